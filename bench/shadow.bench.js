@@ -2,12 +2,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { ClaudeTranscript } from "../test/support/transcripts.js";
-import { agentcron, EMPTY_NODE, measure } from "./measure.js";
+import { agentcron, measure } from "./measure.js";
 import { memoryRow, ratioRow } from "./rows.js";
 
 const MB = 1e6;
 
-export default async function* ({ scratch, corpus }) {
+export default async function* ({ scratch }) {
   const [small, large] = [1, 200].map((megabytes) => growingSession(path.join(scratch, `${megabytes}`), megabytes));
   const polls = await measure({ small: small.poll, large: large.poll });
   const times = { ms: polls.large.cpuMs, baselineMs: polls.small.cpuMs };
@@ -15,16 +15,6 @@ export default async function* ({ scratch, corpus }) {
 
   const { turns } = await measure({ turns: { ...large.lastTurns, memory: true } }, { runs: 1, warmups: 0 });
   yield memoryRow("`seq turns --limit 20` on that session", { peakMb: turns.peakMb });
-
-  const env = { HOME: await corpus() };
-  const listings = {
-    "seq sessions": { argv: agentcron("seq", "sessions"), env },
-    "seq sessions --limit 15": { argv: agentcron("seq", "sessions", "--limit", "15"), env },
-  };
-  const { node, ...listed } = await measure({ ...listings, node: EMPTY_NODE }, { runs: 3 });
-  for (const [command, { cpuMs }] of Object.entries(listed)) {
-    yield ratioRow(`\`${command}\` on the corpus`, { ms: cpuMs, baselineMs: node.cpuMs, against: "`node -e 0`" });
-  }
 }
 
 function growingSession(dir, megabytes) {

@@ -4,9 +4,9 @@ import { WORKER_COMMAND } from "../src/runner/protocol.ts";
 
 async function start(role: string | undefined): Promise<unknown> {
   if (role === "watch-shutdown") return (await import("../src/service/listener.ts")).watchShutdown();
-  const product = (await import("./product.ts")).createProduct(path.join(import.meta.dirname, "agentcron.js"));
-  if (role === WORKER_COMMAND) return (await import("../src/runner/worker.ts")).work(product);
-  return (await import("../src/cli/main.ts")).main(product);
+  const app = (await import("./app.ts")).createApp(path.join(import.meta.dirname, "agentcron.js"));
+  if (role === WORKER_COMMAND) return (await import("../src/runner/worker.ts")).work(app);
+  return (await import("../src/cli/main.ts")).main(app);
 }
 
 void start(process.argv[2]);

@@ -1,6 +1,9 @@
 // The contract between the runner and a type of job. The runner knows jobs only through it.
+
 import type { Command } from "commander";
 import type * as z from "zod";
+import type { Model } from "./model/ask.ts";
+import type { Redact } from "./redact/redactor.ts";
 import type { Source } from "./sessions/session.ts";
 
 /** The config's top level: validated, with absolute paths, and plain JSON so that it can be stored. */
@@ -14,7 +17,7 @@ export interface Settings {
   /** Absolute directories and globs. */
   exclude: string[];
   redact: { source: string; flags: string }[];
-  model?: { via: "claude" | "codex"; name?: string } | { command: string[] };
+  model?: Model;
   notify: { desktop?: boolean; command?: string[] };
   shutdownBudgetMs: number;
 }
@@ -42,6 +45,8 @@ export interface WorkContext {
   settings: Settings;
   dryRun: boolean;
   signal: AbortSignal;
+  /** Hides the built-in secrets and those that the config names. */
+  redact: Redact;
   /** Redacted. In a command, warnings and errors also reach stderr. */
   log: JobLog;
   /** Shown on a terminal, and dropped elsewhere. Cheap enough to call for every item. */

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
+import { AGENT_NAMES } from "../src/agents/registry.ts";
 import { ROOT } from "./support/needs.js";
 
 /** A module imports only from its own row and those below. */
@@ -14,8 +15,12 @@ const LAYERS = [
   ["src/config"],
   ["src/job.ts", "src/job-spec.ts"],
   ["src/seq"],
-  ["src/tmux", "src/model", "src/vault"],
+  ["src/catalog"],
+  ["src/live"],
+  ["src/archive", "src/tmux", "src/model", "src/vault"],
+  ["src/agents"],
   ["src/sessions"],
+  ["src/redact"],
   ["src/os"],
   ["src/base", "package.json"],
 ];
@@ -61,15 +66,26 @@ describe("imports", () => {
   });
 
   it("let jobs/shadow see a session only through src/seq", () => {
-    expect(importsWhere(({ from, to }) => isIn("jobs/shadow", from) && isIn("src/sessions", to))).toEqual([]);
+    const isSessions = (file) => ["src/sessions", "src/catalog", "src/live"].some((folder) => isIn(folder, file));
+    expect(importsWhere(({ from, to }) => isIn("jobs/shadow", from) && isSessions(to))).toEqual([]);
   });
 
-  it("keep each vendor's format inside src/sessions", () => {
-    const isVendors = (file) => /^src\/sessions\/(claude|codex)\//.test(file);
-    expect(importsWhere(({ from, to }) => isVendors(to) && !isIn("src/sessions", from))).toEqual([]);
+  it("reach an agent's folder only from the list", () => {
+    const folderOf = (file) => /^src\/agents\/(\w+)\//.exec(file)?.[1];
+    const outsiders = imports.filter(({ from, to }) => folderOf(to) && folderOf(from) !== folderOf(to));
+    expect([...new Set(outsiders.map(({ from }) => from))]).toEqual(["src/agents/list.ts"]);
   });
 
   it("leave execa, proper-lockfile and pino to src/os", () => {
     expect(importsWhere(({ from, to }) => OS_ONLY.includes(to) && !isIn("src/os", from))).toEqual([]);
   });
+});
+
+it("only src/agents names a vendor in its code", () => {
+  const vendor = new RegExp(AGENT_NAMES.join("|"), "i");
+  const withoutComments = (file) =>
+    fs.readFileSync(path.join(ROOT, file), "utf8").replace(/\/\*.*?\*\/|(?<!:)\/\/[^\n]*/gs, "");
+  const naming = sources.filter((file) => vendor.test(withoutComments(file)));
+  expect(naming).toContain("src/agents/list.ts");
+  expect(naming.filter((file) => !isIn("src/agents", file))).toEqual([]);
 });

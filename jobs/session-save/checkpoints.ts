@@ -1,19 +1,19 @@
 import fs from "node:fs";
 import path from "node:path";
 import { shortHash } from "../../src/base/hash.ts";
+import { copiesOf } from "../../src/catalog/list.ts";
 import type { WorkContext } from "../../src/job.ts";
 import { listFolder } from "../../src/os/files.ts";
-import { readState, type StateFormat, writeState } from "../../src/os/state-file.ts";
+import { readState, type StateFormat, writeState } from "../../src/os/versioned.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
+import { MIN_BOOKMARKED_BYTES } from "../../src/sessions/store.ts";
 import { vaultStatePath } from "../../src/vault/vault.ts";
 import type { FeedState } from "./feed.ts";
 
-/** A smaller transcript is read again in about the time that its checkpoint takes to write. */
-const MIN_TRANSCRIPT_BYTES = 4 * 2 ** 20;
-
 /** The checksum stands in for validating every field. */
-const FORMAT: StateFormat<{ feed: FeedState; checksum: string }> = {
-  version: 1,
+const FORMAT: StateFormat<{ feed?: FeedState; checksum: string }> = {
+  // An older checkpoint costs one full read, which also finds what newer readers see in the rows.
+  migrations: [() => ({ checksum: shortHash("null") })],
   check: ({ feed, checksum }) =>
     checksum === shortHash(JSON.stringify(feed ?? null)) ? { feed: feed as FeedState, checksum } : undefined,
 };
@@ -34,7 +34,7 @@ export class Checkpoints {
   }
 
   write(ref: SessionRef, takeState: () => FeedState): void {
-    if (this.#context.dryRun || ref.bytes < MIN_TRANSCRIPT_BYTES) return;
+    if (this.#context.dryRun || ref.bytes < MIN_BOOKMARKED_BYTES) return;
     const feed = takeState();
     writeState(this.#fileOf(ref), FORMAT, { feed, checksum: shortHash(JSON.stringify(feed)) });
   }
@@ -43,7 +43,10 @@ export class Checkpoints {
   keepOnly(sessions: readonly SessionRef[]): void {
     if (this.#context.dryRun) return;
     const wanted = new Set(
-      sessions.filter(({ bytes }) => bytes >= MIN_TRANSCRIPT_BYTES).map((ref) => this.#fileOf(ref)),
+      sessions
+        .flatMap(copiesOf)
+        .filter(({ bytes }) => bytes >= MIN_BOOKMARKED_BYTES)
+        .map((ref) => this.#fileOf(ref)),
     );
     for (const { name } of listFolder(this.#folder)) {
       const file = path.join(this.#folder, name);
@@ -51,7 +54,7 @@ export class Checkpoints {
     }
   }
 
-  #fileOf({ id }: SessionRef): string {
-    return path.join(this.#folder, `${shortHash(id)}.json`);
+  #fileOf({ id, path: file }: SessionRef): string {
+    return path.join(this.#folder, `${shortHash(id + file)}.json`);
   }
 }

@@ -1,11 +1,12 @@
 // The `save` command.
+
 import fs from "node:fs";
 import { Failure, UsageError } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
-import { createRedactor } from "../../src/base/redact.ts";
-import type { Settings, WorkContext } from "../../src/job.ts";
+import { openCatalog } from "../../src/catalog/catalog.ts";
+import { callingSession, findSession, newestSessionIn } from "../../src/catalog/find.ts";
+import type { WorkContext } from "../../src/job.ts";
 import { MAX_DOCUMENT_BYTES, statIfPresent } from "../../src/os/files.ts";
-import { callingSession, newestSessionIn, resolveSession } from "../../src/sessions/resolve.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import { parseCallerBullets } from "./brief/bullets.ts";
 import { describeSources, runSessionSave } from "./job.ts";
@@ -37,10 +38,8 @@ export async function runSaveCommand(
     if (flags.session !== undefined || flags.brief) throw new UsageError("--all takes neither a session nor --brief.");
     return [(await runSessionSave(context, options, { revive: true })).summary ?? ""];
   }
-  const brief = flags.brief === undefined ? undefined : await readBrief(flags.brief, settings);
-  const ref = await (flags.session === undefined
-    ? findOwnSession(settings)
-    : findNamedSession(flags.session, settings));
+  const brief = flags.brief === undefined ? undefined : await readBrief(flags.brief, context);
+  const ref = await chooseSession(flags.session, context);
   const outcome = await withLedger(context, options, async (ledger) =>
     new Saver(context, options, ledger).save(ref, { brief, named: true, revive: true }),
   );
@@ -59,34 +58,24 @@ export async function runSaveCommand(
   ];
 }
 
-async function findNamedSession(query: string, settings: Settings): Promise<SessionRef> {
-  const { sources } = settings;
-  const ref = await resolveSession(query, {
-    sources,
-    cwd: process.cwd(),
-    redact: createRedactor(settings.redact),
-    sessionInPane: async (pane) => (await import("../../src/tmux/agents.ts")).findSessionInPane(sources, pane),
-  });
+async function chooseSession(query: string | undefined, context: WorkContext): Promise<SessionRef> {
+  const { settings, dryRun } = context;
+  const catalog = openCatalog(context, dryRun);
+  const cwd = process.cwd();
+  const ref =
+    query === undefined
+      ? ((await callingSession(catalog, process.env)) ?? newestSessionIn(catalog, cwd))
+      : await findSession(catalog, query, cwd);
   if (ref) return ref;
-  throw new Failure(
-    `No session matches "${query}" in ${describeSources(settings)}. "agentcron seq sessions" lists them.`,
-  );
+  const wanted = query === undefined ? `for ${abbreviateHome(cwd, settings.home)}` : `matches "${query}"`;
+  throw new Failure(`No session ${wanted} in ${describeSources(settings)}. "agentcron seq sessions" lists them.`);
 }
 
-async function findOwnSession(settings: Settings): Promise<SessionRef> {
-  const ref = (await callingSession(settings.sources, process.env)) ?? newestSessionIn(process.cwd(), settings.sources);
-  if (ref) return ref;
-  const here = abbreviateHome(process.cwd(), settings.home);
-  throw new Failure(
-    `No session for ${here} in ${describeSources(settings)}. Name one: "agentcron seq sessions" lists them.`,
-  );
-}
-
-async function readBrief(file: string, settings: Settings): Promise<Brief> {
+async function readBrief(file: string, { redact }: WorkContext): Promise<Brief> {
   if (file !== "-" && !statIfPresent(file)) throw new UsageError(`The brief ${file} does not exist.`);
   const text = await readStream(file === "-" ? process.stdin : fs.createReadStream(file));
   if (text.includes("\0")) throw new UsageError("The brief is not UTF-8 text. Save it as UTF-8.");
-  return { source: "caller", bullets: parseCallerBullets(text, createRedactor(settings.redact)) };
+  return { source: "caller", bullets: parseCallerBullets(text, redact) };
 }
 
 async function readStream(stream: AsyncIterable<Buffer>): Promise<string> {

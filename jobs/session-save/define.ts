@@ -3,7 +3,7 @@ import type { CommonJobOptions, JobSpec } from "../../src/job-spec.ts";
 export interface SessionSaveOptions extends CommonJobOptions {
   /** Starts no note for a session last active before this date (`2026-01-31`) or duration ago (`30d`). Default: all. */
   since?: string;
-  /** Whether runs of `claude -p` and `codex exec` get notes. Default: true. */
+  /** Whether sessions that a script started get notes. Default: true. */
   headless?: boolean;
   /**
    * Where new notes go in the vault. Default: `{agent}-sessions/{year}`. It and `fileName` know `{agent}`, `{year}`,
@@ -20,7 +20,7 @@ export interface SessionSaveOptions extends CommonJobOptions {
   maxBriefs?: number;
 }
 
-/** Saves every Claude Code and Codex session as a note in the vault. Runs every five minutes unless told otherwise. */
+/** Saves every agent session as a note in the vault. Runs every five minutes unless told otherwise. */
 export function sessionSave(options: SessionSaveOptions = {}): JobSpec<"session-save", SessionSaveOptions> {
   return { ...options, type: "session-save" };
 }

@@ -1,15 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
+import { agentOf, MODEL_EXAMPLE } from "../../src/agents/registry.ts";
 import { describeError, errorCode, ifReadable, isExpected } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { plural } from "../../src/base/text.ts";
+import { createExcluder } from "../../src/catalog/exclude.ts";
+import { listSessions } from "../../src/catalog/list.ts";
 import type { Check, Settings } from "../../src/job.ts";
 import { listFolder } from "../../src/os/files.ts";
-import { AGENTS } from "../../src/sessions/agents.ts";
-import { listSessions } from "../../src/sessions/catalog.ts";
-import { createExcluder } from "../../src/sessions/exclude.ts";
-import { readFacts } from "../../src/sessions/reader.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
+import { readFacts } from "../../src/sessions/store.ts";
 import { parseProperties } from "../../src/vault/frontmatter.ts";
 import { frontmatterOf } from "../../src/vault/frontmatter-bounds.ts";
 import { NoteStore } from "../../src/vault/note-store.ts";
@@ -79,10 +79,10 @@ function checkTranscripts(
 
 function checkRetention({ sources, home }: Settings): Check[] {
   return sources.flatMap(({ agent, dir }): Check[] => {
-    const retention = fs.existsSync(dir) ? AGENTS[agent].retention?.(dir) : undefined;
+    const retention = fs.existsSync(dir) ? agentOf({ agent }).retention?.(dir) : undefined;
     if (!retention) return [];
     const { days, setting, file } = retention;
-    const message = `${AGENTS[agent].label} deletes transcripts after ${plural(days, "day")} (${setting}); notes stay`;
+    const message = `${agentOf({ agent }).label} deletes transcripts after ${plural(days, "day")} (${setting}); notes stay`;
     if (days >= SAFE_RETENTION_DAYS) return [{ name: "retention", status: "ok", message }];
     const fix = `Raise "${setting}" in ${abbreviateHome(file, home)} to keep sessions resumable for longer.`;
     return [{ name: "retention", status: "warn", message, fix }];
@@ -116,7 +116,7 @@ function checkExcluded({ vault, exclude }: Settings, sessions: SessionRef[]): Ch
 function checkBriefs({ model }: Settings, ledger: Ledger): Check {
   const name = "briefs";
   if (!model) {
-    const fix = 'Add model: { via: "claude" } to the config.';
+    const fix = `Add ${MODEL_EXAMPLE} to the config.`;
     return { name, status: "fail", message: 'brief is "model", but the config has no "model"', fix };
   }
   const failures = [...ledger.entries.values()].flatMap(({ briefFailure }) => briefFailure ?? []);

@@ -1,12 +1,15 @@
 // What this machine remembers about each session and one vault. It makes an idle run cheap and lets a deleted note
 // stay deleted. Losing it costs one slow run, and never harms a note.
+
 import path from "node:path";
 import { DAY_MS, HOUR_MS } from "../../src/base/duration.ts";
 import { shortHash } from "../../src/base/hash.ts";
 import { isObject } from "../../src/base/json.ts";
+import { stampOf } from "../../src/catalog/catalog.ts";
+import { copiesOf } from "../../src/catalog/list.ts";
 import type { Settings } from "../../src/job.ts";
 import { removeAbandonedWrites, statIfPresent } from "../../src/os/files.ts";
-import { type ReadStateOptions, readState, type StateFormat, writeState } from "../../src/os/state-file.ts";
+import { type ReadStateOptions, readState, type StateFormat, writeState } from "../../src/os/versioned.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import { vaultStatePath } from "../../src/vault/vault.ts";
 import type { SaveOptions } from "./options.ts";
@@ -35,7 +38,6 @@ export interface LedgerEntry {
 const isOptionalText = (value: unknown) => value === undefined || typeof value === "string";
 
 const FORMAT: StateFormat<{ sessions: Record<string, LedgerEntry> }> = {
-  version: 1,
   check({ sessions }) {
     const isEntry = (entry: unknown) => isObject(entry) && isOptionalText(entry.path) && isOptionalText(entry.lastPart);
     const isWhole = isObject(sessions) && Object.values(sessions).every(isEntry);
@@ -97,12 +99,9 @@ export class Ledger {
       const stats = note === undefined ? undefined : statIfPresent(`${this.#vault}/${note}`);
       return stats ? `${stats.size}@${stats.mtimeMs}` : "";
     };
-    const title = ref.title && shortHash(ref.title, 6);
     const filters = entry.skipped && this.#filters;
     // A deleted note can come back anywhere, so the vault is searched for it every hour.
     const hour = entry.skipped === "deleted" ? Math.floor(Date.now() / HOUR_MS) : "";
-    return [ref.bytes, ref.modifiedMs, title, filters, hour, fileStamp(entry.path), fileStamp(entry.lastPart)].join(
-      " ",
-    );
+    return [...copiesOf(ref).map(stampOf), filters, hour, fileStamp(entry.path), fileStamp(entry.lastPart)].join(" ");
   }
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { MINUTE_MS, parseDuration } from "../../src/base/duration.ts";
-import { localDate } from "../../src/base/local-time.ts";
+import { parseTime } from "../../src/base/time.ts";
 import type { OptionFields } from "../../src/job.ts";
 
 const PLACEHOLDERS = ["agent", "year", "date", "title", "project", "host", "id"] as const;
@@ -30,9 +30,8 @@ const since = z
   .transform((text, context): { atMs: number } | { agoMs: number } => {
     const agoMs = parseDuration(text);
     if (agoMs !== undefined) return { agoMs };
-    const isDay = /^\d{4}-\d\d-\d\d$/.test(text);
-    const atMs = Date.parse(isDay ? `${text}T00:00:00` : text);
-    if (isDay ? localDate(atMs) === text : /^\d{4}-\d\d-\d\dT/.test(text) && atMs) return { atMs };
+    const atMs = parseTime(text, "start");
+    if (atMs !== undefined) return { atMs };
     context.addIssue({
       code: "custom",
       message: `"${text}" is neither a date such as 2026-01-31 nor a duration such as 30d`,

@@ -1,18 +1,21 @@
 // Brings one session's note up to date.
+
 import { Failure } from "../../src/base/errors.ts";
-import type { Redact } from "../../src/base/redact.ts";
-import type { Excluder } from "../../src/sessions/exclude.ts";
-import { readFacts } from "../../src/sessions/reader.ts";
+import type { Excluder } from "../../src/catalog/exclude.ts";
+import { copiesOf } from "../../src/catalog/list.ts";
+import { titleOf } from "../../src/catalog/title.ts";
+import type { Redact } from "../../src/redact/redactor.ts";
 import type { SessionFacts, SessionRef } from "../../src/sessions/session.ts";
+import { readFacts } from "../../src/sessions/store.ts";
 import { EditConflict, type NoteStore } from "../../src/vault/note-store.ts";
 import { renderDigest } from "./brief/digest-bullets.ts";
+import { feedAfter } from "./catch-up.ts";
 import type { Checkpoints } from "./checkpoints.ts";
-import { type Entry, Feed } from "./feed.ts";
+import type { Entry, Feed } from "./feed.ts";
 import type { SkipReason } from "./ledger.ts";
 import { findNote, type KnownPaths, type Note } from "./note/find.ts";
 import { createPresenceTest } from "./note/foreign.ts";
 import type { Brief, Subject } from "./note/header.ts";
-import { titleOf } from "./note/title.ts";
 import { NoteWriter } from "./note/writer.ts";
 import type { SaveOptions } from "./options.ts";
 
@@ -22,7 +25,7 @@ const ENTRY_OVERHEAD_CHARS = 300;
 const MAX_ATTEMPTS = 4;
 
 /** What the saves of one run share. */
-export interface Workbench {
+export interface SaveTools {
   store: NoteStore;
   checkpoints: Checkpoints;
   options: SaveOptions;
@@ -46,31 +49,52 @@ export type SaveOutcome =
   | { status: "created" | "updated" | "unchanged"; note: Note; facts: SessionFacts; hasShrunk: boolean }
   | { status: "skipped"; reason: SkipReason; facts?: SessionFacts };
 
-export function saveSession(bench: Workbench, ref: SessionRef, request: SaveRequest): SaveOutcome {
+/** Every turn in any copy of the session goes into its one note. The copy that was last spoken in comes last. */
+export function saveCopies(tools: SaveTools, ref: SessionRef, request: SaveRequest): SaveOutcome {
+  if (!ref.copies) return saveSession(tools, ref, request);
+  const copies = copiesOf(ref).map((copy) => ({ copy, facts: readFacts(copy) }));
+  if (copies.some(({ facts }) => tools.isExcluded(facts.directories))) return { status: "skipped", reason: "excluded" };
+  copies.sort((a, b) => (a.facts.updatedMs ?? 0) - (b.facts.updatedMs ?? 0));
+  let outcome = { status: "skipped", reason: "no prompt" } as SaveOutcome;
+  for (const { copy } of copies) {
+    const earlier: SaveOutcome = outcome;
+    if (earlier.status === "skipped") outcome = saveSession(tools, copy, request);
+    else {
+      const known = { path: earlier.note.main.file.path, lastPart: earlier.note.lastPart?.file.path };
+      const next = saveSession(tools, copy, { ...request, known });
+      if (next.status !== "skipped")
+        outcome = earlier.status === "unchanged" ? next : { ...next, status: earlier.status };
+    }
+  }
+  return outcome;
+}
+
+function saveSession(tools: SaveTools, ref: SessionRef, request: SaveRequest): SaveOutcome {
   for (let attempt = 1; ; attempt++) {
     try {
-      return attemptSave(bench, ref, request);
+      return attemptSave(tools, ref, request);
     } catch (error) {
       if (!(error instanceof EditConflict) || attempt === MAX_ATTEMPTS) throw error;
-      bench.store.refresh();
+      tools.store.refresh();
     }
   }
 }
 
-function attemptSave(bench: Workbench, ref: SessionRef, request: SaveRequest): SaveOutcome {
-  const { store, checkpoints, options, redact } = bench;
+function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): SaveOutcome {
+  const { store, checkpoints, options, redact } = tools;
   const note = findNote(store, ref.id, request.known);
   if (!note && request.known.path && !request.revive) return { status: "skipped", reason: "deleted" };
 
-  const feed = Feed.after(ref, note?.progress, note?.progress && checkpoints.read(ref));
+  const feed = feedAfter(ref, note, tools);
   const isPresent = note && !note.progress ? createPresenceTest(note.main.file.text, redact) : undefined;
   let wholeFacts: SessionFacts | undefined;
   const writer = new NoteWriter({ store, ref, options, redact, note, describe });
 
   function describe(): Subject {
-    const facts = wholeFacts ?? feed.facts;
+    const facts = wholeFacts ?? feed.reader.facts;
     const digest = feed.digest.settle(redact);
-    const offered = request.brief && (request.brief.key ?? feed.lastKey) === feed.lastKey ? request.brief : undefined;
+    const offered =
+      request.brief && (request.brief.key ?? feed.place.key) === feed.place.key ? request.brief : undefined;
     const brief = offered ?? { source: "digest", bullets: renderDigest(digest, facts, redact) };
     return { ref, facts, brief, redact, ...titleOf(facts.title, digest.firstPrompt, redact) };
   }
@@ -82,8 +106,8 @@ function attemptSave(bench: Workbench, ref: SessionRef, request: SaveRequest): S
       isLast = batch.isLast;
       // Text is about to be written before the end is in sight, where an excluded directory may yet turn up.
       if (!isLast) wholeFacts ??= readFacts(ref);
-      const facts = wholeFacts ?? feed.facts;
-      const reason = reasonToSkip(bench, facts, { ref, hasNote: note !== undefined, named: request.named });
+      const facts = wholeFacts ?? feed.reader.facts;
+      const reason = reasonToSkip(tools, facts, { ref, hasNote: note !== undefined, named: request.named });
       if (reason) return { status: "skipped", reason, facts };
       for (const [index, entry] of batch.entries.entries()) {
         if (!isPresent?.(entry)) writer.add(entry, first + index);
@@ -92,18 +116,23 @@ function attemptSave(bench: Workbench, ref: SessionRef, request: SaveRequest): S
   } finally {
     feed.close();
   }
-  writer.finish(feed.lastKey);
-  if (!writer.note) return { status: "skipped", reason: "no prompt", facts: feed.facts };
+  writer.finish(feed.place.key);
+  if (!writer.note) return { status: "skipped", reason: "no prompt", facts: feed.reader.facts };
   checkpoints.write(ref, () => feed.state(feed.digest.settle(redact)));
   const status = !note ? "created" : writer.hasWritten ? "updated" : "unchanged";
-  return { status, note: writer.note, facts: feed.facts, hasShrunk: writer.note.progress?.key !== feed.lastKey };
+  return {
+    status,
+    note: writer.note,
+    facts: feed.reader.facts,
+    hasShrunk: writer.note.progress?.key !== feed.place.key,
+  };
 }
 
 function takeBatch(feed: Feed): { entries: Entry[]; isLast: boolean } {
   const entries: Entry[] = [];
   for (let chars = 0; chars < MAX_BATCH_CHARS; ) {
     const entry = feed.next();
-    if (!entry || feed.facts.worker) return { entries, isLast: true };
+    if (!entry || feed.reader.facts.worker) return { entries, isLast: true };
     if (entry.kind === "rewind") entry.needsNotice = foldSince(entries, entry.fromTurn) < entry.prompts;
     // A call's arguments can be whole files, and the note never shows them.
     if (entry.kind === "tool-call") entry.input = undefined;
@@ -125,7 +154,7 @@ function foldSince(entries: Entry[], turn: number): number {
 }
 
 function reasonToSkip(
-  { isExcluded, options, sinceMs }: Workbench,
+  { isExcluded, options, sinceMs }: SaveTools,
   facts: SessionFacts,
   { ref, hasNote, named }: { ref: SessionRef; hasNote: boolean; named?: boolean },
 ): SkipReason | undefined {

@@ -1,9 +1,8 @@
 // Saves sessions and keeps the ledger in step. Loaded only when there is something to save.
 
-import { createRedactor } from "../../src/base/redact.ts";
 import { plural } from "../../src/base/text.ts";
+import { createExcluder } from "../../src/catalog/exclude.ts";
 import type { WorkContext } from "../../src/job.ts";
-import { createExcluder } from "../../src/sessions/exclude.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import { NoteStore } from "../../src/vault/note-store.ts";
 import { Checkpoints } from "./checkpoints.ts";
@@ -11,11 +10,11 @@ import type { Ledger } from "./ledger.ts";
 import type { Note } from "./note/find.ts";
 import { currentBriefSource } from "./note/header.ts";
 import type { SaveOptions } from "./options.ts";
-import { type SaveOutcome, type SaveRequest, saveSession, type Workbench } from "./save-session.ts";
+import { type SaveOutcome, type SaveRequest, type SaveTools, saveCopies } from "./save-session.ts";
 
 /** Make it, and use it, while holding the vault's lock. */
 export class Saver {
-  readonly bench: Workbench;
+  readonly tools: SaveTools;
   readonly #context: WorkContext;
   readonly #ledger: Ledger;
 
@@ -24,11 +23,11 @@ export class Saver {
     const { since = { atMs: Number.NEGATIVE_INFINITY } } = options;
     this.#context = context;
     this.#ledger = ledger;
-    this.bench = {
+    this.tools = {
       options,
       store: new NoteStore(settings.vault, { dryRun }),
       checkpoints: new Checkpoints(context),
-      redact: createRedactor(settings.redact),
+      redact: context.redact,
       isExcluded: createExcluder(settings.exclude),
       sinceMs: "atMs" in since ? since.atMs : Date.now() - since.agoMs,
     };
@@ -38,7 +37,7 @@ export class Saver {
     const { log } = this.#context;
     const before = this.#ledger.entries.get(ref.id);
     const known = { path: before?.path, lastPart: before?.lastPart };
-    const outcome = saveSession(this.bench, ref, { ...request, known });
+    const outcome = saveCopies(this.tools, ref, { ...request, known });
 
     const skippedLines = outcome.facts?.skippedLines || undefined;
     if (skippedLines && skippedLines !== before?.skippedLines) {

@@ -1,8 +1,8 @@
 // Saves every session that has changed.
 import { setImmediate as yieldToSignals } from "node:timers/promises";
 import { describeError, errorCode, ifReadable, isExpected } from "../../src/base/errors.ts";
+import { listSessions } from "../../src/catalog/list.ts";
 import type { WorkContext } from "../../src/job.ts";
-import { listSessions } from "../../src/sessions/catalog.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import { withVault } from "../../src/vault/vault.ts";
 import { Ledger } from "./ledger.ts";
@@ -70,7 +70,7 @@ export function sweep(context: WorkContext, options: SaveOptions, { revive = fal
       context.signal.throwIfAborted();
     }
     context.progress("Saving sessions", changed.length, changed.length);
-    saver.bench.checkpoints.keepOnly(sessions);
+    saver.tools.checkpoints.keepOnly(sessions);
     return result;
   });
 }

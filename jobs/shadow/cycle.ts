@@ -1,7 +1,7 @@
 // One cycle of a watch, the same in the foreground and in a job: judge, report, act, and decide whether to go on.
 import { describeError, isExpected } from "../../src/base/errors.ts";
-import { createRedactor, type Redact } from "../../src/base/redact.ts";
 import type { WorkContext } from "../../src/job.ts";
+import { createRedactor, type Redact } from "../../src/redact/redactor.ts";
 import { applyOpinion } from "./apply.ts";
 import { isCancelRequested } from "./cancel.ts";
 import { rankFindings } from "./finding.ts";

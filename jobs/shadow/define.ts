@@ -1,3 +1,4 @@
+import type { AgentName } from "../../src/agents/registry.ts";
 import type { CommonJobOptions, JobSpec } from "../../src/job-spec.ts";
 
 /** Without `session`, the job only advances the watches that `agentcron shadow --detach` hands it. */
@@ -11,7 +12,7 @@ export interface ShadowOptions extends CommonJobOptions {
   /** Whether to report only, also propose, or also edit the skill and run `action`. Default: `propose`. */
   mode?: "observe" | "propose" | "apply";
   /** The agent that judges the evidence. Default: the config's `model`, else rules only. */
-  model?: "claude" | "codex";
+  model?: AgentName;
   /** What you want to know. It goes to the model. */
   objective?: string;
   /** Also report on the session's own workers. */

@@ -1,10 +1,10 @@
 // The final summary as a note in the vault. It is written once and is the user's from then on.
 import fs from "node:fs";
 import path from "node:path";
-import { localDate, localTime } from "../../src/base/local-time.ts";
-import { createRedactor } from "../../src/base/redact.ts";
+import { localDate, localTime } from "../../src/base/time.ts";
 import type { WorkContext } from "../../src/job.ts";
 import { ifPresent, listFolder, makeFolder, writeAtomic } from "../../src/os/files.ts";
+import { createRedactor } from "../../src/redact/redactor.ts";
 import { renderFrontmatter } from "../../src/vault/frontmatter.ts";
 import { inertLine } from "../../src/vault/inert.ts";
 import { legalName } from "../../src/vault/names.ts";

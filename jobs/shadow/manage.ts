@@ -2,9 +2,9 @@
 import path from "node:path";
 import { Failure, UsageError } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
-import { createRedactor } from "../../src/base/redact.ts";
 import type { CommandContext, Settings } from "../../src/job.ts";
 import { lockHolder, tryLock } from "../../src/os/lock.ts";
+import { createRedactor } from "../../src/redact/redactor.ts";
 import { formatRows } from "../../src/seq/format.ts";
 import { identifySession } from "../../src/seq/locate.ts";
 import { isoTime } from "../../src/seq/query.ts";

@@ -2,11 +2,11 @@
 import * as z from "zod";
 import { MINUTE_MS } from "../../src/base/duration.ts";
 import { Failure } from "../../src/base/errors.ts";
-import type { Redact } from "../../src/base/redact.ts";
 import { clip, oneLine } from "../../src/base/text.ts";
 import type { Settings, WorkContext } from "../../src/job.ts";
 import { askModel } from "../../src/model/ask.ts";
 import { createCondenser } from "../../src/model/condense.ts";
+import type { Redact } from "../../src/redact/redactor.ts";
 import { isExcluded } from "../../src/seq/locate.ts";
 import { type Poll, pollSession } from "../../src/seq/poll.ts";
 import type { Edit } from "./edits.ts";

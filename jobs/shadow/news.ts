@@ -1,6 +1,7 @@
 // A cycle's new evidence, counted as it streams by. Memory stays bounded however much there is.
-import type { Redact } from "../../src/base/redact.ts";
+
 import { clip, oneLine, plural } from "../../src/base/text.ts";
+import type { Redact } from "../../src/redact/redactor.ts";
 import type { Evidence } from "../../src/seq/poll.ts";
 
 const MAX_EXCERPTS = 60;

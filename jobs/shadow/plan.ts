@@ -1,12 +1,14 @@
 // Turns a request into a watch: looks up the session and the skill, and continues a stored cursor.
+
 import path from "node:path";
+import { MODEL_AGENTS } from "../../src/agents/registry.ts";
 import { UsageError } from "../../src/base/errors.ts";
 import { shortHash } from "../../src/base/hash.ts";
 import { expandHome } from "../../src/base/paths.ts";
-import { createRedactor } from "../../src/base/redact.ts";
 import type { Settings } from "../../src/job.ts";
 import { realPath } from "../../src/os/files.ts";
 import { bootId } from "../../src/os/process-identity.ts";
+import { createRedactor } from "../../src/redact/redactor.ts";
 import { identifySession } from "../../src/seq/locate.ts";
 import { type Contract, readContract } from "./contract.ts";
 import { DEFAULT_MAX_DURATION_MS, DEFAULT_MAX_MODEL_CALLS, type WatchRequest } from "./request.ts";
@@ -69,7 +71,7 @@ export function termsOf(request: WatchRequest, settings: Settings): Terms {
   const { mode = "propose", until = "stopped", model, objective, maxCycles, validate, action } = request;
   if (mode === "apply" && !model && !settings.model) {
     throw new UsageError(
-      "Apply mode needs a model. Add --model claude or --model codex, or set `model` in the config.",
+      `Apply mode needs a model. Add ${MODEL_AGENTS.map((name) => `--model ${name}`).join(" or ")}, or set \`model\` in the config.`,
     );
   }
   if (mode !== "apply" && (validate !== undefined || action !== undefined)) {

@@ -1,5 +1,5 @@
 // A cycle as people and programs read it.
-import type { Redact } from "../../src/base/redact.ts";
+import type { Redact } from "../../src/redact/redactor.ts";
 import type { Finding } from "./finding.ts";
 import type { News } from "./news.ts";
 import type { Observation } from "./observation.ts";

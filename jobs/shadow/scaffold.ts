@@ -1,8 +1,8 @@
 // `--scaffold`: the commands and blank reports for someone, or some agent, who will judge the session themselves.
 import path from "node:path";
 import { quoteCommand } from "../../src/base/quote.ts";
-import { createRedactor } from "../../src/base/redact.ts";
 import type { Settings } from "../../src/job.ts";
+import { createRedactor } from "../../src/redact/redactor.ts";
 import { LIFECYCLE_FINDINGS, MODEL_FINDINGS } from "./finding.ts";
 import { planWatch } from "./plan.ts";
 import { renderSections } from "./report.ts";

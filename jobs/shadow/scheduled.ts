@@ -2,11 +2,11 @@
 import path from "node:path";
 import { MINUTE_MS, SECOND_MS } from "../../src/base/duration.ts";
 import { describeError, Failure, isExpected } from "../../src/base/errors.ts";
-import { createRedactor } from "../../src/base/redact.ts";
 import { plural } from "../../src/base/text.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
 import { tryLock } from "../../src/os/lock.ts";
 import { bootId, bootTimeMs } from "../../src/os/process-identity.ts";
+import { createRedactor } from "../../src/redact/redactor.ts";
 import { obeyCancel } from "./cancel.ts";
 import { runCycle } from "./cycle.ts";
 import { writeFinalNote } from "./final-note.ts";

@@ -1,6 +1,8 @@
 // From what the user typed to a skill's folder. There is no default and no near match.
+
 import fs from "node:fs";
 import path from "node:path";
+import { AGENTS } from "../../src/agents/registry.ts";
 import { UsageError } from "../../src/base/errors.ts";
 import { abbreviateHome, expandHome } from "../../src/base/paths.ts";
 import type { Settings } from "../../src/job.ts";
@@ -16,7 +18,7 @@ export interface SkillSearch {
 
 const SKILL_FILE = "SKILL.md";
 const SYSTEM_FOLDER = ".system";
-const AGENT_FOLDERS = [".claude", ".codex", ".agents"];
+const AGENT_FOLDERS = [...Object.values(AGENTS).flatMap(({ skillFolders = [] }) => skillFolders), ".agents"];
 const PROTECTED = new Set(["seq", "shadow", "tune", "refine", "cron", "auto", "ship", "land"]);
 const MAX_CANDIDATES = 40;
 
@@ -58,13 +60,13 @@ function skillRoots({ settings, cwd, skillsRoot, session }: SkillSearch): string
   if (skillsRoot !== undefined) return [path.resolve(cwd, expandHome(skillsRoot, settings.home))];
   const own = session ? [`.${session.agent}`] : [];
   const projects = [session?.cwd ?? cwd, cwd].flatMap(upToRepositoryRoot).filter((dir) => dir !== settings.home);
-  const inProjects = projects.flatMap((dir) => [...own, ...AGENT_FOLDERS, "codex"].map((name) => path.join(dir, name)));
+  const inProjects = projects.flatMap((dir) => [...own, ...AGENT_FOLDERS].map((name) => path.join(dir, name)));
   const inHome = (names: string[]) => names.map((name) => path.join(settings.home, name));
   const ofUser = [
     ...settings.sources.flatMap(({ agent, dir }) => (agent === session?.agent ? dir : [])),
     ...inHome(own),
     ...settings.sources.map(({ dir }) => dir),
-    ...inHome(AGENT_FOLDERS),
+    ...inHome(AGENT_FOLDERS.filter((name) => name.startsWith("."))),
   ];
   return [...new Set([...inProjects, ...ofUser].map((dir) => path.join(dir, "skills")))];
 }

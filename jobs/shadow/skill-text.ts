@@ -2,9 +2,9 @@
 import path from "node:path";
 import { ifReadable } from "../../src/base/errors.ts";
 import { isWithin } from "../../src/base/paths.ts";
-import type { Redact } from "../../src/base/redact.ts";
 import { clip } from "../../src/base/text.ts";
 import { readDocument, realPath } from "../../src/os/files.ts";
+import type { Redact } from "../../src/redact/redactor.ts";
 import { readContract } from "./contract.ts";
 
 const MAX_LENGTH = 40_000;

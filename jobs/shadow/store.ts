@@ -4,11 +4,11 @@ import { DAY_MS } from "../../src/base/duration.ts";
 import type { WorkContext } from "../../src/job.ts";
 import { listFolder, statIfPresent, writePrivate } from "../../src/os/files.ts";
 import { lockHolder } from "../../src/os/lock.ts";
-import { type ReadStateOptions, readState, type StateFormat, writeState } from "../../src/os/state-file.ts";
+import { type ReadStateOptions, readState, type StateFormat, writeState } from "../../src/os/versioned.ts";
 import { listWatchKeys, placesOf } from "./places.ts";
 import { type Watch, watchSchema } from "./watch.ts";
 
-const FORMAT: StateFormat<Watch> = { version: 1, check: (stored) => watchSchema.safeParse(stored).data };
+const FORMAT: StateFormat<Watch> = { check: (stored) => watchSchema.safeParse(stored).data };
 const REPORT_HEADER = "<!-- agentcron shadow report, version 1 -->";
 
 const MAX_REPORTS = 200;

@@ -1,8 +1,8 @@
 // A watch's first words and its last.
 import { formatDuration } from "../../src/base/duration.ts";
-import type { Redact } from "../../src/base/redact.ts";
 import { clip, oneLine, plural } from "../../src/base/text.ts";
 import type { Settings } from "../../src/job.ts";
+import type { Redact } from "../../src/redact/redactor.ts";
 import type { Contract } from "./contract.ts";
 import { modelOf } from "./plan.ts";
 import { actionOf, type Cycle, proposalsOf, renderSections } from "./report.ts";

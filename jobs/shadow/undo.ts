@@ -6,7 +6,7 @@ import { Failure } from "../../src/base/errors.ts";
 import type { WorkContext } from "../../src/job.ts";
 import { ifPresent, listFolder, statIfPresent, writeAtomic, writePrivate } from "../../src/os/files.ts";
 import { tryLock } from "../../src/os/lock.ts";
-import { readState, type StateFormat, writeState } from "../../src/os/state-file.ts";
+import { readState, type StateFormat, writeState } from "../../src/os/versioned.ts";
 import type { Change } from "./edits.ts";
 import { listWatchKeys, placesOf } from "./places.ts";
 
@@ -14,7 +14,6 @@ const journalSchema = z.object({
   changes: z.array(z.object({ file: z.string(), before: z.string().optional(), after: z.string() })),
 });
 const FORMAT: StateFormat<{ changes: Change[] }> = {
-  version: 1,
   check: (stored) => journalSchema.safeParse(stored).data,
 };
 

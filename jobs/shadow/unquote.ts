@@ -1,6 +1,7 @@
 // A model has read the transcript and may repeat it. This keeps its words and takes the transcript's out.
-import type { Redact } from "../../src/base/redact.ts";
+
 import { stripControls } from "../../src/base/text.ts";
+import type { Redact } from "../../src/redact/redactor.ts";
 
 /** Scripts written without spaces count one word to a character. */
 const WORD =

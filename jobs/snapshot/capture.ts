@@ -1,13 +1,15 @@
 // Turns panes into rows.
+
+import path from "node:path";
+import { flagName } from "../../src/agents/arguments.ts";
+import type { Client } from "../../src/agents/client.ts";
+import { agentOf } from "../../src/agents/registry.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { quoteCommand, quoteWord } from "../../src/base/quote.ts";
+import type { Survey } from "../../src/live/survey.ts";
 import { realPath, statIfPresent } from "../../src/os/files.ts";
 import { identifyProgram, isInteractiveShell } from "../../src/os/processes/program.ts";
 import type { ProcessTable } from "../../src/os/processes/table.ts";
-import { AGENTS } from "../../src/sessions/agents.ts";
-import { flagName } from "../../src/sessions/live-arguments.ts";
-import type { Client } from "../../src/sessions/live-client.ts";
-import { CLIENT_KINDS, type Survey } from "../../src/sessions/live-survey.ts";
 import { foregroundProgram } from "../../src/tmux/foreground.ts";
 import type { Pane, Server } from "../../src/tmux/panes.ts";
 import type { Place, Row } from "./document.ts";
@@ -51,14 +53,15 @@ export function agentsIn(pane: Pane, { survey, table }: Pick<Scene, "survey" | "
 }
 
 function describeAgent(client: Client, { survey, home, keepFlags }: Scene): Content {
-  const { homeVariable, defaultDir, resumeCommand } = AGENTS[client.agent];
-  const { freshCommand, fallbackCommand, fallbackNote } = CLIENT_KINDS[client.agent];
+  const { homeVariable, homeFolder, resumeCommand, clients } = agentOf(client);
+  const { freshCommand, fallbackCommand, fallbackNote } = clients;
   const holding = survey.holdings.find((candidate) => candidate.client === client && !candidate.background);
   // Resuming a session with no transcript fails, and the fallback would open another pane's conversation.
   const argv = !holding ? fallbackCommand : holding.empty ? freshCommand : resumeCommand(holding.sessionId);
   const kept = client.launch.flags.filter((flag) => keepFlags.includes(flagName(flag)));
   const dropped = new Set(client.launch.flags.filter((flag) => !kept.includes(flag)).map(flagName));
-  const isMoved = client.details.environment[homeVariable] && realPath(client.dir) !== realPath(defaultDir(home));
+  const isMoved =
+    client.details.environment[homeVariable] && realPath(client.dir) !== realPath(path.join(home, homeFolder));
   return {
     tool: client.agent,
     command: `${isMoved ? `${homeVariable}=${quoteWord(client.dir)} ` : ""}${quoteCommand([...argv, ...kept.flat()])}`,

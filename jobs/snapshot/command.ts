@@ -1,7 +1,6 @@
 import path from "node:path";
 import { Failure, UsageError } from "../../src/base/errors.ts";
 import { abbreviateHome, expandHome } from "../../src/base/paths.ts";
-import { createRedactor } from "../../src/base/redact.ts";
 import type { CommandContext, CommandHost } from "../../src/job.ts";
 import { realPath, statIfPresent, writePrivate } from "../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
@@ -11,7 +10,7 @@ import { knownSockets } from "../../src/tmux/sockets.ts";
 import { type Row, renderSnapshot, type Snapshot } from "./document.ts";
 import type { CaptureOptions } from "./options.ts";
 import { countRows } from "./pending.ts";
-import { describeCaveats, describePlace, formatTable } from "./row-table.ts";
+import { describeCaveats, describePlace, formatRowTable } from "./row-table.ts";
 import { mainFile } from "./store.ts";
 import { takeSnapshot } from "./take.ts";
 
@@ -44,7 +43,7 @@ export async function snapshotCommand(context: CommandContext, flags: SnapshotFl
     await withLock(resourceLockFolder(file), { signal }, () => writePrivate(file, renderSnapshot(snapshot)));
   }
 
-  const redact = createRedactor(settings.redact);
+  const redact = context.redact;
   const shown = abbreviateHome(file, settings.home);
   const isWithheld = taken.outcome === "withheld" && !isExport;
   if (isWithheld) context.log.warn(`No agent is running, so ${shown} was kept: \`agentcron restore\` still needs it.`);
@@ -52,7 +51,7 @@ export async function snapshotCommand(context: CommandContext, flags: SnapshotFl
     const rows = snapshot.rows.map((row) => ({ ...row, command: row.command && redact(row.command) }));
     return host.print(renderSnapshot({ ...snapshot, rows }).trimEnd());
   }
-  host.print(formatTable([["SLOT", "PANE", "DIRECTORY", "COMMAND", "NOTE"], ...snapshot.rows.map(toCells)], redact));
+  host.print(formatRowTable([["SLOT", "PANE", "DIRECTORY", "COMMAND", "NOTE"], ...snapshot.rows.map(toCells)], redact));
   if (!isWithheld) host.print(`\n${dryRun ? "Would save" : "Saved"} ${countRows(snapshot.rows)} to ${shown}`);
   for (const line of adviceFor(snapshot)) host.print(line);
 }

@@ -1,13 +1,13 @@
+import { agentOf } from "../../src/agents/registry.ts";
 import { describeError, ifReadable, isExpected } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
 import type { Check, Settings } from "../../src/job.ts";
 import { exec } from "../../src/os/exec.ts";
 import { statIfPresent } from "../../src/os/files.ts";
-import { CLIENT_KINDS } from "../../src/sessions/live-survey.ts";
 import { findTmux } from "../../src/tmux/command.ts";
+import { listServers } from "../../src/tmux/servers.ts";
 import { currentSocket, knownSockets, resolveSocket } from "../../src/tmux/sockets.ts";
 import { readSnapshot } from "./document.ts";
-import { listServers } from "./look.ts";
 import type { CaptureOptions } from "./options.ts";
 import { mainFile } from "./store.ts";
 
@@ -53,7 +53,7 @@ function checkMainFile({ llmDir }: Settings): Check[] {
 
 function checkAgents({ sources }: Settings): Check[] {
   return sources.flatMap(({ agent, dir }) => {
-    const advice = ifReadable(() => statIfPresent(dir) && CLIENT_KINDS[agent].advice?.(dir));
+    const advice = ifReadable(() => statIfPresent(dir) && agentOf({ agent }).clients.advice?.(dir));
     return advice ? { ...advice, status: advice.fix ? "warn" : "ok" } : [];
   });
 }

@@ -1,12 +1,13 @@
 // The snapshot file. Its first keys are those of resume-after-reboot/v1; `match`, `dropped_flags` and `tmux` are ours.
+
 import path from "node:path";
+import type { AgentName } from "../../src/agents/registry.ts";
+import { isAgentName } from "../../src/agents/registry.ts";
 import { Failure } from "../../src/base/errors.ts";
 import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from "../../src/base/json.ts";
-import { localTimestamp } from "../../src/base/local-time.ts";
 import { clip, oneLine } from "../../src/base/text.ts";
+import { localTimestamp } from "../../src/base/time.ts";
 import { MAX_DOCUMENT_BYTES, readDocument } from "../../src/os/files.ts";
-import { AGENT_NAMES } from "../../src/sessions/agents.ts";
-import type { AgentName } from "../../src/sessions/session.ts";
 
 const SCHEMA = "resume-after-reboot/v1";
 const MATCHES = ["exact", "title", "guess", "none"] as const;
@@ -54,7 +55,7 @@ export interface Place {
 }
 
 export function isAgentRow(row: Row): row is Row & { tool: AgentName } {
-  return AGENT_NAMES.some((name) => name === row.tool);
+  return isAgentName(row.tool);
 }
 
 export function createSnapshot(rows: Row[], capturedMs: number, session = rows[0]?.tmux?.session ?? "main"): Snapshot {

@@ -1,7 +1,7 @@
 // When a tmux server has ended, its last snapshot with agents is pending until it is restored, forgotten or 30 days old.
 import { isExpected } from "../../src/base/errors.ts";
-import { describeTime } from "../../src/base/local-time.ts";
 import { plural } from "../../src/base/text.ts";
+import { describeTime } from "../../src/base/time.ts";
 import type { Settings } from "../../src/job.ts";
 import { MissingTmux } from "../../src/tmux/command.ts";
 import { readServer, type Server } from "../../src/tmux/panes.ts";

@@ -1,7 +1,8 @@
 // Which programs are worth running again. Editors, REPLs and remote shells are not: their state dies with them.
+
+import { recogniseAgent } from "../../src/live/survey.ts";
 import { identifyProgram, type Program } from "../../src/os/processes/program.ts";
 import type { ProcessInfo, ProcessTable } from "../../src/os/processes/table.ts";
-import { recogniseAgent } from "../../src/sessions/live-survey.ts";
 
 const LONG_RUNNING =
   /^(?:just|npm|pnpm|yarn|vite|next|cargo|make|gradle|mvn|tail|watch|watchexec|uvicorn|flask|rails|ng|turbo)$/;

@@ -1,14 +1,16 @@
 // Rows as people read them. The file keeps commands whole; what is shown has secrets taken out.
+
 import path from "node:path";
-import type { Redact } from "../../src/base/redact.ts";
-import { alignColumns } from "../../src/base/table.ts";
-import { clip, oneLine } from "../../src/base/text.ts";
+import { formatTable } from "../../src/base/table.ts";
+import { oneLine } from "../../src/base/text.ts";
+import type { Redact } from "../../src/redact/redactor.ts";
 import type { Row } from "./document.ts";
 
-const MAX_CELL = 120;
-
-export function formatTable(lines: string[][], redact: Redact): string {
-  return alignColumns(lines.map((cells) => cells.map((cell) => clip(oneLine(redact(cell)), MAX_CELL)))).join("\n");
+export function formatRowTable(lines: string[][], redact: Redact): string {
+  return formatTable(
+    lines.map((cells) => cells.map((cell) => oneLine(redact(cell)))),
+    { wrap: true },
+  ).join("\n");
 }
 
 /** `main:1.0`, and on another server than the default, `work/main:1.0`. */

@@ -14,7 +14,7 @@ import { statePath } from "../../src/base/paths.ts";
 import type { WorkContext } from "../../src/job.ts";
 import { listFolder, removeAbandonedWrites, statIfPresent, writePrivate } from "../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
-import { readState, type StateFormat, writeState } from "../../src/os/state-file.ts";
+import { readState, type StateFormat, writeState } from "../../src/os/versioned.ts";
 import { isAgentRow, readSnapshot, renderSnapshot, type Snapshot } from "./document.ts";
 
 const KEEP_MS = 30 * DAY_MS;
@@ -50,7 +50,6 @@ export interface ServerRecord extends StoredSnapshot {
 }
 
 const STATE_FORMAT: StateFormat<State> = {
-  version: 1,
   check({ servers, sockets }) {
     if (!isObject(servers) || !isObject(sockets)) return undefined;
     const times = [...Object.values(servers).map((server) => asObject(server).seenMs), ...Object.values(sockets)];

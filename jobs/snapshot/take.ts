@@ -1,13 +1,15 @@
 // Takes a snapshot and stores it, in such a way that a good one is never lost.
+
 import { HOUR_MS, MINUTE_MS } from "../../src/base/duration.ts";
 import { Failure } from "../../src/base/errors.ts";
 import type { WorkContext } from "../../src/job.ts";
 import type { Server } from "../../src/tmux/panes.ts";
+import { listServers } from "../../src/tmux/servers.ts";
 import { currentSocket, defaultSocket, knownSockets } from "../../src/tmux/sockets.ts";
 import { captureServer } from "./capture.ts";
 import { createSnapshot, isAgentRow, numberRows, type Row, type Snapshot } from "./document.ts";
 import { keepAgents } from "./keep-agents.ts";
-import { listServers, readScene } from "./look.ts";
+import { readScene } from "./look.ts";
 import type { CaptureOptions } from "./options.ts";
 import { findPending } from "./pending.ts";
 import { fingerprint, Store, withStoreLock } from "./store.ts";

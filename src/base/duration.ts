@@ -29,3 +29,9 @@ export function formatDuration(ms: number): string {
   const rest = Math.floor((ms % largeMs) / smallMs);
   return `${Math.floor(ms / largeMs)}${large}${rest ? `${rest}${small}` : ""}`;
 }
+
+/** In its largest unit alone: `2h`. */
+export function roughDuration(ms: number): string {
+  const unitMs = [DAY_MS, HOUR_MS, MINUTE_MS].find((unit) => ms >= unit) ?? SECOND_MS;
+  return formatDuration(Math.max(unitMs, ms - (ms % unitMs)));
+}

@@ -1,17 +1,81 @@
-/** Left-aligned columns, two spaces apart. Cells must be single lines. */
-export function alignColumns(rows: readonly (readonly string[])[]): string[] {
-  const widths: number[] = [];
-  for (const row of rows) {
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, displayWidth(cell));
-  }
-  const padCell = (cell: string, column: number) => cell + " ".repeat((widths[column] ?? 0) - displayWidth(cell));
-  return rows.map((row) => row.map(padCell).join("  ").trimEnd());
+import { plural, stripControls } from "./text.ts";
+
+export interface TableOptions {
+  /** The last column goes on in further lines instead of being cut, for text that must be read whole. */
+  wrap?: boolean;
+  /** Default: the terminal's. Piped output is never cut. */
+  width?: number;
 }
 
+const GAP = "  ";
+/** Columns are narrowed to this before any is left out. */
+const MIN_WIDTH = 12;
 const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/gu;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colours take no room
 const INVISIBLE = /\x1b\[[\d;]*m|\p{Mn}/gu;
 
+/** Left-aligned columns that fit the terminal. Cells must be single lines, except those that wrap. */
+export function formatTable(rows: readonly (readonly string[])[], options: TableOptions = {}): string[] {
+  const { wrap, width = (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY } = options;
+  const natural: number[] = [];
+  for (const row of rows)
+    for (const [at, cell] of row.entries()) natural[at] = Math.max(natural[at] ?? 0, displayWidth(cell));
+  const widths = fitColumns(natural, width, wrap);
+  const lines = rows.flatMap((row) => {
+    const cells = widths.map((columnWidth, at) => padTo(cutTo(row[at] ?? "", columnWidth), columnWidth));
+    if (!wrap) return cells.join(GAP).trimEnd();
+    const start = [...cells.slice(0, -1), ""].join(GAP);
+    const last = row[widths.length - 1] ?? "";
+    const pieces =
+      displayWidth(last) > width - displayWidth(start) || last.includes("\n")
+        ? wrapTo(last, width - displayWidth(start))
+        : [last];
+    return pieces.map((piece, at) => ((at === 0 ? start : " ".repeat(displayWidth(start))) + piece).trimEnd());
+  });
+  const leftOut = natural.length - widths.length;
+  return leftOut === 0
+    ? lines
+    : [...lines, cutTo(`${plural(leftOut, "more column")} in --json, or when piped.`, width)];
+}
+
+/** Narrows the widest columns alike, and leaves out the last ones if that is not enough. */
+function fitColumns(natural: number[], width: number, keepAll = false): number[] {
+  const cappedAt = (cap: number) => natural.map((columnWidth) => Math.min(columnWidth, cap));
+  const fits = (widths: number[]) => widths.reduce((sum, one) => sum + one + GAP.length, -GAP.length) <= width;
+  if (fits(natural)) return natural;
+  for (let cap = width; cap >= MIN_WIDTH; cap--) if (fits(cappedAt(cap))) return cappedAt(cap);
+  return keepAll || natural.length === 1 ? cappedAt(MIN_WIDTH) : fitColumns(natural.slice(0, -1), width);
+}
+
+function cutTo(cell: string, width: number): string {
+  return displayWidth(cell) <= width ? cell : `${startOf(stripControls(cell), width - 1).trimEnd()}…`;
+}
+
+/** Breaks between words only, so that a path or a command in a message can still be copied. */
+function wrapTo(text: string, width: number): string[] {
+  return text.split("\n").flatMap((line) => {
+    const lines: string[] = [];
+    for (const word of line.split(" ")) {
+      const joined = `${lines.at(-1)} ${word}`;
+      if (lines.length > 0 && displayWidth(joined) <= width) lines[lines.length - 1] = joined;
+      else lines.push(word);
+    }
+    return lines;
+  });
+}
+
+function startOf(text: string, width: number): string {
+  const characters = [...text.slice(0, 4 * width)];
+  let room = width;
+  const end = characters.findIndex((character) => {
+    room -= displayWidth(character);
+    return room < 0;
+  });
+  return characters.slice(0, end < 0 ? undefined : end).join("");
+}
+
+const padTo = (cell: string, width: number) => cell + " ".repeat(Math.max(0, width - displayWidth(cell)));
+
 function displayWidth(cell: string): number {
-  return [...cell.replace(INVISIBLE, "").replace(WIDE, "..")].length;
+  return /^[ -~]*$/.test(cell) ? cell.length : [...cell.replace(INVISIBLE, "").replace(WIDE, "..")].length;
 }

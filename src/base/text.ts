@@ -30,3 +30,8 @@ export function clipAtWord(text: string, limit: number): string {
   const space = text.lastIndexOf(" ", limit - 1);
   return space > limit / 2 ? `${text.slice(0, space).replace(/[,;:.]$/, "")}…` : clip(text, limit);
 }
+
+/** `a, b and c`. */
+export function listOf(items: readonly string[], conjunction = "and"): string {
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
+}

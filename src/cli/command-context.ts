@@ -1,10 +1,11 @@
 import { describeError } from "../base/errors.ts";
 import { statePath } from "../base/paths.ts";
-import { type Config, OWN_NAME, type Product } from "../config/config.ts";
+import { type App, type Config, OWN_NAME } from "../config/config.ts";
 import { defaultOptions } from "../config/parse.ts";
 import type { CommandContext, JobType } from "../job.ts";
 import { statIfPresent } from "../os/files.ts";
-import { prepareLlmDir } from "../runner/folders.ts";
+import { prepareLlmDir } from "../os/llm-dir.ts";
+import { redactorOf } from "../redact/redactor.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
 import { openJobLog } from "../runner/job-log.ts";
 import { interruptionSignal } from "./interruption.ts";
@@ -12,9 +13,9 @@ import { showProgress, warn } from "./terminal.ts";
 
 export async function openCommandContext(
   { settings, jobs }: Config,
-  { product, name, dryRun }: { product: Product; name: string; dryRun: boolean },
+  { app, name, dryRun }: { app: App; name: string; dryRun: boolean },
 ): Promise<CommandContext> {
-  const defaults = await defaultOptions(settings, product.types);
+  const defaults = await defaultOptions(settings, app.types);
   const log = openJobLog(settings, OWN_NAME, { dryRun, echo: warn });
   process.once("beforeExit", () => void log.flush());
   // At the end, because a command that turns out to write nothing must not create llmDir either.
@@ -23,6 +24,7 @@ export async function openCommandContext(
     settings,
     dryRun,
     signal: interruptionSignal(),
+    redact: redactorOf(settings),
     log,
     progress: showProgress,
     async notify(event, message) {

@@ -1,6 +1,6 @@
 import { MINUTE_MS, SECOND_MS } from "../base/duration.ts";
 import { describeError, EXIT } from "../base/errors.ts";
-import { localDate, localTime } from "../base/local-time.ts";
+import { localDate, localTime } from "../base/time.ts";
 import { recallConfig } from "../config/remembered.ts";
 import { sleepAwake } from "../os/awake-timer.ts";
 import { type ExecOptions, exec } from "../os/exec.ts";
@@ -18,7 +18,7 @@ export async function daemon(host: RunnerHost, { dryRun }: { dryRun?: boolean })
   const { configFile } = config.settings;
   const flags = [...(configFile ? ["--config", configFile] : []), ...(dryRun ? ["--dry-run"] : [])];
   const call = (args: string[], options: ExecOptions) =>
-    relay([process.execPath, host.product.executable, ...args, ...flags], options);
+    relay([process.execPath, host.app.executable, ...args, ...flags], options);
 
   const stopping = new AbortController();
   // Node undoes nohup's work, so a hangup is ignored here where no terminal is in use.

@@ -1,10 +1,10 @@
 import { abbreviateHome } from "../base/paths.ts";
-import { createRedactor } from "../base/redact.ts";
 import { plural } from "../base/text.ts";
 import type { Config } from "../config/config.ts";
 import { ConfigError } from "../config/error.ts";
 import { loadFallback } from "../config/load.ts";
 import type { Check, JobType } from "../job.ts";
+import { redactorOf } from "../redact/redactor.ts";
 import { checkJobs } from "../service/check-jobs.ts";
 import { checkServices } from "../service/check-services.ts";
 import { exitCodeOf, printChecks } from "./doctor-report.ts";
@@ -13,7 +13,7 @@ import { printJson } from "./terminal.ts";
 
 export async function doctor(host: RunnerHost, types: readonly JobType[], { json = false }): Promise<void> {
   const { config, check } = await checkConfig(host);
-  const redact = createRedactor(config.settings.redact);
+  const redact = redactorOf(config.settings);
   const checks = [
     check,
     ...(await checkServices(config.settings, { canProbe: check.status === "ok" })),

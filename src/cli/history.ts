@@ -1,7 +1,7 @@
 // `history` and `logs`.
-import { localDate, localTime } from "../base/local-time.ts";
-import { alignColumns } from "../base/table.ts";
+import { formatTable } from "../base/table.ts";
 import { oneLine, stripControls } from "../base/text.ts";
+import { localDate, localTime } from "../base/time.ts";
 import { type Job, OWN_NAME } from "../config/config.ts";
 import { type LogLevel, readLog } from "../os/log.ts";
 import { jobPath } from "../runner/folders.ts";
@@ -35,11 +35,7 @@ export async function logs(host: RunnerHost, name: string | undefined, flags: Li
   );
   list(entries, flags, {
     timeOf: (entry) => entry.time,
-    cellsOf: ({ job, level, message }) => [
-      job,
-      paint(LEVEL_STYLES[level], level),
-      stripControls(message).replaceAll("\n", "\n    "),
-    ],
+    cellsOf: ({ job, level, message }) => [job, paint(LEVEL_STYLES[level], level), stripControls(message)],
     none: "Nothing has been logged.",
   });
 }
@@ -58,5 +54,5 @@ function list<Item>(
   const rows = newest.map((item) => [`${localDate(msOf(item))} ${localTime(msOf(item))}`, ...cellsOf(item)]);
   if (json) printJson(newest);
   else if (rows.length === 0) warn(none);
-  else printStyled(alignColumns(rows).join("\n"));
+  else printStyled(formatTable(rows, { wrap: true }).join("\n"));
 }

@@ -1,6 +1,6 @@
 import os from "node:os";
 import type { Command } from "commander";
-import type { Config, Product } from "../config/config.ts";
+import type { App, Config } from "../config/config.ts";
 import { type LoadOptions, loadConfig } from "../config/load.ts";
 import { locateConfig } from "../config/locate.ts";
 import type { CommandHost } from "../job.ts";
@@ -9,7 +9,7 @@ import { print, warn } from "./terminal.ts";
 
 /** What the runner's own commands get, beyond what a job type's do. Their look-up includes the working directory. */
 export interface RunnerHost extends CommandHost {
-  product: Product;
+  app: App;
   /** The file that `loadConfig` would read. Undefined means the defaults. */
   locateConfig(): string | undefined;
   /** Throws a `ConfigError`. With `dryRun` it writes nothing. */
@@ -17,12 +17,12 @@ export interface RunnerHost extends CommandHost {
   loadOptions(flags?: { dryRun?: boolean }): LoadOptions;
 }
 
-export function createHost(product: Product, program: Command): RunnerHost {
+export function createHost(app: App, program: Command): RunnerHost {
   const surroundings = { home: os.homedir(), env: process.env, warn };
   const locate = (searchFrom?: string) => locateConfig({ ...surroundings, flag: program.opts().config, searchFrom });
-  const loadOptions = ({ dryRun = false } = {}) => ({ ...surroundings, product, readOnly: dryRun });
+  const loadOptions = ({ dryRun = false } = {}) => ({ ...surroundings, app, readOnly: dryRun });
   return {
-    product,
+    app,
     print,
     loadOptions,
     locateConfig: () => locate(workingDirectory()),
@@ -31,7 +31,7 @@ export function createHost(product: Product, program: Command): RunnerHost {
       // Only the runner's commands keep the last valid settings: an agent's environment is not the timer's.
       const config = await loadConfig(locate(), loadOptions({ dryRun: true }));
       const { openCommandContext } = await import("./command-context.ts");
-      return openCommandContext(config, { product, name: program.args[0] ?? program.name(), dryRun });
+      return openCommandContext(config, { app, name: program.args[0] ?? program.name(), dryRun });
     },
   };
 }

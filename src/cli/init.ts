@@ -1,18 +1,19 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { AGENTS } from "../agents/registry.ts";
+import { defaultSources } from "../agents/sources.ts";
 import { Failure, UsageError } from "../base/errors.ts";
 import { abbreviateHome, expandHome } from "../base/paths.ts";
 import { quoteCommand } from "../base/quote.ts";
-import { alignColumns } from "../base/table.ts";
+import { formatTable } from "../base/table.ts";
 import { oneLine, plural } from "../base/text.ts";
+import { listSessions } from "../catalog/list.ts";
 import { configIn, userConfigFolder } from "../config/locate.ts";
 import { findProgram } from "../os/exec.ts";
 import { makeFolder, writeAtomic } from "../os/files.ts";
 import { starterConfig } from "../service/starter-config.ts";
 import { findProjects, findVaults, type Project } from "../service/survey.ts";
-import { AGENTS } from "../sessions/agents.ts";
-import { defaultSources, listSessions } from "../sessions/catalog.ts";
 import type { Source } from "../sessions/session.ts";
 import type { RunnerHost } from "./host.ts";
 import { askUser, isInteractive } from "./questions.ts";
@@ -76,11 +77,14 @@ function describeFindings(sources: Source[], vaults: string[], projects: Project
       ? [`${title}: none found`, ""]
       : [
           `${title}:`,
-          ...alignColumns(rows.map((row, index) => [String(index + 1).padStart(4), ...row.map(oneLine)])),
+          ...formatTable(
+            rows.map((row, index) => [String(index + 1).padStart(4), ...row.map(oneLine)]),
+            { wrap: true },
+          ),
           "",
         ];
   return [
-    ...alignColumns([...agents, ["tmux", tmux]]),
+    ...formatTable([...agents, ["tmux", tmux]], { wrap: true }),
     "",
     ...numbered(
       "Obsidian vaults",

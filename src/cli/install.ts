@@ -1,7 +1,8 @@
 import os from "node:os";
+import { AGENTS } from "../agents/registry.ts";
 import { Failure } from "../base/errors.ts";
 import { abbreviateHome } from "../base/paths.ts";
-import { alignColumns } from "../base/table.ts";
+import { formatTable } from "../base/table.ts";
 import type { Config } from "../config/config.ts";
 import { configIn, userConfigFolder } from "../config/locate.ts";
 import { type InstallPlan, install, planInstall } from "../service/install.ts";
@@ -59,38 +60,41 @@ function readYesOrNo(answer: string): boolean {
 function describePlan({ manager, launch, skills }: InstallPlan, { settings, jobs }: Config): string[] {
   const list = (items: string[], none: string) => [...new Set(items)].join(", ") || none;
   const skillFolders = skills.map((skill) => short(skill.path.replace(/(\/[^/]+){2}$/, "")));
-  return alignColumns([
+  return formatTable(
     [
-      "Config",
-      settings.configFile ? short(settings.configFile) : "none, so the defaults (`agentcron init` writes one)",
+      [
+        "Config",
+        settings.configFile ? short(settings.configFile) : "none, so the defaults (`agentcron init` writes one)",
+      ],
+      [
+        "Sessions from",
+        list(
+          settings.sources.map(({ dir }) => short(dir)),
+          "nowhere",
+        ),
+      ],
+      ["Except those in", list(settings.exclude.map(short), "(nothing is excluded)")],
+      ["Notes go to", short(settings.vault)],
+      ["Snapshots and logs", short(settings.llmDir)],
+      [
+        "Jobs",
+        list(
+          jobs.map(({ name }) => name),
+          "none",
+        ),
+      ],
+      [`${manager.platform} files`, short(manager.folder)],
+      ["Node", short(launch.node)],
+      ...(skills.length > 0 ? [["Skills", list(skillFolders, "")]] : []),
     ],
-    [
-      "Sessions from",
-      list(
-        settings.sources.map(({ dir }) => short(dir)),
-        "nowhere",
-      ),
-    ],
-    ["Except those in", list(settings.exclude.map(short), "(nothing is excluded)")],
-    ["Notes go to", short(settings.vault)],
-    ["Snapshots and logs", short(settings.llmDir)],
-    [
-      "Jobs",
-      list(
-        jobs.map(({ name }) => name),
-        "none",
-      ),
-    ],
-    [`${manager.platform} files`, short(manager.folder)],
-    ["Node", short(launch.node)],
-    ...(skills.length > 0 ? [["Skills", list(skillFolders, "")]] : []),
-  ]);
+    { wrap: true },
+  );
 }
 
 function caveats({ launch, skills, keptSkills }: InstallPlan, { settings }: Config, flags: InstallFlags): string[] {
   const userConfig = configIn(userConfigFolder(process.env, settings.home));
   const apiKeys = Object.keys(process.env).filter((name) =>
-    /^(ANTHROPIC|OPENAI|CODEX|CLAUDE)_.*(KEY|TOKEN)$/.test(name),
+    Object.values(AGENTS).some(({ keyVariables }) => keyVariables?.test(name)),
   );
   const notes = [
     userConfig &&

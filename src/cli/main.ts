@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { describeError, EXIT, errorCode, Failure, isExpected } from "../base/errors.ts";
-import type { Product } from "../config/config.ts";
+import type { App } from "../config/config.ts";
 import { createHost } from "./host.ts";
 import { addRunnerCommands } from "./runner-commands.ts";
 import { addSeqCommand } from "./seq-command.ts";
@@ -10,7 +10,7 @@ import { clearProgress, warn } from "./terminal.ts";
 
 const LINGER_MS = 500;
 
-export async function main(product: Product): Promise<void> {
+export async function main(app: App): Promise<void> {
   // A reader that has had enough, such as `head`, is no reason to abandon work that is under way.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on("error", (error) => {
@@ -20,7 +20,7 @@ export async function main(product: Product): Promise<void> {
   // Only a script config, or a library that it imports, uses the console. Its words must not get into our JSON.
   Object.assign(console, { log: console.error, info: console.error, debug: console.error });
   try {
-    await createProgram(product).parseAsync();
+    await createProgram(app).parseAsync();
   } catch (error) {
     process.exitCode = await report(error);
   } finally {
@@ -34,9 +34,9 @@ function exitOnceWritten(): void {
   process.stdout.write("", () => process.stderr.write("", () => process.exit()));
 }
 
-function createProgram(product: Product): Command {
+function createProgram(app: App): Command {
   const program = new Command("agentcron")
-    .description("Looks after Claude Code and Codex while nobody is watching.")
+    .description("Looks after your coding agents while nobody is watching.")
     .version(manifest.version, "-V, --version", "print the version")
     .option("--config <file>", "use this config file")
     .helpOption("-h, --help", "show this help")
@@ -44,11 +44,11 @@ function createProgram(product: Product): Command {
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
-  const host = createHost(product, program);
+  const host = createHost(app, program);
   program.commandsGroup("Set up:");
-  addServiceCommands(program, host, product.types);
+  addServiceCommands(program, host, app.types);
   program.commandsGroup("Sessions:");
-  for (const type of product.types) type.addCommands?.(program, host);
+  for (const type of app.types) type.addCommands?.(program, host);
   addSeqCommand(program, host);
   program.commandsGroup("Jobs:");
   addRunnerCommands(program, host);
@@ -58,7 +58,7 @@ function createProgram(product: Product): Command {
 /** The one place where an error becomes a message and an exit code. */
 async function report(error: unknown): Promise<number> {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
-  const redact = (await import("../base/redact.ts")).createRedactor([]);
+  const redact = (await import("../redact/redactor.ts")).createRedactor([]);
   // Node wraps the reason when it aborts a wait.
   const cause = error instanceof Error && error.cause instanceof Failure ? error.cause : error;
   const stack = cause instanceof Error ? cause.stack : String(cause);

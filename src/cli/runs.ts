@@ -1,12 +1,13 @@
 // What the commands that run jobs, or list runs, have in common.
+
 import { formatDuration } from "../base/duration.ts";
 import { describeError, EXIT, UsageError } from "../base/errors.ts";
-import { alignColumns } from "../base/table.ts";
+import { formatTable } from "../base/table.ts";
 import { oneLine } from "../base/text.ts";
-import type { Job, Product } from "../config/config.ts";
+import type { App, Job } from "../config/config.ts";
 import { suggest } from "../config/suggest.ts";
 import type { Settings } from "../job.ts";
-import { prepareLlmDir } from "../runner/folders.ts";
+import { prepareLlmDir } from "../os/llm-dir.ts";
 import { isGood, type RunRecord, type RunStatus } from "../runner/job-state.ts";
 import { GRACE_MS, type Runner } from "../runner/runner.ts";
 import { paint, printJson, printStyled, type Style, showProgress, warn } from "./terminal.ts";
@@ -26,7 +27,7 @@ export const STATUS_STYLES: Record<RunStatus, Style> = {
 };
 
 export function createRunner(
-  product: Product,
+  app: App,
   settings: Settings,
   { dryRun = false, signal }: RunFlags & { signal: AbortSignal },
 ): Runner {
@@ -35,7 +36,7 @@ export function createRunner(
   } catch (error) {
     warn(`Could not prepare llmDir. ${describeError(error)}.`);
   }
-  return { product, settings, dryRun, signal, graceMs: GRACE_MS, progress: showProgress, warn };
+  return { app, settings, dryRun, signal, graceMs: GRACE_MS, progress: showProgress, warn };
 }
 
 export function findJob(jobs: Job[], name: string): Job {
@@ -50,7 +51,7 @@ export function findJob(jobs: Job[], name: string): Job {
 /** Prints the runs, and sets the exit code if one of them went wrong. */
 export function reportRuns(records: RunRecord[], { json }: RunFlags): void {
   if (json) printJson(records);
-  else for (const line of alignColumns(records.map(runCells))) printStyled(line);
+  else for (const line of formatTable(records.map(runCells), { wrap: true })) printStyled(line);
   if (records.some((record) => !isGood(record) && record.status !== "busy")) process.exitCode = EXIT.failed;
 }
 

@@ -1,8 +1,9 @@
 // Runs one surface of `agentcron seq` and prints its answer.
+
 import path from "node:path";
 import { describeError, EXIT, isExpected, UsageError } from "../base/errors.ts";
 import { expandHome } from "../base/paths.ts";
-import { createRedactor } from "../base/redact.ts";
+import { Catalog, openCatalog } from "../catalog/catalog.ts";
 import type { CommandHost } from "../job.ts";
 import { formatJson, formatRows, type RowFormat } from "../seq/format.ts";
 import { findHolders } from "../seq/holders.ts";
@@ -50,7 +51,8 @@ export async function answerSurface(name: SurfaceName, session: string | undefin
   if (names.length > 1 || names[0] === "" || (names.length === 0 && ABOUT_ONE_SESSION.includes(name))) {
     throw new UsageError(`Name one session for ${name}: give SESSION, --session-id, --path or --current.`);
   }
-  const { settings, log, progress } = await host.open({ dryRun: true });
+  const context = await host.open({ dryRun: true });
+  const { settings, log, progress } = context;
   const { sources, home } = settings;
   const absolute = (file?: string) => (file === undefined ? file : path.resolve(expandHome(file, home)));
   const selector = {
@@ -59,13 +61,9 @@ export async function answerSurface(name: SurfaceName, session: string | undefin
     path: absolute(flags.path),
     root: absolute(flags.root),
   };
-  const redact = flags.raw ? (text: string) => text : createRedactor(settings.redact);
-  const { sessions, problems } = await selectSessions(selector, {
-    sources,
-    cwd: process.cwd(),
-    env: process.env,
-    redact,
-  });
+  const redact = flags.raw ? (text: string) => text : context.redact;
+  const catalog = flags.raw ? new Catalog({ sources, redact }) : openCatalog(context);
+  const { sessions, problems } = await selectSessions(selector, catalog);
   const holders = await findHolders(sources, sessions);
 
   const eachSession: Query["eachSession"] = (visit) => {
@@ -79,7 +77,7 @@ export async function answerSurface(name: SurfaceName, session: string | undefin
       if (sessions.length > 1) progress("Reading sessions", index + 1, sessions.length);
     }
   };
-  const query = { eachSession, redact, limit: flags.limit, sinceMs: flags.since, untilMs: flags.until };
+  const query = { catalog, eachSession, redact, limit: flags.limit, sinceMs: flags.since, untilMs: flags.until };
 
   const print = (lines: string[]) => {
     for (const line of lines) host.print(line);
@@ -97,6 +95,7 @@ export async function answerSurface(name: SurfaceName, session: string | undefin
     const rows = ROW_SURFACES[name](query, { ...flags, workdir: absolute(flags.workdir) });
     print(flags.format === "dot" ? formatDot(rows, redact) : formatRows(rows, flags.format as RowFormat, redact));
   }
+  catalog.save();
   for (const problem of problems) log.error(problem);
   if (problems.length > 0) process.exitCode = EXIT.failed;
 }

@@ -2,7 +2,8 @@
 
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { countParser } from "../base/count.ts";
-import { DURATION_EXAMPLES, parseDuration } from "../base/duration.ts";
+import { DURATION_EXAMPLES } from "../base/duration.ts";
+import { parseTime } from "../base/time.ts";
 import type { CommandHost } from "../job.ts";
 import type { SurfaceName } from "./seq-answer.ts";
 
@@ -11,14 +12,14 @@ const ROLES = ["user", "assistant"];
 const TURN_STATUSES = ["ongoing", "complete", "aborted", "error", "rewound", "unknown"];
 
 export function addSeqCommand(program: Command, host: CommandHost): void {
-  const seq = program.command("seq").description("answer questions about Claude Code and Codex sessions");
+  const seq = program.command("seq").description("answer questions about agents' sessions");
 
   const surface = (name: SurfaceName, description: string, formats = ROW_FORMATS) => {
     const command = seq.command(name).description(description);
     if (name !== "sessions") addSelector(command);
     if (name !== "session-detail" && name !== "session-graph") addWindow(command);
     return command
-      .option("--root <dir>", "look in this folder, such as ~/.codex/sessions")
+      .option("--root <dir>", "look for sessions in this folder only")
       .option("--limit <n>", "keep only the newest rows, or the largest groups", countParser("--limit"))
       .addOption(choice("--format <format>", "how to print the answer", formats))
       .addOption(new Option("--json", "the same as --format json").implies({ format: "json" }))
@@ -78,8 +79,8 @@ function addSelector(command: Command): void {
 
 function addWindow(command: Command): void {
   command
-    .option("--since <when>", "only from this date, time or duration ago", (text) => parseTime(text, "00:00:00"))
-    .option("--until <when>", "only up to this date, time or duration ago", (text) => parseTime(text, "23:59:59.999"));
+    .option("--since <when>", "only from this date, time or duration ago", timeParser("start"))
+    .option("--until <when>", "only up to this date, time or duration ago", timeParser("end"));
 }
 
 /** The first choice is the default. */
@@ -105,15 +106,12 @@ function parsePattern(text: string): RegExp {
   }
 }
 
-/** A date alone means that local day, at `timeOfDay`. */
-function parseTime(text: string, timeOfDay: string): number {
-  const agoMs = parseDuration(text);
-  if (agoMs !== undefined) return Date.now() - agoMs;
-  const [, date, time = timeOfDay] = /^(\d{4}-\d\d-\d\d)(?:[T ](.+))?$/.exec(text.trim()) ?? [];
-  const timeMs = Date.parse(`${date}T${time}`);
-  // Date.parse would read February 30 as a day in March.
-  if (!Number.isNaN(timeMs) && new Date(`${date}Z`).toJSON()?.startsWith(String(date))) return timeMs;
-  throw new InvalidArgumentError(
-    `Give a date (2026-03-01), a time (2026-03-01T09:30) or a duration (${DURATION_EXAMPLES}).`,
-  );
+function timeParser(edge: "start" | "end"): (text: string) => number {
+  return (text) => {
+    const timeMs = parseTime(text, edge);
+    if (timeMs !== undefined) return timeMs;
+    throw new InvalidArgumentError(
+      `Give a date (2026-03-01), a time (2026-03-01T09:30) or a duration (${DURATION_EXAMPLES}).`,
+    );
+  };
 }

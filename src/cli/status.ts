@@ -1,8 +1,8 @@
-import { DAY_MS, formatDuration, HOUR_MS, MINUTE_MS, SECOND_MS } from "../base/duration.ts";
-import { localDate, localTime } from "../base/local-time.ts";
+import { roughDuration } from "../base/duration.ts";
 import { abbreviateHome } from "../base/paths.ts";
-import { alignColumns } from "../base/table.ts";
+import { formatTable } from "../base/table.ts";
 import { oneLine } from "../base/text.ts";
+import { ago, localDate, localTime } from "../base/time.ts";
 import { isGood, type RunStatus } from "../runner/job-state.ts";
 import { gatherStatus, type JobStatus, type Status } from "../runner/status.ts";
 import type { RunnerHost } from "./host.ts";
@@ -20,7 +20,7 @@ const MARKS: Record<RunStatus, string> = {
 
 export async function status(host: RunnerHost, { json }: { json?: boolean }): Promise<void> {
   const config = await host.loadConfig({ dryRun: true });
-  const report = await gatherStatus(config, host.product, warn);
+  const report = await gatherStatus(config, host.app, warn);
   if (json) printJson(report);
   else printStyled(render(report, config.settings.home));
 }
@@ -38,8 +38,8 @@ function render({ configFile, vault, timer, jobs, notices }: Status, home: strin
       : [],
   );
   const sections = [
-    alignColumns(overview),
-    jobs.length > 0 ? alignColumns([heading, ...jobs.map(jobCells)]) : ["The config has no jobs."],
+    formatTable(overview, { wrap: true }),
+    jobs.length > 0 ? formatTable([heading, ...jobs.map(jobCells)]) : ["The config has no jobs."],
     [...troubles, ...notices.map((notice) => paint("yellow", oneLine(notice)))],
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n");
@@ -47,16 +47,18 @@ function render({ configFile, vault, timer, jobs, notices }: Status, home: strin
 
 function describeTimer({ state, lastTickAt }: Status["timer"]): string {
   if (!lastTickAt) return paint("yellow", "has never ticked, so nothing runs by itself. Run `agentcron install`.");
-  if (state === "ticking") return `${paint("green", "ticking")}, last ${age(lastTickAt)} ago`;
-  return paint("red", `has gone quiet: the last tick was ${age(lastTickAt)} ago. Run \`agentcron doctor\`.`);
+  if (state === "ticking") return `${paint("green", "ticking")}, last ${ago(Date.parse(lastTickAt))}`;
+  return paint("red", `has gone quiet: the last tick was ${ago(Date.parse(lastTickAt))}. Run \`agentcron doctor\`.`);
 }
 
 function jobCells({ job, description, running, lastRun, nextRunAt, recent }: JobStatus): string[] {
-  const last = lastRun ? `${paint(STATUS_STYLES[lastRun.status], lastRun.status)} ${age(lastRun.startedAt)} ago` : "-";
+  const last = lastRun
+    ? `${paint(STATUS_STYLES[lastRun.status], lastRun.status)} ${ago(Date.parse(lastRun.startedAt))}`
+    : "-";
   return [
     job,
     description,
-    running ? `running for ${age(running.startedAt)}` : last,
+    running ? `running for ${roughDuration(Date.now() - Date.parse(running.startedAt))}` : last,
     nextRunAt ? describeNext(Date.parse(nextRunAt)) : "-",
     recent.map((result) => paint(STATUS_STYLES[result], MARKS[result])).join(""),
   ];
@@ -66,11 +68,4 @@ function describeNext(ms: number): string {
   if (ms <= Date.now()) return "due";
   const time = localTime(ms).slice(0, 5);
   return localDate(ms) === localDate(Date.now()) ? time : `${localDate(ms)} ${time}`;
-}
-
-/** In its largest unit alone. */
-function age(isoTime: string): string {
-  const ms = Math.max(SECOND_MS, Date.now() - Date.parse(isoTime));
-  const unitMs = [DAY_MS, HOUR_MS, MINUTE_MS].find((unit) => ms >= unit) ?? SECOND_MS;
-  return formatDuration(ms - (ms % unitMs));
 }

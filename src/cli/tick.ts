@@ -1,5 +1,5 @@
 import { describeError, EXIT, isExpected } from "../base/errors.ts";
-import { localDate } from "../base/local-time.ts";
+import { localDate } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
 import { reportConfigHealth } from "../runner/config-alert.ts";
 import { findDueJobs } from "../runner/due.ts";
@@ -15,7 +15,7 @@ import { loadUnattended, recallIfCurrent, type UnattendedConfig } from "./unatte
 export async function tick(host: RunnerHost, flags: RunFlags & { detach?: boolean }): Promise<void> {
   const detach = flags.detach && !flags.dryRun;
   const survey = async (loaded: UnattendedConfig) => {
-    const runner = createRunner(host.product, loaded.config.settings, { ...flags, signal: interruptionSignal() });
+    const runner = createRunner(host.app, loaded.config.settings, { ...flags, signal: interruptionSignal() });
     return { ...loaded, runner, due: await findDueJobs(runner, loaded.config.jobs) };
   };
   // The remembered config is enough to see that nothing is due. Jobs only ever run from a fresh one.
@@ -44,11 +44,11 @@ async function runDue(runner: Runner, due: Job[]): Promise<RunRecord[]> {
 }
 
 /** Starts the same tick again, in a session of its own. That one takes the locks and the slots. */
-async function handOver({ product, settings }: Runner, due: Job[], { json }: RunFlags): Promise<RunRecord[]> {
+async function handOver({ app, settings }: Runner, due: Job[], { json }: RunFlags): Promise<RunRecord[]> {
   if (due.length === 0) return [];
   const { spawnDetached } = await import("../os/exec.ts");
   const configFlag = settings.configFile ? ["--config", settings.configFile] : [];
-  await spawnDetached([process.execPath, product.executable, "tick", ...configFlag]);
+  await spawnDetached([process.execPath, app.executable, "tick", ...configFlag]);
   if (!json && process.stdout.isTTY) print(`Started ${due.map(({ name }) => name).join(", ")}.`);
   return [];
 }

@@ -22,7 +22,7 @@ export async function loadUnattended(
     if (!(error instanceof ConfigError)) throw error;
     const config = await loadFallback(error.file, host.loadOptions(flags));
     // What an unattended command prints is kept, in the journal or in cron's mail.
-    error.message = (await import("../base/redact.ts")).createRedactor(config.settings.redact)(error.message);
+    error.message = (await import("../redact/redactor.ts")).redactorOf(config.settings)(error.message);
     return { config, error };
   }
 }

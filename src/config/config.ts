@@ -25,7 +25,7 @@ export interface Job {
 }
 
 /** What the executable hands down, since nothing in src may import it. */
-export interface Product {
+export interface App {
   types: readonly JobType[];
   /** What a config gets from `import ... from "agentcron"`. */
   api: Record<string, unknown>;
@@ -40,7 +40,7 @@ export const OWN_NAME = "agentcron";
 
 export const DEFAULT_SHUTDOWN_BUDGET_MS = 4000;
 
-export function typeOf(job: Job, { types }: Product): JobType | undefined {
+export function typeOf(job: Job, { types }: App): JobType | undefined {
   return types.find(({ type }) => type === job.type);
 }
 

@@ -1,7 +1,7 @@
 import { Cron } from "croner";
 import { describeError } from "../base/errors.ts";
 
-/** All that the rest of the product sees of a cron pattern. */
+/** All that the rest of the app sees of a cron pattern. */
 export interface Schedule {
   /** The first slot strictly after this instant. */
   nextAfter(ms: number): number | undefined;

@@ -1,4 +1,5 @@
 // The public API for writing a config. It names no dependency's types.
+import type { AgentName } from "../agents/registry.ts";
 import type { CommonJobOptions } from "../job-spec.ts";
 
 export interface UserConfig {
@@ -7,13 +8,13 @@ export interface UserConfig {
   /** Where state, history, logs and snapshots go. Private to this machine. Default: `~/.llm`. */
   llmDir?: string;
   /** The folders to read sessions from, in place of the agents' usual ones. */
-  sources?: { agent: "claude" | "codex"; dir: string }[];
+  sources?: { agent: AgentName; dir: string }[];
   /** Directories or globs. A session that ever worked in or under one reaches no vault, model or notification. */
   exclude?: string[];
   /** More text to replace with `[redacted]`. A string matches both as typed and as a regular expression. */
   redact?: (string | RegExp)[];
   /** Off by default. `via` uses your own CLI and login; `command` gets the prompt on stdin and prints JSON. */
-  model?: { via: "claude" | "codex"; name?: string } | { command: string[] };
+  model?: { via: AgentName; name?: string } | { command: string[] };
   /** Who hears of failures and recoveries. The command gets `{ job, event, message }` on stdin. */
   notify?: { desktop?: boolean; command?: string[] };
   /** How long `hook shutdown` may take, counted from the signal. Default: `4s`. */

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { asString, isObject, type JsonObject } from "../base/json.ts";
 import { machinePath } from "../os/machine-folder.ts";
-import { readState, type StateFormat, writeState } from "../os/state-file.ts";
+import { readState, type StateFormat, writeState } from "../os/versioned.ts";
 
 export interface InstallRecord {
   /** Absent if agentcron was installed to run on its defaults. */
@@ -13,7 +13,6 @@ export interface InstallRecord {
 }
 
 const FORMAT: StateFormat<InstallRecord> = {
-  version: 1,
   check({ configFile, service }) {
     const file = asString(configFile);
     if (!isObject(service) || (configFile !== undefined && !path.isAbsolute(file ?? ""))) return undefined;

@@ -1,11 +1,11 @@
 import path from "node:path";
 import { describeError } from "../base/errors.ts";
-import { type Config, type Product, typeOf } from "./config.ts";
+import { type App, type Config, typeOf } from "./config.ts";
 import { CONFIG_EXTENSIONS } from "./locate.ts";
 import { recallConfig, rememberConfig, type Stamps, stampOf } from "./remembered.ts";
 
 export interface LoadOptions {
-  product: Product;
+  app: App;
   home: string;
   env: NodeJS.ProcessEnv;
   /** Writes nothing, not even a cache. */
@@ -17,20 +17,20 @@ export interface LoadOptions {
 
 /** Reads and checks a config, or with no file gives the defaults. Throws a `ConfigError`. */
 export async function loadConfig(configFile: string | undefined, options: LoadOptions): Promise<Config> {
-  const { product, home, env, readOnly, limitMs, warn } = options;
-  const stamps: Stamps = { [product.executable]: stampOf(product.executable) };
+  const { app, home, env, readOnly, limitMs, warn } = options;
+  const stamps: Stamps = { [app.executable]: stampOf(app.executable) };
   const onSource = (file: string) => {
     stamps[file] ??= stampOf(file);
   };
   let input: unknown = {};
   if (configFile) {
     const { readConfigFile } = await import("./read-file.ts");
-    input = await readConfigFile(configFile, { api: product.api, readOnly, limitMs, onSource });
+    input = await readConfigFile(configFile, { api: app.api, readOnly, limitMs, onSource });
   }
   const { parseConfig } = await import("./parse.ts");
-  const config = await parseConfig(input, { configFile, home, env }, product.types);
+  const config = await parseConfig(input, { configFile, home, env }, app.types);
   try {
-    if (!readOnly) rememberConfig(config, stamps, product);
+    if (!readOnly) rememberConfig(config, stamps, app);
   } catch (error) {
     warn(`Could not keep the last valid settings. ${describeError(error)}.`);
   }
@@ -42,7 +42,7 @@ export async function loadFallback(configFile: string, options: LoadOptions): Pr
   const { settings, jobs } = lastValid(configFile) ?? (await loadConfig(undefined, { ...options, readOnly: true }));
   return {
     settings: { ...settings, configFile },
-    jobs: jobs.filter((job) => typeOf(job, options.product)?.protective),
+    jobs: jobs.filter((job) => typeOf(job, options.app)?.protective),
   };
 }
 

@@ -1,10 +1,11 @@
 import path from "node:path";
 import type { core } from "zod";
 import * as z from "zod";
+import { AGENT_NAMES, MODEL_AGENTS } from "../agents/registry.ts";
+import { defaultSources } from "../agents/sources.ts";
 import { describeError } from "../base/errors.ts";
 import { expandHome } from "../base/paths.ts";
 import type { OptionFields, Settings } from "../job.ts";
-import { defaultSources } from "../sessions/catalog.ts";
 import { DEFAULT_SHUTDOWN_BUDGET_MS } from "./config.ts";
 import { positive, refuse } from "./fields.ts";
 import { type Problems, show } from "./issues.ts";
@@ -28,7 +29,6 @@ export function parseSettings(
 }
 
 function settingsSchema(fields: OptionFields, folder: string, home: string) {
-  const agent = z.enum(["claude", "codex"]);
   const command = z
     .array(z.string(), { error: 'Expected a program and its arguments as a list, such as ["sh", "-c", "..."].' })
     .refine(([program]) => program, "Empty. Start the list with the program to run.")
@@ -37,18 +37,22 @@ function settingsSchema(fields: OptionFields, folder: string, home: string) {
       ...args,
     ]);
   const model = z
-    .strictObject({ via: agent.optional(), name: z.string().trim().min(1).optional(), command: command.optional() })
+    .strictObject({
+      via: z.enum(MODEL_AGENTS).optional(),
+      name: z.string().trim().min(1).optional(),
+      command: command.optional(),
+    })
     .transform(({ via, name, command }, context) => {
       if (via && !command) return { via, name };
       if (command && !via && !name) return { command };
-      return refuse(context, 'Give either { via: "claude" | "codex", name? } or { command: [...] }.');
+      return refuse(context, `Give either { via: "${MODEL_AGENTS.join('" | "')}", name? } or { command: [...] }.`);
     });
   // `**/secret` means anywhere. Starting it at the config's folder would quietly exclude nothing.
   const excluded = z.string().transform((text) => text.replace(/^\s*\*\*/, "/**"));
   return z.strictObject({
     vault: fields.path.prefault("~/2ndBrain"),
     llmDir: fields.path.prefault("~/.llm"),
-    sources: z.array(z.strictObject({ agent, dir: fields.path })).optional(),
+    sources: z.array(z.strictObject({ agent: z.enum(AGENT_NAMES), dir: fields.path })).optional(),
     exclude: z.array(excluded.pipe(fields.path)).default([]),
     redact: z
       .array(z.unknown().transform(toPatterns))

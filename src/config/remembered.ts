@@ -1,12 +1,14 @@
 // The last valid form of each config. It keeps the protection going while the file is broken, and spares an idle
 // tick from loading it at all. It lies outside llmDir, which only a valid config can name.
+
 import { MINUTE_MS } from "../base/duration.ts";
+import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { isObject, parseObject } from "../base/json.ts";
 import { statIfPresent } from "../os/files.ts";
 import { machinePath } from "../os/machine-folder.ts";
-import { readState, type StateFormat, writeState } from "../os/state-file.ts";
-import { type Config, configKey, type Product, typeOf } from "./config.ts";
+import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
+import { type App, type Config, configKey, typeOf } from "./config.ts";
 
 export interface Remembered {
   /** Has the options only of jobs that are protective or have `hasWork`: a command's may hold secrets. */
@@ -31,7 +33,6 @@ interface Stored {
 }
 
 const FORMAT: StateFormat<Stored> = {
-  version: 1,
   check({ text, hash, stamps, savedMs }) {
     const isWhole = typeof text === "string" && hash === shortHash(text) && parseObject(text);
     return isWhole && isObject(stamps) && typeof savedMs === "number"
@@ -45,9 +46,9 @@ export function recallConfig(configFile: string | undefined): Remembered | undef
   return stored && { config: JSON.parse(stored.text), isCurrent: isCurrent(stored) };
 }
 
-export function rememberConfig(config: Config, stamps: Stamps, product: Product): void {
+export function rememberConfig(config: Config, stamps: Stamps, app: App): void {
   const jobs = config.jobs.map((job) => {
-    const type = typeOf(job, product);
+    const type = typeOf(job, app);
     return type?.protective || type?.hasWork ? job : { ...job, options: undefined };
   });
   const text = JSON.stringify({ ...config, jobs });
@@ -74,11 +75,7 @@ function isCurrent({ stamps, savedMs }: Stored): boolean {
 
 /** One that is damaged, or from another release, is simply replaced at the next load. */
 function read(configFile: string | undefined): Stored | undefined {
-  try {
-    return readState(fileFor(configFile), FORMAT, { warn() {}, readOnly: true });
-  } catch {
-    return undefined;
-  }
+  return ifReadable(() => peekState(fileFor(configFile), FORMAT));
 }
 
 function fileFor(configFile: string | undefined): string {

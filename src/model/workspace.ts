@@ -1,16 +1,14 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import type { ModelWorkspace } from "../agents/agent.ts";
+import { withoutCallerVariables } from "../agents/sources.ts";
 import { formatDuration } from "../base/duration.ts";
 import { Failure } from "../base/errors.ts";
-import type { Redact } from "../base/redact.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { type ExecResult, exec } from "../os/exec.ts";
 import { MAX_DOCUMENT_BYTES } from "../os/files.ts";
-
-/** What an agent sets for its own commands. They would tie our call to that agent's session or pane. */
-const CALLER_VARIABLE =
-  /^(?:CLAUDECODE|CLAUDE_(?:PID|EFFORT)|CLAUDE_CODE_(?:ENTRYPOINT|SSE_PORT|(?:SESSION|CHILD|MESSAGING)_\w+)|CODEX_(?:THREAD|SESSION|TOOL_CALL)_ID|TMUX_PANE)$/;
+import type { Redact } from "../redact/redactor.ts";
 
 export interface WorkspaceOptions {
   /** The model's program, for messages. */
@@ -21,7 +19,7 @@ export interface WorkspaceOptions {
 }
 
 /** Where one question's programs run: a new folder, so that no project's instructions or settings apply. */
-export class Workspace {
+export class Workspace implements ModelWorkspace {
   readonly #folder = fs.mkdtempSync(path.join(os.tmpdir(), "agentcron-model-"));
   readonly #options: WorkspaceOptions;
 
@@ -29,21 +27,17 @@ export class Workspace {
     this.#options = options;
   }
 
-  /** Gives the file's path. */
   write(name: string, content: string): string {
     const file = path.join(this.#folder, name);
     fs.writeFileSync(file, content, { mode: 0o600 });
     return file;
   }
 
-  /** Gives a program's output if it succeeds. `findError` looks in that output for the program's account of a failure. */
   async run(argv: string[], input?: string, findError?: (stdout: string) => string | undefined): Promise<string> {
     const { signal, timeoutMs } = this.#options;
-    const inherited = Object.keys(process.env).filter((name) => CALLER_VARIABLE.test(name));
-    const env = Object.fromEntries(inherited.map((name) => [name, undefined]));
     const result = await exec(argv, {
       cwd: this.#folder,
-      env,
+      env: withoutCallerVariables(process.env),
       input,
       signal,
       timeoutMs,
@@ -67,7 +61,7 @@ export class Workspace {
     fs.rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 });
   }
 
-  /** Codex echoes the prompt before its error, and a crash ends in a stack, so the last line that names an error is best. */
+  /** A client may echo the prompt before its error, and a crash ends in a stack, so the last line that names an error is best. */
   #lastWords({ stdout, stderr }: ExecResult): string | undefined {
     const lines = this.#options.redact(stderr.trim() || stdout.trim()).split("\n");
     return lines.slice(-20).findLast((line) => /^\w*error\b/i.test(line)) ?? lines.at(-1);

@@ -1,9 +1,12 @@
 // A log is a folder of JSON lines, one file a day. Processes append to it at once, so it is pruned and never rotated.
+
 import fs from "node:fs";
 import path from "node:path";
 import { DAY_MS } from "../base/duration.ts";
-import { asString, parseObject } from "../base/json.ts";
+import { asString } from "../base/json.ts";
 import { ifPresent, listFolder, makePrivateFolder, statIfPresent } from "./files.ts";
+import type { StateFormat } from "./versioned.ts";
+import { decodeState, versionOf } from "./versioned.ts";
 
 const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
@@ -18,7 +21,13 @@ export interface LogFile {
   write(level: LogLevel, message: string): void;
 }
 
-const FORMAT_VERSION = 1;
+const FORMAT: StateFormat<LogEntry> = {
+  check(row) {
+    const level = LOG_LEVELS.find((known) => known === row.level);
+    const [time, message] = [asString(row.time), asString(row.message)];
+    return level && time && message ? { time, level, message } : undefined;
+  },
+};
 const KEEP_DAYS = 14;
 const DAY_FILE = /^(\d{4}-\d\d-\d\d)(\.old)?\.jsonl$/;
 /** A day's file that reaches this size becomes `.old`, in place of the previous one, so the newest lines survive. */
@@ -30,7 +39,7 @@ export async function openLog(folder: string): Promise<LogFile> {
   const logger = pino(
     {
       level: "debug",
-      base: { version: FORMAT_VERSION },
+      base: { version: versionOf(FORMAT) },
       messageKey: "message",
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },
@@ -46,7 +55,10 @@ export function readLog(folder: string, limit: number): LogEntry[] {
   for (const name of listDayFiles(folder).reverse()) {
     if (entries.length >= limit) break;
     const text = ifPresent(() => fs.readFileSync(path.join(folder, name), "utf8")) ?? "";
-    entries = text.split("\n").flatMap(parseEntry).concat(entries);
+    entries = text
+      .split("\n")
+      .flatMap((line) => decodeState(line, FORMAT, folder) ?? [])
+      .concat(entries);
   }
   return entries.slice(-limit);
 }
@@ -74,13 +86,6 @@ function listDayFiles(folder: string): string[] {
   const age = (name: string) => name.replace(DAY_FILE, (_, day, old) => `${day}${old ? 0 : 1}`);
   const names = listFolder(folder).flatMap(({ name }) => (DAY_FILE.test(name) ? [name] : []));
   return names.sort((a, b) => (age(a) < age(b) ? -1 : 1));
-}
-
-function parseEntry(line: string): LogEntry[] {
-  const row = parseObject(line);
-  const level = LOG_LEVELS.find((known) => known === row?.level);
-  const [time, message] = [asString(row?.time), asString(row?.message)];
-  return level && time && message ? [{ time, level, message }] : [];
 }
 
 function dayOf(ms: number): string {

@@ -30,7 +30,7 @@ export interface Supervision {
 export async function attempt(order: WorkOrder, supervision: Supervision): Promise<Outcome> {
   const { runner, lock } = supervision;
   const { signal } = runner;
-  const argv = [process.execPath, runner.product.executable, WORKER_COMMAND, order.job.name];
+  const argv = [process.execPath, runner.app.executable, WORKER_COMMAND, order.job.name];
   const group = await startWorkerGroup(argv, { cwd: configFolder(order.settings) });
   const report = listen(group, order, supervision);
 

@@ -2,14 +2,14 @@ import { DURATION_EXAMPLES, parseDuration } from "../base/duration.ts";
 import { Failure } from "../base/errors.ts";
 import { asObject, isObject } from "../base/json.ts";
 import { expandHome } from "../base/paths.ts";
-import type { Product } from "../config/config.ts";
+import type { App } from "../config/config.ts";
 import type { CustomJob, ExecOptions, ExecResult } from "../config/define.ts";
 import { readConfigFile } from "../config/read-file.ts";
 import type { RunContext } from "../job.ts";
 import { exec } from "../os/exec.ts";
 
 /** A function cannot be sent to another process, so the worker loads the config again to find it. */
-export async function runCustomJob(context: RunContext, { api }: Product): Promise<unknown> {
+export async function runCustomJob(context: RunContext, { api }: App): Promise<unknown> {
   const { name, trigger, previous, dryRun, signal, log } = context;
   const { configFile = "", vault, llmDir } = context.settings;
   const config = await readConfigFile(configFile, { api, readOnly: dryRun, onSource() {} });

@@ -45,8 +45,8 @@ async function needsRun(runner: Runner, job: Job): Promise<boolean> {
   return false;
 }
 
-async function hasWork({ product, settings }: Runner, job: Job): Promise<boolean> {
-  return (await typeOf(job, product)?.hasWork?.(settings, job.options)) ?? true;
+async function hasWork({ app, settings }: Runner, job: Job): Promise<boolean> {
+  return (await typeOf(job, app)?.hasWork?.(settings, job.options)) ?? true;
 }
 
 async function updateIfFree(

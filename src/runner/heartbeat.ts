@@ -1,6 +1,6 @@
 import { MINUTE_MS } from "../base/duration.ts";
 import type { Settings } from "../job.ts";
-import { readState, type StateFormat, writeState } from "../os/state-file.ts";
+import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { configPath } from "./folders.ts";
 
 export interface Heartbeat {
@@ -12,13 +12,12 @@ export interface Heartbeat {
 const QUIET_AFTER_MS = 5 * MINUTE_MS;
 
 const FORMAT: StateFormat<{ tickMs: number }> = {
-  version: 1,
   check: ({ tickMs }) => (typeof tickMs === "number" && Math.abs(tickMs) < 8e15 ? { tickMs } : undefined),
 };
 
 /** Whether anything is calling `tick` for this config. */
 export function readHeartbeat(settings: Settings, nowMs = Date.now()): Heartbeat {
-  const lastTickMs = readState(fileFor(settings), FORMAT, { warn() {}, readOnly: true })?.tickMs;
+  const lastTickMs = peekState(fileFor(settings), FORMAT)?.tickMs;
   if (lastTickMs === undefined) return { state: "never" };
   return { state: Math.abs(nowMs - lastTickMs) < QUIET_AFTER_MS ? "ticking" : "quiet", lastTickMs };
 }

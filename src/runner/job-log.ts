@@ -1,7 +1,7 @@
-import { createRedactor } from "../base/redact.ts";
 import { clip, plural, stripControls } from "../base/text.ts";
 import type { JobLog, Settings } from "../job.ts";
 import { type LogFile, type LogLevel, openLog } from "../os/log.ts";
+import { redactorOf } from "../redact/redactor.ts";
 import { jobPath } from "./folders.ts";
 
 export interface OpenJobLog extends JobLog {
@@ -23,7 +23,7 @@ const TAIL_LINES = 100;
 
 /** A job's log, redacted and bounded: of a flood it keeps the start and the end. */
 export function openJobLog(settings: Settings, job: string, { dryRun, echo }: JobLogOptions): OpenJobLog {
-  const redact = createRedactor(settings.redact);
+  const redact = redactorOf(settings);
   // Opened at the first line, so that a run with nothing to say never loads the logger.
   let file: Promise<LogFile> | undefined;
   const store = (level: LogLevel, raw: string) => {

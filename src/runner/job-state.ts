@@ -3,7 +3,7 @@
 import { asObject, isObject, type JsonObject } from "../base/json.ts";
 import type { RunContext, Settings, Trigger } from "../job.ts";
 import { lockHolder } from "../os/lock.ts";
-import { type ReadStateOptions, readState, type StateFormat, writeState } from "../os/state-file.ts";
+import { type ReadStateOptions, readState, type StateFormat, writeState } from "../os/versioned.ts";
 import { jobPath } from "./folders.ts";
 import type { SlotRecord } from "./slots.ts";
 
@@ -33,7 +33,6 @@ export interface JobState {
 const KEEP_RUNS = 100;
 
 const FORMAT: StateFormat<JobState> = {
-  version: 1,
   check({ slot, running, previous, told, runs }) {
     const isValid =
       (slot === undefined || (isObject(slot) && typeof slot.doneUntilMs === "number")) &&

@@ -1,16 +1,15 @@
 import type { Settings } from "../job.ts";
 import { withLock } from "../os/lock.ts";
 import { bootId } from "../os/process-identity.ts";
-import { readState, type StateFormat, writeState } from "../os/state-file.ts";
+import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { configPath } from "./folders.ts";
 
 const FORMAT: StateFormat<{ bootId: string }> = {
-  version: 1,
   check: (stored) => (typeof stored.bootId === "string" ? { bootId: stored.bootId } : undefined),
 };
 
 export function hasLoginFired(settings: Settings): boolean {
-  return readState(configPath(settings, "login.json"), FORMAT, { warn() {}, readOnly: true })?.bootId === bootId();
+  return peekState(configPath(settings, "login.json"), FORMAT)?.bootId === bootId();
 }
 
 /** Uses up this boot's `login`. True for the one caller that did. */

@@ -1,9 +1,9 @@
 import { describeError } from "../base/errors.ts";
-import { createRedactor } from "../base/redact.ts";
 import { clip, oneLine, stripControls } from "../base/text.ts";
 import { configFolder, OWN_NAME } from "../config/config.ts";
 import type { JobLog, Settings } from "../job.ts";
 import { type ExecOptions, exec, findProgram } from "../os/exec.ts";
+import { redactorOf } from "../redact/redactor.ts";
 
 export interface Notice {
   job: string;
@@ -22,7 +22,7 @@ const TIMEOUT_MS = 15_000;
 
 /** Tells the user in every way that the config allows. True if one of them worked. Never throws. */
 export async function notify({ job, event, message }: Notice, { settings, log, signal }: Messenger): Promise<boolean> {
-  const redacted = oneLine(createRedactor(settings.redact)(stripControls(message)));
+  const redacted = oneLine(redactorOf(settings)(stripControls(message)));
   const notice = { job, event, message: clip(redacted, MAX_MESSAGE_LENGTH) };
   const deliver = async (argv: string[], options: ExecOptions, complain: (message: string) => void) => {
     const problem = await attempt(argv, { ...options, signal });

@@ -1,14 +1,15 @@
 // One run of one job: its lock, its slot, its attempts, its record and who is told.
+
 import path from "node:path";
 import { formatDuration } from "../base/duration.ts";
 import { describeError, isExpected } from "../base/errors.ts";
-import { createRedactor } from "../base/redact.ts";
 import { clip, oneLine, stripControls } from "../base/text.ts";
 import type { Job } from "../config/config.ts";
 import type { Trigger } from "../job.ts";
 import { sleepAwake } from "../os/awake-timer.ts";
 import { removeAbandonedWrites } from "../os/files.ts";
 import { lockHolder, tryLock, waitForLock } from "../os/lock.ts";
+import { redactorOf } from "../redact/redactor.ts";
 import { tellFailure, tellRecovery } from "./alerts.ts";
 import { attempt, type Outcome, outcomeOfAbort, type Supervision } from "./attempt.ts";
 import { jobPath } from "./folders.ts";
@@ -137,7 +138,7 @@ function orderFor({ runner, job, trigger }: Run, { previous }: JobState): WorkOr
 }
 
 function recordOf({ runner, job, trigger }: Run, startMs: number, { status, summary }: Outcome): RunRecord {
-  const redacted = createRedactor(runner.settings.redact)(stripControls(summary));
+  const redacted = redactorOf(runner.settings)(stripControls(summary));
   return {
     job: job.name,
     trigger,

@@ -1,9 +1,9 @@
-import type { Product } from "../config/config.ts";
+import type { App } from "../config/config.ts";
 import type { Settings, WorkContext } from "../job.ts";
 
 /** What every part of the runner is handed. */
 export interface Runner {
-  product: Product;
+  app: App;
   settings: Settings;
   /** Jobs run with `dryRun` set, and the runner takes no lock and records nothing. */
   dryRun: boolean;

@@ -1,6 +1,6 @@
 // Gathers what `status` shows, in the shape of its JSON. Changes nothing.
 import { describeError, isExpected } from "../base/errors.ts";
-import { type Config, type Job, type Product, typeOf } from "../config/config.ts";
+import { type App, type Config, type Job, typeOf } from "../config/config.ts";
 import { parseSchedule } from "../config/cron.ts";
 import type { JobEvent, Settings } from "../job.ts";
 import { type Heartbeat, readHeartbeat } from "./heartbeat.ts";
@@ -37,11 +37,11 @@ const RECENT_RUNS = 12;
 
 export async function gatherStatus(
   { settings, jobs }: Config,
-  product: Product,
+  app: App,
   warn: (message: string) => void,
 ): Promise<Status> {
   const { state, lastTickMs } = readHeartbeat(settings);
-  const notices = await Promise.all(jobs.map((job) => noticesOf(job, settings, product)));
+  const notices = await Promise.all(jobs.map((job) => noticesOf(job, settings, app)));
   return {
     configFile: settings.configFile ?? null,
     vault: settings.vault,
@@ -74,9 +74,9 @@ function describeTriggers({ schedule, timezone, on }: Job): string {
   return events ? `${times}, and at ${events}` : times;
 }
 
-async function noticesOf(job: Job, settings: Settings, product: Product): Promise<string[]> {
+async function noticesOf(job: Job, settings: Settings, app: App): Promise<string[]> {
   try {
-    return (await typeOf(job, product)?.notices?.(settings, job.options)) ?? [];
+    return (await typeOf(job, app)?.notices?.(settings, job.options)) ?? [];
   } catch (error) {
     if (!isExpected(error)) throw error;
     return [`${job.name}: ${describeError(error)}`];

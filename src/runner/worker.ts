@@ -1,20 +1,22 @@
 // The process of one attempt. It only does the work: its supervisor holds the lock, the clock, the log and the history.
+
 import fs from "node:fs";
 import { format } from "node:util";
 import { describeError, Failure, isExpected } from "../base/errors.ts";
 import { asObject } from "../base/json.ts";
-import { type Product, typeOf } from "../config/config.ts";
+import { type App, typeOf } from "../config/config.ts";
 import type { JobResult, RunContext } from "../job.ts";
 import { extendLock } from "../os/lock.ts";
 import type { LogLevel } from "../os/log.ts";
 import { observeGroups } from "../os/process-group.ts";
+import { redactorOf } from "../redact/redactor.ts";
 import { CHANNEL_DESCRIPTOR, type WorkerEnding, type WorkerMessage, type WorkOrder } from "./protocol.ts";
 
 const MAX_STATE_BYTES = 1024 * 1024;
 const MAX_TEXT_LENGTH = 64 * 1024;
 const PROGRESS_EVERY_MS = 100;
 
-export async function work(product: Product): Promise<void> {
+export async function work(app: App): Promise<void> {
   const order: WorkOrder = JSON.parse(fs.readFileSync(0, "utf8"));
   const controller = new AbortController();
   const { signal } = controller;
@@ -30,10 +32,10 @@ export async function work(product: Product): Promise<void> {
   if (order.lockFolder) shareLockWithPrograms(order.lockFolder);
   try {
     const context = createContext(order, signal);
-    const type = typeOf(order.job, product);
+    const type = typeOf(order.job, app);
     const result = type
       ? await type.run(context, order.job.options)
-      : await (await import("./custom-job.ts")).runCustomJob(context, product);
+      : await (await import("./custom-job.ts")).runCustomJob(context, app);
     finish({ kind: "done", result: checkResult(result) });
   } catch (error) {
     fail(error);
@@ -58,6 +60,7 @@ function createContext({ settings, job, trigger, dryRun, previous }: WorkOrder, 
     dryRun,
     previous,
     signal,
+    redact: redactorOf(settings),
     log: { debug: logAt("debug"), info: logAt("info"), warn: logAt("warn"), error: logAt("error") },
     progress(label, done, total) {
       if (done < total && performance.now() - lastProgressMs < PROGRESS_EVERY_MS) return;

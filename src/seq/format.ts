@@ -1,6 +1,6 @@
-import type { Redact } from "../base/redact.ts";
-import { alignColumns } from "../base/table.ts";
+import { formatTable } from "../base/table.ts";
 import { oneLine, stripControls } from "../base/text.ts";
+import type { Redact } from "../redact/redactor.ts";
 import type { Cell, Row } from "./query.ts";
 
 export type RowFormat = "table" | "json" | "jsonl" | "csv";
@@ -15,7 +15,7 @@ export function formatRows(rows: Row[], format: RowFormat, redact: Redact): stri
   const cells = rows.map((row) => header.map((column) => text(row[column])));
   if (format === "csv") return [header, ...cells].map((line) => line.map(quoteCsv).join(","));
   const rule = header.map((name) => "-".repeat(name.length));
-  return alignColumns([header, rule, ...cells.map((line) => line.map(oneLine))]);
+  return formatTable([header, rule, ...cells.map((line) => line.map(oneLine))]);
 }
 
 /** Strings are redacted before they are encoded, since an escape such as `\n` would hide a secret's start. */

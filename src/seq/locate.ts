@@ -1,16 +1,18 @@
 // Finding the session that a watch names, at its start and again at each poll.
+
 import path from "node:path";
 import { ifReadable } from "../base/errors.ts";
-import type { Redact } from "../base/redact.ts";
+import { Catalog } from "../catalog/catalog.ts";
+import { createExcluder } from "../catalog/exclude.ts";
+import { findSession } from "../catalog/find.ts";
+import { looksLikeTranscript, sessionAtPath } from "../catalog/list.ts";
+import type { LiveSession, LiveSessions } from "../live/sessions.ts";
 import { statIfPresent } from "../os/files.ts";
-import { listSessions, sessionAtPath } from "../sessions/catalog.ts";
-import { createExcluder } from "../sessions/exclude.ts";
-import type { LiveSession } from "../sessions/live.ts";
-import { peekSession } from "../sessions/reader.ts";
-import { type ResolveOptions, resolveSession } from "../sessions/resolve.ts";
+import type { Redact } from "../redact/redactor.ts";
+import { createRedactor } from "../redact/redactor.ts";
 import type { SessionRef, Source } from "../sessions/session.ts";
-import { findSessionInPane } from "../tmux/agents.ts";
-import { findHolders, type Holders } from "./holders.ts";
+import { peekSession } from "../sessions/store.ts";
+import { findHolders } from "./holders.ts";
 import type { Target } from "./position.ts";
 
 export interface Identity {
@@ -28,7 +30,9 @@ export async function identifySession(
   redact: Redact,
 ): Promise<Identity | undefined> {
   const ref = await locateSession(target, sources, redact);
-  if (ref) return { id: ref.id, agent: ref.agent, cwd: peekDirectory(ref), source: { agent: ref.agent, dir: ref.dir } };
+  // The first poll reports an unreadable transcript.
+  const cwd = ref && ifReadable(() => peekSession(ref).cwd);
+  if (ref) return { id: ref.id, agent: ref.agent, cwd, source: { agent: ref.agent, dir: ref.dir } };
   const holder = findUnwritten(target, await findHolders(sources));
   return holder && { id: holder.sessionId, agent: holder.agent, cwd: holder.cwd };
 }
@@ -36,25 +40,17 @@ export async function identifySession(
 export async function locateSession(
   { query, cwd, id }: Target,
   sources: Source[],
-  redact?: Redact,
+  redact = createRedactor(),
 ): Promise<SessionRef | undefined> {
+  const catalog = new Catalog({ sources, redact });
+  if (id === undefined) return findSession(catalog, query, cwd);
   const file = path.resolve(cwd, query);
-  if (id !== undefined) {
-    const atPath = query.includes(".jsonl") && statIfPresent(file) ? sessionAtPath(file, sources) : undefined;
-    return atPath?.id === id ? atPath : listSessions(sources).sessions.find((session) => session.id === id);
-  }
-  return findSession(query, { sources, cwd, redact });
-}
-
-export function findSession(
-  query: string,
-  options: Omit<ResolveOptions, "sessionInPane"> & { sources: Source[] },
-): Promise<SessionRef | undefined> {
-  return resolveSession(query, { ...options, sessionInPane: (paneId) => findSessionInPane(options.sources, paneId) });
+  const atPath = looksLikeTranscript(query) && statIfPresent(file) ? sessionAtPath(file, sources) : undefined;
+  return atPath?.id === id ? atPath : catalog.byId(id);
 }
 
 /** The one live client that the target names, for a session that has no transcript. */
-export function findUnwritten({ query, id }: Target, holders: Holders): LiveSession | undefined {
+export function findUnwritten({ query, id }: Target, holders: LiveSessions): LiveSession | undefined {
   if (id !== undefined) return holders.get(id);
   const matches = [...holders.values()].filter((live) => live.pane?.id === query || live.sessionId.includes(query));
   return matches.length === 1 ? matches[0] : undefined;
@@ -63,9 +59,4 @@ export function findUnwritten({ query, id }: Target, holders: Holders): LiveSess
 /** True if the config keeps a session that worked in these directories from the vault, models and notifications. */
 export function isExcluded(exclude: string[], directories: string[]): boolean {
   return createExcluder(exclude)(directories);
-}
-
-/** The first poll reports an unreadable transcript. */
-function peekDirectory(ref: SessionRef): string | undefined {
-  return ifReadable(() => peekSession(ref).cwd);
 }

@@ -1,9 +1,11 @@
 // Following one session: what has happened since the last look, at a cost set by the news and not by the history.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, ifReadable, isExpected } from "../base/errors.ts";
-import { findWorker } from "../sessions/catalog.ts";
+import type { LiveSessions } from "../live/sessions.ts";
 import type { SessionRef, Source } from "../sessions/session.ts";
-import { findHolders, type Holders, type Subject, statusOf } from "./holders.ts";
+import { findWorker } from "../sessions/store.ts";
+import { findHolders, type Subject, statusOf } from "./holders.ts";
 import { findUnwritten, locateSession } from "./locate.ts";
 import { MAX_WORKERS, type Position, type Target } from "./position.ts";
 import { isSurelyHeld, type SessionStatus } from "./status.ts";
@@ -60,7 +62,7 @@ export async function pollSession(target: Target, from: Position | undefined, op
   }
 }
 
-function readNews(ref: SessionRef, from: Position | undefined, holders: Holders, options: PollOptions): Poll {
+function readNews(ref: SessionRef, from: Position | undefined, holders: LiveSessions, options: PollOptions): Poll {
   const holder = holders.get(ref.id);
   const workers = new Map(from?.workers.map((worker) => [worker.id, worker]));
   const { trail, facts, shrank } = followTrail(ref, from?.trail, (evidence) => {
@@ -118,7 +120,7 @@ function findReadableWorker(parent: SessionRef, { id, trail }: Position["workers
 }
 
 /** A client writes no transcript until its first prompt. */
-function pollUnwritten(target: Target, from: Position | undefined, holders: Holders): Poll {
+function pollUnwritten(target: Target, from: Position | undefined, holders: LiveSessions): Poll {
   const holder = findUnwritten(target, holders);
   if (holder) {
     const directories = holder.cwd === undefined ? [] : [holder.cwd];

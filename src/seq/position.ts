@@ -1,6 +1,6 @@
 // What a poll looks for and where it stopped. Both are stored between polls, so they are plain JSON of bounded size, with no transcript text.
 import * as z from "zod";
-import { AGENT_NAMES } from "../sessions/agents.ts";
+import { AGENT_NAMES } from "../agents/registry.ts";
 
 export const MAX_OPEN_CALLS = 200;
 export const MAX_WORKERS = 200;
@@ -13,13 +13,15 @@ export const targetSchema = z.object({
   /** Once known, it holds even if the pane or the title passes to another session. */
   id: z.string().optional(),
   /** Where it was found. A timer may lack the variables that showed its folder to a command. */
-  source: z.object({ agent: z.enum(AGENT_NAMES), dir: z.string() }).optional(),
+  source: z.object({ agent: z.enum(AGENT_NAMES).transform(String), dir: z.string() }).optional(),
 });
 
 const trailSchema = z.object({
   bookmark: z.record(z.string(), z.unknown()),
-  /** Events reported so far, which are skipped if the transcript must be read from its start again. */
+  /** The cursor's place. Watches of the first release have only the count. */
   reported: z.number(),
+  key: z.string().optional(),
+  timeMs: z.number().optional(),
   skippedLines: z.number(),
   turn: z.number(),
   replies: z.number(),

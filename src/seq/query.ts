@@ -1,20 +1,23 @@
 // What every surface is given, and what it gives back.
-import type { Redact } from "../base/redact.ts";
+
 import { clip, oneLine } from "../base/text.ts";
+import type { Period } from "../base/time.ts";
+import { wasActive } from "../base/time.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Redact } from "../redact/redactor.ts";
 import type { Subject } from "./holders.ts";
 import { Newest } from "./newest.ts";
 
 export type Cell = string | number | boolean | undefined;
 export type Row = Record<string, Cell>;
 
-export interface Query {
+export interface Query extends Period {
+  catalog: Catalog;
   /** Visits the selected sessions, newest first. One that cannot be read is reported, and the rest go on. */
   eachSession(visit: (subject: Subject) => void): void;
   /** The output is redacted later. Surfaces need this only where they cut or encode text first. */
   redact: Redact;
   limit?: number;
-  sinceMs?: number;
-  untilMs?: number;
 }
 
 export interface TimedRow {
@@ -24,9 +27,8 @@ export interface TimedRow {
 
 const PREVIEW_LENGTH = 120;
 
-export function isInWindow({ sinceMs, untilMs }: Query, timeMs: number | undefined): boolean {
-  if (timeMs === undefined) return sinceMs === undefined && untilMs === undefined;
-  return timeMs >= (sinceMs ?? timeMs) && timeMs <= (untilMs ?? timeMs);
+export function isInWindow(query: Query, timeMs: number | undefined): boolean {
+  return wasActive(timeMs === undefined ? [] : [[timeMs, timeMs]], query);
 }
 
 /** The newest rows of all sessions, oldest first. A session's rows keep their order even if its clock went back. */

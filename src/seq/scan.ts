@@ -1,6 +1,7 @@
 // One streaming pass over a session, feeding whatever a question needs to keep.
-import { openSession } from "../sessions/reader.ts";
+
 import type { SessionEvent, SessionFacts } from "../sessions/session.ts";
+import { openSession } from "../sessions/store.ts";
 import { type Subject, statusOf } from "./holders.ts";
 import type { SessionStatus } from "./status.ts";
 

@@ -1,6 +1,6 @@
 // Whether a session runs. A transcript alone cannot say: after a kill it looks just as it does in a long command.
 import { MINUTE_MS } from "../base/duration.ts";
-import type { LiveSession } from "../sessions/live.ts";
+import type { LiveSession } from "../live/sessions.ts";
 import type { SessionFacts } from "../sessions/session.ts";
 
 export const STATES = ["running", "stopped", "unknown"] as const;

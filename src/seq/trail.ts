@@ -1,5 +1,5 @@
 import { shortHash } from "../base/hash.ts";
-import { openSession } from "../sessions/reader.ts";
+import { Cursor } from "../sessions/cursor.ts";
 import type { SessionEvent, SessionFacts, SessionRef, ToolResult } from "../sessions/session.ts";
 import { MAX_OPEN_CALLS, type Trail } from "./position.ts";
 
@@ -8,7 +8,13 @@ type NamedResult = Extract<SessionEvent, ToolResult> & { name: string; fingerpri
 /** Something that happened. A result also says what its call was, since an earlier poll may have reported that. */
 export type Evidence = Exclude<SessionEvent, { kind: "usage" | "tool-result" }> | NamedResult;
 
-const START = { reported: 0, turn: 0, replies: 0, openCalls: [] };
+const START: Pick<Trail, "turn" | "replies" | "openCalls"> = { turn: 0, replies: 0, openCalls: [] };
+
+class EvidenceCursor extends Cursor<Exclude<SessionEvent, { kind: "usage" }>> {
+  protected take(event: SessionEvent) {
+    return event.kind === "usage" ? undefined : event;
+  }
+}
 
 /** Reports what one transcript has gained since `from`. */
 export function followTrail(
@@ -16,19 +22,10 @@ export function followTrail(
   from: Trail | undefined,
   report: (evidence: Evidence) => void,
 ): { trail: Trail; facts: SessionFacts; shrank: boolean } {
-  const reader = openSession(ref, from?.bookmark);
-  const marks: Omit<Trail, "bookmark" | "skippedLines"> = { ...(from ?? START) };
+  const { cursor, shrank } = openAfter(ref, from);
+  const marks = { ...START, ...from };
   const openCalls = new Map(marks.openCalls.map((call) => [call.id, call]));
-  // A transcript that was moved or compressed is read from its start, and begins with what we know.
-  let toSkip = reader.resumed ? 0 : marks.reported;
-
-  for (const event of reader.events()) {
-    if (event.kind === "usage") continue;
-    if (toSkip > 0) {
-      toSkip--;
-      continue;
-    }
-    marks.reported++;
+  for (let event = cursor.next(); event; event = cursor.next()) {
     if (event.kind === "tool-result") {
       const { name = "tool", fingerprint = event.id } = openCalls.get(event.id) ?? {};
       openCalls.delete(event.id);
@@ -45,14 +42,26 @@ export function followTrail(
     }
     report(event);
   }
-
-  const { facts } = reader;
+  const { facts, bookmark } = cursor.reader;
+  const { count, key, timeMs } = cursor.place;
+  const calls = [...openCalls.values()].slice(-MAX_OPEN_CALLS);
   const trail = {
     ...marks,
-    reported: marks.reported - toSkip,
-    openCalls: [...openCalls.values()].slice(-MAX_OPEN_CALLS),
-    bookmark: reader.bookmark(),
+    reported: count,
+    key,
+    timeMs,
+    openCalls: calls,
+    bookmark: bookmark(),
     skippedLines: facts.skippedLines,
   };
-  return { trail, facts, shrank: toSkip > 0 };
+  return { trail, facts, shrank };
+}
+
+function openAfter(ref: SessionRef, from: Trail | undefined): { cursor: EvidenceCursor; shrank: boolean } {
+  const place = { count: from?.reported ?? 0, key: from?.key ?? "", timeMs: from?.timeMs ?? 0 };
+  const cursor = new EvidenceCursor(ref, from && { ...place, bookmark: from.bookmark });
+  if (!place.key) return { cursor, shrank: cursor.skipTo(place.count).count < place.count };
+  if (cursor.reaches(place)) return { cursor, shrank: false };
+  const { byKey, byTime } = new EvidenceCursor(ref).search(place);
+  return { cursor: new EvidenceCursor(ref).skipTo(byKey ?? byTime), shrank: byKey === undefined };
 }

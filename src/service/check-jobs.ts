@@ -1,10 +1,10 @@
 import { describeError } from "../base/errors.ts";
 import { quoteCommand } from "../base/quote.ts";
 import { plural } from "../base/text.ts";
+import { ago } from "../base/time.ts";
 import type { Config } from "../config/config.ts";
 import type { Check, JobType, Settings } from "../job.ts";
 import { isGood, readHistory } from "../runner/job-state.ts";
-import { ago } from "./ago.ts";
 
 /** Each job's last runs, and the checks of its type. */
 export async function checkJobs({ settings, jobs }: Config, types: readonly JobType[]): Promise<Check[]> {

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { quoteCommand } from "../base/quote.ts";
+import { ago } from "../base/time.ts";
 import type { Check, Settings } from "../job.ts";
 import { findProgram } from "../os/exec.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
-import { ago } from "./ago.ts";
 import { chooseManager, type Installation, readInstallation } from "./installation.ts";
 import type { ServiceManager } from "./manager.ts";
 import { checkVaultFromService } from "./probe.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
+import { AGENTS } from "../agents/registry.ts";
 import { realPath } from "../os/files.ts";
-import { AGENTS } from "../sessions/agents.ts";
 
 /** How a service starts agentcron, with no shell profile to help it. */
 export interface Launch {

@@ -1,4 +1,5 @@
 // A terminal's access proves nothing about a service's, above all on macOS. So a service tries, and leaves word.
+
 import fs from "node:fs";
 import path from "node:path";
 import { describeError, errorCode } from "../base/errors.ts";
@@ -7,7 +8,7 @@ import { asString } from "../base/json.ts";
 import type { Check, Settings } from "../job.ts";
 import { statIfPresent, writeAtomic } from "../os/files.ts";
 import { machinePath } from "../os/machine-folder.ts";
-import { readState, type StateFormat, writeState } from "../os/state-file.ts";
+import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { checkVault } from "../vault/vault.ts";
 import type { Launch } from "./launch.ts";
 import type { ServiceManager } from "./manager.ts";
@@ -23,7 +24,6 @@ interface ProbeReport {
 }
 
 const PROBE_FORMAT: StateFormat<ProbeReport> = {
-  version: 1,
   check: ({ vault, scope, problem, code }) => ({
     vault: asString(vault),
     scope: asString(scope),
@@ -71,7 +71,7 @@ export async function checkVaultFromService(
   const file = reportFile(settings.home);
   fs.rmSync(file, { force: true });
   await manager.startProbe();
-  const report = await waitFor(() => readState(file, PROBE_FORMAT, { warn() {}, readOnly: true }), manager);
+  const report = await waitFor(() => peekState(file, PROBE_FORMAT), manager);
   fs.rmSync(file, { force: true });
 
   if (report?.scope && launch.configFile === settings.configFile && report.scope !== scopeOf(settings)) {

@@ -1,15 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
+import { AGENTS } from "../agents/registry.ts";
+import { agentDir } from "../agents/sources.ts";
 import { shortHash } from "../base/hash.ts";
 import { readDocument } from "../os/files.ts";
-import { AGENTS } from "../sessions/agents.ts";
 import { readPackageFolder, type TextFile } from "./package-files.ts";
 
 /** The skills, placed for each agent that this user has. */
 export function planSkills(home: string, env: NodeJS.ProcessEnv): TextFile[] {
   const skills = readPackageFolder("skills");
   return Object.values(AGENTS)
-    .map((agent) => path.resolve(env[agent.homeVariable] || agent.defaultDir(home)))
+    .map((agent) => agentDir(agent, env, home))
     .filter((folder) => fs.existsSync(folder))
     .flatMap((folder) => skills.map((skill) => ({ ...skill, path: path.join(folder, "skills", skill.path) })));
 }

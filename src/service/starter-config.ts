@@ -1,3 +1,5 @@
+import { MODEL_EXAMPLE } from "../agents/registry.ts";
+
 /** The config that `init` writes. Each line that is commented out works as it stands. */
 export function starterConfig({ vault, exclude }: { vault: string; exclude: string[] }): string {
   const excluded = exclude.map((directory) => `\n    ${JSON.stringify(directory)},`).join("");
@@ -11,8 +13,8 @@ export default defineConfig({
   // A session that ever worked in or under one of these directories or globs is never saved.
   exclude: [${excluded && `${excluded}\n  `}],
 
-  // Lets sessionSave({ brief: "model" }) and shadow ask your own Claude Code or Codex login.
-  // model: { via: "claude" },
+  // Lets sessionSave({ brief: "model" }) and shadow ask a model through your agent's own login.
+  // ${MODEL_EXAMPLE},
 
   jobs: {
     "session-save": sessionSave({ schedule: "*/5 * * * *" }),

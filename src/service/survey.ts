@@ -1,11 +1,12 @@
 // What `init` finds on this machine. What cannot be read is passed over: saving reports it.
+
 import fs from "node:fs";
 import path from "node:path";
 import { ifReadable } from "../base/errors.ts";
 import { asNumber, asObject, asString, parseObject } from "../base/json.ts";
 import { listFolder, readDocument } from "../os/files.ts";
-import { peekSession } from "../sessions/reader.ts";
 import type { SessionRef } from "../sessions/session.ts";
+import { peekSession } from "../sessions/store.ts";
 
 export interface Project {
   directory: string;

@@ -1,4 +1,5 @@
-import type { Happening, SessionEvent, SessionFacts, TurnOutcome } from "./session.ts";
+import { MINUTE_MS } from "../base/duration.ts";
+import type { EventBody, SessionEvent, SessionFacts, TurnOutcome } from "./session.ts";
 import { createTimeParser } from "./time-parser.ts";
 
 /** Where a row lies. Bookmarks point at the title's row, since a title can hold a secret. */
@@ -11,9 +12,12 @@ export interface TitlePlace extends RowPlace {
   rank: number;
 }
 
+const MAX_PAUSE_MS = 15 * MINUTE_MS;
+
 export function emptyFacts(): SessionFacts {
   return {
     directories: [],
+    spans: [],
     headless: false,
     leavesTrace: false,
     turns: 0,
@@ -36,7 +40,7 @@ export class EventLog {
   readonly #parseTime = createTimeParser();
   readonly #titleAt: (place: RowPlace) => string | undefined;
 
-  constructor(facts: SessionFacts, titleAt: (place: RowPlace) => string | undefined) {
+  constructor(facts: SessionFacts, titleAt: (place: RowPlace) => string | undefined = () => undefined) {
     this.facts = facts;
     this.#titleAt = titleAt;
   }
@@ -45,14 +49,14 @@ export class EventLog {
     this.timeMs = typeof timestamp === "string" ? this.#parseTime(timestamp) : undefined;
   }
 
-  emit(happening: Happening): void {
+  emit(body: EventBody): void {
     const { facts, timeMs } = this;
-    if (happening.kind === "prompt") facts.turns++;
-    if (happening.kind === "prompt" || happening.kind === "reply" || happening.kind === "tool-call") {
-      if (timeMs !== undefined && timeMs > (facts.updatedMs ?? 0)) facts.updatedMs = timeMs;
+    if (body.kind === "prompt") facts.turns++;
+    if (body.kind === "prompt" || body.kind === "reply" || body.kind === "tool-call") {
+      if (timeMs !== undefined && timeMs > (facts.updatedMs ?? 0)) this.#extendSpans(timeMs);
     }
     // Completed in place: copying every event doubles the cost of this method.
-    const event = happening as SessionEvent;
+    const event = body as SessionEvent;
     event.turn = facts.turns;
     event.timeMs = timeMs;
     this.fresh.push(event);
@@ -89,5 +93,12 @@ export class EventLog {
     if (!title?.trim()) return;
     this.titlePlace = place;
     this.facts.title = title;
+  }
+
+  #extendSpans(timeMs: number): void {
+    const last = this.facts.spans.at(-1);
+    this.facts.updatedMs = timeMs;
+    if (last && timeMs - last[1] <= MAX_PAUSE_MS) last[1] = timeMs;
+    else this.facts.spans.push([timeMs, timeMs]);
   }
 }

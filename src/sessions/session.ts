@@ -1,32 +1,36 @@
-// The one model of a session. Nothing outside src/sessions knows how a vendor stores it.
+// The one model of a session. Only src/agents knows how a vendor stores it.
+import type { Store } from "./store.ts";
 
-export type AgentName = "claude" | "codex";
-
-/** A folder of one agent's sessions, such as ~/.claude. */
+/** A folder of one agent's sessions. */
 export interface Source {
-  agent: AgentName;
+  agent: string;
   dir: string;
 }
 
-/** A session as a folder listing shows it, before any of it is read. */
-export interface SessionRef {
+/** A session as its store lists it, before any of it is read. */
+export interface StoredSession {
   id: string;
-  /** Whose session it is. */
-  agent: AgentName;
-  /** Whose rows it holds. Differs from `agent` only for ~/.Codex/projects, where they are Claude's. */
-  format: AgentName;
   /** The source folder that it lies in. */
   dir: string;
   /** The file being written now: the last of `files`. */
   path: string;
-  /** Oldest first. Codex starts another file at each rewind. */
+  /** Oldest first. Some clients start another file at each rewind. */
   files: string[];
+  /** One of these two changes whenever the session does. */
   bytes: number;
   modifiedMs: number;
   /** A title that the agent keeps outside the transcript. */
   title?: string;
-  /** Set for a worker whose rows lie inside its parent's file: the id of the call that started it. */
+  /** Set for a worker whose rows lie inside its parent's file: the id that tells them from the parent's. */
   inlineWorker?: string;
+}
+
+export interface SessionRef extends StoredSession {
+  /** Whose session it is. Its rows may have another agent's shape, so it names its store too. */
+  agent: string;
+  store: Store;
+  /** Other copies of it, such as a sync conflict or a backup. Each may hold turns that this one lacks. */
+  copies?: SessionRef[];
 }
 
 /** What is known of a session from the rows read so far. */
@@ -43,7 +47,9 @@ export interface SessionFacts {
   startedMs?: number;
   /** The time of the last thing said or done. */
   updatedMs?: number;
-  /** Started by `claude -p` or `codex exec`. */
+  /** When it was active: the first and last time of each stretch with no pause over 15 minutes. */
+  spans: [fromMs: number, toMs: number][];
+  /** Started by a script, with no terminal. */
   headless: boolean;
   /** The client is known to keep a pid file or lock while it runs, so their absence means that it has gone. */
   leavesTrace: boolean;
@@ -85,7 +91,7 @@ export interface ToolCall {
   toolKind: ToolKind;
   /** What best identifies the call: its command, path or query. Not cut, not redacted. */
   detail: string;
-  /** The shell command, also when Codex ran it from inside an `exec` script. */
+  /** The shell command, also when the model ran it from inside a script. */
   command?: string;
   /** The files that it changes. */
   files?: string[];
@@ -147,14 +153,14 @@ export interface Compaction {
   kind: "compaction";
 }
 
-export type Happening =
+export type EventBody =
   Prompt | Reply | ToolCall | ToolResult | SkillActivation | WorkerChange | TurnEnd | Rewind | Usage | Compaction;
 
 /**
  * A session reads as a log of these, a fork's inherited history included. The log only grows: a rewind is one
  * more event. Each prompt starts a turn, numbered from 1.
  */
-export type SessionEvent = Happening & { turn: number; timeMs: number | undefined };
+export type SessionEvent = EventBody & { turn: number; timeMs: number | undefined };
 
 /** Where a reader stopped. Plain JSON of bounded size that holds paths and ids, but no title, message or command; opaque to its holder. */
 export type Bookmark = { readonly [key: string]: unknown };

@@ -1,7 +1,6 @@
 import path from "node:path";
 import { Failure } from "../base/errors.ts";
 import { makePrivateFolder, realPath, statIfPresent } from "../os/files.ts";
-import { socketIn } from "../sessions/live-survey.ts";
 
 /** The socket that `tmux -L name` uses. */
 function namedSocket(name: string): string {
@@ -42,4 +41,9 @@ export function prepareSocketFolder(socket: string): void {
   if (/^tmux-\d+$/.test(path.basename(folder)) && statIfPresent(folder)?.uid !== process.getuid?.()) {
     throw new Failure(`${folder} belongs to another user, so it is not safe for a tmux socket. Remove it.`);
   }
+}
+
+/** The value of TMUX is `socket,pid,session`. */
+export function socketIn(tmuxVariable: string | undefined): string | undefined {
+  return tmuxVariable?.replace(/,\d+,-?\d+$/, "") || undefined;
 }

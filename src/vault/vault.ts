@@ -2,13 +2,19 @@ import fs from "node:fs";
 import { Failure } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { statePath } from "../base/paths.ts";
-import { listFolder, statIfPresent, writePrivate } from "../os/files.ts";
+import { listFolder, statIfPresent } from "../os/files.ts";
 import { resourceLockFolder, withLock } from "../os/lock.ts";
+import type { StateFormat } from "../os/versioned.ts";
+import { writeState } from "../os/versioned.ts";
 
 export interface VaultPlace {
   vault: string;
   llmDir: string;
 }
+
+const KNOWN_FORMAT: StateFormat<{ vault: string }> = {
+  check: ({ vault }) => (typeof vault === "string" ? { vault } : undefined),
+};
 
 /** A path in the folder that holds what this machine remembers about one vault. */
 export function vaultStatePath({ vault, llmDir }: VaultPlace, ...parts: string[]): string {
@@ -27,7 +33,7 @@ export async function withVault<T>(
       return await work();
     } finally {
       if (!isKnown(place) && !isEmpty(place.vault)) {
-        writePrivate(vaultStatePath(place, "known.json"), `${JSON.stringify({ version: 1, vault: place.vault })}\n`);
+        writeState(vaultStatePath(place, "known.json"), KNOWN_FORMAT, { vault: place.vault });
       }
     }
   });

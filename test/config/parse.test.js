@@ -4,9 +4,9 @@ import { commandType } from "../../jobs/command/index.ts";
 import { sessionSaveType } from "../../jobs/session-save/index.ts";
 import { shadowType } from "../../jobs/shadow/index.ts";
 import { restoreType, snapshotType } from "../../jobs/snapshot/index.ts";
-import { createRedactor } from "../../src/base/redact.ts";
 import { ConfigError } from "../../src/config/error.ts";
 import { parseConfig } from "../../src/config/parse.ts";
+import { createRedactor } from "../../src/redact/redactor.ts";
 
 const TYPES = [sessionSaveType, snapshotType, restoreType, shadowType, commandType];
 const parse = (input) => parseConfig(input, { configFile: "/etc/x/c.json", home: "/home/al", env: {} }, TYPES);

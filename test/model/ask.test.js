@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import * as z from "zod";
+import { toStrictSchema } from "../../src/agents/codex/strict-schema.ts";
 import { Failure } from "../../src/base/errors.ts";
-import { createRedactor } from "../../src/base/redact.ts";
 import { askModel } from "../../src/model/ask.ts";
-import { toJsonSchema, toStrictSchema } from "../../src/model/schema.ts";
+import { createRedactor } from "../../src/redact/redactor.ts";
 import { makeHome, until } from "../support/home.js";
 import { SECRETS } from "../support/secrets.js";
 
@@ -115,7 +115,12 @@ describe("the schema for Codex", () => {
       required: ["path"],
       additionalProperties: false,
     };
-    expect(toStrictSchema(toJsonSchema(z.object({ finding: z.enum(["a"]), edits })))).toEqual({
+    expect(
+      toStrictSchema({
+        ...z.toJSONSchema(z.object({ finding: z.enum(["a"]), edits }), { io: "input" }),
+        $schema: undefined,
+      }),
+    ).toEqual({
       type: "object",
       properties: {
         finding: { type: "string", enum: ["a"] },

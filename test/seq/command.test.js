@@ -23,7 +23,7 @@ describe("agentcron seq", () => {
       { session_id: fresh, state: "running", activity: "idle", path: null },
       { session_id: stopped.id, state: "stopped", activity: null },
     ]);
-    expect((await home.run(["seq", "sessions"])).stdout).toMatch(/^running +waiting +claude +api +just now /m);
+    expect((await home.run(["seq", "sessions"])).stdout).toMatch(/^running +waiting +claude +api +2026-03-01 /m);
     expect(fs.existsSync(home.at(".llm"))).toBe(false);
   });
 

@@ -2,10 +2,10 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { sessionAtPath } from "../../src/catalog/list.ts";
 import { primaryExecutable } from "../../src/seq/executable.ts";
 import { Newest } from "../../src/seq/newest.ts";
 import { followTrail } from "../../src/seq/trail.ts";
-import { sessionAtPath } from "../../src/sessions/catalog.ts";
 import { makeHome } from "../support/home.js";
 import { EXPECTED, RECORDED } from "../support/sessions.js";
 

@@ -46,7 +46,7 @@ describe("seq on the recorded sessions", () => {
     const rows = await seq(makeHome({ recorded: true }), "sessions");
     const byId = (a, b) => a[0].localeCompare(b[0]);
     expect(rows.map((row) => [row.session_id, row.state, row.title]).sort(byId)).toEqual(
-      EXPECTED.map(({ id, title }) => [id, "stopped", title]).sort(byId),
+      EXPECTED.map(({ id, title, messages }) => [id, "stopped", title ?? messages[0].text]).sort(byId),
     );
   });
 

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { readPackageFolder } from "../../src/service/package-files.ts";
+import { planSkills } from "../../src/service/skills.ts";
 import { makeHome } from "../support/home.js";
 
 test.each(readPackageFolder("skills"))(
@@ -21,3 +22,10 @@ test.each(readPackageFolder("skills"))(
     for (const flag of content.match(/--[a-z][a-z-]+/g) ?? []) expect(help).toContain(flag);
   },
 );
+
+test("a ~ in the variable that moves an agent's folder is expanded", () => {
+  const home = makeHome();
+  home.write("work-claude/settings.json", "{}");
+  const files = planSkills(home.dir, { CLAUDE_CONFIG_DIR: "~/work-claude" }).map(({ path }) => path);
+  expect(files).toContain(home.at("work-claude/skills/agentcron-save/SKILL.md"));
+});

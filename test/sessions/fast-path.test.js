@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { skimToolResult } from "../../src/sessions/claude/skim.ts";
-import { skimRow } from "../../src/sessions/codex/skim.ts";
+import { skimToolResult } from "../../src/agents/claude/skim.ts";
+import { skimRow } from "../../src/agents/codex/skim.ts";
+import { AGENTS } from "../../src/agents/registry.ts";
 import { createTimeParser } from "../../src/sessions/time-parser.ts";
 import { makeHome } from "../support/home.js";
 import { readSession, sessionsIn } from "../support/sessions.js";
@@ -64,8 +65,8 @@ test("skimming gives the events and facts of a plain read, for any key order and
     const [fast, plain] = [readSession(ref), readSession(ref, { plain: true })];
     fs.writeFileSync(ref.path, original);
     expect([fast.events, fast.facts]).toEqual([plain.events, plain.facts]);
-    const skim = ref.format === "claude" ? skimToolResult : skimRow;
-    skimmed[ref.format] += lines.filter((line) => skim(Buffer.from(line))).length;
+    const skim = ref.store === AGENTS.claude.store ? skimToolResult : skimRow;
+    skimmed[skim === skimRow ? "codex" : "claude"] += lines.filter((line) => skim(Buffer.from(line))).length;
   });
   fc.assert(property, { seed: SEED, numRuns: 400 });
   expect(Math.min(skimmed.claude, skimmed.codex)).toBeGreaterThan(15);

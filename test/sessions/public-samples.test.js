@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { findWorker } from "../../src/sessions/catalog.ts";
+import { findWorker } from "../../src/sessions/store.ts";
 import { describeNeeding, PUBLIC_SAMPLES } from "../support/needs.js";
 import { readSession } from "../support/sessions.js";
 

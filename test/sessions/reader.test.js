@@ -3,7 +3,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { isExpected } from "../../src/base/errors.ts";
-import { openSession } from "../../src/sessions/reader.ts";
+import { openSession } from "../../src/sessions/store.ts";
 import { makeHome } from "../support/home.js";
 import { EXPECTED, RECORDED, readSession, sessionsIn } from "../support/sessions.js";
 import { ClaudeTranscript, CodexTranscript } from "../support/transcripts.js";

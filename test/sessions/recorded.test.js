@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { findWorker } from "../../src/sessions/catalog.ts";
-import { skimSession } from "../../src/sessions/reader.ts";
+import { findWorker } from "../../src/sessions/store.ts";
 import { EXPECTED, RECORDED, readSession, sessionsIn, storedMessages, storedOutput } from "../support/sessions.js";
 
 const refs = sessionsIn(RECORDED);
@@ -8,7 +7,7 @@ const read = (id) => readSession(refs.find((ref) => ref.id === id));
 const scenario = (tool, name) => EXPECTED.find((s) => s.tool === tool && s.scenario === name);
 
 describe.each(EXPECTED)("$tool $version, $scenario", (expected) => {
-  const { ref, facts, live, rewound, calls, ofKind } = read(expected.id);
+  const { facts, live, rewound, calls, ofKind } = read(expected.id);
 
   test("has the messages that were typed and sent", () => {
     expect(live).toEqual(storedMessages(expected).map(({ text }) => text));
@@ -27,10 +26,8 @@ describe.each(EXPECTED)("$tool $version, $scenario", (expected) => {
     expect(calls.map(brief)).toEqual(expected.toolCalls.map(brief));
   });
 
-  test("knows whether its last turn ended, also from a skim", () => {
+  test("knows whether its last turn ended", () => {
     expect(facts.turnOpen).toBe(expected.endState.startsWith("killed"));
-    const { turnOpen, title, cwd } = skimSession(ref);
-    expect([turnOpen, title, cwd]).toEqual([facts.turnOpen, facts.title, facts.cwd]);
   });
 });
 

@@ -3,7 +3,8 @@ import path from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { parse } from "yaml";
 import { runSessionSave } from "../../jobs/session-save/job.ts";
-import { defaultSources } from "../../src/sessions/sources.ts";
+import { defaultSources } from "../../src/agents/sources.ts";
+import { createRedactor } from "../../src/redact/redactor.ts";
 
 /** Every Markdown file in the home's vault, read with a YAML parser other than the product's. */
 export function readNotes(home, vault = "2ndBrain") {
@@ -52,6 +53,7 @@ export function createSaver(home, { settings, options } = {}) {
       ...settings,
     },
     dryRun: false,
+    redact: createRedactor(settings?.redact),
     signal: new AbortController().signal,
     log: { debug() {}, info() {}, warn: (message) => warnings.push(message), error: (stack) => warnings.push(stack) },
     progress() {},

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { defaultSources, listSessions, sessionAtPath } from "../../src/sessions/catalog.ts";
-import { openSession } from "../../src/sessions/reader.ts";
+import { defaultSources } from "../../src/agents/sources.ts";
+import { listSessions, sessionAtPath } from "../../src/catalog/list.ts";
+import { openSession } from "../../src/sessions/store.ts";
 import { FIXTURES } from "./home.js";
 
 export const RECORDED = path.join(FIXTURES, "recorded");

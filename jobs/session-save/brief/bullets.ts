@@ -1,8 +1,8 @@
 // Briefs that come from outside: a model's, or the caller's.
 import { UsageError } from "../../../src/base/errors.ts";
 import { asArray, asString, parseObject } from "../../../src/base/json.ts";
-import type { Redact } from "../../../src/base/redact.ts";
 import { oneLine } from "../../../src/base/text.ts";
+import type { Redact } from "../../../src/redact/redactor.ts";
 import { inertLine } from "../../../src/vault/inert.ts";
 
 export const MAX_BULLETS = 5;

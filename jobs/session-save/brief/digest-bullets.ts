@@ -1,8 +1,9 @@
 // The default brief. Every clause counts or quotes something in the transcript; nothing is inferred.
+
 import path from "node:path";
 import { isWithin } from "../../../src/base/paths.ts";
-import type { Redact } from "../../../src/base/redact.ts";
-import { clipAtWord, oneLine, plural } from "../../../src/base/text.ts";
+import { clipAtWord, listOf, oneLine, plural } from "../../../src/base/text.ts";
+import type { Redact } from "../../../src/redact/redactor.ts";
 import type { SessionFacts } from "../../../src/sessions/session.ts";
 import { codeSpan, inertLine } from "../../../src/vault/inert.ts";
 import { MAX_BULLETS } from "./bullets.ts";
@@ -13,7 +14,7 @@ import type { DigestState } from "./digest.ts";
 export function renderDigest(digest: DigestState, facts: SessionFacts, redact: Redact): string[] {
   const [first, ...later] = digest.requests.map(({ text }) => text);
   const opening = first && `Started with ${quote(first, 160)}`;
-  const sequel = later.length > 0 && `on to ${list(later.slice(-2).map((text) => quote(text, 100)))}`;
+  const sequel = later.length > 0 && `on to ${listOf(later.slice(-2).map((text) => quote(text, 100)))}`;
   const cwd = facts.cwd && redact(facts.cwd);
   const work = [describeFiles(digest, cwd), describeCommands(digest)].filter(Boolean);
   const close = [describeEnding(digest, facts), describeOpenItems(digest)].filter(Boolean);
@@ -33,22 +34,22 @@ function describeFiles({ files }: DigestState, cwd: string | undefined): string 
     cwd && path.isAbsolute(file) && isWithin(cwd, file) ? path.relative(cwd, file) : file;
   const names = mostUsed(files, 4).map((file) => code(shorten(file), 100));
   const rest = files.length - names.length;
-  return `Changed ${list(rest > 0 ? [...names, plural(rest, "more file")] : names)}`;
+  return `Changed ${listOf(rest > 0 ? [...names, plural(rest, "more file")] : names)}`;
 }
 
 function describeCommands({ counts, firstCommands, programs, commits }: DigestState): string | undefined {
   if (counts.commands === 0) return undefined;
   const isFew = counts.commands <= 3 && counts.commits === 0;
   const names = mostUsed(programs, 3).map((name) => code(name, 24));
-  const kinds = names.length === 0 ? "" : ` with ${list(programs.length > 3 ? [...names, "others"] : names)}`;
+  const kinds = names.length === 0 ? "" : ` with ${listOf(programs.length > 3 ? [...names, "others"] : names)}`;
   const ran = isFew
-    ? list([...new Set(firstCommands)].map((command) => code(command, 60)))
+    ? listOf([...new Set(firstCommands)].map((command) => code(command, 60)))
     : plural(counts.commands, "command") + kinds;
   const failed = counts.failed === 0 ? "" : counts.commands === 1 ? ", which failed" : ` (${counts.failed} failed)`;
   if (counts.commits === 0) return `Ran ${ran}${failed}`;
 
   const subjects = commits.flatMap((command) => commitSubjectIn(command) || []).slice(-2);
-  const quoted = list(subjects.map((subject) => quote(subject, 80)));
+  const quoted = listOf(subjects.map((subject) => quote(subject, 80)));
   const all = plural(counts.commits, "commit");
   const made =
     subjects.length === counts.commits ? `committed ${quoted}` : `made ${all}${quoted && `, among them ${quoted}`}`;
@@ -61,10 +62,10 @@ function describeResearch({ counts, skills }: DigestState): string | undefined {
     counts.web > 0 && `went to the web ${times(counts.web)}`,
     counts.workers > 0 && `delegated to ${plural(counts.workers, "worker")}`,
     skills.length > 0 &&
-      `used ${skills.length === 1 ? "the skill" : "the skills"} ${list(mostUsed(skills, 3).map((name) => code(name, 40)))}`,
+      `used ${skills.length === 1 ? "the skill" : "the skills"} ${listOf(mostUsed(skills, 3).map((name) => code(name, 40)))}`,
   ];
   return (
-    list(clauses.filter((clause) => clause !== false)).replace(/^./, (letter) => letter.toUpperCase()) || undefined
+    listOf(clauses.filter((clause) => clause !== false)).replace(/^./, (letter) => letter.toUpperCase()) || undefined
   );
 }
 
@@ -86,7 +87,7 @@ function describeOpenItems({ todo, failingChecks, reply = "", outcome }: DigestS
     ...failingChecks.slice(-2).map((command) => `${code(command, 60)} failing`),
     ...(question ? [`the question ${quote(question, 140)}`] : []),
   ];
-  return items.length > 0 ? `Left open: ${list(items)}` : undefined;
+  return items.length > 0 ? `Left open: ${listOf(items)}` : undefined;
 }
 
 /** The prose of a message, without its code, tables and headings. */
@@ -118,10 +119,6 @@ function mostUsed(tallies: [string, number][], count: number): string[] {
     .toSorted(([, a], [, b]) => b - a)
     .slice(0, count)
     .map(([name]) => name);
-}
-
-function list(items: string[]): string {
-  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
 }
 
 /** A code span that the cut left open would pair up with the next one in the bullet. */

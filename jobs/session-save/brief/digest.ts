@@ -1,6 +1,7 @@
 // Keeps, in bounded space, the few things about a session that its digest tells.
-import type { Redact } from "../../../src/base/redact.ts";
+
 import { clipAtWord, oneLine } from "../../../src/base/text.ts";
+import type { Redact } from "../../../src/redact/redactor.ts";
 import type { SessionEvent, ToolCall, ToolResult, TurnOutcome } from "../../../src/sessions/session.ts";
 import { commitSubjectIn, isCheck, mayRepeatCheck, programIn } from "./commands.ts";
 

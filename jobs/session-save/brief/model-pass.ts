@@ -1,10 +1,10 @@
 // Decides which sessions get a brief from the model in this run, and asks for them.
+import { MODEL_EXAMPLE } from "../../../src/agents/registry.ts";
 import { DAY_MS, MINUTE_MS } from "../../../src/base/duration.ts";
 import { describeError, isExpected } from "../../../src/base/errors.ts";
 import { shortHash } from "../../../src/base/hash.ts";
-import { createRedactor } from "../../../src/base/redact.ts";
+import { createExcluder } from "../../../src/catalog/exclude.ts";
 import type { WorkContext } from "../../../src/job.ts";
-import { createExcluder } from "../../../src/sessions/exclude.ts";
 import type { SessionRef } from "../../../src/sessions/session.ts";
 import type { LedgerEntry } from "../ledger.ts";
 import type { SaveOptions } from "../options.ts";
@@ -23,7 +23,7 @@ export interface BriefPass {
 export async function writeModelBriefs(context: WorkContext, options: SaveOptions, swept: Sweep): Promise<BriefPass> {
   const { settings, log } = context;
   if (!settings.model) {
-    swept.problems.push('brief is "model", but the config has no "model". Add one, such as { via: "claude" }');
+    swept.problems.push(`brief is "model", but the config has no "model". Add ${MODEL_EXAMPLE}`);
     return { briefed: 0 };
   }
   const model = shortHash(JSON.stringify(settings.model), 6);
@@ -35,7 +35,7 @@ export async function writeModelBriefs(context: WorkContext, options: SaveOption
   if (due.length === 0 || context.dryRun) return { briefed: due.length };
 
   const [{ askForBrief }, { Saver }] = await Promise.all([import("./model.ts"), import("../saver.ts")]);
-  const guards = { redact: createRedactor(settings.redact), isExcluded: createExcluder(settings.exclude) };
+  const guards = { redact: context.redact, isExcluded: createExcluder(settings.exclude) };
   const pass: BriefPass = { briefed: 0 };
   const amend = (ref: SessionRef, fields: Partial<LedgerEntry>) =>
     withLedger(context, options, async (ledger) => ledger.amend(ref.id, fields));

@@ -6,7 +6,7 @@ import { askModel } from "../../../src/model/ask.ts";
 import { createCondenser } from "../../../src/model/condense.ts";
 import type { SessionRef } from "../../../src/sessions/session.ts";
 import { type Entry, Feed } from "../feed.ts";
-import type { SaveRequest, Workbench } from "../save-session.ts";
+import type { SaveRequest, SaveTools } from "../save-session.ts";
 import { cleanBullets, MAX_BULLETS } from "./bullets.ts";
 
 const MAX_BULLET_CHARS = 600;
@@ -20,23 +20,23 @@ const replySchema = z.object({ bullets: z.array(z.string().max(MAX_BULLET_CHARS)
 /** Undefined for a session that `exclude` covers. Throws a `Failure` if the model gives no usable brief. */
 export async function askForBrief(
   { settings, signal }: WorkContext,
-  { redact, isExcluded }: Pick<Workbench, "redact" | "isExcluded">,
+  { redact, isExcluded }: Pick<SaveTools, "redact" | "isExcluded">,
   ref: SessionRef,
 ): Promise<SaveRequest["brief"]> {
   const feed = new Feed(ref);
   const condenser = createCondenser();
   for (let entry = feed.next(); entry; entry = feed.next()) condenser.add(describeEntry(entry, redact));
-  if (isExcluded(feed.facts.directories)) return undefined;
+  if (isExcluded(feed.reader.facts.directories)) return undefined;
 
   const { model } = settings;
   const material = condenser.text();
   const reply = await askModel({ model, instructions: INSTRUCTIONS, material, schema: replySchema, redact, signal });
   const bullets = cleanBullets(reply.bullets, redact);
   if (bullets.length === 0) throw new Failure("The model's bullets were all empty.");
-  return { source: "model", bullets, key: feed.lastKey };
+  return { source: "model", bullets, key: feed.place.key };
 }
 
-function describeEntry(entry: Entry, redact: Workbench["redact"]): string {
+function describeEntry(entry: Entry, redact: SaveTools["redact"]): string {
   if (entry.kind === "rewind")
     return `(The developer went back, abandoning the last ${entry.prompts} of the turns above.)`;
   if (entry.kind === "tool-call") return `[${entry.name}: ${clip(oneLine(redact(entry.detail)), 200)}]`;

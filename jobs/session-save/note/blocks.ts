@@ -1,6 +1,7 @@
 // How entries read in a note.
-import type { Redact } from "../../../src/base/redact.ts";
+
 import { clip, oneLine } from "../../../src/base/text.ts";
+import type { Redact } from "../../../src/redact/redactor.ts";
 import { inertMarkdown, literalText } from "../../../src/vault/inert.ts";
 import type { Entry } from "../feed.ts";
 import { splitLongText } from "./pieces.ts";
@@ -10,7 +11,7 @@ const MAX_DETAIL_CHARS = 120;
 const SEPARATOR = "\n---\n\n";
 const REWOUND_CALLOUT = "> [!quote]- Rewound\n";
 
-/** The state of the pen between entries. */
+/** What was written last, which decides the separator before the next entry. */
 export interface Layout {
   ending: Ending;
   /** Inside a callout of rewound turns. */

@@ -1,5 +1,5 @@
 // A note that something else wrote does not say how far it got, so its text is compared with the session's.
-import type { Redact } from "../../../src/base/redact.ts";
+import type { Redact } from "../../../src/redact/redactor.ts";
 import type { Entry } from "../feed.ts";
 
 const SPEAKER_LABEL = /^[> ]*\*\*\w+:?\*\*:?/;

@@ -1,13 +1,15 @@
 // Everything above the transcript: the properties and the brief.
+
 import os from "node:os";
 import path from "node:path";
+import { agentOf } from "../../../src/agents/registry.ts";
 import { shortHash } from "../../../src/base/hash.ts";
 import { asNumber, asObject, isObject } from "../../../src/base/json.ts";
-import { localDate, localTime } from "../../../src/base/local-time.ts";
 import { quoteCommand } from "../../../src/base/quote.ts";
-import type { Redact } from "../../../src/base/redact.ts";
 import { oneLine } from "../../../src/base/text.ts";
-import { AGENTS } from "../../../src/sessions/agents.ts";
+import { localDate, localTime } from "../../../src/base/time.ts";
+import type { Title } from "../../../src/catalog/title.ts";
+import type { Redact } from "../../../src/redact/redactor.ts";
 import type { SessionFacts, SessionRef } from "../../../src/sessions/session.ts";
 import { replaceProperty } from "../../../src/vault/frontmatter.ts";
 import { editFrontmatter, frontmatterOf } from "../../../src/vault/frontmatter-bounds.ts";
@@ -26,12 +28,9 @@ export interface Brief {
 }
 
 /** What a header is made from. */
-export interface Subject {
+export interface Subject extends Title {
   ref: SessionRef;
   facts: SessionFacts;
-  title: string;
-  /** The title is only the start of the first prompt. */
-  isFallbackTitle: boolean;
   brief: Brief;
   redact: Redact;
 }
@@ -41,7 +40,7 @@ const shortHostname = () => os.hostname().split(".")[0] ?? "";
 
 export function propertiesOf(subject: Subject, blocks: number) {
   const { ref, facts, redact } = subject;
-  const agent = AGENTS[ref.agent];
+  const agent = agentOf(ref);
   const clean = (text: string | undefined) => (text === undefined ? null : oneLine(redact(text)));
   const updatedMs = facts.updatedMs ?? startOf(subject);
   return {

@@ -1,6 +1,6 @@
 import path from "node:path";
+import { agentOf } from "../../../src/agents/registry.ts";
 import { Failure } from "../../../src/base/errors.ts";
-import { AGENTS } from "../../../src/sessions/agents.ts";
 import { legalName } from "../../../src/vault/names.ts";
 import type { NoteStore } from "../../../src/vault/note-store.ts";
 import type { Placeholder, SaveOptions } from "../options.ts";
@@ -11,9 +11,9 @@ const ID_SUFFIX_CHARS = 8;
 /** Where a new note goes, relative to the vault. */
 export function nameNote(store: NoteStore, subject: Subject, options: SaveOptions): string {
   const { date, project, hostname } = propertiesOf(subject, 0);
-  const { id, agent } = subject.ref;
+  const { id } = subject.ref;
   const values: Record<Placeholder, string> = {
-    agent: AGENTS[agent].label,
+    agent: agentOf(subject.ref).label,
     year: date.slice(0, 4),
     date,
     title: subject.title,

@@ -1,7 +1,9 @@
 // What a note remembers about itself, so that nothing outside the vault is needed to go on with it.
-import { Failure } from "../../../src/base/errors.ts";
+import type { Versioned } from "../../../src/os/versioned.ts";
+import { migrate, versionOf } from "../../../src/os/versioned.ts";
+import type { Place } from "../../../src/sessions/cursor.ts";
 
-const VERSION = 1;
+const FORMAT: Versioned<string[]> = {};
 
 /** In rising rank: a lower one never replaces a higher. */
 export const BRIEF_SOURCES = ["digest", "model", "caller", "user"] as const;
@@ -12,11 +14,7 @@ const ENDINGS = ["none", "prompt", "reply", "calls", "reply+calls"] as const;
 export type Ending = (typeof ENDINGS)[number];
 
 /** How far the transcript has been saved. */
-export interface Progress {
-  /** Entries of the session saved so far, with the key and time of the last. */
-  count: number;
-  key: string;
-  timeMs: number;
+export interface Progress extends Place {
   /** Pieces already saved of the next entry, when that is too long for one part. */
   pieces: number;
   /** Speaker blocks in all parts. */
@@ -58,7 +56,7 @@ export const NOTHING_SAVED: Progress = {
 /** One word, so that no YAML formatter folds it or needs to quote it. */
 export function encodeRecord({ progress, generated }: NoteRecord): string {
   const { count, key, timeMs, pieces, blocks, part, ending, tail } = progress;
-  const fields = [`v${VERSION}`, count, key, timeMs, pieces, blocks, part, ending, tail];
+  const fields = [`v${versionOf(FORMAT)}`, count, key, timeMs, pieces, blocks, part, ending, tail];
   if (generated) {
     fields.push(generated.briefSource, generated.briefHash, generated.briefKey, generated.propertyHashes.join("."));
   }
@@ -67,14 +65,13 @@ export function encodeRecord({ progress, generated }: NoteRecord): string {
 
 /** Undefined if it is damaged. */
 export function decodeRecord(text: string, file: string): NoteRecord | undefined {
-  const [version = "", count, key = "", timeMs, pieces, blocks, part, ending, tail, ...rest] = text.split(";");
-  if (Number(version.slice(1)) > VERSION) {
-    throw new Failure(`${file} was written by a newer agentcron, so it was left alone. Upgrade this one.`);
-  }
+  const [tag = "", ...stored] = text.split(";");
+  const fields = migrate(stored, FORMAT, { version: Number(/^v(\d+)$/.exec(tag)?.[1]), owner: file }) ?? [];
+  const [count, key = "", timeMs, pieces, blocks, part, ending, tail, ...rest] = fields;
   const numbers = { count: Number(count), pieces: Number(pieces), blocks: Number(blocks), part: Number(part) };
   const knownEnding = ENDINGS.find((known) => known === ending);
   const isWhole = Object.values(numbers).every((value) => Number.isSafeInteger(value) && value >= 0);
-  if (version !== `v${VERSION}` || !isWhole || numbers.part < 1 || !knownEnding || tail === undefined) return undefined;
+  if (!isWhole || numbers.part < 1 || !knownEnding || tail === undefined) return undefined;
 
   const progress = { ...numbers, key, timeMs: Number(timeMs) || 0, ending: knownEnding, tail };
   const [source, briefHash = "", briefKey = "", hashes = ""] = rest;

@@ -1,10 +1,12 @@
 // Appends entries to a note and its parts. Every file carries its own progress and they are written in order,
 // so whichever write is the last before a crash, the next run goes on from exactly there.
-import type { Redact } from "../../../src/base/redact.ts";
-import { AGENTS } from "../../../src/sessions/agents.ts";
+
+import { agentOf } from "../../../src/agents/registry.ts";
+import type { Redact } from "../../../src/redact/redactor.ts";
+import { keyOf } from "../../../src/sessions/cursor.ts";
 import type { SessionRef } from "../../../src/sessions/session.ts";
 import type { NoteStore } from "../../../src/vault/note-store.ts";
-import { type Entry, keyOf } from "../feed.ts";
+import type { Entry } from "../feed.ts";
 import type { SaveOptions } from "../options.ts";
 import { type Layout, placePiece, renderContinuation, renderEntry } from "./blocks.ts";
 import { type Note, partNumber } from "./find.ts";
@@ -72,7 +74,7 @@ export class NoteWriter {
 
   /** `count` is the entry's place in the session, from 1. */
   add(entry: Entry, count: number): void {
-    const context = { entry, agent: AGENTS[this.#setup.ref.agent].label };
+    const context = { entry, agent: agentOf(this.#setup.ref).label };
     const pieces = renderEntry(entry, this.#setup.redact);
     for (let index = this.#progress.pieces; index < pieces.length; index++) {
       const piece = pieces[index] ?? "";

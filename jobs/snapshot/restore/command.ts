@@ -2,12 +2,11 @@ import path from "node:path";
 import { EXIT, UsageError } from "../../../src/base/errors.ts";
 import { abbreviateHome, expandHome } from "../../../src/base/paths.ts";
 import { quoteWord } from "../../../src/base/quote.ts";
-import { createRedactor } from "../../../src/base/redact.ts";
 import type { CommandContext, CommandHost } from "../../../src/job.ts";
 import { defaultSocket } from "../../../src/tmux/sockets.ts";
 import type { Snapshot } from "../document.ts";
 import { describeSnapshot } from "../pending.ts";
-import { formatTable } from "../row-table.ts";
+import { formatRowTable } from "../row-table.ts";
 import { fingerprint, mainFile, type StoredSnapshot } from "../store.ts";
 import {
   type Choice,
@@ -77,7 +76,7 @@ interface Output {
 }
 
 function printJson(steps: Step[], { sources, older }: Choice, { context, host }: Output): void {
-  const redact = createRedactor(context.settings.redact);
+  const { redact } = context;
   const rows = steps.map(({ row, action, reason, status, paneId }) => ({
     slot: row.slot,
     action,
@@ -98,7 +97,7 @@ function printTable(steps: Step[], { sources, older }: Choice, { context, host }
   const shorten = (file: string) => abbreviateHome(file, settings.home);
   for (const source of sources) host.print(`${describeSnapshot(source)} (${shorten(source.file)})`);
   const header = ["SLOT", "ACTION", "PANE", "DIRECTORY", "COMMAND", "REASON"];
-  host.print(`\n${formatTable([header, ...steps.map(toCells)], createRedactor(settings.redact))}\n`);
+  host.print(`\n${formatRowTable([header, ...steps.map(toCells)], context.redact)}\n`);
   const hasWork = steps.some(({ action, pane, keepsPane }) => action === "start" || (keepsPane && !pane));
   host.print(`${summarise(steps, dryRun)}.${dryRun && hasWork ? " Nothing was changed: add --go to restore." : ""}`);
   // The job soon replaces the main file with one that lacks these commands, so a bare `restore` would not find them.

@@ -1,13 +1,14 @@
 // Which rows to start. Where they go is decided in place.ts.
+
 import path from "node:path";
+import type { AgentName } from "../../../src/agents/registry.ts";
+import { AGENTS } from "../../../src/agents/registry.ts";
+import { agentDir } from "../../../src/agents/sources.ts";
 import { ifReadable } from "../../../src/base/errors.ts";
 import { shortHash } from "../../../src/base/hash.ts";
 import { expandHome } from "../../../src/base/paths.ts";
 import type { Settings } from "../../../src/job.ts";
 import { realPath, statIfPresent } from "../../../src/os/files.ts";
-import { AGENTS } from "../../../src/sessions/agents.ts";
-import { CLIENT_KINDS } from "../../../src/sessions/live-survey.ts";
-import type { AgentName } from "../../../src/sessions/session.ts";
 import type { Server } from "../../../src/tmux/panes.ts";
 import { currentSocket, socketHere } from "../../../src/tmux/sockets.ts";
 import { captureServer, type Scene } from "../capture.ts";
@@ -66,7 +67,7 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
   const isTaken = (step: Step, agent: AgentName, sessionId: string): Verdict | undefined => {
     const rival = resumedBy.get(sessionId);
     if (rival) return { reason: `slot ${rival.row.slot} resumes the same session` };
-    const dirs = [agentDir(step, agent, settings), ...settings.sources.map(({ dir }) => dir)].map(realPath);
+    const dirs = [folderOf(step, agent, settings), ...settings.sources.map(({ dir }) => dir)].map(realPath);
     // A daemon keeps a thread for a while after its client has gone, and hands it to the next.
     const holding = scene.survey.holdings.find(
       ({ client, sessionId: held }) =>
@@ -85,7 +86,7 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
   };
 
   const judgeFallback = (step: Step, agent: AgentName): Verdict | undefined => {
-    const newest = CLIENT_KINDS[agent].newestSession(agentDir(step, agent, settings), step.directory ?? "");
+    const newest = AGENTS[agent].clients.newestSession(folderOf(step, agent, settings), step.directory ?? "");
     const clash = newest && isTaken(step, agent, newest);
     return clash
       ? { reason: `its fallback would open the newest session: ${clash.reason}`, keepsPane: true }
@@ -130,7 +131,6 @@ function judgeRow({ row, command, directory }: Step, choices: Choices): Verdict 
   return { reason: row.cwd ? `the directory ${row.cwd} does not exist` : "the row has no cwd", unfinished: true };
 }
 
-function agentDir({ command }: Step, agent: AgentName, { home }: Settings): string {
-  const { homeVariable, defaultDir } = AGENTS[agent];
-  return command.environment.find(([name]) => name === homeVariable)?.[1] ?? defaultDir(home);
+function folderOf({ command }: Step, agent: AgentName, { home }: Settings): string {
+  return agentDir(AGENTS[agent], Object.fromEntries(command.environment), home);
 }

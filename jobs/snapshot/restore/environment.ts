@@ -1,4 +1,4 @@
-import { CLIENT_KINDS } from "../../../src/sessions/live-survey.ts";
+import { isAgentVariable } from "../../../src/agents/sources.ts";
 
 /** Ours, tmux's, and those with which a service manager or npm describes this one run. */
 const OF_THIS_RUN =
@@ -18,11 +18,10 @@ const UNATTENDED_VALUES = [
 /** The variables to remove before starting a tmux server, which would hand them to every pane for as long as it runs. */
 export function unwantedVariables(environment: NodeJS.ProcessEnv): Record<string, undefined> {
   const names = Object.keys(environment);
-  const isAgents = (name: string) => Object.values(CLIENT_KINDS).some(({ ownVariables }) => ownVariables.test(name));
-  const isUnderAgent = names.some(isAgents);
+  const isUnderAgent = names.some(isAgentVariable);
   const isUnwanted = (name: string) =>
     OF_THIS_RUN.test(name) ||
-    isAgents(name) ||
+    isAgentVariable(name) ||
     (isUnderAgent && UNATTENDED_VALUES.includes(`${name}=${environment[name]}`));
   return Object.fromEntries(names.filter(isUnwanted).map((name) => [name, undefined]));
 }

@@ -1,7 +1,8 @@
 // restore --list and restore --forget.
+
 import { Failure } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
-import { alignColumns } from "../../../src/base/table.ts";
+import { formatTable } from "../../../src/base/table.ts";
 import type { CommandHost, WorkContext } from "../../../src/job.ts";
 import { isAgentRow } from "../document.ts";
 import { describeSnapshot, findPending } from "../pending.ts";
@@ -31,7 +32,7 @@ export async function listSnapshots({ settings, log }: WorkContext, { json, host
     describeSnapshot(stored),
     abbreviateHome(stored.file, settings.home),
   ]);
-  host.print(alignColumns(cells).join("\n"));
+  host.print(formatTable(cells, { wrap: true }).join("\n"));
 }
 
 export async function forgetSnapshots(

@@ -1,13 +1,15 @@
 // Plans a restore and, unless it is a dry run, carries it out.
+
 import { describeError, isExpected } from "../../../src/base/errors.ts";
 import type { WorkContext } from "../../../src/job.ts";
 import { findTmux, MissingTmux, runForEach } from "../../../src/tmux/command.ts";
 import { findIdlePanes } from "../../../src/tmux/foreground.ts";
 import type { Pane, Server } from "../../../src/tmux/panes.ts";
+import { listServers } from "../../../src/tmux/servers.ts";
 import { knownSockets } from "../../../src/tmux/sockets.ts";
 import { agentsIn, type Scene } from "../capture.ts";
 import type { Snapshot } from "../document.ts";
-import { listServers, readScene } from "../look.ts";
+import { readScene } from "../look.ts";
 import { describePlace } from "../row-table.ts";
 import { buildPanes, type Site } from "./build.ts";
 import { type Choices, createSteps, decide } from "./decide.ts";

@@ -1,8 +1,9 @@
 // Watches what was typed until each row is seen to run, to wait at a dialog, or to have exited.
+
 import { setTimeout as sleep } from "node:timers/promises";
+import { AGENTS } from "../../../src/agents/registry.ts";
 import type { Settings } from "../../../src/job.ts";
 import { isInteractiveShell } from "../../../src/os/processes/program.ts";
-import { CLIENT_KINDS } from "../../../src/sessions/live-survey.ts";
 import { runForEach } from "../../../src/tmux/command.ts";
 import { foregroundProgram } from "../../../src/tmux/foreground.ts";
 import { type Pane, readServer } from "../../../src/tmux/panes.ts";
@@ -73,7 +74,8 @@ function judge(step: Step, { pane, screen, scene, isSettled }: Sight & { isSettl
     if (isAgentRow(row)) fail(step, `${row.tool} exited at once; its pane shows why`);
     else conclude("finished", "ran and exited");
   } else if (!isAgentRow(row)) conclude("running", "running");
-  else if (CLIENT_KINDS[row.tool].dialog.test(screen)) conclude("dialog", "waiting at a dialog; answer it in its pane");
+  else if (AGENTS[row.tool].clients.dialog.test(screen))
+    conclude("dialog", "waiting at a dialog; answer it in its pane");
   else {
     const [client] = agentsIn(pane, scene);
     const { holdings } = scene.survey;

@@ -1,4 +1,5 @@
 // The processes of this machine, as one interface over /proc on Linux and ps and lsof on macOS.
+import { groupBy } from "../../base/group.ts";
 
 export interface ProcessInfo {
   pid: number;
@@ -34,18 +35,14 @@ export interface ProcessBackend {
 export class ProcessTable {
   readonly all: readonly ProcessInfo[];
   readonly backend: ProcessBackend;
-  readonly #byPid = new Map<number, ProcessInfo>();
-  readonly #byParent = new Map<number, ProcessInfo[]>();
+  readonly #byPid: Map<number, ProcessInfo>;
+  readonly #byParent: Map<number, ProcessInfo[]>;
 
   constructor(all: ProcessInfo[], backend: ProcessBackend) {
     this.all = all;
     this.backend = backend;
-    for (const entry of all) {
-      this.#byPid.set(entry.pid, entry);
-      const siblings = this.#byParent.get(entry.parentPid);
-      if (siblings) siblings.push(entry);
-      else this.#byParent.set(entry.parentPid, [entry]);
-    }
+    this.#byPid = new Map(all.map((entry) => [entry.pid, entry]));
+    this.#byParent = groupBy(all, ({ parentPid }) => parentPid);
   }
 
   get(pid: number): ProcessInfo | undefined {

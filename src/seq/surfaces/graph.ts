@@ -1,7 +1,7 @@
-import type { Redact } from "../../base/redact.ts";
 import { oneLine } from "../../base/text.ts";
-import { findWorker } from "../../sessions/catalog.ts";
+import type { Redact } from "../../redact/redactor.ts";
 import type { SessionRef, WorkerChange } from "../../sessions/session.ts";
+import { findWorker } from "../../sessions/store.ts";
 import type { Subject } from "../holders.ts";
 import { isoTime, mergeSessions, type Query, type Row, type TimedRow } from "../query.ts";
 import { scan, type Tracker } from "../scan.ts";

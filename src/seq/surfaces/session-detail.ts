@@ -1,5 +1,5 @@
-import type { Redact } from "../../base/redact.ts";
 import { oneLine, plural } from "../../base/text.ts";
+import type { Redact } from "../../redact/redactor.ts";
 import type { Subject } from "../holders.ts";
 import { Newest } from "../newest.ts";
 import { type Cell, isoTime, type Query, type Row } from "../query.ts";

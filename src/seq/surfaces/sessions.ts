@@ -1,38 +1,26 @@
 import path from "node:path";
-import type { LiveSession } from "../../sessions/live.ts";
-import { skimSession } from "../../sessions/reader.ts";
-import type { SessionFacts } from "../../sessions/session.ts";
+import { wasActive } from "../../base/time.ts";
+import type { SessionSummary } from "../../catalog/catalog.ts";
+import type { LiveSession } from "../../live/sessions.ts";
 import { type Subject, statusOf } from "../holders.ts";
-import { isInWindow, isoTime, preview, type Query, type Row } from "../query.ts";
-import { FRESH_MS } from "../status.ts";
+import { isoTime, type Query, type Row } from "../query.ts";
 
 /** Those that need the user come first. */
 const URGENCY = ["waiting", "working", "idle"];
 
-/**
- * Live sessions first, then the rest, newest first. `unwritten` are clients that have had no prompt yet. Once there are
- * `maxInactive` rows that do not run, sessions that cannot be running are not even opened.
- */
-export function listSessionStates(query: Query, unwritten: LiveSession[], maxInactive = query.limit): Row[] {
+/** Live sessions first, then the rest, newest first. `unwritten` are clients that have had no prompt yet. */
+export function listSessionStates(query: Query, unwritten: LiveSession[]): Row[] {
   const rows = unwritten.map(unwrittenRow);
-  let inactive = 0;
   query.eachSession((subject) => {
-    const { ref, holders } = subject;
-    const mayRun = holders.has(ref.id) || Date.now() - ref.modifiedMs <= FRESH_MS;
-    if (!isInWindow(query, ref.modifiedMs) || (!mayRun && inactive >= (maxInactive ?? Number.POSITIVE_INFINITY)))
-      return;
-    const facts = skimSession(ref);
-    if (facts.worker) return;
-    const row = sessionRow(subject, facts, query);
-    if (row.state !== "running") inactive++;
-    rows.push(row);
+    const summary = query.catalog.describe(subject.ref);
+    if (!summary.facts.worker && wasActive(summary.facts.spans, query)) rows.push(sessionRow(subject, summary));
   });
   const urgency = ({ activity }: Row) => (activity ? URGENCY.indexOf(String(activity)) : URGENCY.length);
-  const updated = (row: Row) => String(row.updated_at ?? "");
-  return rows.sort((a, b) => urgency(a) - urgency(b) || updated(b).localeCompare(updated(a))).slice(0, query.limit);
+  const updatedMs = (row: Row) => Date.parse(String(row.updated_at)) || 0;
+  return rows.sort((a, b) => urgency(a) - urgency(b) || updatedMs(b) - updatedMs(a)).slice(0, query.limit);
 }
 
-function sessionRow({ ref, holders }: Subject, facts: SessionFacts, { redact }: Query): Row {
+function sessionRow({ ref, holders }: Subject, { facts, title }: SessionSummary): Row {
   const { state, activity, reason } = statusOf({ ref, holders }, facts);
   return {
     session_id: ref.id,
@@ -41,8 +29,8 @@ function sessionRow({ ref, holders }: Subject, facts: SessionFacts, { redact }: 
     activity,
     status_reason: reason,
     ...placeColumns(facts.cwd, holders.get(ref.id)),
-    title: preview(facts.title ?? ref.title, redact),
-    updated_at: isoTime(ref.modifiedMs),
+    title,
+    updated_at: isoTime(facts.updatedMs ?? facts.startedMs),
     path: ref.path,
   };
 }

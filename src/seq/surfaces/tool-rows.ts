@@ -1,5 +1,5 @@
 // What the three surfaces about tools share: choosing runs, listing them and grouping them.
-import type { Redact } from "../../base/redact.ts";
+import type { Redact } from "../../redact/redactor.ts";
 import type { SessionRef } from "../../sessions/session.ts";
 import { primaryExecutable } from "../executable.ts";
 import { formatJson } from "../format.ts";

@@ -1,5 +1,5 @@
 import { isWithin } from "../../base/paths.ts";
-import type { Redact } from "../../base/redact.ts";
+import type { Redact } from "../../redact/redactor.ts";
 import { includesIgnoringCase, isoTime, type Query, type Row } from "../query.ts";
 import type { ToolRun } from "../tool-runs.ts";
 import { eachRun, executableOf, type GroupBy, groupRuns, inputColumns, listRuns, type RunFilter } from "./tool-rows.ts";

@@ -1,14 +1,15 @@
 // The quick look that lets most messages through unread. A first save spends much of its time here.
+import { SPEAKERS } from "./line-start.ts";
 
 // biome-ignore-start lint/suspicious/noControlCharactersInRegex: they have to be removed
 const HAZARDS =
-  /[<\x00-\x08\x0b-\x1f\x7f-\x9f]|\[[[^]|(?<=[!^])\[|\][(:]|#[^\s#]|%%|\$[$=]|```|~~~|`[\s>]*=|(?<=[*_])(?:User|Claude|Codex)|Transcript|Brief/;
+  /[<\x00-\x08\x0b-\x1f\x7f-\x9f]|\[[[^]|(?<=[!^])\[|\][(:]|#[^\s#]|%%|\$[$=]|```|~~~|`[\s>]*=|Transcript|Brief/;
 /** Every character that a hazard can start with. Testing for it first halves the cost of the search. */
-const HAZARD_START = /(?=[<\x00-\x08\x0b-\x1f\x7f-\x9f[\]#%$`~UCTB])/;
+const HAZARD_STARTS = `<\\x00-\\x08\\x0b-\\x1f\\x7f-\\x9f[\\]#%$\`~TB${SPEAKERS.map((name) => name[0]).join("")}`;
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: they have to be removed
 
 /** Text with no match is safe as it stands, however it is parsed. */
-export const HAZARD = new RegExp(`${HAZARD_START.source}(?:${HAZARDS.source})`);
+export const HAZARD = new RegExp(`(?=[${HAZARD_STARTS}])(?:${HAZARDS.source}|(?<=[*_])(?:${SPEAKERS.join("|")}))`);
 
 const EACH_HAZARD = new RegExp(HAZARD, "g");
 const PLAIN_OPENING =

@@ -1,6 +1,8 @@
 // What a line of text could be taken for because of how it starts.
+import { AGENT_LABELS } from "../../agents/registry.ts";
 
-const SPEAKER = /^\s*([*_]{2,3})(?:User|Claude|Codex):?[*_]{2,3}[^\p{L}\p{N}]*$/u;
+export const SPEAKERS = ["User", ...AGENT_LABELS];
+const SPEAKER = new RegExp(`^\\s*[*_]{2,3}(?:${SPEAKERS.join("|")}):?[*_]{2,3}[^\\p{L}\\p{N}]*$`, "u");
 /** A link definition's label may run on to the next line. */
 const DEFINITION = /^\[(?:[^\]]|(?<=\\)\]){0,1000}(?:\]:|$)|^\[[^\]]{1000}/;
 const BLOCK_MARKER =

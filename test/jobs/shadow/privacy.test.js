@@ -1,9 +1,7 @@
 import fs from "node:fs";
-import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { createUnquoter } from "../../../jobs/shadow/unquote.ts";
-import { ROOT } from "../../support/needs.js";
 import { activeContent } from "../../support/rendered.js";
 import { SECRETS } from "../../support/secrets.js";
 import { ClaudeTranscript } from "../../support/transcripts.js";
@@ -153,13 +151,4 @@ describe("taking quotations out", () => {
       { seed: 5 },
     );
   });
-});
-
-it("jobs/shadow imports nothing from src/sessions", () => {
-  const folder = path.join(ROOT, "jobs/shadow");
-  const imports = fs
-    .readdirSync(folder)
-    .flatMap((name) => readAll([path.join(folder, name)]).match(/"\.\.\/[^"]*"/g) ?? []);
-  expect(imports).toContain('"../../src/seq/poll.ts"');
-  expect(imports.filter((from) => from.includes("/sessions/"))).toEqual([]);
 });

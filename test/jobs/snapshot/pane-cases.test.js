@@ -3,7 +3,7 @@ import path from "node:path";
 import { execaSync } from "execa";
 import { describe, expect, it } from "vitest";
 import { captureServer } from "../../../jobs/snapshot/capture.ts";
-import { surveyAgents } from "../../../src/sessions/live-survey.ts";
+import { surveyAgents } from "../../../src/live/survey.ts";
 import { FIXTURES, makeHome } from "../../support/home.js";
 import { makeTable } from "../../support/tmux/process-table.js";
 import { writeRollout, writeTranscript } from "../../support/tmux/sessions.js";

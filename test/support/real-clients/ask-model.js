@@ -1,7 +1,7 @@
 // Bundled and run inside the sandbox: asks the model named in the argument, and prints the reply or the failure.
 import * as z from "zod";
-import { createRedactor } from "../../../src/base/redact.ts";
 import { askModel } from "../../../src/model/ask.ts";
+import { createRedactor } from "../../../src/redact/redactor.ts";
 
 const edit = z.object({ path: z.string(), new: z.string().max(100) });
 const schema = z.object({ finding: z.string(), proposal: z.string().optional(), edits: z.array(edit).optional() });

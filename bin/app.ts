@@ -1,0 +1,10 @@
+import * as api from "../index.ts";
+import { commandType } from "../jobs/command/index.ts";
+import { sessionSaveType } from "../jobs/session-save/index.ts";
+import { shadowType } from "../jobs/shadow/index.ts";
+import { restoreType, snapshotType } from "../jobs/snapshot/index.ts";
+import type { App } from "../src/config/config.ts";
+
+export function createApp(executable: string): App {
+  return { types: [sessionSaveType, snapshotType, restoreType, shadowType, commandType], api: { ...api }, executable };
+}

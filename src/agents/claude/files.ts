@@ -1,0 +1,48 @@
+// Where Claude Code keeps transcripts: <config>/projects/<folder>/<session id>.jsonl.
+
+import path from "node:path";
+import { asString, isObject } from "../../base/json.ts";
+import { findInHead } from "../../sessions/rows.ts";
+import type { StoredSession } from "../../sessions/session.ts";
+import { describeFile, type TranscriptFile, UUID, walkTranscripts } from "../../sessions/transcript-files.ts";
+
+const WORKER_PREFIX = "agent-";
+const SESSION_STEM = new RegExp(`^${UUID.source}$`, "i");
+
+export const isWorkerFile = (file: string) => /^agent-(?:\w+|a[\w-]*[0-9a-f]{6})\./.test(path.basename(file));
+
+export function listTranscripts(dir: string, onProblem: (error: unknown) => void): StoredSession[] {
+  const sessions: StoredSession[] = [];
+  const projects = path.basename(dir) === "projects" ? dir : path.join(dir, "projects");
+  const visit = (file: TranscriptFile) => isWorkerFile(file.path) || sessions.push(toSession(file, dir));
+  walkTranscripts(projects, 1, { visit, onProblem });
+  return sessions;
+}
+
+export function sessionAt(file: string, assumedDir: string): StoredSession | undefined {
+  const described = describeFile(file);
+  const isClaude = findInHead(file, (row) => isObject(row.message) || "sessionId" in row || undefined);
+  // Its own config folder, where that can be told, since the pid files of its client are there.
+  const dir = /^(.*)\/projects\/[^/]+\/[^/]+$/.exec(file)?.[1] ?? assumedDir;
+  return described && isClaude ? toSession(described, dir) : undefined;
+}
+
+export function findWorkerFile(parent: StoredSession, id: string): StoredSession | undefined {
+  const folder = path.dirname(parent.path);
+  const name = `${WORKER_PREFIX}${path.basename(id)}.jsonl`;
+  const file = describeFile(path.join(folder, parent.id, "subagents", name)) ?? describeFile(path.join(folder, name));
+  if (file) return { ...toSession(file, parent.dir), id };
+  return id.startsWith("toolu_") ? { ...parent, id, inlineWorker: id } : undefined;
+}
+
+function toSession(file: TranscriptFile, dir: string): StoredSession {
+  const { bytes, modifiedMs } = file;
+  return { id: idOf(file), dir, path: file.path, files: [file.path], bytes, modifiedMs };
+}
+
+/** The name decides, as it does for the client: a fork's copied rows can carry the earlier session's id. */
+function idOf({ path: file, stem }: TranscriptFile): string {
+  if (SESSION_STEM.test(stem)) return stem.toLowerCase();
+  if (isWorkerFile(file)) return stem.slice(WORKER_PREFIX.length);
+  return findInHead(file, (row) => asString(row.sessionId)) ?? stem;
+}

@@ -1,0 +1,57 @@
+// Claude Code describes each running client in <config>/sessions/<pid>.json. SIGKILL leaves the file behind.
+import path from "node:path";
+import { ifReadable } from "../../../base/errors.ts";
+import { asNumber, asString, parseObject } from "../../../base/json.ts";
+import { listFolder, readDocument, statIfPresent } from "../../../os/files.ts";
+import type { ProcessTable } from "../../../os/processes/table.ts";
+import { asSessionId } from "../../arguments.ts";
+import type { Activity } from "../../client.ts";
+
+const ACTIVITIES = new Map<unknown, Activity>([
+  ["busy", "working"],
+  ["waiting", "waiting"],
+  ["idle", "idle"],
+]);
+/** `ps` gives start times in whole seconds. */
+const CLOCK_SLACK_MS = 2000;
+
+export interface PidFile {
+  pid: number;
+  /** The process that wrote it still runs. */
+  live: boolean;
+  sessionId: string;
+  interactive: boolean;
+  cwd?: string;
+  activity?: Activity;
+  activitySinceMs?: number;
+  updatedMs?: number;
+}
+
+export function readPidFiles(dir: string, table: ProcessTable): PidFile[] {
+  const folder = path.join(dir, "sessions");
+  return (ifReadable(() => listFolder(folder)) ?? [])
+    .filter(({ name }) => /^\d+\.json$/.test(name))
+    .flatMap(({ name }) => ifReadable(() => readPidFile(path.join(folder, name), table)) ?? []);
+}
+
+function readPidFile(file: string, table: ProcessTable): PidFile | undefined {
+  const fields = parseObject(readDocument(file) ?? "");
+  const sessionId = asSessionId(asString(fields?.sessionId));
+  if (!fields || !sessionId) return undefined;
+  const pid = Number.parseInt(path.basename(file), 10);
+  const owner = table.get(pid);
+  const live =
+    owner?.startTicks && fields.procStart
+      ? String(fields.procStart) === owner.startTicks
+      : owner !== undefined && (statIfPresent(file)?.mtimeMs ?? 0) >= owner.startMs - CLOCK_SLACK_MS;
+  return {
+    pid,
+    live,
+    sessionId,
+    interactive: (fields.kind ?? "interactive") === "interactive" && (fields.entrypoint ?? "cli") === "cli",
+    cwd: asString(fields.cwd),
+    activity: ACTIVITIES.get(fields.status),
+    activitySinceMs: asNumber(fields.statusUpdatedAt),
+    updatedMs: asNumber(fields.updatedAt),
+  };
+}

@@ -1,0 +1,79 @@
+// The few questions about transcripts that matching needs, answered without listing every project.
+import path from "node:path";
+import { ifReadable } from "../../../base/errors.ts";
+import { asObject, asString } from "../../../base/json.ts";
+import { listFolder } from "../../../os/files.ts";
+import { findInHead, readRows } from "../../../sessions/rows.ts";
+import { describeFile, type TranscriptFile, walkTranscripts } from "../../../sessions/transcript-files.ts";
+import { asSessionId } from "../../arguments.ts";
+
+/** Longer folder names are cut here and given a hash. */
+const MAX_FOLDER_NAME = 200;
+const TAIL_BYTES = 16 * 1024;
+
+export class Projects {
+  readonly #root: string;
+  readonly #listed = new Map<string, TranscriptFile[]>();
+
+  constructor(dir: string) {
+    this.#root = path.join(dir, "projects");
+  }
+
+  /** The sessions filed under a directory, newest first. */
+  filedUnder(cwd: string): TranscriptFile[] {
+    const known = this.#listed.get(cwd);
+    if (known) return known;
+    const files: TranscriptFile[] = [];
+    const visit = (file: TranscriptFile) => asSessionId(file.stem) && files.push(file);
+    const name = folderName(cwd);
+    const cut = `${name.slice(0, MAX_FOLDER_NAME)}-`;
+    const folders = name.length > MAX_FOLDER_NAME ? this.#folders().filter((other) => other.startsWith(cut)) : [name];
+    for (const folder of folders) walkTranscripts(path.join(this.#root, folder), 0, { visit, onProblem() {} });
+    files.sort((a, b) => b.modifiedMs - a.modifiedMs);
+    this.#listed.set(cwd, files);
+    return files;
+  }
+
+  /** A session stays in its first folder when it is resumed elsewhere. */
+  find(sessionId: string, cwd = ""): TranscriptFile | undefined {
+    const look = (folder: string) =>
+      ifReadable(() => describeFile(path.join(this.#root, folder, `${sessionId}.jsonl`)));
+    return look(folderName(cwd)) ?? this.#folders().map(look).find(Boolean);
+  }
+
+  #folders(): string[] {
+    return (ifReadable(() => listFolder(this.#root)) ?? []).map(({ name }) => name);
+  }
+}
+
+/** Whether a client of this kind, in this directory, could have written it. Folder names are lossy, so rows decide. */
+export function couldBelongTo(file: TranscriptFile, cwd: string, { headless }: { headless: boolean }): boolean {
+  const row = ifReadable(() => findInHead(file.path, (candidate) => (candidate.cwd ? candidate : undefined)));
+  if (!row) return !headless;
+  const startedIn = asString(row.cwd) ?? "";
+  const isNamesake = startedIn !== cwd && sharesFolder(startedIn, cwd);
+  return !isNamesake && !row.isSidechain && /^sdk/.test(asString(row.entrypoint) ?? "") === headless;
+}
+
+/** When the /clear that began this session was typed, if one began it. */
+export function clearedAtMs(file: TranscriptFile): number | undefined {
+  const first = ifReadable(() =>
+    findInHead(file.path, (row) => (row.type === "user" && !row.isMeta ? row : undefined)),
+  );
+  const isClear = asString(asObject(first?.message).content)?.startsWith("<command-name>/clear<");
+  return isClear ? Date.parse(asString(first?.timestamp) ?? "") : undefined;
+}
+
+/** A client writes its totals as it leaves a session. */
+export function wasLeft(file: TranscriptFile): boolean {
+  const tail = ifReadable(() => [...readRows(file.path, Math.max(0, file.bytes - TAIL_BYTES))]);
+  return tail?.at(-1)?.type === "cost-state";
+}
+
+function folderName(cwd: string): string {
+  return cwd.replace(/[^A-Za-z0-9]/g, "-");
+}
+
+function sharesFolder(a: string, b: string): boolean {
+  return folderName(a).slice(0, MAX_FOLDER_NAME) === folderName(b).slice(0, MAX_FOLDER_NAME);
+}

@@ -1,0 +1,56 @@
+import { asObject, asString, type JsonObject } from "../../base/json.ts";
+import { detailOf, openItems, textsOf } from "../../sessions/content.ts";
+import type { ToolCall, ToolKind, ToolOutcome } from "../../sessions/session.ts";
+
+const TOOL_KINDS = new Map<string, ToolKind>([
+  ["Bash", "shell"],
+  ["PowerShell", "shell"],
+  ["Edit", "edit"],
+  ["MultiEdit", "edit"],
+  ["NotebookEdit", "edit"],
+  ["Write", "edit"],
+  ["Read", "read"],
+  ["Glob", "read"],
+  ["Grep", "read"],
+  ["WebFetch", "web"],
+  ["WebSearch", "web"],
+  ["Skill", "skill"],
+  ["Agent", "spawn"],
+  ["Task", "spawn"],
+]);
+
+export function readToolCall(block: JsonObject, cwd: string | undefined): ToolCall {
+  const name = asString(block.name) ?? "unknown";
+  const input = asObject(block.input);
+  const toolKind = TOOL_KINDS.get(name) ?? (name.startsWith("mcp__") ? "mcp" : "other");
+  const detail = detailOf(input);
+  return {
+    kind: "tool-call",
+    id: asString(block.id) ?? "",
+    name,
+    toolKind,
+    detail,
+    command: toolKind === "shell" ? asString(input.command) : undefined,
+    files: toolKind === "edit" && detail ? [detail] : undefined,
+    todo: name === "TodoWrite" ? openItems(input.todos, "content") : undefined,
+    cwd,
+    input,
+  };
+}
+
+/** `is_error` covers failures, refusals and interruptions alike; the row tells them apart. */
+export function readToolError(block: JsonObject, row: JsonObject): { outcome: ToolOutcome; exitCode?: number } {
+  const [text = ""] = textsOf(block.content);
+  if (row.toolCallEnded === "stopped_during_run" || text.startsWith("[Request interrupted")) {
+    return { outcome: "interrupted" };
+  }
+  if (row.toolDenialKind || text.startsWith("The user doesn't want to")) return { outcome: "denied" };
+  const code = /^Exit code (\d+)/.exec(text)?.[1];
+  return { outcome: "failed", exitCode: code ? Number(code) : undefined };
+}
+
+/** What the user typed when refusing a call. It is stored nowhere but in the refusal. */
+export function feedbackIn(block: JsonObject): string | undefined {
+  const typed = /To tell you how to proceed, the user said:\n(.+)/s.exec(textsOf(block.content)[0] ?? "")?.[1];
+  return typed?.split("\n\nNote: The user's next message", 1)[0];
+}

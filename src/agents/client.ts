@@ -1,0 +1,74 @@
+// What an agent's folder says about its processes, so that src/live can tell which one holds which session.
+import type { Program } from "../os/processes/program.ts";
+import type { ProcessDetails, ProcessInfo, ProcessTable } from "../os/processes/table.ts";
+
+/** `exact`: the client says so. `title`: its pane shows a unique name. `guess`: its arguments, or the newest session. */
+export type Match = "exact" | "title" | "guess";
+export type Activity = "working" | "waiting" | "idle";
+
+/** What an agent's command line says. */
+export interface Launch {
+  /** A `daemon` holds sessions for terminal clients; a `tool` (`claude mcp`, `codex login`) holds none. */
+  role: "terminal" | "headless" | "daemon" | "tool";
+  /** The session that it was told to open. */
+  sessionId?: string;
+  /** Where it was told to work. */
+  directory?: string;
+  /** Each flag with its values, less those that choose the session. */
+  flags: string[][];
+}
+
+export interface PaneView {
+  id: string;
+  socket?: string;
+  /** The process that the pane was started with. */
+  pid: number;
+  title: string;
+}
+
+/** A running agent. */
+export interface Client {
+  agent: string;
+  /** The program itself, where a launcher script started it. */
+  process: ProcessInfo;
+  details: ProcessDetails;
+  launch: Launch;
+  /** The folder of its sessions and settings. */
+  dir: string;
+  cwd?: string;
+  pane?: { id: string; socket?: string; title?: string };
+}
+
+/** That a client holds a session, and how we know. */
+export interface Holding {
+  client: Client;
+  sessionId: string;
+  match: Match;
+  note: string;
+  activity?: Activity;
+  activitySinceMs?: number;
+  /** Nothing has been said yet, so there is no transcript to resume. */
+  empty?: boolean;
+  /** Held, but not shown by this client: a worker, the thread before a /clear, or any thread of a daemon. */
+  background?: boolean;
+}
+
+export interface ClientKind {
+  /** Undefined if the program is not this agent. */
+  recognise(program: Program): Launch | undefined;
+  /** Live processes that have registered in the folder, whatever their command lines look like. */
+  registered(dir: string, table: ProcessTable): { pid: number; role: Launch["role"] }[];
+  /** Takes all the clients of one folder together, so that no session is given out twice by guessing. */
+  identify(dir: string, clients: Client[], table: ProcessTable): Holding[];
+  /** The session that `fallbackCommand` would open in a directory. */
+  newestSession(dir: string, cwd: string): string | undefined;
+  freshCommand: string[];
+  fallbackCommand: string[];
+  fallbackNote: string;
+  /** What the foot of its screen says while a question keeps it from starting. */
+  dialog: RegExp;
+  /** The variables that it sets for the commands that it runs. */
+  ownVariables: RegExp;
+  /** A setting in the folder that keeps its clients from being matched exactly. */
+  advice?(dir: string): { name: string; message: string; fix?: string };
+}

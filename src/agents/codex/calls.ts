@@ -1,0 +1,103 @@
+import { fingerprint } from "../../base/hash.ts";
+import { asObject, asString, type JsonObject } from "../../base/json.ts";
+import type { EventLog } from "../../sessions/event-log.ts";
+import { pushBounded } from "../../sessions/recent.ts";
+import type { ToolCall } from "../../sessions/session.ts";
+import { describeCall, type Ending, endingOfItem, endingOfOutput } from "./tool-shapes.ts";
+
+export interface CallRecord {
+  id: string;
+  ended?: boolean;
+  /** For an `exec` script: what its completed item will look like, since their ids differ. */
+  awaits?: number;
+  /** The process or script that it left running. */
+  left?: string;
+  /** The process or script that it asks about. */
+  polls?: string;
+}
+
+/** Codex reports one call up to three times, in any order. This gives one start and at most one ending. */
+export class CallTracker {
+  readonly #log: EventLog;
+  readonly #recent: CallRecord[];
+
+  constructor(log: EventLog, recent: CallRecord[]) {
+    this.#log = log;
+    this.#recent = recent;
+  }
+
+  /** The model asked for a tool. */
+  readRequest(payload: JsonObject, cwd: string | undefined): void {
+    const id = asString(payload.call_id) ?? asString(payload.id) ?? "";
+    const type = asString(payload.type) ?? "";
+    const name = asString(payload.name) ?? type.replace(/_call$/, "");
+    const namespace = asString(payload.namespace);
+    const given = payload.arguments ?? payload.input ?? payload.action;
+    const call = describeCall({ id, name: namespace?.startsWith("mcp") ? `${namespace}__${name}` : name, given, cwd });
+    // The API runs these itself, and their item or event may have come first.
+    const isHosted = type === "web_search_call" || type === "image_generation_call";
+    if (isHosted && this.#find(id)) return;
+    const record = this.#start(call);
+    const args = asObject(call.input);
+    if (name === "exec") record.awaits = likeness(call);
+    if (name === "write_stdin" || name === "wait") record.polls = String(args.session_id ?? args.cell_id);
+    if (isHosted) this.#end(record, endingOfItem(payload));
+  }
+
+  /** What the model got back. */
+  readOutput(payload: JsonObject): void {
+    const record = this.#find(payload.call_id);
+    if (!record || record.ended) return;
+    const ending = endingOfOutput(payload.output);
+    if ("outcome" in ending) {
+      const polled = record.polls && this.#recent.findLast(({ left }) => left === record.polls);
+      if (polled) this.#end(polled, ending);
+      this.#end(record, polled ? { outcome: "ok" } : ending);
+    } else if (record.polls) {
+      this.#end(record, { outcome: "ok" });
+    } else {
+      record.left = ending.running;
+    }
+  }
+
+  /** What really ran. `name` is for when no request announced it. */
+  readCompletion(item: JsonObject, { name, cwd }: { name: string; cwd: string | undefined }): void {
+    const id = asString(item.call_id) ?? asString(item.id) ?? "";
+    const given = item.arguments ?? asObject(item.invocation).arguments ?? argumentsIn(item);
+    const call = describeCall({ id, name, given, cwd });
+    this.#log.visit(call.cwd);
+    const like = likeness(call);
+    const scripts = like === undefined ? [] : this.#recent.filter(({ awaits }) => awaits === like);
+    const record = this.#find(id) ?? scripts.find(({ ended }) => !ended) ?? scripts.at(-1) ?? this.#start(call);
+    record.awaits = undefined;
+    this.#end(record, endingOfItem(item));
+  }
+
+  #find(id: unknown): CallRecord | undefined {
+    return id ? this.#recent.findLast((record) => record.id === id) : undefined;
+  }
+
+  #start(call: ToolCall): CallRecord {
+    const record = { id: call.id };
+    pushBounded(this.#recent, record);
+    this.#log.visit(call.cwd);
+    this.#log.emit(call);
+    return record;
+  }
+
+  #end(record: CallRecord, { outcome, exitCode }: Ending): void {
+    if (record.ended) return;
+    record.ended = true;
+    this.#log.emit({ kind: "tool-result", id: record.id, outcome, exitCode });
+  }
+}
+
+/** An item mixes what was asked with what came of it, and results never leave the reader. */
+function argumentsIn({ command, cwd, changes, query, path }: JsonObject): JsonObject {
+  return { command, cwd, changes, query, path };
+}
+
+function likeness({ command, toolKind }: ToolCall): number | undefined {
+  if (command !== undefined) return fingerprint(command);
+  return toolKind === "edit" ? 0 : undefined;
+}

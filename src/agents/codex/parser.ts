@@ -1,0 +1,253 @@
+import { fingerprint } from "../../base/hash.ts";
+import { asArray, asNumber, asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
+import type { Parser, Segment } from "../../sessions/appended.ts";
+import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf } from "../../sessions/content.ts";
+import type { EventLog } from "../../sessions/event-log.ts";
+import { type CallRecord, CallTracker } from "./calls.ts";
+import type { Thread } from "./files.ts";
+import { originOf } from "./origin.ts";
+import { skimRow } from "./skim.ts";
+import { commandText } from "./tool-shapes.ts";
+import { UsageCounter, type UsageState } from "./usage.ts";
+import { taskIn, WORKER_REPORTS, workerChangeIn } from "./workers.ts";
+
+/** Rewinds further back than this abandon only so many turns, which keeps bookmarks small. */
+const MAX_LIVE_TURNS = 2000;
+const INJECTED_TEXT =
+  /^\s*(<(environment_context|user_instructions|turn_aborted|skill|subagent_notification)>|# AGENTS\.md instructions)/;
+
+/** The tool to name for an item or event that reports what ran. */
+const COMPLETIONS = new Map([
+  ["CommandExecution", "exec_command"],
+  ["exec_command_end", "exec_command"],
+  ["FileChange", "apply_patch"],
+  ["patch_apply_end", "apply_patch"],
+  ["McpToolCall", "mcp"],
+  ["mcp_tool_call_end", "mcp"],
+  ["DynamicToolCall", "dynamic_tool"],
+  ["WebSearch", "web_search"],
+  ["ImageView", "view_image"],
+]);
+
+interface State {
+  usage: UsageState;
+  calls: CallRecord[];
+  /** The prompts that no rewind has abandoned. */
+  live: [turn: number, ordinal: number][];
+  cwd?: string;
+  /** Index of the last segment whose `session_meta` was read. */
+  openedSegment?: number;
+  /** A worker's file starts with a copy of its parent's history. */
+  firstOwnOrdinal?: number;
+  hasTurnMarkers?: boolean;
+  /** Something was said since the last turn marker. */
+  midTurn?: boolean;
+  /** Some versions store a message both as an event and as an item. */
+  lastMessage?: { print: number; asItem: boolean };
+}
+
+export function titleIn(row: JsonObject): string | undefined {
+  return asString(asObject(row.payload).thread_name);
+}
+
+export function createParser(log: EventLog, ref: Thread, saved?: unknown): Parser {
+  return new CodexParser(log, ref, saved as State | undefined);
+}
+
+class CodexParser implements Parser {
+  readonly #log: EventLog;
+  readonly #state: State;
+  readonly #usage: UsageCounter;
+  readonly #calls: CallTracker;
+  #ordinal = 0;
+
+  constructor(log: EventLog, ref: Thread, saved: State | undefined) {
+    this.#log = log;
+    this.#state = saved ?? { usage: {}, calls: [], live: [] };
+    this.#usage = new UsageCounter(log, ref, this.#state.usage);
+    this.#calls = new CallTracker(log, this.#state.calls);
+  }
+
+  state(): State {
+    return this.#state;
+  }
+
+  skim(bytes: Buffer): JsonObject | undefined {
+    return skimRow(bytes);
+  }
+
+  read(row: JsonObject, { inheritedBefore }: Segment): void {
+    const ordinal = asNumber(row.ordinal);
+    const isInherited = inheritedBefore !== undefined;
+    if (ordinal !== undefined) {
+      if (isInherited ? ordinal >= inheritedBefore : ordinal < (this.#state.firstOwnOrdinal ?? 0)) return;
+      this.#ordinal = ordinal;
+    }
+    const payload = asObject(row.payload);
+    this.#log.setTime(row.timestamp);
+    if (row.type === "event_msg") this.#readEvent(payload, isInherited);
+    else if (row.type === "response_item") this.#readResponseItem(payload);
+    else if (row.type === "token_usage_record") this.#usage.readRecord(payload, isInherited);
+    else if (row.type === "turn_context") this.#readContext(payload);
+    else if (row.type === "compacted") this.#log.emit({ kind: "compaction" });
+    else if (row.type === "session_meta") this.#readMeta(payload, isInherited);
+    else if (!row.payload) this.#readBareRow(row);
+  }
+
+  #readMeta(meta: JsonObject, isInherited: boolean): void {
+    const log = this.#log;
+    const { facts } = log;
+    // Later ones in the same file are copies of a parent's.
+    if (this.#state.openedSegment === log.place.segment) return;
+    this.#state.openedSegment = log.place.segment;
+    this.#readContext(meta);
+    if (isInherited) return;
+
+    const keptOrdinals = asNumber(asObject(meta.history_base).end_ordinal_exclusive);
+    if (facts.startedMs !== undefined) {
+      // The thread's second file: a rewind.
+      if (keptOrdinals !== undefined) this.#rewind(this.#state.live.findIndex(([, at]) => at >= keptOrdinals));
+      return;
+    }
+    const { cwd = facts.cwd, worker = facts.worker, headless } = originOf(meta);
+    Object.assign(facts, { cwd, worker, headless });
+    facts.forkedFrom = asString(meta.forked_from_id);
+    this.#state.firstOwnOrdinal = asNumber(meta.subagent_history_start_ordinal);
+    if (facts.forkedFrom && !meta.history_base && !this.#state.firstOwnOrdinal) {
+      this.#usage.expectReplayOf(facts.forkedFrom);
+    }
+    facts.branch = asString(asObject(meta.git).branch);
+    facts.clientVersion = asString(meta.cli_version);
+    facts.leavesTrace = meta.history_mode === "paginated" && !facts.headless;
+    facts.startedMs = Date.parse(asString(meta.timestamp) ?? "") || log.timeMs;
+  }
+
+  #readContext(payload: JsonObject): void {
+    this.#state.cwd = asString(payload.cwd) ?? this.#state.cwd;
+    this.#log.visit(this.#state.cwd);
+    this.#log.facts.model = asString(payload.model) ?? this.#log.facts.model;
+  }
+
+  #readEvent(event: JsonObject, isInherited: boolean): void {
+    const log = this.#log;
+    switch (event.type) {
+      case "token_count":
+        this.#usage.readCount(event, isInherited);
+        break;
+      case "user_message": {
+        const hasPicture = asArray(event.images).length + asArray(event.local_images).length > 0;
+        const text = asString(event.message) ?? (hasPicture ? IMAGE_PROMPT : "");
+        if ((event.kind ?? "plain") === "plain") this.#say("prompt", text, false);
+        break;
+      }
+      case "agent_message":
+        this.#say("reply", asString(event.message) ?? "", false);
+        break;
+      case "task_started":
+      case "turn_started":
+        Object.assign(this.#state, { hasTurnMarkers: true, midTurn: false });
+        log.facts.turnOpen = true;
+        break;
+      case "task_complete":
+      case "turn_complete":
+        log.endTurn(event.error ? "error" : "complete", errorText(asObject(event.error)));
+        break;
+      case "turn_aborted":
+        log.endTurn("aborted");
+        break;
+      case "error":
+        log.endTurn("error", errorText(event));
+        break;
+      case "thread_rolled_back":
+        this.#rewind(Math.max(0, this.#state.live.length - (asNumber(event.num_turns) ?? 0)));
+        break;
+      case "thread_name_updated":
+        log.offerTitle({ ...log.place, rank: 0 }, asString(event.thread_name) ?? "");
+        break;
+      default:
+        this.#readItem(event.type === "item_completed" ? asObject(event.item) : event);
+    }
+  }
+
+  #readItem(item: JsonObject): void {
+    const type = asString(item.type) ?? "";
+    const tool = COMPLETIONS.get(type);
+    if (type === "UserMessage") {
+      this.#say("prompt", textsOf(item.content).join("\n\n") || (hasImage(item.content) ? IMAGE_PROMPT : ""), true);
+    } else if (type === "AgentMessage" || type === "Plan") {
+      this.#say("reply", textsOf(item.content ?? item.text).join("\n\n"), true);
+    } else if (WORKER_REPORTS.has(type)) {
+      const change = workerChangeIn(item);
+      if (change) this.#log.emit(change);
+    } else if (tool && item.source === "user_shell") {
+      this.#say("prompt", `!${commandText(item.command) ?? ""}`, type === "CommandExecution");
+    } else if (tool) {
+      const { server, tool: serverTool } = asObject(item.invocation ?? item);
+      const name = asString(server)
+        ? `mcp__${asString(server)}__${asString(serverTool)}`
+        : (asString(serverTool) ?? tool);
+      this.#calls.readCompletion(item, { name, cwd: this.#state.cwd });
+    }
+  }
+
+  /** Messages are read from the events, because these copies mix in injected context. */
+  #readResponseItem(item: JsonObject): void {
+    const type = asString(item.type) ?? "";
+    if (type.endsWith("_call")) {
+      if (!this.#state.hasTurnMarkers) this.#log.facts.turnOpen = true;
+      this.#calls.readRequest(item, this.#state.cwd);
+    } else if (type.endsWith("_output")) {
+      this.#calls.readOutput(item);
+    } else if (type === "message" && item.role === "user") {
+      for (const text of textsOf(item.content)) if (text.startsWith("<skill>")) this.#readSkill(text);
+    } else if (type === "agent_message" && this.#log.facts.worker) {
+      this.#say("prompt", taskIn(item), true);
+    }
+  }
+
+  #readSkill(text: string): void {
+    const name = tagText(text, "name");
+    if (name) this.#log.emit({ kind: "skill", name, path: tagText(text, "path"), text });
+  }
+
+  /** The earliest rollouts have no wrapper and no events. */
+  #readBareRow(row: JsonObject): void {
+    if (row.type === undefined && row.id) this.#readMeta(row, false);
+    else if (row.type !== "message") this.#readResponseItem(row);
+    else if (row.role === "user" || row.role === "assistant") {
+      const text = textsOf(row.content).join("\n\n");
+      if (text.startsWith("<environment_context>")) this.#readContext({ cwd: tagText(text, "cwd") });
+      if (!INJECTED_TEXT.test(text)) this.#say(row.role === "user" ? "prompt" : "reply", text, false);
+    }
+  }
+
+  #say(kind: "prompt" | "reply", text: string, asItem: boolean): void {
+    if (isBlank(text)) return;
+    const state = this.#state;
+    const { facts } = this.#log;
+    const print = fingerprint(`${kind}${text.length}${text.slice(0, 40)}`);
+    const isEcho = state.lastMessage?.print === print && state.lastMessage.asItem !== asItem;
+    state.lastMessage = isEcho ? undefined : { print, asItem };
+    if (isEcho) return;
+
+    if (kind === "reply") {
+      this.#log.emit({ kind, text });
+    } else {
+      this.#log.emit({ kind, text, queued: facts.turnOpen && state.midTurn === true });
+      if (state.live.push([facts.turns, this.#ordinal]) > MAX_LIVE_TURNS) state.live.shift();
+    }
+    if (state.hasTurnMarkers) state.midTurn = true;
+    else facts.turnOpen = kind === "prompt";
+  }
+
+  #rewind(liveIndex: number): void {
+    const [abandoned] = liveIndex < 0 ? [] : this.#state.live.splice(liveIndex);
+    if (abandoned) this.#log.emit({ kind: "rewind", fromTurn: abandoned[0] });
+  }
+}
+
+/** The message is often the API's own JSON. */
+function errorText(error: JsonObject): string | undefined {
+  const message = asString(error.message);
+  return message && (asString(asObject(parseObject(message)?.error).message) ?? message);
+}

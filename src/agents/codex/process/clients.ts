@@ -1,0 +1,139 @@
+import { describeTime } from "../../../base/time.ts";
+import type { ProcessTable } from "../../../os/processes/table.ts";
+import type { Client, ClientKind, Holding } from "../../client.ts";
+import { recognise } from "./launch.ts";
+import { findLockHolders, Threads } from "./threads.ts";
+import { parseTitle, showsName, titleAdvice } from "./title.ts";
+
+type Finding = Pick<Holding, "sessionId" | "match" | "note" | "empty">;
+/** `taken` has the threads that stronger evidence has given to other clients. */
+type Matcher = (client: Client, threads: Threads, taken: ReadonlySet<string>) => Finding | undefined;
+
+/** Strongest first. Each is tried on every client before the next is. */
+const MATCHERS: Matcher[] = [byTitleId, byOpenFiles, byUniqueName, byArguments, bySharedName, byDaemon, byNewest];
+
+export const codexClients: ClientKind = {
+  recognise,
+  registered: (dir, table) => [...findLockHolders(dir, table).values()].map((pid) => ({ pid, role: "headless" })),
+  identify,
+  newestSession(dir, cwd) {
+    const threads = new Threads(dir);
+    return [...threads.rollouts.keys()].find((id) => threads.isConversationIn(id, cwd));
+  },
+  freshCommand: ["codex"],
+  fallbackCommand: ["codex", "resume", "--last"],
+  fallbackNote: "no matching rollout for cwd",
+  dialog: /\benter (?:to )?(?:continue|confirm)\b|do you trust|sign in with chatgpt/i,
+  ownVariables: /^CODEX_(?:CI|VERSION|(?:THREAD|SESSION|TOOL_CALL)_ID|(?:MANAGED|SANDBOX|APPLY_PATCH)\w*)$/,
+  advice: titleAdvice,
+};
+
+function identify(dir: string, clients: Client[], table: ProcessTable): Holding[] {
+  const threads = new Threads(dir);
+  const locks = [...findLockHolders(dir, table)];
+  for (const client of clients) {
+    const locked = locks.filter(([, pid]) => pid === client.process.pid).map(([file]) => file);
+    threads.addHolder(client, [...client.details.openFiles, ...locked]);
+  }
+
+  const shown = new Map<Client, Holding>();
+  // What a client holds for itself is no other's to guess at.
+  const taken = new Set(threads.held.filter(({ client }) => client.launch.role !== "daemon").map(({ id }) => id));
+  for (const matcher of MATCHERS) {
+    for (const client of clients) {
+      const { role } = client.launch;
+      if (shown.has(client) || role === "daemon" || (role === "headless" && matcher !== byOpenFiles)) continue;
+      const finding = matcher(client, threads, taken);
+      if (!finding) continue;
+      shown.set(client, { client, activity: titleOf(client).activity, ...finding });
+      taken.add(finding.sessionId);
+    }
+  }
+  const known = new Set([...shown.values()].filter(({ match }) => match !== "guess").map(({ sessionId }) => sessionId));
+  const others = threads.held
+    .filter(({ id }) => !known.has(id))
+    .map(
+      ({ id, client }): Holding => ({ client, sessionId: id, match: "exact", note: "open files", background: true }),
+    );
+  return [...shown.values(), ...others];
+}
+
+function byTitleId(client: Client, threads: Threads): Finding | undefined {
+  const { idStart } = titleOf(client);
+  if (!idStart) return undefined;
+  const fits = (id: string) => id.startsWith(idStart);
+  const sessionId = threads.held.map(({ id }) => id).find(fits) ?? [...threads.rollouts.keys()].find(fits);
+  if (!sessionId) return undefined;
+  return { sessionId, match: "exact", note: "id in the pane title", empty: !threads.origin(sessionId) };
+}
+
+/** A client also holds its workers, and for a minute after /clear the thread before. */
+function byOpenFiles(client: Client, threads: Threads): Finding | undefined {
+  const own = threads.held.filter(({ id, client: holder }) => holder === client && !threads.origin(id)?.worker);
+  const named = own.length > 1 ? namedInTitle(client, threads) : [];
+  const sessionId = (own.find(({ id }) => named.includes(id)) ?? own[0])?.id;
+  if (!sessionId) return undefined;
+  return { sessionId, match: "exact", note: "open files", empty: !threads.origin(sessionId) };
+}
+
+function byUniqueName(client: Client, threads: Threads, taken: ReadonlySet<string>): Finding | undefined {
+  const [sessionId, ...namesakes] = candidatesByName(client, threads, taken);
+  return sessionId && namesakes.length === 0
+    ? { sessionId, match: "title", note: "name in the pane title" }
+    : undefined;
+}
+
+/** Arguments cannot follow a /clear, so a title that names another thread overrules them. */
+function byArguments(client: Client, threads: Threads, taken: ReadonlySet<string>): Finding | undefined {
+  const { sessionId } = client.launch;
+  if (!sessionId || taken.has(sessionId)) return undefined;
+  const named = namedInTitle(client, threads);
+  if (named.length > 0 && !named.includes(sessionId)) return undefined;
+  return { sessionId, match: "guess", note: "id in its arguments" };
+}
+
+function bySharedName(client: Client, threads: Threads, taken: ReadonlySet<string>): Finding | undefined {
+  const [sessionId] = candidatesByName(client, threads, taken);
+  return sessionId ? { sessionId, match: "guess", note: "several threads have the name in the pane title" } : undefined;
+}
+
+function byDaemon(client: Client, threads: Threads, taken: ReadonlySet<string>): Finding | undefined {
+  const free = threads.held.map(({ id }) => id).filter((id) => !taken.has(id));
+  const here = free.filter((id) => threads.isConversationIn(id, client.cwd));
+  // A title that is just the project belongs to a thread with no name yet.
+  const { text } = titleOf(client);
+  const isUnnamed = text !== "" && client.cwd?.split("/").includes(text);
+  const unnamed = isUnnamed && (here.find((id) => !threads.names.has(id)) ?? free.find((id) => !threads.origin(id)));
+  const sessionId = unnamed || here[0];
+  if (!sessionId) return undefined;
+  return { sessionId, match: "guess", note: "newest thread that the daemon holds", empty: !threads.origin(sessionId) };
+}
+
+function byNewest(client: Client, threads: Threads, taken: ReadonlySet<string>): Finding | undefined {
+  for (const [sessionId, { modifiedMs }] of threads.rollouts) {
+    if (taken.has(sessionId) || !threads.isConversationIn(sessionId, client.cwd)) continue;
+    return { sessionId, match: "guess", note: `rollout mtime ${describeTime(modifiedMs)}` };
+  }
+  return undefined;
+}
+
+/** The free threads that the title could mean, likeliest first: those that are held, and in its directory, if any are. */
+function candidatesByName(client: Client, threads: Threads, taken: ReadonlySet<string>): string[] {
+  const named = new Set(namedInTitle(client, threads).filter((id) => !taken.has(id)));
+  if (named.size === 0) return [];
+  const held = threads.held.map(({ id }) => id).filter((id) => named.has(id));
+  const likely = held.length > 0 ? held : [...threads.rollouts.keys()].filter((id) => named.has(id));
+  const conversations = likely.filter((id) => !threads.origin(id)?.worker);
+  const here = conversations.filter((id) => threads.origin(id)?.cwd === client.cwd);
+  return here.length > 0 ? here : conversations;
+}
+
+function namedInTitle(client: Client, threads: Threads): string[] {
+  const title = titleOf(client);
+  if (!title.text.includes(" | ")) return [];
+  return [...threads.names].filter(([, name]) => showsName(title, name)).map(([id]) => id);
+}
+
+function titleOf(client: Client) {
+  return parseTitle(client.pane?.title ?? "");
+}

@@ -1,0 +1,132 @@
+// The threads of one Codex folder and who holds them, each part read only when matching asks for it.
+
+import fs from "node:fs";
+import path from "node:path";
+import { ifReadable } from "../../../base/errors.ts";
+import { asObject, asString, parseObject } from "../../../base/json.ts";
+import { isWithin } from "../../../base/paths.ts";
+import { listFolder, realPath, statIfPresent } from "../../../os/files.ts";
+import type { ProcessTable } from "../../../os/processes/table.ts";
+import { findInHead } from "../../../sessions/rows.ts";
+import { UUID, walkTranscripts } from "../../../sessions/transcript-files.ts";
+import type { Client } from "../../client.ts";
+import { readTitles } from "../files.ts";
+import { type Origin, originOf } from "../origin.ts";
+
+const PEEK_BYTES = 1024;
+const LOCK_FOLDER = "thread-writer-locks";
+const THREAD_FILE = new RegExp(`/(?:${LOCK_FOLDER}/|rollout-[^/]{0,30}?)(${UUID.source})[^/]{0,40}\\.(lock|jsonl)`);
+
+export interface HeldThread {
+  id: string;
+  client: Client;
+  /** When it was opened, or for clients that take no lock, last written. */
+  sinceMs: number;
+}
+
+interface Rollout {
+  file: string;
+  modifiedMs: number;
+}
+
+/** Lock files outlive their holders, and taking a lock to test it could make a real client's resume fail. */
+export function findLockHolders(dir: string, table: ProcessTable): Map<string, number> {
+  const folder = path.join(dir, LOCK_FOLDER);
+  const files = (ifReadable(() => listFolder(folder)) ?? []).map(({ name }) => path.join(folder, name));
+  return table.backend.lockHolders(files.filter((file) => THREAD_FILE.test(file)));
+}
+
+export class Threads {
+  /** The last opened first. */
+  readonly held: HeldThread[] = [];
+  readonly #dir: string;
+  readonly #openRollouts = new Map<string, string>();
+  readonly #origins = new Map<string, Origin | undefined>();
+  readonly #directories = new Map<string, string | undefined>();
+  #rollouts: Map<string, Rollout> | undefined;
+  #names: Map<string, string> | undefined;
+
+  constructor(dir: string) {
+    this.#dir = dir;
+  }
+
+  /** Notes the threads whose lock or rollout is among a client's files. */
+  addHolder(client: Client, files: readonly string[]): void {
+    const home = realPath(this.#dir);
+    const lockedMs = new Map<string, number>();
+    const writtenMs = new Map<string, number>();
+    for (const file of files) {
+      const [, id, suffix] = THREAD_FILE.exec(file) ?? [];
+      if (!id) continue;
+      const isLock = suffix === "lock";
+      // The sessions folder may be a link to elsewhere, but another home's lock is not ours.
+      if (isLock && !isWithin(home, realPath(file))) continue;
+      (isLock ? lockedMs : writtenMs).set(id, ifReadable(() => statIfPresent(file))?.mtimeMs ?? 0);
+      if (!isLock) this.#openRollouts.set(id, file);
+    }
+    for (const [id, sinceMs] of new Map([...writtenMs, ...lockedMs])) this.held.push({ id, client, sinceMs });
+    this.held.sort((a, b) => b.sinceMs - a.sinceMs || (a.id < b.id ? 1 : -1));
+  }
+
+  /** Newest first. Archived threads are left out, since they cannot be resumed. */
+  get rollouts(): Map<string, Rollout> {
+    if (this.#rollouts) return this.#rollouts;
+    const found = new Map<string, Rollout>();
+    walkTranscripts(path.join(this.#dir, "sessions"), 4, {
+      visit({ path: file, modifiedMs }) {
+        const id = THREAD_FILE.exec(file)?.[1];
+        if (id && modifiedMs >= (found.get(id)?.modifiedMs ?? 0)) found.set(id, { file, modifiedMs });
+      },
+      onProblem() {},
+    });
+    this.#rollouts = new Map([...found].sort(([, a], [, b]) => b.modifiedMs - a.modifiedMs));
+    return this.#rollouts;
+  }
+
+  get names(): Map<string, string> {
+    this.#names ??= ifReadable(() => readTitles(this.#dir)) ?? new Map();
+    return this.#names;
+  }
+
+  /** Undefined before the first prompt, when a thread has no rollout. */
+  origin(id: string): Origin | undefined {
+    if (!this.#origins.has(id)) {
+      const file = this.#fileOf(id);
+      this.#origins.set(id, file ? readOrigin(file) : undefined);
+    }
+    return this.#origins.get(id);
+  }
+
+  /** Whether a terminal client in this directory could be showing it. */
+  isConversationIn(id: string, cwd: string | undefined): boolean {
+    if (!this.#directories.has(id)) this.#directories.set(id, peekDirectory(this.#fileOf(id)));
+    if ((this.#directories.get(id) ?? cwd) !== cwd) return false;
+    const origin = this.origin(id);
+    return origin !== undefined && !origin.worker && !origin.headless && origin.cwd === cwd;
+  }
+
+  #fileOf(id: string): string | undefined {
+    return this.#openRollouts.get(id) ?? this.rollouts.get(id)?.file;
+  }
+}
+
+/** The first row holds the whole system prompt, but names the directory early. This rules most rollouts out cheaply. */
+function peekDirectory(file: string | undefined): string | undefined {
+  const start = file && ifReadable(() => readStart(file));
+  const member = start && /[{,]("cwd":"(?:[^"\\]|\\.)*")/.exec(start)?.[1];
+  return member ? asString(parseObject(`{${member}}`)?.cwd) : undefined;
+}
+
+function readStart(file: string): string {
+  const descriptor = fs.openSync(file, "r");
+  try {
+    const buffer = Buffer.allocUnsafe(PEEK_BYTES);
+    return buffer.toString("utf8", 0, fs.readSync(descriptor, buffer));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function readOrigin(file: string): Origin {
+  return originOf(asObject(ifReadable(() => findInHead(file, (row) => asObject(row.payload)))));
+}

@@ -1,0 +1,49 @@
+// A client of Codex's shared daemon holds no files, so its terminal title is all that ties it to a thread.
+import path from "node:path";
+import { readDocument } from "../../../os/files.ts";
+import type { Activity, ClientKind } from "../../client.ts";
+
+const SPINNER = /^[\u2800-\u28ff]+ (?:\| )?/;
+/** The mark blinks. */
+const ACTION_REQUIRED = /^\[ . \] Action Required(?: \| )?/;
+/** The title shows the first 29 characters of the id. */
+const ID_START = /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{5,12}/;
+const TITLE_SETTING = 'terminal_title = ["activity", "thread-id", "project-name"]';
+
+export interface PaneTitle {
+  /** Never `idle`: a title that is set up without the activity looks the same. */
+  activity?: Activity;
+  idStart?: string;
+  /** By default `<thread name> | <project>`, or the project alone before the first prompt. */
+  text: string;
+}
+
+export function parseTitle(title: string): PaneTitle {
+  return {
+    activity: ACTION_REQUIRED.test(title) ? "waiting" : SPINNER.test(title) ? "working" : undefined,
+    idStart: ID_START.exec(title)?.[0],
+    text: title.replace(ACTION_REQUIRED, "").replace(SPINNER, ""),
+  };
+}
+
+/** A name may itself hold ` | `, and a long one is cut and ends in `...`. */
+export function showsName({ text }: PaneTitle, name: string): boolean {
+  const projectAt = text.lastIndexOf(" | ");
+  if (projectAt < 0) return false;
+  const shown = text.slice(0, projectAt);
+  return shown === name || (shown.length > 3 && shown.endsWith("...") && name.startsWith(shown.slice(0, -3)));
+}
+
+export const titleAdvice: ClientKind["advice"] = (dir) => {
+  const name = "Codex title";
+  const file = path.join(dir, "config.toml");
+  const settings = (readDocument(file) ?? "").replace(/^[ \t]*#.*/gm, "");
+  const items = /^[ \t]*(?:tui\.)?terminal_title[ \t]*=[ \t]*\[([^\]]{0,2000})\]/m.exec(settings)?.[1] ?? "";
+  if (/["'](?:thread|session)-id["']/.test(items))
+    return { name, message: "Codex shows its thread id in the pane title" };
+  return {
+    name,
+    message: "Codex does not show its thread id in the pane title, so threads with the same name can only be guessed",
+    fix: `Under [tui] in ${file}, set ${TITLE_SETTING}`,
+  };
+};

@@ -1,0 +1,90 @@
+import { asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
+import type { EventLog } from "../../sessions/event-log.ts";
+import { readRows } from "../../sessions/rows.ts";
+import type { Thread } from "./files.ts";
+import { findThread } from "./files.ts";
+
+/** Without the parent to compare with, a replay is known by being written in one burst as the file opens. */
+const REPLAY_BURST_MS = 1000;
+
+export interface UsageState {
+  /** Usage records are exact. Once they appear, `token_count` events are ignored. */
+  hasRecords?: boolean;
+  lastResponseId?: string;
+  lastTotal?: string;
+  lastTotalOutput?: number;
+  /** Set while the counts may still be a fork's replay of its parent's. */
+  replay?: { parentId: string; untilMs: number };
+}
+
+/** Counts each of a thread's own model responses once. */
+export class UsageCounter {
+  readonly #log: EventLog;
+  readonly #ref: Thread;
+  readonly #state: UsageState;
+  #parentTotals: Set<string> | undefined;
+
+  constructor(log: EventLog, ref: Thread, state: UsageState) {
+    this.#log = log;
+    this.#ref = ref;
+    this.#state = state;
+  }
+
+  /** Older forks copy their parent's rows under new timestamps, with nothing to mark where the copy ends. */
+  expectReplayOf(parentId: string): void {
+    this.#state.replay = { parentId, untilMs: (this.#log.timeMs ?? 0) + REPLAY_BURST_MS };
+  }
+
+  readRecord(payload: JsonObject, isInherited: boolean): void {
+    const responseId = asString(payload.response_id);
+    if (responseId && responseId === this.#state.lastResponseId) return;
+    this.#state.hasRecords = true;
+    this.#state.lastResponseId = responseId;
+    const isCopy = this.#state.replay !== undefined && (payload.thread_id ?? this.#ref.id) !== this.#ref.id;
+    this.#count(asObject(payload.usage), isInherited || isCopy);
+  }
+
+  /** These events repeat, so one counts only if the running total moved. */
+  readCount(payload: JsonObject, isInherited: boolean): void {
+    const state = this.#state;
+    const info = asObject(payload.info);
+    const total = totalIn(payload);
+    if (state.hasRecords || total === undefined || total === state.lastTotal) return;
+    const totalOutput = asNumber(asObject(info.total_token_usage).output_tokens) ?? 0;
+    const last = info.last_token_usage ?? { output_tokens: Math.max(0, totalOutput - (state.lastTotalOutput ?? 0)) };
+    state.lastTotal = total;
+    state.lastTotalOutput = totalOutput;
+    this.#count(asObject(last), isInherited || this.#isReplayed(total));
+  }
+
+  #count(usage: JsonObject, isInherited: boolean): void {
+    this.#log.countUsage(isInherited ? 0 : (asNumber(usage.output_tokens) ?? 0), asNumber(usage.input_tokens) ?? 0);
+  }
+
+  #isReplayed(total: string): boolean {
+    const { replay } = this.#state;
+    if (!replay) return false;
+    this.#parentTotals ??= readTotals(findThread(this.#ref, replay.parentId));
+    const { timeMs = Number.POSITIVE_INFINITY } = this.#log;
+    const isReplayed = this.#parentTotals.size > 0 ? this.#parentTotals.has(total) : timeMs < replay.untilMs;
+    if (!isReplayed) this.#state.replay = undefined;
+    return isReplayed;
+  }
+}
+
+function totalIn(payload: JsonObject): string | undefined {
+  const info = asObject(payload.info);
+  const total = info.total_token_usage ?? info.last_token_usage;
+  return total ? `${asNumber(asObject(total).input_tokens)}/${asNumber(asObject(total).output_tokens)}` : undefined;
+}
+
+function readTotals(thread: Thread | undefined): Set<string> {
+  const totals = new Set<string>();
+  for (const file of thread?.files ?? []) {
+    for (const row of readRows(file)) {
+      const total = totalIn(asObject(row.payload));
+      if (total) totals.add(total);
+    }
+  }
+  return totals;
+}

@@ -1,0 +1,3 @@
+// One line for each agent. The exported name is what configs, notes and snapshots call it.
+export { claude } from "./claude/index.ts";
+export { codex } from "./codex/index.ts";

@@ -1,0 +1,33 @@
+// What the environment says about the agents: where each keeps its sessions, and which variables they set.
+import path from "node:path";
+import { expandHome } from "../base/paths.ts";
+import type { Source } from "../sessions/session.ts";
+import type { Agent } from "./agent.ts";
+import { AGENT_NAMES, AGENTS } from "./registry.ts";
+
+type Environment = Record<string, string | undefined>;
+
+/** The folder that a client with this environment uses. A relative value starts at `cwd`. */
+export function agentDir(agent: Agent, env: Environment, home: string, cwd = ""): string {
+  const moved = env[agent.homeVariable];
+  if (!moved) return path.join(home, agent.homeFolder);
+  return path.resolve(cwd, expandHome(moved, home), agent.homeSubfolder ?? "");
+}
+
+export function defaultSources(env: Environment, home: string): Source[] {
+  return AGENT_NAMES.flatMap((agent) => {
+    const dirs = [agentDir(AGENTS[agent], env, home), ...(AGENTS[agent].otherDirs?.(home) ?? [])];
+    return dirs.map((dir) => ({ agent, dir }));
+  });
+}
+
+/** Unsets what an agent sets for its own commands, which would tie a client that we start to its session or pane. */
+export function withoutCallerVariables(env: Environment): Record<string, undefined> {
+  return Object.fromEntries(
+    Object.keys(env).flatMap((name) => (name === "TMUX_PANE" || isAgentVariable(name) ? [[name, undefined]] : [])),
+  );
+}
+
+export function isAgentVariable(name: string): boolean {
+  return AGENT_NAMES.some((agent) => AGENTS[agent].clients.ownVariables.test(name));
+}

@@ -1,0 +1,56 @@
+import { DAY_MS, MINUTE_MS, parseDuration, roughDuration } from "./duration.ts";
+
+const pad = (value: number, width = 2) => String(value).padStart(width, "0");
+
+/** `2026-12-25`, in this machine's zone. */
+export function localDate(ms: number): string {
+  const date = new Date(ms);
+  return `${pad(date.getFullYear(), 4)}-${pad(date.getMonth() + 1)}-${pad(date.getDate())}`;
+}
+
+/** `09:05:00`, in this machine's zone. */
+export function localTime(ms: number): string {
+  const date = new Date(ms);
+  return `${pad(date.getHours())}:${pad(date.getMinutes())}:${pad(date.getSeconds())}`;
+}
+
+/** `2026-12-25 09:05`, for messages. */
+export function describeTime(ms: number): string {
+  return `${localDate(ms)} ${localTime(ms).slice(0, 5)}`;
+}
+
+/** `2026-12-25T09:05:00-05:00`. */
+export function localTimestamp(ms: number): string {
+  const east = -new Date(ms).getTimezoneOffset();
+  const offset = `${east < 0 ? "-" : "+"}${pad(Math.trunc(Math.abs(east) / 60))}:${pad(Math.abs(east) % 60)}`;
+  return `${localDate(ms)}T${localTime(ms)}${offset}`;
+}
+
+/** `5m ago`, in the largest unit alone. After a week, the date. */
+export function ago(ms: number): string {
+  const ageMs = Date.now() - ms;
+  return ageMs < MINUTE_MS ? "just now" : ageMs < 7 * DAY_MS ? `${roughDuration(ageMs)} ago` : `on ${localDate(ms)}`;
+}
+
+export interface Period {
+  sinceMs?: number;
+  untilMs?: number;
+}
+
+/** Whether one of the spans touches the period. With no limits, that is always so. */
+export function wasActive(spans: readonly (readonly [number, number])[], { sinceMs, untilMs }: Period): boolean {
+  if (sinceMs === undefined && untilMs === undefined) return true;
+  return spans.some(([fromMs, toMs]) => toMs >= (sinceMs ?? toMs) && fromMs <= (untilMs ?? fromMs));
+}
+
+/** Reads a duration ago, a time or a local date, which stands for that `edge` of its day. */
+export function parseTime(text: string, edge: "start" | "end"): number | undefined {
+  const agoMs = parseDuration(text);
+  if (agoMs !== undefined) return Date.now() - agoMs;
+  const [, date, time = edge === "start" ? "00:00:00" : "23:59:59.999"] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ](.+))?$/.exec(text.trim()) ?? [];
+  // Date.parse would read February 30 as a day in March.
+  return new Date(`${date}Z`).toJSON()?.startsWith(String(date))
+    ? Date.parse(`${date}T${time}`) || undefined
+    : undefined;
+}

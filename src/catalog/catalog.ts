@@ -1,0 +1,146 @@
+// What is known about each session. A transcript is read again only when its size or time has changed.
+
+import fs from "node:fs";
+import { DAY_MS } from "../base/duration.ts";
+import { ifReadable } from "../base/errors.ts";
+import { shortHash } from "../base/hash.ts";
+import { asObject, isObject } from "../base/json.ts";
+import { statePath } from "../base/paths.ts";
+import { prepareLlmDir } from "../os/llm-dir.ts";
+import type { StateFormat } from "../os/versioned.ts";
+import { peekState, writeState } from "../os/versioned.ts";
+import type { Redact } from "../redact/redactor.ts";
+import type { Bookmark, SessionFacts, SessionRef, Source } from "../sessions/session.ts";
+import { MIN_BOOKMARKED_BYTES, openSession } from "../sessions/store.ts";
+import type { Listing } from "./list.ts";
+import { copiesOf, listSessions } from "./list.ts";
+import type { Title } from "./title.ts";
+import { titleOf } from "./title.ts";
+
+export interface SessionSummary extends Title {
+  /** Without the raw title, which may hold a secret. */
+  facts: SessionFacts;
+}
+
+interface CacheEntry extends SessionSummary {
+  stamp: string;
+  bookmark?: Bookmark;
+}
+
+export interface CatalogOptions {
+  sources: readonly Source[];
+  redact: Redact;
+  /** Without it, nothing is remembered. The cache holds redacted titles, so it is only good for the same `rules`. */
+  cache?: { llmDir: string; rules: unknown; readOnly?: boolean };
+}
+
+/** Reading this much again costs less than writing the cache. */
+const MIN_SAVED_BYTES = 2 ** 20;
+const OPENING_COST_BYTES = 2 ** 15;
+
+const FORMAT: StateFormat<{ rules: string; entries: Record<string, CacheEntry> }> = {
+  check({ rules, entries }) {
+    const isWhole = isObject(entries) && Object.values(entries).every((entry) => isObject(asObject(entry).facts));
+    return isWhole ? { rules: String(rules), entries: entries as Record<string, CacheEntry> } : undefined;
+  },
+};
+
+export function openCatalog(
+  { settings, redact }: { settings: CatalogSettings; redact: Redact },
+  readOnly = false,
+): Catalog {
+  return new Catalog({
+    sources: settings.sources,
+    redact,
+    cache: { llmDir: settings.llmDir, rules: settings.redact, readOnly },
+  });
+}
+
+interface CatalogSettings {
+  sources: readonly Source[];
+  llmDir: string;
+  redact: unknown;
+}
+
+export class Catalog {
+  readonly options: CatalogOptions;
+  #listing: Listing | undefined;
+  #entries: Record<string, CacheEntry> | undefined;
+  #unsavedBytes = 0;
+
+  constructor(options: CatalogOptions, listing?: Listing) {
+    this.options = options;
+    this.#listing = listing;
+  }
+
+  get listing(): Listing {
+    this.#listing ??= listSessions(this.options.sources);
+    return this.#listing;
+  }
+
+  byId(id: string | undefined): SessionRef | undefined {
+    const ref = this.listing.sessions.find((session) => session.id === id);
+    return ref && this.settle(ref);
+  }
+
+  /** Of a session's copies, gives the one in which something was said last. File times say nothing after a `cp -r`. */
+  settle(ref: SessionRef): SessionRef {
+    if (!ref.copies) return ref;
+    const lastSaidMs = (copy: SessionRef) => ifReadable(() => this.describe(copy).facts.updatedMs) ?? 0;
+    const [latest = ref, ...copies] = copiesOf(ref).sort((a, b) => lastSaidMs(b) - lastSaidMs(a) || b.bytes - a.bytes);
+    return { ...latest, copies };
+  }
+
+  describe(ref: SessionRef): SessionSummary {
+    this.#entries ??= this.#load();
+    const key = `${ref.id} ${ref.path}`;
+    const stamp = stampOf(ref);
+    const known = this.#entries[key];
+    if (known?.stamp === stamp) return known;
+    const entry = { ...summarise(ref, known, this.options.redact), stamp };
+    this.#entries[key] = entry;
+    this.#unsavedBytes += ref.bytes + OPENING_COST_BYTES;
+    return entry;
+  }
+
+  /** Keeps what was read for the next command. That is only a short cut, so a full disk is no error here. */
+  save(): void {
+    const { cache } = this.options;
+    if (!cache || cache.readOnly || this.#unsavedBytes < MIN_SAVED_BYTES) return;
+    const entries = Object.entries(this.#entries ?? {}).filter(([key]) =>
+      fs.existsSync(key.slice(key.indexOf(" ") + 1)),
+    );
+    this.#unsavedBytes = 0;
+    ifReadable(() => {
+      prepareLlmDir(cache.llmDir);
+      writeState(cacheFile(cache.llmDir), FORMAT, { rules: hashOf(cache.rules), entries: Object.fromEntries(entries) });
+    });
+  }
+
+  #load(): Record<string, CacheEntry> {
+    const { cache } = this.options;
+    const stored = cache && ifReadable(() => peekState(cacheFile(cache.llmDir), FORMAT));
+    return stored && stored.rules === hashOf(cache.rules) ? stored.entries : {};
+  }
+}
+
+/** Changes whenever a session does. */
+export function stampOf({ bytes, modifiedMs, title }: SessionRef): string {
+  return [bytes, modifiedMs, title && shortHash(title, 6)].join(" ");
+}
+
+function summarise(ref: SessionRef, known: CacheEntry | undefined, redact: Redact): Omit<CacheEntry, "stamp"> {
+  const reader = openSession(ref, known?.bookmark);
+  let firstPrompt = reader.resumed && known?.isFallbackTitle ? known.title : undefined;
+  for (const event of reader.events()) if (event.kind === "prompt") firstPrompt ??= event.text;
+  // A bookmark is large, and only worth keeping for a long session that is still growing.
+  const isGrowing = ref.bytes >= MIN_BOOKMARKED_BYTES && Date.now() - ref.modifiedMs < DAY_MS;
+  return {
+    ...titleOf(reader.facts.title, firstPrompt, redact),
+    facts: { ...reader.facts, title: undefined },
+    bookmark: isGrowing ? reader.bookmark() : undefined,
+  };
+}
+
+const cacheFile = (llmDir: string) => statePath(llmDir, "catalog.json");
+const hashOf = (rules: unknown) => shortHash(JSON.stringify(rules));

@@ -1,0 +1,91 @@
+// Which sessions there are, from folder listings alone.
+import fs from "node:fs";
+
+import path from "node:path";
+import { AGENT_LABELS, AGENT_NAMES, AGENTS } from "../agents/registry.ts";
+import { describeError, ifReadable, isExpected, UsageError } from "../base/errors.ts";
+import { groupBy } from "../base/group.ts";
+import { isWithin } from "../base/paths.ts";
+import { listOf } from "../base/text.ts";
+import { realPath, statIfPresent } from "../os/files.ts";
+import type { SessionRef, Source } from "../sessions/session.ts";
+import { toRef } from "../sessions/store.ts";
+
+export interface Listing {
+  /** The last written first. Includes the workers that only their first row gives away. */
+  sessions: SessionRef[];
+  /** What could not be listed, and why. */
+  problems: string[];
+}
+
+export function listSessions(sources: readonly Source[]): Listing {
+  const problems: string[] = [];
+  const onProblem = (error: unknown) => {
+    if (!isExpected(error)) throw error;
+    problems.push(describeError(error));
+  };
+  // Every store looks at every source, because a folder need not hold its own agent's rows.
+  const found = sources
+    .filter(({ dir }) => ifReadable(() => statIfPresent(dir) ?? false) !== false)
+    .flatMap((source) =>
+      Object.values(AGENTS).flatMap(({ store }) =>
+        store.list(source.dir, onProblem).map((one) => toRef(one, source, store)),
+      ),
+    );
+  return { sessions: joinCopies(found), problems };
+}
+
+/** The sessions under an agent's home, any folder inside one, or a folder of loose transcripts. */
+export function listSessionsUnder(root: string, sources: readonly Source[]): Listing {
+  if (!statIfPresent(root)?.isDirectory()) throw new UsageError(`--root ${root} is not a folder.`);
+  const known = sources.filter(({ dir }) => isWithin(realPath(dir), realPath(root)));
+  const inStores = () =>
+    [root, path.dirname(root)].flatMap((dir) =>
+      AGENT_NAMES.flatMap((agent) =>
+        AGENTS[agent].store.list(dir, () => {}).map((one) => toRef(one, { agent }, AGENTS[agent].store)),
+      ),
+    );
+  const { sessions, problems } = known.length > 0 ? listSessions(known) : { sessions: inStores(), problems: [] };
+  const inside = sessions
+    .flatMap(copiesOf)
+    .filter((ref) => isWithin(root, ref.path) || isWithin(realPath(root), realPath(ref.path)));
+  const loose = () =>
+    fs
+      .readdirSync(root, { recursive: true, encoding: "utf8" })
+      .filter(looksLikeTranscript)
+      .flatMap((name) => ifReadable(() => sessionAtPath(path.join(root, name), sources)) ?? []);
+  return { sessions: joinCopies(inside.length > 0 ? inside : loose()), problems };
+}
+
+export const looksLikeTranscript = (file: string) => /\.(?:jsonl(?:\.zst)?|json)$/i.test(file);
+
+/** The session in a file, which may lie outside every source. */
+export function sessionAtPath(file: string, sources: readonly Source[]): SessionRef {
+  if (!statIfPresent(file)?.isFile()) throw new UsageError(`There is no transcript at ${file}.`);
+  const real = realPath(path.resolve(file));
+  const source = sources.find(({ dir }) => isWithin(realPath(dir), real));
+  for (const agent of AGENT_NAMES) {
+    const { store } = AGENTS[agent];
+    const session = store.sessionAt?.(real, source?.dir ?? path.dirname(real));
+    if (session) return toRef(session, source ?? { agent }, store);
+  }
+  throw new UsageError(`${file} is not a transcript of ${listOf(AGENT_LABELS, "or")} in UTF-8.`);
+}
+
+/** The session and each of its copies, as if it had none. */
+export function copiesOf({ copies = [], ...ref }: SessionRef): SessionRef[] {
+  return [ref, ...copies];
+}
+
+function joinCopies(refs: SessionRef[]): SessionRef[] {
+  const newestFirst = refs.sort((a, b) => b.modifiedMs - a.modifiedMs || (a.id === b.id ? 0 : a.id < b.id ? -1 : 1));
+  return [...groupBy(newestFirst, ({ id }) => id).values()].flatMap((group) => {
+    // One file can be reached through two sources.
+    const distinct =
+      group.length > 1
+        ? [...groupBy(group, (ref) => realPath(ref.path)).values()].flatMap((same) => same[0] ?? [])
+        : group;
+    const [newest, ...copies] = distinct;
+    return newest && copies.length > 0 ? { ...newest, copies } : (newest ?? []);
+  });
+}

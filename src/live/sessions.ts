@@ -1,0 +1,104 @@
+// Which process holds which session, and what it is doing.
+
+import type { Activity, Match } from "../agents/client.ts";
+import { realPath } from "../os/files.ts";
+import { readProcessTable } from "../os/processes/read.ts";
+import type { Source } from "../sessions/session.ts";
+import { listServers } from "../tmux/servers.ts";
+import { currentSocket, knownSockets } from "../tmux/sockets.ts";
+import { recogniseAgent, surveyAgents } from "./survey.ts";
+
+export interface LiveSession {
+  agent: string;
+  sessionId: string;
+  pid: number;
+  cwd?: string;
+  /** How sure it is that this very process shows this session. */
+  match: Match;
+  /** The evidence, in words. */
+  note: string;
+  /** Absent when the client gives no evidence, and only its transcript can tell. */
+  activity?: Activity;
+  /** When that activity began, if the client says. */
+  activitySinceMs?: number;
+  pane?: { id: string; socket?: string };
+  /** Run by a script or an editor. */
+  headless: boolean;
+  /** Certainly held, whatever `match` says, though no client is known to show it: a worker, or a daemon's thread. */
+  background: boolean;
+  /**
+   * Held by a daemon whose terminal clients have all left or are known to show other sessions. A turn in progress
+   * runs on to its end, and the session then stays loaded for a while.
+   */
+  abandoned: boolean;
+}
+
+/** The process that holds each live session, by session id. */
+export type LiveSessions = ReadonlyMap<string, LiveSession>;
+
+/**
+ * The sessions of these sources that a live process holds. Call this before reading a transcript, so that a client
+ * found gone has written all that it ever will. Works without tmux.
+ */
+export async function findLiveSessions(sources: readonly Source[]): Promise<LiveSessions> {
+  const live = await surveySessions(sources);
+  const bySession = new Map<string, LiveSession>();
+  for (const entry of live) {
+    const first = bySession.get(entry.sessionId);
+    // Which client shows it may be a guess while it is certain that the daemon holds it.
+    bySession.set(entry.sessionId, first ? { ...first, background: first.background || entry.background } : entry);
+  }
+  return bySession;
+}
+
+/** The session that a pane such as `%3` shows, on the server that a plain `tmux` would reach. */
+export async function sessionInPane(sources: readonly Source[], paneId: string): Promise<LiveSession | undefined> {
+  const isOnServer = (socket?: string) => !socket || realPath(socket) === currentSocket();
+  const inPane = (await surveySessions(sources)).filter(({ pane }) => pane?.id === paneId && isOnServer(pane.socket));
+  return inPane.find(({ headless }) => !headless) ?? inPane[0];
+}
+
+/** The session of the nearest agent above this process, unless that could only be guessed. */
+export async function sessionOfAncestor(sources: readonly Source[]): Promise<string | undefined> {
+  const table = await readProcessTable();
+  const { holdings } = await surveyAgents(sources, table);
+  for (const { pid, argv } of table.lineage(process.ppid)) {
+    const held = holdings.find(({ client, background }) => client.process.pid === pid && !background);
+    if (held) return held.match === "exact" ? held.sessionId : undefined;
+    // A daemon serves every pane, whichever client it happens to lie below.
+    if (recogniseAgent(argv)?.launch.role === "daemon") return undefined;
+  }
+  return undefined;
+}
+
+/** Those that a client shows come first. */
+async function surveySessions(sources: readonly Source[]): Promise<LiveSession[]> {
+  // Some clients can only be told apart by their pane's title.
+  const { servers } = await listServers(knownSockets(), { timeoutMs: 5000 });
+  const panes = servers.flatMap((server) => server.panes);
+  const { clients, holdings } = await surveyAgents(sources, await readProcessTable(), panes);
+  const dirs = new Set(sources.map(({ dir }) => realPath(dir)));
+  const shown = holdings.filter(({ background }) => !background);
+  const known = new Set(shown.filter(({ match }) => match !== "guess").map(({ client }) => client));
+  const unknownTerminals = clients.filter((client) => client.launch.role === "terminal" && !known.has(client));
+  return [...shown, ...holdings.filter(({ background }) => background)].flatMap((holding) => {
+    const { client, sessionId, match, note, activity, activitySinceMs, background = false } = holding;
+    if (!dirs.has(realPath(client.dir))) return [];
+    const { agent, launch, pane } = client;
+    const mayBeShown = unknownTerminals.some((other) => realPath(other.dir) === realPath(client.dir));
+    return {
+      agent,
+      sessionId,
+      pid: client.process.pid,
+      cwd: launch.role === "daemon" ? undefined : client.cwd,
+      match,
+      note,
+      activity,
+      activitySinceMs,
+      pane: pane && !background ? { id: pane.id, socket: pane.socket } : undefined,
+      headless: launch.role === "headless",
+      background,
+      abandoned: launch.role === "daemon" && !mayBeShown,
+    };
+  });
+}

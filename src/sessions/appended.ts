@@ -1,0 +1,133 @@
+// Reads sessions that are stored as JSON lines which only grow, and goes on from where an earlier read stopped.
+
+import fs from "node:fs";
+import { ifReadable } from "../base/errors.ts";
+import { shortHash } from "../base/hash.ts";
+import type { JsonObject } from "../base/json.ts";
+import type { StateFormat } from "../os/versioned.ts";
+import { decodeState, encodeState } from "../os/versioned.ts";
+import type { RowPlace, TitlePlace } from "./event-log.ts";
+import { EventLog, emptyFacts } from "./event-log.ts";
+import { isCompressed, readLines } from "./lines.ts";
+import { parseRow, readRows } from "./rows.ts";
+import type { Bookmark, SessionEvent, SessionFacts, SessionReader, StoredSession } from "./session.ts";
+import type { ReadOptions, Store } from "./store.ts";
+
+/** Its checksum stands in for checking the fields. A bookmark that no migration can serve costs one full read. */
+const BOOKMARK_FORMAT: StateFormat<StoredBookmark> = { check: (stored) => stored as unknown as StoredBookmark };
+const SEAL_BYTES = 512;
+
+export interface AppendedFormat {
+  /** The stretches of file that make up the session's history, in order. Default: its one file. */
+  segments?(session: StoredSession): Segment[];
+  /** `saved` is what an earlier parser's `state` held. */
+  createParser(log: EventLog, session: StoredSession, saved?: unknown): Parser;
+  titleIn?(row: JsonObject): string | undefined;
+}
+
+export interface Segment {
+  file: string;
+  /** Set for history that a fork takes from another session's file: the ordinal at which it stops. */
+  inheritedBefore?: number;
+}
+
+export interface Parser {
+  read(row: JsonObject, segment: Segment): void;
+  /**
+   * A cheaper reading of a line that is mostly bulk we never use. It must lead to the same events as the whole
+   * row would, and give undefined for any line that it does not know exactly.
+   */
+  skim?(bytes: Buffer): JsonObject | undefined;
+  /** Plain JSON of bounded size, with no transcript text in it. */
+  state(): unknown;
+}
+
+interface Position {
+  offset: number;
+  /** Changes if the bytes before `offset` were replaced. */
+  seal: string;
+}
+
+interface StoredBookmark {
+  positions: Position[];
+  facts: SessionFacts;
+  title?: TitlePlace;
+  parser: unknown;
+}
+
+export function readAppended(format: AppendedFormat): Store["open"] {
+  return (session, bookmark, options = {}) => openFiles(format, session, { bookmark, ...options });
+}
+
+function openFiles(
+  format: AppendedFormat,
+  ref: StoredSession,
+  options: ReadOptions & { bookmark?: Bookmark },
+): SessionReader {
+  const segments = format.segments?.(ref) ?? [{ file: ref.path }];
+  const saved = usableBookmark(options.bookmark, segments);
+  const offsets = segments.map((_, index) => saved?.positions[index]?.offset ?? 0);
+  const log = new EventLog({ ...emptyFacts(), ...saved?.facts }, titleAt);
+  if (saved?.title) log.offerTitle(saved.title);
+  if (ref.title) log.offerTitle({ rank: Number.POSITIVE_INFINITY, segment: 0, offset: 0 }, ref.title);
+  const parser = format.createParser(log, ref, saved?.parser);
+
+  function titleAt({ segment, offset }: RowPlace): string | undefined {
+    const file = segments[segment]?.file;
+    const [row] = file ? readRows(file, offset) : [];
+    return row && format.titleIn?.(row);
+  }
+
+  function* events(): Generator<SessionEvent, void> {
+    for (const [index, segment] of segments.entries()) {
+      if (index < (saved?.positions.length ?? 0) - 1) continue;
+      log.place.segment = index;
+      for (const { bytes, start, end, finished } of readLines(segment.file, offsets[index])) {
+        const row = bytes && ((finished && !options.plain && parser.skim?.(bytes)) || parseRow(bytes));
+        // A last line with no newline may still be being written, unless it is many rows with old Mac line ends.
+        if (!row && !finished && !bytes?.includes("}\r{")) break;
+        offsets[index] = end;
+        log.place.offset = start;
+        if (row) parser.read(row, segment);
+        else log.facts.skippedLines++;
+        for (let event = log.fresh.shift(); event; event = log.fresh.shift()) yield event;
+      }
+    }
+  }
+
+  function makeBookmark(): Bookmark {
+    const begun = segments.slice(0, log.place.segment + 1);
+    const positions = begun.map(({ file }, index) => positionIn(file, offsets[index] ?? 0));
+    const title = ref.title ? undefined : log.titlePlace;
+    const facts = { ...log.facts, title: undefined };
+    const json = encodeState(BOOKMARK_FORMAT, { positions, facts, title, parser: parser.state() });
+    return { json, checksum: shortHash(json) };
+  }
+
+  return { resumed: saved !== undefined, facts: log.facts, events, bookmark: makeBookmark };
+}
+
+function usableBookmark(bookmark: Bookmark | undefined, segments: Segment[]): StoredBookmark | undefined {
+  const json = bookmark?.json;
+  if (typeof json !== "string" || shortHash(json) !== bookmark?.checksum) return undefined;
+  const stored = ifReadable(() => decodeState(json, BOOKMARK_FORMAT, "A bookmark"));
+  const stillHolds = ({ offset, seal }: Position, index: number) => {
+    const file = segments[index]?.file;
+    return file !== undefined && positionIn(file, offset).seal === seal;
+  };
+  return stored?.positions.every(stillHolds) ? stored : undefined;
+}
+
+function positionIn(file: string, offset: number): Position {
+  const descriptor = fs.openSync(file, "r");
+  try {
+    const end = isCompressed(file) ? fs.fstatSync(descriptor).size : offset;
+    const length = Math.min(end, SEAL_BYTES);
+    const sample = Buffer.alloc(2 * length);
+    fs.readSync(descriptor, sample, 0, length, 0);
+    fs.readSync(descriptor, sample, length, length, end - length);
+    return { offset, seal: shortHash(sample.toString("latin1")) };
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}

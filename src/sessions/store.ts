@@ -1,0 +1,60 @@
+// How an agent's sessions are listed and read. They may lie in appended files (see appended.ts), or in rewritten
+// files or a database (see `readWhole`).
+import { EventLog, emptyFacts } from "./event-log.ts";
+import type { Bookmark, SessionFacts, SessionReader, SessionRef, Source, StoredSession } from "./session.ts";
+
+export interface Store {
+  /** Every copy of every session in a folder. What cannot be listed goes to `onProblem` and stops nothing else. */
+  list(dir: string, onProblem: (error: unknown) => void): StoredSession[];
+  /** The session in a file, or undefined if the file is not of this store. `dir` is the folder to assume. */
+  sessionAt?(file: string, dir: string): StoredSession | undefined;
+  findWorker?(parent: StoredSession, id: string): StoredSession | undefined;
+  open(session: StoredSession, bookmark?: Bookmark, options?: ReadOptions): SessionReader;
+}
+
+export interface ReadOptions {
+  /** Parses every line whole. Slower, and the reference that the fast path is tested against. */
+  plain?: boolean;
+}
+
+/** A smaller transcript is read again in about the time that its bookmark takes to store. */
+export const MIN_BOOKMARKED_BYTES = 4 * 2 ** 20;
+
+export function toRef(session: StoredSession, { agent }: Pick<Source, "agent">, store: Store): SessionRef {
+  return Object.assign(session, { agent, store });
+}
+
+/** Streams a session's events, from a bookmark if its store can go on from there. */
+export function openSession(ref: SessionRef, bookmark?: Bookmark, options?: ReadOptions): SessionReader {
+  return ref.store.open(ref, bookmark, options);
+}
+
+export function findWorker(parent: SessionRef, id: string): SessionRef | undefined {
+  const worker = parent.store.findWorker?.(parent, id);
+  return worker && toRef(worker, parent, parent.store);
+}
+
+export function readFacts(ref: SessionRef): SessionFacts {
+  const reader = openSession(ref);
+  for (const _ of reader.events());
+  return reader.facts;
+}
+
+/** `open` for a store with no place to go on from. `read` reports the whole session to the log each time. */
+export function readWhole(read: (session: StoredSession, log: EventLog) => void): Store["open"] {
+  return (session) => {
+    const log = new EventLog({ ...emptyFacts(), title: session.title });
+    function* events() {
+      read(session, log);
+      yield* log.fresh;
+    }
+    return { resumed: false, facts: log.facts, events, bookmark: () => ({}) };
+  };
+}
+
+/** The facts that stand before the first prompt: enough to tell a worker or a headless run, and where it began. */
+export function peekSession(ref: SessionRef): SessionFacts {
+  const reader = openSession(ref);
+  for (const event of reader.events()) if (event.kind === "prompt" || reader.facts.worker) break;
+  return reader.facts;
+}

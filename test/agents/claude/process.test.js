@@ -1,0 +1,119 @@
+import { describe, expect, it } from "vitest";
+import { surveyAgents } from "../../../src/live/survey.ts";
+import { makeHome } from "../../support/home.js";
+import { makeTable } from "../../support/tmux/process-table.js";
+import { sessionId, writeRows, writeTranscript } from "../../support/tmux/sessions.js";
+
+const CWD = "/work space/app_1";
+
+function setUp() {
+  const home = makeHome();
+  const dir = home.at(".claude");
+  const details = { cwd: CWD, environment: { HOME: home.dir } };
+  return {
+    dir,
+    details,
+    transcript: (number, options) => writeTranscript(dir, { id: sessionId(number), cwd: CWD, ...options }),
+    pidFile: (pid, number, fields, ageMs) =>
+      writeRows(`${dir}/sessions/${pid}.json`, [{ sessionId: sessionId(number), procStart: "777", ...fields }], ageMs),
+    /** What each pid holds, as `<session number> <match>`. */
+    async held(...entries) {
+      const table = makeTable(entries.map((entry) => ({ argv: ["claude"], details, ...entry })));
+      const { holdings } = await surveyAgents([{ agent: "claude", dir }], table);
+      const describeHolding = ({ sessionId: id, match, activity, empty }) =>
+        [Number.parseInt(id, 10), match, activity, empty && "empty"].filter(Boolean).join(" ");
+      return Object.fromEntries(holdings.map((holding) => [holding.client.process.pid, describeHolding(holding)]));
+    },
+  };
+}
+
+const beganWithClear = (agoMs, ...later) => [
+  {
+    type: "user",
+    cwd: CWD,
+    timestamp: new Date(Date.now() - agoMs),
+    message: { content: "<command-name>/clear</command-name>" },
+  },
+  ...later,
+];
+
+describe("a Claude Code client", () => {
+  it("holds what its pid file says, whatever its arguments and the newest transcript", async () => {
+    const { transcript, pidFile, held } = setUp();
+    for (const number of [1, 2, 3]) transcript(number, { ageMs: 9000 - number * 1000 });
+    pidFile(10, 2, { status: "busy" });
+    pidFile(11, 1, { status: "waiting" });
+    pidFile(12, 4, { status: "idle" });
+    expect(await held({ pid: 10, argv: ["claude", "--resume", sessionId(1)] }, { pid: 11 }, { pid: 12 })).toEqual({
+      10: "2 exact working",
+      11: "1 exact waiting",
+      12: "4 exact idle empty",
+    });
+  });
+
+  it("is known by its pid file under any name, but not by that of an earlier process with its pid", async () => {
+    const { transcript, pidFile, held } = setUp();
+    for (const number of [1, 2, 3, 4]) transcript(number);
+    pidFile(10, 1);
+    pidFile(11, 2, { procStart: "776" });
+    pidFile(12, 3);
+    pidFile(13, 4, {}, 600_000);
+    const argv = ["/versions/2.1.358"];
+    const onMacOs = { argv, startTicks: undefined };
+    expect(await held({ pid: 10, argv }, { pid: 11, argv }, { pid: 12, ...onMacOs }, { pid: 13, ...onMacOs })).toEqual({
+      10: "1 exact",
+      12: "3 exact",
+    });
+  });
+
+  it("is followed past a /clear that its pid file missed", async () => {
+    const { transcript, pidFile, held } = setUp();
+    transcript(1, { ageMs: 30_000 });
+    transcript(2, { rows: beganWithClear(30_000) });
+    pidFile(10, 1, { updatedAt: Date.now() });
+    expect(await held({ pid: 10 })).toEqual({ 10: "2 guess" });
+  });
+
+  it.each([
+    ["was left", ({ transcript }) => transcript(2, { rows: beganWithClear(30_000, { type: "cost-state" }) })],
+    ["a killed client's pid file names", ({ pidFile }) => pidFile(99, 2)],
+    ["began before its own last wrote", ({ transcript }) => transcript(1)],
+    ["began while it said nothing", ({ pidFile }) => pidFile(10, 1, { updatedAt: Date.now() - 40_000 })],
+  ])("is not taken to be in a cleared session that %s", async (_, change) => {
+    const scene = setUp();
+    scene.transcript(1, { ageMs: 45_000 });
+    scene.transcript(2, { rows: beganWithClear(30_000) });
+    scene.pidFile(10, 1);
+    change(scene);
+    expect(await scene.held({ pid: 10 })).toEqual({ 10: "1 exact" });
+  });
+
+  it("is guessed from its arguments, then the newest transcript, and no session is given twice", async () => {
+    const { transcript, pidFile, held } = setUp();
+    for (const number of [1, 2, 3]) transcript(number, { ageMs: number * 1000 });
+    pidFile(10, 1);
+    const resumes = (number) => ["claude", `--resume=${sessionId(number)}`];
+    expect(await held({ pid: 10 }, { pid: 11, argv: resumes(2) }, { pid: 12 }, { pid: 13, argv: resumes(1) })).toEqual({
+      10: "1 exact",
+      11: "2 guess",
+      13: "3 guess",
+    });
+  });
+
+  it("is never guessed to be in a worker's, a one-shot's or a like-named directory's transcript", async () => {
+    const { transcript, held } = setUp();
+    transcript(1, { ageMs: 9000 });
+    transcript(2, { id: "agent-a1b2c3d4" });
+    transcript(3, { rows: [{ cwd: CWD, entrypoint: "sdk-cli" }] });
+    transcript(4, { cwd: "/work/space/app/1" });
+    expect(await held({ pid: 10 }, { pid: 11, argv: ["claude", "-p", "x"] })).toEqual({ 10: "1 guess", 11: "3 guess" });
+  });
+
+  it("is found in a directory whose folder name was cut, and past a damaged pid file", async () => {
+    const { dir, details, held } = setUp();
+    details.cwd = `/${"a".repeat(250)}`;
+    writeRows(`${dir}/projects/-${"a".repeat(199)}-ibzssv/${sessionId(1)}.jsonl`, [{ cwd: details.cwd }]);
+    writeRows(`${dir}/sessions/10.json`, [{ sessionId: "; touch x" }]);
+    expect(await held({ pid: 10 })).toEqual({ 10: "1 guess" });
+  });
+});

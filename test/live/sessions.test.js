@@ -1,0 +1,55 @@
+import { execa } from "execa";
+import { expect, it, onTestFinished, vi } from "vitest";
+import { findLiveSessions, sessionInPane, sessionOfAncestor } from "../../src/live/sessions.ts";
+import { makeHome, until } from "../support/home.js";
+import { describeNeeding } from "../support/needs.js";
+import { sessionId, writeRollout, writeRows } from "../support/tmux/sessions.js";
+import { makeTmuxHome } from "../support/tmux.js";
+
+const listLive = async (sources) =>
+  [...(await findLiveSessions(sources)).values()].sort((a, b) => a.sessionId.localeCompare(b.sessionId));
+const sourcesOf = (home) => ["claude", "codex"].map((agent) => ({ agent, dir: home.at(`.${agent}`) }));
+
+describeNeeding(["tmux", "bash"], "live sessions", () => {
+  it("are found with their panes and activity, in these sources only, until their clients go", async () => {
+    const home = makeTmuxHome();
+    const claude = await (await home.window()).startAgent("claude", 1, { prefix: "STATUS=busy" });
+    await (await home.server("other").window()).startAgent("codex", 2, { args: "exec" });
+    const socket = home.at(`tmux-${process.getuid()}/default`);
+    vi.stubEnv("TMUX_TMPDIR", home.dir);
+    vi.stubEnv("TMUX", undefined);
+    onTestFinished(() => vi.unstubAllEnvs());
+
+    expect(await listLive(sourcesOf(home))).toMatchObject([
+      { sessionId: sessionId(1), match: "exact", activity: "working", cwd: home.at("app"), pane: { id: "%0", socket } },
+      { sessionId: sessionId(2), match: "exact", activity: undefined, headless: true },
+    ]);
+    expect(await listLive(sourcesOf(makeHome()))).toEqual([]);
+    expect(await sessionInPane(sourcesOf(home), "%0")).toMatchObject({ sessionId: sessionId(1) });
+    await claude.stopAgent();
+    expect(await sessionInPane(sourcesOf(home), "%0")).toBeUndefined();
+  });
+
+  it("include that of an agent above this process", async () => {
+    const home = makeHome();
+    expect(await sessionOfAncestor(sourcesOf(home))).toBeUndefined();
+    writeRows(home.at(`.claude/sessions/${process.ppid}.json`), [{ sessionId: sessionId(1) }]);
+    expect(await sessionOfAncestor(sourcesOf(home))).toBe(sessionId(1));
+  });
+});
+
+describeNeeding(["linux", "flock"], "a Codex thread", () => {
+  it("is live while its lock is held, not while the lock file exists", async () => {
+    const home = makeHome();
+    writeRollout(home.at(".codex"), { id: sessionId(1), cwd: "/app" });
+    const lock = writeRows(home.at(`.codex/thread-writer-locks/${sessionId(1)}.lock`), []);
+    const holder = execa("flock", [lock, "cat"], { reject: false });
+    onTestFinished(() => holder.stdin.end());
+
+    const live = await until(async () => (await listLive(sourcesOf(home)))[0]);
+    expect(live).toMatchObject({ agent: "codex", sessionId: sessionId(1), pid: holder.pid, match: "exact" });
+    holder.stdin.end();
+    await holder;
+    expect(await listLive(sourcesOf(home))).toEqual([]);
+  });
+});
