@@ -4,12 +4,12 @@ import { agentOf, MODEL_EXAMPLE } from "../../src/agents/registry.ts";
 import { describeError, errorCode, ifReadable, isExpected } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { plural } from "../../src/base/text.ts";
+import { type Catalog, openCatalog } from "../../src/catalog/catalog.ts";
 import { createExcluder } from "../../src/catalog/exclude.ts";
-import { listSessions } from "../../src/catalog/list.ts";
 import type { Check, Settings } from "../../src/job.ts";
 import { listFolder } from "../../src/os/files.ts";
+import { redactorOf } from "../../src/redact/redactor.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
-import { readFacts } from "../../src/sessions/store.ts";
 import { parseProperties } from "../../src/vault/frontmatter.ts";
 import { frontmatterOf } from "../../src/vault/frontmatter-bounds.ts";
 import { NoteStore } from "../../src/vault/note-store.ts";
@@ -23,14 +23,15 @@ const SAFE_RETENTION_DAYS = 30;
 const MAX_NAMED = 3;
 
 export async function checkSessionSave(settings: Settings, options: SaveOptions): Promise<Check[]> {
-  const { sessions, problems } = listSessions(settings.sources);
+  const catalog = openCatalog({ settings, redact: redactorOf(settings) }, true);
+  const { sessions, problems } = catalog.listing;
   const ledger = new Ledger(settings, options, { warn() {}, readOnly: true });
   const vault = checkVaultAccess(settings);
   return [
     vault,
     checkTranscripts(settings, { sessions, problems, ledger }),
     ...checkRetention(settings),
-    ...(settings.exclude.length > 0 && vault.status === "ok" ? [checkExcluded(settings, sessions)] : []),
+    ...(settings.exclude.length > 0 && vault.status === "ok" ? [checkExcluded(settings, catalog)] : []),
     ...(options.brief === "model" ? [checkBriefs(settings, ledger)] : []),
   ];
 }
@@ -89,14 +90,13 @@ function checkRetention({ sources, home }: Settings): Check[] {
   });
 }
 
-function checkExcluded({ vault, exclude }: Settings, sessions: SessionRef[]): Check {
+function checkExcluded({ vault, exclude }: Settings, catalog: Catalog): Check {
   const store = new NoteStore(vault, { dryRun: true });
   const isExcluded = createExcluder(exclude);
-  const refs = new Map(sessions.map((ref) => [ref.id, ref]));
   const directoriesOf = (id: string, note: string): string[] =>
     ifReadable(() => {
-      const ref = refs.get(id);
-      if (ref) return readFacts(ref).directories;
+      const ref = catalog.byId(id);
+      if (ref) return catalog.describe(ref).facts.directories;
       const cwd = parseProperties(frontmatterOf(store.read(note)?.text ?? "") ?? "")?.cwd;
       return typeof cwd === "string" ? [cwd] : [];
     }) ?? [];
