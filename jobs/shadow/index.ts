@@ -1,7 +1,7 @@
 import type { JobType } from "../../src/job.ts";
-import { addShadowCommand } from "./command.ts";
-import { hasPendingWork } from "./pending.ts";
+import { addShadowCommand } from "./commands/shadow.ts";
 import type { WatchOptions } from "./request.ts";
+import { hasPendingWork } from "./watch/pending.ts";
 
 export const shadowType: JobType<WatchOptions> = {
   type: "shadow",
@@ -11,5 +11,5 @@ export const shadowType: JobType<WatchOptions> = {
   hasWork: hasPendingWork,
   run: async (context, options) => (await import("./scheduled.ts")).advanceWatches(context, options),
   addCommands: addShadowCommand,
-  notices: async (settings) => (await import("./manage.ts")).describeWaiting(settings),
+  notices: async (settings) => (await import("./commands/manage.ts")).describeWaiting(settings),
 };

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { planChanges } from "../../../jobs/shadow/edits.ts";
+import { planChanges } from "../../../jobs/shadow/apply/edits.ts";
 import { Failure } from "../../../src/base/errors.ts";
 import { makeHome } from "../../support/home.js";
 import { SKILL_TEXT } from "../../support/watching.js";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { createUnquoter } from "../../../jobs/shadow/unquote.ts";
+import { createUnquoter } from "../../../jobs/shadow/judge/unquote.ts";
 import { activeContent } from "../../support/rendered.js";
 import { SECRETS } from "../../support/secrets.js";
 import { ClaudeTranscript } from "../../support/transcripts.js";

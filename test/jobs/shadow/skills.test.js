@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { readContract, splitFrontMatter } from "../../../jobs/shadow/contract.ts";
-import { findSkillFolder, isProtected } from "../../../jobs/shadow/skill-lookup.ts";
+import { readContract, splitFrontMatter } from "../../../jobs/shadow/skill/contract.ts";
+import { findSkillFolder, isProtected } from "../../../jobs/shadow/skill/lookup.ts";
 import { makeHome } from "../../support/home.js";
 import { SKILL_TEXT } from "../../support/watching.js";
 

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
-import { listWatchKeys, placesOf } from "../../../jobs/shadow/places.ts";
-import { pruneWatches, saveReport } from "../../../jobs/shadow/store.ts";
+import { listWatchKeys, placesOf } from "../../../jobs/shadow/watch/places.ts";
+import { pruneWatches, saveReport } from "../../../jobs/shadow/watch/store.ts";
 import { FIXTURES, makeHome } from "../../support/home.js";
 import { filesUnder, readAll, SKILL_TEXT } from "../../support/watching.js";
 

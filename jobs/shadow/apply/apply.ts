@@ -1,0 +1,121 @@
+// Apply mode. The only commands that ever run are the two that the user gave, exactly as given.
+import path from "node:path";
+import { formatDuration, MINUTE_MS } from "../../../src/base/duration.ts";
+import { describeError, isExpected } from "../../../src/base/errors.ts";
+import { shortHash } from "../../../src/base/hash.ts";
+import { clip, oneLine } from "../../../src/base/text.ts";
+import type { WorkContext } from "../../../src/job.ts";
+import { exec } from "../../../src/os/exec.ts";
+import { realPath } from "../../../src/os/files.ts";
+import { resourceLockFolder, withLock } from "../../../src/os/lock.ts";
+import type { Redact } from "../../../src/redact/redactor.ts";
+import type { Opinion } from "../judge/model.ts";
+import { sanitise } from "../judge/unquote.ts";
+import { isCancelRequested } from "../watch/cancel.ts";
+import { saveWatch } from "../watch/store.ts";
+import { sessionLabel, type Watch } from "../watch/watch.ts";
+import { planChanges } from "./edits.ts";
+import { tryChanges } from "./undo.ts";
+
+export interface Applied {
+  /** What changed or ran, with its proof. */
+  done: string[];
+  /** Why the rest awaits the user. */
+  refusal?: string;
+}
+
+interface Proof {
+  passed: boolean;
+  text: string;
+}
+
+type Context = WorkContext & { redact: Redact } & Pick<Opinion, "unquote">;
+
+const COMMAND_TIMEOUT_MS = 5 * MINUTE_MS;
+const OUTPUT_BYTES = 256 * 1024;
+const PROOF_LINES = 3;
+
+export async function applyOpinion(watch: Watch, opinion: Opinion, work: Omit<Context, "unquote">): Promise<Applied> {
+  const context = { ...work, unquote: opinion.unquote };
+  const { skill, terms } = watch;
+  const isReady = opinion.finding.name === "ready_for_target_action";
+  const hasEdits = opinion.edits.length > 0;
+  const refuse = (refusal: string) => ({ done: [], refusal });
+  if (!hasEdits && !isReady)
+    return opinion.finding.proposal ? refuse("the proposal is no edit of the skill") : { done: [] };
+  if (opinion.finding.name === "needs_user_approval") return refuse("the model itself asks for approval");
+  if (watch.unknownStreak > 0 || opinion.poll.status.state === "unknown")
+    return refuse("the session's state is unknown");
+  if (skill.protected && !terms.validate) return refuse(`${skill.name} is protected, and no --validate was given`);
+
+  const edited = hasEdits ? await attempt(() => editSkill(watch, opinion, context), opinion) : { done: [] };
+  if (!isReady || edited.refusal) return edited;
+  const acted = await attempt(() => runAction(watch, { isValidated: edited.done.length > 0 }, context), opinion);
+  return { ...acted, done: [...edited.done, ...acted.done] };
+}
+
+async function attempt(step: () => Promise<Applied>, { clean }: Opinion): Promise<Applied> {
+  try {
+    return await step();
+  } catch (error) {
+    if (!isExpected(error)) throw error;
+    return { done: [], refusal: clean(describeError(error)) };
+  }
+}
+
+function editSkill(watch: Watch, { edits, clean }: Opinion, context: Context): Promise<Applied> {
+  const { dir } = watch.skill;
+  return withLock(resourceLockFolder(dir), { signal: context.signal }, async () => {
+    if (isCancelRequested(context, watch)) return { done: [] };
+    const changes = planChanges(dir, edits, watch.terms);
+    if (changes.length === 0) return { done: [] };
+    const files = changes.map(({ file }) => clean(path.relative(realPath(dir), file))).join(", ");
+    const proof = await tryChanges(changes, { key: watch.key, context }, () => validate(watch, context));
+    if (proof.passed) return { done: [`Edited ${files}. ${proof.text}`] };
+    return { done: [], refusal: `the edit of ${files} failed validation and was undone. ${proof.text}` };
+  });
+}
+
+async function runAction(watch: Watch, { isValidated }: { isValidated: boolean }, context: Context): Promise<Applied> {
+  const { action } = watch.terms;
+  if (!action) return { done: [], refusal: "the skill's action is due, and no --action was given" };
+  if (watch.actionsRun.includes(shortHash(action)) || isCancelRequested(context, watch)) return { done: [] };
+  const proof = isValidated ? undefined : await validate(watch, context);
+  if (proof?.passed === false) return { done: [], refusal: `--action did not run. ${proof.text}` };
+  if (isCancelRequested(context, watch)) return { done: [] };
+  // Recorded first: after a crash it is better never to run than to run twice.
+  watch.actionsRun.push(shortHash(action));
+  saveWatch(context, watch);
+  const result = await runCommand("--action", action, watch, context);
+  const done = [[result.text, proof?.text].filter(Boolean).join(" ")];
+  return result.passed ? { done } : { done, refusal: "--action failed, and will not run again" };
+}
+
+async function validate(watch: Watch, context: Context): Promise<Proof> {
+  const { validate: command } = watch.terms;
+  if (!command) return { passed: true, text: "Not validated: no --validate was given." };
+  return runCommand("--validate", command, watch, context);
+}
+
+async function runCommand(flag: string, command: string, watch: Watch, context: Context): Promise<Proof> {
+  const { signal, redact, unquote } = context;
+  const { stdout, stderr, exitCode, timedOut } = await exec(["sh", "-c", command], {
+    cwd: watch.target.cwd,
+    env: { AGENTCRON_SESSION_ID: sessionLabel(watch), AGENTCRON_SKILL_DIR: watch.skill.dir },
+    timeoutMs: COMMAND_TIMEOUT_MS,
+    maxOutputBytes: OUTPUT_BYTES,
+    signal,
+  });
+  const fit = (text: string) => sanitise(text, redact, watch.terms.rawExcerpts).trim();
+  // The command may print what the model wrote into the skill.
+  const lastLines = unquote(fit(`${stdout.trim()}\n${stderr}`))
+    .split("\n")
+    .slice(-PROOF_LINES)
+    .join(" | ");
+  const outcome = timedOut ? `was ended after ${formatDuration(COMMAND_TIMEOUT_MS)}` : `exited ${exitCode}`;
+  const output = lastLines ? `: ${clip(oneLine(lastLines), 400)}` : ".";
+  return {
+    passed: exitCode === 0 && !timedOut,
+    text: `${flag} \`${clip(oneLine(fit(command)), 200)}\` ${outcome}${output}`,
+  };
+}

@@ -1,0 +1,109 @@
+// Edits are written to a journal before they are made, so that they can be undone even after a crash.
+import fs from "node:fs";
+import path from "node:path";
+import * as z from "zod";
+import { Failure } from "../../../src/base/errors.ts";
+import type { WorkContext } from "../../../src/job.ts";
+import { ifPresent, listFolder, statIfPresent, writeAtomic, writePrivate } from "../../../src/os/files.ts";
+import { tryLock } from "../../../src/os/lock.ts";
+import { readState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
+import { listWatchKeys, placesOf } from "../watch/places.ts";
+import type { Change } from "./edits.ts";
+
+const journalSchema = z.object({
+  changes: z.array(z.object({ file: z.string(), before: z.string().optional(), after: z.string() })),
+});
+const FORMAT: StateFormat<{ changes: Change[] }> = {
+  check: (stored) => journalSchema.safeParse(stored).data,
+};
+
+/** Makes the changes and keeps them only if `check` passes. Hold the watch's lock. */
+export async function tryChanges<Proof extends { passed: boolean }>(
+  changes: Change[],
+  { key, context }: { key: string; context: WorkContext },
+  check: () => Promise<Proof>,
+): Promise<Proof> {
+  const { undo } = placesOf(context.settings.llmDir, key);
+  writeState(undo, FORMAT, { changes });
+  const made: Change[] = [];
+  const newFolders: string[] = [];
+  let proof: Proof | undefined;
+  try {
+    for (const change of changes) {
+      newFolders.unshift(...makeFolders(path.dirname(change.file)));
+      if (!replace(change.file, change.before, change.after))
+        throw new Failure("a file changed while it was being edited");
+      made.push(change);
+    }
+    proof = await check();
+    return proof;
+  } finally {
+    for (const { file, before, after } of proof?.passed ? [] : made) {
+      const current = read(file);
+      // The validator may have formatted the file, or the user typed in it.
+      if (current !== after && current !== undefined) {
+        context.log.warn(
+          `${file} changed during validation. That version is kept as ${keep(file, current, key, context)}.`,
+        );
+      }
+      replace(file, current, before);
+    }
+    for (const folder of newFolders) if (listFolder(folder).length === 0) ifPresent(() => fs.rmdirSync(folder));
+    fs.rmSync(undo, { force: true });
+  }
+}
+
+/** Undoes the edits of watches that died before their validation ended. Gives the number of files restored. */
+export async function undoAbandonedEdits(context: WorkContext): Promise<number> {
+  const { settings, log } = context;
+  let restored = 0;
+  for (const key of context.dryRun ? [] : listWatchKeys(settings.llmDir)) {
+    const places = placesOf(settings.llmDir, key);
+    const lock = fs.existsSync(places.undo) ? await tryLock(places.lock) : undefined;
+    if (!lock) continue;
+    try {
+      for (const { file, before, after } of readState(places.undo, FORMAT, { warn: log.warn })?.changes ?? []) {
+        if (read(file) === before) continue;
+        if (read(file) === after && replace(file, after, before)) {
+          restored++;
+          log.warn(`Undid an edit of ${file}: its watch died before the edit was validated.`);
+        } else {
+          const original = before === undefined ? "" : ` The original is kept as ${keep(file, before, key, context)}.`;
+          log.warn(`${file} got an edit that was never validated, but has changed since, so it stays.${original}`);
+        }
+      }
+      fs.rmSync(places.undo, { force: true });
+    } finally {
+      lock.release();
+    }
+  }
+  return restored;
+}
+
+/** Gives the folders that it made, deepest first. */
+function makeFolders(folder: string): string[] {
+  if (fs.existsSync(folder)) return [];
+  const parents = makeFolders(path.dirname(folder));
+  fs.mkdirSync(folder);
+  return [folder, ...parents];
+}
+
+/** False if the file does not hold what was expected. Undefined stands for no file. */
+function replace(file: string, expected: string | undefined, text: string | undefined): boolean {
+  if (text === undefined) fs.rmSync(file, { force: true });
+  const mode = statIfPresent(file)?.mode;
+  return (
+    text === undefined ||
+    writeAtomic(file, text, { mode: mode && mode & 0o777, confirm: () => read(file) === expected })
+  );
+}
+
+function read(file: string): string | undefined {
+  return ifPresent(() => fs.readFileSync(file, "utf8"));
+}
+
+function keep(file: string, text: string, key: string, { settings }: WorkContext): string {
+  const copy = path.join(placesOf(settings.llmDir, key).kept, `${Date.now()}-${path.basename(file)}`);
+  writePrivate(copy, text);
+  return copy;
+}

@@ -1,0 +1,131 @@
+// `--scaffold`: the commands and blank reports for someone, or some agent, who will judge the session themselves.
+import path from "node:path";
+import { quoteCommand } from "../../../src/base/quote.ts";
+import type { Settings } from "../../../src/job.ts";
+import { createRedactor } from "../../../src/redact/redactor.ts";
+import { LIFECYCLE_FINDINGS, MODEL_FINDINGS } from "../judge/finding.ts";
+import { tuningBrief } from "../judge/seq-gaps.ts";
+import { renderSections } from "../report/cycle.ts";
+import { renderSetup } from "../report/summary.ts";
+import type { WatchRequest } from "../request.ts";
+import { planWatch } from "../watch/plan.ts";
+import { sessionLabel, type Watch } from "../watch/watch.ts";
+
+const CONTRACT_PARTS = [
+  "Purpose",
+  "Triggers",
+  "Anti-triggers and non-goals",
+  "Expected inputs",
+  "Expected workflow",
+  "Expected outputs",
+  "Required tools, scripts, references and assets",
+  "Validation requirements",
+  "Companion-skill handoffs",
+  "Protected-skill constraints",
+];
+
+const STOP_RULES = `- running: a live process holds the session, be it working, waiting for approval or idle. Go on.
+- stopped: write the final summary, and do not go on.
+- unknown: say so, do nothing irreversible, and look once more. If it is still unknown, stop with state_unknown.`;
+
+export async function renderScaffold(request: WatchRequest, settings: Settings): Promise<string> {
+  // The reader is the judge, so apply mode needs no model here, and no command will run.
+  const { watch, contract } = await planWatch(
+    { ...request, mode: "propose", validate: undefined, action: undefined },
+    settings,
+  );
+  watch.terms.mode = request.mode ?? "propose";
+  const [setup = ""] = renderSetup(watch, contract, settings, createRedactor(settings.redact)).split(" Judged by ");
+  const { terms, skill } = watch;
+  const files = [...contract.documents.map((document) => document.path), ...contract.resources];
+  const seq = (...words: string[]) => seqCommand(watch, words);
+  const sections = {
+    Settings: [
+      `- Include workers: ${terms.includeWorkers ? "yes" : "no"}`,
+      `- Raw excerpts: ${terms.rawExcerpts ? "yes" : "no"}`,
+      `- Protected skill: ${skill.protected ? "yes; every edit or action needs validation proof" : "no"}`,
+      `- Objective: ${terms.objective ?? "none"}`,
+    ].join("\n"),
+    "Skill contract": [
+      "Read what is relevant:",
+      files.map((file) => `- ${path.join(skill.dir, file)}`).join("\n"),
+      "Then summarise:",
+      CONTRACT_PARTS.map((part) => `- ${part}:`).join("\n"),
+    ].join("\n\n"),
+    Evidence: [
+      "Use only these commands. Never read the transcript itself.",
+      fence("sh", [
+        seq("session-detail", "--format", "markdown"),
+        seq("turns", "--limit", "20"),
+        seq("tool-lifecycle", "--limit", "20"),
+        seq("session-tooling", "--summary", "--group-by", "executable"),
+        seq("tool-search", "--mode", "summary", "--group-by", "command", "--limit", "20"),
+        seq(
+          "session-prompts",
+          "--roles",
+          "user,assistant",
+          "--strip-skill-blocks",
+          "--limit",
+          "100",
+          "--format",
+          "jsonl",
+        ),
+        seq("skill-blocks", "--skill", skill.name, "--history", "latest", "--format", "json"),
+      ]),
+    ].join("\n\n"),
+    "Stop rules": `Take the state from session-detail.\n\n${STOP_RULES}`,
+    ...(terms.includeWorkers && {
+      Workers: `Inspect only workers whose time overlaps the new evidence, each by its worker_path.\n\n${fence("sh", [seq("session-graph")])}`,
+    }),
+    "Cycle report": fence("text", [blankCycle(watch)]),
+    "Final summary": fence("text", [blankSummary(watch)]),
+    "seq tuning brief": fence("text", [
+      tuningBrief(
+        { need: "<monitoring need>", finding: "<missing or slow command>", remedy: "<smallest change>" },
+        sessionLabel(watch),
+      ),
+    ]),
+  };
+  return [setup, ...Object.entries(sections).map(([heading, body]) => `## ${heading}\n\n${body}`)].join("\n\n");
+}
+
+function seqCommand({ target }: Watch, [surface = "", ...flags]: string[]): string {
+  const isPath = /\.jsonl(\.zst)?$/.test(target.query);
+  const selector = isPath
+    ? ["--path", path.resolve(target.cwd, target.query)]
+    : ["--session-id", target.id ?? target.query];
+  return quoteCommand(["agentcron", "seq", surface, ...selector, ...flags]);
+}
+
+function blankCycle(watch: Watch): string {
+  const cursor = "turn=<n|unknown>, tool_end=<timestamp|unknown>, state=<running|stopped|unknown>";
+  const deltas =
+    "none|turn_added|assistant_message_added|tool_started|tool_completed|tool_failed|session_state_changed|worker_added|unknown";
+  return renderSections({
+    Shadowing: [...subject(watch), `Mode: ${watch.terms.mode}`, "Watched session state: <running|stopped|unknown>"],
+    "Cycle cursor": [`Previous: ${cursor}`, `Current: ${cursor}`, `Delta: <${deltas}>`],
+    "New evidence": ["<sanitized summary>"],
+    "Linked worker evidence": watch.terms.includeWorkers ? ["<sanitized summary>"] : [],
+    "Lens interpretation": ["<what the skill's contract implies>"],
+    Finding: [`<${[...MODEL_FINDINGS, ...LIFECYCLE_FINDINGS].join("|")}>: <explanation>`],
+    Action: ["<none | proposed brief | proposed $tune-on-$seq brief | applied change | needs approval>"],
+    Next: [
+      "<continue shadowing | stop because watched session stopped | continue once with uncertainty | wait for approval>",
+    ],
+  });
+}
+
+function blankSummary(watch: Watch): string {
+  const blanks = ["Key findings", "Actions proposed/taken", "Remaining uncertainty"].map(
+    (name) => `${name}: <summary>`,
+  );
+  return renderSections({ "Shadow complete": [...subject(watch), "Final state: stopped", ...blanks] });
+}
+
+function subject(watch: Watch): string[] {
+  return [`Session: ${sessionLabel(watch)}`, `Lens: ${watch.skill.name}`];
+}
+
+function fence(language: string, lines: string[]): string {
+  return [`\`\`\`${language}`, ...lines, "```"].join("\n");
+}

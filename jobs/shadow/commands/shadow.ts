@@ -1,0 +1,100 @@
+// The flags of `agentcron shadow`. Every run of every job loads this file, so it imports no machinery, nor commander.
+
+import type { Command } from "commander";
+import { countParser } from "../../../src/base/count.ts";
+import { DURATION_EXAMPLES, formatDuration, parseDuration } from "../../../src/base/duration.ts";
+import { UsageError } from "../../../src/base/errors.ts";
+import type { CommandHost } from "../../../src/job.ts";
+import {
+  DEFAULT_INTERVAL_MS,
+  DEFAULT_MAX_DURATION_MS,
+  DEFAULT_MAX_MODEL_CALLS,
+  MODELS,
+  MODES,
+  UNTIL,
+  type WatchOptions,
+} from "../request.ts";
+import type { StartFlags } from "./foreground.ts";
+
+interface Flags extends WatchOptions, StartFlags {
+  scaffold?: boolean;
+  list?: boolean;
+  cancel?: string;
+  dryRun?: boolean;
+}
+
+export function addShadowCommand(program: Command, host: CommandHost): void {
+  const [interval, maxDuration] = [DEFAULT_INTERVAL_MS, DEFAULT_MAX_DURATION_MS].map(formatDuration);
+  program
+    .command("shadow")
+    .description("watch one session through a skill until it stops")
+    .argument("[session]", "a path, a unique part of an id, a unique title, or a tmux pane (%3)")
+    .option("--skill <skill>", "the lens: a skill's name, its folder or its SKILL.md")
+    .option("--skills-root <dir>", "look for the skill only here")
+    .addOption(program.createOption("--mode <mode>", "report, also propose (the default), or also act").choices(MODES))
+    .addOption(
+      program.createOption("--model <agent>", "let this agent judge each turn, beside the rules").choices(MODELS),
+    )
+    .option("--objective <text>", "what you want the model to look for")
+    .option("--include-workers", "also report on the session's workers")
+    .option("--raw-excerpts", "let reports quote the transcript; secrets stay redacted")
+    .option("--validate <command>", "apply: must succeed, or edits are undone and --action does not run")
+    .option("--action <command>", "apply: runs at most once, on ready_for_target_action")
+    .addOption(program.createOption("--until <end>", "when the watch is done (default: stopped)").choices(UNTIL))
+    .option("--interval <duration>", `the wait between cycles (default: ${interval})`, durationParser("--interval"))
+    .option(
+      "--max-duration <duration>",
+      `end with exit 3 after this long (default: ${maxDuration})`,
+      durationParser("--max-duration"),
+    )
+    .option("--max-cycles <n>", "end with exit 3 after this many cycles", countParser("--max-cycles", 1))
+    .option(
+      "--max-model-calls <n>",
+      `then the rules go on alone (default: ${DEFAULT_MAX_MODEL_CALLS})`,
+      countParser("--max-model-calls", 0),
+    )
+    .option("--keep-polling", "do not end with exit 4 when the state is unknown twice in a row")
+    .addOption(program.createOption("--once", "run one cycle; the next run continues from it").conflicts("detach"))
+    .option("--detach", "hand the watch to the scheduled shadow job")
+    .addOption(
+      program.createOption("--scaffold", "print seq commands and blank reports instead").conflicts(["detach", "json"]),
+    )
+    .addOption(program.createOption("--list", "list the watches").conflicts(["skill", "cancel"]))
+    .addOption(program.createOption("--cancel <session>", "end a session's watches").conflicts("skill"))
+    .option("--json", "print a line of JSON for each cycle")
+    .option("--dry-run", "show one cycle by rules only, and store nothing")
+    .action((session: string | undefined, flags: Flags) => runShadowCommand(session, flags, host));
+}
+
+async function runShadowCommand(session: string | undefined, flags: Flags, host: CommandHost): Promise<void> {
+  const open = () => host.open({ dryRun: flags.dryRun || flags.list || flags.scaffold });
+  if (flags.list || flags.cancel !== undefined) {
+    if (session !== undefined) throw new UsageError(`"${session}" has no place here. Use --list, or --cancel SESSION.`);
+    const { cancelWatches, describeWatches } = await import("./manage.ts");
+    const context = await open();
+    const lines =
+      flags.cancel === undefined ? describeWatches(context, flags) : await cancelWatches(flags.cancel, context, flags);
+    host.print(lines.join("\n"));
+    return;
+  }
+  const { skill } = flags;
+  if (session === undefined) throw new UsageError("Name the session to watch. See: agentcron seq sessions");
+  if (skill === undefined)
+    throw new UsageError("Name the skill to watch it through, with --skill. There is no default.");
+  const request = { ...flags, session, skill };
+  if (flags.scaffold) {
+    const { renderScaffold } = await import("./scaffold.ts");
+    host.print(await renderScaffold(request, (await open()).settings));
+  } else {
+    const { startWatch } = await import("./foreground.ts");
+    process.exitCode = await startWatch(request, await open(), host);
+  }
+}
+
+function durationParser(flag: string): (text: string) => number {
+  return (text) => {
+    const durationMs = parseDuration(text);
+    if (durationMs) return durationMs;
+    throw new UsageError(`${flag} is "${text}". Give a duration above zero, such as ${DURATION_EXAMPLES}.`);
+  };
+}

@@ -1,0 +1,99 @@
+// What a skill says about its own intended use. Only the front matter is dependable; the rest is free text.
+import path from "node:path";
+import { load } from "js-yaml";
+import { describeError, isExpected, UsageError } from "../../../src/base/errors.ts";
+import { asObject, asString, type JsonObject } from "../../../src/base/json.ts";
+import { listFolder, readDocument } from "../../../src/os/files.ts";
+import { skillFileIn } from "./lookup.ts";
+
+export interface Contract {
+  /** The name in the front matter. */
+  alias?: string;
+  purpose?: string;
+  /** The parts of a contract that the skill has a heading for. */
+  covers: string[];
+  /** Other skills that it hands work to. */
+  companions: string[];
+  /** Its scripts, references and assets, by relative path. */
+  resources: string[];
+  explicitOnly: boolean;
+  /** SKILL.md, then the other files that state its rules. */
+  documents: { path: string; text: string }[];
+}
+
+const POLICY_FILE = "agents/openai.yaml";
+const RESOURCE_FOLDERS = ["scripts", "references", "assets"];
+const MAX_LISTED = 50;
+const PARTS: Record<string, RegExp> = {
+  triggers: /(?<!anti-)trigger|when to use/i,
+  "non-goals": /non-goal|anti-trigger|when not|do not use/i,
+  inputs: /input/i,
+  workflow: /workflow|steps|process|instructions/i,
+  outputs: /output/i,
+  validation: /validat|verif|quality/i,
+  guardrails: /guardrail|constraint|boundar/i,
+};
+
+/** A skill that cannot be read, or is over 10 MB, is bad usage. */
+export function readContract(folder: string): Contract {
+  const file = skillFileIn(folder);
+  const text = file && readText(file);
+  if (!file || !text?.trim()) throw new UsageError(`${file ?? path.join(folder, "SKILL.md")} is empty or missing.`);
+  if (text.includes("\0")) throw new UsageError(`${file} is not UTF-8 text. Save it as UTF-8.`);
+  const { fields, body } = splitFrontMatter(text);
+  const others = [POLICY_FILE, "AUTO.md"].map((name) => ({
+    path: name,
+    text: readText(path.join(folder, name)) ?? "",
+  }));
+  const policy = asObject(parseYaml(others[0]?.text ?? "").policy);
+  const headings = body.match(/^#{1,6} .{1,200}/gm)?.join("\n") ?? "";
+  const alias = asString(fields.name)?.trim();
+  const mentioned = new Set(body.match(/(?<=(?:^|[\s`(])\$)[a-z][a-z0-9-]{1,63}\b/g));
+  return {
+    alias,
+    purpose: asString(fields.description)?.trim() ?? /^[^#\s].*/m.exec(body)?.[0],
+    covers: Object.keys(PARTS).filter((part) => PARTS[part]?.test(headings)),
+    companions: [...mentioned].filter((name) => name !== alias && name !== path.basename(folder)).slice(0, MAX_LISTED),
+    resources: RESOURCE_FOLDERS.flatMap((name) => listResources(folder, name)).slice(0, MAX_LISTED),
+    explicitOnly: policy.allow_implicit_invocation === false || fields["disable-model-invocation"] === true,
+    documents: [{ path: path.basename(file), text }, ...others.filter((other) => other.text !== "")],
+  };
+}
+
+/** `header` is the front matter's text, and empty if there is none. */
+export function splitFrontMatter(text: string): { header: string; fields: JsonObject; body: string } {
+  const normal = text.replace(/\r\n?/g, "\n").trimStart();
+  const [whole = "", header = ""] = /^---[ \t]*\n([\s\S]*?)\n---[ \t]*(?:\n|$)/.exec(normal) ?? [];
+  const fields = parseYaml(header);
+  return {
+    header,
+    fields: Object.keys(fields).length > 0 ? fields : parseLoosely(header),
+    body: normal.slice(whole.length),
+  };
+}
+
+function parseYaml(text: string): JsonObject {
+  try {
+    return asObject(load(text));
+  } catch {
+    return {};
+  }
+}
+
+/** The clients accept `description: Use when: …`, which is not YAML. */
+function parseLoosely(header: string): JsonObject {
+  const pairs = [...header.matchAll(/^([\w-]+):(.*)$/gm)].map(([, key, value = ""]) => [key, value.trim()]);
+  return Object.fromEntries(pairs.map(([key, value]) => [key, value === "true" || value]));
+}
+
+function readText(file: string): string | undefined {
+  try {
+    return readDocument(file)?.replace(/\r\n?/g, "\n");
+  } catch (error) {
+    throw isExpected(error) ? new UsageError(describeError(error)) : error;
+  }
+}
+
+function listResources(folder: string, name: string): string[] {
+  return listFolder(path.join(folder, name)).map((entry) => `${name}/${entry.name}`);
+}

@@ -1,0 +1,58 @@
+import fs from "node:fs";
+import path from "node:path";
+import { DAY_MS } from "../../../src/base/duration.ts";
+import type { WorkContext } from "../../../src/job.ts";
+import { listFolder, statIfPresent, writePrivate } from "../../../src/os/files.ts";
+import { lockHolder } from "../../../src/os/lock.ts";
+import { type ReadStateOptions, readState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
+import { listWatchKeys, placesOf } from "./places.ts";
+import { type Watch, watchSchema } from "./watch.ts";
+
+const FORMAT: StateFormat<Watch> = { check: (stored) => watchSchema.safeParse(stored).data };
+const REPORT_HEADER = "<!-- agentcron shadow report, version 1 -->";
+
+const MAX_REPORTS = 200;
+const MAX_AGE_MS = 30 * DAY_MS;
+const MAX_OLD_DECLARED = 200;
+
+export function readWatch(llmDir: string, key: string, options: ReadStateOptions): Watch | undefined {
+  return readState(placesOf(llmDir, key).watch, FORMAT, options);
+}
+
+/** Newest first. Changes nothing. */
+export function listWatches(llmDir: string, warn: (message: string) => void): Watch[] {
+  const watches = listWatchKeys(llmDir).flatMap((key) => readWatch(llmDir, key, { warn, readOnly: true }) ?? []);
+  return watches.sort((a, b) => b.run.startedMs - a.run.startedMs);
+}
+
+export function saveWatch({ settings, dryRun }: WorkContext, watch: Watch): void {
+  if (!dryRun) writeState(placesOf(settings.llmDir, watch.key).watch, FORMAT, watch);
+}
+
+/** Stores the report of the watch's current cycle, and drops the oldest past the limit. */
+export function saveReport({ settings, dryRun }: WorkContext, watch: Watch, report: string): void {
+  if (dryRun) return;
+  const { reports } = placesOf(settings.llmDir, watch.key);
+  writePrivate(path.join(reports, `${String(watch.cycle).padStart(6, "0")}.md`), `${REPORT_HEADER}\n${report}\n`);
+  const names = listFolder(reports).map(({ name }) => name);
+  for (const name of names.sort().slice(0, -MAX_REPORTS)) fs.rmSync(path.join(reports, name), { force: true });
+}
+
+/** Forgets watches that have not been touched for 30 days. */
+export function pruneWatches(llmDir: string): void {
+  const lastWrite = (key: string) => {
+    const { watch, folder } = placesOf(llmDir, key);
+    return (statIfPresent(watch) ?? statIfPresent(folder))?.mtimeMs ?? 0;
+  };
+  const old = listWatchKeys(llmDir).filter((key) => Date.now() - lastWrite(key) > MAX_AGE_MS);
+  let declaredKept = 0;
+  for (const key of old.sort((a, b) => lastWrite(b) - lastWrite(a))) {
+    const places = placesOf(llmDir, key);
+    if (lockHolder(places.lock) !== undefined || fs.existsSync(places.undo)) continue;
+    const watch = readWatch(llmDir, key, { warn() {}, readOnly: true });
+    if (watch?.driver === "detached" && !watch.ending) continue;
+    // A declared watch would start again if its end were forgotten.
+    const isKept = watch?.driver === "config" && declaredKept++ < MAX_OLD_DECLARED;
+    fs.rmSync(isKept ? places.reports : places.folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,111 @@
+// A watch as it is stored: what was asked, and all that one cycle hands to the next.
+import * as z from "zod";
+import { positionSchema, targetSchema } from "../../../src/seq/position.ts";
+import { ACTIVITIES, STATES } from "../../../src/seq/status.ts";
+import { MODELS, MODES, UNTIL } from "../request.ts";
+
+const skillSchema = z.object({
+  /** Its folder's name. */
+  name: z.string(),
+  /** The name in its front matter, which clients may use instead. */
+  alias: z.string().optional(),
+  dir: z.string(),
+  protected: z.boolean(),
+  /** It may be loaded only when the user asks for it. */
+  explicitOnly: z.boolean(),
+});
+
+const termsSchema = z.object({
+  mode: z.enum(MODES),
+  model: z.enum(MODELS).optional(),
+  objective: z.string().optional(),
+  includeWorkers: z.boolean(),
+  rawExcerpts: z.boolean(),
+  until: z.enum(UNTIL),
+  intervalMs: z.number().optional(),
+  maxDurationMs: z.number(),
+  maxCycles: z.number().optional(),
+  maxModelCalls: z.number(),
+  keepPolling: z.boolean(),
+  validate: z.string().optional(),
+  action: z.string().optional(),
+});
+
+const cursorSchema = z.object({
+  last_seen_turn_index: z.number().nullable(),
+  last_seen_assistant_message_index: z.number().nullable(),
+  last_seen_assistant_timestamp: z.string().nullable(),
+  last_seen_tool_call_id: z.string().nullable(),
+  last_seen_tool_end_timestamp: z.string().nullable(),
+  last_seen_session_state: z.enum(STATES),
+  last_reported_finding: z.string().nullable(),
+});
+
+const memorySchema = z.object({
+  /** How the skill's text reached the session: loaded by the client, or read as a file. */
+  seen: z.enum(["activated", "read"]).optional(),
+  /** A turn, not yet ended, whose prompt asked for the skill. */
+  askedInTurn: z.number().optional(),
+  /** Calls that read the skill's file and have no result yet. */
+  reading: z.string().optional(),
+  /** Failures in a row, by the call's fingerprint. */
+  failures: z.record(z.string(), z.number()),
+  /** The time of the session's latest prompt or tool result, either of which ends a wait for approval. */
+  answeredMs: z.number().optional(),
+  /** When a wait for approval was last reported. */
+  waitReportedMs: z.number().optional(),
+  /** When the session was last seen to change its activity. */
+  activityChangedMs: z.number().optional(),
+  /** The present silence has been reported. */
+  stalled: z.boolean().optional(),
+  /** The gaps in seq that have been reported. */
+  gaps: z.array(z.string()),
+});
+
+const tallySchema = z.array(z.object({ name: z.string(), count: z.number(), latest: z.string() }));
+
+export const watchSchema = z.object({
+  key: z.string(),
+  /** Who runs its cycles: the `shadow` command, any `shadow` job, or the job that declares it. */
+  driver: z.enum(["command", "detached", "config"]),
+  target: targetSchema,
+  skill: skillSchema,
+  terms: termsSchema,
+  /** What the bounds measure. It starts afresh when the user starts the watch again; the cursor does not. */
+  run: z.object({ startedMs: z.number(), bootId: z.string(), cycles: z.number(), modelCalls: z.number() }),
+  lastPoll: z.object({ atMs: z.number(), job: z.string().optional() }).optional(),
+  ending: z
+    .object({
+      reason: z.enum(["stopped", "idle", "max-duration", "max-cycles", "unknown", "cancelled"]),
+      atMs: z.number(),
+    })
+    .optional(),
+  cycle: z.number(),
+  cursor: cursorSchema.optional(),
+  activity: z.enum(ACTIVITIES).optional(),
+  unknownStreak: z.number(),
+  position: positionSchema.optional(),
+  /** How far the model has read. Its evidence is read again from here, so that none need be stored. */
+  judged: positionSchema.optional(),
+  hasUnjudged: z.boolean(),
+  memory: memorySchema,
+  findings: tallySchema,
+  actions: tallySchema,
+  /** Hashes of the `--action` commands that have run. */
+  actionsRun: z.array(z.string()),
+  /** Something has been reported that no note in the vault covers yet. */
+  noteDue: z.boolean(),
+});
+
+export type Watch = z.infer<typeof watchSchema>;
+export type Skill = Watch["skill"];
+export type Terms = Watch["terms"];
+export type Cursor = z.infer<typeof cursorSchema>;
+export type Memory = Watch["memory"];
+export type Tally = Watch["findings"];
+export type EndReason = NonNullable<Watch["ending"]>["reason"];
+
+/** A path that matched no session is cut to its last part, since its folders may be private. */
+export function sessionLabel({ target, position }: Watch): string {
+  return position?.sessionId ?? target.id ?? (target.query.split("/").at(-1) || "unknown");
+}
