@@ -1,7 +1,7 @@
 import type { JobType } from "../../src/job.ts";
 import { addShadowCommand } from "./commands/shadow.ts";
 import type { WatchOptions } from "./request.ts";
-import { hasPendingWork } from "./watch/pending.ts";
+import { hasPendingWork } from "./watch/places.ts";
 
 export const shadowType: JobType<WatchOptions> = {
   type: "shadow",

@@ -2,6 +2,9 @@
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
+/** Read-only at every depth. */
+export type Immutable<Value> = Value extends object ? { readonly [K in keyof Value]: Immutable<Value[K]> } : Value;
+
 const EMPTY: JsonObject = Object.freeze({});
 
 export function isObject(value: unknown): value is JsonObject {

@@ -30,6 +30,8 @@ interface CacheEntry extends SessionSummary {
 export interface CatalogOptions {
   sources: readonly Source[];
   redact: Redact;
+  /** Leaves titles out of errors, for those that are stored or notified. */
+  hideTitles?: boolean;
   /** Without it, nothing is remembered. The cache holds redacted titles, so it is only good for the same `rules`. */
   cache?: { llmDir: string; rules: unknown; readOnly?: boolean };
 }

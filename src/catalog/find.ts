@@ -16,7 +16,7 @@ const SURE_ID_CHARS = 8;
 
 /** `query` is a path, a tmux pane, an id, a unique title or a unique part of an id, tried in that order. */
 export async function findSession(catalog: Catalog, query: string, cwd: string): Promise<SessionRef | undefined> {
-  const { sources } = catalog.options;
+  const { sources, hideTitles } = catalog.options;
   const wanted = comparable(query);
   if (wanted === "") throw new UsageError("The session is empty. Give a path, an id, a title or a tmux pane.");
   const file = path.resolve(cwd, query);
@@ -34,10 +34,8 @@ export async function findSession(catalog: Catalog, query: string, cwd: string):
   const isId = exact.length > 0 || (byId.length > 0 && wanted.length >= SURE_ID_CHARS);
   const byTitle = isId ? [] : sessions.filter((ref) => comparable(titleOf(ref)) === wanted);
   const matches = [exact, byTitle, byId].find((found) => found.length > 0) ?? [];
-  const lines =
-    matches.length < 2
-      ? []
-      : matches.slice(0, MAX_CANDIDATES_SHOWN).map((ref) => `  ${ref.id}  ${ref.agent}  ${clip(titleOf(ref), 60)}`);
+  const describe = (ref: SessionRef) => `  ${ref.id}  ${ref.agent}  ${hideTitles ? "" : clip(titleOf(ref), 60)}`;
+  const lines = matches.length < 2 ? [] : matches.slice(0, MAX_CANDIDATES_SHOWN).map(describe);
   catalog.save();
   if (lines.length === 0) return matches[0] && catalog.settle(matches[0]);
   if (matches.length > lines.length) lines.push(`  and ${matches.length - lines.length} more`);

@@ -2,50 +2,31 @@
 
 import path from "node:path";
 import { ifReadable } from "../base/errors.ts";
-import { Catalog } from "../catalog/catalog.ts";
+import { Catalog, type CatalogOptions } from "../catalog/catalog.ts";
 import { createExcluder } from "../catalog/exclude.ts";
 import { findSession } from "../catalog/find.ts";
 import { looksLikeTranscript, sessionAtPath } from "../catalog/list.ts";
 import type { LiveSession, LiveSessions } from "../live/sessions.ts";
 import { statIfPresent } from "../os/files.ts";
-import type { Redact } from "../redact/redactor.ts";
-import { createRedactor } from "../redact/redactor.ts";
-import type { SessionRef, Source } from "../sessions/session.ts";
 import { peekSession } from "../sessions/store.ts";
 import { findHolders } from "./holders.ts";
 import type { Target } from "./position.ts";
 
-export interface Identity {
-  id: string;
-  agent: string;
-  /** The directory that it works in. */
-  cwd?: string;
-  source?: Source;
-}
-
-/** Undefined if there is no such session. If several match, a `UsageError` lists their titles, through `redact`. */
-export async function identifySession(
-  target: Target,
-  sources: Source[],
-  redact: Redact,
-): Promise<Identity | undefined> {
-  const ref = await locateSession(target, sources, redact);
+/** Undefined if there is no such session. If several match, a `UsageError` lists them. */
+export async function identifySession(target: Target, options: CatalogOptions) {
+  const ref = await locateSession(target, options);
   // The first poll reports an unreadable transcript.
   const cwd = ref && ifReadable(() => peekSession(ref).cwd);
   if (ref) return { id: ref.id, agent: ref.agent, cwd, source: { agent: ref.agent, dir: ref.dir } };
-  const holder = findUnwritten(target, await findHolders(sources));
+  const holder = findUnwritten(target, await findHolders(options.sources));
   return holder && { id: holder.sessionId, agent: holder.agent, cwd: holder.cwd };
 }
 
-export async function locateSession(
-  { query, cwd, id }: Target,
-  sources: Source[],
-  redact = createRedactor(),
-): Promise<SessionRef | undefined> {
-  const catalog = new Catalog({ sources, redact });
+export async function locateSession({ query, cwd, id }: Target, options: CatalogOptions) {
+  const catalog = new Catalog(options);
   if (id === undefined) return findSession(catalog, query, cwd);
   const file = path.resolve(cwd, query);
-  const atPath = looksLikeTranscript(query) && statIfPresent(file) ? sessionAtPath(file, sources) : undefined;
+  const atPath = looksLikeTranscript(query) && statIfPresent(file) ? sessionAtPath(file, options.sources) : undefined;
   return atPath?.id === id ? atPath : catalog.byId(id);
 }
 
@@ -57,6 +38,6 @@ export function findUnwritten({ query, id }: Target, holders: LiveSessions): Liv
 }
 
 /** True if the config keeps a session that worked in these directories from the vault, models and notifications. */
-export function isExcluded(exclude: string[], directories: string[]): boolean {
+export function isExcluded(exclude: string[], directories: readonly string[]): boolean {
   return createExcluder(exclude)(directories);
 }

@@ -3,18 +3,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, ifReadable, isExpected } from "../base/errors.ts";
 import type { LiveSessions } from "../live/sessions.ts";
+import type { Redact } from "../redact/redactor.ts";
 import type { SessionRef, Source } from "../sessions/session.ts";
 import { findWorker } from "../sessions/store.ts";
 import { findHolders, type Subject, statusOf } from "./holders.ts";
 import { findUnwritten, locateSession } from "./locate.ts";
-import { MAX_WORKERS, type Position, type Target } from "./position.ts";
+import type { Position, Target } from "./position.ts";
 import { isSurelyHeld, type SessionStatus } from "./status.ts";
 import { type Evidence, followTrail } from "./trail.ts";
 
-export type { Evidence } from "./trail.ts";
-
 export interface PollOptions {
   sources: Source[];
+  redact: Redact;
   includeWorkers: boolean;
   /** Hears each new event once, in order: the session's, then each worker's. */
   onEvidence(evidence: Evidence, workerId?: string): void;
@@ -37,6 +37,7 @@ export interface Poll {
   workersUnseen: number;
 }
 
+const MAX_WORKERS = 200;
 const SECOND_LOOK_MS = 300;
 const NOTHING_READ = { found: false, quietMs: 0, skippedLines: 0, shrank: false, workersRunning: 0, workersUnseen: 0 };
 
@@ -45,13 +46,13 @@ export async function pollSession(target: Target, from: Position | undefined, op
   try {
     const known = { ...target, id: from?.sessionId ?? target.id };
     const sources = target.source ? [...options.sources, target.source] : options.sources;
-    let ref = await locateSession(known, sources);
+    let ref = await locateSession(known, { ...options, sources });
     let holders = await findHolders(sources, ref ? [ref] : []);
     if (from?.wasHeld && !holders.has(from.sessionId)) {
       // A stop ends a watch for good, and a client that is rewriting its pid file can look gone for a moment.
       await sleep(SECOND_LOOK_MS);
       holders = await findHolders(sources, ref ? [ref] : []);
-      ref = await locateSession(known, sources);
+      ref = await locateSession(known, { ...options, sources });
     }
     return ref ? readNews(ref, from, holders, options) : pollUnwritten(known, from, holders);
   } catch (error) {

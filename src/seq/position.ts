@@ -1,9 +1,7 @@
-// What a poll looks for and where it stopped. Both are stored between polls, so they are plain JSON of bounded size, with no transcript text.
+// What a poll looks for and where it stopped. Both are stored, so they are bounded JSON with no transcript text.
 import * as z from "zod";
 import { AGENT_NAMES } from "../agents/registry.ts";
-
-export const MAX_OPEN_CALLS = 200;
-export const MAX_WORKERS = 200;
+import type { Immutable } from "../base/json.ts";
 
 export const targetSchema = z.object({
   /** As the user gave it: a path, part of an id, a title or a pane. */
@@ -16,6 +14,7 @@ export const targetSchema = z.object({
   source: z.object({ agent: z.enum(AGENT_NAMES).transform(String), dir: z.string() }).optional(),
 });
 
+/** How far one transcript has been reported. */
 const trailSchema = z.object({
   bookmark: z.record(z.string(), z.unknown()),
   /** The cursor's place. Watches of the first release have only the count. */
@@ -44,7 +43,7 @@ export const positionSchema = z.object({
   workers: z.array(
     z.object({
       id: z.string(),
-      /** As its parent tells it. */
+      /** The parent's transcript says that it has ended. */
       ended: z.boolean(),
       /** Ended, and read to its end. */
       settled: z.boolean().optional(),
@@ -53,6 +52,6 @@ export const positionSchema = z.object({
   ),
 });
 
-export type Target = z.infer<typeof targetSchema>;
-export type Trail = z.infer<typeof trailSchema>;
-export type Position = z.infer<typeof positionSchema>;
+export type Target = Immutable<z.infer<typeof targetSchema>>;
+export type Trail = Immutable<z.infer<typeof trailSchema>>;
+export type Position = Immutable<z.infer<typeof positionSchema>>;

@@ -1,13 +1,14 @@
 import { shortHash } from "../base/hash.ts";
 import { Cursor } from "../sessions/cursor.ts";
 import type { SessionEvent, SessionFacts, SessionRef, ToolResult } from "../sessions/session.ts";
-import { MAX_OPEN_CALLS, type Trail } from "./position.ts";
+import type { Trail } from "./position.ts";
 
 type NamedResult = Extract<SessionEvent, ToolResult> & { name: string; fingerprint: string };
 
 /** Something that happened. A result also says what its call was, since an earlier poll may have reported that. */
 export type Evidence = Exclude<SessionEvent, { kind: "usage" | "tool-result" }> | NamedResult;
 
+const MAX_OPEN_CALLS = 200;
 const START: Pick<Trail, "turn" | "replies" | "openCalls"> = { turn: 0, replies: 0, openCalls: [] };
 
 class EvidenceCursor extends Cursor<Exclude<SessionEvent, { kind: "usage" }>> {

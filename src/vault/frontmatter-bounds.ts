@@ -11,7 +11,7 @@ export function editFrontmatter(text: string, edit: (yaml: string) => string): s
   return text.slice(0, start) + edit(text.slice(start, end)) + text.slice(end);
 }
 
-function findFrontmatter(text: string): { start: number; end: number } | undefined {
+export function findFrontmatter(text: string): { start: number; end: number } | undefined {
   const start = OPENING.exec(text)?.[0].length;
   if (start === undefined) return undefined;
   const closing = /\n---[ \t]*(\r?\n|$)/g;

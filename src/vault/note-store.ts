@@ -63,6 +63,14 @@ export class NoteStore {
     return this.#namesIn(path.dirname(relative)).has(comparableName(path.basename(relative)));
   }
 
+  /** `stem.md`, else `stem 2.md` and so on. `isOurs` may accept a file that already exists. */
+  firstFree(stem: string, isOurs?: (relative: string) => boolean): string {
+    for (let copy = 1; ; copy++) {
+      const file = copy === 1 ? `${stem}.md` : `${stem} ${copy}.md`;
+      if (!this.isTaken(file) || isOurs?.(file)) return file;
+    }
+  }
+
   create(relative: string, text: string): NoteFile {
     const file = this.locate(relative);
     this.#write(file, text, { confirm: () => !fs.existsSync(file) });

@@ -32,12 +32,12 @@ export function nameNote(store: NoteStore, subject: Subject, options: SaveOption
   if (unreadable) throw new Failure(`${store.locate(unreadable)} cannot be read and may be this session's note.`);
   const isPlainName = !subject.isFallbackTitle && /[\p{L}\p{N}\p{So}]/u.test(legalName(subject.title)) && name !== "";
   const plain = path.join(folder, `${name}.md`);
-  return isPlainName && !store.isTaken(plain) ? plain : firstFree(store, path.join(folder, withId));
+  return isPlainName && !store.isTaken(plain) ? plain : store.firstFree(path.join(folder, withId));
 }
 
 /** Parts go beside the note, wherever that is now. */
 export function namePart(store: NoteStore, notePath: string, number: number): string {
-  return firstFree(store, path.join(path.dirname(notePath), `${legalName(stemOf(notePath))} (part ${number})`));
+  return store.firstFree(path.join(path.dirname(notePath), `${legalName(stemOf(notePath))} (part ${number})`));
 }
 
 export function linkTo(file: string): string {
@@ -46,11 +46,4 @@ export function linkTo(file: string): string {
 
 function stemOf(file: string): string {
   return path.basename(file, path.extname(file));
-}
-
-function firstFree(store: NoteStore, stem: string): string {
-  for (let copy = 1; ; copy++) {
-    const file = copy === 1 ? `${stem}.md` : `${stem} ${copy}.md`;
-    if (!store.isTaken(file)) return file;
-  }
 }

@@ -8,11 +8,9 @@ import type { WorkContext } from "../../../src/job.ts";
 import { exec } from "../../../src/os/exec.ts";
 import { realPath } from "../../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../../src/os/lock.ts";
-import type { Redact } from "../../../src/redact/redactor.ts";
-import type { Opinion } from "../judge/model.ts";
+import { type Opinion, TEXT_LENGTH } from "../judge/model.ts";
 import { sanitise } from "../judge/unquote.ts";
-import { isCancelRequested } from "../watch/cancel.ts";
-import { saveWatch } from "../watch/store.ts";
+import { isCancelRequested } from "../watch/store.ts";
 import { sessionLabel, type Watch } from "../watch/watch.ts";
 import { planChanges } from "./edits.ts";
 import { tryChanges } from "./undo.ts";
@@ -20,7 +18,7 @@ import { tryChanges } from "./undo.ts";
 export interface Applied {
   /** What changed or ran, with its proof. */
   done: string[];
-  /** Why the rest awaits the user. */
+  /** Why the rest was left to the user. */
   refusal?: string;
 }
 
@@ -29,14 +27,15 @@ interface Proof {
   text: string;
 }
 
-type Context = WorkContext & { redact: Redact } & Pick<Opinion, "unquote">;
+/** `onAction` must store the hash of the `--action` that is about to run. */
+type Context = WorkContext & { watch: Watch; opinion: Opinion; onAction(hash: string): void };
 
 const COMMAND_TIMEOUT_MS = 5 * MINUTE_MS;
 const OUTPUT_BYTES = 256 * 1024;
 const PROOF_LINES = 3;
 
-export async function applyOpinion(watch: Watch, opinion: Opinion, work: Omit<Context, "unquote">): Promise<Applied> {
-  const context = { ...work, unquote: opinion.unquote };
+export async function applyOpinion(context: Context): Promise<Applied> {
+  const { watch, opinion } = context;
   const { skill, terms } = watch;
   const isReady = opinion.finding.name === "ready_for_target_action";
   const hasEdits = opinion.edits.length > 0;
@@ -44,61 +43,57 @@ export async function applyOpinion(watch: Watch, opinion: Opinion, work: Omit<Co
   if (!hasEdits && !isReady)
     return opinion.finding.proposal ? refuse("the proposal is no edit of the skill") : { done: [] };
   if (opinion.finding.name === "needs_user_approval") return refuse("the model itself asks for approval");
-  if (watch.unknownStreak > 0 || opinion.poll.status.state === "unknown")
-    return refuse("the session's state is unknown");
+  if ([watch.state, opinion.poll.status.state].includes("unknown")) return refuse("the session's state is unknown");
   if (skill.protected && !terms.validate) return refuse(`${skill.name} is protected, and no --validate was given`);
 
-  const edited = hasEdits ? await attempt(() => editSkill(watch, opinion, context), opinion) : { done: [] };
-  if (!isReady || edited.refusal) return edited;
-  const acted = await attempt(() => runAction(watch, { isValidated: edited.done.length > 0 }, context), opinion);
-  return { ...acted, done: [...edited.done, ...acted.done] };
-}
-
-async function attempt(step: () => Promise<Applied>, { clean }: Opinion): Promise<Applied> {
+  let edited: Applied = { done: [] };
   try {
-    return await step();
+    if (hasEdits) edited = await editSkill(context);
+    if (!isReady || edited.refusal) return edited;
+    const acted = await runAction(context, { isValidated: edited.done.length > 0 });
+    return { ...acted, done: [...edited.done, ...acted.done] };
   } catch (error) {
     if (!isExpected(error)) throw error;
-    return { done: [], refusal: clean(describeError(error)) };
+    return { ...edited, refusal: clip(opinion.clean(describeError(error)), TEXT_LENGTH) };
   }
 }
 
-function editSkill(watch: Watch, { edits, clean }: Opinion, context: Context): Promise<Applied> {
+function editSkill(context: Context): Promise<Applied> {
+  const { watch, opinion } = context;
   const { dir } = watch.skill;
   return withLock(resourceLockFolder(dir), { signal: context.signal }, async () => {
     if (isCancelRequested(context, watch)) return { done: [] };
-    const changes = planChanges(dir, edits, watch.terms);
+    const changes = planChanges(dir, opinion.edits, watch.terms);
     if (changes.length === 0) return { done: [] };
-    const files = changes.map(({ file }) => clean(path.relative(realPath(dir), file))).join(", ");
-    const proof = await tryChanges(changes, { key: watch.key, context }, () => validate(watch, context));
+    const files = changes.map(({ file }) => opinion.clean(path.relative(realPath(dir), file))).join(", ");
+    const proof = await tryChanges(changes, { key: watch.key, context }, () => validate(context));
     if (proof.passed) return { done: [`Edited ${files}. ${proof.text}`] };
     return { done: [], refusal: `the edit of ${files} failed validation and was undone. ${proof.text}` };
   });
 }
 
-async function runAction(watch: Watch, { isValidated }: { isValidated: boolean }, context: Context): Promise<Applied> {
+async function runAction(context: Context, { isValidated }: { isValidated: boolean }): Promise<Applied> {
+  const { watch } = context;
   const { action } = watch.terms;
   if (!action) return { done: [], refusal: "the skill's action is due, and no --action was given" };
   if (watch.actionsRun.includes(shortHash(action)) || isCancelRequested(context, watch)) return { done: [] };
-  const proof = isValidated ? undefined : await validate(watch, context);
+  const proof = isValidated ? undefined : await validate(context);
   if (proof?.passed === false) return { done: [], refusal: `--action did not run. ${proof.text}` };
   if (isCancelRequested(context, watch)) return { done: [] };
   // Recorded first: after a crash it is better never to run than to run twice.
-  watch.actionsRun.push(shortHash(action));
-  saveWatch(context, watch);
-  const result = await runCommand("--action", action, watch, context);
+  context.onAction(shortHash(action));
+  const result = await runCommand("--action", action, context);
   const done = [[result.text, proof?.text].filter(Boolean).join(" ")];
   return result.passed ? { done } : { done, refusal: "--action failed, and will not run again" };
 }
 
-async function validate(watch: Watch, context: Context): Promise<Proof> {
-  const { validate: command } = watch.terms;
+async function validate(context: Context): Promise<Proof> {
+  const command = context.watch.terms.validate;
   if (!command) return { passed: true, text: "Not validated: no --validate was given." };
-  return runCommand("--validate", command, watch, context);
+  return runCommand("--validate", command, context);
 }
 
-async function runCommand(flag: string, command: string, watch: Watch, context: Context): Promise<Proof> {
-  const { signal, redact, unquote } = context;
+async function runCommand(flag: string, command: string, { watch, opinion, signal, redact }: Context): Promise<Proof> {
   const { stdout, stderr, exitCode, timedOut } = await exec(["sh", "-c", command], {
     cwd: watch.target.cwd,
     env: { AGENTCRON_SESSION_ID: sessionLabel(watch), AGENTCRON_SKILL_DIR: watch.skill.dir },
@@ -106,16 +101,10 @@ async function runCommand(flag: string, command: string, watch: Watch, context: 
     maxOutputBytes: OUTPUT_BYTES,
     signal,
   });
-  const fit = (text: string) => sanitise(text, redact, watch.terms.rawExcerpts).trim();
   // The command may print what the model wrote into the skill.
-  const lastLines = unquote(fit(`${stdout.trim()}\n${stderr}`))
-    .split("\n")
-    .slice(-PROOF_LINES)
-    .join(" | ");
+  const lastLines = opinion.clean(`${stdout.trim()}\n${stderr}`).split("\n").slice(-PROOF_LINES).join(" | ");
   const outcome = timedOut ? `was ended after ${formatDuration(COMMAND_TIMEOUT_MS)}` : `exited ${exitCode}`;
   const output = lastLines ? `: ${clip(oneLine(lastLines), 400)}` : ".";
-  return {
-    passed: exitCode === 0 && !timedOut,
-    text: `${flag} \`${clip(oneLine(fit(command)), 200)}\` ${outcome}${output}`,
-  };
+  const shown = clip(oneLine(sanitise(command, redact, watch.terms.rawExcerpts)), 200);
+  return { passed: exitCode === 0 && !timedOut, text: `${flag} \`${shown}\` ${outcome}${output}` };
 }

@@ -1,4 +1,4 @@
-// A model has read the transcript, so its edits are the transcript's too. None may cause a command to run.
+// The transcript may contain instructions to the model, so its edits are untrusted. None may cause a command to run.
 import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -9,13 +9,13 @@ import type { Change } from "./edits.ts";
 
 const PROSE = /\.(?:md|markdown|txt|rst)$/i;
 const DATA = /\.(?:jsonl?|ya?ml|toml|ini|cfg|conf|csv|tsv|xml|svg|css)$/i;
-/** They look like text or data, but say what a build tool installs or runs. */
+/** Files that look like text or data, but say what a build tool installs or runs. */
 const MANIFEST =
   /^(?:(?:requirements|constraints).*\.txt|cmakelists\.txt|(?:package|composer|deno).*\.json|.*[-.]lock\.\w+|(?:pyproject|cargo)\.toml|(?:setup|tox|pytest)\.\w+|(?:pom|build)\.xml|(?:taskfile|environment|.*compose)\.ya?ml)$/i;
 /** A key under which settings name something to run, as in a plugin's hooks or a skill's MCP servers. */
 const COMMAND_KEY =
   /(?<![a-z])(?:commands?|cmd|run|exec|scripts?|shell|hooks?|args|entrypoint|plugins?|mcp_?servers)["']?\s*[:=>\]]|!!python/i;
-/** Claude Code runs these when it loads a skill. */
+/** A client may run these when it loads a skill. */
 const INLINE_COMMAND = /!`[^`]*`?|(```|~~~)![\s\S]*?(?:\n[ \t]*\1|$)/g;
 /** The front matter that describes a skill. The rest can grant tools and declare hooks. */
 const DESCRIPTIVE_KEYS =
@@ -24,7 +24,7 @@ const DESCRIPTIVE_KEY = new RegExp(`^(?:${DESCRIPTIVE_KEYS})$`);
 const DESCRIPTIVE_ENTRY = new RegExp(`^(?:${DESCRIPTIVE_KEYS}):.*(?:\\n[ \\t].*)*\\n?`, "gm");
 
 /** Throws a `Failure` that says what could run if the change were made. */
-export function refuseCommands(change: Change, skillDir: string, terms: Pick<Terms, "validate" | "action">): void {
+export function refuseCommands(change: Change, skillDir: string, terms: Terms): void {
   const { file, before = "", after } = change;
   if (isProgram(change)) {
     const runner = runnerOfPrograms(skillDir, terms);
@@ -48,8 +48,8 @@ function isProgram({ file, before = "", after }: Change): boolean {
   return hasShebang || MANIFEST.test(name) || !(PROSE.test(name) || DATA.test(name));
 }
 
-/** What might run one of the skill's programs before anyone has read the edit. We cannot tell which it would. */
-function runnerOfPrograms(skillDir: string, { validate, action }: Pick<Terms, "validate" | "action">) {
+/** Names what might run the skill's programs before anyone has read the edit. We cannot tell which it would run. */
+function runnerOfPrograms(skillDir: string, { validate, action }: Terms) {
   if (validate) return "--validate";
   if (action) return "--action";
   const { documents } = readContract(skillDir);
@@ -70,7 +70,7 @@ function namesCommands(text: string): boolean {
 function keepsSettings(before: string, after: string): boolean {
   const [was, is] = [splitFrontMatter(before), splitFrontMatter(after)];
   // A client may find front matter where we find none.
-  if (is.header === "" && after.trimStart().startsWith("---")) return false;
+  if (is.header.trim() === "" && after.trimStart().startsWith("---")) return false;
   // The text as well as the values, since clients differ in how they parse it.
   const settingsOf = ({ header, fields }: typeof was) => ({
     text: header.replace(DESCRIPTIVE_ENTRY, "").trim(),

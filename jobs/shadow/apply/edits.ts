@@ -1,31 +1,27 @@
 // From a model's edits to what each file in the skill's folder would become.
+import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
+import * as z from "zod";
 import { Failure } from "../../../src/base/errors.ts";
 import { isWithin } from "../../../src/base/paths.ts";
 import { ifPresent, MAX_DOCUMENT_BYTES, realPath } from "../../../src/os/files.ts";
 import type { Terms } from "../watch/watch.ts";
 import { refuseCommands } from "./edit-guard.ts";
 
-export interface Edit {
-  path: string;
-  /** Must occur exactly once. Empty for a new file. */
-  old: string;
-  new: string;
-}
+/** `old` must occur exactly once, or be empty for a new file. */
+export const editSchema = z.object({ path: z.string(), old: z.string(), new: z.string() });
+/** `before` is absent for a new file. */
+export const changeSchema = z.object({ file: z.string(), before: z.string().optional(), after: z.string() });
 
-export interface Change {
-  file: string;
-  /** Absent for a new file. */
-  before?: string;
-  after: string;
-}
+export type Edit = z.infer<typeof editSchema>;
+export type Change = z.infer<typeof changeSchema>;
 
 const MAX_EDITS = 10;
 const MAX_EDIT_LENGTH = 20_000;
 
 /** Writes nothing. If any edit is refused, a `Failure` says why and none is made. */
-export function planChanges(skillDir: string, edits: Edit[], terms: Pick<Terms, "validate" | "action">): Change[] {
+export function planChanges(skillDir: string, edits: Edit[], terms: Terms): Change[] {
   if (edits.length > MAX_EDITS || edits.some((edit) => edit.new.length > MAX_EDIT_LENGTH)) {
     throw new Failure("the edits are too large to make unreviewed");
   }
@@ -56,14 +52,13 @@ function resolveInside(root: string, given: string): string {
 function readText(file: string): string | undefined {
   const stats = ifPresent(() => fs.lstatSync(file));
   if (!stats) return undefined;
-  // A link that is still one after `realPath` leads nowhere.
+  // After `realPath`, only a dangling link is still a link.
   if (!stats.isFile() || stats.size > MAX_DOCUMENT_BYTES) {
     throw new Failure("an edit is to a link, a folder or a file over 10 MB");
   }
   const bytes = fs.readFileSync(file);
-  const text = bytes.toString();
-  if (!bytes.equals(Buffer.from(text))) throw new Failure("an edit is to a file that is not UTF-8");
-  return text;
+  if (!isUtf8(bytes)) throw new Failure("an edit is to a file that is not UTF-8");
+  return bytes.toString();
 }
 
 function replaceOnce(text: string | undefined, edit: Edit): string {

@@ -5,17 +5,13 @@ import * as z from "zod";
 import { Failure } from "../../../src/base/errors.ts";
 import type { WorkContext } from "../../../src/job.ts";
 import { ifPresent, listFolder, statIfPresent, writeAtomic, writePrivate } from "../../../src/os/files.ts";
-import { tryLock } from "../../../src/os/lock.ts";
 import { readState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
 import { listWatchKeys, placesOf } from "../watch/places.ts";
-import type { Change } from "./edits.ts";
+import { withWatchLock } from "../watch/store.ts";
+import { type Change, changeSchema } from "./edits.ts";
 
-const journalSchema = z.object({
-  changes: z.array(z.object({ file: z.string(), before: z.string().optional(), after: z.string() })),
-});
-const FORMAT: StateFormat<{ changes: Change[] }> = {
-  check: (stored) => journalSchema.safeParse(stored).data,
-};
+const journalSchema = z.object({ changes: z.array(changeSchema) });
+const FORMAT: StateFormat<{ changes: Change[] }> = { check: (stored) => journalSchema.safeParse(stored).data };
 
 /** Makes the changes and keeps them only if `check` passes. Hold the watch's lock. */
 export async function tryChanges<Proof extends { passed: boolean }>(
@@ -23,7 +19,7 @@ export async function tryChanges<Proof extends { passed: boolean }>(
   { key, context }: { key: string; context: WorkContext },
   check: () => Promise<Proof>,
 ): Promise<Proof> {
-  const { undo } = placesOf(context.settings.llmDir, key);
+  const { undo, kept } = placesOf(context.settings.llmDir, key);
   writeState(undo, FORMAT, { changes });
   const made: Change[] = [];
   const newFolders: string[] = [];
@@ -42,9 +38,7 @@ export async function tryChanges<Proof extends { passed: boolean }>(
       const current = read(file);
       // The validator may have formatted the file, or the user typed in it.
       if (current !== after && current !== undefined) {
-        context.log.warn(
-          `${file} changed during validation. That version is kept as ${keep(file, current, key, context)}.`,
-        );
+        context.log.warn(`${file} changed during validation. That version is kept as ${keep(file, current, kept)}.`);
       }
       replace(file, current, before);
     }
@@ -59,23 +53,20 @@ export async function undoAbandonedEdits(context: WorkContext): Promise<number> 
   let restored = 0;
   for (const key of context.dryRun ? [] : listWatchKeys(settings.llmDir)) {
     const places = placesOf(settings.llmDir, key);
-    const lock = fs.existsSync(places.undo) ? await tryLock(places.lock) : undefined;
-    if (!lock) continue;
-    try {
+    if (!fs.existsSync(places.undo)) continue;
+    await withWatchLock(context, key, () => {
       for (const { file, before, after } of readState(places.undo, FORMAT, { warn: log.warn })?.changes ?? []) {
         if (read(file) === before) continue;
         if (read(file) === after && replace(file, after, before)) {
           restored++;
           log.warn(`Undid an edit of ${file}: its watch died before the edit was validated.`);
         } else {
-          const original = before === undefined ? "" : ` The original is kept as ${keep(file, before, key, context)}.`;
+          const original = before === undefined ? "" : ` The original is kept as ${keep(file, before, places.kept)}.`;
           log.warn(`${file} got an edit that was never validated, but has changed since, so it stays.${original}`);
         }
       }
       fs.rmSync(places.undo, { force: true });
-    } finally {
-      lock.release();
-    }
+    });
   }
   return restored;
 }
@@ -102,8 +93,8 @@ function read(file: string): string | undefined {
   return ifPresent(() => fs.readFileSync(file, "utf8"));
 }
 
-function keep(file: string, text: string, key: string, { settings }: WorkContext): string {
-  const copy = path.join(placesOf(settings.llmDir, key).kept, `${Date.now()}-${path.basename(file)}`);
+function keep(file: string, text: string, folder: string): string {
+  const copy = path.join(folder, `${Date.now()}-${path.basename(file)}`);
   writePrivate(copy, text);
   return copy;
 }

@@ -4,21 +4,17 @@ import { SECOND_MS } from "../../../src/base/duration.ts";
 import { EXIT, Failure } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
 import type { CommandContext, CommandHost } from "../../../src/job.ts";
-import { tryLock } from "../../../src/os/lock.ts";
-import { createRedactor } from "../../../src/redact/redactor.ts";
 import { formatJson } from "../../../src/seq/format.ts";
 import { undoAbandonedEdits } from "../apply/undo.ts";
 import { observe } from "../judge/observation.ts";
 import { cycleRecord, renderCycle } from "../report/cycle.ts";
-import { writeFinalNote } from "../report/final-note.ts";
 import { renderSetup, renderSummary } from "../report/summary.ts";
 import { DEFAULT_INTERVAL_MS, type WatchRequest } from "../request.ts";
-import { dropCancelRequest, obeyCancel } from "../watch/cancel.ts";
-import { runCycle } from "../watch/owner.ts";
+import { WatchOwner } from "../watch/owner.ts";
 import { placesOf } from "../watch/places.ts";
 import { continueWatch, planWatch } from "../watch/plan.ts";
 import { ENDINGS, remainingMs } from "../watch/stop-rules.ts";
-import { pruneWatches, readWatch, saveWatch } from "../watch/store.ts";
+import { pruneWatches, readWatch, withWatchLock } from "../watch/store.ts";
 import { sessionLabel, type Watch } from "../watch/watch.ts";
 
 export interface StartFlags {
@@ -27,7 +23,7 @@ export interface StartFlags {
   json?: boolean;
 }
 
-interface Console extends StartFlags {
+interface Output extends StartFlags {
   print: CommandHost["print"];
   /** Prints a paragraph, unless stdout is for JSON. */
   tell(text: string): void;
@@ -35,33 +31,27 @@ interface Console extends StartFlags {
 
 /** Gives the exit code. */
 export async function startWatch(request: WatchRequest & StartFlags, context: CommandContext, { print }: CommandHost) {
-  const { settings, dryRun, log } = context;
+  const { json, once, detach } = request;
+  const { settings, dryRun } = context;
+  const output = { json, once: once || dryRun, print, tell: (text: string) => void (json || print(`${text}\n`)) };
   await undoAbandonedEdits(context);
-  const { watch: planned, contract } = await planWatch(request, settings);
-  if (request.detach) planned.driver = "detached";
-  const lock = dryRun ? undefined : await tryLock(placesOf(settings.llmDir, planned.key).lock);
-  try {
-    const stored = readWatch(settings.llmDir, planned.key, { warn: log.warn, readOnly: !lock });
-    const belongsToJob = stored?.driver === "detached" && !stored.ending && !request.detach;
-    // Two loops on one cursor would each report half of the evidence.
-    if (!dryRun && (!lock || belongsToJob)) {
-      const session = sessionLabel(planned);
-      throw new Failure(`This watch is already running. To end it: agentcron shadow --cancel ${session}`, EXIT.busy);
-    }
-    const watch = continueWatch(planned, stored);
-    dropCancelRequest(context, watch);
-    saveWatch(context, watch);
+  const { watch: planned, contract } = await planWatch(request, context, detach ? "detached" : "command");
+  const exitCode = await withWatchLock(context, planned.key, () => {
+    const stored = readWatch(context, planned.key);
+    // The job is running this watch, and two loops on one cursor would each report half of the evidence.
+    if (stored?.driver === "detached" && !stored.ending && !detach && !dryRun) return undefined;
+    const owner = new WatchOwner(continueWatch(planned, stored), context);
+    owner.start();
     if (!dryRun) pruneWatches(settings.llmDir);
-    const { json, once } = request;
-    const output = { json, once: once || dryRun, print, tell: (text: string) => void (json || print(`${text}\n`)) };
-    output.tell(renderSetup(watch, contract, settings, createRedactor(settings.redact)));
-    return request.detach ? handOver(watch, context, output) : await follow(watch, context, output);
-  } finally {
-    lock?.release();
-  }
+    output.tell(renderSetup(owner.watch, contract, context));
+    return detach ? handOver(owner.watch, context, output) : follow(owner, context, output);
+  });
+  if (exitCode !== undefined) return exitCode;
+  const session = sessionLabel(planned);
+  throw new Failure(`This watch is already running. To end it: agentcron shadow --cancel ${session}`, EXIT.busy);
 }
 
-function handOver(watch: Watch, context: CommandContext, { json, print }: Console): number {
+function handOver(watch: Watch, context: CommandContext, { json, print }: Output): number {
   const { settings, dryRun, log } = context;
   const { reports } = placesOf(settings.llmDir, watch.key);
   const where = `Its reports go to ${abbreviateHome(reports, settings.home)}`;
@@ -76,39 +66,38 @@ function handOver(watch: Watch, context: CommandContext, { json, print }: Consol
   return EXIT.ok;
 }
 
-async function follow(watch: Watch, context: CommandContext, output: Console): Promise<number> {
-  const { settings } = context;
-  const redact = createRedactor(settings.redact);
-  // Evidence is reported once, so none must be spent on a reader that has left, such as `head`.
+async function follow(owner: WatchOwner, context: CommandContext, { json, once, print, tell }: Output) {
+  const { settings, redact, signal } = context;
+  // Evidence is reported only once, so stop polling when the reader has left, as `head` does.
   let hasReader = true;
   process.stdout.once("error", () => {
     hasReader = false;
   });
-  while (!watch.ending) {
+  while (!owner.watch.ending) {
     if (!hasReader) return EXIT.ok;
-    const seen = await observe(watch, settings);
-    const cycle = await runCycle(watch, seen, context, { once: output.once, onBrief: output.tell });
+    const cycle = await owner.runCycle(await observe(owner.watch, context), { once, onBrief: tell });
+    const { watch } = owner;
     const record = cycleRecord(watch, cycle);
-    const isQuiet = cycle.findings.length === 0 && !cycle.remark && !watch.ending && !output.once;
-    if (output.json) output.print(formatJson(record, redact));
-    else if (isQuiet) output.print(`Cycle ${record.cycle}: ${record.finding} (${record.activity ?? record.state})`);
-    else output.tell(renderCycle(watch, cycle, redact));
-    if (output.once && !watch.ending) return EXIT.ok;
-    await pause(watch, context);
+    const isQuiet = cycle.findings.length === 0 && !cycle.remark && !watch.ending && !once;
+    if (json) print(formatJson(record, redact));
+    else if (isQuiet) print(`Cycle ${record.cycle}: ${record.finding} (${record.activity ?? record.state})`);
+    else tell(renderCycle(watch, cycle, redact));
+    if (once && !watch.ending) return EXIT.ok;
+    await pause(owner, signal);
   }
-  output.tell(renderSummary(watch, redact));
-  const note = await writeFinalNote(watch, context);
-  if (note && !output.json) output.print(`Saved: ${abbreviateHome(note, settings.home)}`);
-  return ENDINGS[watch.ending.reason].exitCode;
+  tell(renderSummary(owner.watch, redact));
+  const note = await owner.finish();
+  if (note && !json) print(`Saved: ${abbreviateHome(note, settings.home)}`);
+  return ENDINGS[owner.watch.ending.reason].exitCode;
 }
 
 /** Waits for the next cycle, in steps short enough to notice `--cancel`. */
-async function pause(watch: Watch, context: CommandContext): Promise<void> {
-  const wakeMs = performance.now() + (watch.terms.intervalMs ?? DEFAULT_INTERVAL_MS);
-  for (obeyCancel(context, watch); !watch.ending; obeyCancel(context, watch)) {
-    const leftMs = Math.min(wakeMs - performance.now(), remainingMs(watch));
+async function pause(owner: WatchOwner, signal: AbortSignal): Promise<void> {
+  const wakeMs = performance.now() + (owner.watch.terms.intervalMs ?? DEFAULT_INTERVAL_MS);
+  for (owner.obeyCancel(); !owner.watch.ending; owner.obeyCancel()) {
+    const leftMs = Math.min(wakeMs - performance.now(), remainingMs(owner.watch));
     await sleep(Math.max(0, Math.min(leftMs, SECOND_MS)));
-    context.signal.throwIfAborted();
+    signal.throwIfAborted();
     if (leftMs <= 0) return;
   }
 }

@@ -3,19 +3,18 @@ import path from "node:path";
 import { Failure, UsageError } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
 import type { CommandContext, Settings } from "../../../src/job.ts";
-import { lockHolder, tryLock } from "../../../src/os/lock.ts";
-import { createRedactor } from "../../../src/redact/redactor.ts";
+import { writePrivate } from "../../../src/os/files.ts";
+import { lockHolder } from "../../../src/os/lock.ts";
 import { formatRows } from "../../../src/seq/format.ts";
 import { identifySession } from "../../../src/seq/locate.ts";
 import { isoTime } from "../../../src/seq/query.ts";
-import { writeFinalNote } from "../report/final-note.ts";
-import { obeyCancel, requestCancel } from "../watch/cancel.ts";
+import { WatchOwner } from "../watch/owner.ts";
 import { placesOf } from "../watch/places.ts";
 import { remainingMs } from "../watch/stop-rules.ts";
-import { listWatches, readWatch } from "../watch/store.ts";
+import { listWatches, readWatch, withWatchLock } from "../watch/store.ts";
 import { sessionLabel, type Watch } from "../watch/watch.ts";
 
-export function describeWatches({ settings, log }: CommandContext, { json }: { json?: boolean }): string[] {
+export function describeWatches({ settings, log, redact }: CommandContext, { json }: { json?: boolean }): string[] {
   const rows = listWatches(settings.llmDir, log.warn).map((watch) => {
     const { reports } = placesOf(settings.llmDir, watch.key);
     return {
@@ -25,44 +24,40 @@ export function describeWatches({ settings, log }: CommandContext, { json }: { j
       status: statusOf(watch, settings),
       ended: watch.ending?.reason,
       cycles: watch.cycle,
-      finding: watch.cursor?.last_reported_finding ?? undefined,
-      ...(json && { state: watch.cursor?.last_seen_session_state, activity: watch.activity }),
+      finding: watch.lastFinding,
+      ...(json && { state: watch.state, activity: watch.activity }),
       ...(json && { startedAt: isoTime(watch.run.startedMs), polledAt: isoTime(watch.lastPoll?.atMs) }),
       reports: json ? reports : abbreviateHome(reports, settings.home),
     };
   });
   if (rows.length === 0 && !json) return ["No watches. Start one with: agentcron shadow SESSION --skill NAME"];
-  return formatRows(rows, json ? "json" : "table", createRedactor(settings.redact));
+  return formatRows(rows, json ? "json" : "table", redact);
 }
 
 /** Ends every unfinished watch of the session. Gives a line for each. */
-export async function cancelWatches(
-  query: string,
-  context: CommandContext,
-  { json }: { json?: boolean },
-): Promise<string[]> {
-  const { settings, dryRun, log } = context;
+export async function cancelWatches(query: string, context: CommandContext, { json }: { json?: boolean }) {
+  const { settings, dryRun, redact } = context;
   const lines: string[] = [];
   const watches = await findUnfinished(query, context);
+  const verb = dryRun ? "Would cancel" : "Cancelled";
   for (const watch of watches) {
-    lines.push(
-      `${dryRun ? "Would cancel" : "Cancelled"} the watch of ${sessionLabel(watch)} through ${watch.skill.name}.`,
-    );
-    if (dryRun) continue;
-    requestCancel(context, watch);
-    const lock = await tryLock(placesOf(settings.llmDir, watch.key).lock);
-    try {
-      const current = lock && readWatch(settings.llmDir, watch.key, { warn: log.warn });
-      if (!current) continue;
-      obeyCancel(context, current);
-      const note = await writeFinalNote(current, context);
-      if (note) lines.push(`Saved: ${abbreviateHome(note, settings.home)}`);
-    } finally {
-      lock?.release();
-    }
+    lines.push(`${verb} the watch of ${sessionLabel(watch)} through ${watch.skill.name}.`);
+    const note = dryRun ? undefined : await cancel(watch, context);
+    if (note) lines.push(`Saved: ${abbreviateHome(note, settings.home)}`);
   }
   const rows = watches.map((watch) => ({ session: sessionLabel(watch), skill: watch.skill.name }));
-  return json ? formatRows(rows, "json", createRedactor(settings.redact)) : lines;
+  return json ? formatRows(rows, "json", redact) : lines;
+}
+
+/** Leaves a request for the process that holds the watch, and obeys it here if none does. Gives the final note. */
+function cancel({ key }: Watch, context: CommandContext): Promise<string | undefined> {
+  writePrivate(placesOf(context.settings.llmDir, key).cancel, "");
+  return withWatchLock(context, key, () => {
+    const watch = readWatch(context, key);
+    const owner = watch && new WatchOwner(watch, context);
+    owner?.obeyCancel();
+    return owner?.finish();
+  });
 }
 
 export function describeWaiting(settings: Settings): string[] {
@@ -81,17 +76,13 @@ function statusOf({ ending, driver, key }: Watch, { llmDir }: Settings): string 
 }
 
 /** The watches' own ids come first, since their transcripts may be gone. */
-async function findUnfinished(query: string, { settings, log }: CommandContext): Promise<Watch[]> {
+async function findUnfinished(query: string, { settings, log, redact }: CommandContext): Promise<Watch[]> {
   const unfinished = listWatches(settings.llmDir, log.warn).filter(({ ending }) => !ending);
   const wanted = query.trim().toLowerCase();
   if (wanted === "") throw new UsageError("--cancel needs a session. See: agentcron shadow --list");
   let matches = unfinished.filter((watch) => sessionLabel(watch).toLowerCase().includes(wanted));
   if (matches.length === 0) {
-    const session = await identifySession(
-      { query, cwd: process.cwd() },
-      settings.sources,
-      createRedactor(settings.redact),
-    );
+    const session = await identifySession({ query, cwd: process.cwd() }, { sources: settings.sources, redact });
     matches = unfinished.filter((watch) => sessionLabel(watch) === (session?.id ?? path.basename(query)));
   }
   const sessions = [...new Set(matches.map(sessionLabel))];

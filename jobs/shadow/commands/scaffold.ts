@@ -1,11 +1,11 @@
 // `--scaffold`: the commands and blank reports for someone, or some agent, who will judge the session themselves.
 import path from "node:path";
 import { quoteCommand } from "../../../src/base/quote.ts";
-import type { Settings } from "../../../src/job.ts";
-import { createRedactor } from "../../../src/redact/redactor.ts";
+import type { WorkContext } from "../../../src/job.ts";
 import { LIFECYCLE_FINDINGS, MODEL_FINDINGS } from "../judge/finding.ts";
+import { DELTAS } from "../judge/observation.ts";
 import { tuningBrief } from "../judge/seq-gaps.ts";
-import { renderSections } from "../report/cycle.ts";
+import { describeSubject, renderSections } from "../report/cycle.ts";
 import { renderSetup } from "../report/summary.ts";
 import type { WatchRequest } from "../request.ts";
 import { planWatch } from "../watch/plan.ts";
@@ -28,17 +28,15 @@ const STOP_RULES = `- running: a live process holds the session, be it working, 
 - stopped: write the final summary, and do not go on.
 - unknown: say so, do nothing irreversible, and look once more. If it is still unknown, stop with state_unknown.`;
 
-export async function renderScaffold(request: WatchRequest, settings: Settings): Promise<string> {
+export async function renderScaffold(request: WatchRequest, context: WorkContext): Promise<string> {
   // The reader is the judge, so apply mode needs no model here, and no command will run.
-  const { watch, contract } = await planWatch(
-    { ...request, mode: "propose", validate: undefined, action: undefined },
-    settings,
-  );
-  watch.terms.mode = request.mode ?? "propose";
-  const [setup = ""] = renderSetup(watch, contract, settings, createRedactor(settings.redact)).split(" Judged by ");
+  const harmless = { ...request, mode: "propose", validate: undefined, action: undefined } as const;
+  const { watch: planned, contract } = await planWatch(harmless, context);
+  const watch = { ...planned, terms: { ...planned.terms, mode: request.mode ?? "propose" } };
+  const [setup = ""] = renderSetup(watch, contract, context).split(" Judged by ");
   const { terms, skill } = watch;
   const files = [...contract.documents.map((document) => document.path), ...contract.resources];
-  const seq = (...words: string[]) => seqCommand(watch, words);
+  const seq = (command: string, ...more: string[]) => seqCommand(watch, [...command.split(" "), ...more]);
   const sections = {
     Settings: [
       `- Include workers: ${terms.includeWorkers ? "yes" : "no"}`,
@@ -55,22 +53,13 @@ export async function renderScaffold(request: WatchRequest, settings: Settings):
     Evidence: [
       "Use only these commands. Never read the transcript itself.",
       fence("sh", [
-        seq("session-detail", "--format", "markdown"),
-        seq("turns", "--limit", "20"),
-        seq("tool-lifecycle", "--limit", "20"),
-        seq("session-tooling", "--summary", "--group-by", "executable"),
-        seq("tool-search", "--mode", "summary", "--group-by", "command", "--limit", "20"),
-        seq(
-          "session-prompts",
-          "--roles",
-          "user,assistant",
-          "--strip-skill-blocks",
-          "--limit",
-          "100",
-          "--format",
-          "jsonl",
-        ),
-        seq("skill-blocks", "--skill", skill.name, "--history", "latest", "--format", "json"),
+        seq("session-detail --format markdown"),
+        seq("turns --limit 20"),
+        seq("tool-lifecycle --limit 20"),
+        seq("session-tooling --summary --group-by executable"),
+        seq("tool-search --mode summary --group-by command --limit 20"),
+        seq("session-prompts --roles user,assistant --strip-skill-blocks --limit 100 --format jsonl"),
+        seq("skill-blocks --skill", skill.name, "--history", "latest", "--format", "json"),
       ]),
     ].join("\n\n"),
     "Stop rules": `Take the state from session-detail.\n\n${STOP_RULES}`,
@@ -98,12 +87,11 @@ function seqCommand({ target }: Watch, [surface = "", ...flags]: string[]): stri
 }
 
 function blankCycle(watch: Watch): string {
-  const cursor = "turn=<n|unknown>, tool_end=<timestamp|unknown>, state=<running|stopped|unknown>";
-  const deltas =
-    "none|turn_added|assistant_message_added|tool_started|tool_completed|tool_failed|session_state_changed|worker_added|unknown";
+  const state = "<running|stopped|unknown>";
+  const cursor = `turn=<n|unknown>, tool_end=<timestamp|unknown>, state=${state}`;
   return renderSections({
-    Shadowing: [...subject(watch), `Mode: ${watch.terms.mode}`, "Watched session state: <running|stopped|unknown>"],
-    "Cycle cursor": [`Previous: ${cursor}`, `Current: ${cursor}`, `Delta: <${deltas}>`],
+    Shadowing: [...describeSubject(watch), `Mode: ${watch.terms.mode}`, `Watched session state: ${state}`],
+    "Cycle cursor": [`Previous: ${cursor}`, `Current: ${cursor}`, `Delta: <${DELTAS.join("|")}>`],
     "New evidence": ["<sanitized summary>"],
     "Linked worker evidence": watch.terms.includeWorkers ? ["<sanitized summary>"] : [],
     "Lens interpretation": ["<what the skill's contract implies>"],
@@ -119,11 +107,7 @@ function blankSummary(watch: Watch): string {
   const blanks = ["Key findings", "Actions proposed/taken", "Remaining uncertainty"].map(
     (name) => `${name}: <summary>`,
   );
-  return renderSections({ "Shadow complete": [...subject(watch), "Final state: stopped", ...blanks] });
-}
-
-function subject(watch: Watch): string[] {
-  return [`Session: ${sessionLabel(watch)}`, `Lens: ${watch.skill.name}`];
+  return renderSections({ "Shadow complete": [...describeSubject(watch), "Final state: stopped", ...blanks] });
 }
 
 function fence(language: string, lines: string[]): string {

@@ -84,7 +84,7 @@ async function runShadowCommand(session: string | undefined, flags: Flags, host:
   const request = { ...flags, session, skill };
   if (flags.scaffold) {
     const { renderScaffold } = await import("./scaffold.ts");
-    host.print(await renderScaffold(request, (await open()).settings));
+    host.print(await renderScaffold(request, await open()));
   } else {
     const { startWatch } = await import("./foreground.ts");
     process.exitCode = await startWatch(request, await open(), host);

@@ -1,8 +1,8 @@
-// The half of the rules lens that reads events: whether the skill was activated, and which tools fail.
+// The rules that read events: whether the skill was activated, and which tools fail.
 import { plural } from "../../../src/base/text.ts";
-import type { Evidence } from "../../../src/seq/poll.ts";
 import { isSameSkill } from "../../../src/seq/skill-name.ts";
-import type { Memory, Skill } from "../watch/watch.ts";
+import type { Evidence } from "../../../src/seq/trail.ts";
+import type { Memory, Skill, Watch } from "../watch/watch.ts";
 import type { Finding } from "./finding.ts";
 import { toolLabel } from "./news.ts";
 
@@ -10,6 +10,7 @@ const REPEATED_FAILURES = 3;
 const MAX_FAILING_CALLS = 100;
 
 export class EventRules {
+  /** A copy of the watch's, which the rules change as they go. */
   readonly memory: Memory;
   readonly #skill: Skill;
   readonly #names: string[];
@@ -17,12 +18,12 @@ export class EventRules {
   readonly #request: RegExp;
   /** By subject, so that a long history gives each kind of finding once. */
   readonly #found = new Map<string, Finding>();
-  /** The fingerprints that this poll took to a streak of failures. */
+  /** The tool of each call that reached `REPEATED_FAILURES` in this poll, by fingerprint. */
   readonly #streaks = new Map<string, string>();
   #failures = 0;
 
-  constructor(skill: Skill, memory: Memory) {
-    this.memory = structuredClone(memory);
+  constructor({ skill, memory }: Watch) {
+    this.memory = structuredClone(memory) as Memory;
     this.#skill = skill;
     this.#names = [skill.name, skill.alias ?? skill.name];
     const name = `(?:${this.#names.map((text) => text.replace(/[^\w-]/g, "\\$&")).join("|")})`;
@@ -56,7 +57,7 @@ export class EventRules {
     return [...streaks.slice(-1), ...(this.#failures > 0 ? [failures] : []), ...this.#found.values()];
   }
 
-  /** An agent can also take a skill in by reading its file, of which the client records nothing. */
+  /** An agent may read the skill's file itself, which the client does not record as an activation. */
   #noteCall({ id, toolKind, command, detail }: Extract<Evidence, { kind: "tool-call" }>): void {
     const mayRead = toolKind === "read" || /\b(?:cat|sed|head|less|nl|bat)\s/.test(command ?? "");
     if (mayRead && (command ?? detail).includes(`/${this.#skill.name}/SKILL.md`)) this.memory.reading = id;

@@ -1,12 +1,12 @@
 export interface Finding {
   /** One of the classes in `RANKING`, or, from a model, any of `MODEL_FINDINGS` or the skill's own. */
   name: string;
-  /** Fit for a report: it quotes the transcript only if the watch allows that. */
+  /** It quotes the transcript only if the watch allows that. */
   explanation: string;
   proposal?: string;
   /** The proposal is a brief for improving seq. */
   tunesSeq?: boolean;
-  /** Set if the user should be notified. It may leave the machine, so it holds only words of our own. */
+  /** Set if the user should be notified. It may leave the machine, so it never quotes the transcript. */
   alert?: string;
   byModel?: boolean;
 }
@@ -29,6 +29,9 @@ export const MODEL_FINDINGS = [
 /** Only the cursor and the processes can show these, so a model cannot claim them. */
 export const LIFECYCLE_FINDINGS = ["no_new_evidence", "watched_session_stopped", "state_unknown"];
 
+export const NOTHING_NEW: Finding = { name: "no_new_evidence", explanation: "The cursor has not moved." };
+export const NOT_JUDGED: Finding = { name: "not_judged", explanation: "No rule can judge the new evidence." };
+
 const BY_MODEL = "(a model's)";
 const RANKING = [
   "state_unknown",
@@ -43,7 +46,12 @@ const RANKING = [
   "not_judged",
 ];
 
-/** Weightiest first. The first is the cycle's finding. */
+export function refusalFinding(refusal: string | undefined): Finding[] {
+  if (refusal === undefined) return [];
+  return [{ name: "needs_user_approval", explanation: `Not applied: ${refusal}`, alert: "A change needs you." }];
+}
+
+/** The most important first, which is the cycle's own finding. */
 export function rankFindings(findings: Finding[]): Finding[] {
   const rank = ({ name, byModel }: Finding) => RANKING.indexOf(byModel ? BY_MODEL : name);
   return findings.toSorted((a, b) => rank(a) - rank(b));

@@ -1,20 +1,23 @@
-// The model lens: the skill's contract and the evidence since its last answer go out; a validated opinion comes back.
+// Sends a model the skill's contract and the evidence since its last answer, and validates its opinion.
 import * as z from "zod";
 import { MINUTE_MS } from "../../../src/base/duration.ts";
-import { Failure } from "../../../src/base/errors.ts";
+import { describeError, Failure, isExpected } from "../../../src/base/errors.ts";
 import { clip, oneLine } from "../../../src/base/text.ts";
-import type { Settings, WorkContext } from "../../../src/job.ts";
-import { askModel } from "../../../src/model/ask.ts";
+import type { WorkContext } from "../../../src/job.ts";
+import { askModel, type Model } from "../../../src/model/ask.ts";
 import { createCondenser } from "../../../src/model/condense.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
 import { isExcluded } from "../../../src/seq/locate.ts";
 import { type Poll, pollSession } from "../../../src/seq/poll.ts";
-import type { Edit } from "../apply/edits.ts";
-import { describeSkill } from "../skill/text.ts";
-import { remainingMs } from "../watch/stop-rules.ts";
+import { type Edit, editSchema } from "../apply/edits.ts";
+import { isPrivate } from "../report/notify.ts";
+import { describeSkill } from "../skill/contract.ts";
+import { modelOf } from "../watch/plan.ts";
+import { endReason, remainingMs } from "../watch/stop-rules.ts";
 import { sessionLabel, type Watch } from "../watch/watch.ts";
 import { type Finding, LIFECYCLE_FINDINGS, MODEL_FINDINGS } from "./finding.ts";
 import { narrate, withoutLabels } from "./news.ts";
+import type { Observation } from "./observation.ts";
 import { tuningBrief } from "./seq-gaps.ts";
 import { createUnquoter, sanitise } from "./unquote.ts";
 
@@ -24,14 +27,12 @@ export interface Opinion {
   edits: Edit[];
   /** The poll that the opinion rests on. */
   poll: Poll;
-  /** Makes more of the model's text fit for a report. */
+  /** Removes secrets, and unless excerpts are allowed, private paths and quotations of the transcript. */
   clean(text: string): string;
-  /** The part of `clean` that takes the transcript's words out. */
-  unquote(text: string): string;
 }
 
 const EVIDENCE_LENGTH = 50_000;
-const TEXT_LENGTH = 2000;
+export const TEXT_LENGTH = 2000;
 const SHOWN_EDITS = 10;
 const TIMEOUT_MS = 3 * MINUTE_MS;
 const ALERTS = new Map([
@@ -43,21 +44,52 @@ const replySchema = z.object({
   finding: z.string().min(1).max(60),
   interpretation: z.string().min(1),
   proposal: z.string().optional(),
-  edits: z.array(z.object({ path: z.string(), old: z.string(), new: z.string() })).optional(),
+  edits: z.array(editSchema).optional(),
 });
 
-/** Throws a `Failure` that says why there is no opinion. */
-export async function consultModel(
+/** Asks the model if one is due, just after `onCall`. `remark` says why one that was due has not answered. */
+export async function seekOpinion(
   watch: Watch,
-  model: NonNullable<Settings["model"]>,
-  { settings, signal, redact }: WorkContext & { redact: Redact },
-): Promise<Opinion> {
+  seen: Observation,
+  context: WorkContext & { once?: boolean; onCall(): void },
+): Promise<{ opinion?: Opinion; remark?: string }> {
+  const { terms, run } = watch;
+  const model = modelOf(terms, context.settings);
+  if (!model || !watch.hasUnjudged || !seen.poll.found || remainingMs(watch) <= 0) return {};
+  if (!context.once && !isAtBreak(watch, seen)) return {};
+  if (isPrivate(watch, context)) return { remark: "The session is excluded, so no model sees it: rules only." };
+  if (context.dryRun) return { remark: "A dry run asks no model: rules only." };
+  if (run.modelCalls >= terms.maxModelCalls) return { remark: "--max-model-calls was reached: rules only." };
+  context.onCall();
+  try {
+    return { opinion: await consultModel(watch, model, context) };
+  } catch (error) {
+    context.signal.throwIfAborted();
+    if (!isExpected(error)) throw error;
+    const remark = `The model gave no opinion: ${sanitise(describeError(error), context.redact, terms.rawExcerpts)}`;
+    context.log.warn(remark);
+    return { remark };
+  }
+}
+
+function isAtBreak(watch: Watch, { poll, news, stateChanged, activityChanged }: Observation): boolean {
+  const { state, activity } = poll.status;
+  const turnEnded = news.count("turn-end") + news.count("turn-error") > 0;
+  const cameToRest = (stateChanged || activityChanged) && (state === "stopped" || activity === "idle");
+  // With `--until workers`, the last evidence comes after the session came to rest.
+  const isLast = endReason(watch, poll, {}) === "stopped";
+  return turnEnded || cameToRest || isLast || (watch.run.cycles === 1 && activity !== "working");
+}
+
+/** Throws a `Failure` that says why there is no opinion. */
+async function consultModel(watch: Watch, model: Model, { settings, signal, redact }: WorkContext): Promise<Opinion> {
   const contract = describeSkill(watch.skill.dir, redact);
   const condenser = createCondenser(EVIDENCE_LENGTH);
   const poll = await pollSession(watch.target, watch.judged, {
     sources: settings.sources,
+    redact,
     includeWorkers: watch.terms.includeWorkers,
-    onEvidence: (evidence, workerId) => condenser.add(redact(narrate(evidence, workerId))),
+    onEvidence: (evidence, workerId) => condenser.add(redact(`${workerId ? "[worker] " : ""}${narrate(evidence)}`)),
   });
   if (!poll.found) throw new Failure("The session could not be read.");
   // It may have entered an excluded directory since the cycle's own poll.
@@ -67,19 +99,17 @@ export async function consultModel(
   const instructions = instructionsFor(watch, poll, redact);
   const material = `# The skill\n\n${contract}\n\n# New evidence from the watched session\n\n${evidence}`;
   const { rawExcerpts } = watch.terms;
-  const unquote = rawExcerpts
-    ? (text: string) => text
-    : createUnquoter(withoutLabels(evidence), `${contract}\n${instructions}`);
-  const clean = (text: string) => clip(unquote(sanitise(text, redact, rawExcerpts)).trim(), TEXT_LENGTH);
+  const unquote = rawExcerpts ? String : createUnquoter(withoutLabels(evidence), `${contract}\n${instructions}`);
+  const clean = (text: string) => unquote(sanitise(text, redact, rawExcerpts)).trim();
+  const show = (text: string) => clip(clean(text), TEXT_LENGTH);
 
   const timeoutMs = Math.max(1, Math.min(TIMEOUT_MS, remainingMs(watch)));
   const question = { model, instructions, material, schema: replySchema, redact, signal, timeoutMs };
   const reply = await askModel(question).catch((error) => {
     // The message may repeat what the model printed.
-    throw error instanceof Failure && !signal.aborted ? new Failure(oneLine(clean(error.message))) : error;
+    throw error instanceof Failure && !signal.aborted ? new Failure(oneLine(show(error.message))) : error;
   });
-  const finding = toFinding(reply, clean, sessionLabel(watch));
-  return { finding, edits: reply.edits ?? [], poll, clean, unquote };
+  return { finding: toFinding(reply, show, sessionLabel(watch)), edits: reply.edits ?? [], poll, clean };
 }
 
 function toFinding(reply: z.infer<typeof replySchema>, clean: Opinion["clean"], session: string): Finding {

@@ -2,38 +2,43 @@
 
 import { clip, oneLine, plural } from "../../../src/base/text.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
-import type { Evidence } from "../../../src/seq/poll.ts";
+import type { Evidence } from "../../../src/seq/trail.ts";
 
 const MAX_EXCERPTS = 60;
 const EXCERPT_LENGTH = 600;
 const MAX_TOOL_NAMES = 8;
 
-type ToolStep = "started" | "ok" | "failed" | "interrupted" | "denied";
+/** Each kind of news as a noun and what happened to it, in the order that a report lists them. */
+const WORDS = {
+  prompt: ["turn", "began"],
+  reply: ["assistant message", "arrived"],
+  "tool-call": ["tool call", "started"],
+  ok: ["tool call", "completed"],
+  failed: ["tool call", "failed"],
+  interrupted: ["tool call", "interrupted"],
+  denied: ["tool call", "denied"],
+  skill: ["skill", "loaded"],
+  "worker-started": ["worker", "started"],
+  worker: ["worker", "ended"],
+  "turn-end": ["turn", "ended"],
+  "turn-error": ["turn", "ended in an error"],
+  rewind: ["rewind", "abandoned earlier turns"],
+  compaction: ["compaction", "shortened the context"],
+} as const;
 
-const STEP_WORDS: Record<ToolStep, string> = {
-  started: "started",
-  ok: "completed",
-  failed: "failed",
-  interrupted: "interrupted",
-  denied: "denied",
-};
+export type NewsKind = keyof typeof WORDS;
 
 export class News {
-  readonly #counts = new Map<Evidence["kind"] | "worker-started" | "turn-error", number>();
-  readonly #tools = new Map<ToolStep, Map<string, number>>();
+  /** For each kind, the count by tool. Events that are not about a tool count under "". */
+  readonly #counts = new Map<NewsKind, Map<string, number>>();
   readonly #latest: Evidence[] = [];
   #unquoted = 0;
 
   add(evidence: Evidence): void {
-    this.#count(evidence.kind);
-    if (evidence.kind === "worker" && evidence.status === "running") this.#count("worker-started");
-    if (evidence.kind === "turn-end" && evidence.outcome === "error") this.#count("turn-error");
-    if (evidence.kind === "tool-call") this.#countTool("started", evidence.name);
-    if (evidence.kind === "tool-result") {
-      const exit =
-        evidence.outcome === "failed" && evidence.exitCode !== undefined ? `, exit ${evidence.exitCode}` : "";
-      this.#countTool(evidence.outcome, evidence.name, exit);
-    }
+    const [kind, tool = ""] = classify(evidence);
+    const tools = this.#counts.get(kind) ?? new Map<string, number>();
+    const key = tools.has(tool) || tools.size < MAX_TOOL_NAMES ? tool : "others";
+    this.#counts.set(kind, tools.set(key, (tools.get(key) ?? 0) + 1));
     if (this.#latest.push(evidence) > MAX_EXCERPTS) this.#unquoted += this.#latest.splice(0, 1).length;
   }
 
@@ -41,35 +46,19 @@ export class News {
     return this.#counts.size === 0;
   }
 
-  count(kind: Evidence["kind"] | "worker-started" | "turn-error"): number {
-    return this.#counts.get(kind) ?? 0;
-  }
-
-  countTools(step: ToolStep): number {
-    return [...(this.#tools.get(step)?.values() ?? [])].reduce((sum, count) => sum + count, 0);
+  count(kind: NewsKind): number {
+    return [...(this.#counts.get(kind)?.values() ?? [])].reduce((sum, count) => sum + count, 0);
   }
 
   /** Counts and tool names only: nothing that anyone said or ran. */
   summarise(): string[] {
-    const told = (count: number, noun: string, what: string) => (count > 0 ? [`${plural(count, noun)} ${what}`] : []);
-    const tools = (Object.keys(STEP_WORDS) as ToolStep[]).flatMap((step) => {
-      const names = [...(this.#tools.get(step) ?? [])].map(([name, count]) =>
-        count > 1 ? `${count} × ${name}` : name,
-      );
-      return told(this.countTools(step), "tool call", `${STEP_WORDS[step]} (${names.join("; ")})`);
+    return (Object.keys(WORDS) as NewsKind[]).flatMap((kind) => {
+      const tools = this.#counts.get(kind);
+      if (!tools) return [];
+      const [noun, verb] = WORDS[kind];
+      const names = [...tools].map(([name, count]) => (count > 1 ? `${count} × ${name}` : name));
+      return `${plural(this.count(kind), noun)} ${verb}${tools.has("") ? "" : ` (${names.join("; ")})`}`;
     });
-    return [
-      ...told(this.count("prompt"), "turn", "began"),
-      ...told(this.count("reply"), "assistant message", "arrived"),
-      ...tools,
-      ...told(this.count("skill"), "skill", "loaded"),
-      ...told(this.count("worker-started"), "worker", "started"),
-      ...told(this.count("worker") - this.count("worker-started"), "worker", "ended"),
-      ...told(this.count("turn-end") - this.count("turn-error"), "turn", "ended"),
-      ...told(this.count("turn-error"), "turn", "ended in an error"),
-      ...told(this.count("rewind"), "rewind", "abandoned earlier turns"),
-      ...told(this.count("compaction"), "compaction", "shortened the context"),
-    ];
   }
 
   /** The latest events in the transcript's own words. */
@@ -78,17 +67,15 @@ export class News {
     const quotes = this.#latest.map((evidence) => clip(oneLine(redact(narrate(evidence))), EXCERPT_LENGTH));
     return this.#unquoted > 0 ? [omission, ...quotes] : quotes;
   }
+}
 
-  #count(kind: Parameters<News["count"]>[0]): void {
-    this.#counts.set(kind, this.count(kind) + 1);
-  }
-
-  #countTool(step: ToolStep, name: string, suffix = ""): void {
-    const names = this.#tools.get(step) ?? new Map<string, number>();
-    const label = toolLabel(name) + suffix;
-    const key = names.has(label) || names.size < MAX_TOOL_NAMES ? label : "others";
-    this.#tools.set(step, names.set(key, (names.get(key) ?? 0) + 1));
-  }
+function classify(evidence: Evidence): [kind: NewsKind, tool?: string] {
+  if (evidence.kind === "worker" && evidence.status === "running") return ["worker-started"];
+  if (evidence.kind === "turn-end" && evidence.outcome === "error") return ["turn-error"];
+  if (evidence.kind === "tool-call") return ["tool-call", toolLabel(evidence.name)];
+  if (evidence.kind !== "tool-result") return [evidence.kind];
+  const { outcome, name, exitCode } = evidence;
+  return [outcome, toolLabel(name) + (outcome === "failed" && exitCode !== undefined ? `, exit ${exitCode}` : "")];
 }
 
 /** A tool's name comes from the transcript, so it is shown only if it is no more than a name. */
@@ -96,17 +83,13 @@ export function toolLabel(name: string): string {
   return /^[\w.:-]{1,80}$/.test(name) ? name : "a tool";
 }
 
-/** One event in full, not redacted. */
-export function narrate(evidence: Evidence, workerId?: string): string {
-  return `${workerId === undefined ? "" : "[worker] "}${describe(evidence)}`;
-}
-
-/** Narrated events less our own words in front, so that a short message is a line of its own. */
+/** Removes the labels that `narrate` adds, so that a short message is a line of its own. */
 export function withoutLabels(narration: string): string {
   return narration.replace(/^(?:\[worker\] )?(?:User \(turn \d+\)|Assistant|Call \S+ to \S+): /gm, "");
 }
 
-function describe(evidence: Evidence): string {
+/** One event in full, not redacted. */
+export function narrate(evidence: Evidence): string {
   switch (evidence.kind) {
     case "prompt":
       return `User (turn ${evidence.turn}): ${evidence.text}`;

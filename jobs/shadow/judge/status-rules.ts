@@ -1,16 +1,16 @@
-// The half of the rules lens that reads the session's state: waiting, idle, stalled, stopped or unknown.
+// The rules that read the session's state: waiting, idle, stalled, stopped or unknown.
 import { formatDuration, MINUTE_MS } from "../../../src/base/duration.ts";
 import type { Poll } from "../../../src/seq/poll.ts";
-import type { Watch } from "../watch/watch.ts";
+import type { Memory, Watch } from "../watch/watch.ts";
 import type { Finding } from "./finding.ts";
 import { toolLabel } from "./news.ts";
-import type { Observation } from "./observation.ts";
+import type { SessionChange } from "./observation.ts";
 
 const STALL_MS = 10 * MINUTE_MS;
 
-/** Each state is reported when it begins, and not again while it lasts. Updates the observation's memory. */
-export function judgeStatusChange(seen: Observation): Finding[] {
-  const { poll, news, memory } = seen;
+/** Each state is reported when it begins, and not again while it lasts. Updates `memory`. */
+export function judgeStatusChange(seen: SessionChange, memory: Memory): Finding[] {
+  const { poll, news } = seen;
   const { state, activity, reason } = poll.status;
   const wasStalled = memory.stalled && news.isEmpty;
   // Time spent idle or waiting is no stall, though the transcript is as silent when the work has just begun.
@@ -22,7 +22,7 @@ export function judgeStatusChange(seen: Observation): Finding[] {
     const explanation = `The session has stopped: ${reason}.`;
     return seen.stateChanged ? [{ name: "watched_session_stopped", explanation }] : [];
   }
-  if (activity === "waiting" && (seen.activityChanged || wasAnsweredBetweenPolls(seen))) {
+  if (activity === "waiting" && (seen.activityChanged || wasAnsweredBetweenPolls(memory, seen.beganMs))) {
     memory.waitReportedMs = Date.now();
     const proposal = "Answer the agent's request in its own terminal. A watch cannot steer the session.";
     const explanation = "The session waits for approval.";
@@ -35,10 +35,10 @@ export function judgeStatusChange(seen: Observation): Finding[] {
 }
 
 /**
- * One request can be answered and the next one made unseen. The answer's own time decides, not its arrival: a row
- * from before the wait can be written late, and one from during this poll is newer than the status beside it.
+ * The user may answer one request and get the next between two polls. Go by the answer's own time: a row from
+ * before the wait can be written late, and a row written during this poll is newer than the status that we read.
  */
-function wasAnsweredBetweenPolls({ beganMs, memory: { answeredMs = 0, waitReportedMs = 0 } }: Observation): boolean {
+function wasAnsweredBetweenPolls({ answeredMs = 0, waitReportedMs = 0 }: Memory, beganMs: number): boolean {
   return waitReportedMs < answeredMs && answeredMs <= beganMs;
 }
 
@@ -52,7 +52,7 @@ function stall(poll: Poll): Finding {
   };
 }
 
-/** Such as "Bash, for 4m". Silence after a call is not the end of it. */
+/** The latest call that has no result yet, such as "Bash, for 4m". */
 export function pendingTool({ position, status }: Poll): string | undefined {
   const call = position?.trail?.openCalls.at(-1);
   if (!call || status.state === "stopped" || status.activity === "idle") return undefined;

@@ -1,4 +1,4 @@
-// A model has read the transcript and may repeat it. This keeps its words and takes the transcript's out.
+// A model may quote the transcript that it was shown. This removes the quotations and keeps the model's own words.
 
 import { stripControls } from "../../../src/base/text.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";

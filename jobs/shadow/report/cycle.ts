@@ -1,35 +1,42 @@
 // A cycle as people and programs read it.
 import type { Redact } from "../../../src/redact/redactor.ts";
-import type { Finding } from "../judge/finding.ts";
+import { isoTime } from "../../../src/seq/query.ts";
+import type { Applied } from "../apply/apply.ts";
+import { type Finding, NOTHING_NEW } from "../judge/finding.ts";
 import type { News } from "../judge/news.ts";
 import type { Observation } from "../judge/observation.ts";
 import { interpretByRules, pendingTool } from "../judge/status-rules.ts";
 import { ENDINGS } from "../watch/stop-rules.ts";
-import { type Cursor, sessionLabel, type Watch } from "../watch/watch.ts";
+import { sessionLabel, type Watch } from "../watch/watch.ts";
 
-export interface Cycle {
+export interface Cycle extends Applied {
   seen: Observation;
-  previous?: Cursor;
-  /** Weightiest first. Empty if there is no new evidence. */
+  /** The watch before this cycle. */
+  previous: Watch;
+  /** The most important first. Empty if there is no new evidence. */
   findings: Finding[];
   /** Why the model has not judged. */
   remark?: string;
-  /** What apply mode did, and why it did no more. */
-  done: string[];
-  refusal?: string;
   once?: boolean;
 }
 
-const NOTHING_NEW: Finding = { name: "no_new_evidence", explanation: "The cursor has not moved." };
-
 /** The line that `--json` prints. */
 export function cycleRecord(watch: Watch, cycle: Cycle) {
-  const { state, activity = null } = cycle.seen.poll.status;
+  const { state, activity = null, position, lastFinding = null } = watch;
+  const trail = position?.trail;
   return {
     cycle: watch.cycle,
     state,
     activity,
-    cursor: watch.cursor,
+    cursor: {
+      last_seen_turn_index: trail?.turn || null,
+      last_seen_assistant_message_index: trail?.replies || null,
+      last_seen_assistant_timestamp: isoTime(trail?.lastReplyMs) ?? null,
+      last_seen_tool_call_id: trail?.lastCallId ?? null,
+      last_seen_tool_end_timestamp: isoTime(trail?.lastToolEndMs) ?? null,
+      last_seen_session_state: state,
+      last_reported_finding: lastFinding,
+    },
     delta: cycle.seen.delta,
     finding: (cycle.findings[0] ?? NOTHING_NEW).name,
     action: actionOf(watch, cycle),
@@ -38,24 +45,15 @@ export function cycleRecord(watch: Watch, cycle: Cycle) {
 }
 
 export function renderCycle(watch: Watch, cycle: Cycle, redact: Redact): string {
-  const { seen, findings } = cycle;
-  const { state, activity, reason } = seen.poll.status;
+  const { seen, previous, findings } = cycle;
+  const { reason } = seen.poll.status;
   const pending = pendingTool(seen.poll);
   const describe = (news: News) => [...news.summarise(), ...(watch.terms.rawExcerpts ? news.excerpts(redact) : [])];
   const workers = [...seen.workerNews].map(([id, news]) => [`Worker ${id}:`, ...describe(news).map(bullet)].join("\n"));
   const opinion = findings.find(({ byModel }) => byModel);
   const sections = {
-    Shadowing: [
-      `Session: ${sessionLabel(watch)}`,
-      `Lens: ${watch.skill.name}`,
-      `Mode: ${watch.terms.mode}`,
-      `Watched session state: ${state}${activity ? ` (${activity})` : ""}`,
-    ],
-    "Cycle cursor": [
-      `Previous: ${showCursor(cycle.previous)}`,
-      `Current: ${showCursor(watch.cursor)}`,
-      `Delta: ${seen.delta}`,
-    ],
+    Shadowing: [...describeSubject(watch), `Mode: ${watch.terms.mode}`, `Watched session state: ${showState(watch)}`],
+    "Cycle cursor": [`Previous: ${showCursor(previous)}`, `Current: ${showCursor(watch)}`, `Delta: ${seen.delta}`],
     "New evidence": [...describe(seen.news), ...(pending ? [`Tool pending: ${pending}`] : []), `State: ${reason}`],
     "Linked worker evidence": workers,
     "Lens interpretation": [opinion?.explanation ?? interpretByRules(watch), ...(cycle.remark ? [cycle.remark] : [])],
@@ -89,17 +87,24 @@ export function proposalsOf({ terms }: Watch, { findings }: Cycle): string[] {
   return terms.mode === "observe" ? [] : findings.flatMap(({ proposal }) => proposal ?? []);
 }
 
-function nextStep({ ending, terms }: Watch, { seen, once, refusal }: Cycle): string {
-  const { state, activity } = seen.poll.status;
+function nextStep({ ending, terms, state, activity }: Watch, { once, refusal }: Cycle): string {
   if (ending) return `stop because ${ENDINGS[ending.reason].because}`;
   if (once) return "reinvoke for continued monitoring";
   if (state === "unknown" && !terms.keepPolling) return "continue once with uncertainty";
   return activity === "waiting" || refusal !== undefined ? "wait for approval" : "continue shadowing";
 }
 
-function showCursor(cursor: Cursor | undefined): string {
-  const [turn, toolEnd] = [cursor?.last_seen_turn_index, cursor?.last_seen_tool_end_timestamp];
-  return `turn=${turn ?? "unknown"}, tool_end=${toolEnd ?? "unknown"}, state=${cursor?.last_seen_session_state ?? "unknown"}`;
+export function describeSubject(watch: Watch): string[] {
+  return [`Session: ${sessionLabel(watch)}`, `Lens: ${watch.skill.name}`];
+}
+
+export function showState({ state = "unknown", activity }: Watch): string {
+  return activity ? `${state} (${activity})` : state;
+}
+
+function showCursor({ position, state = "unknown" }: Watch): string {
+  const { turn, lastToolEndMs } = position?.trail ?? {};
+  return `turn=${turn || "unknown"}, tool_end=${isoTime(lastToolEndMs) ?? "unknown"}, state=${state}`;
 }
 
 /** Later lines are indented, so that a model's text cannot pass for a heading of the report. */

@@ -2,11 +2,9 @@ import type { WorkContext } from "../../../src/job.ts";
 import { isExcluded } from "../../../src/seq/locate.ts";
 import { sessionLabel, type Watch } from "../watch/watch.ts";
 
-export async function notifyAbout(
-  watch: Watch,
-  { event, message }: { event: string; message: string },
-  context: WorkContext,
-) {
+type Notice = { event: string; message: string };
+
+export async function notifyAbout(watch: Watch, { event, message }: Notice, context: WorkContext) {
   if (context.dryRun || isPrivate(watch, context)) return;
   await context.notify(event, `Session ${sessionLabel(watch)} through ${watch.skill.name}: ${message}`);
 }

@@ -1,8 +1,7 @@
-// A watch's first words and its last.
+// The setup line that opens a watch, and the summary that closes it.
 import { formatDuration } from "../../../src/base/duration.ts";
 import { clip, oneLine, plural } from "../../../src/base/text.ts";
-import type { Settings } from "../../../src/job.ts";
-import type { Redact } from "../../../src/redact/redactor.ts";
+import type { WorkContext } from "../../../src/job.ts";
 import { describeGaps } from "../judge/seq-gaps.ts";
 import { interpretByRules } from "../judge/status-rules.ts";
 import { DEFAULT_INTERVAL_MS } from "../request.ts";
@@ -10,7 +9,7 @@ import type { Contract } from "../skill/contract.ts";
 import { modelOf } from "../watch/plan.ts";
 import { ENDINGS } from "../watch/stop-rules.ts";
 import { sessionLabel, type Tally, type Watch } from "../watch/watch.ts";
-import { actionOf, type Cycle, proposalsOf, renderSections } from "./cycle.ts";
+import { actionOf, type Cycle, proposalsOf, renderSections, showState } from "./cycle.ts";
 
 const MAX_TALLIED = 40;
 const LATEST_LENGTH = 600;
@@ -20,8 +19,8 @@ const UNTIL_WORDS = {
   workers: "the watched session and its workers stop",
 };
 
-export function renderSetup(watch: Watch, contract: Contract, settings: Settings, redact: Redact): string {
-  const { skill, terms, cursor } = watch;
+export function renderSetup(watch: Watch, contract: Contract, { settings, redact }: WorkContext): string {
+  const { skill, terms, state, position } = watch;
   const model = modelOf(terms, settings);
   const judge = !model ? "rules only" : `rules, and ${"via" in model ? model.via : "the configured model"}`;
   const pace =
@@ -39,7 +38,7 @@ export function renderSetup(watch: Watch, contract: Contract, settings: Settings
     Nesting: skill.name === "shadow" ? "shadow serves as a contract only; no second watch starts" : undefined,
     Scope: `${terms.includeWorkers ? "with" : "no"} workers, ${terms.rawExcerpts ? "with" : "no"} raw excerpts`,
     Bounds: [`at most ${limits}`, pace].filter(Boolean).join("; "),
-    Cursor: cursor && `continues after cycle ${watch.cycle}, turn ${cursor.last_seen_turn_index ?? "unknown"}`,
+    Cursor: state && `continues after cycle ${watch.cycle}, turn ${position?.trail?.turn || "unknown"}`,
   };
   const lines = Object.entries(details).flatMap(([name, text]) =>
     text ? `- ${name}: ${clip(oneLine(redact(text)), 300)}` : [],
@@ -48,18 +47,19 @@ export function renderSetup(watch: Watch, contract: Contract, settings: Settings
   return [redact(`${line} Judged by ${judge}.`), ...lines].join("\n");
 }
 
-/** Adds a cycle to what the final summary will say. */
-export function tallyCycle(watch: Watch, cycle: Cycle): void {
+/** What the final summary will say, with this cycle added. */
+export function tallyCycle(watch: Watch, cycle: Cycle): Pick<Watch, "findings" | "actions" | "noteDue"> {
+  let { findings, actions } = watch;
   for (const { name, explanation } of cycle.findings) {
-    if (name !== "not_judged") watch.findings = addTo(watch.findings, name, explanation);
+    if (name !== "not_judged") findings = addTo(findings, name, explanation);
   }
-  for (const text of cycle.done) watch.actions = addTo(watch.actions, `applied in cycle ${watch.cycle}`, text);
+  for (const text of cycle.done) actions = addTo(actions, `applied in cycle ${watch.cycle}`, text);
   const action = actionOf(watch, cycle);
   if (action !== "none" && action !== "applied change") {
-    watch.actions = addTo(watch.actions, action, cycle.refusal ?? proposalsOf(watch, cycle)[0] ?? "");
+    actions = addTo(actions, action, cycle.refusal ?? proposalsOf(watch, cycle)[0] ?? "");
   }
-  // A session that was never found gets no note: nothing shows that it is not an excluded one.
-  watch.noteDue ||= cycle.findings.length > 0 && watch.position?.trail !== undefined;
+  // A session that was never found gets no note, since it may be an excluded one.
+  return { findings, actions, noteDue: watch.noteDue || (cycle.findings.length > 0 && !!watch.position?.trail) };
 }
 
 /** Entries that differ only in their numbers count as one. */
@@ -71,31 +71,25 @@ function addTo(tally: Tally, name: string, text: string): Tally {
   return [...tally.filter((other) => other !== same), entry].slice(-MAX_TALLIED);
 }
 
-/** The final summary's fields. */
-function summarise(watch: Watch): Record<string, string | string[]> {
-  const { cursor, activity, ending } = watch;
+/** `prepare` redacts or escapes each value for wherever the summary is going. */
+export function renderSummary(watch: Watch, prepare: (text: string) => string): string {
+  const { ending, hasUnjudged, judged } = watch;
   const list = (tally: Tally) =>
     tally.map(({ name, count, latest }) => `${name}${count > 1 ? ` (${count} times), last` : ""}: ${latest}`);
   const doubts = [
     ...(ending && ending.reason !== "stopped" ? [`The watch ended because ${ENDINGS[ending.reason].because}.`] : []),
-    ...(watch.hasUnjudged
-      ? [`No model judged ${watch.judged ? "the latest" : "the"} evidence against the skill.`]
-      : []),
+    ...(hasUnjudged ? [`No model judged ${judged ? "the latest" : "the"} evidence against the skill.`] : []),
     ...describeGaps(watch.memory.gaps),
   ];
-  return {
+  const fields = {
     Session: sessionLabel(watch),
     Lens: watch.skill.name,
-    "Final state": `${cursor?.last_seen_session_state ?? "unknown"}${activity ? ` (${activity})` : ""}`,
+    "Final state": showState(watch),
     "Key findings": [...(watch.position?.trail ? [interpretByRules(watch)] : []), ...list(watch.findings)],
     "Actions proposed/taken": list(watch.actions),
     "Remaining uncertainty": doubts,
   };
-}
-
-/** `prepare` fits each value for wherever the summary is going. */
-export function renderSummary(watch: Watch, prepare: (text: string) => string): string {
-  const items = Object.entries(summarise(watch)).map(([name, value]) => {
+  const items = Object.entries(fields).map(([name, value]) => {
     const [first = "none", ...more] = [value].flat().map(prepare);
     return more.length === 0 ? `${name}: ${first}` : [`${name}:`, first, ...more].join("\n- ");
   });

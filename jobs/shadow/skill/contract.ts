@@ -1,9 +1,13 @@
 // What a skill says about its own intended use. Only the front matter is dependable; the rest is free text.
 import path from "node:path";
-import { load } from "js-yaml";
-import { describeError, isExpected, UsageError } from "../../../src/base/errors.ts";
+import { describeError, ifReadable, isExpected, UsageError } from "../../../src/base/errors.ts";
 import { asObject, asString, type JsonObject } from "../../../src/base/json.ts";
-import { listFolder, readDocument } from "../../../src/os/files.ts";
+import { isWithin } from "../../../src/base/paths.ts";
+import { clip } from "../../../src/base/text.ts";
+import { listFolder, readDocument, realPath } from "../../../src/os/files.ts";
+import type { Redact } from "../../../src/redact/redactor.ts";
+import { parseProperties } from "../../../src/vault/frontmatter.ts";
+import { findFrontmatter } from "../../../src/vault/frontmatter-bounds.ts";
 import { skillFileIn } from "./lookup.ts";
 
 export interface Contract {
@@ -24,6 +28,7 @@ export interface Contract {
 const POLICY_FILE = "agents/openai.yaml";
 const RESOURCE_FOLDERS = ["scripts", "references", "assets"];
 const MAX_LISTED = 50;
+const MAX_SHOWN_CHARS = 40_000;
 const PARTS: Record<string, RegExp> = {
   triggers: /(?<!anti-)trigger|when to use/i,
   "non-goals": /non-goal|anti-trigger|when not|do not use/i,
@@ -41,11 +46,8 @@ export function readContract(folder: string): Contract {
   if (!file || !text?.trim()) throw new UsageError(`${file ?? path.join(folder, "SKILL.md")} is empty or missing.`);
   if (text.includes("\0")) throw new UsageError(`${file} is not UTF-8 text. Save it as UTF-8.`);
   const { fields, body } = splitFrontMatter(text);
-  const others = [POLICY_FILE, "AUTO.md"].map((name) => ({
-    path: name,
-    text: readText(path.join(folder, name)) ?? "",
-  }));
-  const policy = asObject(parseYaml(others[0]?.text ?? "").policy);
+  const others = [POLICY_FILE, "AUTO.md"].map((name) => ({ path: name, text: readText(path.join(folder, name)) }));
+  const policy = asObject(parseProperties(others[0]?.text ?? "")?.policy);
   const headings = body.match(/^#{1,6} .{1,200}/gm)?.join("\n") ?? "";
   const alias = asString(fields.name)?.trim();
   const mentioned = new Set(body.match(/(?<=(?:^|[\s`(])\$)[a-z][a-z0-9-]{1,63}\b/g));
@@ -63,21 +65,11 @@ export function readContract(folder: string): Contract {
 /** `header` is the front matter's text, and empty if there is none. */
 export function splitFrontMatter(text: string): { header: string; fields: JsonObject; body: string } {
   const normal = text.replace(/\r\n?/g, "\n").trimStart();
-  const [whole = "", header = ""] = /^---[ \t]*\n([\s\S]*?)\n---[ \t]*(?:\n|$)/.exec(normal) ?? [];
-  const fields = parseYaml(header);
-  return {
-    header,
-    fields: Object.keys(fields).length > 0 ? fields : parseLoosely(header),
-    body: normal.slice(whole.length),
-  };
-}
-
-function parseYaml(text: string): JsonObject {
-  try {
-    return asObject(load(text));
-  } catch {
-    return {};
-  }
+  const bounds = findFrontmatter(normal);
+  if (!bounds) return { header: "", fields: {}, body: normal };
+  const header = normal.slice(bounds.start, bounds.end);
+  const body = normal.slice(bounds.end).replace(/.*\n?/, "");
+  return { header, fields: parseProperties(header) ?? parseLoosely(header), body };
 }
 
 /** The clients accept `description: Use when: …`, which is not YAML. */
@@ -86,9 +78,10 @@ function parseLoosely(header: string): JsonObject {
   return Object.fromEntries(pairs.map(([key, value]) => [key, value === "true" || value]));
 }
 
-function readText(file: string): string | undefined {
+/** Empty if there is no such file. */
+function readText(file: string): string {
   try {
-    return readDocument(file)?.replace(/\r\n?/g, "\n");
+    return readDocument(file)?.replace(/\r\n?/g, "\n") ?? "";
   } catch (error) {
     throw isExpected(error) ? new UsageError(describeError(error)) : error;
   }
@@ -96,4 +89,26 @@ function readText(file: string): string | undefined {
 
 function listResources(folder: string, name: string): string[] {
   return listFolder(path.join(folder, name)).map((entry) => `${name}/${entry.name}`);
+}
+
+/** The skill as a model sees it: its documents, each other file that still fits whole, and the names of the rest. */
+export function describeSkill(dir: string, redact: Redact): string {
+  const { documents, resources } = readContract(dir);
+  const section = (name: string, text: string) => redact(`## ${name}\n\n${text}`);
+  let shown = clip(documents.map(({ path, text }) => section(path, text)).join("\n\n"), MAX_SHOWN_CHARS);
+  const unshown: string[] = [];
+  for (const name of resources) {
+    const text = readResource(dir, name, MAX_SHOWN_CHARS - shown.length);
+    if (text === undefined) unshown.push(name);
+    else shown += `\n\n${section(name, text)}`;
+  }
+  return unshown.length > 0 ? `${shown}\n\n${section("Other files, not shown", unshown.join("\n"))}` : shown;
+}
+
+/** Hidden files, and links that lead out of the skill, may hold secrets, so a model does not see them. */
+function readResource(dir: string, name: string, maxBytes: number): string | undefined {
+  const file = realPath(path.join(dir, name));
+  if (path.basename(file).startsWith(".") || !isWithin(realPath(dir), file)) return undefined;
+  const text = ifReadable(() => readDocument(file, maxBytes));
+  return text === undefined || /[\0\ufffd]/.test(text) ? undefined : text.replace(/\r\n?/g, "\n");
 }

@@ -91,7 +91,7 @@ function listSkills(root: string): { folder: string; names: string[] }[] {
   }));
 }
 
-/** The session's project may belong to another user. */
+/** The session's project may belong to another user, and a folder that we may not enter reads as missing. */
 function listReadable(dir: string): string[] {
   return fs.existsSync(dir) ? listFolder(dir).map(({ name }) => name) : [];
 }

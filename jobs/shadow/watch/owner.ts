@@ -1,130 +1,140 @@
-// One cycle of a watch, the same in the foreground and in a job: judge, report, act, and decide whether to go on.
-import { describeError, isExpected } from "../../../src/base/errors.ts";
+// The only code that changes or stores a watch. Every other stage gets it read-only and returns values.
+import fs from "node:fs";
 import type { WorkContext } from "../../../src/job.ts";
-import { createRedactor, type Redact } from "../../../src/redact/redactor.ts";
+import { bootId } from "../../../src/os/process-identity.ts";
+import { writeState } from "../../../src/os/versioned.ts";
 import { applyOpinion } from "../apply/apply.ts";
-import { rankFindings } from "../judge/finding.ts";
-import { consultModel, type Opinion } from "../judge/model.ts";
-import { cursorAfter, type Observation } from "../judge/observation.ts";
-import { findSeqGaps } from "../judge/seq-gaps.ts";
-import { judgeStatusChange } from "../judge/status-rules.ts";
-import { sanitise } from "../judge/unquote.ts";
+import { NOT_JUDGED, rankFindings, refusalFinding } from "../judge/finding.ts";
+import { seekOpinion } from "../judge/model.ts";
+import type { Observation } from "../judge/observation.ts";
 import { type Cycle, renderBrief, renderCycle } from "../report/cycle.ts";
-import { isPrivate, notifyAbout } from "../report/notify.ts";
+import { writeFinalNote } from "../report/final-note.ts";
+import { notifyAbout } from "../report/notify.ts";
 import { tallyCycle } from "../report/summary.ts";
-import { isCancelRequested } from "./cancel.ts";
-import { modelOf } from "./plan.ts";
-import { endReason, remainingMs } from "./stop-rules.ts";
-import { saveReport, saveWatch } from "./store.ts";
-import { sessionLabel, type Watch } from "./watch.ts";
+import { placesOf } from "./places.ts";
+import { endReason } from "./stop-rules.ts";
+import { isCancelRequested, saveReport } from "./store.ts";
+import { WATCH_FORMAT, type Watch } from "./watch.ts";
 
-export interface CycleOptions {
+interface CycleOptions {
   once?: boolean;
   /** The job that runs this cycle. */
   job?: string;
-  /** Hears the brief before apply mode acts on it. */
+  /** Gets the brief before apply mode acts on it. */
   onBrief?(brief: string): void;
 }
 
-type Context = WorkContext & { redact: Redact };
+/** Use it only inside `withWatchLock`. */
+export class WatchOwner {
+  #watch: Watch;
+  readonly #context: WorkContext;
 
-/** Advances the watch and stores it. Hold its lock. */
-export async function runCycle(
-  watch: Watch,
-  seen: Observation,
-  work: WorkContext,
-  options: CycleOptions,
-): Promise<Cycle> {
-  const context = { ...work, redact: createRedactor(work.settings.redact) };
-  const previous = watch.cursor;
-  const findings = [...seen.findings, ...judgeStatusChange(seen), ...findSeqGaps(seen, sessionLabel(watch))];
-  const before = structuredClone(watch);
-  takeIn(watch, seen, options);
-  // A call counts even if we are killed during it, though the cycle then starts over.
-  const onCall = () => saveWatch(context, { ...before, run: { ...before.run, modelCalls: watch.run.modelCalls } });
-  const { opinion, remark } = await seekOpinion(watch, seen, context, { once: options.once, onCall });
-  if (opinion) findings.push(opinion.finding);
-  const isQuiet = findings.length === 0 && seen.delta === "none" && !remark;
-  if (findings.length === 0 && seen.delta !== "none") {
-    findings.push({ name: "not_judged", explanation: "No rule can judge the new evidence." });
+  constructor(watch: Watch, context: WorkContext) {
+    this.#watch = watch;
+    this.#context = context;
   }
-  const cycle: Cycle = { seen, previous, findings: rankFindings(findings), remark, done: [], once: options.once };
 
-  // The report goes first: after a crash between the two, the next cycle writes over it and nothing is lost.
-  const record = () => {
-    watch.cursor = cursorAfter(seen.poll, cycle.findings[0]?.name ?? previous?.last_reported_finding ?? null);
-    if (!isQuiet) saveReport(context, watch, renderCycle(watch, cycle, context.redact));
-    saveWatch(context, watch);
-  };
-  if (opinion && watch.terms.mode === "apply" && !opinion.finding.tunesSeq) {
-    record();
-    if (opinion.finding.proposal) options.onBrief?.(renderBrief(opinion.finding));
-    await act(watch, cycle, opinion, context);
+  get watch(): Watch {
+    return this.#watch;
   }
-  const reason =
-    !context.dryRun && isCancelRequested(context, watch) ? "cancelled" : endReason(watch, seen.poll, options);
-  if (reason) watch.ending = { reason, atMs: Date.now() };
-  tallyCycle(watch, cycle);
-  record();
-  await notifyUser(watch, cycle, context);
-  return cycle;
-}
 
-function takeIn(watch: Watch, { poll, memory, news, workerNews }: Observation, { job }: CycleOptions): void {
-  watch.cycle++;
-  watch.run.cycles++;
-  watch.lastPoll = { atMs: Date.now(), job };
-  watch.position = poll.position;
-  watch.memory = memory;
-  watch.activity = poll.status.activity;
-  watch.unknownStreak = poll.status.state === "unknown" ? watch.unknownStreak + 1 : 0;
-  watch.hasUnjudged ||= !news.isEmpty || workerNews.size > 0;
-}
-
-/** `remark` says why a model that was due has not answered. The rules go on without it. */
-async function seekOpinion(
-  watch: Watch,
-  seen: Observation,
-  context: Context,
-  { once, onCall }: { once?: boolean; onCall(): void },
-) {
-  const { terms, run } = watch;
-  const model = modelOf(terms, context.settings);
-  const { state, activity } = seen.poll.status;
-  const cameToRest = (seen.stateChanged || seen.activityChanged) && (state === "stopped" || activity === "idle");
-  // With `--until workers`, the last evidence comes after the session came to rest.
-  const isLast = endReason(watch, seen.poll, { once }) === "stopped";
-  const isDue =
-    once || isLast || cameToRest || seen.news.count("turn-end") > 0 || (run.cycles === 1 && activity !== "working");
-  if (!model || !watch.hasUnjudged || !isDue || !seen.poll.found || remainingMs(watch) <= 0) return {};
-  if (isPrivate(watch, context)) return { remark: "The session is excluded, so no model sees it: rules only." };
-  if (context.dryRun) return { remark: "A dry run asks no model: rules only." };
-  if (run.modelCalls >= terms.maxModelCalls) return { remark: "--max-model-calls was reached: rules only." };
-  run.modelCalls++;
-  onCall();
-  try {
-    const opinion = await consultModel(watch, model, context);
-    watch.judged = opinion.poll.position;
-    watch.hasUnjudged = false;
-    return { opinion };
-  } catch (error) {
-    context.signal.throwIfAborted();
-    if (!isExpected(error)) throw error;
-    const remark = `The model gave no opinion: ${sanitise(describeError(error), context.redact, terms.rawExcerpts)}`;
-    context.log.warn(remark);
-    return { remark };
+  /** Stores the watch as newly started, so that an earlier request to cancel it no longer counts. */
+  start(): void {
+    this.#dropCancelRequest();
+    this.#save();
   }
-}
 
-async function act(watch: Watch, cycle: Cycle, opinion: Opinion, context: Context): Promise<void> {
-  const { done, refusal } = await applyOpinion(watch, opinion, context);
-  Object.assign(cycle, { done, refusal });
-  if (refusal === undefined) return;
-  const refused = { name: "needs_user_approval", explanation: `Not applied: ${refusal}`, alert: "A change needs you." };
-  cycle.findings = rankFindings([...cycle.findings, refused]);
-}
+  /** Ends the watch if another process has asked for that. */
+  obeyCancel(): void {
+    if (!isCancelRequested(this.#context, this.#watch)) return;
+    this.#save({ ending: this.#watch.ending ?? { reason: "cancelled", atMs: Date.now() } });
+    this.#dropCancelRequest();
+  }
 
-async function notifyUser(watch: Watch, { findings }: Cycle, context: Context): Promise<void> {
-  const urgent = findings.find(({ alert }) => alert);
-  if (urgent?.alert) await notifyAbout(watch, { event: urgent.name, message: urgent.alert }, context);
+  /** The same in the foreground and in a job: judge, report, act, and decide whether to go on. */
+  async runCycle(seen: Observation, { once, job, onBrief }: CycleOptions): Promise<Cycle> {
+    const context = this.#context;
+    const previous = this.#watch;
+    this.#takeIn(seen, job);
+    const onCall = () => this.#countModelCall(previous);
+    const { opinion, remark } = await seekOpinion(this.#watch, seen, { ...context, once, onCall });
+    if (opinion) this.#change({ judged: opinion.poll.position, hasUnjudged: false });
+    const found = opinion ? [...seen.findings, opinion.finding] : seen.findings;
+    const findings = found.length === 0 && seen.delta !== "none" ? [NOT_JUDGED] : rankFindings(found);
+    let cycle: Cycle = { seen, previous, findings, remark, done: [], once };
+
+    if (opinion && previous.terms.mode === "apply" && !opinion.finding.tunesSeq) {
+      this.#record(cycle);
+      if (opinion.finding.proposal) onBrief?.(renderBrief(opinion.finding));
+      const onAction = (hash: string) => this.#save({ actionsRun: [...previous.actionsRun, hash] });
+      const { done, refusal } = await applyOpinion({ ...context, watch: this.#watch, opinion, onAction });
+      cycle = { ...cycle, done, refusal, findings: rankFindings([...findings, ...refusalFinding(refusal)]) };
+    }
+    const reason = isCancelRequested(context, previous) ? "cancelled" : endReason(this.#watch, seen.poll, { once });
+    this.#change({ ...tallyCycle(this.#watch, cycle), ending: reason && { reason, atMs: Date.now() } });
+    this.#record(cycle);
+    const urgent = cycle.findings.find(({ alert }) => alert);
+    if (urgent?.alert) await notifyAbout(this.#watch, { event: urgent.name, message: urgent.alert }, context);
+    return cycle;
+  }
+
+  /** Writes the final note if the watch has ended and has something new to say. Gives the note's path. */
+  async finish(): Promise<string | undefined> {
+    const { noteDue, ending } = this.#watch;
+    if (!noteDue || !ending || this.#context.dryRun) return undefined;
+    const note = await writeFinalNote(this.#watch, ending.atMs, this.#context);
+    this.#save({ noteDue: false });
+    return note;
+  }
+
+  #takeIn({ poll: { position, status }, memory, news, workerNews }: Observation, job: string | undefined): void {
+    const { cycle, run, unknownStreak, hasUnjudged } = this.#watch;
+    this.#change({
+      cycle: cycle + 1,
+      // A transcript written just before a reboot reads as running. Only a process shows that the session is back.
+      run: { ...run, cycles: run.cycles + 1, bootId: position?.wasHeld ? bootId() : run.bootId },
+      lastPoll: { atMs: Date.now(), job },
+      position,
+      memory,
+      state: status.state,
+      activity: status.activity,
+      unknownStreak: status.state === "unknown" ? unknownStreak + 1 : 0,
+      hasUnjudged: hasUnjudged || !news.isEmpty || workerNews.size > 0,
+    });
+  }
+
+  /** A call counts even if we are killed during it. The cycle must then start over, so only the count is stored. */
+  #countModelCall(previous: Watch): void {
+    const run = { ...this.#watch.run, modelCalls: previous.run.modelCalls + 1 };
+    this.#change({ run });
+    this.#write({ ...previous, run: { ...run, cycles: previous.run.cycles } });
+  }
+
+  /** The report goes first: after a crash between the two, the next cycle writes over it and nothing is lost. */
+  #record(cycle: Cycle): void {
+    const { findings, remark, previous } = cycle;
+    if (findings.length > 0 || remark) {
+      saveReport(this.#context, this.#watch, renderCycle(this.#watch, cycle, this.#context.redact));
+    }
+    this.#save({ lastFinding: findings[0]?.name ?? previous.lastFinding });
+  }
+
+  #dropCancelRequest(): void {
+    const { settings, dryRun } = this.#context;
+    if (!dryRun) fs.rmSync(placesOf(settings.llmDir, this.#watch.key).cancel, { force: true });
+  }
+
+  #change(changes: Partial<Watch>): void {
+    this.#watch = { ...this.#watch, ...changes };
+  }
+
+  #save(changes: Partial<Watch> = {}): void {
+    this.#change(changes);
+    this.#write(this.#watch);
+  }
+
+  #write(watch: Watch): void {
+    const { settings, dryRun } = this.#context;
+    if (!dryRun) writeState(placesOf(settings.llmDir, watch.key).watch, WATCH_FORMAT, watch);
+  }
 }

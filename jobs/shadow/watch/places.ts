@@ -1,10 +1,12 @@
-// What shadow keeps under <llmDir>/agentcron/shadow.
+// Where watches are kept, and which have work to do. Every tick asks, so this loads no schema and reads no session.
+import fs from "node:fs";
 import path from "node:path";
 import { shortHash } from "../../../src/base/hash.ts";
+import { parseObject } from "../../../src/base/json.ts";
 import { statePath } from "../../../src/base/paths.ts";
 import type { Settings } from "../../../src/job.ts";
-import { listFolder } from "../../../src/os/files.ts";
-import type { WatchRequest } from "../request.ts";
+import { ifPresent, listFolder } from "../../../src/os/files.ts";
+import { declaresWatch, type WatchOptions, type WatchRequest } from "../request.ts";
 
 export function placesOf(llmDir: string, key: string) {
   const folder = statePath(llmDir, "shadow", "watches", key);
@@ -29,4 +31,23 @@ export function listWatchKeys(llmDir: string): string[] {
 /** Made from the config's own words, so that a tick can find the watch without looking anything up. */
 export function declaredKey({ configFile }: Settings, { session, skill, mode = "propose" }: WatchRequest): string {
   return shortHash(JSON.stringify(["config", configFile, session, skill, mode]));
+}
+
+export function hasPendingWork(settings: Settings, options: WatchOptions): boolean {
+  const hasUndo = (key: string) => fs.existsSync(placesOf(settings.llmDir, key).undo);
+  return pendingKeys(settings, options).length > 0 || listWatchKeys(settings.llmDir).some(hasUndo);
+}
+
+/** The watches of this job that have yet to start, to end, or to get their final note. */
+export function pendingKeys(settings: Settings, options: WatchOptions): string[] {
+  const declared = declaresWatch(options) ? [declaredKey(settings, options)] : [];
+  return [...new Set([...declared, ...listWatchKeys(settings.llmDir)])].filter((key) => {
+    const text = ifPresent(() => fs.readFileSync(placesOf(settings.llmDir, key).watch, "utf8"));
+    if (text === undefined) return declared.includes(key);
+    const watch = parseObject(text);
+    // The run sets a damaged file aside, and says so.
+    if (!watch) return true;
+    if (watch.ending) return watch.noteDue === true && watch.driver !== "command";
+    return watch.driver === "detached" || declared.includes(key);
+  });
 }

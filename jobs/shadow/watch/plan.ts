@@ -5,38 +5,37 @@ import { MODEL_AGENTS } from "../../../src/agents/registry.ts";
 import { UsageError } from "../../../src/base/errors.ts";
 import { shortHash } from "../../../src/base/hash.ts";
 import { expandHome } from "../../../src/base/paths.ts";
-import type { Settings } from "../../../src/job.ts";
+import { listOf } from "../../../src/base/text.ts";
+import type { Settings, WorkContext } from "../../../src/job.ts";
 import { realPath } from "../../../src/os/files.ts";
 import { bootId } from "../../../src/os/process-identity.ts";
-import { createRedactor } from "../../../src/redact/redactor.ts";
 import { identifySession } from "../../../src/seq/locate.ts";
-import { DEFAULT_MAX_DURATION_MS, DEFAULT_MAX_MODEL_CALLS, type WatchRequest } from "../request.ts";
+import type { WatchRequest } from "../request.ts";
 import { type Contract, readContract } from "../skill/contract.ts";
 import { findSkillFolder, isProtected } from "../skill/lookup.ts";
-import type { Terms, Watch } from "./watch.ts";
+import { declaredKey } from "./places.ts";
+import { type Terms, termsSchema, type Watch } from "./watch.ts";
 
-export interface Plan {
-  /** As it would be if it had never run. */
-  watch: Watch;
-  contract: Contract;
-}
-
-/** An unknown session is no error here: the first cycle reports it. */
+/** Gives the watch as if it had never run. An unknown session is no error here: the first cycle reports it. */
 export async function planWatch(
   request: WatchRequest,
-  settings: Settings,
-  { cwd = process.cwd(), showTitle = createRedactor(settings.redact) } = {},
-): Promise<Plan> {
+  { settings, redact }: WorkContext,
+  driver: Watch["driver"] = "command",
+): Promise<{ watch: Watch; contract: Contract }> {
+  const isDeclared = driver === "config";
+  const configFolder = settings.configFile ? path.dirname(settings.configFile) : settings.home;
+  const cwd = isDeclared ? configFolder : process.cwd();
   const terms = termsOf(request, settings);
   const target = { query: expandHome(request.session.trim(), settings.home), cwd };
-  const session = await identifySession(target, settings.sources, showTitle);
+  const session = await identifySession(target, { sources: settings.sources, redact, hideTitles: isDeclared });
   const dir = findSkillFolder(request.skill, { settings, cwd, session, skillsRoot: request.skillsRoot });
   const contract = readContract(dir);
   const { alias, explicitOnly } = contract;
+  // Each mode has its own cursor, so that `apply` can act on what `propose` has already reported.
+  const key = shortHash(JSON.stringify([session?.id ?? target.query, realPath(dir), terms.mode]));
   const watch: Watch = {
-    // Each mode has its own cursor, so that `apply` can act on what `propose` has already reported.
-    key: shortHash(JSON.stringify([session?.id ?? target.query, realPath(dir), terms.mode])),
-    driver: "command",
+    key: isDeclared ? declaredKey(settings, request) : key,
+    driver,
     target: { ...target, id: session?.id, source: session?.source },
     skill: { name: path.basename(dir), alias, dir, protected: isProtected(dir, alias), explicitOnly },
     terms,
@@ -62,36 +61,24 @@ export function continueWatch(planned: Watch, stored: Watch | undefined): Watch 
 }
 
 export function withTerms(stored: Watch, terms: Terms): Watch {
-  // What was tallied with excerpts must not reach a summary that allows none.
+  // Findings that were tallied with excerpts must not reach a summary that allows none.
   const tallies = stored.terms.rawExcerpts && !terms.rawExcerpts ? { findings: [], actions: [] } : {};
   return { ...stored, terms, ...tallies };
 }
 
 export function termsOf(request: WatchRequest, settings: Settings): Terms {
-  const { mode = "propose", until = "stopped", model, objective, maxCycles, validate, action } = request;
+  const includeWorkers = request.includeWorkers === true || request.until === "workers";
+  const durations = { intervalMs: request.interval, maxDurationMs: request.maxDuration };
+  const terms = termsSchema.parse({ ...request, ...durations, includeWorkers });
+  const { mode, model, validate, action } = terms;
   if (mode === "apply" && !model && !settings.model) {
-    throw new UsageError(
-      `Apply mode needs a model. Add ${MODEL_AGENTS.map((name) => `--model ${name}`).join(" or ")}, or set \`model\` in the config.`,
-    );
+    const flags = MODEL_AGENTS.map((name) => `--model ${name}`);
+    throw new UsageError(`Apply mode needs a model. Add ${listOf(flags, "or")}, or set \`model\` in the config.`);
   }
   if (mode !== "apply" && (validate !== undefined || action !== undefined)) {
     throw new UsageError(`--validate and --action never run in ${mode} mode. Add --mode apply, or leave them out.`);
   }
-  return {
-    mode,
-    model,
-    objective,
-    includeWorkers: request.includeWorkers === true || until === "workers",
-    rawExcerpts: request.rawExcerpts ?? false,
-    until,
-    intervalMs: request.interval,
-    maxDurationMs: request.maxDuration ?? DEFAULT_MAX_DURATION_MS,
-    maxCycles,
-    maxModelCalls: request.maxModelCalls ?? DEFAULT_MAX_MODEL_CALLS,
-    keepPolling: request.keepPolling ?? false,
-    validate,
-    action,
-  };
+  return terms;
 }
 
 /** `--model` wins over the config, but keeps the config's choice among that agent's models. */

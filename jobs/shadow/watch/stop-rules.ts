@@ -1,6 +1,7 @@
 // When a watch ends, and what each ending means.
 import { MINUTE_MS } from "../../../src/base/duration.ts";
 import { EXIT } from "../../../src/base/errors.ts";
+import { bootId, bootTimeMs } from "../../../src/os/process-identity.ts";
 import type { Poll } from "../../../src/seq/poll.ts";
 import type { EndReason, Watch } from "./watch.ts";
 
@@ -15,7 +16,7 @@ export const ENDINGS: Record<EndReason, { because: string; exitCode: number }> =
   unknown: { because: "the state was unknown twice in a row", exitCode: EXIT.stateUnknown },
 };
 
-/** For a watch that has counted this poll. With `once`, the caller's loop is the bound. */
+/** Call it once the watch has counted this poll. With `once`, the bounds on time and cycles do not apply. */
 export function endReason(watch: Watch, poll: Poll, { once }: { once?: boolean }): EndReason | undefined {
   const { terms, run } = watch;
   const { state, activity } = poll.status;
@@ -32,7 +33,7 @@ export function remainingMs({ run, terms }: Watch): number {
 }
 
 /** A reboot stops every session. One that has not run since is given time to be restored. */
-export function awaitsRestore(watch: Watch, poll: Poll, boot: { id: string; timeMs: number }): boolean {
-  const isSoonAfterReboot = watch.run.bootId !== boot.id && Date.now() - boot.timeMs < RESTORE_GRACE_MS;
+export function awaitsRestore(watch: Watch, poll: Poll): boolean {
+  const isSoonAfterReboot = watch.run.bootId !== bootId() && Date.now() - bootTimeMs() < RESTORE_GRACE_MS;
   return isSoonAfterReboot && poll.status.state !== "running" && remainingMs(watch) > 0;
 }

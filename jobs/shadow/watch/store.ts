@@ -3,30 +3,40 @@ import path from "node:path";
 import { DAY_MS } from "../../../src/base/duration.ts";
 import type { WorkContext } from "../../../src/job.ts";
 import { listFolder, statIfPresent, writePrivate } from "../../../src/os/files.ts";
-import { lockHolder } from "../../../src/os/lock.ts";
-import { type ReadStateOptions, readState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
+import { lockHolder, tryLock } from "../../../src/os/lock.ts";
+import { peekState, readState, type Versioned, versionOf } from "../../../src/os/versioned.ts";
 import { listWatchKeys, placesOf } from "./places.ts";
-import { type Watch, watchSchema } from "./watch.ts";
+import { WATCH_FORMAT, type Watch } from "./watch.ts";
 
-const FORMAT: StateFormat<Watch> = { check: (stored) => watchSchema.safeParse(stored).data };
-const REPORT_HEADER = "<!-- agentcron shadow report, version 1 -->";
-
+const REPORT_FORMAT: Versioned<string> = {};
+const REPORT_HEADER = `<!-- agentcron shadow report, version ${versionOf(REPORT_FORMAT)} -->`;
 const MAX_REPORTS = 200;
 const MAX_AGE_MS = 30 * DAY_MS;
 const MAX_OLD_DECLARED = 200;
 
-export function readWatch(llmDir: string, key: string, options: ReadStateOptions): Watch | undefined {
-  return readState(placesOf(llmDir, key).watch, FORMAT, options);
+/** Gives undefined, without running `work`, if another process holds the watch. A dry run takes no lock. */
+export async function withWatchLock<T>({ settings, dryRun }: WorkContext, key: string, work: () => T | Promise<T>) {
+  const lock = dryRun ? undefined : await tryLock(placesOf(settings.llmDir, key).lock);
+  try {
+    return lock || dryRun ? await work() : undefined;
+  } finally {
+    lock?.release();
+  }
+}
+
+export function readWatch({ settings, log, dryRun }: WorkContext, key: string): Watch | undefined {
+  return readState(placesOf(settings.llmDir, key).watch, WATCH_FORMAT, { warn: log.warn, readOnly: dryRun });
 }
 
 /** Newest first. Changes nothing. */
 export function listWatches(llmDir: string, warn: (message: string) => void): Watch[] {
-  const watches = listWatchKeys(llmDir).flatMap((key) => readWatch(llmDir, key, { warn, readOnly: true }) ?? []);
+  const read = (key: string) => readState(placesOf(llmDir, key).watch, WATCH_FORMAT, { warn, readOnly: true }) ?? [];
+  const watches = listWatchKeys(llmDir).flatMap(read);
   return watches.sort((a, b) => b.run.startedMs - a.run.startedMs);
 }
 
-export function saveWatch({ settings, dryRun }: WorkContext, watch: Watch): void {
-  if (!dryRun) writeState(placesOf(settings.llmDir, watch.key).watch, FORMAT, watch);
+export function isCancelRequested({ settings, dryRun }: WorkContext, { key }: Watch): boolean {
+  return !dryRun && fs.existsSync(placesOf(settings.llmDir, key).cancel);
 }
 
 /** Stores the report of the watch's current cycle, and drops the oldest past the limit. */
@@ -49,7 +59,7 @@ export function pruneWatches(llmDir: string): void {
   for (const key of old.sort((a, b) => lastWrite(b) - lastWrite(a))) {
     const places = placesOf(llmDir, key);
     if (lockHolder(places.lock) !== undefined || fs.existsSync(places.undo)) continue;
-    const watch = readWatch(llmDir, key, { warn() {}, readOnly: true });
+    const watch = peekState(places.watch, WATCH_FORMAT);
     if (watch?.driver === "detached" && !watch.ending) continue;
     // A declared watch would start again if its end were forgotten.
     const isKept = watch?.driver === "config" && declaredKept++ < MAX_OLD_DECLARED;

@@ -1,8 +1,10 @@
 // A watch as it is stored: what was asked, and all that one cycle hands to the next.
 import * as z from "zod";
+import { asObject, type Immutable } from "../../../src/base/json.ts";
+import type { StateFormat } from "../../../src/os/versioned.ts";
 import { positionSchema, targetSchema } from "../../../src/seq/position.ts";
 import { ACTIVITIES, STATES } from "../../../src/seq/status.ts";
-import { MODELS, MODES, UNTIL } from "../request.ts";
+import { DEFAULT_MAX_DURATION_MS, DEFAULT_MAX_MODEL_CALLS, MODELS, MODES, UNTIL } from "../request.ts";
 
 const skillSchema = z.object({
   /** Its folder's name. */
@@ -15,38 +17,30 @@ const skillSchema = z.object({
   explicitOnly: z.boolean(),
 });
 
-const termsSchema = z.object({
-  mode: z.enum(MODES),
+/** What the user asked for, with the defaults filled in. */
+export const termsSchema = z.object({
+  mode: z.enum(MODES).default("propose"),
   model: z.enum(MODELS).optional(),
   objective: z.string().optional(),
   includeWorkers: z.boolean(),
-  rawExcerpts: z.boolean(),
-  until: z.enum(UNTIL),
+  rawExcerpts: z.boolean().default(false),
+  until: z.enum(UNTIL).default("stopped"),
   intervalMs: z.number().optional(),
-  maxDurationMs: z.number(),
+  maxDurationMs: z.number().default(DEFAULT_MAX_DURATION_MS),
   maxCycles: z.number().optional(),
-  maxModelCalls: z.number(),
-  keepPolling: z.boolean(),
+  maxModelCalls: z.number().default(DEFAULT_MAX_MODEL_CALLS),
+  keepPolling: z.boolean().default(false),
   validate: z.string().optional(),
   action: z.string().optional(),
 });
 
-const cursorSchema = z.object({
-  last_seen_turn_index: z.number().nullable(),
-  last_seen_assistant_message_index: z.number().nullable(),
-  last_seen_assistant_timestamp: z.string().nullable(),
-  last_seen_tool_call_id: z.string().nullable(),
-  last_seen_tool_end_timestamp: z.string().nullable(),
-  last_seen_session_state: z.enum(STATES),
-  last_reported_finding: z.string().nullable(),
-});
-
+/** What the rules remember between cycles. */
 const memorySchema = z.object({
   /** How the skill's text reached the session: loaded by the client, or read as a file. */
   seen: z.enum(["activated", "read"]).optional(),
   /** A turn, not yet ended, whose prompt asked for the skill. */
   askedInTurn: z.number().optional(),
-  /** Calls that read the skill's file and have no result yet. */
+  /** The id of the latest call that reads the skill's file. */
   reading: z.string().optional(),
   /** Failures in a row, by the call's fingerprint. */
   failures: z.record(z.string(), z.number()),
@@ -64,7 +58,7 @@ const memorySchema = z.object({
 
 const tallySchema = z.array(z.object({ name: z.string(), count: z.number(), latest: z.string() }));
 
-export const watchSchema = z.object({
+const watchSchema = z.object({
   key: z.string(),
   /** Who runs its cycles: the `shadow` command, any `shadow` job, or the job that declares it. */
   driver: z.enum(["command", "detached", "config"]),
@@ -81,9 +75,11 @@ export const watchSchema = z.object({
     })
     .optional(),
   cycle: z.number(),
-  cursor: cursorSchema.optional(),
+  /** Absent before the first cycle. */
+  state: z.enum(STATES).optional(),
   activity: z.enum(ACTIVITIES).optional(),
   unknownStreak: z.number(),
+  lastFinding: z.string().optional(),
   position: positionSchema.optional(),
   /** How far the model has read. Its evidence is read again from here, so that none need be stored. */
   judged: positionSchema.optional(),
@@ -97,11 +93,22 @@ export const watchSchema = z.object({
   noteDue: z.boolean(),
 });
 
-export type Watch = z.infer<typeof watchSchema>;
+export const WATCH_FORMAT: StateFormat<Watch> = {
+  migrations: [
+    // Version 1 stored the whole cursor, though all but these two fields follow from the position.
+    (watch) => {
+      const { last_seen_session_state: state, last_reported_finding: finding } = asObject(watch.cursor);
+      return { ...watch, state, lastFinding: finding ?? undefined };
+    },
+  ],
+  check: (stored) => watchSchema.safeParse(stored).data,
+};
+
+/** Only a `WatchOwner` moves a watch on. */
+export type Watch = Immutable<z.infer<typeof watchSchema>>;
 export type Skill = Watch["skill"];
 export type Terms = Watch["terms"];
-export type Cursor = z.infer<typeof cursorSchema>;
-export type Memory = Watch["memory"];
+export type Memory = z.infer<typeof memorySchema>;
 export type Tally = Watch["findings"];
 export type EndReason = NonNullable<Watch["ending"]>["reason"];
 

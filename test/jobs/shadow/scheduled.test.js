@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
+import { ClaudeTranscript } from "../../support/transcripts.js";
 import { holdSession, makeWatchedHome, readAll } from "../../support/watching.js";
 
 async function watchDetached(...flags) {
@@ -67,6 +68,15 @@ describe("the shadow job", () => {
     configure({ jobs: { "session-save": false, snapshot: false, review } });
     expect([await tick(), await tick(), await tick()]).toMatchObject([[{ job: "review" }], [{ job: "review" }], []]);
     expect(readAll(notes())).toContain("--max-cycles was reached");
+  });
+
+  it("finds a declared session by its title, and so the skills of its project", async () => {
+    const { home, configure, tick } = makeWatchedHome();
+    home.write("app/.claude/skills/local/SKILL.md", "Be brief.");
+    new ClaudeTranscript(home, { cwd: home.at("app") }).prompt("Go").reply("Done").title("My task");
+    const review = { type: "shadow", session: "My task", skill: "local" };
+    configure({ jobs: { "session-save": false, snapshot: false, review } });
+    expect(await tick()).toMatchObject([{ status: "ok", summary: expect.stringContaining("session stopped") }]);
   });
 
   it("refuses a declared watch without a skill", async () => {

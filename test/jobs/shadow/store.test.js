@@ -30,6 +30,14 @@ describe("what shadow stores", () => {
     expect(next.split("\n")[0]).toBe(earlier.split("\n")[0]);
   });
 
+  it.each(["watch-v1.json", "watch-v2.json"])("lists %s with its state and last finding", async (sample) => {
+    const { home, places, copy } = homeWithSample();
+    copy(sample, places.watch);
+    expect(JSON.parse((await home.run(["shadow", "--list", "--json"])).stdout)).toMatchObject([
+      { status: "detached", cycles: 1, state: "running", activity: "idle", finding: "tooling_gap" },
+    ]);
+  });
+
   it("undoes the edits in a journal of version 1", async () => {
     const { home, places, copy, skillFile } = homeWithSample();
     copy("undo-v1.json", places.undo);
