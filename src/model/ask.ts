@@ -2,16 +2,15 @@
 
 import path from "node:path";
 import * as z from "zod";
-import type { ModelQuestion } from "../agents/agent.ts";
+import type { ModelQuestion, ModelWorkspace } from "../agents/agent.ts";
 import { mendMentions } from "../agents/mentions.ts";
-import type { AgentName } from "../agents/registry.ts";
-import { AGENTS, MODEL_EXAMPLE } from "../agents/registry.ts";
+import { AGENTS, type AgentName, MODEL_EXAMPLE } from "../agents/registry.ts";
 import { MINUTE_MS } from "../base/duration.ts";
 import { Failure } from "../base/errors.ts";
 import { stripControls } from "../base/text.ts";
 import type { Redact } from "../redact/redactor.ts";
 import { createCondenser, dropMiddle, MAX_MATERIAL_CHARS } from "./condense.ts";
-import { Workspace } from "./workspace.ts";
+import { withWorkspace } from "./workspace.ts";
 
 export type Model = { via: AgentName; name?: string } | { command: string[] };
 
@@ -38,43 +37,31 @@ export async function askModel<Reply>(question: Question<Reply>): Promise<Reply>
   if (!model) throw new Failure(`No model is configured. Add ${MODEL_EXAMPLE} to the config.`);
   const prompt = composePrompt(question);
   const name = "via" in model ? model.via : path.basename(model.command[0] ?? "");
-  const workspace = new Workspace({ name, redact, signal, timeoutMs });
-  try {
-    return readReply(await call(model, prompt, workspace), schema, workspace);
-  } finally {
-    workspace.remove();
-  }
+  return withWorkspace({ name, redact, signal, timeoutMs }, async (workspace) =>
+    readReply(await call(model, prompt, workspace), schema, workspace),
+  );
 }
 
-function condense(material: string): string {
+function composePrompt({ redact, ...question }: Question<unknown>): ModelQuestion {
+  const instructions = `${dropMiddle(redact(question.instructions), MAX_PART_CHARS)}\n\n${CAUTION}`;
   const condenser = createCondenser(MAX_PART_CHARS);
-  for (const paragraph of material.split("\n\n")) condenser.add(paragraph);
-  return condenser.text();
-}
-
-function composePrompt<Reply>({
-  instructions: given,
-  material: text,
-  schema: shape,
-  redact,
-}: Question<Reply>): ModelQuestion {
-  const instructions = `${dropMiddle(redact(given), MAX_PART_CHARS)}\n\n${CAUTION}`;
+  for (const paragraph of stripControls(redact(question.material)).split("\n\n")) condenser.add(paragraph);
   // The tags also keep material that starts with a slash from being read as one of a client's commands.
-  const material = `<material>\n${condense(stripControls(redact(text))).replace(/<(?=\/?material>)/gi, "< ")}\n</material>\n`;
+  const material = `<material>\n${condenser.text().replace(/<(?=\/?material>)/gi, "< ")}\n</material>\n`;
   // Some clients' validators do not know the draft that zod names.
-  const { $schema: _draft, ...schema } = z.toJSONSchema(shape, { io: "input" });
+  const { $schema: _draft, ...schema } = z.toJSONSchema(question.schema, { io: "input" });
   const format = `Reply with one JSON object and nothing else, following this schema: ${JSON.stringify(schema)}`;
   return { instructions, material, schema, whole: `${instructions}\n\n${format}\n\n${material}` };
 }
 
-function call(model: Model, prompt: ModelQuestion, workspace: Workspace): Promise<string> {
+function call(model: Model, prompt: ModelQuestion, workspace: ModelWorkspace): Promise<string> {
   if ("command" in model) return workspace.run(model.command, prompt.whole);
   const { ask } = AGENTS[model.via];
   if (!ask) throw workspace.failure("cannot be asked without tools");
   return ask({ ...prompt, model: model.name }, workspace);
 }
 
-function readReply<Reply>(answer: string, schema: z.ZodType<Reply>, workspace: Workspace): Reply {
+function readReply<Reply>(answer: string, schema: z.ZodType<Reply>, workspace: ModelWorkspace): Reply {
   if (answer.trim() === "") throw workspace.failure("gave an empty reply");
   // Plain chat models wrap their JSON in a fence or a remark.
   const object = parseOutermostObject(answer) ?? parseOutermostObject(answer.slice(answer.lastIndexOf("```json") + 1));

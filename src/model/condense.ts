@@ -8,33 +8,13 @@ const SEPARATOR = "\n\n";
 /** What a piece costs besides its text: a separator, and perhaps a mark of omission. */
 const OVERHEAD = OMISSION.length + 2 * SEPARATOR.length;
 
-export interface Condenser {
-  /** Adds the next piece, such as one message. Redact it first: half a secret is not recognised. */
-  add(text: string): void;
-  /** Everything, if it fits. */
-  text(): string;
-}
-
 interface Piece {
   index: number;
   text: string;
 }
 
 export function createCondenser(maxChars = MAX_MATERIAL_CHARS): Condenser {
-  let whole: string[] | undefined = [];
-  let wholeChars = -SEPARATOR.length;
-  const sampler = new Sampler(maxChars);
-  return {
-    add(text) {
-      wholeChars += SEPARATOR.length + text.length;
-      if (whole && wholeChars <= maxChars) whole.push(text);
-      else {
-        for (const piece of [...(whole ?? []), text]) sampler.add(piece);
-        whole = undefined;
-      }
-    },
-    text: () => whole?.join(SEPARATOR) ?? sampler.text(),
-  };
+  return new Condenser(maxChars);
 }
 
 /** Keeps a text's start and end, since the one says what it is about and the other how it came out. */
@@ -47,39 +27,44 @@ export function dropMiddle(text: string, maxChars: number): string {
   return Buffer.from(start + OMISSION + end).toString();
 }
 
-class Sampler {
+class Condenser {
   readonly #maxChars: number;
+  /** All the pieces, for as long as they fit. */
+  #whole: string[] | undefined = [];
+  #wholeChars = -SEPARATOR.length;
   readonly #head: Piece[] = [];
   #middle: Piece[] = [];
   readonly #tail: Piece[] = [];
-  #headChars = 0;
-  #middleChars = 0;
   #tailChars = 0;
   #count = 0;
-  /** Every so-manyth piece of the middle is kept. It doubles whenever they outgrow their share. */
+  /** The middle keeps one piece in this many. It doubles whenever the middle outgrows its share. */
   #stride = 1;
 
   constructor(maxChars: number) {
     this.#maxChars = maxChars;
   }
 
+  /** Adds the next piece, such as one message. Redact it first: half a secret is not recognised. */
   add(text: string): void {
+    this.#wholeChars += SEPARATOR.length + text.length;
+    if (this.#wholeChars > this.#maxChars) this.#whole = undefined;
+    this.#whole?.push(text);
     const piece = { index: this.#count++, text: dropMiddle(text, this.#maxChars / 8 - OVERHEAD) };
-    if (this.#head.length === piece.index && this.#headChars + cost(piece) <= this.#maxChars * 0.25) {
+    if (this.#head.length === piece.index && costOf([...this.#head, piece]) <= this.#maxChars * 0.25) {
       this.#head.push(piece);
-      this.#headChars += cost(piece);
       return;
     }
     this.#tail.push(piece);
-    this.#tailChars += cost(piece);
+    this.#tailChars += costOf([piece]);
     while (this.#tailChars > this.#maxChars * 0.4) {
       const oldest = this.#tail.shift() as Piece;
-      this.#tailChars -= cost(oldest);
+      this.#tailChars -= costOf([oldest]);
       this.#sample(oldest);
     }
   }
 
   text(): string {
+    if (this.#whole) return this.#whole.join(SEPARATOR);
     const pieces = [...this.#head, ...this.#middle, ...this.#tail];
     const followsGap = ({ index }: Piece, position: number) => index > (pieces[position - 1]?.index ?? -1) + 1;
     return pieces
@@ -89,15 +74,12 @@ class Sampler {
 
   #sample({ index, text }: Piece): void {
     if (index % this.#stride !== 0) return;
-    const piece = { index, text: dropMiddle(text, this.#maxChars / 50) };
-    this.#middle.push(piece);
-    this.#middleChars += cost(piece);
-    while (this.#middleChars > this.#maxChars * 0.35 && this.#stride <= index) {
+    this.#middle.push({ index, text: dropMiddle(text, this.#maxChars / 50) });
+    while (costOf(this.#middle) > this.#maxChars * 0.35 && this.#stride <= index) {
       this.#stride *= 2;
       this.#middle = this.#middle.filter((kept) => kept.index % this.#stride === 0);
-      this.#middleChars = this.#middle.reduce((sum, kept) => sum + cost(kept), 0);
     }
   }
 }
 
-const cost = ({ text }: Piece) => text.length + OVERHEAD;
+const costOf = (pieces: Piece[]) => pieces.reduce((sum, { text }) => sum + text.length + OVERHEAD, 0);

@@ -10,7 +10,7 @@ import { type ExecResult, exec } from "../os/exec.ts";
 import { MAX_DOCUMENT_BYTES } from "../os/files.ts";
 import type { Redact } from "../redact/redactor.ts";
 
-export interface WorkspaceOptions {
+interface WorkspaceOptions {
   /** The model's program, for messages. */
   name: string;
   redact: Redact;
@@ -18,52 +18,40 @@ export interface WorkspaceOptions {
   timeoutMs: number;
 }
 
-/** Where one question's programs run: a new folder, so that no project's instructions or settings apply. */
-export class Workspace implements ModelWorkspace {
-  readonly #folder = fs.mkdtempSync(path.join(os.tmpdir(), "agentcron-model-"));
-  readonly #options: WorkspaceOptions;
-
-  constructor(options: WorkspaceOptions) {
-    this.#options = options;
-  }
-
-  write(name: string, content: string): string {
-    const file = path.join(this.#folder, name);
-    fs.writeFileSync(file, content, { mode: 0o600 });
-    return file;
-  }
-
-  async run(argv: string[], input?: string, findError?: (stdout: string) => string | undefined): Promise<string> {
-    const { signal, timeoutMs } = this.#options;
-    const result = await exec(argv, {
-      cwd: this.#folder,
-      env: withoutCallerVariables(process.env),
-      input,
-      signal,
-      timeoutMs,
-      maxOutputBytes: MAX_DOCUMENT_BYTES + 1,
-    });
-    if (result.timedOut) throw this.failure(`did not answer within ${formatDuration(timeoutMs)}`);
-    if (Buffer.byteLength(result.stdout) > MAX_DOCUMENT_BYTES) throw this.failure("replied with over 10 MB");
-    const error = findError?.(result.stdout);
-    if (error) throw this.failure("failed", error);
-    if (result.exitCode !== 0) throw this.failure(`exited with ${result.exitCode}`, this.#lastWords(result));
-    return result.stdout;
-  }
+/** Gives `work` a new folder for one question's programs, so that no project's instructions or settings apply. */
+export async function withWorkspace<T>(options: WorkspaceOptions, work: (workspace: ModelWorkspace) => Promise<T>) {
+  const { name, redact, signal, timeoutMs } = options;
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "agentcron-model-"));
 
   /** `evidence` is the program's own text, so it is redacted and cut. */
-  failure(what: string, evidence?: string): Failure {
-    const { name, redact } = this.#options;
-    return new Failure(`The model (${name}) ${what}${evidence ? `: ${clip(oneLine(redact(evidence)), 300)}` : "."}`);
-  }
+  const failure = (what: string, evidence?: string) =>
+    new Failure(`The model (${name}) ${what}${evidence ? `: ${clip(oneLine(redact(evidence)), 300)}` : "."}`);
 
-  remove(): void {
-    fs.rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 });
-  }
+  const write: ModelWorkspace["write"] = (file, content) => {
+    fs.writeFileSync(path.join(folder, file), content, { mode: 0o600 });
+    return path.join(folder, file);
+  };
 
-  /** A client may echo the prompt before its error, and a crash ends in a stack, so the last line that names an error is best. */
-  #lastWords({ stdout, stderr }: ExecResult): string | undefined {
-    const lines = this.#options.redact(stderr.trim() || stdout.trim()).split("\n");
-    return lines.slice(-20).findLast((line) => /^\w*error\b/i.test(line)) ?? lines.at(-1);
+  const run: ModelWorkspace["run"] = async (argv, input, findError) => {
+    const limits = { signal, timeoutMs, maxOutputBytes: MAX_DOCUMENT_BYTES + 1 };
+    const result = await exec(argv, { cwd: folder, env: withoutCallerVariables(process.env), input, ...limits });
+    if (result.timedOut) throw failure(`did not answer within ${formatDuration(timeoutMs)}`);
+    if (Buffer.byteLength(result.stdout) > MAX_DOCUMENT_BYTES) throw failure("replied with over 10 MB");
+    const error = findError?.(result.stdout);
+    if (error) throw failure("failed", error);
+    if (result.exitCode !== 0) throw failure(`exited with ${result.exitCode}`, errorLine(result, redact));
+    return result.stdout;
+  };
+
+  try {
+    return await work({ write, run, failure });
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }
+}
+
+/** A client may echo the prompt before its error, and a crash ends in a stack, so prefer a line that names an error. */
+function errorLine({ stdout, stderr }: ExecResult, redact: Redact): string | undefined {
+  const lines = redact(stderr.trim() || stdout.trim()).split("\n");
+  return lines.slice(-20).findLast((line) => /^\w*error\b/i.test(line)) ?? lines.at(-1);
 }
