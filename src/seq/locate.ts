@@ -9,8 +9,8 @@ import { looksLikeTranscript, sessionAtPath } from "../catalog/list.ts";
 import type { LiveSession, LiveSessions } from "../live/sessions.ts";
 import { statIfPresent } from "../os/files.ts";
 import { peekSession } from "../sessions/store.ts";
-import { findHolders } from "./holders.ts";
 import type { Target } from "./position.ts";
+import { findHolders } from "./status.ts";
 
 /** Undefined if there is no such session. If several match, a `UsageError` lists them. */
 export async function identifySession(target: Target, options: CatalogOptions) {

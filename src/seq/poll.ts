@@ -1,4 +1,4 @@
-// Following one session: what has happened since the last look, at a cost set by the news and not by the history.
+// Following one session: what has happened since the last look. Only what the transcript has gained is read.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, ifReadable, isExpected } from "../base/errors.ts";
@@ -6,10 +6,9 @@ import type { LiveSessions } from "../live/sessions.ts";
 import type { Redact } from "../redact/redactor.ts";
 import type { SessionRef, Source } from "../sessions/session.ts";
 import { findWorker } from "../sessions/store.ts";
-import { findHolders, type Subject, statusOf } from "./holders.ts";
 import { findUnwritten, locateSession } from "./locate.ts";
 import type { Position, Target } from "./position.ts";
-import { isSurelyHeld, type SessionStatus } from "./status.ts";
+import { findHolders, isSurelyHeld, type SessionStatus, type Subject, statusOf, unwrittenStatus } from "./status.ts";
 import { type Evidence, followTrail } from "./trail.ts";
 
 export interface PollOptions {
@@ -41,7 +40,7 @@ const MAX_WORKERS = 200;
 const SECOND_LOOK_MS = 300;
 const NOTHING_READ = { found: false, quietMs: 0, skippedLines: 0, shrank: false, workersRunning: 0, workersUnseen: 0 };
 
-/** Never fails for want of a readable session: that is the state `unknown`. */
+/** A session that cannot be read is no error: its state is `unknown`. */
 export async function pollSession(target: Target, from: Position | undefined, options: PollOptions): Promise<Poll> {
   try {
     const known = { ...target, id: from?.sessionId ?? target.id };
@@ -111,7 +110,7 @@ function followWorkers(
   return counts;
 }
 
-/** Tried before any of it is reported: half a worker would come again, and would not show where it has worked. */
+/** Reads the worker silently first. If a read failed half way, its events would be reported twice. */
 function findReadableWorker(parent: SessionRef, { id, trail }: Position["workers"][number]): SessionRef | undefined {
   return ifReadable(() => {
     const ref = findWorker(parent, id);
@@ -120,14 +119,12 @@ function findReadableWorker(parent: SessionRef, { id, trail }: Position["workers
   });
 }
 
-/** A client writes no transcript until its first prompt. */
 function pollUnwritten(target: Target, from: Position | undefined, holders: LiveSessions): Poll {
   const holder = findUnwritten(target, holders);
   if (holder) {
     const directories = holder.cwd === undefined ? [] : [holder.cwd];
     const position = { sessionId: holder.sessionId, directories, workers: [], ...from, wasHeld: true };
-    const reason = "a live process holds it, and it has no transcript yet";
-    return { ...NOTHING_READ, status: { state: "running", activity: holder.activity ?? "idle", reason }, position };
+    return { ...NOTHING_READ, status: unwrittenStatus(holder), position };
   }
   const status: SessionStatus =
     from && !from.trail

@@ -1,12 +1,9 @@
 // What every surface is given, and what it gives back.
 
-import { clip, oneLine } from "../base/text.ts";
-import type { Period } from "../base/time.ts";
-import { wasActive } from "../base/time.ts";
+import { type Period, wasActive } from "../base/time.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Redact } from "../redact/redactor.ts";
-import type { Subject } from "./holders.ts";
-import { Newest } from "./newest.ts";
+import type { Subject } from "./status.ts";
 
 export type Cell = string | number | boolean | undefined;
 export type Row = Record<string, Cell>;
@@ -25,7 +22,25 @@ export interface TimedRow {
   row: Row;
 }
 
-const PREVIEW_LENGTH = 120;
+/** Keeps the `limit` items of highest rank, in memory proportional to the limit. Ties keep their order. */
+export class Newest<Item> {
+  readonly #limit: number;
+  readonly #rank: (item: Item) => number;
+  #items: Item[] = [];
+
+  constructor(limit: number | undefined, rank: (item: Item) => number = () => 0) {
+    this.#limit = limit ?? Number.POSITIVE_INFINITY;
+    this.#rank = rank;
+  }
+
+  add(item: Item): void {
+    if (this.#items.push(item) >= 2 * this.#limit) this.#items = this.oldestFirst();
+  }
+
+  oldestFirst(): Item[] {
+    return this.#items.sort((a, b) => this.#rank(a) - this.#rank(b)).slice(-this.#limit);
+  }
+}
 
 export function isInWindow(query: Query, timeMs: number | undefined): boolean {
   return wasActive(timeMs === undefined ? [] : [[timeMs, timeMs]], query);
@@ -44,14 +59,6 @@ export function mergeSessions(query: Query, rowsOf: (subject: Subject) => TimedR
   return newest.oldestFirst().map(({ row }) => row);
 }
 
-export function preview(text: string | undefined, redact: Redact): string | undefined {
-  return text === undefined ? undefined : clip(oneLine(redact(text)), PREVIEW_LENGTH);
-}
-
 export function isoTime(timeMs: number | undefined): string | undefined {
   return timeMs === undefined ? undefined : (new Date(timeMs).toJSON() ?? undefined);
-}
-
-export function includesIgnoringCase(text: string | undefined, part: string): boolean {
-  return text?.toLowerCase().includes(part.toLowerCase()) ?? false;
 }

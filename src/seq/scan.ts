@@ -2,8 +2,7 @@
 
 import type { SessionEvent, SessionFacts } from "../sessions/session.ts";
 import { openSession } from "../sessions/store.ts";
-import { type Subject, statusOf } from "./holders.ts";
-import type { SessionStatus } from "./status.ts";
+import { type SessionStatus, type Subject, statusOf } from "./status.ts";
 
 /** What is known only at the end of a pass. */
 export interface Ending {

@@ -4,12 +4,10 @@ import { Failure } from "../base/errors.ts";
 import { isWithin } from "../base/paths.ts";
 import { Catalog } from "../catalog/catalog.ts";
 import { callingSession, findSession } from "../catalog/find.ts";
-import type { Listing } from "../catalog/list.ts";
-import { listSessionsUnder, sessionAtPath } from "../catalog/list.ts";
+import { type Listing, listSessionsUnder, sessionAtPath } from "../catalog/list.ts";
 import { statIfPresent } from "../os/files.ts";
-import type { SessionRef } from "../sessions/session.ts";
-import { findHolders } from "./holders.ts";
 import { findUnwritten } from "./locate.ts";
+import { findHolders } from "./status.ts";
 
 export interface Selector {
   /** A path, part of an id, a title or a pane. */
@@ -31,10 +29,7 @@ export async function selectSessions(selector: Selector, catalog: Catalog): Prom
   return { sessions: sessions.flatMap((ref) => (ref.id === caller?.id ? [] : catalog.settle(ref))), problems };
 }
 
-async function findNamed(
-  { session, root, path: file, current }: Selector,
-  catalog: Catalog,
-): Promise<SessionRef | undefined> {
+async function findNamed({ session, root, path: file, current }: Selector, catalog: Catalog) {
   const { sources } = catalog.options;
   const cwd = process.cwd();
   if (file !== undefined) return sessionAtPath(file, sources);

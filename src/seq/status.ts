@@ -1,7 +1,7 @@
 // Whether a session runs. A transcript alone cannot say: after a kill it looks just as it does in a long command.
 import { MINUTE_MS } from "../base/duration.ts";
-import type { LiveSession } from "../live/sessions.ts";
-import type { SessionFacts } from "../sessions/session.ts";
+import { findLiveSessions, type LiveSession, type LiveSessions } from "../live/sessions.ts";
+import type { SessionFacts, SessionRef, Source } from "../sessions/session.ts";
 
 export const STATES = ["running", "stopped", "unknown"] as const;
 export const ACTIVITIES = ["working", "waiting", "idle"] as const;
@@ -10,13 +10,19 @@ export interface SessionStatus {
   state: (typeof STATES)[number];
   /** Only while running. */
   activity?: (typeof ACTIVITIES)[number];
-  /** The evidence, in words that hold nothing from the transcript. */
+  /** The evidence for the state. It never quotes the transcript. */
   reason: string;
   /** A turn is open, and the client gives no sign that would tell work from a wait for approval. */
   mayBeWaiting?: boolean;
 }
 
-export interface StatusEvidence {
+/** A session, and the live processes that may hold it. */
+export interface Subject {
+  ref: SessionRef;
+  holders: LiveSessions;
+}
+
+interface StatusEvidence {
   facts: Pick<SessionFacts, "turnOpen" | "headless" | "leavesTrace">;
   holder?: Pick<LiveSession, "match" | "activity" | "activitySinceMs" | "background" | "abandoned">;
   /** It is a worker, and a process holds its parent. */
@@ -28,10 +34,27 @@ export interface StatusEvidence {
 }
 
 /** For this long after a write, an open turn may be running with no process to show for it. */
-export const FRESH_MS = 2 * MINUTE_MS;
-/** Claude Code says `idle` before it has written the turn's last rows: by 0.1 s, or more on a busy machine. */
+const FRESH_MS = 2 * MINUTE_MS;
+/** A client may say `idle` before it has written the turn's last rows: by 0.1 s, or more on a busy machine. */
 const TRANSCRIPT_LAG_MS = 5000;
 const NO_APPROVAL_SIGN = "the client gives no sign of whether it waits for approval";
+
+/** `refs` add their own folders, which need not be among the sources. */
+export function findHolders(sources: readonly Source[], refs: SessionRef[] = []): Promise<LiveSessions> {
+  const folders = new Map([...refs, ...sources].map(({ agent, dir }) => [`${agent} ${dir}`, { agent, dir }]));
+  return findLiveSessions([...folders.values()]);
+}
+
+export function statusOf({ ref, holders }: Subject, facts: SessionFacts, wasHeld?: boolean): SessionStatus {
+  const parentIsHeld = holders.has(facts.worker?.parentId ?? "");
+  const quietMs = Date.now() - ref.modifiedMs;
+  return judgeStatus({ facts, holder: holders.get(ref.id), parentIsHeld, wasHeld, quietMs });
+}
+
+/** A client writes no transcript until its first prompt. */
+export function unwrittenStatus({ activity = "idle" }: LiveSession): SessionStatus {
+  return { state: "running", activity, reason: "a live process holds it, and it has no transcript yet" };
+}
 
 export function judgeStatus({ facts, holder, parentIsHeld, wasHeld, quietMs }: StatusEvidence): SessionStatus {
   // A daemon finishes the turn of a client that has left, and then keeps the session loaded for a while.

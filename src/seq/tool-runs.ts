@@ -1,16 +1,14 @@
-import type { ToolCall, ToolOutcome } from "../sessions/session.ts";
+import type { SessionEvent, ToolCall, ToolOutcome } from "../sessions/session.ts";
 import type { Tracker } from "./scan.ts";
 
 /** A call and what came of it. */
 export interface ToolRun {
-  call: ToolCall;
+  call: SessionEvent & ToolCall;
   /** Its place among the session's calls. Runs end, and so are reported, in another order. */
   index: number;
-  turn: number;
   /** `unresolved`: it has no result and never will, as after a crash. */
   status: Exclude<ToolOutcome, "ok"> | "completed" | "running" | "unresolved";
   exitCode?: number;
-  timeMs?: number;
   endMs?: number;
   durationMs?: number;
 }
@@ -26,20 +24,14 @@ export function trackToolRuns(report: (run: ToolRun) => void): Tracker {
       if (event.kind === "tool-call") {
         const sameId = open.get(event.id);
         if (sameId) report(sameId);
-        open.set(event.id, {
-          call: event,
-          index: calls++,
-          turn: event.turn,
-          status: "unresolved",
-          timeMs: event.timeMs,
-        });
+        open.set(event.id, { call: event, index: calls++, status: "unresolved" });
       }
       if (event.kind !== "tool-result") return;
       const run = open.get(event.id);
       if (!run) return;
       open.delete(event.id);
       const { outcome, exitCode, timeMs: endMs } = event;
-      const durationMs = elapsedMs(run.timeMs, endMs);
+      const durationMs = elapsedMs(run.call.timeMs, endMs);
       report({ ...run, status: outcome === "ok" ? "completed" : outcome, exitCode, endMs, durationMs });
     },
     finish({ status }) {

@@ -44,17 +44,9 @@ export function followTrail(
     report(event);
   }
   const { facts, bookmark } = cursor.reader;
-  const { count, key, timeMs } = cursor.place;
-  const calls = [...openCalls.values()].slice(-MAX_OPEN_CALLS);
-  const trail = {
-    ...marks,
-    reported: count,
-    key,
-    timeMs,
-    openCalls: calls,
-    bookmark: bookmark(),
-    skippedLines: facts.skippedLines,
-  };
+  const { count: reported, ...place } = cursor.place;
+  marks.openCalls = [...openCalls.values()].slice(-MAX_OPEN_CALLS);
+  const trail = { ...marks, ...place, reported, bookmark: bookmark(), skippedLines: facts.skippedLines };
   return { trail, facts, shrank };
 }
 

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { sessionAtPath } from "../../src/catalog/list.ts";
 import { primaryExecutable } from "../../src/seq/executable.ts";
-import { Newest } from "../../src/seq/newest.ts";
+import { Newest } from "../../src/seq/query.ts";
 import { followTrail } from "../../src/seq/trail.ts";
 import { makeHome } from "../support/home.js";
 import { EXPECTED, RECORDED } from "../support/sessions.js";

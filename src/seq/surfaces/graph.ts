@@ -1,17 +1,14 @@
 import { oneLine } from "../../base/text.ts";
 import type { Redact } from "../../redact/redactor.ts";
 import type { SessionRef, WorkerChange } from "../../sessions/session.ts";
-import { findWorker } from "../../sessions/store.ts";
-import type { Subject } from "../holders.ts";
+import { findWorker, openSession } from "../../sessions/store.ts";
 import { isoTime, mergeSessions, type Query, type Row, type TimedRow } from "../query.ts";
 import { scan, type Tracker } from "../scan.ts";
-
-export interface GraphOptions {
-  includeTools?: boolean;
-}
+import type { Subject } from "../status.ts";
+import type { TurnOptions } from "./turns.ts";
 
 /** A session's own workers, newest first. */
-export function listEdges(query: Query, options: GraphOptions): Row[] {
+export function listEdges(query: Query, options: TurnOptions): Row[] {
   return mergeSessions(query, (subject) => {
     const edges: TimedRow[] = [];
     scan(subject, [trackEdges(subject, options, (edge) => edges.push(edge))]);
@@ -19,7 +16,7 @@ export function listEdges(query: Query, options: GraphOptions): Row[] {
   }).reverse();
 }
 
-export function trackEdges({ ref }: Subject, options: GraphOptions, report: (edge: TimedRow) => void): Tracker {
+export function trackEdges({ ref }: Subject, options: TurnOptions, report: (edge: TimedRow) => void): Tracker {
   const workers = new Map<string, WorkerChange & { timeMs: number | undefined }>();
   return {
     add(event) {
@@ -58,9 +55,8 @@ export function formatDot(edges: Row[], redact: Redact): string[] {
 
 function countTools(ref: SessionRef): Record<string, number> {
   const counts = new Map<string, number>();
-  const add: Tracker["add"] = (event) => {
+  for (const event of openSession(ref).events()) {
     if (event.kind === "tool-call") counts.set(event.name, (counts.get(event.name) ?? 0) + 1);
-  };
-  scan({ ref, holders: new Map() }, [{ add }]);
+  }
   return Object.fromEntries(counts);
 }

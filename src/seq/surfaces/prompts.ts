@@ -1,7 +1,6 @@
-import type { Subject } from "../holders.ts";
-import { Newest } from "../newest.ts";
-import { isInWindow, isoTime, mergeSessions, type Query, type Row, type TimedRow } from "../query.ts";
+import { isInWindow, isoTime, mergeSessions, Newest, type Query, type Row, type TimedRow } from "../query.ts";
 import { knowingRewinds, scan, type Tracker } from "../scan.ts";
+import type { Subject } from "../status.ts";
 
 export interface PromptOptions {
   roles: string[];

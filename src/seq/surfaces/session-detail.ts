@@ -1,13 +1,13 @@
+import { groupBy } from "../../base/group.ts";
 import { oneLine, plural } from "../../base/text.ts";
 import type { Redact } from "../../redact/redactor.ts";
-import type { Subject } from "../holders.ts";
-import { Newest } from "../newest.ts";
-import { type Cell, isoTime, type Query, type Row } from "../query.ts";
+import { type Cell, isoTime, Newest, type Query, type Row } from "../query.ts";
 import type { Ending } from "../scan.ts";
+import type { Subject } from "../status.ts";
 import { type ToolRun, trackToolRuns } from "../tool-runs.ts";
 import { trackEdges } from "./graph.ts";
 import { lifecycleRow } from "./tool-lifecycle.ts";
-import { readTurns } from "./turns.ts";
+import { readTurns, type TurnOptions } from "./turns.ts";
 
 export interface SessionDetail {
   session: Row;
@@ -18,16 +18,12 @@ export interface SessionDetail {
 }
 
 /** Everything about one session, oldest first. The limit applies to its turns and to its tools. */
-export function readDetail(
-  subject: Subject,
-  query: Query,
-  { includeTools }: { includeTools?: boolean },
-): SessionDetail {
-  const keepNone = () => new Newest<ToolRun>(query.limit, ({ index }) => index);
-  let runs = keepNone();
+export function readDetail(subject: Subject, query: Query, { includeTools }: TurnOptions): SessionDetail {
+  const noRuns = () => new Newest<ToolRun>(query.limit, ({ index }) => index);
+  let runs = noRuns();
   let edges: Row[] = [];
   const alongside = () => {
-    [runs, edges] = [keepNone(), []];
+    [runs, edges] = [noRuns(), []];
     return [trackToolRuns((run) => runs.add(run)), trackEdges(subject, {}, ({ row }) => edges.push(row))];
   };
   const { turns, ending } = readTurns(subject, query, { includeTools, alongside });
@@ -73,12 +69,9 @@ export function formatDetail({ session, turns, tools, warnings }: SessionDetail,
   const text = (cell: Cell) => oneLine(redact(String(cell)));
   const bullets = (row: Row) =>
     Object.entries(row).flatMap(([name, cell]) => (cell === undefined ? [] : [`- ${name}: ${text(cell)}`]));
-  const toolLines = new Map<Cell, string[]>();
-  for (const { turn_index, tool_name, lifecycle_status, command_text } of tools) {
-    const lines = toolLines.get(turn_index) ?? [];
-    lines.push(`  - ${text(tool_name)} (${lifecycle_status})${command_text ? `: ${text(command_text)}` : ""}`);
-    toolLines.set(turn_index, lines);
-  }
+  const toolsByTurn = groupBy(tools, (tool) => tool.turn_index);
+  const toolLine = ({ tool_name, lifecycle_status, command_text }: Row) =>
+    `  - ${text(tool_name)} (${lifecycle_status})${command_text ? `: ${text(command_text)}` : ""}`;
   const { session_id, agent, path, state, activity, status_reason, turn_count, total_tokens } = session;
   return [
     `# ${text(session.thread_name ?? session_id)}`,
@@ -91,7 +84,7 @@ export function formatDetail({ session, turns, tools, warnings }: SessionDetail,
       "",
       ...bullets({ user: turn.user_preview, assistant: turn.assistant_preview }),
       ...bullets({ tokens: turn.total_tokens, tools: turn.tool_count }),
-      ...((turn.tools_json && toolLines.get(turn.turn_index)) || []),
+      ...((turn.tools_json && toolsByTurn.get(turn.turn_index)?.map(toolLine)) || []),
     ]),
   ];
 }

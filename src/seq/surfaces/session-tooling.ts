@@ -26,7 +26,7 @@ export function listTooling(query: Query, { summary, groupBy }: ToolingOptions):
   return listRuns(query, (run, ref) => ({
     session_id: ref.id,
     path: ref.path,
-    timestamp: isoTime(run.timeMs),
+    timestamp: isoTime(run.call.timeMs),
     end_timestamp: isoTime(run.endMs),
     call_id: run.call.id,
     tool_name: run.call.name,

@@ -1,8 +1,6 @@
 import { shortHash } from "../../base/hash.ts";
-import { Newest } from "../newest.ts";
-import { isInWindow, isoTime, type Query, type Row } from "../query.ts";
+import { isInWindow, isoTime, Newest, type Query, type Row } from "../query.ts";
 import { scan, type Tracker } from "../scan.ts";
-import { isSameSkill } from "../skill-name.ts";
 
 export interface SkillBlockOptions {
   skill: string;
@@ -15,7 +13,7 @@ interface Sighting {
   block: { skill: string; skill_path: string | undefined; block_hash: string; block_text: string };
 }
 
-/** Both clients hand a skill's text to the model as a message from the user. */
+/** Clients hand a skill's text to the model as a message from the user. */
 const ROLE = "user";
 
 /** The times that a client loaded the skill, oldest first. A mention is not one. */
@@ -45,6 +43,12 @@ export function listSkillBlocks(query: Query, { skill, history }: SkillBlockOpti
     occurrence_count: count,
     roles: ROLE,
   }));
+}
+
+/** `$pdf` and `PDF` both name the skill that a client loaded as `pdf`, or from a plugin as `documents:pdf`. */
+export function isSameSkill(loaded: string, wanted: string): boolean {
+  const name = wanted.trim().replace(/^\$/, "").toLowerCase();
+  return `:${loaded.toLowerCase()}`.endsWith(`:${name}`);
 }
 
 function findSightings(query: Query, skill: string, report: (sighting: Sighting) => void): void {

@@ -25,7 +25,7 @@ export function lifecycleRow(run: ToolRun): Row {
   const { call } = run;
   const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(call.name) ?? [];
   return {
-    turn_index: run.turn,
+    turn_index: call.turn,
     kind: KIND_NAMES[call.toolKind],
     tool_name: call.name,
     lifecycle_status: run.status,
@@ -36,7 +36,7 @@ export function lifecycleRow(run: ToolRun): Row {
     mcp_server: server,
     mcp_tool: tool,
     call_id: call.id,
-    started_at: isoTime(run.timeMs),
+    started_at: isoTime(run.call.timeMs),
     ended_at: isoTime(run.endMs),
   };
 }

@@ -3,8 +3,7 @@ import type { Redact } from "../../redact/redactor.ts";
 import type { SessionRef } from "../../sessions/session.ts";
 import { primaryExecutable } from "../executable.ts";
 import { formatJson } from "../format.ts";
-import { Newest } from "../newest.ts";
-import { isInWindow, mergeSessions, type Query, type Row } from "../query.ts";
+import { isInWindow, mergeSessions, Newest, type Query, type Row } from "../query.ts";
 import { scan } from "../scan.ts";
 import { type ToolRun, trackToolRuns } from "../tool-runs.ts";
 
@@ -26,15 +25,15 @@ export type RunFilter = (run: ToolRun) => boolean;
 export function listRuns(query: Query, toRow: (run: ToolRun, ref: SessionRef) => Row, isWanted?: RunFilter): Row[] {
   return mergeSessions(query, (subject) => {
     const kept = new Newest<ToolRun>(query.limit, ({ index }) => index);
-    const keep = (run: ToolRun) => isInWindow(query, run.timeMs) && (isWanted?.(run) ?? true) && kept.add(run);
+    const keep = (run: ToolRun) => isInWindow(query, run.call.timeMs) && (isWanted?.(run) ?? true) && kept.add(run);
     scan(subject, [trackToolRuns(keep)]);
-    return kept.oldestFirst().map((run) => ({ timeMs: run.timeMs, row: toRow(run, subject.ref) }));
+    return kept.oldestFirst().map((run) => ({ timeMs: run.call.timeMs, row: toRow(run, subject.ref) }));
   });
 }
 
 export function eachRun(query: Query, visit: (run: ToolRun, ref: SessionRef) => void): void {
   query.eachSession((subject) => {
-    scan(subject, [trackToolRuns((run) => isInWindow(query, run.timeMs) && visit(run, subject.ref))]);
+    scan(subject, [trackToolRuns((run) => isInWindow(query, run.call.timeMs) && visit(run, subject.ref))]);
   });
 }
 

@@ -1,6 +1,7 @@
 import { isWithin } from "../../base/paths.ts";
+import { includesIgnoringCase } from "../../base/text.ts";
 import type { Redact } from "../../redact/redactor.ts";
-import { includesIgnoringCase, isoTime, type Query, type Row } from "../query.ts";
+import { isoTime, type Query, type Row } from "../query.ts";
 import type { ToolRun } from "../tool-runs.ts";
 import { eachRun, executableOf, type GroupBy, groupRuns, inputColumns, listRuns, type RunFilter } from "./tool-rows.ts";
 
@@ -42,7 +43,7 @@ export function searchTools(unlimited: Query, options: SearchOptions): Row[] {
     }));
   }
   const toRow = (run: ToolRun, { path }: { path: string }) => ({
-    timestamp: isoTime(run.timeMs),
+    timestamp: isoTime(run.call.timeMs),
     tool_name: run.call.name,
     primary_executable: executableOf(run, query.redact),
     workdir: run.call.cwd,

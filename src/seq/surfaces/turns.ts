@@ -1,18 +1,8 @@
+import { clip, includesIgnoringCase, oneLine } from "../../base/text.ts";
 import type { SessionEvent, TurnOutcome } from "../../sessions/session.ts";
-import type { Subject } from "../holders.ts";
-import { Newest } from "../newest.ts";
-import {
-  includesIgnoringCase,
-  isInWindow,
-  isoTime,
-  mergeSessions,
-  preview,
-  type Query,
-  type Row,
-  type TimedRow,
-} from "../query.ts";
+import { isInWindow, isoTime, mergeSessions, Newest, type Query, type Row, type TimedRow } from "../query.ts";
 import { type Ending, knowingRewinds, scan, type Tracker } from "../scan.ts";
-import type { SessionStatus } from "../status.ts";
+import type { Subject } from "../status.ts";
 import { elapsedMs } from "../tool-runs.ts";
 
 export interface TurnOptions {
@@ -34,6 +24,9 @@ interface Turn {
   contextTokens: number;
 }
 
+const PREVIEW_LENGTH = 120;
+const OPEN_TURN_STATUS = { running: "ongoing", stopped: "aborted", unknown: "unknown" } as const;
+
 /** Newest first. */
 export function listTurns(query: Query, options: TurnOptions): Row[] {
   return mergeSessions(query, (subject) => readTurns(subject, query, options).turns).reverse();
@@ -54,13 +47,14 @@ export function readTurns(
     });
     return { kept, ending: scan(subject, [tracker, ...(options.alongside?.() ?? [])]) };
   });
+  const preview = (text?: string) => text && clip(oneLine(query.redact(text)), PREVIEW_LENGTH);
   const toRow = (turn: Turn): Row => ({
     started_at: isoTime(turn.timeMs),
     duration_ms: elapsedMs(turn.timeMs, turn.endMs),
     status: turn.status,
     turn_index: turn.index,
-    user_preview: preview(turn.prompt, query.redact),
-    assistant_preview: preview(turn.lastReply, query.redact),
+    user_preview: preview(turn.prompt),
+    assistant_preview: preview(turn.lastReply),
     model: ending.facts.model,
     tool_count: turn.tools.length,
     output_tokens: turn.outputTokens,
@@ -88,8 +82,8 @@ function trackTurns(contains: string | undefined, report: (turn: Turn) => void):
       }
       extendTurn(turn, event);
     },
-    finish({ facts, status }) {
-      if (turn) report({ ...turn, status: facts.turnOpen ? openTurnStatus(status) : (turn.status ?? "complete") });
+    finish({ facts, status: { state } }) {
+      if (turn) report({ ...turn, status: facts.turnOpen ? OPEN_TURN_STATUS[state] : (turn.status ?? "complete") });
     },
   };
 }
@@ -103,8 +97,4 @@ function extendTurn(turn: Turn, event: SessionEvent): void {
     turn.outputTokens += event.outputTokens;
     turn.contextTokens = event.contextTokens || turn.contextTokens;
   }
-}
-
-function openTurnStatus({ state }: SessionStatus): Turn["status"] {
-  return ({ running: "ongoing", stopped: "aborted", unknown: "unknown" } as const)[state];
 }
