@@ -5,7 +5,6 @@ import { plural } from "../../src/base/text.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
 import { undoAbandonedEdits } from "./apply/undo.ts";
 import { observe } from "./judge/observation.ts";
-import { notifyAbout } from "./report/notify.ts";
 import { renderSetup } from "./report/summary.ts";
 import { declaresWatch, type WatchOptions } from "./request.ts";
 import { WatchOwner } from "./watch/owner.ts";
@@ -68,11 +67,11 @@ async function runCycle(owner: WatchOwner, context: RunContext): Promise<string 
     return undefined;
   }
   const { findings, remark } = await owner.runCycle(seen, { job: context.name });
-  const { watch } = owner;
+  const { ending } = owner.watch;
   const withRemark = (news?: string) => (remark ? `${news ?? "not_judged"} (${remark})` : news);
-  if (!watch.ending) return withRemark(findings[0]?.name);
-  const ended = `ended because ${ENDINGS[watch.ending.reason].because}`;
-  await notifyAbout(watch, { event: "watch_ended", message: `The watch ${ended}.` }, context);
+  if (!ending) return withRemark(findings[0]?.name);
+  const ended = `ended because ${ENDINGS[ending.reason].because}`;
+  await owner.notify("watch_ended", `The watch ${ended}.`);
   return withRemark(ended);
 }
 

@@ -1,6 +1,6 @@
 // The rules that read events: whether the skill was activated, and which tools fail.
 import { plural } from "../../../src/base/text.ts";
-import { isSameSkill } from "../../../src/seq/skill-name.ts";
+import { isSameSkill } from "../../../src/seq/surfaces/skill-blocks.ts";
 import type { Evidence } from "../../../src/seq/trail.ts";
 import type { Memory, Skill, Watch } from "../watch/watch.ts";
 import type { Finding } from "./finding.ts";

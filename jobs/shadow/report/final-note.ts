@@ -8,8 +8,7 @@ import { inertLine } from "../../../src/vault/inert.ts";
 import { legalName } from "../../../src/vault/names.ts";
 import { NoteStore } from "../../../src/vault/note-store.ts";
 import { withVault } from "../../../src/vault/vault.ts";
-import { sessionLabel, type Watch } from "../watch/watch.ts";
-import { isPrivate } from "./notify.ts";
+import { isPrivate, sessionLabel, type Watch } from "../watch/watch.ts";
 import { renderSummary } from "./summary.ts";
 
 /** Gives the note's path. An excluded session gets no note. */

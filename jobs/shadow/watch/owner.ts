@@ -9,12 +9,11 @@ import { seekOpinion } from "../judge/model.ts";
 import type { Observation } from "../judge/observation.ts";
 import { type Cycle, renderBrief, renderCycle } from "../report/cycle.ts";
 import { writeFinalNote } from "../report/final-note.ts";
-import { notifyAbout } from "../report/notify.ts";
 import { tallyCycle } from "../report/summary.ts";
 import { placesOf } from "./places.ts";
 import { endReason } from "./stop-rules.ts";
 import { isCancelRequested, saveReport } from "./store.ts";
-import { WATCH_FORMAT, type Watch } from "./watch.ts";
+import { isPrivate, sessionLabel, WATCH_FORMAT, type Watch } from "./watch.ts";
 
 interface CycleOptions {
   once?: boolean;
@@ -74,8 +73,14 @@ export class WatchOwner {
     this.#change({ ...tallyCycle(this.#watch, cycle), ending: reason && { reason, atMs: Date.now() } });
     this.#record(cycle);
     const urgent = cycle.findings.find(({ alert }) => alert);
-    if (urgent?.alert) await notifyAbout(this.#watch, { event: urgent.name, message: urgent.alert }, context);
+    if (urgent?.alert) await this.notify(urgent.name, urgent.alert);
     return cycle;
+  }
+
+  async notify(event: string, message: string): Promise<void> {
+    if (this.#context.dryRun || isPrivate(this.#watch, this.#context)) return;
+    const subject = `Session ${sessionLabel(this.#watch)} through ${this.#watch.skill.name}`;
+    await this.#context.notify(event, `${subject}: ${message}`);
   }
 
   /** Writes the final note if the watch has ended and has something new to say. Gives the note's path. */
