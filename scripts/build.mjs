@@ -3,13 +3,13 @@
 // It is CommonJS, which Node loads several times faster than ES modules. Our own code is one file, in which a module
 // runs only once it is imported. Each library is a file of its own, which is not even read until then.
 import fs from "node:fs";
+import { isBuiltin } from "node:module";
 import path from "node:path";
 import { build } from "esbuild";
-import * as zod from "zod";
 
+/** Only these stay in node_modules: jiti loads parts of itself by path. Whatever else the sources import is bundled. */
 const { dependencies } = JSON.parse(fs.readFileSync("package.json", "utf8"));
-/** jiti loads parts of itself by path, so it stays in node_modules. */
-const libraries = Object.keys(dependencies).filter((name) => name !== "jiti");
+const ZOD_PARTS = path.resolve("scripts/zod-parts.mjs");
 const SHARED = { bundle: true, platform: "node", target: "node20.19", metafile: true, logLevel: "warning" };
 const COMMON_JS = {
   ...SHARED,
@@ -19,42 +19,38 @@ const COMMON_JS = {
   lineLimit: 160,
 };
 
+const libraries = new Set();
 fs.rmSync("dist/lib", { recursive: true, force: true });
-const [app] = await Promise.all([
+await Promise.all([
   build({
     ...COMMON_JS,
-    entryPoints: ["bin/agentcron.ts"],
+    entryPoints: ["./bin/agentcron.ts"],
     outfile: "dist/agentcron.js",
     banner: { js: '#!/usr/bin/env node\n"use strict";' },
     define: { "import.meta.dirname": "__dirname" },
-    external: ["jiti"],
+    logOverride: { "import-is-undefined": "error" },
     plugins: [{ name: "libraries", setup: pointAtLibraryFiles }],
   }),
   build({ ...SHARED, format: "esm", entryPoints: ["index.ts"], outfile: "dist/index.mjs" }),
 ]);
-const bundles = await Promise.all(libraries.map(bundleLibrary));
+const bundles = await Promise.all([...libraries].map(bundleLibrary));
 fs.writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 fs.writeFileSync("dist/lib/LICENSES.txt", packagesIn(bundles).map(noticeOf).join("\n\n"));
 
 function pointAtLibraryFiles({ onResolve }) {
-  onResolve({ filter: new RegExp(`^(${libraries.join("|")})$`) }, ({ path: name }) => ({
-    path: `./lib/${name}.js`,
-    external: true,
-  }));
+  onResolve({ filter: /^[^./]/ }, ({ path: name, importer }) => {
+    if (isBuiltin(name) || name in dependencies) return { external: true };
+    if (name === "zod" && importer !== ZOD_PARTS) return { path: ZOD_PARTS };
+    libraries.add(name);
+    return { path: `./lib/${name}.js`, external: true };
+  });
 }
 
 function bundleLibrary(name) {
-  const contents = name === "zod" ? `export { ${usedOfZod()} } from "zod";` : `module.exports = require("${name}");`;
+  const contents = `module.exports = require(${JSON.stringify(name === "zod" ? ZOD_PARTS : name)});`;
   const stdin = { contents, resolveDir: "." };
   // cosmiconfig's own TypeScript loader, which we replace, asks for the compiler.
   return build({ ...COMMON_JS, minify: true, stdin, outfile: `dist/lib/${name}.js`, external: ["typescript"] });
-}
-
-/** All of zod is four times the size, mostly translations. The sources use it only as `z.name`. */
-function usedOfZod() {
-  const sources = Object.keys(app.metafile.inputs).map((file) => fs.readFileSync(file, "utf8"));
-  const names = new Set(sources.join("\n").match(/(?<=\bz\s*\.)\w+/g));
-  return [...names].filter((name) => name in zod).join(", ");
 }
 
 function packagesIn(results) {
