@@ -3,7 +3,6 @@ import { expandHome } from "../../src/base/paths.ts";
 import { quoteCommand } from "../../src/base/quote.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
 import { exec } from "../../src/os/exec.ts";
-import { splitLines } from "../../src/os/output-lines.ts";
 import type { CommandSettings } from "./options.ts";
 
 export async function runCommand(context: RunContext, { run, cwd, env }: CommandSettings): Promise<JobResult> {
@@ -11,22 +10,16 @@ export async function runCommand(context: RunContext, { run, cwd, env }: Command
   if (context.dryRun) return { summary: `Would run ${typeof run === "string" ? run : quoteCommand(run)} in ${cwd}` };
 
   const lastLine = { stdout: "", stderr: "" };
-  const follow = (stream: keyof typeof lastLine) =>
-    splitLines((line) => {
-      lastLine[stream] = line;
-      log.info(stream === "stderr" ? `stderr: ${line}` : line);
-    });
-  const streams = { stdout: follow("stdout"), stderr: follow("stderr") };
   const [program = "", ...args] = typeof run === "string" ? ["/bin/sh", "-c", run] : run;
   const { exitCode } = await exec([expandHome(program, settings.home), ...args], {
     cwd,
     env,
     signal,
     maxOutputBytes: 0,
-    onOutput: (stream, chunk) => streams[stream].write(chunk),
-  }).finally(() => {
-    streams.stdout.end();
-    streams.stderr.end();
+    onLine(line, stream) {
+      lastLine[stream] = line;
+      log.info(stream === "stderr" ? `stderr: ${line}` : line);
+    },
   });
 
   if (exitCode === 0) return { summary: lastLine.stdout };

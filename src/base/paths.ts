@@ -1,3 +1,4 @@
+import os from "node:os";
 import path from "node:path";
 
 export function expandHome(file: string, home: string): string {
@@ -20,4 +21,12 @@ export function isWithin(folder: string, file: string): boolean {
 /** A path under `<llmDir>/agentcron`, which holds everything that users may delete without harm to a note. */
 export function statePath(llmDir: string, ...parts: string[]): string {
   return path.join(llmDir, "agentcron", ...parts);
+}
+
+/**
+ * A path in the folder for the few things that must be found without knowing `llmDir`: shared locks, and the last
+ * valid config. It ignores XDG_STATE_HOME, which a shell may set and a timer not: both must find the same lock.
+ */
+export function machinePath(parts: string[], home = os.homedir()): string {
+  return path.join(home, ".local/state/agentcron", ...parts);
 }

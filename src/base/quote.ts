@@ -6,3 +6,7 @@ export function quoteWord(word: string): string {
 export function quoteCommand(argv: readonly string[]): string {
   return argv.map(quoteWord).join(" ");
 }
+
+export function escapeXml(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}

@@ -4,7 +4,6 @@ import { localDate, localTime } from "../base/time.ts";
 import { recallConfig } from "../config/remembered.ts";
 import { sleepAwake } from "../os/awake-timer.ts";
 import { type ExecOptions, exec } from "../os/exec.ts";
-import { splitLines } from "../os/output-lines.ts";
 import type { RunnerHost } from "./host.ts";
 import { STOP_SIGNALS } from "./interruption.ts";
 import { print, warn } from "./terminal.ts";
@@ -51,17 +50,12 @@ export async function daemon(host: RunnerHost, { dryRun }: { dryRun?: boolean })
 }
 
 async function relay(argv: string[], options: ExecOptions): Promise<number> {
-  const stamped = (write: (line: string) => void) =>
-    splitLines((line) => write(`${localDate(Date.now())} ${localTime(Date.now())}  ${line}`));
-  const streams = { stdout: stamped(print), stderr: stamped(warn) };
+  const onLine: ExecOptions["onLine"] = (line, stream) =>
+    (stream === "stdout" ? print : warn)(`${localDate(Date.now())} ${localTime(Date.now())}  ${line}`);
   try {
-    return (await exec(argv, { ...options, maxOutputBytes: 0, onOutput: (name, chunk) => streams[name].write(chunk) }))
-      .exitCode;
+    return (await exec(argv, { ...options, maxOutputBytes: 0, onLine })).exitCode;
   } catch (error) {
     if (!options.signal?.aborted) warn(`agentcron: ${describeError(error)}`);
     return EXIT.failed;
-  } finally {
-    streams.stdout.end();
-    streams.stderr.end();
   }
 }

@@ -1,41 +1,49 @@
+import { EXIT } from "../base/errors.ts";
 import { abbreviateHome } from "../base/paths.ts";
-import { plural } from "../base/text.ts";
-import type { Config } from "../config/config.ts";
-import { ConfigError } from "../config/error.ts";
-import { loadFallback } from "../config/load.ts";
-import type { Check, JobType } from "../job.ts";
+import { formatTable } from "../base/table.ts";
+import { oneLine, plural, stripControls } from "../base/text.ts";
+import type { Check } from "../job.ts";
 import { redactorOf } from "../redact/redactor.ts";
 import { checkJobs } from "../service/check-jobs.ts";
 import { checkServices } from "../service/check-services.ts";
-import { exitCodeOf, printChecks } from "./doctor-report.ts";
+import { fail, ok } from "../service/manager.ts";
 import type { RunnerHost } from "./host.ts";
-import { printJson } from "./terminal.ts";
+import { paint, printJson, printStyled } from "./terminal.ts";
+import { loadUnattended, type UnattendedConfig } from "./unattended-config.ts";
 
-export async function doctor(host: RunnerHost, types: readonly JobType[], { json = false }): Promise<void> {
-  const { config, check } = await checkConfig(host);
+export async function doctor(host: RunnerHost, { json = false }): Promise<void> {
+  // A broken config is one more finding. The other checks use the settings that the timer falls back on.
+  const { config, error } = await loadUnattended(host, { dryRun: true });
   const redact = redactorOf(config.settings);
   const checks = [
-    check,
-    ...(await checkServices(config.settings, { canProbe: check.status === "ok" })),
-    ...(await checkJobs(config, types)),
+    checkConfig({ config, error }),
+    ...(await checkServices(config.settings, { canProbe: !error })),
+    ...(await checkJobs(config, host.app)),
   ].map((found) => ({ ...found, message: redact(found.message) }));
   if (json) printJson(checks);
   else printChecks(checks);
   process.exitCode = exitCodeOf(checks);
 }
 
-/** A broken config is one more finding. The other checks go on with what the timer goes on with. */
-async function checkConfig(host: RunnerHost): Promise<{ config: Config; check: Check }> {
-  const name = "config";
-  try {
-    const config = await host.loadConfig({ dryRun: true });
-    const { configFile, home } = config.settings;
-    const source = configFile ? `${abbreviateHome(configFile, home)} is valid` : "There is none, so the defaults apply";
-    return { config, check: { name, status: "ok", message: `${source}: ${plural(config.jobs.length, "job")}.` } };
-  } catch (error) {
-    if (!(error instanceof ConfigError)) throw error;
-    const config = await loadFallback(error.file, host.loadOptions({ dryRun: true }));
-    const fix = "Correct that file. Until then, only snapshots are taken, with the last valid settings.";
-    return { config, check: { name, status: "fail", message: error.message, fix } };
-  }
+function checkConfig({ config: { settings, jobs }, error }: UnattendedConfig): Check {
+  const { configFile, home } = settings;
+  const source = configFile ? `${abbreviateHome(configFile, home)} is valid` : "There is none, so the defaults apply";
+  const fix = "Correct that file. Until then, only snapshots are taken, with the last valid settings.";
+  return error ? fail("config", error.message, fix) : ok("config", `${source}: ${plural(jobs.length, "job")}.`);
+}
+
+const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
+
+/** A line for each check, with its fix beneath. */
+export function printChecks(checks: Check[]): void {
+  const rows = checks.map(({ name, status, message, fix }) => [
+    paint(COLOURS[status], status.padEnd(4)),
+    oneLine(name),
+    stripControls(fix && status !== "ok" ? `${message}\nFix: ${fix}` : message),
+  ]);
+  printStyled(formatTable(rows, { wrap: true }).join("\n"));
+}
+
+export function exitCodeOf(checks: Check[]): number {
+  return checks.some(({ status }) => status === "fail") ? EXIT.failed : EXIT.ok;
 }

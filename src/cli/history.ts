@@ -4,8 +4,8 @@ import { oneLine, stripControls } from "../base/text.ts";
 import { localDate, localTime } from "../base/time.ts";
 import { type Job, OWN_NAME } from "../config/config.ts";
 import { type LogLevel, readLog } from "../os/log.ts";
-import { jobPath } from "../runner/folders.ts";
-import { readHistory } from "../runner/job-state.ts";
+import { viewJobState } from "../runner/job-state.ts";
+import { jobPath } from "../runner/runner.ts";
 import type { RunnerHost } from "./host.ts";
 import { findJob, runCells } from "./runs.ts";
 import { paint, printJson, printStyled, type Style, warn } from "./terminal.ts";
@@ -19,7 +19,7 @@ const LEVEL_STYLES: Record<LogLevel, Style> = { debug: "dim", info: "dim", warn:
 
 export async function history(host: RunnerHost, name: string | undefined, flags: ListFlags): Promise<void> {
   const { settings, jobs } = await host.loadConfig({ dryRun: true });
-  const runs = namesOf(jobs, name).flatMap((job) => readHistory(settings, job, warn));
+  const runs = namesOf(jobs, name).flatMap((job) => viewJobState(settings, job, warn).runs);
   list(runs, flags, {
     timeOf: (run) => run.startedAt,
     cellsOf: (run) => [oneLine(run.trigger), ...runCells(run)],

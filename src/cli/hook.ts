@@ -2,7 +2,7 @@ import { formatDuration, MINUTE_MS } from "../base/duration.ts";
 import { EXIT } from "../base/errors.ts";
 import { type Config, DEFAULT_SHUTDOWN_BUDGET_MS } from "../config/config.ts";
 import type { JobEvent } from "../job.ts";
-import { reportConfigHealth } from "../runner/config-alert.ts";
+import { reportConfigHealth } from "../runner/alerts.ts";
 import { hasLoginFired, markLoginFired } from "../runner/login.ts";
 import { runJobs } from "../runner/run-job.ts";
 import { OutOfTime, type Runner } from "../runner/runner.ts";

@@ -4,7 +4,7 @@ import type { App, Config } from "../config/config.ts";
 import { type LoadOptions, loadConfig } from "../config/load.ts";
 import { locateConfig } from "../config/locate.ts";
 import type { CommandHost } from "../job.ts";
-import { workingDirectory } from "../os/working-directory.ts";
+import { workingDirectory } from "../os/files.ts";
 import { print, warn } from "./terminal.ts";
 
 /** What the runner's own commands get, beyond what a job type's do. Their look-up includes the working directory. */

@@ -72,29 +72,19 @@ function describeFindings(sources: Source[], vaults: string[], projects: Project
     return [label, folders.join(", ") || "not found"];
   });
   const tmux = findProgram("tmux", process.env.PATH) ?? "not found; only snapshot and restore need it";
-  const numbered = (title: string, rows: string[][]) =>
-    rows.length === 0
-      ? [`${title}: none found`, ""]
-      : [
-          `${title}:`,
-          ...formatTable(
-            rows.map((row, index) => [String(index + 1).padStart(4), ...row.map(oneLine)]),
-            { wrap: true },
-          ),
-          "",
-        ];
+  const vaultRows = vaults.map((vault) => [vault]);
+  const projectRows = projects.map(({ directory, sessions }) => [plural(sessions, "session"), short(directory)]);
   return [
     ...formatTable([...agents, ["tmux", tmux]], { wrap: true }),
     "",
-    ...numbered(
-      "Obsidian vaults",
-      vaults.map((vault) => [vault]),
-    ),
-    ...numbered(
-      "Projects",
-      projects.map(({ directory, sessions }) => [plural(sessions, "session"), short(directory)]),
-    ),
+    ...numberedList("Obsidian vaults", vaultRows),
+    ...numberedList("Projects", projectRows),
   ];
+}
+
+function numberedList(title: string, rows: string[][]): string[] {
+  const numbered = rows.map((row, index) => [String(index + 1).padStart(4), ...row.map(oneLine)]);
+  return rows.length === 0 ? [`${title}: none found`, ""] : [`${title}:`, ...formatTable(numbered, { wrap: true }), ""];
 }
 
 /** Reads `2 5`, `2-4, 7` or `1, ~/client work`. */

@@ -5,12 +5,11 @@ import { abbreviateHome } from "../base/paths.ts";
 import { formatTable } from "../base/table.ts";
 import type { Config } from "../config/config.ts";
 import { configIn, userConfigFolder } from "../config/locate.ts";
-import { type InstallPlan, install, planInstall } from "../service/install.ts";
+import { type InstallPlan, install, planInstall, uninstall } from "../service/install.ts";
 import { chooseManager, renderServiceFiles } from "../service/installation.ts";
 import { namesVersion, planLaunch } from "../service/launch.ts";
 import type { Platform } from "../service/manager.ts";
-import { uninstall } from "../service/uninstall.ts";
-import { exitCodeOf, printChecks } from "./doctor-report.ts";
+import { exitCodeOf, printChecks } from "./doctor.ts";
 import type { RunnerHost } from "./host.ts";
 import { askUser, isInteractive } from "./questions.ts";
 
@@ -58,37 +57,23 @@ function readYesOrNo(answer: string): boolean {
 }
 
 function describePlan({ manager, launch, skills }: InstallPlan, { settings, jobs }: Config): string[] {
-  const list = (items: string[], none: string) => [...new Set(items)].join(", ") || none;
+  const list = (items: string[]) => [...new Set(items)].join(", ");
   const skillFolders = skills.map((skill) => short(skill.path.replace(/(\/[^/]+){2}$/, "")));
-  return formatTable(
+  const rows = [
     [
-      [
-        "Config",
-        settings.configFile ? short(settings.configFile) : "none, so the defaults (`agentcron init` writes one)",
-      ],
-      [
-        "Sessions from",
-        list(
-          settings.sources.map(({ dir }) => short(dir)),
-          "nowhere",
-        ),
-      ],
-      ["Except those in", list(settings.exclude.map(short), "(nothing is excluded)")],
-      ["Notes go to", short(settings.vault)],
-      ["Snapshots and logs", short(settings.llmDir)],
-      [
-        "Jobs",
-        list(
-          jobs.map(({ name }) => name),
-          "none",
-        ),
-      ],
-      [`${manager.platform} files`, short(manager.folder)],
-      ["Node", short(launch.node)],
-      ...(skills.length > 0 ? [["Skills", list(skillFolders, "")]] : []),
+      "Config",
+      settings.configFile ? short(settings.configFile) : "none, so the defaults (`agentcron init` writes one)",
     ],
-    { wrap: true },
-  );
+    ["Sessions from", list(settings.sources.map(({ dir }) => short(dir))) || "nowhere"],
+    ["Except those in", list(settings.exclude.map(short)) || "(nothing is excluded)"],
+    ["Notes go to", short(settings.vault)],
+    ["Snapshots and logs", short(settings.llmDir)],
+    ["Jobs", list(jobs.map(({ name }) => name)) || "none"],
+    [`${manager.platform} files`, short(manager.folder)],
+    ["Node", short(launch.node)],
+    ...(skills.length > 0 ? [["Skills", list(skillFolders)]] : []),
+  ];
+  return formatTable(rows, { wrap: true });
 }
 
 function caveats({ launch, skills, keptSkills }: InstallPlan, { settings }: Config, flags: InstallFlags): string[] {

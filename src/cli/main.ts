@@ -2,10 +2,9 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { describeError, EXIT, errorCode, Failure, isExpected } from "../base/errors.ts";
 import type { App } from "../config/config.ts";
+import { addRunnerCommands, addServiceCommands } from "./commands.ts";
 import { createHost } from "./host.ts";
-import { addRunnerCommands } from "./runner-commands.ts";
 import { addSeqCommand } from "./seq-command.ts";
-import { addServiceCommands } from "./service-commands.ts";
 import { clearProgress, warn } from "./terminal.ts";
 
 const LINGER_MS = 500;
@@ -46,7 +45,7 @@ function createProgram(app: App): Command {
     .exitOverride();
   const host = createHost(app, program);
   program.commandsGroup("Set up:");
-  addServiceCommands(program, host, app.types);
+  addServiceCommands(program, host);
   program.commandsGroup("Sessions:");
   for (const type of app.types) type.addCommands?.(program, host);
   addSeqCommand(program, host);

@@ -1,7 +1,7 @@
 import { describeError, EXIT, isExpected } from "../base/errors.ts";
 import { localDate } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
-import { reportConfigHealth } from "../runner/config-alert.ts";
+import { reportConfigHealth, reportStorageFault } from "../runner/alerts.ts";
 import { findDueJobs } from "../runner/due.ts";
 import { readHeartbeat, writeHeartbeat } from "../runner/heartbeat.ts";
 import type { RunRecord } from "../runner/job-state.ts";
@@ -10,7 +10,7 @@ import type { RunnerHost } from "./host.ts";
 import { interruptionSignal } from "./interruption.ts";
 import { createRunner, type RunFlags, reportRuns } from "./runs.ts";
 import { print, warn } from "./terminal.ts";
-import { loadUnattended, recallIfCurrent, type UnattendedConfig } from "./unattended-config.ts";
+import { loadUnattended, recall, type UnattendedConfig } from "./unattended-config.ts";
 
 export async function tick(host: RunnerHost, flags: RunFlags & { detach?: boolean }): Promise<void> {
   const detach = flags.detach && !flags.dryRun;
@@ -19,9 +19,9 @@ export async function tick(host: RunnerHost, flags: RunFlags & { detach?: boolea
     return { ...loaded, runner, due: await findDueJobs(runner, loaded.config.jobs) };
   };
   // The remembered config is enough to see that nothing is due. Jobs only ever run from a fresh one.
-  const recalled = recallIfCurrent(host);
-  let found = await survey(recalled ?? (await loadUnattended(host, flags)));
-  if (recalled && found.due.length > 0 && !detach) found = await survey(await loadUnattended(host, flags));
+  const recalled = recall(host);
+  let found = recalled?.isCurrent ? await survey(recalled) : undefined;
+  if (!found || (found.due.length > 0 && !detach)) found = await survey(await loadUnattended(host, flags));
   const { runner, due, error } = found;
 
   const [records] = await Promise.all([
@@ -30,7 +30,7 @@ export async function tick(host: RunnerHost, flags: RunFlags & { detach?: boolea
       if (!isExpected(fault)) throw fault;
       warn(`agentcron: ${describeError(fault)}`);
       process.exitCode = EXIT.failed;
-      await (await import("../runner/storage-alert.ts")).reportStorageFault(runner, fault);
+      await reportStorageFault(runner, fault);
     }),
   ]);
   reportRuns(records, flags);

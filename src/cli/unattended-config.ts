@@ -1,6 +1,6 @@
 // How `tick` and `hook` get their config: nobody is there to fix a typo, so one must not stop the protection.
 import type { Config } from "../config/config.ts";
-import { ConfigError } from "../config/error.ts";
+import { ConfigError } from "../config/config.ts";
 import { loadConfig, loadFallback } from "../config/load.ts";
 import { type Remembered, recallConfig } from "../config/remembered.ts";
 import type { RunnerHost } from "./host.ts";
@@ -27,13 +27,7 @@ export async function loadUnattended(
   }
 }
 
-/** The config without loading it, if nothing has changed since it was last loaded. Some jobs lack their options. */
-export function recallIfCurrent(host: RunnerHost): UnattendedConfig | undefined {
-  const remembered = recall(host);
-  return remembered?.isCurrent ? { config: remembered.config } : undefined;
-}
-
-/** The config as it was when last valid, however long ago. */
+/** The config as it was when last valid, however long ago. Some jobs lack their options. */
 export function recall(host: RunnerHost): Remembered | undefined {
   try {
     return recallConfig(host.locateConfig());

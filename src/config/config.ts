@@ -1,5 +1,7 @@
 // A loaded config: checked, with defaults filled in, and plain JSON.
+
 import path from "node:path";
+import { UsageError } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import type { JobEvent, JobType, Settings } from "../job.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
@@ -52,4 +54,18 @@ export function configKey(configFile: string | undefined): string {
 /** Where jobs and the user's commands run. Home, if there is no config or its folder has gone. */
 export function configFolder({ configFile, home }: Settings): string {
   return [configFile && path.dirname(configFile), home].find((folder) => folder && statIfPresent(folder)) ?? "/";
+}
+
+const MAX_PROBLEMS = 10;
+
+/** A config that cannot be used. Each problem names its cause and its fix. */
+export class ConfigError extends UsageError {
+  readonly file: string;
+
+  constructor(file: string, ...problems: string[]) {
+    const shown = problems.slice(0, MAX_PROBLEMS);
+    if (problems.length > shown.length) shown.push(`and ${problems.length - shown.length} more`);
+    super(shown.length === 1 ? `${file}: ${shown[0]}` : [`${file}:`, ...shown].join("\n  "));
+    this.file = file;
+  }
 }

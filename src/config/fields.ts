@@ -3,11 +3,12 @@ import type { core } from "zod";
 import * as z from "zod";
 import { DURATION_EXAMPLES, parseDuration } from "../base/duration.ts";
 import { expandHome } from "../base/paths.ts";
-import type { OptionFields } from "../job.ts";
+import type { OptionFields, Settings } from "../job.ts";
 import { show } from "./issues.ts";
 
-/** Relative paths start at `folder`. */
-export function createFields(folder: string, home: string): OptionFields {
+/** Relative paths start at the config's folder. */
+export function createFields({ configFile, home }: Pick<Settings, "configFile" | "home">): OptionFields {
+  const folder = configFile ? path.dirname(configFile) : home;
   const notDuration = (input: unknown) => `${show(input)} is not a duration. Write it like ${DURATION_EXAMPLES}.`;
   return {
     path: z

@@ -1,8 +1,8 @@
 // Runs a TypeScript or JavaScript config, which may import `agentcron` with no node_modules near it.
 import type { TransformOptions } from "jiti";
 import { shortHash } from "../base/hash.ts";
+import { machinePath } from "../base/paths.ts";
 import { readDocument, writePrivate } from "../os/files.ts";
-import { machinePath } from "../os/machine-folder.ts";
 
 export interface ScriptOptions {
   api: Record<string, unknown>;

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { asString, isObject, type JsonObject } from "../base/json.ts";
-import { machinePath } from "../os/machine-folder.ts";
+import { machinePath } from "../base/paths.ts";
 import { readState, type StateFormat, writeState } from "../os/versioned.ts";
 
 export interface InstallRecord {

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { expandHome } from "../base/paths.ts";
 import { statIfPresent } from "../os/files.ts";
-import { ConfigError } from "./error.ts";
+import { ConfigError } from "./config.ts";
 import { readInstallRecord } from "./install-record.ts";
 
 export const CONFIG_EXTENSIONS = [".ts", ".mts", ".cts", ".js", ".mjs", ".cjs", ".json", ".yaml", ".yml"];

@@ -1,8 +1,7 @@
-import path from "node:path";
 import { asObject } from "../base/json.ts";
 import type { JobType } from "../job.ts";
 import type { Config } from "./config.ts";
-import { ConfigError } from "./error.ts";
+import { ConfigError } from "./config.ts";
 import { createFields } from "./fields.ts";
 import { Problems } from "./issues.ts";
 import { parseJobs } from "./parse-jobs.ts";
@@ -10,7 +9,7 @@ import { parseSettings, type Surroundings } from "./parse-settings.ts";
 
 /** Checks a config's value strictly, whichever format it came in, and reports all its problems at once. */
 export async function parseConfig(input: unknown, where: Surroundings, types: readonly JobType[]): Promise<Config> {
-  const fields = fieldsFor(where);
+  const fields = createFields(where);
   const problems = new Problems();
   const settings = parseSettings(input, { ...where, fields }, problems);
   const jobs = await parseJobs(asObject(asObject(input).jobs), { types, fields, problems });
@@ -24,15 +23,11 @@ export async function defaultOptions(
   where: Omit<Surroundings, "env">,
   types: readonly JobType[],
 ): Promise<Map<string, unknown>> {
-  const fields = fieldsFor(where);
+  const fields = createFields(where);
   const defaults = new Map<string, unknown>();
   for (const type of types) {
     const result = (await type.options(fields)).safeParse({});
     if (result.success) defaults.set(type.type, result.data);
   }
   return defaults;
-}
-
-function fieldsFor({ configFile, home }: Omit<Surroundings, "env">) {
-  return createFields(configFile ? path.dirname(configFile) : home, home);
 }

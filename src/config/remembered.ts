@@ -5,8 +5,8 @@ import { MINUTE_MS } from "../base/duration.ts";
 import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { isObject, parseObject } from "../base/json.ts";
+import { machinePath } from "../base/paths.ts";
 import { statIfPresent } from "../os/files.ts";
-import { machinePath } from "../os/machine-folder.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { type App, type Config, configKey, typeOf } from "./config.ts";
 

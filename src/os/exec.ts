@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
 import { Failure } from "../base/errors.ts";
 import { afterAwake } from "./awake-timer.ts";
+import { followLines, type LineListener } from "./output-lines.ts";
 import { type LaunchOptions, prepareLaunch, startGroup } from "./process-group.ts";
 
 export { findProgram, MissingProgram } from "./find-program.ts";
@@ -14,8 +15,8 @@ export interface ExecOptions extends LaunchOptions {
   signal?: AbortSignal;
   /** How much to keep of the start of each stream. The rest is read and dropped. Default: 16 MB. */
   maxOutputBytes?: number;
-  /** Hears all output as it comes, whatever is kept. */
-  onOutput?(stream: "stdout" | "stderr", chunk: Buffer): void;
+  /** Gets each line that is not blank as it comes, whatever is kept. */
+  onLine?: LineListener;
 }
 
 export interface ExecResult {
@@ -35,8 +36,9 @@ export async function exec(argv: readonly string[], options: ExecOptions = {}): 
   const { signal, timeoutMs } = options;
   signal?.throwIfAborted();
   const group = await startGroup(argv, options);
-  const stdout = collect(group.stdout, "stdout", options);
-  const stderr = collect(group.stderr, "stderr", options);
+  const stdout = collect(group.stdout, options);
+  const stderr = collect(group.stderr, options);
+  const flushLines = options.onLine && followLines(group, options.onLine);
   group.stdin.end(options.input);
 
   let timedOut = false;
@@ -49,6 +51,7 @@ export async function exec(argv: readonly string[], options: ExecOptions = {}): 
   if (signal?.aborted) end();
   signal?.addEventListener("abort", end);
   const exitCode = await group.finished;
+  flushLines?.();
   cancelTimer?.();
   signal?.removeEventListener("abort", end);
   signal?.throwIfAborted();
@@ -67,14 +70,12 @@ export async function spawnDetached(argv: readonly string[], options: LaunchOpti
   return child.pid;
 }
 
-function collect(output: Readable, name: "stdout" | "stderr", options: ExecOptions) {
-  const { maxOutputBytes = DEFAULT_OUTPUT_BYTES, onOutput } = options;
+function collect(output: Readable, { maxOutputBytes = DEFAULT_OUTPUT_BYTES }: ExecOptions) {
   const chunks: Buffer[] = [];
   let seenBytes = 0;
   output.on("data", (chunk: Buffer) => {
     if (seenBytes < maxOutputBytes) chunks.push(chunk.subarray(0, maxOutputBytes - seenBytes));
     seenBytes += chunk.length;
-    onOutput?.(name, chunk);
   });
   return { text: () => Buffer.concat(chunks).toString(), isTruncated: () => seenBytes > maxOutputBytes };
 }

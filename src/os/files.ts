@@ -106,3 +106,12 @@ export function ifPresent<T>(look: () => T): T | undefined {
     throw error;
   }
 }
+
+/** Gives `/` if the working directory has been deleted. */
+export function workingDirectory(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return "/";
+  }
+}

@@ -4,8 +4,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { shortHash } from "../base/hash.ts";
+import { machinePath } from "../base/paths.ts";
 import { listFolder, makePrivateFolder, realPath } from "./files.ts";
-import { machinePath } from "./machine-folder.ts";
 import { identifyProcess, isAlive } from "./process-identity.ts";
 
 export interface Lock {
@@ -79,10 +79,12 @@ function contend(folder: string): Lock | "held" | "tied" {
   return "tied";
 }
 
-/** proper-lockfile lines up those who tied. It cannot be the lock itself: a stale one has several winners. */
+/**
+ * Contenders that tied take turns through proper-lockfile, so that they do not tie again. It cannot be the lock itself,
+ * because several processes can take over a stale one at once. If the turn does not come soon, we go on without it.
+ */
 async function contendInTurn(folder: string): Promise<Lock | "held" | "tied"> {
   const { default: lockfile } = await import("proper-lockfile");
-  await sleep(Math.random() * 20);
   const leaveGate = await lockfile
     .lock(folder, {
       lockfilePath: path.join(folder, "gate"),

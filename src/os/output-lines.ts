@@ -1,19 +1,24 @@
-import { StringDecoder } from "node:string_decoder";
+import type { Readable } from "node:stream";
 
-export interface LineSplitter {
-  write(chunk: Buffer): void;
-  end(): void;
-}
+type StreamName = "stdout" | "stderr";
+export type LineListener = (line: string, stream: StreamName) => void;
 
 /** Far longer than any line that is shown, so a secret near the start is still whole when it is redacted. */
 const MAX_LINE_LENGTH = 64 * 1024;
 
-/**
- * Cuts a program's output into lines, in bounded memory, and drops the blank ones. A private key stays in one piece,
- * because redaction could not recognise its lines one by one.
- */
-export function splitLines(onLine: (line: string) => void): LineSplitter {
-  const decoder = new StringDecoder();
+/** Passes on a program's output line by line. Call the returned function at the end, for a last unfinished line. */
+export function followLines(program: Record<StreamName, Readable>, onLine: LineListener): () => void {
+  const flushStdout = splitLines(program.stdout, (line) => onLine(line, "stdout"));
+  const flushStderr = splitLines(program.stderr, (line) => onLine(line, "stderr"));
+  return () => {
+    flushStdout();
+    flushStderr();
+  };
+}
+
+/** Drops blank lines. A private key stays in one piece, because redaction could not recognise its lines one by one. */
+function splitLines(output: Readable, onLine: (line: string) => void): () => void {
+  const decoder = new TextDecoder();
   let pending = "";
   const append = (text: string) => {
     pending += text.slice(0, Math.max(0, MAX_LINE_LENGTH - pending.length));
@@ -26,19 +31,14 @@ export function splitLines(onLine: (line: string) => void): LineSplitter {
     pending.length < MAX_LINE_LENGTH &&
     /-----BEGIN [A-Z ]{0,40}PRIVATE KEY/.test(pending) &&
     !pending.includes("-----END ");
-  return {
-    write(chunk) {
-      const [rest = "", ...lines] = decoder.write(chunk).split(/\r\n?|\n/);
-      append(rest);
-      for (const line of lines) {
-        if (isInsideKey()) append("\n");
-        else flush();
-        append(line);
-      }
-    },
-    end() {
-      append(decoder.end());
-      flush();
-    },
-  };
+  output.on("data", (chunk: Buffer) => {
+    const [rest = "", ...lines] = decoder.decode(chunk, { stream: true }).split(/\r\n?|\n/);
+    append(rest);
+    for (const line of lines) {
+      if (isInsideKey()) append("\n");
+      else flush();
+      append(line);
+    }
+  });
+  return flush;
 }

@@ -4,9 +4,8 @@ import { constants } from "node:os";
 import type { Duplex, Readable, Writable } from "node:stream";
 import { Failure } from "../base/errors.ts";
 import { finishesWithin } from "./awake-timer.ts";
-import { statIfPresent } from "./files.ts";
+import { statIfPresent, workingDirectory } from "./files.ts";
 import { findProgram, MissingProgram } from "./find-program.ts";
-import { workingDirectory } from "./working-directory.ts";
 
 export interface LaunchOptions {
   cwd?: string;

@@ -1,8 +1,16 @@
 // Decides which failures and recoveries are news.
+import fs from "node:fs";
+import path from "node:path";
 import { DAY_MS } from "../base/duration.ts";
+import { describeError } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
-import type { JobState } from "./job-state.ts";
+import { machinePath } from "../base/paths.ts";
+import type { ConfigError } from "../config/config.ts";
+import { OWN_NAME } from "../config/config.ts";
+import { makePrivateFolder, statIfPresent } from "../os/files.ts";
+import { type JobState, updateJobState, viewJobState } from "./job-state.ts";
 import type { Messenger, Notice } from "./notify.ts";
+import type { Runner } from "./runner.ts";
 
 type Told = JobState["told"];
 
@@ -27,4 +35,40 @@ export async function tellRecovery(told: Told, notice: Omit<Notice, "event">, me
   const { notify } = await import("./notify.ts");
   await notify({ ...notice, event: "recovery" }, messenger);
   return {};
+}
+
+/** A broken config is a failure like any other: the user hears of it once a day, and of its repair. */
+export async function reportConfigHealth(runner: Runner, error: ConfigError | undefined): Promise<void> {
+  const { settings, dryRun, signal, warn } = runner;
+  const wasBroken = () => Object.keys(viewJobState(settings, OWN_NAME, () => {}).told).length > 0;
+  if (dryRun || !(error || wasBroken())) return;
+  const log = (await import("./job-log.ts")).openJobLog(settings, OWN_NAME, { dryRun, echo: warn });
+  const message = error ? `Only snapshots run until the config is fixed. ${error.message}` : "The config loads again.";
+  const tell = error ? tellFailure : tellRecovery;
+  await updateJobState(runner, OWN_NAME, async (state) => {
+    log.info(message);
+    return { ...state, told: await tell(state.told, { job: OWN_NAME, message }, { settings, log, signal }) };
+  }).finally(log.flush);
+}
+
+/** For state under llmDir that cannot be read or written. The usual record of what was told cannot be kept then. */
+export async function reportStorageFault({ settings, signal, warn }: Runner, fault: unknown): Promise<void> {
+  if (!isTimeToTell(new Date())) return;
+  const log = (await import("./job-log.ts")).openJobLog(settings, OWN_NAME, { dryRun: true, echo: warn });
+  const message = `Jobs cannot run without their state in llmDir. ${describeError(fault)}`;
+  await tellFailure({}, { job: OWN_NAME, message }, { settings, log, signal });
+}
+
+/** Once a day, by the time of an empty file, which even a full disk has room for. Failing that, on the hour. */
+function isTimeToTell(now: Date): boolean {
+  const marker = machinePath(["storage-fault-told"]);
+  try {
+    if (Math.abs(now.getTime() - (statIfPresent(marker)?.mtimeMs ?? 0)) < DAY_MS) return false;
+    makePrivateFolder(path.dirname(marker));
+    fs.writeFileSync(marker, "", { mode: 0o600 });
+    fs.utimesSync(marker, now, now);
+    return true;
+  } catch {
+    return now.getMinutes() === 0;
+  }
 }

@@ -7,7 +7,7 @@ import { configFolder } from "../config/config.ts";
 import type { JobLog } from "../job.ts";
 import { afterAwake } from "../os/awake-timer.ts";
 import type { Lock } from "../os/lock.ts";
-import { splitLines } from "../os/output-lines.ts";
+import { followLines } from "../os/output-lines.ts";
 import { type ProcessGroup, startWorkerGroup } from "../os/process-group.ts";
 import type { RunStatus } from "./job-state.ts";
 import { WORKER_COMMAND, type WorkerEnding, type WorkerMessage, type WorkOrder } from "./protocol.ts";
@@ -65,10 +65,7 @@ export function outcomeOfAbort({ reason }: AbortSignal): Outcome {
 }
 
 function listen(group: ProcessGroup, { job, settings, dryRun }: WorkOrder, { runner, log }: Supervision) {
-  const streams = [splitLines(log.info), splitLines((line) => log.info(`stderr: ${line}`))] as const;
-  group.stdout.on("data", streams[0].write);
-  group.stderr.on("data", streams[1].write);
-
+  const flushLines = followLines(group, (line, stream) => log.info(stream === "stderr" ? `stderr: ${line}` : line));
   let ending: WorkerEnding | undefined;
   const notices: Promise<unknown>[] = [];
   const tell = async (event: string, message: string) => {
@@ -90,7 +87,7 @@ function listen(group: ProcessGroup, { job, settings, dryRun }: WorkOrder, { run
   return {
     ending: () => ending,
     async close() {
-      for (const stream of streams) stream.end();
+      flushLines();
       await Promise.all(notices);
     },
   };

@@ -1,9 +1,7 @@
 // The part of a tick that happens every minute. It must stay cheap: it starts no process and loads no job.
 import { describeError } from "../base/errors.ts";
 import { type Job, typeOf } from "../config/config.ts";
-import { tryLock } from "../os/lock.ts";
-import { jobPath } from "./folders.ts";
-import { type JobState, readJobState, settleInterrupted, writeJobState } from "./job-state.ts";
+import { readJobState, updateJobState } from "./job-state.ts";
 import type { Runner } from "./runner.ts";
 import { planSlot } from "./slots.ts";
 
@@ -32,7 +30,7 @@ async function needsRun(runner: Runner, job: Job): Promise<boolean> {
   const plan = planSlot(job, state.slot, nowMs);
   if (plan.due && (await hasWork(runner, job))) return true;
   if (runner.dryRun || !(plan.record || state.running || isDamaged)) return false;
-  const passed = await updateIfFree(runner, job, (current) => ({
+  const passed = await updateJobState(runner, job.name, (current) => ({
     ...current,
     slot: planSlot(job, current.slot, nowMs).record ?? current.slot,
   }));
@@ -47,19 +45,4 @@ async function needsRun(runner: Runner, job: Job): Promise<boolean> {
 
 async function hasWork({ app, settings }: Runner, job: Job): Promise<boolean> {
   return (await typeOf(job, app)?.hasWork?.(settings, job.options)) ?? true;
-}
-
-async function updateIfFree(
-  { settings, warn }: Runner,
-  job: Job,
-  update: (state: JobState) => JobState,
-): Promise<boolean> {
-  const lock = await tryLock(jobPath(settings, job.name, "lock"));
-  if (!lock) return false;
-  try {
-    writeJobState(settings, job.name, update(settleInterrupted(readJobState(settings, job.name, { warn }), job.name)));
-    return true;
-  } finally {
-    lock.release();
-  }
 }

@@ -1,7 +1,7 @@
 import { MINUTE_MS } from "../base/duration.ts";
 import type { Settings } from "../job.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
-import { configPath } from "./folders.ts";
+import { configPath } from "./runner.ts";
 
 export interface Heartbeat {
   state: "ticking" | "quiet" | "never";

@@ -2,13 +2,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { DAY_MS } from "../base/duration.ts";
+import { machinePath } from "../base/paths.ts";
 import { type Config, OWN_NAME } from "../config/config.ts";
 import { COMPILED_FOLDER } from "../config/import-script.ts";
 import { REMEMBERED_FOLDER } from "../config/remembered.ts";
 import { listFolder, statIfPresent } from "../os/files.ts";
 import { lockHolder } from "../os/lock.ts";
-import { machinePath } from "../os/machine-folder.ts";
-import { configPath } from "./folders.ts";
+import { configPath } from "./runner.ts";
 
 const KEEP_MS = 90 * DAY_MS;
 

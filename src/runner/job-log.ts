@@ -2,7 +2,7 @@ import { clip, plural, stripControls } from "../base/text.ts";
 import type { JobLog, Settings } from "../job.ts";
 import { type LogFile, type LogLevel, openLog } from "../os/log.ts";
 import { redactorOf } from "../redact/redactor.ts";
-import { jobPath } from "./folders.ts";
+import { jobPath } from "./runner.ts";
 
 export interface OpenJobLog extends JobLog {
   /** Resolves once every line is on disk. */

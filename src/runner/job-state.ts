@@ -2,9 +2,9 @@
 // Only the holder of the job's lock writes it.
 import { asObject, isObject, type JsonObject } from "../base/json.ts";
 import type { RunContext, Settings, Trigger } from "../job.ts";
-import { lockHolder } from "../os/lock.ts";
+import { lockHolder, tryLock } from "../os/lock.ts";
 import { type ReadStateOptions, readState, type StateFormat, writeState } from "../os/versioned.ts";
-import { jobPath } from "./folders.ts";
+import { jobPath, type Runner } from "./runner.ts";
 import type { SlotRecord } from "./slots.ts";
 
 const STATUSES = ["ok", "unchanged", "failed", "timeout", "busy", "interrupted"] as const;
@@ -52,6 +52,21 @@ export function writeJobState(settings: Settings, job: string, state: JobState):
   writeState(jobPath(settings, job, "state.json"), FORMAT, state);
 }
 
+/** Changes the state under the job's lock. False if the job is busy. */
+export async function updateJobState(
+  { settings, warn }: Runner,
+  job: string,
+  update: (state: JobState) => JobState | Promise<JobState>,
+): Promise<boolean> {
+  const lock = await tryLock(jobPath(settings, job, "lock"));
+  try {
+    if (lock) writeJobState(settings, job, await update(settleInterrupted(readJobState(settings, job, { warn }), job)));
+    return lock !== undefined;
+  } finally {
+    lock?.release();
+  }
+}
+
 /** The state as of now, for those who do not hold the lock: a run whose runner has died shows as interrupted. */
 export function viewJobState(settings: Settings, job: string, warn: (message: string) => void): JobState {
   const state = readJobState(settings, job, { warn, readOnly: true });
@@ -59,11 +74,6 @@ export function viewJobState(settings: Settings, job: string, warn: (message: st
   // The run may have ended well between the two looks.
   const again = readJobState(settings, job, { warn, readOnly: true });
   return again.running?.startedAt === state.running.startedAt ? settleInterrupted(again, job) : again;
-}
-
-/** Oldest first. Changes nothing. */
-export function readHistory(settings: Settings, job: string, warn: (message: string) => void = () => {}): RunRecord[] {
-  return viewJobState(settings, job, warn).runs;
 }
 
 /** For a state whose `running` is known to be dead. */

@@ -2,7 +2,7 @@ import type { Settings } from "../job.ts";
 import { withLock } from "../os/lock.ts";
 import { bootId } from "../os/process-identity.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
-import { configPath } from "./folders.ts";
+import { configPath } from "./runner.ts";
 
 const FORMAT: StateFormat<{ bootId: string }> = {
   check: (stored) => (typeof stored.bootId === "string" ? { bootId: stored.bootId } : undefined),

@@ -1,4 +1,5 @@
 import { describeError } from "../base/errors.ts";
+import { escapeXml } from "../base/quote.ts";
 import { clip, oneLine, stripControls } from "../base/text.ts";
 import { configFolder, OWN_NAME } from "../config/config.ts";
 import type { JobLog, Settings } from "../job.ts";
@@ -52,12 +53,7 @@ export function desktopCommand({ job, message }: Notice, platform: NodeJS.Platfo
     return ["osascript", ...script.flatMap((line) => ["-e", line]), title, message];
   }
   // notify-send reads backslash escapes in the body, and the desktop reads markup.
-  const body = message
-    .replaceAll("\\", "\\\\")
-    .replaceAll("&", "&amp;")
-    .replaceAll("<", "&lt;")
-    .replaceAll(">", "&gt;");
-  return ["notify-send", "--app-name=agentcron", "--", title, body];
+  return ["notify-send", "--app-name=agentcron", "--", title, escapeXml(message.replaceAll("\\", "\\\\"))];
 }
 
 async function attempt(argv: string[], options: ExecOptions): Promise<string | undefined> {

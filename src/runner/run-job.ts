@@ -10,9 +10,8 @@ import { sleepAwake } from "../os/awake-timer.ts";
 import { removeAbandonedWrites } from "../os/files.ts";
 import { lockHolder, tryLock, waitForLock } from "../os/lock.ts";
 import { redactorOf } from "../redact/redactor.ts";
-import { tellFailure, tellRecovery } from "./alerts.ts";
+import { reportStorageFault, tellFailure, tellRecovery } from "./alerts.ts";
 import { attempt, type Outcome, outcomeOfAbort, type Supervision } from "./attempt.ts";
-import { jobPath } from "./folders.ts";
 import { openJobLog } from "./job-log.ts";
 import {
   isFailure,
@@ -26,6 +25,7 @@ import {
 } from "./job-state.ts";
 import type { WorkOrder } from "./protocol.ts";
 import type { Runner } from "./runner.ts";
+import { jobPath } from "./runner.ts";
 import { planSlot } from "./slots.ts";
 
 interface Run extends Supervision {
@@ -58,7 +58,7 @@ async function runJob(runner: Runner, job: Job, trigger: Trigger): Promise<RunRe
     if (!isExpected(error)) throw error;
     // The history is out of reach, and nobody sees what a detached run prints.
     log.info(`Run failed (${trigger}): ${describeError(error)}`);
-    if (trigger !== "manual" && !dryRun) await (await import("./storage-alert.ts")).reportStorageFault(runner, error);
+    if (trigger !== "manual" && !dryRun) await reportStorageFault(runner, error);
     return recordOf(run, startMs, { status: "failed", summary: describeError(error) });
   } finally {
     run.lock?.release();

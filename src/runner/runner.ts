@@ -1,4 +1,6 @@
+import { statePath } from "../base/paths.ts";
 import type { App } from "../config/config.ts";
+import { configKey } from "../config/config.ts";
 import type { Settings, WorkContext } from "../job.ts";
 
 /** What every part of the runner is handed. */
@@ -20,3 +22,12 @@ export class OutOfTime extends Error {}
 
 /** Longer than the second that a job's own `exec` gives its programs. */
 export const GRACE_MS = 2000;
+
+/** A path in the folder under llmDir that belongs to one config file. */
+export function configPath({ llmDir, configFile }: Settings, ...parts: string[]): string {
+  return statePath(llmDir, "runner", configKey(configFile), ...parts);
+}
+
+export function jobPath(settings: Settings, job: string, part: "state.json" | "lock" | "logs"): string {
+  return configPath(settings, "jobs", job, part);
+}

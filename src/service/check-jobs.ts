@@ -2,34 +2,30 @@ import { describeError } from "../base/errors.ts";
 import { quoteCommand } from "../base/quote.ts";
 import { plural } from "../base/text.ts";
 import { ago } from "../base/time.ts";
-import type { Config } from "../config/config.ts";
-import type { Check, JobType, Settings } from "../job.ts";
-import { isGood, readHistory } from "../runner/job-state.ts";
+import { type App, type Config, typeOf } from "../config/config.ts";
+import type { Check, Settings } from "../job.ts";
+import { isGood, viewJobState } from "../runner/job-state.ts";
+import { fail } from "./manager.ts";
 
 /** Each job's last runs, and the checks of its type. */
-export async function checkJobs({ settings, jobs }: Config, types: readonly JobType[]): Promise<Check[]> {
+export async function checkJobs({ settings, jobs }: Config, app: App): Promise<Check[]> {
   const checks: Check[] = [];
   for (const job of jobs) {
     try {
-      const own = (await types.find(({ type }) => type === job.type)?.doctor?.(settings, job.options)) ?? [];
+      const own = (await typeOf(job, app)?.doctor?.(settings, job.options)) ?? [];
       // Two jobs of one type mostly find the same things.
       checks.push(...own.filter((check) => !checks.some(({ message }) => message === check.message)));
       checks.push(...checkLastRuns(settings, job.name));
     } catch (error) {
       const message = `Could not be checked. ${describeError(error)}`;
-      checks.push({
-        name: job.name,
-        status: "fail",
-        message,
-        fix: "Remove that cause, and run `agentcron doctor` again.",
-      });
+      checks.push(fail(job.name, message, "Remove that cause, and run `agentcron doctor` again."));
     }
   }
   return checks;
 }
 
 function checkLastRuns(settings: Settings, name: string): Check[] {
-  const ended = readHistory(settings, name, () => {});
+  const ended = viewJobState(settings, name, () => {}).runs;
   const lastGood = ended.findLastIndex(isGood);
   const bad = ended.slice(lastGood + 1);
   const last = bad.at(-1);
@@ -38,11 +34,10 @@ function checkLastRuns(settings: Settings, name: string): Check[] {
   const runs = bad.length === 1 ? "run" : plural(bad.length, "run");
   const retry = `then try \`${quoteCommand(["agentcron", "run", name])}\`.`;
   return [
-    {
-      name: `job ${name}`,
-      status: "fail",
-      message: `Its last ${runs} failed, most recently ${ago(Date.parse(last.startedAt))}: ${last.summary || last.status}`,
-      fix: `Read \`${quoteCommand(["agentcron", "logs", name])}\`, ${last.status === "timeout" ? "raise its `timeout` if it needs longer, " : ""}${retry}`,
-    },
+    fail(
+      `job ${name}`,
+      `Its last ${runs} failed, most recently ${ago(Date.parse(last.startedAt))}: ${last.summary || last.status}`,
+      `Read \`${quoteCommand(["agentcron", "logs", name])}\`, ${last.status === "timeout" ? "raise its `timeout` if it needs longer, " : ""}${retry}`,
+    ),
   ];
 }

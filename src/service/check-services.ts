@@ -6,6 +6,7 @@ import { findProgram } from "../os/exec.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
 import { chooseManager, type Installation, readInstallation } from "./installation.ts";
 import type { ServiceManager } from "./manager.ts";
+import { fail, ok } from "./manager.ts";
 import { checkVaultFromService } from "./probe.ts";
 
 const REINSTALL = "Run `agentcron install` again.";
@@ -21,10 +22,7 @@ export async function checkServices(settings: Settings, { canProbe }: { canProbe
   const unavailable = await manager.whyUnavailable();
   if (unavailable) {
     const message = `Cannot reach ${manager.platform}: ${unavailable}.`;
-    return [
-      programs,
-      { name: "timer", status: "fail", message, fix: "Run this from a login of your own, not under su or sudo." },
-    ];
+    return [programs, fail("timer", message, "Run this from a login of your own, not under su or sudo.")];
   }
   const timer = await checkTimer(manager, installed, settings);
   const canStart = programs.status === "ok" && (await manager.isTimerLoaded());
@@ -36,43 +34,37 @@ async function checkWithoutInstallation(manager: ServiceManager, settings: Setti
   const name = "timer";
   const { state, lastTickMs = 0 } = readHeartbeat(settings);
   if (state === "ticking") {
-    return { name, status: "ok", message: `None is installed, but something else ticked ${ago(lastTickMs)}.` };
+    return ok(name, `None is installed, but something else ticked ${ago(lastTickMs)}.`);
   }
   const since = state === "quiet" ? `, and the last tick was ${ago(lastTickMs)}` : "";
   const fix = (await manager.whyUnavailable())
     ? "There is no service manager here: keep `agentcron daemon` running, or have cron run `agentcron tick --detach` every minute."
     : "Run `agentcron install`.";
-  return { name, status: "fail", message: `No timer is installed${since}, so nothing runs by itself.`, fix };
+  return fail(name, `No timer is installed${since}, so nothing runs by itself.`, fix);
 }
 
 function checkPrograms({ launch: { node, executable } }: Installation): Check {
   const name = "node";
   if (!findProgram(node)) {
-    return { name, status: "fail", message: `The services start Node from ${node}, which has gone.`, fix: REINSTALL };
+    return fail(name, `The services start Node from ${node}, which has gone.`, REINSTALL);
   }
   if (!fs.existsSync(executable)) {
-    return { name, status: "fail", message: `The services run ${executable}, which has gone.`, fix: REINSTALL };
+    return fail(name, `The services run ${executable}, which has gone.`, REINSTALL);
   }
-  return { name, status: "ok", message: `The services run ${quoteCommand([node, executable])}.` };
+  return ok(name, `The services run ${quoteCommand([node, executable])}.`);
 }
 
 async function checkTimer(manager: ServiceManager, { launch }: Installation, settings: Settings): Promise<Check> {
   const name = "timer";
   if (!(await manager.isTimerLoaded())) {
-    return {
-      name,
-      status: "fail",
-      message: `The timer is installed, but stopped or disabled in ${manager.platform}.`,
-      fix: REINSTALL,
-    };
+    return fail(name, `The timer is installed, but stopped or disabled in ${manager.platform}.`, REINSTALL);
   }
   const { state, lastTickMs } = readHeartbeat(settings);
-  if (state === "ticking" && lastTickMs)
-    return { name, status: "ok", message: `The last tick was ${ago(lastTickMs)}.` };
+  if (state === "ticking" && lastTickMs) return ok(name, `The last tick was ${ago(lastTickMs)}.`);
   if (launch.configFile && launch.configFile !== settings.configFile) {
     const message = `The timer runs ${launch.configFile}, not this config.`;
     return { name, status: "warn", message, fix: "Run `agentcron install` here if it should run this one instead." };
   }
   const message = `The timer has gone quiet: ${lastTickMs ? `its last tick was ${ago(lastTickMs)}` : "it has never ticked"}.`;
-  return { name, status: "fail", message, fix: `See \`${manager.inspectCommand("tick")}\` for why. ${REINSTALL}` };
+  return fail(name, message, `See \`${manager.inspectCommand("tick")}\` for why. ${REINSTALL}`);
 }

@@ -1,9 +1,14 @@
+import fs from "node:fs";
+import path from "node:path";
 import { Failure } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { quoteCommand, quoteWord } from "../base/quote.ts";
+import { removeInstallRecord } from "../config/install-record.ts";
 import type { Check, Settings } from "../job.ts";
+import { ifPresent, listFolder } from "../os/files.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
 import {
+  chooseManager,
   findServiceFiles,
   readInstallation,
   recordInstallation,
@@ -12,10 +17,10 @@ import {
 } from "./installation.ts";
 import type { Launch } from "./launch.ts";
 import type { ServiceManager } from "./manager.ts";
+import { fail, ok, waitFor } from "./manager.ts";
 import type { TextFile } from "./package-files.ts";
 import { checkVaultFromService } from "./probe.ts";
 import { isUsersOwn, planSkills } from "./skills.ts";
-import { waitFor } from "./wait.ts";
 
 /** Vixie cron takes 1,000, which WSL's PATH alone can exceed. */
 const MAX_CRON_CHARS = 980;
@@ -88,7 +93,45 @@ async function startAndAwaitTick(manager: ServiceManager, settings: Settings): P
   const startedMs = Date.now();
   await manager.start();
   const ticked = await waitFor(() => (readHeartbeat(settings).lastTickMs ?? 0) >= startedMs || undefined, manager);
-  if (ticked) return { name: "timer", status: "ok", message: `${manager.platform} ran a tick, and will every minute.` };
+  if (ticked) return ok("timer", `${manager.platform} ran a tick, and will every minute.`);
   const fix = `See \`${manager.inspectCommand("tick")}\`, then run \`agentcron install\` again.`;
-  return { name: "timer", status: "fail", message: `${manager.platform} was asked for a tick, but none ran.`, fix };
+  return fail("timer", `${manager.platform} was asked for a tick, but none ran.`, fix);
+}
+
+export interface Removal {
+  removed: string[];
+  /** Files under our names that hold the user's own text. */
+  kept: string[];
+  /** Why the services could not be stopped, if they could not. */
+  notStopped?: string;
+}
+
+/** Removes what `install` made. Notes, config, snapshots and history stay. */
+export async function uninstall(home: string, { dryRun }: { dryRun: boolean }): Promise<Removal> {
+  const manager = chooseManager(home);
+  const { rendered, handMade } = findServiceFiles(manager);
+  const hashes = readInstallation(home)?.skills;
+  const skills = Object.keys(hashes ?? {}).filter((file) => fs.existsSync(file));
+  const edited = skills.filter((file) => isUsersOwn(file, hashes?.[file]));
+  const removed = [...rendered, ...skills.filter((file) => !edited.includes(file))];
+  const removal: Removal = { removed, kept: [...handMade, ...edited] };
+  if (dryRun) return removal;
+
+  const removeFiles = () => {
+    for (const file of removed) {
+      fs.rmSync(file, { force: true });
+      const folder = path.dirname(file);
+      // Agents often share a skills folder through a link, so it may be gone already, or be that link.
+      if (folder !== manager.folder && listFolder(folder).length === 0) ifPresent(() => fs.rmdirSync(folder));
+    }
+  };
+  // With no record and no file of ours, any loaded service under our names is the user's own.
+  const hasServices = hashes !== undefined || rendered.length > 0;
+  if (hasServices) {
+    removal.notStopped = await manager.whyUnavailable();
+    if (removal.notStopped) removeFiles();
+    else await manager.remove(removeFiles);
+  }
+  removeInstallRecord(home);
+  return removal;
 }

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { asObject, asString } from "../base/json.ts";
 import { readInstallRecord, writeInstallRecord } from "../config/install-record.ts";
+import { userConfigFolder } from "../config/locate.ts";
 import { makeFolder, readDocument, writeAtomic } from "../os/files.ts";
 import type { Launch } from "./launch.ts";
 import { launchdManager } from "./launchd.ts";
@@ -44,13 +45,9 @@ export function recordInstallation(home: string, { launch, ...rest }: Installati
 export function chooseManager(home: string, wanted?: Platform): ServiceManager {
   const installed = readInstallation(home);
   const platform = wanted ?? installed?.platform ?? (process.platform === "darwin" ? "launchd" : "systemd");
-  const folder = installed?.platform === platform ? installed.folder : undefined;
-  return platform === "launchd" ? launchdManager(home) : systemdManager(folder ?? userUnitFolder(home));
-}
-
-function userUnitFolder(home: string): string {
-  const { XDG_CONFIG_HOME = "" } = process.env;
-  return path.join(path.isAbsolute(XDG_CONFIG_HOME) ? XDG_CONFIG_HOME : path.join(home, ".config"), "systemd/user");
+  const unitFolder = path.join(userConfigFolder(process.env, home), "../systemd/user");
+  const folder = installed?.platform === platform ? installed.folder : unitFolder;
+  return platform === "launchd" ? launchdManager(home) : systemdManager(folder);
 }
 
 export function renderServiceFiles(manager: ServiceManager, launch: Launch): TextFile[] {

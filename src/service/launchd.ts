@@ -1,6 +1,6 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ask, demand, type ServiceManager } from "./manager.ts";
+import { ask, demand, fail, ok, type ServiceManager } from "./manager.ts";
 import { renderPlist } from "./render.ts";
 
 const SERVICES = ["tick", "shutdown", "login", "probe"] as const;
@@ -59,16 +59,10 @@ export function launchdManager(home: string): ServiceManager {
     async check() {
       const name = "shutdown hook";
       if (await isLoaded("shutdown")) {
-        return [
-          {
-            name,
-            status: "ok",
-            message: "Loaded. On macOS it is best effort; the periodic snapshot is the guarantee.",
-          },
-        ];
+        return [ok(name, "Loaded. On macOS it is best effort; the periodic snapshot is the guarantee.")];
       }
       const fix = "Run `agentcron install`, and allow it under System Settings > General > Login Items.";
-      return [{ name, status: "fail", message: "agentcron.shutdown is not loaded.", fix }];
+      return [fail(name, "agentcron.shutdown is not loaded.", fix)];
     },
     inspectCommand: (service) => `launchctl print ${target(service)}`,
   };

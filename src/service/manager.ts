@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../base/errors.ts";
 import { quoteCommand } from "../base/quote.ts";
 import { oneLine } from "../base/text.ts";
@@ -35,6 +36,10 @@ export interface ServiceManager {
 }
 
 const TIMEOUT_MS = 150_000;
+const POLL_MS = 100;
+
+export const ok = (name: string, message: string): Check => ({ name, status: "ok", message });
+export const fail = (name: string, message: string, fix: string): Check => ({ name, status: "fail", message, fix });
 
 /** Runs one of the manager's programs. A missing one fails as it would in a shell. */
 export async function ask(argv: string[]): Promise<{ ok: boolean; stdout: string; complaint: string }> {
@@ -49,6 +54,16 @@ export async function ask(argv: string[]): Promise<{ ok: boolean; stdout: string
 }
 
 export async function demand(argv: string[]): Promise<void> {
-  const { ok, complaint } = await ask(argv);
-  if (!ok) throw new Failure(`\`${quoteCommand(argv)}\` failed: ${complaint}`);
+  const answer = await ask(argv);
+  if (!answer.ok) throw new Failure(`\`${quoteCommand(argv)}\` failed: ${answer.complaint}`);
+}
+
+/** Waits for what a service that was just started should leave behind. Undefined if it never comes. */
+export async function waitFor<T>(look: () => T | undefined, manager: ServiceManager): Promise<T | undefined> {
+  const deadline = performance.now() + manager.resultDelayMs;
+  for (;;) {
+    const found = look();
+    if (found !== undefined || performance.now() >= deadline) return found;
+    await sleep(POLL_MS);
+  }
 }

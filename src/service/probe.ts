@@ -5,14 +5,14 @@ import path from "node:path";
 import { describeError, errorCode } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { asString } from "../base/json.ts";
+import { machinePath } from "../base/paths.ts";
 import type { Check, Settings } from "../job.ts";
 import { statIfPresent, writeAtomic } from "../os/files.ts";
-import { machinePath } from "../os/machine-folder.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { checkVault } from "../vault/vault.ts";
 import type { Launch } from "./launch.ts";
 import type { ServiceManager } from "./manager.ts";
-import { waitFor } from "./wait.ts";
+import { fail, ok, waitFor } from "./manager.ts";
 
 interface ProbeReport {
   /** Absent if the config could not be loaded. */
@@ -77,18 +77,18 @@ export async function checkVaultFromService(
   if (report?.scope && launch.configFile === settings.configFile && report.scope !== scopeOf(settings)) {
     const message = `A service gets another vault, llmDir, exclude or redact from the config than this shell does, and saves to ${report.vault}.`;
     const fix = "Write those values into the config: a service does not get your shell's variables.";
-    return { name, status: "fail", message, fix };
+    return fail(name, message, fix);
   }
-  if (report && !report.problem) return { name, status: "ok", message: `A service can write to ${report.vault}.` };
+  if (report && !report.problem) return ok(name, `A service can write to ${report.vault}.`);
   const consent = `macOS guards Documents, Desktop, Downloads and iCloud Drive. Give ${launch.node} Full Disk Access in System Settings > Privacy & Security, or move the vault out of those.`;
   const onMac = manager.platform === "launchd";
   if (!report) {
     const fix = `See \`${manager.inspectCommand("probe")}\`.${onMac ? ` It may be waiting for consent: ${consent}` : ""}`;
-    return { name, status: "fail", message: "The service that tries the vault gave no answer.", fix };
+    return fail(name, "The service that tries the vault gave no answer.", fix);
   }
   const repair = report.vault
     ? "Make that folder writable, or set `vault` in the config to one that is."
     : "Make the config load without your shell's variables, which a service does not get.";
   const fix = onMac && report.code === "EPERM" ? consent : repair;
-  return { name, status: "fail", message: `A service cannot write to the vault. ${report.problem}`, fix };
+  return fail(name, `A service cannot write to the vault. ${report.problem}`, fix);
 }

@@ -1,5 +1,6 @@
 // The templates work as they are where `agentcron` is on their PATH. Rendering replaces that command and that PATH.
 import { Failure } from "../base/errors.ts";
+import { escapeXml } from "../base/quote.ts";
 import type { Launch } from "./launch.ts";
 
 /** Tells our files from ones that the user made by hand, which we neither replace nor remove. */
@@ -36,8 +37,7 @@ export function renderPlist(template: string, { node, executable, configFile, en
 }
 
 function element(tag: string, text: string): string {
-  const escaped = singleLine(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-  return `    <${tag}>${escaped}</${tag}>\n`;
+  return `    <${tag}>${escapeXml(singleLine(text))}</${tag}>\n`;
 }
 
 function singleLine(value: string): string {

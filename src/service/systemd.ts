@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { Check } from "../job.ts";
-import { ask, demand, type ServiceManager } from "./manager.ts";
+import { ask, demand, fail, ok, type ServiceManager } from "./manager.ts";
 import { renderUnit } from "./render.ts";
 
 const TIMER = "agentcron-tick.timer";
@@ -62,32 +62,30 @@ async function checkHook(): Promise<Check> {
   const lock = await ask(["systemd-inhibit", "--what=shutdown", "--mode=delay", "--who=agentcron", "true"]);
   if (!lock.ok) {
     const denied = /denied|authenticat|polkit|PolicyKit/i.test(lock.complaint);
-    return {
+    return fail(
       name,
-      status: "fail",
-      message: denied
+      denied
         ? `logind refuses this user a delay lock, as it does without polkit (${lock.complaint}).`
         : `Cannot take a delay lock from logind: ${lock.complaint}.`,
-      fix: `${denied ? "Install polkit (the package is polkitd or polkit)" : "Start systemd-logind"}, then run \`agentcron install\`. Until then, only the periodic snapshot covers a reboot.`,
-    };
+      `${denied ? "Install polkit (the package is polkitd or polkit)" : "Start systemd-logind"}, then run \`agentcron install\`. Until then, only the periodic snapshot covers a reboot.`,
+    );
   }
   for (const unit of [LISTENER, STOP]) {
     if (await isActive(unit)) continue;
     const fix = `Run \`agentcron install\`. If it stops again, see \`journalctl --user -u ${unit}\`.`;
-    return { name, status: "fail", message: `${unit} is not running.`, fix };
+    return fail(name, `${unit} is not running.`, fix);
   }
   for (const unit of [LISTENER, STOP, LOGIN]) {
     if (await isEnabled(unit)) continue;
     const message = `${unit} is disabled, so it will not start after the next boot.`;
-    return { name, status: "fail", message, fix: "Run `agentcron install`." };
+    return fail(name, message, "Run `agentcron install`.");
   }
-  return { name, status: "ok", message: "Running, and logind grants it a delay lock." };
+  return ok(name, "Running, and logind grants it a delay lock.");
 }
 
 async function checkLinger(): Promise<Check> {
   const { stdout } = await ask(["loginctl", "show-user", String(process.getuid?.()), "--property=Linger"]);
-  if (stdout === "Linger=yes")
-    return { name: "linger", status: "ok", message: "Jobs also run while you are logged out." };
+  if (stdout === "Linger=yes") return ok("linger", "Jobs also run while you are logged out.");
   return {
     name: "linger",
     status: "warn",

@@ -4,7 +4,7 @@ import { commandType } from "../../jobs/command/index.ts";
 import { sessionSaveType } from "../../jobs/session-save/index.ts";
 import { shadowType } from "../../jobs/shadow/index.ts";
 import { restoreType, snapshotType } from "../../jobs/snapshot/index.ts";
-import { ConfigError } from "../../src/config/error.ts";
+import { ConfigError } from "../../src/config/config.ts";
 import { parseConfig } from "../../src/config/parse.ts";
 import { createRedactor } from "../../src/redact/redactor.ts";
 

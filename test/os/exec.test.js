@@ -46,8 +46,8 @@ describe("exec", () => {
 
   it("throws the reason for an abort", async () => {
     const controller = new AbortController();
-    const onOutput = () => controller.abort(new Error("enough"));
-    await expect(sh("echo go; sleep 999", { signal: controller.signal, onOutput })).rejects.toThrow("enough");
+    const onLine = () => controller.abort(new Error("enough"));
+    await expect(sh("echo go; sleep 999", { signal: controller.signal, onLine })).rejects.toThrow("enough");
   });
 
   it("keeps only the start of a flood, NUL bytes included", async () => {

@@ -1,6 +1,7 @@
-// Declares the runner's commands. Each loads its code only when it is the one called.
+// Declares the commands that belong to no job type. Each loads its code only when it is the one called.
 
-import { Argument, type Command } from "commander";
+import os from "node:os";
+import { Argument, type Command, Option } from "commander";
 import { countParser } from "../base/count.ts";
 import type { RunnerHost } from "./host.ts";
 
@@ -33,4 +34,39 @@ export function addRunnerCommands(program: Command, host: RunnerHost): void {
     .description("tick every minute in the foreground, where there is no service manager")
     .option("--dry-run", "show what would happen, and change nothing")
     .action(async (flags) => (await import("./daemon.ts")).daemon(host, flags));
+}
+
+export function addServiceCommands(program: Command, host: RunnerHost): void {
+  program
+    .command("init")
+    .description("find your agents, projects and Obsidian vault, and write a config")
+    .option("--dry-run", "show the config without writing it")
+    .action(async (flags) => (await import("./init.ts")).init(host, { ...program.opts(), ...flags }));
+
+  program
+    .command("install")
+    .description("have systemd or launchd run the jobs, and check that it does")
+    .option("-y, --yes", "do not ask first")
+    .option("--skills", "also install the skills that let an agent call agentcron")
+    .option("--print", "only show the service files")
+    .addOption(new Option("--platform <name>", "default: this system's").choices(["systemd", "launchd"]))
+    .option("--dry-run", "say what would be installed")
+    .action(async (flags) => (await import("./install.ts")).installCommand(host, flags));
+
+  program
+    .command("uninstall")
+    .description("remove what install made; notes, config and history stay")
+    .option("--dry-run", "say what would be removed")
+    .action(async (flags) => (await import("./install.ts")).uninstallCommand(host, flags));
+
+  program
+    .command("doctor")
+    .description("check the config, timer, shutdown hook and jobs, and give the fix for each fault")
+    .option("--json", "print an array of { name, status, message, fix }")
+    .action(async (flags) => (await import("./doctor.ts")).doctor(host, flags));
+
+  program.command("probe-vault", { hidden: true }).action(async () => {
+    const { probeVault } = await import("../service/probe.ts");
+    await probeVault(os.homedir(), async () => (await host.loadConfig({ dryRun: true })).settings);
+  });
 }
