@@ -1,8 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import { execa } from "execa";
-import { describe, expect, it, onTestFinished } from "vitest";
+import lockfile from "proper-lockfile";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { lockHolder, resourceLockFolder, tryLock, withLock } from "../../src/os/lock.ts";
 import { bootId, identifyProcess, startInProcStat, startInPsLine } from "../../src/os/process-identity.ts";
 import { makeHome } from "../support/home.js";
@@ -68,6 +70,27 @@ describe("a lock", () => {
     });
     await Promise.all(Array.from({ length: 6 }, () => execa(process.execPath, ["add.cjs"], { cwd: home.dir })));
     expect(home.read("count")).toBe("1800");
+  });
+
+  it("that two claimed at once goes to them in turn, through proper-lockfile", async () => {
+    const home = makeHome();
+    const folder = path.dirname(home.write("lock/.keep", ""));
+    const rivalClaim = path.join(folder, `${identifyProcess(startSleeper().pid)}.1.claim`);
+    const endRivalsTurn = await lockfile.lock(folder, { lockfilePath: path.join(folder, "gate") });
+    // The rival's claim appears just as ours is made. It withdraws too, but is first in line.
+    const { closeSync } = fs;
+    const spy = vi.spyOn(fs, "closeSync").mockImplementationOnce((descriptor) => {
+      closeSync(descriptor);
+      fs.symlinkSync("/", rivalClaim);
+    });
+    onTestFinished(() => spy.mockRestore());
+    const ours = tryLock(folder);
+    fs.rmSync(rivalClaim);
+
+    await sleep(40);
+    expect(lockHolder(folder)).toBeUndefined();
+    await endRivalsTurn();
+    expect([await ours, lockHolder(folder)]).toEqual([expect.anything(), process.pid]);
   });
 
   it("of a vault is the same however the vault is spelt", () => {
