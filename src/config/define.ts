@@ -3,6 +3,8 @@ import type { AgentName } from "../agents/registry.ts";
 import type { CommonJobOptions } from "../job-spec.ts";
 
 export interface UserConfig {
+  /** Other configs to merge in first. Lists are joined, and this file wins elsewhere. */
+  $import?: string | string[];
   /** The Obsidian vault, or any folder for notes. Default: `~/2ndBrain`. */
   vault?: string;
   /** Where state, history, logs and snapshots go. Private to this machine. Default: `~/.llm`. */

@@ -2,6 +2,7 @@
 import path from "node:path";
 import { cosmiconfig, type Loader } from "cosmiconfig";
 import { describeError, Failure } from "../base/errors.ts";
+import { asObject } from "../base/json.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { readDocument, workingDirectory } from "../os/files.ts";
 import { ConfigError } from "./config.ts";
@@ -12,14 +13,33 @@ import { suggest } from "./suggest.ts";
 
 const LOAD_LIMIT_MS = 30_000;
 
+/** cosmiconfig follows `$import`, refuses cycles and merges the files. Each format is read by `parse`. */
 export async function readConfigFile(file: string, options: ScriptOptions): Promise<unknown> {
-  try {
-    readText(file);
-    const load: Loader = (source) => parse(source, options);
-    return (await createExplorer(load).load(file))?.config;
-  } catch (error) {
-    throw new ConfigError(file, describeError(error).replace(`${file} is`, "It is"));
-  }
+  const problemIn = (source: string, error: unknown) => {
+    if (error instanceof ConfigError) return error;
+    const problem = describeError(error).replace(`${source} is`, "It is");
+    return new ConfigError(file, source === file ? problem : `$import ${source}: ${problem}`);
+  };
+  // cosmiconfig would pass over an empty file, and read one of any size or kind.
+  const check = (source: string) => {
+    try {
+      readText(source);
+    } catch (error) {
+      throw problemIn(source, error);
+    }
+  };
+  const load: Loader = async (source) => {
+    const value = await parse(source, options).catch((error) => Promise.reject(problemIn(source, error)));
+    for (const name of [asObject(value).$import].flat()) {
+      if (typeof name === "string") check(path.resolve(path.dirname(source), name));
+    }
+    return value;
+  };
+  check(file);
+  const found = await createExplorer(load)
+    .load(file)
+    .catch((error) => Promise.reject(problemIn(file, error)));
+  return found?.config;
 }
 
 function createExplorer(load: Loader) {
@@ -47,7 +67,7 @@ function readText(file: string): string {
   return text;
 }
 
-function parse(file: string, options: ScriptOptions): unknown {
+async function parse(file: string, options: ScriptOptions): Promise<unknown> {
   options.onSource(file);
   const extension = path.extname(file).toLowerCase();
   if (!CONFIG_EXTENSIONS.includes(extension))

@@ -46,6 +46,31 @@ describe("a config file", () => {
     expect(await home.json(["run", "mine"])).toMatchObject([{ status: "ok", summary: "mine" }]);
   });
 
+  it("merges the configs that it names in $import, of any format, through cosmiconfig", async () => {
+    const home = runnerHome();
+    home.write("shared/jobs.yaml", `$import: base.ts\n${YAML}`);
+    home.write("shared/base.ts", 'export default { llmDir: "state", jobs: { a: { on: ["login"] } } };');
+    home.write(
+      "c.json",
+      '{ "$import": ["shared/jobs.yaml"], "vault": "mine", "jobs": { "a": { "on": ["shutdown"] } } }',
+    );
+    const { vault, llmDir, jobs } = await home.json(["status", "--config", "c.json"]);
+    expect([vault, llmDir]).toEqual([home.at("mine"), home.at("state")]);
+    expect(jobs.at(-1)).toMatchObject({ job: "a", schedule: "@daily", on: ["login", "shutdown"] });
+  });
+
+  it.each([
+    ["is missing", undefined, "shared.yaml: There is no such file."],
+    ["is empty", "", "shared.yaml: It is empty."],
+    ["is broken", "a: [", "shared.yaml: Bad YAML"],
+    ["imports it back", "$import: c.json", "Circular import"],
+  ])("is refused if a config in its $import %s", async (_, text, message) => {
+    const home = runnerHome();
+    if (text !== undefined) home.write("shared.yaml", text);
+    const result = await home.run(["status", "--config", home.write("c.json", '{ "$import": "shared.yaml" }')]);
+    expect(result).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
+  });
+
   it("at the top of the repository is the same as having none", async () => {
     const home = runnerHome();
     const settingsOf = ({ vault, llmDir, jobs }) => ({
