@@ -2,7 +2,7 @@ import path from "node:path";
 import { describeError } from "../base/errors.ts";
 import { type App, type Config, typeOf } from "./config.ts";
 import { CONFIG_EXTENSIONS } from "./locate.ts";
-import { recallConfig, rememberConfig, type Stamps, stampOf } from "./remembered.ts";
+import { markOutdated, recallConfig, rememberConfig, type Stamps, stampOf } from "./remembered.ts";
 
 export interface LoadOptions {
   app: App;
@@ -39,6 +39,7 @@ export async function loadConfig(configFile: string | undefined, options: LoadOp
 
 /** What still runs while a config is broken: the protective jobs of its last valid form, or else of the defaults. */
 export async function loadFallback(configFile: string, options: LoadOptions): Promise<Config> {
+  if (!options.readOnly) markOutdated(configFile);
   const { settings, jobs } = lastValid(configFile) ?? (await loadConfig(undefined, { ...options, readOnly: true }));
   return {
     settings: { ...settings, configFile },

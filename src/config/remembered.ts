@@ -57,6 +57,12 @@ export function rememberConfig(config: Config, stamps: Stamps, app: App): void {
   writeState(fileFor(config.settings.configFile), FORMAT, { text, hash: shortHash(text), stamps, savedMs: Date.now() });
 }
 
+/** After a failed load. The files may look the same, as when a script reads one that has gone. */
+export function markOutdated(configFile: string): void {
+  const known = read(configFile);
+  if (known && isCurrent(known)) ifReadable(() => writeState(fileFor(configFile), FORMAT, { ...known, savedMs: 0 }));
+}
+
 export function stampOf(file: string): string {
   const stats = statIfPresent(file);
   return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : "absent";

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { desktopCommand } from "../../src/runner/notify.ts";
 import { describeNeeding } from "../support/needs.js";
-import { at, homeWithJobs, statuses } from "../support/runner.js";
+import { at, homeWithJobs, NO_DEFAULT_JOBS, runnerHome, statuses } from "../support/runner.js";
 
 const NOTIFY = { notify: { desktop: false, command: ["sh", "-c", "[ ! -e offline ] && cat >> notices"] } };
 const MOODY = { moody: { schedule: "* * * * *", run: ". ./mood" } };
@@ -57,6 +57,22 @@ describe("notifications", () => {
       { job: "agentcron", event: "failure", message: expect.stringContaining('Did you mean "schedule"?') },
       { job: "agentcron", event: "recovery", message: "The config loads again." },
     ]);
+  });
+
+  it("tell once of a config that fails because a file it reads has gone, and of recovery only when that is back", async () => {
+    const home = runnerHome();
+    const jobs = { ...NO_DEFAULT_JOBS, snapshot: { type: "snapshot", schedule: "*/2 * * * *" } };
+    home.write(
+      "agentcron.config.mjs",
+      `import fs from "node:fs"; fs.readFileSync("token"); export default ${JSON.stringify({ ...NOTIFY, jobs })};`,
+    );
+    const tick = async (minute) => (await home.run(["tick"], at(`2026-05-01T10:0${minute}Z`))).exitCode;
+    home.write("token", "");
+    expect(await tick(0)).toBe(0);
+    fs.rmSync(home.at("token"));
+    expect([await tick(2), await tick(3), await tick(4), eventsIn(home)]).toEqual([2, 2, 2, ["failure"]]);
+    home.write("token", "");
+    expect([await tick(5), eventsIn(home)]).toEqual([0, ["failure", "recovery"]]);
   });
 
   it("tell once a day of an llmDir that cannot be written, where no record of the telling can be kept", async () => {
