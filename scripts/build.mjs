@@ -10,7 +10,14 @@ import { build } from "esbuild";
 /** Only these stay in node_modules: jiti loads parts of itself by path. Whatever else the sources import is bundled. */
 const { dependencies } = JSON.parse(fs.readFileSync("package.json", "utf8"));
 const ZOD_PARTS = path.resolve("scripts/zod-parts.mjs");
-const SHARED = { bundle: true, platform: "node", target: "node20.19", metafile: true, logLevel: "warning" };
+const SHARED = {
+  bundle: true,
+  write: false,
+  platform: "node",
+  target: "node20.19",
+  metafile: true,
+  logLevel: "warning",
+};
 const COMMON_JS = {
   ...SHARED,
   format: "cjs",
@@ -20,8 +27,7 @@ const COMMON_JS = {
 };
 
 const libraries = new Set();
-fs.rmSync("dist/lib", { recursive: true, force: true });
-await Promise.all([
+const own = await Promise.all([
   build({
     ...COMMON_JS,
     entryPoints: ["./bin/agentcron.ts"],
@@ -34,23 +40,42 @@ await Promise.all([
   build({ ...SHARED, format: "esm", entryPoints: ["index.ts"], outfile: "dist/index.mjs" }),
 ]);
 const bundles = await Promise.all([...libraries].map(bundleLibrary));
-fs.writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
-fs.writeFileSync("dist/lib/LICENSES.txt", packagesIn(bundles).map(noticeOf).join("\n\n"));
+writeDist([
+  ...[...own, ...bundles].flatMap(({ outputFiles }) => outputFiles),
+  { path: path.resolve("dist/package.json"), text: '{ "type": "commonjs" }\n' },
+  { path: path.resolve("dist/lib/LICENSES.txt"), text: packagesIn(bundles).map(noticeOf).join("\n\n") },
+]);
+
+/** Leaves alone what has not changed, so that a second build does not disturb tests that are running. */
+function writeDist(files) {
+  fs.mkdirSync("dist/lib", { recursive: true });
+  for (const file of fs.readdirSync("dist/lib").map((name) => path.resolve("dist/lib", name))) {
+    if (!files.some((wanted) => wanted.path === file)) fs.rmSync(file);
+  }
+  for (const { path: file, text } of files) {
+    if (!fs.existsSync(file) || fs.readFileSync(file, "utf8") !== text) fs.writeFileSync(file, text);
+  }
+  fs.chmodSync("dist/agentcron.js", 0o755);
+}
 
 function pointAtLibraryFiles({ onResolve }) {
   onResolve({ filter: /^[^./]/ }, ({ path: name, importer }) => {
     if (isBuiltin(name) || name in dependencies) return { external: true };
     if (name === "zod" && importer !== ZOD_PARTS) return { path: ZOD_PARTS };
     libraries.add(name);
-    return { path: `./lib/${name}.js`, external: true };
+    return { path: `./${fileOf(name)}`, external: true };
   });
+}
+
+function fileOf(library) {
+  return `lib/${library.replaceAll("/", "-")}.js`;
 }
 
 function bundleLibrary(name) {
   const contents = `module.exports = require(${JSON.stringify(name === "zod" ? ZOD_PARTS : name)});`;
   const stdin = { contents, resolveDir: "." };
   // cosmiconfig's own TypeScript loader, which we replace, asks for the compiler.
-  return build({ ...COMMON_JS, minify: true, stdin, outfile: `dist/lib/${name}.js`, external: ["typescript"] });
+  return build({ ...COMMON_JS, minify: true, stdin, outfile: `dist/${fileOf(name)}`, external: ["typescript"] });
 }
 
 function packagesIn(results) {
