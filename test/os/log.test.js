@@ -25,7 +25,7 @@ describe("a log", () => {
     const home = makeHome();
     const file = home.write(
       "2020-01-01.jsonl",
-      '{"level":"in\n{"level":"warn","time":"2020-01-01T00:00:00Z","message":"whole"}\n',
+      '{"level":"in\n{"version":1,"level":"warn","time":"2020-01-01T00:00:00Z","message":"whole"}\n',
     );
     (await openLog(`${file}/logs`)).write("info", "nowhere");
     expect(readLog(home.dir, 10)).toMatchObject([{ message: "whole" }]);

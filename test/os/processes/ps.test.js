@@ -12,6 +12,10 @@ const PS = `    1     0     1     0 Ss    12:31.07 Tue Dec  1 08:00:02 2026     
   960   901   960   950 T      0:00.00 Fri Dec 25 09:06:00 2026     claude
   970   901   970   950 Z      0:00.00 Fri Dec 25 09:06:00 2026     <defunct>
 `;
+const ENVIRONMENTS = `  901 -zsh HOME=/Users/dev TMUX_PANE=%1
+  950 less café.md HOME=/Users/dev TMUX_PANE=%2
+  960 claude HOME=/Users/dev TMUX_PANE=%3
+`;
 const LSOF = `p950
 fcwd
 n/Users/dev/caf\\xc3\\xa9 app
@@ -62,10 +66,16 @@ describe("macOS's listings", () => {
         .tuple(fc.nat(text.length), fc.nat(20), fc.string({ unit: "binary" }))
         .map(([at, length, noise]) => text.slice(0, at) + noise + text.slice(at + length));
     fc.assert(
-      fc.property(damaged(PS), damaged(LSOF), (ps, lsof) => {
+      fc.property(damaged(PS), damaged(LSOF), damaged(ENVIRONMENTS), (ps, lsof, environments) => {
         for (const { pid, startMs, cpuMs } of parsePs(ps)) expect(pid + startMs + cpuMs).not.toBeNaN();
         for (const { cwd = "/" } of parseLsof(lsof).values()) expect(cwd).toMatch(/^\//);
-        expect(parseEnvironments(ps).size).toBeGreaterThan(0);
+        // The damage is too short to reach all three lines, and those that it missed keep their own variables.
+        const intact = ENVIRONMENTS.split("\n", 3).filter((line) => environments.split("\n").includes(line));
+        const found = parseEnvironments(environments);
+        expect(intact).not.toEqual([]);
+        for (const line of intact) {
+          expect(found.get(Number.parseInt(line, 10))).toEqual({ HOME: "/Users/dev", TMUX_PANE: line.slice(-2) });
+        }
       }),
       { seed: 1, numRuns: 500 },
     );
@@ -74,7 +84,9 @@ describe("macOS's listings", () => {
   it("do not hang on a huge line", () => {
     for (const unit of [" ", "1 ", "\\x41", " A"]) {
       const line = unit.repeat(300_000);
-      expect([parsePs(line), parseLsof(`n/${line}`).size, parseEnvironments(line).size]).toEqual([[], 0, 1]);
+      expect(parsePs(line)).toEqual([]);
+      expect(parseLsof(`p7\nf3\nn/${line}`).get(7).openFiles).toHaveLength(1);
+      expect(parseEnvironments(`7 ${line} B=1`).get(7)).toEqual({ B: "1" });
     }
   });
 });
