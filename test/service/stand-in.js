@@ -2,9 +2,11 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { parse as parsePlist } from "plist";
 
+const CODE_CACHE = path.join(import.meta.dirname, "../support/code-cache.cjs");
 const [program, ...args] = process.argv.slice(2);
+// It takes longer to load than all the rest takes to run.
+const plist = /^(bootstrap|kickstart)$/.test(args[0]) ? await import("plist") : undefined;
 const stateFile = path.join(process.env.HOME, "manager.json");
 const state = JSON.parse(fs.readFileSync(stateFile, "utf8"));
 const has = (fault) => state.faults.includes(fault);
@@ -25,7 +27,7 @@ function exit(code, message) {
 function runService([file, ...words], env) {
   if (has("silent tick") && words.includes("tick")) return;
   const guard = has("guarded Documents") ? ["--require", path.join(import.meta.dirname, "guard-documents.cjs")] : [];
-  spawnSync(file, [...guard, ...words], { env, cwd: "/", stdio: "ignore" });
+  spawnSync(file, ["--require", CODE_CACHE, ...guard, ...words], { env, cwd: "/", stdio: "ignore" });
 }
 
 function systemctl([scope, verb, ...names]) {
@@ -63,7 +65,7 @@ function launchctl([verb, ...rest]) {
   else if (verb !== "print") exit(1, `Unrecognized subcommand: ${verb}`);
 }
 
-const readAgent = (file) => parsePlist(fs.readFileSync(file, "utf8"));
+const readAgent = (file) => plist.parse(fs.readFileSync(file, "utf8"));
 const runAgent = (agent) => runService(agent.ProgramArguments, agent.EnvironmentVariables);
 
 /** The process takes a moment to go, and until then its label cannot be loaded again. */

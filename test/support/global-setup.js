@@ -2,5 +2,7 @@ import { execFileSync } from "node:child_process";
 
 /** Tests drive the bundled executable, so it must be current. */
 export default function buildProduct() {
-  execFileSync(process.execPath, ["scripts/build.mjs"], { stdio: "inherit" });
+  for (const script of ["scripts/build.mjs", "test/support/code-cache.cjs"]) {
+    execFileSync(process.execPath, [script], { stdio: "inherit" });
+  }
 }

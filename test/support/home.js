@@ -8,6 +8,8 @@ import { ROOT } from "./needs.js";
 
 export const BIN = path.join(ROOT, "dist/agentcron.js");
 export const FIXTURES = path.join(ROOT, "test/fixtures");
+/** For NODE_OPTIONS. */
+export const USE_CODE_CACHE = `--require ${JSON.stringify(path.join(import.meta.dirname, "code-cache.cjs"))}`;
 
 /** A throwaway home, removed after the test. Its environment cannot reach the real home, tmux or session bus. */
 export function makeHome({ recorded = false } = {}) {
@@ -39,7 +41,7 @@ export function makeHome({ recorded = false } = {}) {
         ...(options.input === undefined && { stdin: "ignore" }),
         ...options,
         extendEnv: false,
-        env: { ...env, ...options.env },
+        env: { ...env, ...options.env, NODE_OPTIONS: `${USE_CODE_CACHE} ${options.env?.NODE_OPTIONS ?? ""}` },
       }),
   };
 }
