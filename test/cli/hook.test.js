@@ -82,7 +82,7 @@ describe("daemon", () => {
   });
 
   it("outlives a hangup when it writes to no terminal, as under nohup", async () => {
-    const home = homeWithJobs(jobs);
+    const home = homeWithJobs(jobs, { shutdownBudget: "1m" });
     const daemon = home.start(["daemon"]);
     await until(() => home.lines("ran").length > 0);
     daemon.kill("SIGHUP");

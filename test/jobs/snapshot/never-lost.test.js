@@ -15,6 +15,7 @@ const startedIds = (home) => home.takeStarts().map(([, command]) => command.spli
 
 async function homeWithTwoAgents() {
   const home = makeTmuxHome();
+  home.configure({ shutdownBudget: "1m" });
   const first = await (await home.window()).startAgent("claude", 1);
   const second = await (await first.split("lib", "-h")).startAgent("codex", 2);
   home.takeStarts();

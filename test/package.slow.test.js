@@ -84,13 +84,16 @@ describeNeeding(["npm", "git"], "the package", () => {
       paths: { agentcron: [`${types}/index.d.ts`] },
     };
     const folder = path.dirname(home.write(".config/agentcron/tsconfig.json", JSON.stringify({ compilerOptions })));
-    const typeCheck = () => runIn(home, folder, [path.join(ROOT, "node_modules/.bin/tsc")]);
-    await typeCheck();
+    const typeCheck = (...flags) => runIn(home, folder, [path.join(ROOT, "node_modules/.bin/tsc"), ...flags]);
+    const { stdout } = await typeCheck("--listFiles");
     home.write(".config/agentcron/agentcron.config.ts", CONFIG.replace("schedule", "scedule"));
     await expect(typeCheck()).rejects.toThrow("'scedule' does not exist");
-    for (const name of fs.readdirSync(types, { recursive: true }).filter((file) => file.endsWith(".d.ts"))) {
-      expect(home.read(path.join(types, name)), name).not.toMatch(/^(import|export) .*from "[^.]|import\("[^.]/m);
+    const declarations = stdout.split("\n").filter((file) => file.startsWith(types));
+    expect(declarations).toContain(`${types}/src/config/define.d.ts`);
+    for (const file of declarations) {
+      expect(home.read(file), file).not.toMatch(/^(import|export) .*from "[^.]|import\("[^.]/m);
     }
+    expect(fs.readdirSync(path.join(types, "../../node_modules")).filter((name) => name !== ".bin")).toEqual(["jiti"]);
   });
 
   it("installs globally from a git URL", { timeout: TIMEOUT_MS }, async () => {
