@@ -16,11 +16,15 @@ const SPECIAL_NEEDS = {
   "public samples": () => existsSync(PUBLIC_SAMPLES),
 };
 
-/** A suite that needs programs on PATH, or one of SPECIAL_NEEDS. It is skipped by name, except in CI, where it fails. */
+/**
+ * A suite that needs programs on PATH, or one of SPECIAL_NEEDS. Without them it is skipped by name.
+ * In CI it fails instead, unless it lacks the public samples, which a clone cannot have.
+ */
 export function describeNeeding(needs, title, body) {
   const missing = needs.filter((need) => !(SPECIAL_NEEDS[need]?.() ?? isInstalled(need)));
   if (missing.length === 0) return describe(title, body);
-  if (process.env.AGENTCRON_TEST_ALL) throw new Error(`"${title}" needs ${missing.join(", ")}`);
+  if (process.env.AGENTCRON_TEST_ALL && !missing.includes("public samples"))
+    throw new Error(`"${title}" needs ${missing.join(", ")}`);
   process.stderr.write(`Skipped "${title}": needs ${missing.join(", ")}\n`);
   return describe.skip(title, body);
 }
