@@ -88,7 +88,8 @@ describe("a config file", () => {
     home.write("repo/package.json", "{ broken");
     home.write("repo/.config/config.js", `require("node:fs").writeFileSync(${JSON.stringify(home.at("ran"))}, "");`);
     for (const _ of ["with package.json", "without"]) {
-      expect((await home.run(["status"], { cwd: home.at("repo") })).exitCode).toBe(0);
+      // Node itself reads that package.json to preload a file.
+      expect((await home.run(["status"], { cwd: home.at("repo"), preload: "" })).exitCode).toBe(0);
       fs.rmSync(home.at("repo/package.json"), { force: true });
     }
     expect(fs.existsSync(home.at("ran"))).toBe(false);

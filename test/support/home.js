@@ -34,14 +34,14 @@ export function makeHome({ recorded = false } = {}) {
       return this.write(".config/agentcron/agentcron.config.json", JSON.stringify(config));
     },
     /** Runs the built executable. Never rejects: look at `exitCode`. */
-    run: (args, options = {}) =>
+    run: (args, { preload = USE_CODE_CACHE, ...options } = {}) =>
       execa(process.execPath, [BIN, ...args], {
         cwd: dir,
         reject: false,
         ...(options.input === undefined && { stdin: "ignore" }),
         ...options,
         extendEnv: false,
-        env: { ...env, ...options.env, NODE_OPTIONS: `${USE_CODE_CACHE} ${options.env?.NODE_OPTIONS ?? ""}` },
+        env: { ...env, ...options.env, NODE_OPTIONS: `${preload} ${options.env?.NODE_OPTIONS ?? ""}` },
       }),
   };
 }
