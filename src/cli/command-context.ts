@@ -1,14 +1,12 @@
-import { describeError } from "../base/errors.ts";
-import { statePath } from "../base/paths.ts";
+import fs from "node:fs";
 import { type App, type Config, OWN_NAME } from "../config/config.ts";
 import { defaultOptions } from "../config/parse.ts";
 import type { CommandContext, JobType } from "../job.ts";
-import { statIfPresent } from "../os/files.ts";
-import { prepareLlmDir } from "../os/llm-dir.ts";
 import { redactorOf } from "../redact/redactor.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
 import { openJobLog } from "../runner/job-log.ts";
 import { interruptionSignal } from "./interruption.ts";
+import { prepareOrWarn } from "./runs.ts";
 import { showProgress, warn } from "./terminal.ts";
 
 export async function openCommandContext(
@@ -19,7 +17,7 @@ export async function openCommandContext(
   const log = openJobLog(settings, OWN_NAME, { dryRun, echo: warn });
   process.once("beforeExit", () => void log.flush());
   // At the end, because a command that turns out to write nothing must not create llmDir either.
-  if (!dryRun) process.once("exit", () => hideIfUsed(settings.llmDir));
+  if (!dryRun) process.once("exit", () => fs.existsSync(settings.llmDir) && prepareOrWarn(settings.llmDir));
   return {
     settings,
     dryRun,
@@ -36,12 +34,4 @@ export async function openCommandContext(
     isScheduled: (type) =>
       jobs.some((job) => job.type === type && job.schedule) && readHeartbeat(settings).state === "ticking",
   };
-}
-
-function hideIfUsed(llmDir: string): void {
-  try {
-    if (statIfPresent(llmDir)) prepareLlmDir(llmDir);
-  } catch (error) {
-    warn(`Could not hide ${statePath(llmDir)} from git. ${describeError(error)}.`);
-  }
 }

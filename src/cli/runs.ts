@@ -31,12 +31,16 @@ export function createRunner(
   settings: Settings,
   { dryRun = false, signal }: RunFlags & { signal: AbortSignal },
 ): Runner {
+  if (!dryRun) prepareOrWarn(settings.llmDir);
+  return { app, settings, dryRun, signal, graceMs: GRACE_MS, progress: showProgress, warn };
+}
+
+export function prepareOrWarn(llmDir: string): void {
   try {
-    if (!dryRun) prepareLlmDir(settings.llmDir);
+    prepareLlmDir(llmDir);
   } catch (error) {
     warn(`Could not prepare llmDir. ${describeError(error)}.`);
   }
-  return { app, settings, dryRun, signal, graceMs: GRACE_MS, progress: showProgress, warn };
 }
 
 export function findJob(jobs: Job[], name: string): Job {

@@ -1,6 +1,6 @@
 // How `tick` and `hook` get their config: nobody is there to fix a typo, so one must not stop the protection.
-import type { Config } from "../config/config.ts";
-import { ConfigError } from "../config/config.ts";
+import { ifReadable } from "../base/errors.ts";
+import { type Config, ConfigError } from "../config/config.ts";
 import { loadConfig, loadFallback } from "../config/load.ts";
 import { type Remembered, recallConfig } from "../config/remembered.ts";
 import type { RunnerHost } from "./host.ts";
@@ -29,10 +29,5 @@ export async function loadUnattended(
 
 /** The config as it was when last valid, however long ago. Some jobs lack their options. */
 export function recall(host: RunnerHost): Remembered | undefined {
-  try {
-    return recallConfig(host.locateConfig());
-  } catch (error) {
-    if (error instanceof ConfigError) return undefined;
-    throw error;
-  }
+  return ifReadable(() => recallConfig(host.locateConfig()));
 }

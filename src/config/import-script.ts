@@ -1,5 +1,6 @@
 // Runs a TypeScript or JavaScript config, which may import `agentcron` with no node_modules near it.
 import type { TransformOptions } from "jiti";
+import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { machinePath } from "../base/paths.ts";
 import { readDocument, writePrivate } from "../os/files.ts";
@@ -26,10 +27,11 @@ export async function importScript(file: string, { api, readOnly, onSource }: Sc
     const { source, ...rest } = options;
     const cached = machinePath([COMPILED_FOLDER, `v1-${shortHash(JSON.stringify(rest), 24)}.js`]);
     const seal = `\n// compiled from ${shortHash(source, 24)}\n`;
-    let code = readDocument(cached, Number.POSITIVE_INFINITY);
-    if (code?.endsWith(seal)) return { code };
-    code = `${createJiti(file, { fsCache: false }).transform(options)}${seal}`;
-    if (!readOnly) keep(cached, code);
+    const known = readDocument(cached, Number.POSITIVE_INFINITY);
+    if (known?.endsWith(seal)) return { code: known };
+    const code = `${createJiti(file, { fsCache: false }).transform(options)}${seal}`;
+    // Without the cache, the next load is only slower.
+    if (!readOnly) ifReadable(() => writePrivate(cached, code));
     return { code };
   };
   const jiti = createJiti(file, { fsCache: false, virtualModules: { agentcron: api }, transform });
@@ -42,12 +44,4 @@ export async function importScript(file: string, { api, readOnly, onSource }: Sc
   if (Object.hasOwn(exported, "default")) return exported.default;
   const isEsModule = exported.__esModule || exported[Symbol.toStringTag] === "Module";
   return isEsModule || Object.keys(exported).length === 0 ? undefined : exported;
-}
-
-function keep(file: string, code: string): void {
-  try {
-    writePrivate(file, code);
-  } catch {
-    // Without the cache, the next load is only slower.
-  }
 }

@@ -1,7 +1,6 @@
 import { asObject } from "../base/json.ts";
 import type { JobType } from "../job.ts";
-import type { Config } from "./config.ts";
-import { ConfigError } from "./config.ts";
+import { type Config, ConfigError } from "./config.ts";
 import { createFields } from "./fields.ts";
 import { Problems } from "./issues.ts";
 import { parseJobs } from "./parse-jobs.ts";

@@ -70,13 +70,8 @@ export function stampOf(file: string): string {
 
 function isCurrent({ stamps, savedMs }: Stored): boolean {
   const ageMs = Date.now() - savedMs;
-  try {
-    return (
-      ageMs >= 0 && ageMs < CURRENT_FOR_MS && Object.entries(stamps).every(([file, stamp]) => stampOf(file) === stamp)
-    );
-  } catch {
-    return false;
-  }
+  const isUnchanged = ([file, stamp]: [string, string]) => ifReadable(() => stampOf(file)) === stamp;
+  return ageMs >= 0 && ageMs < CURRENT_FOR_MS && Object.entries(stamps).every(isUnchanged);
 }
 
 /** One that is damaged, or from another release, is simply replaced at the next load. */

@@ -19,16 +19,10 @@ export function afterAwake(delayMs: number, callback: () => void): () => void {
 }
 
 /** Waits for `work`, but no longer than `limitMs`. True if it finished. */
-export async function finishesWithin(limitMs: number, work: Promise<unknown>): Promise<boolean> {
-  let cancel = () => {};
-  const limit = new Promise<boolean>((resolve) => {
-    cancel = afterAwake(limitMs, () => resolve(false));
-  });
-  try {
-    return await Promise.race([work.then(() => true), limit]);
-  } finally {
-    cancel();
-  }
+export function finishesWithin(limitMs: number, work: Promise<unknown>): Promise<boolean> {
+  const over = new AbortController();
+  const limit = sleepAwake(limitMs, over.signal).then(() => false);
+  return Promise.race([work.then(() => true), limit]).finally(() => over.abort());
 }
 
 /** Ends early, without throwing, when the signal aborts. */

@@ -1,6 +1,8 @@
 import type { Readable } from "node:stream";
-import { Failure } from "../base/errors.ts";
+import { describeError, Failure } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
 import { afterAwake } from "./awake-timer.ts";
+import { MissingProgram } from "./find-program.ts";
 import { followLines, type LineListener } from "./output-lines.ts";
 import { type LaunchOptions, prepareLaunch, startGroup } from "./process-group.ts";
 
@@ -57,6 +59,18 @@ export async function exec(argv: readonly string[], options: ExecOptions = {}): 
   signal?.throwIfAborted();
   const truncated = stdout.isTruncated() || stderr.isTruncated();
   return { stdout: stdout.text(), stderr: stderr.text(), exitCode, timedOut, truncated };
+}
+
+/** For a helper whose failure is only something to report. Never throws. */
+export async function ask(argv: readonly string[], options: ExecOptions) {
+  try {
+    const { exitCode, stdout, stderr, timedOut } = await exec(argv, options);
+    const complaint = timedOut ? "it did not answer" : oneLine(stderr) || `exit code ${exitCode}`;
+    return { ok: exitCode === 0 && !timedOut, stdout: stdout.trim(), complaint };
+  } catch (error) {
+    const complaint = error instanceof MissingProgram ? `${argv[0]} was not found` : describeError(error);
+    return { ok: false, stdout: "", complaint };
+  }
 }
 
 /** Starts a program in a session of its own, with no input or output, and leaves it running. Gives its pid. */

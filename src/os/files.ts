@@ -109,9 +109,5 @@ export function ifPresent<T>(look: () => T): T | undefined {
 
 /** Gives `/` if the working directory has been deleted. */
 export function workingDirectory(): string {
-  try {
-    return process.cwd();
-  } catch {
-    return "/";
-  }
+  return ifPresent(process.cwd) ?? "/";
 }

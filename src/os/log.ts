@@ -5,8 +5,7 @@ import path from "node:path";
 import { DAY_MS } from "../base/duration.ts";
 import { asString } from "../base/json.ts";
 import { ifPresent, listFolder, makePrivateFolder, statIfPresent } from "./files.ts";
-import type { StateFormat } from "./versioned.ts";
-import { decodeState, versionOf } from "./versioned.ts";
+import { decodeState, type StateFormat, versionOf } from "./versioned.ts";
 
 const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];

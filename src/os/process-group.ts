@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import type { Duplex, Readable, Writable } from "node:stream";
-import { Failure } from "../base/errors.ts";
+import { Failure, ifReadable } from "../base/errors.ts";
 import { finishesWithin } from "./awake-timer.ts";
 import { statIfPresent, workingDirectory } from "./files.ts";
 import { findProgram, MissingProgram } from "./find-program.ts";
@@ -107,9 +107,6 @@ export function prepareLaunch([program = "", ...args]: readonly string[], { cwd,
 }
 
 function signalGroup(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-pid, signal);
-  } catch {
-    // It has already gone: ESRCH, or on macOS EPERM while only zombies are left.
-  }
+  // It may have gone already: ESRCH, or on macOS EPERM while only zombies are left.
+  ifReadable(() => process.kill(-pid, signal));
 }

@@ -1,9 +1,8 @@
-import { describeError } from "../base/errors.ts";
 import { escapeXml } from "../base/quote.ts";
 import { clip, oneLine, stripControls } from "../base/text.ts";
 import { configFolder, OWN_NAME } from "../config/config.ts";
 import type { JobLog, Settings } from "../job.ts";
-import { type ExecOptions, exec, findProgram } from "../os/exec.ts";
+import { ask, type ExecOptions, findProgram } from "../os/exec.ts";
 import { redactorOf } from "../redact/redactor.ts";
 
 export interface Notice {
@@ -26,9 +25,9 @@ export async function notify({ job, event, message }: Notice, { settings, log, s
   const redacted = oneLine(redactorOf(settings)(stripControls(message)));
   const notice = { job, event, message: clip(redacted, MAX_MESSAGE_LENGTH) };
   const deliver = async (argv: string[], options: ExecOptions, complain: (message: string) => void) => {
-    const problem = await attempt(argv, { ...options, signal });
-    if (problem) complain(`Could not notify through ${argv[0]}: ${problem}`);
-    return !problem;
+    const { ok, complaint } = await ask(argv, { ...options, signal, timeoutMs: TIMEOUT_MS });
+    if (!ok) complain(`Could not notify through ${argv[0]}: ${complaint}`);
+    return ok;
   };
 
   const deliveries: Promise<boolean>[] = [];
@@ -54,18 +53,4 @@ export function desktopCommand({ job, message }: Notice, platform: NodeJS.Platfo
   }
   // notify-send reads backslash escapes in the body, and the desktop reads markup.
   return ["notify-send", "--app-name=agentcron", "--", title, escapeXml(message.replaceAll("\\", "\\\\"))];
-}
-
-async function attempt(argv: string[], options: ExecOptions): Promise<string | undefined> {
-  try {
-    const { exitCode, timedOut, stderr } = await exec(argv, {
-      ...options,
-      timeoutMs: TIMEOUT_MS,
-      maxOutputBytes: 65_536,
-    });
-    if (timedOut) return "it did not finish in 15s";
-    return exitCode === 0 ? undefined : `it exited with code ${exitCode}. ${stderr}`.trim();
-  } catch (error) {
-    return describeError(error);
-  }
 }

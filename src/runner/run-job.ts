@@ -24,8 +24,7 @@ import {
   writeJobState,
 } from "./job-state.ts";
 import type { WorkOrder } from "./protocol.ts";
-import type { Runner } from "./runner.ts";
-import { jobPath } from "./runner.ts";
+import { jobPath, type Runner } from "./runner.ts";
 import { planSlot } from "./slots.ts";
 
 interface Run extends Supervision {

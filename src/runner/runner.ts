@@ -1,6 +1,5 @@
 import { statePath } from "../base/paths.ts";
-import type { App } from "../config/config.ts";
-import { configKey } from "../config/config.ts";
+import { type App, configKey } from "../config/config.ts";
 import type { Settings, WorkContext } from "../job.ts";
 
 /** What every part of the runner is handed. */

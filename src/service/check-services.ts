@@ -5,8 +5,7 @@ import type { Check, Settings } from "../job.ts";
 import { findProgram } from "../os/exec.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
 import { chooseManager, type Installation, readInstallation } from "./installation.ts";
-import type { ServiceManager } from "./manager.ts";
-import { fail, ok } from "./manager.ts";
+import { caution, fail, ok, type ServiceManager } from "./manager.ts";
 import { checkVaultFromService } from "./probe.ts";
 
 const REINSTALL = "Run `agentcron install` again.";
@@ -63,7 +62,7 @@ async function checkTimer(manager: ServiceManager, { launch }: Installation, set
   if (state === "ticking" && lastTickMs) return ok(name, `The last tick was ${ago(lastTickMs)}.`);
   if (launch.configFile && launch.configFile !== settings.configFile) {
     const message = `The timer runs ${launch.configFile}, not this config.`;
-    return { name, status: "warn", message, fix: "Run `agentcron install` here if it should run this one instead." };
+    return caution(name, message, "Run `agentcron install` here if it should run this one instead.");
   }
   const message = `The timer has gone quiet: ${lastTickMs ? `its last tick was ${ago(lastTickMs)}` : "it has never ticked"}.`;
   return fail(name, message, `See \`${manager.inspectCommand("tick")}\` for why. ${REINSTALL}`);

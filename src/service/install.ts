@@ -16,8 +16,7 @@ import {
   writeFiles,
 } from "./installation.ts";
 import type { Launch } from "./launch.ts";
-import type { ServiceManager } from "./manager.ts";
-import { fail, ok, waitFor } from "./manager.ts";
+import { fail, ok, type ServiceManager, waitFor } from "./manager.ts";
 import type { TextFile } from "./package-files.ts";
 import { checkVaultFromService } from "./probe.ts";
 import { isUsersOwn, planSkills } from "./skills.ts";

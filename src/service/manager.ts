@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../base/errors.ts";
 import { quoteCommand } from "../base/quote.ts";
-import { oneLine } from "../base/text.ts";
 import type { Check } from "../job.ts";
-import { exec, MissingProgram } from "../os/exec.ts";
+import { ask as askProgram } from "../os/exec.ts";
 import type { Launch } from "./launch.ts";
 
 export const PLATFORMS = ["systemd", "launchd"] as const;
@@ -39,19 +38,10 @@ const TIMEOUT_MS = 150_000;
 const POLL_MS = 100;
 
 export const ok = (name: string, message: string): Check => ({ name, status: "ok", message });
+export const caution = (name: string, message: string, fix: string): Check => ({ name, status: "warn", message, fix });
 export const fail = (name: string, message: string, fix: string): Check => ({ name, status: "fail", message, fix });
 
-/** Runs one of the manager's programs. A missing one fails as it would in a shell. */
-export async function ask(argv: string[]): Promise<{ ok: boolean; stdout: string; complaint: string }> {
-  try {
-    const { exitCode, stdout, stderr, timedOut } = await exec(argv, { timeoutMs: TIMEOUT_MS });
-    const complaint = timedOut ? "it did not answer" : oneLine(stderr) || `exit code ${exitCode}`;
-    return { ok: exitCode === 0, stdout: stdout.trim(), complaint };
-  } catch (error) {
-    if (error instanceof MissingProgram) return { ok: false, stdout: "", complaint: `${argv[0]} is not on PATH` };
-    throw error;
-  }
-}
+export const ask = (argv: string[]) => askProgram(argv, { timeoutMs: TIMEOUT_MS });
 
 export async function demand(argv: string[]): Promise<void> {
   const answer = await ask(argv);

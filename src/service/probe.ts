@@ -11,8 +11,7 @@ import { statIfPresent, writeAtomic } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { checkVault } from "../vault/vault.ts";
 import type { Launch } from "./launch.ts";
-import type { ServiceManager } from "./manager.ts";
-import { fail, ok, waitFor } from "./manager.ts";
+import { fail, ok, type ServiceManager, waitFor } from "./manager.ts";
 
 interface ProbeReport {
   /** Absent if the config could not be loaded. */

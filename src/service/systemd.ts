@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { Check } from "../job.ts";
-import { ask, demand, fail, ok, type ServiceManager } from "./manager.ts";
+import { ask, caution, demand, fail, ok, type ServiceManager } from "./manager.ts";
 import { renderUnit } from "./render.ts";
 
 const TIMER = "agentcron-tick.timer";
@@ -86,10 +86,7 @@ async function checkHook(): Promise<Check> {
 async function checkLinger(): Promise<Check> {
   const { stdout } = await ask(["loginctl", "show-user", String(process.getuid?.()), "--property=Linger"]);
   if (stdout === "Linger=yes") return ok("linger", "Jobs also run while you are logged out.");
-  return {
-    name: "linger",
-    status: "warn",
-    message: "Linger is off, so jobs run only while you are logged in, and a restored tmux ends with your last logout.",
-    fix: "Run `loginctl enable-linger`.",
-  };
+  const message =
+    "Linger is off, so jobs run only while you are logged in, and a restored tmux ends with your last logout.";
+  return caution("linger", message, "Run `loginctl enable-linger`.");
 }
