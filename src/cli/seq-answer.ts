@@ -13,11 +13,11 @@ import { formatDot, listEdges } from "../seq/surfaces/graph.ts";
 import { listPrompts, type PromptOptions } from "../seq/surfaces/prompts.ts";
 import { formatDetail, readDetail } from "../seq/surfaces/session-detail.ts";
 import { listTooling, type ToolingOptions } from "../seq/surfaces/session-tooling.ts";
+import { formatSessions } from "../seq/surfaces/sessions.ts";
 import { listSkillBlocks, type SkillBlockOptions } from "../seq/surfaces/skill-blocks.ts";
 import { listToolLifecycle } from "../seq/surfaces/tool-lifecycle.ts";
 import { type SearchOptions, searchTools } from "../seq/surfaces/tool-search.ts";
 import { listTurns, type TurnOptions } from "../seq/surfaces/turns.ts";
-import { formatSessions } from "./seq-sessions.ts";
 
 interface CommonFlags extends Omit<Selector, "session"> {
   sessionId?: string;

@@ -3,7 +3,6 @@
 import path from "node:path";
 import { ifReadable } from "../base/errors.ts";
 import { Catalog, type CatalogOptions } from "../catalog/catalog.ts";
-import { createExcluder } from "../catalog/exclude.ts";
 import { findSession } from "../catalog/find.ts";
 import { looksLikeTranscript, sessionAtPath } from "../catalog/list.ts";
 import type { LiveSession, LiveSessions } from "../live/sessions.ts";
@@ -35,9 +34,4 @@ export function findUnwritten({ query, id }: Target, holders: LiveSessions): Liv
   if (id !== undefined) return holders.get(id);
   const matches = [...holders.values()].filter((live) => live.pane?.id === query || live.sessionId.includes(query));
   return matches.length === 1 ? matches[0] : undefined;
-}
-
-/** True if the config keeps a session that worked in these directories from the vault, models and notifications. */
-export function isExcluded(exclude: string[], directories: readonly string[]): boolean {
-  return createExcluder(exclude)(directories);
 }

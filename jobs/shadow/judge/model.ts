@@ -7,7 +7,6 @@ import type { WorkContext } from "../../../src/job.ts";
 import { askModel, type Model } from "../../../src/model/ask.ts";
 import { createCondenser } from "../../../src/model/condense.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
-import { isExcluded } from "../../../src/seq/locate.ts";
 import { type Poll, pollSession } from "../../../src/seq/poll.ts";
 import { type Edit, editSchema } from "../apply/edits.ts";
 import { describeSkill } from "../skill/contract.ts";
@@ -81,7 +80,8 @@ function isAtBreak(watch: Watch, { poll, news, stateChanged, activityChanged }: 
 }
 
 /** Throws a `Failure` that says why there is no opinion. */
-async function consultModel(watch: Watch, model: Model, { settings, signal, redact }: WorkContext): Promise<Opinion> {
+async function consultModel(watch: Watch, model: Model, context: WorkContext): Promise<Opinion> {
+  const { settings, signal, redact } = context;
   const contract = describeSkill(watch.skill.dir, redact);
   const condenser = createCondenser(EVIDENCE_LENGTH);
   const poll = await pollSession(watch.target, watch.judged, {
@@ -92,7 +92,7 @@ async function consultModel(watch: Watch, model: Model, { settings, signal, reda
   });
   if (!poll.found) throw new Failure("The session could not be read.");
   // It may have entered an excluded directory since the cycle's own poll.
-  if (isExcluded(settings.exclude, poll.position?.directories ?? [])) throw new Failure("The session is excluded.");
+  if (isPrivate({ ...watch, position: poll.position }, context)) throw new Failure("The session is excluded.");
 
   const evidence = condenser.text();
   const instructions = instructionsFor(watch, poll, redact);

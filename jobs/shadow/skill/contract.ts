@@ -51,12 +51,13 @@ export function readContract(folder: string): Contract {
   const headings = body.match(/^#{1,6} .{1,200}/gm)?.join("\n") ?? "";
   const alias = asString(fields.name)?.trim();
   const mentioned = new Set(body.match(/(?<=(?:^|[\s`(])\$)[a-z][a-z0-9-]{1,63}\b/g));
+  const filesIn = (name: string) => listFolder(path.join(folder, name)).map((entry) => `${name}/${entry.name}`);
   return {
     alias,
     purpose: asString(fields.description)?.trim() ?? /^[^#\s].*/m.exec(body)?.[0],
     covers: Object.keys(PARTS).filter((part) => PARTS[part]?.test(headings)),
     companions: [...mentioned].filter((name) => name !== alias && name !== path.basename(folder)).slice(0, MAX_LISTED),
-    resources: RESOURCE_FOLDERS.flatMap((name) => listResources(folder, name)).slice(0, MAX_LISTED),
+    resources: RESOURCE_FOLDERS.flatMap(filesIn).slice(0, MAX_LISTED),
     explicitOnly: policy.allow_implicit_invocation === false || fields["disable-model-invocation"] === true,
     documents: [{ path: path.basename(file), text }, ...others.filter((other) => other.text !== "")],
   };
@@ -85,10 +86,6 @@ function readText(file: string): string {
   } catch (error) {
     throw isExpected(error) ? new UsageError(describeError(error)) : error;
   }
-}
-
-function listResources(folder: string, name: string): string[] {
-  return listFolder(path.join(folder, name)).map((entry) => `${name}/${entry.name}`);
 }
 
 /** The skill as a model sees it: its documents, each other file that still fits whole, and the names of the rest. */

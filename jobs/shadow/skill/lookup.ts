@@ -82,16 +82,11 @@ function upToRepositoryRoot(start: string): string[] {
 }
 
 function listSkills(root: string): { folder: string; names: string[] }[] {
-  const folders = [root, path.join(root, SYSTEM_FOLDER)].flatMap((dir) =>
-    listReadable(dir).map((name) => path.join(dir, name)),
-  );
+  // The session's project may belong to another user, and a folder that we may not enter reads as missing.
+  const parents = [root, path.join(root, SYSTEM_FOLDER)].filter((dir) => fs.existsSync(dir));
+  const folders = parents.flatMap((dir) => listFolder(dir).map(({ name }) => path.join(dir, name)));
   return folders.filter(skillFileIn).map((folder) => ({
     folder,
     names: [path.basename(folder), path.relative(root, folder)].map((name) => name.toLowerCase()),
   }));
-}
-
-/** The session's project may belong to another user, and a folder that we may not enter reads as missing. */
-function listReadable(dir: string): string[] {
-  return fs.existsSync(dir) ? listFolder(dir).map(({ name }) => name) : [];
 }

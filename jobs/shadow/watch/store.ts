@@ -4,12 +4,11 @@ import { DAY_MS } from "../../../src/base/duration.ts";
 import type { WorkContext } from "../../../src/job.ts";
 import { listFolder, statIfPresent, writePrivate } from "../../../src/os/files.ts";
 import { lockHolder, tryLock } from "../../../src/os/lock.ts";
-import { peekState, readState, type Versioned, versionOf } from "../../../src/os/versioned.ts";
+import { peekState, readState } from "../../../src/os/versioned.ts";
 import { listWatchKeys, placesOf } from "./places.ts";
 import { WATCH_FORMAT, type Watch } from "./watch.ts";
 
-const REPORT_FORMAT: Versioned<string> = {};
-const REPORT_HEADER = `<!-- agentcron shadow report, version ${versionOf(REPORT_FORMAT)} -->`;
+const REPORT_HEADER = "<!-- agentcron shadow report, version 1 -->";
 const MAX_REPORTS = 200;
 const MAX_AGE_MS = 30 * DAY_MS;
 const MAX_OLD_DECLARED = 200;

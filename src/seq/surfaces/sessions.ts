@@ -1,23 +1,20 @@
 import path from "node:path";
-import { wasActive } from "../../base/time.ts";
+import { ago, wasActive } from "../../base/time.ts";
 import type { LiveSession } from "../../live/sessions.ts";
+import type { SessionFacts } from "../../sessions/session.ts";
+import { formatRows, type RowFormat } from "../format.ts";
 import { isoTime, type Query, type Row } from "../query.ts";
 import { type SessionStatus, statusOf, unwrittenStatus } from "../status.ts";
 
-interface Listed {
-  id: string;
-  agent: string;
-  cwd?: string;
-  title?: string;
-  updatedMs?: number;
-  path?: string;
-}
+type Listed = Pick<SessionFacts, "cwd" | "title" | "updatedMs"> & { id: string; agent: string; path?: string };
 
 /** Those that need the user come first. */
 const URGENCY = ["waiting", "working", "idle"];
+/** More would scroll the live sessions out of sight. */
+const INACTIVE_ON_TERMINAL = 15;
 
 /** Live sessions first, then the rest, newest first. `unwritten` are clients that have had no prompt yet. */
-export function listSessionStates(query: Query, unwritten: LiveSession[]): Row[] {
+function listSessionStates(query: Query, unwritten: LiveSession[]): Row[] {
   const rows = unwritten.map((live) => sessionRow({ ...live, id: live.sessionId }, unwrittenStatus(live), live));
   query.eachSession(({ ref, holders }) => {
     const { facts, title } = query.catalog.describe(ref);
@@ -45,4 +42,23 @@ function sessionRow(session: Listed, { state, activity, reason }: SessionStatus,
     updated_at: isoTime(session.updatedMs),
     path: session.path,
   };
+}
+
+export function formatSessions(query: Query, unwritten: LiveSession[], format: RowFormat): string[] {
+  const rows = listSessionStates(query, unwritten);
+  if (format !== "table") return formatRows(rows, format, query.redact);
+  if (!process.stdout.isTTY) return formatRows(rows.map(everydayColumns), format, query.redact);
+  const shown = rows.slice(
+    0,
+    rows.filter(({ state }) => state === "running").length + (query.limit ?? INACTIVE_ON_TERMINAL),
+  );
+  // The end of an id, because some begin with the time.
+  const narrow = shown.map((row) => ({ ...everydayColumns(row), session_id: String(row.session_id).slice(-8) }));
+  const table = formatRows(narrow, format, query.redact);
+  return rows.length > shown.length ? [...table, "Older sessions are left out. For more, add --limit N."] : table;
+}
+
+function everydayColumns({ state, activity, agent, pane, project, updated_at, session_id, title }: Row): Row {
+  const updated = updated_at && ago(Date.parse(String(updated_at))).replace("on ", "");
+  return { state, activity, agent, pane, project, updated, session_id, title };
 }
