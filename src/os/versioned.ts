@@ -2,8 +2,7 @@
 
 import fs from "node:fs";
 import { Failure } from "../base/errors.ts";
-import type { JsonObject } from "../base/json.ts";
-import { parseObject } from "../base/json.ts";
+import { type JsonObject, parseObject } from "../base/json.ts";
 import { ifPresent, writePrivate } from "./files.ts";
 
 export interface Versioned<Stored = JsonObject> {
