@@ -1,5 +1,4 @@
 import path from "node:path";
-import type { core } from "zod";
 import * as z from "zod";
 import { DURATION_EXAMPLES, parseDuration } from "../base/duration.ts";
 import { expandHome } from "../base/paths.ts";
@@ -28,7 +27,7 @@ export function createFields({ configFile, home }: Pick<Settings, "configFile" |
 }
 
 /** Fails a transform. */
-export function refuse(context: core.$RefinementCtx, message: string): never {
+export function refuse(context: z.core.$RefinementCtx, message: string): never {
   context.addIssue({ code: "custom", message });
   return z.NEVER;
 }

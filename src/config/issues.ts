@@ -1,5 +1,4 @@
 // Words zod's findings as sentences that name the key, the cause and the fix.
-import type { core } from "zod";
 import * as z from "zod";
 import { suggest } from "./suggest.ts";
 
@@ -38,7 +37,7 @@ const KINDS: Record<string, string> = {
   string: "a string",
 };
 
-function explain(issue: core.$ZodRawIssue): string | undefined {
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "unrecognized_keys") {
     const known = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
     return issue.keys.map((key) => unknownKey(key, known)).join("\n");

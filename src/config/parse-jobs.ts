@@ -1,4 +1,3 @@
-import type { core } from "zod";
 import * as z from "zod";
 import { isObject, type JsonObject } from "../base/json.ts";
 import type { JobType, OptionFields } from "../job.ts";
@@ -108,7 +107,7 @@ function commonSchema(fields: OptionFields) {
   });
 }
 
-function toSchedule(input: unknown, context: core.$RefinementCtx): string | false {
+function toSchedule(input: unknown, context: z.core.$RefinementCtx): string | false {
   if (input === false) return false;
   if (typeof input !== "string") return refuse(context, `Expected a cron string or false, not ${show(input)}.`);
   const pattern = input.trim().replace(/\s+/g, " ");
@@ -116,7 +115,7 @@ function toSchedule(input: unknown, context: core.$RefinementCtx): string | fals
   return problem ? refuse(context, `${show(pattern)} is not a schedule. ${problem}`) : pattern;
 }
 
-function toZone(timeZone: string, context: core.$RefinementCtx): string {
+function toZone(timeZone: string, context: z.core.$RefinementCtx): string {
   try {
     new Intl.DateTimeFormat("en", { timeZone });
     return timeZone;

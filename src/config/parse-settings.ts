@@ -1,5 +1,4 @@
 import path from "node:path";
-import type { core } from "zod";
 import * as z from "zod";
 import { AGENT_NAMES, MODEL_AGENTS } from "../agents/registry.ts";
 import { defaultSources } from "../agents/sources.ts";
@@ -66,7 +65,7 @@ function settingsSchema(fields: OptionFields, folder: string, home: string) {
 }
 
 /** A string also matches as typed, so that a pasted password with a `+` or `$` in it is still hidden. */
-function toPatterns(input: unknown, context: core.$RefinementCtx): Settings["redact"] {
+function toPatterns(input: unknown, context: z.core.$RefinementCtx): Settings["redact"] {
   if (typeof input !== "string" && !(input instanceof RegExp)) {
     return refuse(context, `Expected a string or a regular expression, not ${show(input)}.`);
   }

@@ -16,10 +16,6 @@ export interface LogEntry {
   message: string;
 }
 
-export interface LogFile {
-  write(level: LogLevel, message: string): void;
-}
-
 const FORMAT: StateFormat<LogEntry> = {
   check(row) {
     const level = LOG_LEVELS.find((known) => known === row.level);
@@ -33,7 +29,7 @@ const DAY_FILE = /^(\d{4}-\d\d-\d\d)(\.old)?\.jsonl$/;
 export const MAX_LOG_FILE_BYTES = 1024 * 1024;
 
 /** Touches nothing until the first line. Writing never throws: a full disk must not fail the work being logged. */
-export async function openLog(folder: string): Promise<LogFile> {
+export async function openLog(folder: string) {
   const { default: pino } = await import("pino");
   const logger = pino(
     {
@@ -45,7 +41,7 @@ export async function openLog(folder: string): Promise<LogFile> {
     },
     { write: (line) => appendLine(folder, line) },
   );
-  return { write: (level, message) => logger[level](message) };
+  return { write: (level: LogLevel, message: string) => logger[level](message) };
 }
 
 /** The newest entries, oldest first. */

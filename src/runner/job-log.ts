@@ -1,6 +1,6 @@
 import { clip, plural, stripControls } from "../base/text.ts";
 import type { JobLog, Settings } from "../job.ts";
-import { type LogFile, type LogLevel, openLog } from "../os/log.ts";
+import { type LogLevel, openLog } from "../os/log.ts";
 import { redactorOf } from "../redact/redactor.ts";
 import { jobPath } from "./runner.ts";
 
@@ -25,7 +25,7 @@ const TAIL_LINES = 100;
 export function openJobLog(settings: Settings, job: string, { dryRun, echo }: JobLogOptions): OpenJobLog {
   const redact = redactorOf(settings);
   // Opened at the first line, so that a run with nothing to say never loads the logger.
-  let file: Promise<LogFile> | undefined;
+  let file: ReturnType<typeof openLog> | undefined;
   const store = (level: LogLevel, raw: string) => {
     const message = clip(redact(stripControls(raw)), MAX_MESSAGE_LENGTH);
     if (level === "warn" || level === "error") echo(message);

@@ -22,17 +22,6 @@ export interface Subject {
   holders: LiveSessions;
 }
 
-interface StatusEvidence {
-  facts: Pick<SessionFacts, "turnOpen" | "headless" | "leavesTrace">;
-  holder?: Pick<LiveSession, "match" | "activity" | "activitySinceMs" | "background" | "abandoned">;
-  /** It is a worker, and a process holds its parent. */
-  parentIsHeld?: boolean;
-  /** An earlier look found a process holding the session. */
-  wasHeld?: boolean;
-  /** The time since the transcript was last written. */
-  quietMs: number;
-}
-
 /** For this long after a write, an open turn may be running with no process to show for it. */
 const FRESH_MS = 2 * MINUTE_MS;
 /** A client may say `idle` before it has written the turn's last rows: by 0.1 s, or more on a busy machine. */
@@ -45,18 +34,15 @@ export function findHolders(sources: readonly Source[], refs: SessionRef[] = [])
   return findLiveSessions([...folders.values()]);
 }
 
-export function statusOf({ ref, holders }: Subject, facts: SessionFacts, wasHeld?: boolean): SessionStatus {
-  const parentIsHeld = holders.has(facts.worker?.parentId ?? "");
-  const quietMs = Date.now() - ref.modifiedMs;
-  return judgeStatus({ facts, holder: holders.get(ref.id), parentIsHeld, wasHeld, quietMs });
-}
-
 /** A client writes no transcript until its first prompt. */
 export function unwrittenStatus({ activity = "idle" }: LiveSession): SessionStatus {
   return { state: "running", activity, reason: "a live process holds it, and it has no transcript yet" };
 }
 
-export function judgeStatus({ facts, holder, parentIsHeld, wasHeld, quietMs }: StatusEvidence): SessionStatus {
+/** `wasHeld`: an earlier look found a process holding the session. */
+export function statusOf({ ref, holders }: Subject, facts: SessionFacts, wasHeld?: boolean): SessionStatus {
+  const holder = holders.get(ref.id);
+  const parentIsHeld = holders.has(facts.worker?.parentId ?? "");
   // A daemon finishes the turn of a client that has left, and then keeps the session loaded for a while.
   if (holder?.abandoned && !facts.turnOpen)
     return { state: "stopped", reason: "its client has gone, and its last turn ended" };
@@ -65,7 +51,7 @@ export function judgeStatus({ facts, holder, parentIsHeld, wasHeld, quietMs }: S
   if (parentIsHeld) return { state: "running", activity: "working", reason: "it works inside its parent's process" };
   if (wasHeld || (facts.leavesTrace && !facts.headless))
     return { state: "stopped", reason: "its client has gone, leaving a turn open" };
-  if (quietMs > FRESH_MS) {
+  if (Date.now() - ref.modifiedMs > FRESH_MS) {
     return { state: "unknown", reason: "a turn is open but silent, and its client leaves no trace of a process" };
   }
   const reason = `a turn is open and was written to in the last two minutes; ${NO_APPROVAL_SIGN}`;
@@ -73,11 +59,11 @@ export function judgeStatus({ facts, holder, parentIsHeld, wasHeld, quietMs }: S
 }
 
 /** False if the process was only guessed to be this session's. */
-export function isSurelyHeld({ match, background }: Pick<LiveSession, "match" | "background">): boolean {
+export function isSurelyHeld({ match, background }: LiveSession): boolean {
   return match !== "guess" || background;
 }
 
-function judgeHeld(holder: NonNullable<StatusEvidence["holder"]>, turnOpen: boolean): SessionStatus {
+function judgeHeld(holder: LiveSession, turnOpen: boolean): SessionStatus {
   const { activity, activitySinceMs = 0 } = holder;
   const held = isSurelyHeld(holder) ? "a live process holds it" : "a live process seems to hold it (a guess)";
   if (activity === "idle" && turnOpen && Math.abs(Date.now() - activitySinceMs) < TRANSCRIPT_LAG_MS) {

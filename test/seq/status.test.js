@@ -1,10 +1,16 @@
 import { describe, expect, it } from "vitest";
-import { judgeStatus } from "../../src/seq/status.ts";
+import { statusOf } from "../../src/seq/status.ts";
 
 const open = { turnOpen: true, headless: false, leavesTrace: true };
 const ended = { ...open, turnOpen: false };
 const headless = { ...open, headless: true };
 const HOUR_MS = 3_600_000;
+
+function judgeStatus({ facts, holder, parentIsHeld, wasHeld, quietMs }) {
+  const holders = new Map([...(holder ? [["own", holder]] : []), ...(parentIsHeld ? [["parent", {}]] : [])]);
+  const ref = { id: "own", modifiedMs: Date.now() - quietMs };
+  return statusOf({ ref, holders }, { ...facts, worker: { parentId: "parent" } }, wasHeld);
+}
 
 describe("a session's status", () => {
   it.each([

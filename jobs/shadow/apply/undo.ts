@@ -4,7 +4,7 @@ import path from "node:path";
 import * as z from "zod";
 import { Failure } from "../../../src/base/errors.ts";
 import type { WorkContext } from "../../../src/job.ts";
-import { ifPresent, listFolder, statIfPresent, writeAtomic, writePrivate } from "../../../src/os/files.ts";
+import { ifPresent, listFolder, makeFolder, statIfPresent, writeAtomic, writePrivate } from "../../../src/os/files.ts";
 import { readState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
 import { listWatchKeys, placesOf } from "../watch/places.ts";
 import { withWatchLock } from "../watch/store.ts";
@@ -26,7 +26,8 @@ export async function tryChanges<Proof extends { passed: boolean }>(
   let proof: Proof | undefined;
   try {
     for (const change of changes) {
-      newFolders.unshift(...makeFolders(path.dirname(change.file)));
+      for (let dir = path.dirname(change.file); !fs.existsSync(dir); dir = path.dirname(dir)) newFolders.push(dir);
+      makeFolder(path.dirname(change.file));
       if (!replace(change.file, change.before, change.after))
         throw new Failure("a file changed while it was being edited");
       made.push(change);
@@ -42,7 +43,8 @@ export async function tryChanges<Proof extends { passed: boolean }>(
       }
       replace(file, current, before);
     }
-    for (const folder of newFolders) if (listFolder(folder).length === 0) ifPresent(() => fs.rmdirSync(folder));
+    for (const folder of newFolders.sort().reverse())
+      if (listFolder(folder).length === 0) ifPresent(() => fs.rmdirSync(folder));
     fs.rmSync(undo, { force: true });
   }
 }
@@ -69,14 +71,6 @@ export async function undoAbandonedEdits(context: WorkContext): Promise<number> 
     });
   }
   return restored;
-}
-
-/** Gives the folders that it made, deepest first. */
-function makeFolders(folder: string): string[] {
-  if (fs.existsSync(folder)) return [];
-  const parents = makeFolders(path.dirname(folder));
-  fs.mkdirSync(folder);
-  return [folder, ...parents];
 }
 
 /** False if the file does not hold what was expected. Undefined stands for no file. */

@@ -7,7 +7,7 @@ import type { WorkContext } from "../../../src/job.ts";
 import { askModel, type Model } from "../../../src/model/ask.ts";
 import { createCondenser } from "../../../src/model/condense.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
-import { type Poll, pollSession } from "../../../src/seq/poll.ts";
+import type { Poll } from "../../../src/seq/poll.ts";
 import { type Edit, editSchema } from "../apply/edits.ts";
 import { describeSkill } from "../skill/contract.ts";
 import { modelOf } from "../watch/plan.ts";
@@ -15,7 +15,7 @@ import { endReason, remainingMs } from "../watch/stop-rules.ts";
 import { isPrivate, sessionLabel, type Watch } from "../watch/watch.ts";
 import { type Finding, LIFECYCLE_FINDINGS, MODEL_FINDINGS } from "./finding.ts";
 import { narrate, withoutLabels } from "./news.ts";
-import type { Observation } from "./observation.ts";
+import { type Observation, pollWatch } from "./observation.ts";
 import { tuningBrief } from "./seq-gaps.ts";
 import { createUnquoter, sanitise } from "./unquote.ts";
 
@@ -81,15 +81,12 @@ function isAtBreak(watch: Watch, { poll, news, stateChanged, activityChanged }: 
 
 /** Throws a `Failure` that says why there is no opinion. */
 async function consultModel(watch: Watch, model: Model, context: WorkContext): Promise<Opinion> {
-  const { settings, signal, redact } = context;
+  const { signal, redact } = context;
   const contract = describeSkill(watch.skill.dir, redact);
   const condenser = createCondenser(EVIDENCE_LENGTH);
-  const poll = await pollSession(watch.target, watch.judged, {
-    sources: settings.sources,
-    redact,
-    includeWorkers: watch.terms.includeWorkers,
-    onEvidence: (evidence, workerId) => condenser.add(redact(`${workerId ? "[worker] " : ""}${narrate(evidence)}`)),
-  });
+  const poll = await pollWatch({ ...watch, position: watch.judged }, context, (evidence, workerId) =>
+    condenser.add(redact(`${workerId ? "[worker] " : ""}${narrate(evidence)}`)),
+  );
   if (!poll.found) throw new Failure("The session could not be read.");
   // It may have entered an excluded directory since the cycle's own poll.
   if (isPrivate({ ...watch, position: poll.position }, context)) throw new Failure("The session is excluded.");

@@ -1,6 +1,6 @@
 // One look at the watched session: what is new, and what the rules make of it.
 import type { WorkContext } from "../../../src/job.ts";
-import { type Poll, pollSession } from "../../../src/seq/poll.ts";
+import { type Poll, type PollOptions, pollSession } from "../../../src/seq/poll.ts";
 import { type Memory, sessionLabel, type Watch } from "../watch/watch.ts";
 import { EventRules } from "./event-rules.ts";
 import type { Finding } from "./finding.ts";
@@ -35,20 +35,15 @@ export interface SessionChange {
 /** `memory` is what the rules will remember if this look becomes a cycle. */
 export type Observation = SessionChange & { findings: Finding[]; memory: Memory; delta: Delta };
 
-export async function observe(watch: Watch, { settings, redact }: WorkContext): Promise<Observation> {
+export async function observe(watch: Watch, context: WorkContext): Promise<Observation> {
   const beganMs = Date.now();
   let news = new News();
   const workerNews = new Map<string, News>();
   let rules = new EventRules(watch);
-  const poll = await pollSession(watch.target, watch.position, {
-    sources: settings.sources,
-    redact,
-    includeWorkers: watch.terms.includeWorkers,
-    onEvidence(evidence, workerId) {
-      if (workerId !== undefined && !workerNews.has(workerId)) workerNews.set(workerId, new News());
-      (workerId === undefined ? news : workerNews.get(workerId))?.add(evidence);
-      rules.add(evidence, workerId);
-    },
+  const poll = await pollWatch(watch, context, (evidence, workerId) => {
+    if (workerId !== undefined && !workerNews.has(workerId)) workerNews.set(workerId, new News());
+    (workerId === undefined ? news : workerNews.get(workerId))?.add(evidence);
+    rules.add(evidence, workerId);
   });
   if (!poll.found) {
     // A read that failed half way has not moved the cursor, so what it gave will come again.
@@ -67,6 +62,11 @@ export async function observe(watch: Watch, { settings, redact }: WorkContext): 
     ...findSeqGaps(poll, memory, sessionLabel(watch)),
   ];
   return { ...change, findings, memory, delta: classifyDelta(change, isFirst) };
+}
+
+export function pollWatch(watch: Watch, { settings, redact }: WorkContext, onEvidence: PollOptions["onEvidence"]) {
+  const { includeWorkers } = watch.terms;
+  return pollSession(watch.target, watch.position, { sources: settings.sources, redact, includeWorkers, onEvidence });
 }
 
 /** A cycle has one delta: the change that matters most. Its report lists them all. */

@@ -9,16 +9,10 @@ import { trackEdges } from "./graph.ts";
 import { lifecycleRow } from "./tool-lifecycle.ts";
 import { readTurns, type TurnOptions } from "./turns.ts";
 
-export interface SessionDetail {
-  session: Row;
-  turns: Row[];
-  tools: Row[];
-  graph_edges: Row[];
-  warnings: string[];
-}
+type SessionDetail = ReturnType<typeof readDetail>;
 
 /** Everything about one session, oldest first. The limit applies to its turns and to its tools. */
-export function readDetail(subject: Subject, query: Query, { includeTools }: TurnOptions): SessionDetail {
+export function readDetail(subject: Subject, query: Query, { includeTools }: TurnOptions) {
   const noRuns = () => new Newest<ToolRun>(query.limit, ({ index }) => index);
   let runs = noRuns();
   let edges: Row[] = [];
@@ -28,8 +22,9 @@ export function readDetail(subject: Subject, query: Query, { includeTools }: Tur
   };
   const { turns, ending } = readTurns(subject, query, { includeTools, alongside });
   const { skippedLines } = ending.facts;
+  const session: Row = { ...sessionRow(subject, ending), spawned_worker_count: edges.length };
   return {
-    session: { ...sessionRow(subject, ending), spawned_worker_count: edges.length },
+    session,
     turns: turns.map(({ row }) => row),
     tools: runs.oldestFirst().map(lifecycleRow),
     graph_edges: edges,
