@@ -9,14 +9,10 @@ import { clip, oneLine } from "../base/text.ts";
 import { type ExecResult, exec } from "../os/exec.ts";
 import { MAX_DOCUMENT_BYTES } from "../os/files.ts";
 import type { Redact } from "../redact/redactor.ts";
+import type { Question } from "./ask.ts";
 
-interface WorkspaceOptions {
-  /** The model's program, for messages. */
-  name: string;
-  redact: Redact;
-  signal?: AbortSignal;
-  timeoutMs: number;
-}
+/** `name` is the model's program, for messages. */
+type WorkspaceOptions = Pick<Question<unknown>, "redact" | "signal"> & { name: string; timeoutMs: number };
 
 /** Gives `work` a new folder for one question's programs, so that no project's instructions or settings apply. */
 export async function withWorkspace<T>(options: WorkspaceOptions, work: (workspace: ModelWorkspace) => Promise<T>) {

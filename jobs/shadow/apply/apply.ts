@@ -13,18 +13,13 @@ import { sanitise } from "../judge/unquote.ts";
 import { isCancelRequested } from "../watch/store.ts";
 import { sessionLabel, type Watch } from "../watch/watch.ts";
 import { planChanges } from "./edits.ts";
-import { tryChanges } from "./undo.ts";
+import { type Proof, tryChanges } from "./undo.ts";
 
 export interface Applied {
   /** What changed or ran, with its proof. */
   done: string[];
   /** Why the rest was left to the user. */
   refusal?: string;
-}
-
-interface Proof {
-  passed: boolean;
-  text: string;
 }
 
 /** `onAction` must store the hash of the `--action` that is about to run. */

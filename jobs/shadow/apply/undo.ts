@@ -10,11 +10,13 @@ import { listWatchKeys, placesOf } from "../watch/places.ts";
 import { withWatchLock } from "../watch/store.ts";
 import { type Change, changeSchema } from "./edits.ts";
 
+export type Proof = { passed: boolean; text: string };
+
 const journalSchema = z.object({ changes: z.array(changeSchema) });
 const FORMAT: StateFormat<{ changes: Change[] }> = { check: (stored) => journalSchema.safeParse(stored).data };
 
 /** Makes the changes and keeps them only if `check` passes. Hold the watch's lock. */
-export async function tryChanges<Proof extends { passed: boolean }>(
+export async function tryChanges(
   changes: Change[],
   { key, context }: { key: string; context: WorkContext },
   check: () => Promise<Proof>,
