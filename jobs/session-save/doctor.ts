@@ -3,7 +3,7 @@ import path from "node:path";
 import { agentOf, MODEL_EXAMPLE } from "../../src/agents/registry.ts";
 import { describeError, errorCode, ifReadable, isExpected } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
-import { plural } from "../../src/base/text.ts";
+import { listOf, plural } from "../../src/base/text.ts";
 import { type Catalog, openCatalog } from "../../src/catalog/catalog.ts";
 import { createExcluder } from "../../src/catalog/exclude.ts";
 import type { Check, Settings } from "../../src/job.ts";
@@ -12,36 +12,48 @@ import { redactorOf } from "../../src/redact/redactor.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import { parseProperties } from "../../src/vault/frontmatter.ts";
 import { frontmatterOf } from "../../src/vault/frontmatter-bounds.ts";
-import { NoteStore } from "../../src/vault/note-store.ts";
-import { checkVault } from "../../src/vault/vault.ts";
+import { isConflictCopy } from "../../src/vault/names.ts";
+import type { NoteStore } from "../../src/vault/note-store.ts";
+import { checkHoldsFiles, checkVault } from "../../src/vault/vault.ts";
 import { describeSources } from "./job.ts";
 import { Ledger } from "./ledger.ts";
 import type { SaveOptions } from "./options.ts";
+import { openNoteStore } from "./saver.ts";
 
 /** Under this, a machine left off over a holiday can lose sessions that were never saved. */
 const SAFE_RETENTION_DAYS = 30;
 const MAX_NAMED = 3;
+const NEW_RULES: Check = {
+  name: "redaction",
+  status: "warn",
+  message: "The redaction rules have changed since some notes were saved",
+  fix: "Run `agentcron save --scrub` to apply them to those notes. --dry-run shows what it would change.",
+};
 
 export async function checkSessionSave(settings: Settings, options: SaveOptions): Promise<Check[]> {
   const catalog = openCatalog({ settings, redact: redactorOf(settings) }, true);
   const { sessions, problems } = catalog.listing;
   const ledger = new Ledger(settings, options, { warn() {}, readOnly: true });
-  const vault = checkVaultAccess(settings);
+  const vault = checkVaultAccess(settings, ledger);
+  const store = vault.status === "ok" ? openNoteStore(settings, options, true) : undefined;
   return [
     vault,
     checkTranscripts(settings, { sessions, problems, ledger }),
     ...checkRetention(settings),
-    ...(settings.exclude.length > 0 && vault.status === "ok" ? [checkExcluded(settings, catalog)] : []),
+    ...(store ? checkCopies(store) : []),
+    ...(store && settings.exclude.length > 0 ? [checkExcluded(settings, catalog, store)] : []),
+    ...(ledger.hasNotes && ledger.hasNewRules ? [NEW_RULES] : []),
     ...(options.brief === "model" ? [checkBriefs(settings, ledger)] : []),
   ];
 }
 
-function checkVaultAccess(settings: Settings): Check {
+function checkVaultAccess(settings: Settings, ledger: Ledger): Check {
   const name = "vault";
   const shown = abbreviateHome(settings.vault, settings.home);
   let folder = settings.vault;
   try {
     checkVault(settings);
+    if (ledger.hasNotes) checkHoldsFiles(settings);
     while (!fs.existsSync(folder)) folder = path.dirname(folder);
     listFolder(folder);
     fs.accessSync(folder, fs.constants.W_OK);
@@ -67,8 +79,14 @@ function checkTranscripts(
   if (problems.length > 0)
     return { name, status: "fail", message: sample(problems), fix: "Make them readable for this user." };
   const odd = sessions.flatMap(({ id, path: file }) => {
-    const { puzzling, skippedLines } = ledger.entries.get(id) ?? {};
-    const fault = puzzling ? "replies but no prompt" : skippedLines && plural(skippedLines, "unreadable line");
+    const { puzzling, skippedLines, unknownWrappers } = ledger.entries.get(id) ?? {};
+    const fault = [
+      puzzling && "replies but no prompt",
+      skippedLines && plural(skippedLines, "unreadable line"),
+      unknownWrappers && `a prompt in the unknown wrapper ${listOf(unknownWrappers)}`,
+    ]
+      .filter(Boolean)
+      .join(", ");
     return fault ? `${abbreviateHome(file, settings.home)} (${fault})` : [];
   });
   if (odd.length === 0) {
@@ -90,8 +108,22 @@ function checkRetention({ sources, home }: Settings): Check[] {
   });
 }
 
-function checkExcluded({ vault, exclude }: Settings, catalog: Catalog): Check {
-  const store = new NoteStore(vault, { dryRun: true });
+function checkCopies(store: NoteStore): Check[] {
+  const copied = [...store.index.notes.values()].filter((notes) => notes.length > 1);
+  const conflicts = copied.flat().filter(isConflictCopy);
+  if (conflicts.length === 0) return [];
+  const message = `A sync tool left ${plural(conflicts.length, "conflict copy", "conflict copies")}: ${sample(conflicts)}`;
+  return [
+    {
+      name: "conflicts",
+      status: "warn",
+      message,
+      fix: "Move anything that you typed there into the note itself, and delete the copy.",
+    },
+  ];
+}
+
+function checkExcluded({ exclude }: Settings, catalog: Catalog, store: NoteStore): Check {
   const isExcluded = createExcluder(exclude);
   const directoriesOf = (id: string, note: string): string[] =>
     ifReadable(() => {

@@ -3,25 +3,28 @@
 import { Failure } from "../../src/base/errors.ts";
 import type { Excluder } from "../../src/catalog/exclude.ts";
 import { copiesOf } from "../../src/catalog/list.ts";
-import { titleOf } from "../../src/catalog/title.ts";
+import { projectOf } from "../../src/catalog/project.ts";
+import { isFallbackOf, titleOf } from "../../src/catalog/title.ts";
 import type { Redact } from "../../src/redact/redactor.ts";
 import type { SessionFacts, SessionRef } from "../../src/sessions/session.ts";
 import { readFacts } from "../../src/sessions/store.ts";
 import { EditConflict, type NoteStore } from "../../src/vault/note-store.ts";
+import { takeBatch } from "./batch.ts";
 import { renderDigest } from "./brief/digest-bullets.ts";
-import { feedAfter } from "./catch-up.ts";
+import { findStart } from "./catch-up.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import type { Entry, Feed } from "./feed.ts";
 import type { SkipReason } from "./ledger.ts";
-import { findNote, type KnownPaths, type Note } from "./note/find.ts";
-import { createPresenceTest } from "./note/foreign.ts";
-import type { Brief, Subject } from "./note/header.ts";
+import { findNote, type KnownPaths, lacksPart, type Note } from "./note/find.ts";
+import { createSavedTest } from "./note/foreign.ts";
+import type { Brief } from "./note/header.ts";
+import { linkTo } from "./note/naming.ts";
+import type { Subject } from "./note/properties.ts";
+import { startOf } from "./note/properties.ts";
+import type { Scene } from "./note/tool-line.ts";
 import { NoteWriter } from "./note/writer.ts";
 import type { SaveOptions } from "./options.ts";
 
-/** Entries wait in memory up to about this size, so that a rewind can still fold them. */
-const MAX_BATCH_CHARS = 16_000_000;
-const ENTRY_OVERHEAD_CHARS = 300;
 const MAX_ATTEMPTS = 4;
 
 /** What the saves of one run share. */
@@ -43,6 +46,8 @@ export interface SaveRequest {
   named?: boolean;
   /** In place of the digest. With `key`, only if that is still the session's last entry. */
   brief?: Brief & { key?: string };
+  /** The name of the scheduled prompt that started the session. */
+  job?: string;
 }
 
 export type SaveOutcome =
@@ -60,7 +65,7 @@ export function saveCopies(tools: SaveTools, ref: SessionRef, request: SaveReque
     const earlier: SaveOutcome = outcome;
     if (earlier.status === "skipped") outcome = saveSession(tools, copy, request);
     else {
-      const known = { path: earlier.note.main.file.path, lastPart: earlier.note.lastPart?.file.path };
+      const known = { ...request.known, path: earlier.note.main.file.path, lastPart: earlier.note.lastPart?.file.path };
       const next = saveSession(tools, copy, { ...request, known });
       if (next.status !== "skipped")
         outcome = earlier.status === "unchanged" ? next : { ...next, status: earlier.status };
@@ -82,75 +87,83 @@ function saveSession(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
 
 function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): SaveOutcome {
   const { store, checkpoints, options, redact } = tools;
-  const note = findNote(store, ref.id, request.known);
-  if (!note && request.known.path && !request.revive) return { status: "skipped", reason: "deleted" };
-
-  const feed = feedAfter(ref, note, tools);
-  const isPresent = note && !note.progress ? createPresenceTest(note.main.file.text, redact) : undefined;
-  let wholeFacts: SessionFacts | undefined;
-  const writer = new NoteWriter({ store, ref, options, redact, note, describe });
-
-  function describe(): Subject {
-    const facts = wholeFacts ?? feed.reader.facts;
-    const digest = feed.digest.settle(redact);
-    const offered =
-      request.brief && (request.brief.key ?? feed.place.key) === feed.place.key ? request.brief : undefined;
-    const brief = offered ?? { source: "digest", bullets: renderDigest(digest, facts, redact) };
-    return { ref, facts, brief, redact, ...titleOf(facts.title, digest.firstPrompt, redact) };
+  const { known, named } = request;
+  const note = findNote(store, ref.id, known);
+  if (!note && known.path && !request.revive) return { status: "skipped", reason: "deleted" };
+  if (note && !named && lacksPart(store, note, known)) {
+    throw new Failure(
+      `Part ${note.progress?.part} of ${note.main.file.path} is missing. If it is not just waiting to sync, go on without it: agentcron save ${ref.id}`,
+    );
   }
 
+  const { feed, progress, abandoned } = findStart(ref, note, tools);
+  const isSaved = note && !progress ? createSavedTest(note.main, known.savedUntilMs, redact) : undefined;
+  let facts = feed.reader.facts;
+  let scene: Scene | undefined;
+  const writer = new NoteWriter({
+    ...{ store, ref, options, note, progress },
+    scene: () => (scene ??= sceneOf(facts, redact)),
+    startMs: () => startOf({ ref, facts }),
+    describe: () => describeSession({ ref, feed, facts }, request, tools),
+  });
+  // What only today's readers see in an old note's last rows is no reason to touch it.
+  let isDormant = note?.main.record?.isVersion1 === true && !named && !request.brief;
+
   try {
-    for (let isLast = false; !isLast; ) {
+    for (let isFirst = true, isLast = false; !isLast; isFirst = false) {
       const first = feed.count + 1;
       const batch = takeBatch(feed);
       isLast = batch.isLast;
       // Text is about to be written before the end is in sight, where an excluded directory may yet turn up.
-      if (!isLast) wholeFacts ??= readFacts(ref);
-      const facts = wholeFacts ?? feed.reader.facts;
-      const reason = reasonToSkip(tools, facts, { ref, hasNote: note !== undefined, named: request.named });
+      if (isFirst && !isLast) facts = readFacts(ref);
+      const reason = reasonToSkip(tools, facts, { ref, hasNote: note !== undefined, named });
       if (reason) return { status: "skipped", reason, facts };
+      isDormant &&= batch.entries.every(
+        (entry) => entry.kind === "tool-result" || (entry.kind === "reply" && entry.form === "recap"),
+      );
+      if (isFirst && abandoned && batch.entries.length > 0) writer.add(rewindOf(abandoned), first - 1);
       for (const [index, entry] of batch.entries.entries()) {
-        if (!isPresent?.(entry)) writer.add(entry, first + index);
+        if (!isDormant && !isSaved?.(entry)) writer.add(entry, first + index);
       }
     }
   } finally {
     feed.close();
   }
-  writer.finish(feed.place.key);
-  if (!writer.note) return { status: "skipped", reason: "no prompt", facts: feed.reader.facts };
-  checkpoints.write(ref, () => feed.state(feed.digest.settle(redact)));
+  if (!isDormant) writer.finish(feed.place.key);
+  if (!writer.note) return { status: "skipped", reason: "no prompt", facts };
+  checkpoints.write(ref, () => feed.state(redact));
   const status = !note ? "created" : writer.hasWritten ? "updated" : "unchanged";
+  return { status, note: writer.note, facts, hasShrunk: !isDormant && writer.note.progress?.key !== feed.place.key };
+}
+
+function rewindOf(prompts: number): Entry {
+  return { kind: "rewind", prompts, needsNotice: true, fromTurn: 0, turn: 0, timeMs: undefined };
+}
+
+function sceneOf(facts: SessionFacts, redact: Redact): Scene {
+  const [cwd, root] = [facts.cwd, projectOf(facts)?.root].map((folder) => folder && redact(folder));
+  return { redact, cwd, root };
+}
+
+/** The session as far as it has been read. */
+function describeSession(
+  { ref, feed, facts }: { ref: SessionRef; feed: Feed; facts: SessionFacts },
+  request: SaveRequest,
+  { store, redact }: SaveTools,
+): Subject {
+  const digest = feed.digest.settle(redact);
+  const { key } = feed.place;
+  const offered = request.brief && (request.brief.key ?? key) === key ? request.brief : undefined;
+  const parentId = facts.forkedFrom ?? facts.continuesFrom;
+  const [parent] = (parentId && store.index.notes.get(parentId)) || [];
   return {
-    status,
-    note: writer.note,
-    facts: feed.reader.facts,
-    hasShrunk: writer.note.progress?.key !== feed.place.key,
+    ...titleOf(facts.title, digest.opening, redact),
+    ...{ ref, facts, redact, job: request.job },
+    brief: offered ?? { source: "digest", bullets: renderDigest(digest, facts, redact) },
+    commits: digest.commitCount,
+    continues: parent && linkTo(parent),
+    wasFallback: (title) => isFallbackOf(title, digest.opening),
   };
-}
-
-function takeBatch(feed: Feed): { entries: Entry[]; isLast: boolean } {
-  const entries: Entry[] = [];
-  for (let chars = 0; chars < MAX_BATCH_CHARS; ) {
-    const entry = feed.next();
-    if (!entry || feed.reader.facts.worker) return { entries, isLast: true };
-    if (entry.kind === "rewind") entry.needsNotice = foldSince(entries, entry.fromTurn) < entry.prompts;
-    // A call's arguments can be whole files, and the note never shows them.
-    if (entry.kind === "tool-call") entry.input = undefined;
-    chars += ENTRY_OVERHEAD_CHARS + ("text" in entry ? entry.text.length : "detail" in entry ? entry.detail.length : 0);
-    entries.push(entry);
-  }
-  return { entries, isLast: false };
-}
-
-/** Gives the number of prompts that it folded. */
-function foldSince(entries: Entry[], turn: number): number {
-  let prompts = 0;
-  for (const entry of entries.slice(entries.findLastIndex((earlier) => earlier.turn < turn) + 1)) {
-    if (entry.folded || entry.kind === "rewind") continue;
-    entry.folded = true;
-    if (entry.kind === "prompt") prompts++;
-  }
-  return prompts;
 }
 
 function reasonToSkip(

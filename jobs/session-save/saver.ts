@@ -1,10 +1,12 @@
 // Saves sessions and keeps the ledger in step. Loaded only when there is something to save.
 
-import { plural } from "../../src/base/text.ts";
+import path from "node:path";
+import { escapeRegExp, plural } from "../../src/base/text.ts";
 import { createExcluder } from "../../src/catalog/exclude.ts";
-import type { WorkContext } from "../../src/job.ts";
+import type { Settings, WorkContext } from "../../src/job.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import { NoteStore } from "../../src/vault/note-store.ts";
+import { vaultStatePath } from "../../src/vault/vault.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Note } from "./note/find.ts";
@@ -25,7 +27,7 @@ export class Saver {
     this.#ledger = ledger;
     this.tools = {
       options,
-      store: new NoteStore(settings.vault, { dryRun }),
+      store: openNoteStore(settings, options, dryRun),
       checkpoints: new Checkpoints(context),
       redact: context.redact,
       isExcluded: createExcluder(settings.exclude),
@@ -36,20 +38,21 @@ export class Saver {
   save(ref: SessionRef, request: Omit<SaveRequest, "known"> = {}): SaveOutcome {
     const { log } = this.#context;
     const before = this.#ledger.entries.get(ref.id);
-    const known = { path: before?.path, lastPart: before?.lastPart };
+    const known = { path: before?.path, lastPart: before?.lastPart, savedUntilMs: before?.savedUntilMs };
     const outcome = saveCopies(this.tools, ref, { ...request, known });
 
     const skippedLines = outcome.facts?.skippedLines || undefined;
     if (skippedLines && skippedLines !== before?.skippedLines) {
       log.warn(`Skipped ${plural(skippedLines, "line")} of ${ref.path}: damaged, or over 128 MB.`);
     }
+    const { foreignTitles, unknownWrappers } = outcome.facts ?? {};
     if (outcome.status === "skipped") {
       const { reason, facts } = outcome;
       if (reason === "deleted" && before?.skipped !== reason) {
         log.info(`${known.path} has gone, or lost its session_id. "agentcron save ${ref.id}" saves it again.`);
       }
       const puzzling = (reason === "no prompt" && facts?.turns === 0 && facts.updatedMs !== undefined) || undefined;
-      this.#ledger.record(ref, { ...known, skipped: reason, skippedLines, puzzling });
+      this.#ledger.record(ref, { ...known, skipped: reason, skippedLines, puzzling, foreignTitles, unknownWrappers });
     } else {
       const { main, lastPart } = outcome.note;
       const briefDue = (!outcome.hasShrunk && isBriefDue(outcome.note)) || undefined;
@@ -58,12 +61,31 @@ export class Saver {
         path: main.file.path,
         lastPart: lastPart?.file.path,
         skippedLines,
+        // A note that something else wrote may lack anything, so only its text can tell.
+        savedUntilMs: main.recordText || known.savedUntilMs ? outcome.facts.updatedMs : undefined,
+        untitled: outcome.facts.title === undefined || undefined,
+        foreignTitles,
+        unknownWrappers,
         briefDue,
         briefFailure,
       });
     }
     return outcome;
   }
+}
+
+export function openNoteStore(settings: Settings, { folder }: SaveOptions, dryRun: boolean): NoteStore {
+  const pattern = path
+    .join(folder)
+    .replace(/\/$/, "")
+    .split(/\{\w+\}/)
+    .map(escapeRegExp)
+    .join("[^/]*");
+  return new NoteStore(settings.vault, {
+    dryRun,
+    cacheFile: vaultStatePath(settings, "notes.json"),
+    ourFolders: new RegExp(`^${pattern}$`, "i"),
+  });
 }
 
 function isBriefDue({ main, progress }: Note): boolean {

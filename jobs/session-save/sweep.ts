@@ -1,10 +1,11 @@
 // Saves every session that has changed.
+import path from "node:path";
 import { setImmediate as yieldToSignals } from "node:timers/promises";
 import { describeError, errorCode, ifReadable, isExpected } from "../../src/base/errors.ts";
 import { listSessions } from "../../src/catalog/list.ts";
 import type { WorkContext } from "../../src/job.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
-import { withVault } from "../../src/vault/vault.ts";
+import { checkHoldsFiles, withVault } from "../../src/vault/vault.ts";
 import { Ledger } from "./ledger.ts";
 import type { SaveOptions } from "./options.ts";
 
@@ -30,6 +31,7 @@ export function withLedger<T>(
   const { settings, signal, dryRun, log } = context;
   return withVault({ ...settings, signal, dryRun }, async () => {
     const ledger = new Ledger(settings, options, { warn: (message) => log.warn(message), readOnly: dryRun });
+    if (ledger.hasNotes) checkHoldsFiles(settings);
     try {
       return await work(ledger);
     } finally {
@@ -50,11 +52,20 @@ export function sweep(context: WorkContext, options: SaveOptions, { revive = fal
 
     const saver = new (await import("./saver.ts")).Saver(context, options, ledger);
     let ledgerSavedMs = Date.now();
+    const written = new Set<SessionRef>();
+    const firstPass = changed.length;
     for (const [done, ref] of changed.entries()) {
       context.progress("Saving sessions", done, changed.length);
       try {
-        const { status } = saver.save(ref, { revive });
-        if (status === "created" || status === "updated") result[status]++;
+        const titlesBefore = ledger.entries.get(ref.id)?.foreignTitles;
+        const outcome = saver.save(ref, { revive });
+        if ((outcome.status === "created" || outcome.status === "updated") && written.size < written.add(ref).size)
+          result[outcome.status]++;
+        // A fork can link to its parent's note only once that is there.
+        const parentId = outcome.status === "created" && (outcome.facts.forkedFrom ?? outcome.facts.continuesFrom);
+        if (parentId && changed.slice(done, firstPass).some(({ id }) => id === parentId)) changed.push(ref);
+        if (outcome.facts?.foreignTitles !== titlesBefore)
+          changed.push(...untitledBeside(ref, result).filter((other) => !changed.includes(other)));
       } catch (error) {
         // Even a bug that one odd transcript sets off must not keep the others from being saved.
         if (!isExpected(error)) context.log.error((error as Error).stack ?? String(error));
@@ -73,6 +84,11 @@ export function sweep(context: WorkContext, options: SaveOptions, { revive = fal
     saver.tools.checkpoints.keepOnly(sessions);
     return result;
   });
+}
+
+function untitledBeside(ref: SessionRef, { sessions, ledger }: Sweep): SessionRef[] {
+  const folder = path.dirname(ref.path);
+  return sessions.filter((other) => ledger.entries.get(other.id)?.untitled && path.dirname(other.path) === folder);
 }
 
 /** An unreadable transcript is not settled: the save will meet the same error, and report it. */

@@ -30,3 +30,8 @@ export function statePath(llmDir: string, ...parts: string[]): string {
 export function machinePath(parts: string[], home = os.homedir()): string {
   return path.join(home, ".local/state/agentcron", ...parts);
 }
+
+/** A file's path from `root` if it lies under it, and else as it is. */
+export function fromRoot(file: string, root: string): string {
+  return root !== "/" && file.startsWith(`${root}/`) ? file.slice(root.length + 1) : file;
+}

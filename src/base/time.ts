@@ -54,3 +54,7 @@ export function parseTime(text: string, edge: "start" | "end"): number | undefin
     ? Date.parse(`${date}T${time}`) || undefined
     : undefined;
 }
+
+export function activeMinutes(spans: readonly (readonly [number, number])[]): number {
+  return Math.round(spans.reduce((sum, [fromMs, toMs]) => sum + toMs - fromMs, 0) / MINUTE_MS);
+}

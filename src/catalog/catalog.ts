@@ -1,6 +1,7 @@
 // What is known about each session. A transcript is read again only when its size or time has changed.
 
 import fs from "node:fs";
+import path from "node:path";
 import { DAY_MS } from "../base/duration.ts";
 import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
@@ -15,7 +16,7 @@ import { MIN_BOOKMARKED_BYTES, openSession } from "../sessions/store.ts";
 import type { Listing } from "./list.ts";
 import { copiesOf, listSessions } from "./list.ts";
 import type { Title } from "./title.ts";
-import { titleOf } from "./title.ts";
+import { noteOpening, titleOf } from "./title.ts";
 
 export interface SessionSummary extends Title {
   /** Without the raw title, which may hold a secret. */
@@ -69,6 +70,7 @@ export class Catalog {
   #listing: Listing | undefined;
   #entries: Record<string, CacheEntry> | undefined;
   #unsavedBytes = 0;
+  readonly #readNow = new Set<string>();
 
   constructor(options: CatalogOptions, listing?: Listing) {
     this.options = options;
@@ -100,6 +102,8 @@ export class Catalog {
     const known = this.#entries[key];
     if (known?.stamp === stamp) return known;
     const entry = { ...summarise(ref, known, this.options.redact), stamp };
+    this.#readNow.add(key);
+    if (entry.facts.foreignTitles !== known?.facts.foreignTitles) this.#forgetUntitled(ref);
     this.#entries[key] = entry;
     this.#unsavedBytes += ref.bytes + OPENING_COST_BYTES;
     return entry;
@@ -119,6 +123,14 @@ export class Catalog {
     });
   }
 
+  /** A transcript that has gained titles for its neighbours may have one for them. */
+  #forgetUntitled(beside: SessionRef): void {
+    for (const [key, entry] of Object.entries(this.#entries ?? {})) {
+      if (entry.isFallbackTitle && key.includes(` ${path.dirname(beside.path)}/`) && !this.#readNow.has(key))
+        entry.stamp = "";
+    }
+  }
+
   #load(): Record<string, CacheEntry> {
     const { cache } = this.options;
     const stored = cache && ifReadable(() => peekState(cacheFile(cache.llmDir), FORMAT));
@@ -133,12 +145,15 @@ export function stampOf({ bytes, modifiedMs, title }: SessionRef): string {
 
 function summarise(ref: SessionRef, known: CacheEntry | undefined, redact: Redact): Omit<CacheEntry, "stamp"> {
   const reader = openSession(ref, known?.bookmark);
-  let firstPrompt = reader.resumed && known?.isFallbackTitle ? known.title : undefined;
-  for (const event of reader.events()) if (event.kind === "prompt") firstPrompt ??= event.text;
+  const opening: string[] = [];
+  for (const event of reader.events()) noteOpening(opening, event);
+  const { title, isFallbackTitle } =
+    reader.resumed && known && !reader.facts.title ? known : titleOf(reader.facts.title, opening, redact);
   // A bookmark is large, and only worth keeping for a long session that is still growing.
   const isGrowing = ref.bytes >= MIN_BOOKMARKED_BYTES && Date.now() - ref.modifiedMs < DAY_MS;
   return {
-    ...titleOf(reader.facts.title, firstPrompt, redact),
+    title,
+    isFallbackTitle,
     facts: { ...reader.facts, title: undefined },
     bookmark: isGrowing ? reader.bookmark() : undefined,
   };

@@ -67,3 +67,5 @@ function replaceSpans(text: string, spans: Span[]): string {
   }
   return result + text.slice(done);
 }
+
+export const RULES_VERSION = 2;

@@ -65,15 +65,15 @@ function openFiles(
   const segments = format.segments?.(ref) ?? [{ file: ref.path }];
   const saved = usableBookmark(options.bookmark, segments);
   const offsets = segments.map((_, index) => saved?.positions[index]?.offset ?? 0);
-  const log = new EventLog({ ...emptyFacts(), ...saved?.facts }, titleAt);
-  if (saved?.title) log.offerTitle(saved.title);
+  const log = new EventLog({ ...emptyFacts(), ...saved?.facts }, rowAt);
+  if (saved?.title) log.offerTitle(saved.title, format.titleIn?.(rowAt(saved.title)));
   if (ref.title) log.offerTitle({ rank: Number.POSITIVE_INFINITY, segment: 0, offset: 0 }, ref.title);
   const parser = format.createParser(log, ref, saved?.parser);
 
-  function titleAt({ segment, offset }: RowPlace): string | undefined {
+  function rowAt({ segment, offset }: RowPlace): JsonObject {
     const file = segments[segment]?.file;
     const [row] = file ? readRows(file, offset) : [];
-    return row && format.titleIn?.(row);
+    return row ?? {};
   }
 
   function* events(): Generator<SessionEvent, void> {

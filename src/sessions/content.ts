@@ -1,4 +1,4 @@
-// Readings of message content that both vendors share.
+// Readings of message content that all agents share.
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
 
 /** The texts of content that is a string, a block or a list of blocks. */
@@ -24,7 +24,8 @@ export function tagText(text: string, name: string): string | undefined {
   return close < 0 ? undefined : text.slice(open + name.length + 2, close);
 }
 
-const DETAIL_KEYS = "command file_path notebook_path pattern path query url skill description task_name".split(" ");
+const DETAIL_KEYS =
+  "command file_path notebook_path pattern path query url skill subject description task_name title".split(" ");
 
 /** The argument that says most about a tool call. */
 export function detailOf(input: JsonObject): string {
@@ -35,9 +36,21 @@ export function detailOf(input: JsonObject): string {
   return "";
 }
 
-/** The unfinished items of a to-do list, whose texts stand under `key`. */
-export function openItems(list: unknown, key: string): string[] {
-  return asArray(list).flatMap((item) =>
-    asObject(item).status === "completed" ? [] : (asString(asObject(item)[key]) ?? []),
-  );
+/** The tag that encloses a whole message, if it looks like a program's: people's own are seldom two words. */
+export function wrapperOf(text: string): string | undefined {
+  const name = /^\s*<([a-z]{1,20}(?:[-_][a-z]{1,20}){1,4})[\s>]/.exec(text)?.[1];
+  return name && text.trimEnd().endsWith(`</${name}>`) ? name : undefined;
+}
+
+/** Takes out each stretch from `opening` to `closing`, in linear time. One that is never closed stays. */
+export function removeBetween(text: string, opening: string, closing: string): string {
+  let kept = "";
+  let from = 0;
+  for (let start = text.indexOf(opening); start >= 0; start = text.indexOf(opening, from)) {
+    const end = text.indexOf(closing, start);
+    if (end < 0) break;
+    kept += text.slice(from, start);
+    from = end + closing.length;
+  }
+  return kept + text.slice(from);
 }

@@ -69,15 +69,16 @@ export abstract class Cursor<Counted extends SessionEvent> {
     return false;
   }
 
-  /** Reads to the end, and gives the place's count in this transcript: by its key, else by its time. */
-  search({ key, timeMs }: Place): { byKey?: number; byTime: number } {
+  /** Reads to the end, and gives the place's count in this transcript: by its key, and by its time. */
+  search({ count, key, timeMs }: Place): { byKey?: number; byTime: number } {
     let byKey: number | undefined;
-    let byTime = 0;
+    let byTime: number | undefined;
     for (let event = this.next(); event; event = this.next()) {
-      if (keyOf(event) === key) byKey ??= this.count;
-      if ((event.timeMs ?? 0) <= timeMs) byTime = this.count;
+      // Events can share a key. Newer readers find more of them, so the first at or after the old count is meant.
+      if ((byKey ?? -1) < count && keyOf(event) === key) byKey = this.count;
+      if ((event.timeMs ?? 0) > timeMs) byTime ??= this.count - 1;
     }
-    return { byKey, byTime };
+    return { byKey, byTime: byTime ?? this.count };
   }
 
   close(): void {

@@ -1,4 +1,5 @@
 import { MINUTE_MS } from "../base/duration.ts";
+import type { JsonObject } from "../base/json.ts";
 import type { EventBody, SessionEvent, SessionFacts, TurnOutcome } from "./session.ts";
 import { createTimeParser } from "./time-parser.ts";
 
@@ -12,6 +13,7 @@ export interface TitlePlace extends RowPlace {
   rank: number;
 }
 
+const MAX_WRAPPERS = 5;
 const MAX_PAUSE_MS = 15 * MINUTE_MS;
 
 export function emptyFacts(): SessionFacts {
@@ -23,6 +25,8 @@ export function emptyFacts(): SessionFacts {
     turns: 0,
     turnOpen: false,
     outputTokens: 0,
+    inputTokens: 0,
+    cachedTokens: 0,
     contextTokens: 0,
     skippedLines: 0,
   };
@@ -38,11 +42,12 @@ export class EventLog {
   titlePlace: TitlePlace | undefined;
   timeMs: number | undefined;
   readonly #parseTime = createTimeParser();
-  readonly #titleAt: (place: RowPlace) => string | undefined;
+  /** Reads an earlier row again. A parser's state holds no text, so it keeps the row's place instead. */
+  readonly rowAt: (place: RowPlace) => JsonObject;
 
-  constructor(facts: SessionFacts, titleAt: (place: RowPlace) => string | undefined = () => undefined) {
+  constructor(facts: SessionFacts, rowAt: (place: RowPlace) => JsonObject = () => ({})) {
     this.facts = facts;
-    this.#titleAt = titleAt;
+    this.rowAt = rowAt;
   }
 
   setTime(timestamp: unknown): void {
@@ -52,7 +57,7 @@ export class EventLog {
   emit(body: EventBody): void {
     const { facts, timeMs } = this;
     if (body.kind === "prompt") facts.turns++;
-    if (body.kind === "prompt" || body.kind === "reply" || body.kind === "tool-call") {
+    if (body.kind === "prompt" || body.kind === "tool-call" || (body.kind === "reply" && body.form !== "recap")) {
       if (timeMs !== undefined && timeMs > (facts.updatedMs ?? 0)) this.#extendSpans(timeMs);
     }
     // Completed in place: copying every event doubles the cost of this method.
@@ -67,7 +72,10 @@ export class EventLog {
     this.emit({ kind: "turn-end", outcome, message });
   }
 
-  countUsage(outputTokens: number, contextTokens: number): void {
+  /** `context` is the reply's whole input. The others are added to the session's own totals. */
+  countUsage({ output: outputTokens = 0, input = 0, cached = 0, context: contextTokens = 0 }): void {
+    this.facts.inputTokens += input;
+    this.facts.cachedTokens += cached;
     if (outputTokens === 0 && (contextTokens === 0 || contextTokens === this.facts.contextTokens)) return;
     this.facts.outputTokens += outputTokens;
     if (contextTokens > 0) this.facts.contextTokens = contextTokens;
@@ -76,7 +84,14 @@ export class EventLog {
 
   /** For when it turns out that everything so far was copied from another session. */
   disownUsage(): void {
-    this.countUsage(-this.facts.outputTokens, 0);
+    const { outputTokens, inputTokens, cachedTokens } = this.facts;
+    this.countUsage({ output: -outputTokens, input: -inputTokens, cached: -cachedTokens });
+  }
+
+  /** For `doctor`. The text stays in the note, since people type tags too and nothing that was said may be lost. */
+  noteWrapper(name: string | undefined): void {
+    const known = this.facts.unknownWrappers ?? [];
+    if (name && known.length < MAX_WRAPPERS && !known.includes(name)) this.facts.unknownWrappers = [...known, name];
   }
 
   visit(directory: string | undefined): void {
@@ -86,11 +101,9 @@ export class EventLog {
     if (!facts.directories.includes(directory)) facts.directories.push(directory);
   }
 
-  /** The latest title of the highest rank wins. Without `text`, it is read from its row. */
-  offerTitle(place: TitlePlace, text?: string): void {
-    if (place.rank < (this.titlePlace?.rank ?? 0)) return;
-    const title = text ?? this.#titleAt(place);
-    if (!title?.trim()) return;
+  /** The latest title of the highest rank wins. */
+  offerTitle(place: TitlePlace, title: string | undefined): void {
+    if (place.rank < (this.titlePlace?.rank ?? 0) || !title?.trim()) return;
     this.titlePlace = place;
     this.facts.title = title;
   }

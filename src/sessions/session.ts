@@ -56,14 +56,27 @@ export interface SessionFacts {
   /** Set if this session is another one's worker. `parentId` is absent if the transcript does not say whose. */
   worker?: { parentId?: string; name?: string };
   forkedFrom?: string;
+  /** The session whose work this one goes on with, though it has none of its rows. */
+  continuesFrom?: string;
+  /** The repository's name, if the client recorded its remote. */
+  repository?: string;
+  /** The numbers of the pull requests that the client saw being opened. */
+  pullRequests?: number[];
+  /** How many titles it holds that belong to other sessions in its folder. */
+  foreignTitles?: number;
   /** Prompts so far, rewound ones included. */
   turns: number;
   /** The agent has been given work and has not finished, failed or been interrupted. */
   turnOpen: boolean;
   /** Of this session's own replies, each counted once. */
   outputTokens: number;
+  /** All the input of those replies, and the part of it that was read from the cache. */
+  inputTokens: number;
+  cachedTokens: number;
   /** The whole input of the last reply. */
   contextTokens: number;
+  /** Tags around a user's message that we do not know. It may be the client's, and not what anyone typed. */
+  unknownWrappers?: string[];
   /** Lines that could not be read: damaged, or over the size limit. */
   skippedLines: number;
 }
@@ -77,11 +90,15 @@ export interface Prompt {
   text: string;
   /** Typed while the previous turn was still running. */
   queued?: boolean;
+  /** An answer to the agent's question, which is no request of its own. */
+  isAnswer?: boolean;
 }
 
 export interface Reply {
   kind: "reply";
   text: string;
+  /** A `recap` is the client's summary of the session so far, and no part of a turn. */
+  form?: "question" | "plan" | "recap";
 }
 
 export interface ToolCall {
@@ -95,11 +112,16 @@ export interface ToolCall {
   command?: string;
   /** The files that it changes. */
   files?: string[];
-  /** Set if the call rewrites the agent's to-do list: the items that are not done. */
-  todo?: string[];
+  /** Set if the call changes the agent's to-do list. With `isWhole`, these items replace it. */
+  todo?: { items: TodoItem[]; isWhole: boolean };
   cwd?: string;
   /** The arguments as the model gave them: an object, or free text. */
   input: unknown;
+}
+
+export interface TodoItem {
+  text: string;
+  status: "added" | "started" | "done" | "dropped";
 }
 
 /** At most one for each call. A call without one is still running, or was cut off. */

@@ -9,6 +9,8 @@ export interface Store {
   /** The session in a file, or undefined if the file is not of this store. `dir` is the folder to assume. */
   sessionAt?(file: string, dir: string): StoredSession | undefined;
   findWorker?(parent: StoredSession, id: string): StoredSession | undefined;
+  /** The client takes rewound turns out of its store, instead of adding a row that says so. */
+  deletesRewound?: boolean;
   open(session: StoredSession, bookmark?: Bookmark, options?: ReadOptions): SessionReader;
 }
 

@@ -27,15 +27,17 @@ export function parseProperties(yaml: string): JsonObject | undefined {
 }
 
 /**
- * Changes the lines of one property and no others, so that the user's order, quoting and comments stay.
- * Undefined if that cannot be done safely.
+ * Changes the lines of one property and no others, so that the user's order, quoting and comments stay. A new one goes
+ * above the property `above`. Undefined if that cannot be done safely.
  */
-export function replaceProperty(yaml: string, key: string, value: unknown): string | undefined {
-  const lines = new RegExp(`^["']?${key}["']? *:.*\\r?\\n(?:(?:[ \\t]|- ).*\\r?\\n)*`, "m").exec(yaml);
+export function setProperty(yaml: string, key: string, value: unknown, above = key): string | undefined {
   const before = parseProperties(yaml);
-  if (!lines || !before || countHashes(lines[0]) > countHashes(JSON.stringify(before[key]) ?? "")) return undefined;
+  const exists = before !== undefined && key in before;
+  const lines = new RegExp(`^["']?${exists ? key : above}["']? *:.*\\r?\\n(?:(?:[ \\t]|- ).*\\r?\\n)*`, "m").exec(yaml);
+  if (!lines || !before || (exists && countHashes(lines[0]) > countHashes(JSON.stringify(before[key]) ?? "")))
+    return undefined;
   const rendered = renderProperties({ [key]: value }).replaceAll("\n", lines[0].endsWith("\r\n") ? "\r\n" : "\n");
-  const edited = yaml.slice(0, lines.index) + rendered + yaml.slice(lines.index + lines[0].length);
+  const edited = yaml.slice(0, lines.index) + rendered + yaml.slice(lines.index + (exists ? lines[0].length : 0));
   return isDeepStrictEqual(parseProperties(edited), { ...before, [key]: value }) ? edited : undefined;
 }
 

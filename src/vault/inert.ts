@@ -10,7 +10,7 @@ import { escapeBlockMarker, escapeLineStart } from "./inert/line-start.ts";
 const NOT_PLAIN = /[^\w !"'()+,./:;>?@{|}-]|^[^A-Za-z/]|\b_|_\b|__| {2}| $/;
 
 /** A whole message. Put a blank line before and after it; prefixing every line with `> ` is safe too. */
-export function inertMarkdown(text: string): string {
+export function inertMarkdown(text: string, _options: { cwd?: string; headingsBelow?: number } = {}): string {
   const harmless = harmlessLength(text);
   if (harmless === text.length) return text;
   return text.slice(0, harmless) + disarmTemplates(disarmBlocks(stripControls(text.slice(harmless))));

@@ -24,3 +24,8 @@ export function legalName(text: string): string {
 export function comparableName(name: string): string {
   return name.normalize("NFC").toUpperCase().toLowerCase();
 }
+
+/** Named as Syncthing, Dropbox, Obsidian Sync or Nextcloud name the loser of a conflict. */
+export function isConflictCopy(file: string): boolean {
+  return /\.sync-conflict-\d|[([][^()]*\bconflict(?:ed)?\b[^()]*[)\]][^/]*$|_conflict-\d/i.test(file);
+}

@@ -3,8 +3,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { Failure } from "../base/errors.ts";
 import { ifPresent, listFolder, makeFolder, realPath, removeAbandonedWrites, writeAtomic } from "../os/files.ts";
+import { evictedName, isEvicted } from "./icloud.ts";
 import { comparableName } from "./names.ts";
-import { scanVault, type VaultIndex } from "./scan.ts";
+import type { ScanOptions } from "./scan.ts";
+import { addToIndex, identifyNote, scanVault, type VaultIndex } from "./scan.ts";
 
 /** Far beyond what Obsidian can open, and short of what a string can hold. */
 const MAX_NOTE_BYTES = 256 * 2 ** 20;
@@ -23,18 +25,21 @@ export class EditConflict extends Failure {}
 export class NoteStore {
   readonly #vault: string;
   readonly #dryRun: boolean;
-  readonly #namesByFolder = new Map<string, Set<string>>();
+  readonly #scanOptions: ScanOptions;
+  /** Each folder's names as they are spelt, by how they compare. */
+  readonly #namesByFolder = new Map<string, Map<string, string>>();
   readonly #preparedFolders = new Set<string>();
   #index: VaultIndex | undefined;
 
-  constructor(vault: string, { dryRun }: { dryRun: boolean }) {
+  constructor(vault: string, { dryRun, ...scanOptions }: { dryRun: boolean } & ScanOptions) {
+    this.#scanOptions = { ...scanOptions, readOnly: dryRun };
     this.#vault = vault;
     this.#dryRun = dryRun;
   }
 
   /** Scans the vault at first use. */
   get index(): VaultIndex {
-    this.#index ??= scanVault(this.#vault);
+    this.#index ??= scanVault(this.#vault, this.#scanOptions);
     return this.#index;
   }
 
@@ -51,6 +56,8 @@ export class NoteStore {
   read(relative: string): NoteFile | undefined {
     const file = this.locate(relative);
     const stats = ifPresent(() => fs.statSync(file));
+    if (!stats && isEvicted(file))
+      throw new Failure(`${file} is in iCloud and not on this machine. Open it, or keep the vault downloaded.`);
     if (!stats?.isFile()) return undefined;
     if (stats.size > MAX_NOTE_BYTES) throw new Failure(`${file} is too large to edit, so it was left alone.`);
     const bytes = ifPresent(() => fs.readFileSync(file));
@@ -71,10 +78,20 @@ export class NoteStore {
     }
   }
 
+  /** The folder as the vault already spells it. One that differs only in case is the same folder on most machines. */
+  spell(folder: string): string {
+    return folder
+      .split("/")
+      .reduce((parent, name) => path.join(parent, this.#namesIn(parent).get(comparableName(name)) ?? name), ".");
+  }
+
   create(relative: string, text: string): NoteFile {
     const file = this.locate(relative);
     this.#write(file, text, { confirm: () => !fs.existsSync(file) });
-    this.#namesIn(path.dirname(relative)).add(comparableName(path.basename(relative)));
+    for (let made = relative; made !== "."; made = path.dirname(made)) {
+      this.#namesIn(path.dirname(made)).set(comparableName(path.basename(made)), path.basename(made));
+    }
+    if (this.#index) addToIndex(this.#index, relative, identifyNote(text));
     return { path: relative, text };
   }
 
@@ -97,10 +114,10 @@ export class NoteStore {
     if (!writeAtomic(file, text, options)) throw new EditConflict(`${file} kept changing while it was being saved.`);
   }
 
-  #namesIn(folder: string): Set<string> {
+  #namesIn(folder: string): Map<string, string> {
     const names =
       this.#namesByFolder.get(folder) ??
-      new Set(listFolder(this.locate(folder)).map(({ name }) => comparableName(name)));
+      new Map(listFolder(this.locate(folder)).map(({ name }) => [comparableName(evictedName(name) ?? name), name]));
     this.#namesByFolder.set(folder, names);
     return names;
   }

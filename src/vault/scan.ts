@@ -1,8 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isExpected } from "../base/errors.ts";
+import { ifReadable, isExpected } from "../base/errors.ts";
+import { isObject } from "../base/json.ts";
 import { listFolder, realPath, statIfPresent } from "../os/files.ts";
+import type { StateFormat } from "../os/versioned.ts";
+import { peekState, writeState } from "../os/versioned.ts";
 import { frontmatterOf, plainProperty } from "./frontmatter-bounds.ts";
+import { evictedName, isDataless } from "./icloud.ts";
 
 const HEAD_BYTES = 4096;
 const MAX_FRONTMATTER_BYTES = 2 ** 20;
@@ -13,40 +17,88 @@ export interface VaultIndex {
   notes: Map<string, string[]>;
   /** Continuations of long notes, by the session that they are `about`. */
   parts: Map<string, { path: string; number: number }[]>;
+  /** Other notes of ours that are `about` a session. */
+  reports: string[];
   /** Files and folders that could not be looked into. */
   unreadable: string[];
 }
 
+/** What a file is to us: a session's note, a part of one, a report about one, or with none of these, the user's own. */
+export interface NoteIdentity {
+  id?: string;
+  about?: string;
+  part?: number;
+}
+
+export interface ScanOptions {
+  /** Where to remember each file's identity by its size and time, so that it is not read again. */
+  cacheFile?: string;
+  readOnly?: boolean;
+  /** The folders that notes are saved in. Elsewhere, a file that iCloud would have to fetch is not read. */
+  ourFolders?: RegExp;
+}
+
+type Remembered = Record<string, [stamp: string, identity?: NoteIdentity]>;
+
+const CACHE_FORMAT: StateFormat<{ files: Remembered }> = {
+  check: ({ files }) =>
+    isObject(files) && Object.values(files).every(Array.isArray) ? { files: files as Remembered } : undefined,
+};
+
 /** Finds session notes wherever they were moved, outside dot-folders. Reads only the head of each note. */
-export function scanVault(vault: string): VaultIndex {
-  const index: VaultIndex = { notes: new Map(), parts: new Map(), unreadable: [] };
-  const buffer = Buffer.allocUnsafe(MAX_FRONTMATTER_BYTES);
+export function scanVault(vault: string, { cacheFile, readOnly, ourFolders }: ScanOptions = {}): VaultIndex {
+  const index: VaultIndex = { notes: new Map(), parts: new Map(), reports: [], unreadable: [] };
+  const before = (cacheFile && ifReadable(() => peekState(cacheFile, CACHE_FORMAT))?.files) || {};
+  // A note that was moved keeps its size and time.
+  const ours = new Map(Object.values(before).filter(([, identity]) => identity) as [string, NoteIdentity][]);
+  const files: Remembered = {};
+  let hasChanged = false;
+  walkNotes(vault, index.unreadable, (relative, absolute) => {
+    const stats = fs.statSync(absolute);
+    const stamp = `${stats.size}@${stats.mtimeMs}`;
+    const known = before[relative]?.[0] === stamp ? before[relative] : undefined;
+    const isFar = isDataless(stats) && ourFolders !== undefined && !ourFolders.test(path.dirname(relative));
+    const identity = known ? known[1] : isFar ? ours.get(stamp) : identifyNote(readHead(absolute));
+    if (known || identity || !isFar) files[relative] = identity ? [stamp, identity] : [stamp];
+    hasChanged ||= !known && relative in files;
+    addToIndex(index, relative, identity);
+  });
+  if (cacheFile && !readOnly && hasChanged) ifReadable(() => writeState(cacheFile, CACHE_FORMAT, { files }));
+  return index;
+}
+
+/** Calls `visit` for each Markdown file outside dot-folders. What cannot be looked into is added to `unreadable`. */
+export function walkNotes(
+  vault: string,
+  unreadable: string[],
+  visit: (relative: string, absolute: string) => void,
+): void {
   const visited = new Set<string>();
 
   function visitEntry(relative: string, entry: fs.Dirent): void {
-    const absolute = path.join(vault, relative);
+    const absolute = `${vault}/${relative}`;
     try {
       const kind = entry.isSymbolicLink() ? statIfPresent(absolute) : entry;
-      if (kind?.isDirectory()) visitFolder(relative);
-      else if (kind?.isFile() && /\.md$/i.test(entry.name)) addNote(index, relative, readHead(absolute, buffer));
+      if (kind?.isDirectory()) visitFolder(`${relative}/`);
+      else if (kind?.isFile() && /\.md$/i.test(entry.name)) visit(relative, absolute);
     } catch (error) {
       if (!isExpected(error)) throw error;
-      index.unreadable.push(relative);
+      unreadable.push(relative);
     }
   }
 
-  function visitFolder(relative: string): void {
-    const absolute = realPath(path.join(vault, relative));
+  function visitFolder(prefix: string): void {
+    const absolute = realPath(path.join(vault, prefix));
     // Symlinked folders can form a loop.
-    if (visited.has(absolute)) return;
-    visited.add(absolute);
+    if (visited.size === visited.add(absolute).size) return;
     for (const entry of listFolder(absolute)) {
-      if (!entry.name.startsWith(".")) visitEntry(path.join(relative, entry.name), entry);
+      const evicted = evictedName(entry.name);
+      if (evicted) unreadable.push(prefix + evicted);
+      else if (!entry.name.startsWith(".")) visitEntry(prefix + entry.name, entry);
     }
   }
 
   visitFolder("");
-  return index;
 }
 
 /** The session that a note's text belongs to. */
@@ -60,20 +112,33 @@ export function sessionIdIn(text: string): string | undefined {
   return /^agentcron: /m.test(head) ? plainProperty(head, "session_id") : undefined;
 }
 
-function addNote({ notes, parts }: VaultIndex, file: string, head: string): void {
-  if (!head.includes("session_id") && !head.includes("agentcron")) return;
+export function identifyNote(head: string): NoteIdentity | undefined {
+  if (!head.includes("session_id") && !head.includes("about")) return undefined;
   const id = sessionIdIn(head);
-  if (id) {
-    notes.set(id, [...(notes.get(id) ?? []), file]);
-    return;
-  }
+  if (id) return { id };
   const yaml = frontmatterOf(head) ?? head;
   const about = plainProperty(yaml, "about");
-  const number = Number(plainProperty(yaml, "part"));
-  if (about && number > 1) parts.set(about, [...(parts.get(about) ?? []), { path: file, number }]);
+  const part = Number(plainProperty(yaml, "part"));
+  if (about && part > 1 && yaml.includes("agentcron")) return { about, part };
+  return about && plainProperty(yaml, "skill") ? { about } : undefined;
 }
 
-function readHead(file: string, buffer: Buffer): string {
+export function addToIndex(
+  { notes, parts, reports }: VaultIndex,
+  file: string,
+  identity: NoteIdentity | undefined,
+): void {
+  const { id, about, part } = identity ?? {};
+  if (id) notes.set(id, [...(notes.get(id) ?? []), file]);
+  else if (about && part) parts.set(about, [...(parts.get(about) ?? []), { path: file, number: part }]);
+  else if (about) reports.push(file);
+}
+
+let headBuffer: Buffer | undefined;
+
+export function readHead(file: string): string {
+  headBuffer ??= Buffer.allocUnsafe(MAX_FRONTMATTER_BYTES);
+  const buffer = headBuffer;
   const descriptor = fs.openSync(file, "r");
   try {
     const read = (bytes: number) => buffer.toString("utf8", 0, fs.readSync(descriptor, buffer, 0, bytes, 0));

@@ -1,11 +1,12 @@
 import fs from "node:fs";
-import { Failure } from "../base/errors.ts";
+import path from "node:path";
+import { Failure, ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { statePath } from "../base/paths.ts";
 import { listFolder, statIfPresent } from "../os/files.ts";
 import { resourceLockFolder, withLock } from "../os/lock.ts";
 import type { StateFormat } from "../os/versioned.ts";
-import { writeState } from "../os/versioned.ts";
+import { peekState, writeState } from "../os/versioned.ts";
 
 export interface VaultPlace {
   vault: string;
@@ -45,11 +46,7 @@ export function checkVault(place: VaultPlace): void {
   if (stats && !stats.isDirectory()) {
     throw new Failure(`The vault ${place.vault} is a file. Point "vault" in the config at a folder.`);
   }
-  if (!isKnown(place) || !isEmpty(place.vault)) return;
-  throw new Failure(
-    `The vault ${place.vault} is ${stats ? "empty" : "missing"}, though it was in use. ` +
-      `Mount it, or set "vault" to its new place. To start it afresh, delete ${vaultStatePath(place)}.`,
-  );
+  if (isKnown(place) && isEmpty(place.vault)) throw vanished(place, stats ? "empty" : "missing");
 }
 
 function isKnown(place: VaultPlace): boolean {
@@ -58,4 +55,25 @@ function isKnown(place: VaultPlace): boolean {
 
 function isEmpty(vault: string): boolean {
   return listFolder(vault).every(({ name }) => name === ".DS_Store" || name === "lost+found");
+}
+
+/** The state folders of the other vaults that this machine has saved to, and where each vault was. */
+export function otherVaults(place: VaultPlace): { vault: string; stateFolder: string }[] {
+  const parent = path.dirname(vaultStatePath(place));
+  return listFolder(parent).flatMap(({ name }) => {
+    const vault = ifReadable(() => peekState(path.join(parent, name, "known.json"), KNOWN_FORMAT))?.vault;
+    return vault && vault !== place.vault ? { vault, stateFolder: path.join(parent, name) } : [];
+  });
+}
+
+/** For a vault that is known to have held notes. A sync tool or a wrong mount can leave only its settings. */
+export function checkHoldsFiles(place: VaultPlace): void {
+  if (listFolder(place.vault).every(({ name }) => name.startsWith("."))) throw vanished(place, "empty");
+}
+
+function vanished(place: VaultPlace, state: "empty" | "missing"): Failure {
+  return new Failure(
+    `The vault ${place.vault} is ${state}, though it was in use. ` +
+      `Mount it, or set "vault" to its new place. To start it afresh, delete ${vaultStatePath(place)}.`,
+  );
 }

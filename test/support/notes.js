@@ -26,6 +26,8 @@ function readNote(file, name) {
     text,
     body,
     transcript,
+    /** The transcript without the heading above each prompt, which repeats its first words. */
+    dialogue: transcript.replace(/^### (?:[\d-]{10} )?\d\d:\d\d .*\r?\n\r?\n(?=\*\*User\*\*)/gm, ""),
     get properties() {
       return parse(yaml) ?? {};
     },

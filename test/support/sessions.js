@@ -6,7 +6,11 @@ import { openSession } from "../../src/sessions/store.ts";
 import { FIXTURES } from "./home.js";
 
 export const RECORDED = path.join(FIXTURES, "recorded");
-export const EXPECTED = JSON.parse(fs.readFileSync(path.join(RECORDED, "expected.json"))).sessions;
+/** One session has its title in a `summary` row of the file beside it, which the recording does not list. */
+const hasSiblingTitle = ({ version, scenario }) => version === "1.0.100" && scenario === "headless-tools";
+export const EXPECTED = JSON.parse(fs.readFileSync(path.join(RECORDED, "expected.json"))).sessions.map((session) =>
+  hasSiblingTitle(session) ? { ...session, title: "Mock side reply" } : session,
+);
 
 export const sessionsIn = (home) => listSessions(defaultSources({}, home)).sessions;
 

@@ -1,41 +1,56 @@
 // Keeps, in bounded space, the few things about a session that its digest tells.
 
-import { clipAtWord, oneLine } from "../../../src/base/text.ts";
+import { noteOpening } from "../../../src/catalog/title.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
-import type { SessionEvent, ToolCall, ToolResult, TurnOutcome } from "../../../src/sessions/session.ts";
-import { commitSubjectIn, isCheck, mayRepeatCheck, programIn } from "./commands.ts";
+import { take } from "../../../src/sessions/recent.ts";
+import type { Prompt, Reply, SessionEvent, ToolCall, ToolResult, TurnOutcome } from "../../../src/sessions/session.ts";
+import type { CheckRun } from "./commands.ts";
+import { checksIn, commitSubjectIn, pullRequestIn } from "./commands.ts";
 
-const MAX_KEPT = 4;
-const MAX_NAMES = 500;
+const MAX_REQUESTS = 7;
+const MAX_COMMITS = 3;
+const MAX_FILES = 500;
 const MAX_PENDING = 32;
-const MAX_TEXT_CHARS = 400;
+const MAX_TODO = 50;
+const KEPT_END_CHARS = 1600;
 /** Shorter prompts are mostly "yes" and "go on". */
 const MIN_REQUEST_CHARS = 16;
-
+const EDIT_WEIGHT = 4;
 const THANKS = /^[\w ,.!]{0,24}\bthank(s| you)\b[\w ,.!]{0,12}$/i;
 
-type Call = Pick<ToolCall, "id" | "toolKind" | "command" | "files" | "name">;
+/** A prompt that asks for something, and what the agent did about it. */
+export interface Exchange {
+  turn: number;
+  prompt: string;
+  /** How much work it led to, which tells the main requests from the asides. */
+  weight: number;
+  /** The agent's closing words, as opposed to what it said on the way. */
+  reply?: string;
+  plan?: string;
+  isRewound?: boolean;
+}
 
 export interface DigestState {
-  /** As it was first typed, for the title. */
-  firstPrompt?: string;
-  /** The first live prompt and the latest few that ask for something. */
-  requests: { turn: number; text: string }[];
-  /** How often each was changed, run or used. */
+  /** The prompts that a title can be made from. */
+  opening: string[];
+  /** The first two, the last and the weightiest between. */
+  requests: Exchange[];
+  /** How often each was changed. */
   files: [string, number][];
-  programs: [string, number][];
-  skills: [string, number][];
-  firstCommands: string[];
+  commitCount: number;
+  /** The commands that made the last few commits, and the last pull request. */
   commits: string[];
-  counts: { commands: number; failed: number; commits: number; reads: number; web: number; workers: number };
-  /** Tests and builds that have not passed since they failed. */
-  failingChecks: string[];
+  pullRequest?: string;
+  checks: CheckRun[];
+  /** The to-do items that are not done. */
   todo: string[];
-  pending: Call[];
-  /** The last turn's last reply, and how that turn ended. */
-  reply?: string;
-  isThanked?: boolean;
-  outcome?: TurnOutcome;
+  pending: Pick<ToolCall, "id" | "command" | "files">[];
+  /** The client's own summary, while nothing has been asked since. */
+  recap?: string;
+  /** The agent's question, while it has no answer. */
+  question?: string;
+  /** How the last turn stands. A `thanked` one says less about the work than the turn before it. */
+  ending?: TurnOutcome | "unanswered" | "thanked";
   error?: string;
 }
 
@@ -44,14 +59,12 @@ export class Digest {
 
   constructor(saved?: DigestState) {
     this.#state = saved ?? {
+      opening: [],
       requests: [],
       files: [],
-      programs: [],
-      skills: [],
-      firstCommands: [],
+      commitCount: 0,
       commits: [],
-      counts: { commands: 0, failed: 0, commits: 0, reads: 0, web: 0, workers: 0 },
-      failingChecks: [],
+      checks: [],
       todo: [],
       pending: [],
     };
@@ -59,117 +72,146 @@ export class Digest {
 
   add(event: SessionEvent): void {
     const state = this.#state;
-    if (event.kind === "prompt") this.#addPrompt(event.text, event.turn);
-    else if (event.kind === "reply") this.#addReply(event.text);
+    noteOpening(state.opening, event);
+    if (event.kind === "prompt") this.#addPrompt(event, event.turn);
+    else if (event.kind === "reply") this.#addReply(event);
     else if (event.kind === "tool-call") this.#addCall(event);
     else if (event.kind === "tool-result") this.#addResult(event);
-    else if (event.kind === "skill") tally(state.skills, event.name);
-    else if (event.kind === "rewind") state.requests = state.requests.filter(({ turn }) => turn < event.fromTurn);
+    else if (event.kind === "rewind") this.#rewindTo(event.fromTurn);
     // Some clients follow an error with an ordinary end.
-    else if (event.kind === "turn-end" && state.outcome !== "error") {
-      Object.assign(state, { outcome: event.outcome, error: event.message });
-    }
+    else if (event.kind === "turn-end" && state.ending !== "error")
+      Object.assign(state, { ending: event.outcome, error: event.message });
   }
 
   /** The state with its texts redacted and then cut, fit to be shown or stored. Only what was kept pays for that. */
   settle(redact: Redact): DigestState {
     const state = this.#state;
-    const brief = (text: string) =>
-      clipAtWord(
-        oneLine(
-          redact(text)
-            .trimStart()
-            .slice(0, 8 * MAX_TEXT_CHARS),
-        ),
-        MAX_TEXT_CHARS,
-      );
-    const names = (tallies: [string, number][]) => tallies.map(([name, n]): [string, number] => [redact(name), n]);
+    const settled = new Map<string, string>();
+    const clean = (text: string) => {
+      if (!settled.has(text)) settled.set(text, keepEnds(redact(text)));
+      return settled.get(text) ?? "";
+    };
+    const optional = (text: string | undefined) => text && clean(text);
     return {
       ...state,
-      firstPrompt: state.firstPrompt && brief(state.firstPrompt),
-      requests: state.requests.map(({ turn, text }) => ({ turn, text: brief(text) })),
-      files: names(state.files),
-      programs: names(state.programs),
-      skills: names(state.skills),
-      firstCommands: state.firstCommands.map(brief),
-      commits: state.commits.map(redact).map(keepEnds),
-      failingChecks: state.failingChecks.map(brief),
-      todo: state.todo.map(brief),
-      pending: state.pending.map((call) => ({
-        ...call,
-        name: brief(call.name),
-        command: call.command && keepEnds(redact(call.command)),
-        files: call.files?.map(redact),
+      opening: state.opening.map(clean),
+      requests: state.requests.map((one) => ({
+        ...one,
+        prompt: clean(one.prompt),
+        reply: optional(one.reply),
+        plan: optional(one.plan),
       })),
-      reply: state.reply && keepEnds(redact(state.reply)),
-      error: state.error && brief(state.error),
+      files: state.files.map(([file, count]) => [redact(file), count]),
+      commits: state.commits.map(clean),
+      pullRequest: optional(state.pullRequest),
+      checks: state.checks.map((check) => ({ ...check, name: redact(check.name) })),
+      todo: state.todo.map(clean),
+      pending: state.pending.map(({ id, command, files }) => ({
+        id,
+        command: optional(command),
+        files: files?.map(redact),
+      })),
+      recap: optional(state.recap),
+      question: optional(state.question),
+      error: optional(state.error),
     };
   }
 
-  #addPrompt(text: string, turn: number): void {
+  #addPrompt({ text, isAnswer }: Prompt, turn: number): void {
     const state = this.#state;
-    state.firstPrompt ??= text;
-    // The answer to a thank-you says less about how the work ended than the reply before it.
-    state.isThanked = state.reply !== undefined && state.outcome !== "error" && THANKS.test(text);
-    if (state.isThanked) return;
-    Object.assign(state, { reply: undefined, outcome: undefined, error: undefined });
-    const isRequest = text.length >= MIN_REQUEST_CHARS && !text.startsWith("!");
-    if (state.requests.length > 0 && (!isRequest || state.requests.some((request) => request.text === text))) return;
-    if (state.requests.push({ turn, text }) > MAX_KEPT) state.requests.splice(1, 1);
+    const { requests } = state;
+    const isThanks = requests.at(-1)?.reply !== undefined && THANKS.test(text);
+    Object.assign(state, { question: undefined, error: undefined, ending: isThanks ? "thanked" : "unanswered" });
+    if (isThanks || isAnswer) return;
+    if (text.startsWith("!")) state.ending = "complete";
+    const isNew =
+      text.length >= MIN_REQUEST_CHARS &&
+      !text.startsWith("!") &&
+      !requests.some((one) => one.prompt === text && !one.isRewound);
+    if (isNew && requests[0]?.isRewound) requests.shift();
+    if (requests.length > 1 && !isNew) return;
+    state.recap = undefined;
+    if (requests.push({ turn, prompt: text, weight: 0 }) <= MAX_REQUESTS) return;
+    const middle = requests.slice(2, -2);
+    const lightest = Math.min(...middle.map(({ weight }) => weight));
+    take(requests, (request) => middle.includes(request) && request.weight === lightest);
   }
 
-  #addReply(text: string): void {
-    if (!this.#state.isThanked) this.#state.reply = text;
-    this.#state.outcome = undefined;
+  /** If every request is abandoned, the first still says what the session was about, until another is made. */
+  #rewindTo(fromTurn: number): void {
+    const state = this.#state;
+    const kept = state.requests.filter(({ turn }) => turn < fromTurn);
+    state.requests =
+      kept.length > 0 ? kept : state.requests.slice(0, 1).map((first) => ({ ...first, isRewound: true }));
   }
 
-  #addCall({ id, name, toolKind, command, files, todo }: ToolCall): void {
+  #addReply({ text, form }: Reply): void {
     const state = this.#state;
-    state.outcome = undefined;
-    state.isThanked = false;
-    if (todo) state.todo = todo.slice(0, MAX_PENDING);
-    if (state.pending.push({ id, name, toolKind, command, files }) > MAX_PENDING) state.pending.shift();
+    const request = state.requests.at(-1);
+    if (form === "recap") state.recap = text;
+    if (form === "recap" || state.ending === "thanked" || !request) return;
+    state.ending = undefined;
+    if (form === "question") state.question = text;
+    else request[form ?? "reply"] = text;
+  }
+
+  #addCall({ id, toolKind, command, files, todo }: ToolCall): void {
+    const state = this.#state;
+    const request = state.requests.at(-1);
+    state.ending = undefined;
+    if (todo) this.#changeTodo(todo);
+    else if (request && toolKind !== "other") {
+      state.recap = request.reply = undefined;
+      request.weight += files ? EDIT_WEIGHT : 1;
+    }
+    if ((command || files) && state.pending.push({ id, command, files }) > MAX_PENDING) state.pending.shift();
+  }
+
+  #changeTodo({ items, isWhole }: NonNullable<ToolCall["todo"]>): void {
+    const open = new Set(isWhole ? [] : this.#state.todo);
+    for (const { text, status } of items) {
+      if (status === "added" || status === "started") open.add(text);
+      else open.delete(text);
+    }
+    this.#state.todo = [...open].slice(0, MAX_TODO);
   }
 
   #addResult({ id, outcome }: ToolResult): void {
-    const { pending, counts, files } = this.#state;
-    const index = pending.findIndex((call) => call.id === id);
-    const [call] = index < 0 ? [] : pending.splice(index, 1);
-    if (!call || outcome === "denied") return;
-    if (call.command !== undefined) this.#addCommand(call.command, outcome);
-    if (outcome !== "ok") return;
-    for (const file of call.files ?? []) tally(files, file);
-    if (call.toolKind === "read") counts.reads++;
-    else if (call.toolKind === "web") counts.web++;
-    else if (call.toolKind === "spawn") counts.workers++;
-  }
-
-  #addCommand(command: string, outcome: ToolResult["outcome"]): void {
-    const state = this.#state;
-    const program = programIn(command);
-    if (state.counts.commands++ < MAX_KEPT) state.firstCommands.push(command);
-    if (outcome === "failed") state.counts.failed++;
-    if (program) tally(state.programs, program);
-    if (outcome === "ok" && commitSubjectIn(command) !== undefined) {
-      state.counts.commits++;
-      if (state.commits.push(command) > MAX_KEPT) state.commits.shift();
+    const { pending, files } = this.#state;
+    const call = take(pending, (one) => one.id === id);
+    if (call?.command && (outcome === "ok" || outcome === "failed")) this.#addCommand(call.command, outcome === "ok");
+    for (const file of (outcome === "ok" && call?.files) || []) {
+      const known = files.find(([name]) => name === file);
+      if (known) known[1]++;
+      else if (files.length < MAX_FILES) files.push([file, 1]);
     }
-    if (outcome === "ok" && state.failingChecks.length === 0) return;
-    const hasFailed = outcome === "failed" && isCheck(command);
-    if (outcome !== "ok" && !hasFailed) return;
-    const others = state.failingChecks.filter((check) => !mayRepeatCheck(command, check));
-    state.failingChecks = hasFailed ? [...others.slice(1 - MAX_KEPT), command] : others;
+  }
+
+  #addCommand(command: string, succeeded: boolean): void {
+    const state = this.#state;
+    for (const check of checksIn(command, succeeded))
+      state.checks = [...state.checks.filter(({ kind }) => kind !== check.kind), check];
+    if (!succeeded) return;
+    if (commitSubjectIn(command) !== undefined) {
+      state.commitCount++;
+      state.commits = [...state.commits.slice(1 - MAX_COMMITS), command];
+    }
+    if (command.includes(" create") && pullRequestIn(command) !== undefined) state.pullRequest = command;
+    // A scratch file that was deleted again is no change.
+    if (!command.startsWith("rm ")) return;
+    const removed = command
+      .slice(0, 1000)
+      .split(/[\s"']+/)
+      .filter(Boolean);
+    state.files = state.files.filter(
+      ([file]) => !removed.some((name) => `/${file}`.endsWith(`/${name}`) || file === name),
+    );
   }
 }
 
-function tally(tallies: [string, number][], name: string): void {
-  const found = tallies.find(([known]) => known === name);
-  if (found) found[1]++;
-  else if (tallies.length < MAX_NAMES) tallies.push([name, 1]);
-}
-
-/** A reply's opening says what was done, and its close what is still open. */
+/** A message's opening says what it is about, and its close what is still open. */
 function keepEnds(text: string): string {
-  const reach = 4 * MAX_TEXT_CHARS;
-  return text.length <= 3 * reach ? text : `${text.slice(0, reach)}…\n\n…${text.slice(-reach)}`;
+  return text.length <= 3 * KEPT_END_CHARS
+    ? text
+    : `${text.slice(0, KEPT_END_CHARS)}…\n\n…${text.slice(-KEPT_END_CHARS)}`;
 }

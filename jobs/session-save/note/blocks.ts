@@ -1,13 +1,17 @@
 // How entries read in a note.
 
-import { clip, oneLine } from "../../../src/base/text.ts";
-import type { Redact } from "../../../src/redact/redactor.ts";
+import { proseLines } from "../../../src/base/prose.ts";
+import { clipAtWord, oneLine } from "../../../src/base/text.ts";
+import { localDate, localTime } from "../../../src/base/time.ts";
 import { inertMarkdown, literalText } from "../../../src/vault/inert.ts";
 import type { Entry } from "../feed.ts";
 import { splitLongText } from "./pieces.ts";
 import type { Ending } from "./record.ts";
+import type { Scene } from "./tool-line.ts";
+import { renderToolLine } from "./tool-line.ts";
 
-const MAX_DETAIL_CHARS = 120;
+const MAX_HEADING_CHARS = 60;
+const HEADING_LEVEL = 3;
 const SEPARATOR = "\n---\n\n";
 const REWOUND_CALLOUT = "> [!quote]- Rewound\n";
 
@@ -19,29 +23,61 @@ export interface Layout {
   /** Nothing stands below the heading yet. */
   atTop: boolean;
   blocks: number;
+  /** The date of the last heading, or of the note. */
+  day: string;
 }
 
-/** An entry's own text, redacted and inert. More than one piece only if it is too long for a part. */
-export function renderEntry(entry: Entry, redact: Redact): string[] {
-  if (entry.kind === "tool-call") {
-    const show = (text: string) => literalText(clip(oneLine(redact(text)), MAX_DETAIL_CHARS));
-    const detail = show(entry.detail);
-    return [`[→ ${show(entry.name)}${detail && `: ${detail}`}]`];
+export interface Rendered {
+  /** More than one only if it is too long for a part. */
+  pieces: string[];
+  /** A prompt's first words. */
+  heading?: string;
+}
+
+/** An entry's own text, redacted and inert. */
+export function renderEntry(entry: Entry, scene: Scene): Rendered {
+  if (entry.kind === "rewind") return { pieces: entry.needsNotice ? [renderRewindNotice(entry.prompts)] : [] };
+  if (entry.kind === "tool-call" || entry.kind === "tool-result") {
+    // A call that was left out for saying nothing gets its line now that it has gone wrong.
+    const line =
+      entry.kind === "tool-call" ? renderToolLine(entry, scene) : renderToolLine(entry.call, scene, entry.outcome);
+    return { pieces: line ? [line] : [] };
   }
-  if (entry.kind === "rewind") {
-    if (!entry.needsNotice) return [];
-    return [
-      `${REWOUND_CALLOUT}> The session went back here, abandoning the last ${entry.prompts === 1 ? "turn" : `${entry.prompts} turns`} above.`,
-    ];
-  }
-  return splitLongText(redact(entry.text), (text) => inertMarkdown(withoutBlankEdges(text)));
+  const text = scene.redact(entry.kind === "reply" && entry.form === "recap" ? `*Recap:* ${entry.text}` : entry.text);
+  const options = { cwd: scene.cwd, headingsBelow: HEADING_LEVEL };
+  const pieces = splitLongText(text, (piece) => inertMarkdown(withoutBlankEdges(piece), options));
+  return { pieces, heading: entry.kind === "prompt" ? firstWords(text) : undefined };
+}
+
+function renderRewindNotice(prompts: number): string {
+  return `${REWOUND_CALLOUT}> The session went back here, abandoning the last ${prompts === 1 ? "turn" : `${prompts} turns`} above.`;
+}
+
+function firstWords(text: string): string {
+  const start = text.trimStart().slice(0, 8 * MAX_HEADING_CHARS);
+  const words =
+    proseLines(start)
+      .map((line) => line.text)
+      .join(" ") || oneLine(start);
+  return literalText(clipAtWord(words.replaceAll("`", ""), MAX_HEADING_CHARS));
+}
+
+function renderHeading(layout: Layout, timeMs: number | undefined, words: string): string {
+  const day = timeMs === undefined ? layout.day : localDate(timeMs);
+  const parts = [day !== layout.day && day, timeMs !== undefined && localTime(timeMs).slice(0, 5), words];
+  layout.day = day;
+  return `${"#".repeat(HEADING_LEVEL)} ${parts.filter(Boolean).join(" ")}\n\n`;
 }
 
 /** Gives the text that puts a piece of an entry after what `layout` describes, and advances `layout`. */
-export function placePiece(layout: Layout, piece: string, { entry, agent }: { entry: Entry; agent: string }): string {
+export function placePiece(
+  layout: Layout,
+  piece: string,
+  { entry, agent, heading }: { entry: Entry; agent: string; heading?: string },
+): string {
   const folded = entry.folded === true;
   const before = folded === layout.folded ? layout.ending : "none";
-  const isCall = entry.kind === "tool-call";
+  const isCall = entry.kind === "tool-call" || entry.kind === "tool-result";
   // Tool lines join the agent's block, and its text joins a block that so far has only tool lines.
   const joins = isCall ? before !== "none" && before !== "prompt" : entry.kind === "reply" && before === "calls";
   const separator = layout.atTop ? "\n" : SEPARATOR;
@@ -55,11 +91,11 @@ export function placePiece(layout: Layout, piece: string, { entry, agent }: { en
   } else {
     const block = `**${entry.kind === "prompt" ? "User" : agent}**\n\n${piece}\n`;
     if (!folded) layout.blocks++;
-    if (!folded) text = separator + block;
+    if (!folded) text = separator + (heading === undefined ? "" : renderHeading(layout, entry.timeMs, heading)) + block;
     else text = layout.folded ? quote(`\n${block}`) : separator + REWOUND_CALLOUT + quote(block);
   }
 
-  if (entry.kind === "tool-call") layout.ending = joins && before !== "calls" ? "reply+calls" : "calls";
+  if (isCall) layout.ending = joins && before !== "calls" ? "reply+calls" : "calls";
   else layout.ending = entry.kind === "rewind" ? "none" : entry.kind;
   layout.folded = folded;
   layout.atTop = false;

@@ -1,4 +1,5 @@
 import { asNumber } from "../../../src/base/json.ts";
+import { isConflictCopy } from "../../../src/vault/names.ts";
 import type { NoteStore } from "../../../src/vault/note-store.ts";
 import { sessionIdIn } from "../../../src/vault/scan.ts";
 import { type Page, readPage } from "./page.ts";
@@ -17,6 +18,8 @@ export interface Note {
 export interface KnownPaths {
   path?: string;
   lastPart?: string;
+  /** The time of the last entry that this machine saved, for when the note has lost its record. */
+  savedUntilMs?: number;
 }
 
 export function findNote(store: NoteStore, id: string, known: KnownPaths): Note | undefined {
@@ -29,6 +32,13 @@ export function findNote(store: NoteStore, id: string, known: KnownPaths): Note 
   return { main, lastPart, progress: lastPart?.record?.progress ?? main.record?.progress };
 }
 
+/** The note counts a part that has text, and this machine has never seen it: a sync tool has yet to bring it. */
+export function lacksPart(store: NoteStore, { progress, lastPart }: Note, known: KnownPaths): boolean {
+  const isWritten = progress !== undefined && progress.part > 1 && progress.ending !== "none";
+  const wasDeleted = known.lastPart !== undefined && !store.read(known.lastPart);
+  return isWritten && !lastPart && !wasDeleted;
+}
+
 export const partNumber = (page: Page) => asNumber(Number(page.properties.part));
 
 function findMain(store: NoteStore, id: string, knownPath: string | undefined): Page | undefined {
@@ -37,7 +47,7 @@ function findMain(store: NoteStore, id: string, knownPath: string | undefined): 
     return file && sessionIdIn(file.text) === id ? [readPage(file, store.locate(path))] : [];
   };
   const [known] = knownPath ? open(knownPath) : [];
-  if (known) return known;
+  if (known && !isConflictCopy(known.file.path)) return known;
   return furthest((store.index.notes.get(id) ?? []).flatMap(open));
 }
 
@@ -57,5 +67,8 @@ function findLastPart(store: NoteStore, id: string, hints: { reached: number; kn
 /** Of copies, the one that got furthest is the one that we have been writing to. A fresh copy has the longer name. */
 function furthest(copies: Page[]): Page | undefined {
   const saved = (page: Page) => page.record?.progress.count ?? -1;
-  return copies.sort((a, b) => saved(b) - saved(a) || a.file.path.length - b.file.path.length)[0];
+  const isCopy = (page: Page) => Number(isConflictCopy(page.file.path));
+  return copies.sort(
+    (a, b) => isCopy(a) - isCopy(b) || saved(b) - saved(a) || a.file.path.length - b.file.path.length,
+  )[0];
 }

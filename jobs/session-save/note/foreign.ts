@@ -1,8 +1,20 @@
 // A note that something else wrote does not say how far it got, so its text is compared with the session's.
+
 import type { Redact } from "../../../src/redact/redactor.ts";
 import type { Entry } from "../feed.ts";
+import type { Page } from "./page.ts";
 
 const SPEAKER_LABEL = /^[> ]*\*\*\w+:?\*\*:?/;
+
+/** For a note with no record. If it is one of ours that lost it, what it lacks from before was taken out by the user. */
+export function createSavedTest(
+  { properties, file }: Page,
+  savedUntilMs: number | undefined,
+  redact: Redact,
+): (entry: Entry) => boolean {
+  const untilMs = savedUntilMs ?? ("resume" in properties ? Date.parse(String(properties.updated)) + 999 : Number.NaN);
+  return Number.isNaN(untilMs) ? createPresenceTest(file.text, redact) : (entry) => (entry.timeMs ?? 0) <= untilMs;
+}
 
 /** Gives a test, to be called on each entry in order, of whether the note has it already. */
 export function createPresenceTest(noteText: string, redact: Redact): (entry: Entry) => boolean {

@@ -4,7 +4,8 @@ import { Failure } from "../../../src/base/errors.ts";
 import { legalName } from "../../../src/vault/names.ts";
 import type { NoteStore } from "../../../src/vault/note-store.ts";
 import type { Placeholder, SaveOptions } from "../options.ts";
-import { propertiesOf, type Subject } from "./header.ts";
+import type { Subject } from "./properties.ts";
+import { propertiesOf } from "./properties.ts";
 
 const ID_SUFFIX_CHARS = 8;
 
@@ -22,7 +23,7 @@ export function nameNote(store: NoteStore, subject: Subject, options: SaveOption
     id,
   };
   const fill = (template: string) => legalName(template.replace(/\{(\w+)\}/g, (_, name: Placeholder) => values[name]));
-  const folder = path.join(...options.folder.split("/").map(fill));
+  const folder = store.spell(path.join(...options.folder.split("/").map(fill)));
   const name = fill(options.fileName.replace(/\.md$/i, ""));
   const withId = name.includes(id) ? name : `${name} ${legalName(id.slice(-ID_SUFFIX_CHARS))}`.trim();
 

@@ -3,16 +3,17 @@
 import { Failure } from "../../../src/base/errors.ts";
 import { shortHash } from "../../../src/base/hash.ts";
 import { asString, type JsonObject } from "../../../src/base/json.ts";
-import { parseProperties, renderFrontmatter, replaceProperty } from "../../../src/vault/frontmatter.ts";
+import { parseProperties, renderFrontmatter, setProperty } from "../../../src/vault/frontmatter.ts";
 import { editFrontmatter, frontmatterOf } from "../../../src/vault/frontmatter-bounds.ts";
+import { SPEAKERS } from "../../../src/vault/inert/line-start.ts";
 import type { NoteFile } from "../../../src/vault/note-store.ts";
 import { type Fence, fenceAfter } from "./fences.ts";
 import { decodeRecord, encodeRecord, type NoteRecord } from "./record.ts";
 
-const RECORD_PROPERTY = "agentcron";
+export const RECORD_PROPERTY = "agentcron";
 /** Where the record goes in a note that may only be appended to. The last one counts. */
 const RECORD_COMMENT = /^%% agentcron (\S+) %%[ \t]*\r?$/gm;
-const OUR_LINE = /^(> )?(\*\*\w+\*\*$|\[→ |\[!quote\]- Rewound)/;
+const OUR_LINE = new RegExp(`^(> )?(\\*\\*(${SPEAKERS.join("|")})\\*\\*$|\\[→ |\\[!quote\\]- Rewound)`);
 const TAIL_LINES = 3;
 /** How far up from the end we look for our last lines. */
 const MAX_TRAILING_CHARS = 200_000;
@@ -54,7 +55,7 @@ export function readPage(file: NoteFile, location: string): Page {
 export function withRecord(page: Page, text: string, record: NoteRecord): string {
   const encoded = encodeRecord(record);
   const { recordText } = page;
-  if (!recordText) return appendAt(text, { index: text.length }, `\n%% agentcron ${encoded} %%\n`);
+  if (!recordText) return append(text, undefined, `\n%% agentcron ${encoded} %%\n`);
   return encoded === recordText
     ? text
     : editFrontmatter(text, (yaml) => replaceRecord(yaml, recordText, encoded) ?? yaml);
@@ -62,7 +63,7 @@ export function withRecord(page: Page, text: string, record: NoteRecord): string
 
 /** In place where it can be, which keeps any quotes and comment. A formatter may have folded it over lines. */
 function replaceRecord(yaml: string, before: string, after: string): string | undefined {
-  return yaml.includes(before) ? yaml.replaceAll(before, () => after) : replaceProperty(yaml, RECORD_PROPERTY, after);
+  return yaml.includes(before) ? yaml.replaceAll(before, () => after) : setProperty(yaml, RECORD_PROPERTY, after);
 }
 
 export function lineEndingOf(text: string): string {
@@ -78,20 +79,44 @@ export interface TranscriptEnd {
 }
 
 /** Where new text goes: at the end, but above any section that the user has put below the transcript. */
-export function findTranscriptEnd(text: string, tail: string): TranscriptEnd {
+export function findTranscriptEnd({ file: { text }, record, recordText }: Page): TranscriptEnd {
+  const atEnd = () => ({ index: text.length, openFence: walkLines(trailingLines(text, text.length)).openFence });
+  // In a note that we may only append to, nothing goes above anything.
+  if (!record || !recordText) return atEnd();
   const lines = trailingLines(text, MAX_TRAILING_CHARS);
-  const last = lines.findLastIndex((_, index) => hashLines(lines, index) === tail);
+  const lastOurs = lines.findLastIndex((line) => OUR_LINE.test(line.text));
+  const findTail = (among: TextLine[]) =>
+    among.findLastIndex((_, index) => hashLines(among, index) === record.progress.tail);
+  let last = findTail(lines);
   // A match with messages below it is an earlier, identical ending: the real one has been edited.
-  if (last < 0 || lines.slice(last + 1).some((line) => OUR_LINE.test(line.text)))
-    return { index: text.length, openFence: walkLines(trailingLines(text, text.length), false).openFence };
-  const below = lines.slice(last + 1);
-  const { taken, openFence } = walkLines(below, true);
-  const lastAbove = below[taken - 1] ?? lines[last];
+  if (last < Math.max(0, lastOurs))
+    last = findTail(lines.map((line) => ({ ...line, text: line.text.replaceAll("==", "") })));
+  const isFound = last >= Math.max(0, lastOurs);
+  // Without its last lines, the transcript ends at the first heading that ranks above those of messages.
+  if (!isFound && (record.isVersion1 || lastOurs < 0)) return atEnd();
+  const below = lines.slice((isFound ? last : lastOurs) + 1);
+  const { taken, openFence } = walkLines(below, isFound ? /^#{1,6} / : /^#{1,3} /);
+  const lastAbove = below[taken - 1] ?? lines[isFound ? last : lastOurs];
   return {
     index: taken === below.length && taken > 0 ? text.length : (lastAbove?.end ?? 0),
-    isOurs: taken === 0,
+    isOurs: isFound && taken === 0,
     openFence,
   };
+}
+
+/** Adds to the end of one of the lines that read `line`, counted from the last. */
+export function amendLine(
+  text: string,
+  line: string,
+  { fromEnd, amended }: { fromEnd: number; amended: string },
+): string {
+  let start = text.length;
+  for (let skipped = 0; skipped <= fromEnd; skipped++) {
+    start = text.lastIndexOf(`\n${line}`, start - 1);
+    if (start <= 0) return text;
+  }
+  const end = start + 1 + line.length;
+  return /^\r?(?:\n|$)/.test(text.slice(end, end + 2)) ? `${text.slice(0, start)}\n${amended}${text.slice(end)}` : text;
 }
 
 export function tailHash(text: string): string {
@@ -99,11 +124,9 @@ export function tailHash(text: string): string {
   return hashLines(lines, lines.length - 1);
 }
 
-export function appendAt(text: string, { index, openFence }: TranscriptEnd, addition: string): string {
-  const above = text.slice(0, index);
-  const inserted = `${above.endsWith("\n") ? "" : "\n"}${openFence ? `${openFence}\n` : ""}${addition}`;
-  const ending = lineEndingOf(text);
-  return above + (ending === "\n" ? inserted : inserted.replace(/\r?\n/g, ending)) + text.slice(index);
+export function append(text: string, openFence: string | undefined, addition: string): string {
+  const added = `${text.endsWith("\n") ? "" : "\n"}${openFence ? `${openFence}\n` : ""}${addition}`;
+  return text + (lineEndingOf(text) === "\n" ? added : added.replace(/\r?\n/g, "\r\n"));
 }
 
 interface TextLine {
@@ -129,10 +152,10 @@ function hashLines(lines: TextLine[], lastIndex: number): string {
   return shortHash(run.map(({ text }) => text).join("\n"), 6);
 }
 
-function walkLines(lines: TextLine[], stopAtHeading: boolean): { taken: number; openFence?: string } {
+function walkLines(lines: TextLine[], stopAt?: RegExp): { taken: number; openFence?: string } {
   let open: Fence | undefined;
   for (const [taken, { text }] of lines.entries()) {
-    if (!open && stopAtHeading && /^#{1,6} /.test(text)) return { taken };
+    if (!open && stopAt?.test(text)) return { taken };
     open = fenceAfter(open, text);
   }
   return { taken: lines.length, openFence: open?.marks };

@@ -1,9 +1,15 @@
 // What a note remembers about itself, so that nothing outside the vault is needed to go on with it.
+import { hash } from "node:crypto";
 import type { Versioned } from "../../../src/os/versioned.ts";
 import { migrate, versionOf } from "../../../src/os/versioned.ts";
 import type { Place } from "../../../src/sessions/cursor.ts";
 
-const FORMAT: Versioned<string[]> = {};
+const FORMAT: Versioned<string[]> = {
+  // Version 2 has `day` and `marks` after the tail.
+  migrations: [(fields) => (fields.length < 8 ? [] : fields.toSpliced(8, 0, "", ""))],
+};
+const MARK_CHARS = 4;
+export const MAX_MARKS = 32;
 
 /** In rising rank: a lower one never replaces a higher. */
 export const BRIEF_SOURCES = ["digest", "model", "caller", "user"] as const;
@@ -24,6 +30,10 @@ export interface Progress extends Place {
   ending: Ending;
   /** Hash of the last lines written, to find them above anything that the user has added. */
   tail: string;
+  /** The date of the last heading. Empty if there has been none. */
+  day: string;
+  /** Stand for the last prompts saved. They tell where a copy of the transcript that went another way left off. */
+  marks: string[];
 }
 
 /** What we last generated. Each thing is replaced only while it still hashes the same. */
@@ -40,6 +50,8 @@ export interface NoteRecord {
   progress: Progress;
   /** Absent from parts, and from notes that something else wrote. */
   generated?: Generated;
+  /** Written by the first release, whose readers found fewer entries and whose messages kept their headings. */
+  isVersion1?: boolean;
 }
 
 export const NOTHING_SAVED: Progress = {
@@ -51,12 +63,21 @@ export const NOTHING_SAVED: Progress = {
   part: 1,
   ending: "none",
   tail: "",
+  day: "",
+  marks: [],
 };
+
+/** An `end` is the last entry saved from one copy before another took over. */
+export function markOf(key: string, role: "prompt" | "end"): string {
+  return hash("sha256", role + key, "base64url").slice(0, MARK_CHARS);
+}
+
+export const withMarks = (marks: string[], ...added: string[]) => [...marks, ...added].slice(-MAX_MARKS);
 
 /** One word, so that no YAML formatter folds it or needs to quote it. */
 export function encodeRecord({ progress, generated }: NoteRecord): string {
-  const { count, key, timeMs, pieces, blocks, part, ending, tail } = progress;
-  const fields = [`v${versionOf(FORMAT)}`, count, key, timeMs, pieces, blocks, part, ending, tail];
+  const { count, key, timeMs, pieces, blocks, part, ending, tail, day, marks } = progress;
+  const fields = [`v${versionOf(FORMAT)}`, count, key, timeMs, pieces, blocks, part, ending, tail, day, marks.join("")];
   if (generated) {
     fields.push(generated.briefSource, generated.briefHash, generated.briefKey, generated.propertyHashes.join("."));
   }
@@ -67,17 +88,26 @@ export function encodeRecord({ progress, generated }: NoteRecord): string {
 export function decodeRecord(text: string, file: string): NoteRecord | undefined {
   const [tag = "", ...stored] = text.split(";");
   const fields = migrate(stored, FORMAT, { version: Number(/^v(\d+)$/.exec(tag)?.[1]), owner: file }) ?? [];
-  const [count, key = "", timeMs, pieces, blocks, part, ending, tail, ...rest] = fields;
+  const [count, key = "", timeMs, pieces, blocks, part, ending, tail, day = "", marks = "", ...rest] = fields;
   const numbers = { count: Number(count), pieces: Number(pieces), blocks: Number(blocks), part: Number(part) };
   const knownEnding = ENDINGS.find((known) => known === ending);
   const isWhole = Object.values(numbers).every((value) => Number.isSafeInteger(value) && value >= 0);
   if (!isWhole || numbers.part < 1 || !knownEnding || tail === undefined) return undefined;
 
-  const progress = { ...numbers, key, timeMs: Number(timeMs) || 0, ending: knownEnding, tail };
+  const progress = {
+    ...numbers,
+    key,
+    timeMs: Number(timeMs) || 0,
+    ending: knownEnding,
+    tail,
+    day,
+    marks: marks.match(new RegExp(`.{${MARK_CHARS}}`, "g")) ?? [],
+  };
   const [source, briefHash = "", briefKey = "", hashes = ""] = rest;
   const briefSource = BRIEF_SOURCES.find((known) => known === source);
   return {
     progress,
+    isVersion1: tag === "v1",
     generated: briefSource && { briefSource, briefHash, briefKey, propertyHashes: hashes.split(".") },
   };
 }

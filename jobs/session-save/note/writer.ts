@@ -2,18 +2,19 @@
 // so whichever write is the last before a crash, the next run goes on from exactly there.
 
 import { agentOf } from "../../../src/agents/registry.ts";
-import type { Redact } from "../../../src/redact/redactor.ts";
+import { localDate } from "../../../src/base/time.ts";
 import { keyOf } from "../../../src/sessions/cursor.ts";
 import type { SessionRef } from "../../../src/sessions/session.ts";
 import type { NoteStore } from "../../../src/vault/note-store.ts";
-import type { Entry } from "../feed.ts";
+import type { CallEntry, Entry, Mishap } from "../feed.ts";
 import type { SaveOptions } from "../options.ts";
 import { type Layout, placePiece, renderContinuation, renderEntry } from "./blocks.ts";
 import { type Note, partNumber } from "./find.ts";
-import { composeNote, type Subject, updateHeader } from "./header.ts";
+import { composeNote, updateHeader } from "./header.ts";
 import { linkTo, nameNote, namePart } from "./naming.ts";
 import {
-  appendAt,
+  amendLine,
+  append,
   composePage,
   type Draft,
   findTranscriptEnd,
@@ -24,7 +25,10 @@ import {
   withRecord,
 } from "./page.ts";
 import { MAX_PART_BYTES } from "./pieces.ts";
-import { NOTHING_SAVED, type Progress } from "./record.ts";
+import type { Subject } from "./properties.ts";
+import { markOf, NOTHING_SAVED, type Progress, withMarks } from "./record.ts";
+import type { Scene } from "./tool-line.ts";
+import { renderToolLine, withOutcome } from "./tool-line.ts";
 
 /** Kept free in each part for its header and its link to the next. */
 const RESERVED_BYTES = 8192;
@@ -33,8 +37,10 @@ export interface WriterSetup {
   store: NoteStore;
   ref: SessionRef;
   options: SaveOptions;
-  redact: Redact;
   note: Note | undefined;
+  progress: Progress | undefined;
+  scene(): Scene;
+  startMs(): number;
   /** The session as far as it has been read. */
   describe(): Subject;
 }
@@ -52,19 +58,28 @@ export class NoteWriter {
   #layout: Layout;
   #pending = "";
   #bytes = 0;
+  /** Outcomes for tool lines that an earlier save wrote. */
+  #amendments: ((saved: string) => string)[] = [];
+  readonly #addedCalls = new WeakSet<CallEntry>();
 
   constructor(setup: WriterSetup) {
-    const { main, lastPart, progress = NOTHING_SAVED } = setup.note ?? {};
+    const { main, lastPart } = setup.note ?? {};
+    const { progress = NOTHING_SAVED } = setup;
     this.#setup = setup;
     this.#main = main;
     this.#lastPart = lastPart;
     this.#progress = progress;
     const page = progress.part === 1 ? main : lastPart && partNumber(lastPart) === progress.part ? lastPart : undefined;
-    // In a note that we may only append to, nothing goes above anything.
-    this.#target = page && { page, end: findTranscriptEnd(page.file.text, page.recordText ? progress.tail : "") };
+    this.#target = page && { page, end: findTranscriptEnd(page) };
     this.#bytes = Buffer.byteLength(page?.file.text ?? "");
     const ending = this.#target?.end.isOurs ? progress.ending : "none";
-    this.#layout = { ending, folded: false, atTop: !page, blocks: progress.blocks };
+    this.#layout = {
+      ending,
+      folded: false,
+      atTop: !page,
+      blocks: progress.blocks,
+      day: progress.day || String(main?.properties.date ?? ""),
+    };
   }
 
   /** Undefined until there has been something to write. */
@@ -74,18 +89,42 @@ export class NoteWriter {
 
   /** `count` is the entry's place in the session, from 1. */
   add(entry: Entry, count: number): void {
-    const context = { entry, agent: agentOf(this.#setup.ref).label };
-    const pieces = renderEntry(entry, this.#setup.redact);
+    const { ref, scene } = this.#setup;
+    const isMarkOnly = entry.kind === "tool-result" && this.#markOutcome(entry);
+    const { pieces, heading } = isMarkOnly ? { pieces: [], heading: undefined } : renderEntry(entry, scene());
+    if (entry.kind === "tool-call") this.#addedCalls.add(entry);
+    this.#layout.day ||= localDate(this.#setup.startMs());
     for (let index = this.#progress.pieces; index < pieces.length; index++) {
       const piece = pieces[index] ?? "";
       const bytes = Buffer.byteLength(piece);
       if (this.#bytes + bytes > MAX_PART_BYTES - RESERVED_BYTES && !this.#layout.atTop) this.#sealPart(index);
-      const text = placePiece(this.#layout, piece, context);
+      const text = placePiece(this.#layout, piece, {
+        entry,
+        agent: agentOf(ref).label,
+        heading: index === 0 ? heading : undefined,
+      });
       this.#pending += text;
       this.#bytes += bytes + text.length - piece.length;
     }
     if (this.#progress.pieces > 0) this.#progress = { ...this.#progress, pieces: 0 };
     this.#last = { entry, count };
+    if (entry.kind === "prompt")
+      this.#progress = { ...this.#progress, marks: withMarks(this.#progress.marks, markOf(keyOf(entry), "prompt")) };
+    // They will be deleted from the transcript, and must not be announced as rewound a second time then.
+    if (entry.kind === "rewind" && entry.turn > 0 && entry.prompts > 0 && ref.store.deletesRewound) {
+      this.#progress = { ...this.#progress, marks: this.#progress.marks.slice(0, -entry.prompts) };
+    }
+  }
+
+  /** Says whether the call has a line that shows, or will show, how it ended. */
+  #markOutcome({ call, laterCalls, outcome }: Mishap): boolean {
+    if (call.outcome) return true;
+    const lineOf = (one: CallEntry) => renderToolLine({ ...one, outcome: undefined }, this.#setup.scene());
+    const line = lineOf(call);
+    const fromEnd = laterCalls.filter((later) => !this.#addedCalls.has(later) && lineOf(later) === line).length;
+    if (line)
+      this.#amendments.push((saved) => amendLine(saved, line, { fromEnd, amended: withOutcome(line, outcome) }));
+    return line !== undefined;
   }
 
   /** `lastKey` is the session's. If the note knows of later entries, the transcript has shrunk and the header stays. */
@@ -110,8 +149,15 @@ export class NoteWriter {
   #writePending(change: Partial<Progress>): void {
     const { store, options, describe } = this.#setup;
     const number = this.#progress.part;
-    const { ending, folded, blocks } = this.#layout;
-    const progress = { ...this.#progress, ending: folded ? "none" : ending, blocks, ...this.#reached(), ...change };
+    const { ending, folded, blocks, day } = this.#layout;
+    const progress = {
+      ...this.#progress,
+      ending: folded ? "none" : ending,
+      blocks,
+      day,
+      ...this.#reached(),
+      ...change,
+    };
     this.#progress = progress;
 
     const subject = this.#main ? undefined : describe();
@@ -122,14 +168,16 @@ export class NoteWriter {
 
     if (this.#target) {
       const { page, end } = this.#target;
-      progress.tail = tailHash(appendAt(page.file.text.slice(0, end.index), end, addition));
-      const text = appendAt(page.file.text, end, addition);
+      const saved = this.#amendments.splice(0).reduce((text, amend) => amend(text), page.file.text.slice(0, end.index));
+      const transcript = addition === "" ? saved : append(saved, end.openFence, addition);
+      if (addition !== "" || end.isOurs) progress.tail = tailHash(transcript);
+      const text = transcript + page.file.text.slice(end.index);
       if (page === this.#main) this.#writeMain(page, text);
       else this.#lastPart = this.#replace(page, withRecord(page, text, { progress }));
     } else {
       const transcript = `## Session Transcript\n${addition}`;
       progress.tail = tailHash(transcript);
-      if (subject) this.#main = this.#create(mainPath, composeNote(subject, progress, transcript));
+      if (subject) this.#main = this.#create(mainPath, composeNote(subject, { progress, path: mainPath, transcript }));
       else this.#lastPart = this.#createPart(number, mainPath, transcript);
     }
   }

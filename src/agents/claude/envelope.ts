@@ -16,14 +16,15 @@ export function readEnvelope(log: EventLog, row: JsonObject): void {
   const version = asString(row.version);
   if (version && version !== facts.clientVersion) {
     facts.clientVersion = version;
-    facts.leavesTrace = row.entrypoint === "cli" && keepsPidFile(version);
+    facts.leavesTrace = row.entrypoint === "cli" && isRecent(version);
   }
   // A headless session that someone went on with by hand is no longer one.
   if (row.entrypoint === "cli") facts.headless = false;
   else if (facts.turns === 0 && asString(row.entrypoint)?.startsWith("sdk")) facts.headless = true;
 }
 
-function keepsPidFile(version: string): boolean {
+/** Recent clients keep a pid file, and title a session in its own file. */
+export function isRecent(version: string): boolean {
   const differences = version
     .split(".")
     .map((part, index) => Number.parseInt(part, 10) - (PID_FILE_VERSION[index] ?? 0));

@@ -5,16 +5,28 @@ import { asString, isObject } from "../../base/json.ts";
 import { findInHead } from "../../sessions/rows.ts";
 import type { StoredSession } from "../../sessions/session.ts";
 import { describeFile, type TranscriptFile, UUID, walkTranscripts } from "../../sessions/transcript-files.ts";
+import { SiblingTitles } from "./sibling-titles.ts";
 
 const WORKER_PREFIX = "agent-";
 const SESSION_STEM = new RegExp(`^${UUID.source}$`, "i");
+
+export interface Transcript extends StoredSession {
+  siblingTitles?: SiblingTitles;
+}
 
 export const isWorkerFile = (file: string) => /^agent-(?:\w+|a[\w-]*[0-9a-f]{6})\./.test(path.basename(file));
 
 export function listTranscripts(dir: string, onProblem: (error: unknown) => void): StoredSession[] {
   const sessions: StoredSession[] = [];
   const projects = path.basename(dir) === "projects" ? dir : path.join(dir, "projects");
-  const visit = (file: TranscriptFile) => isWorkerFile(file.path) || sessions.push(toSession(file, dir));
+  const byFolder = new Map<string, SiblingTitles>();
+  const visit = (file: TranscriptFile) => {
+    if (isWorkerFile(file.path)) return;
+    const folder = file.path.slice(0, file.path.lastIndexOf("/"));
+    const siblingTitles = byFolder.get(folder) ?? new SiblingTitles(file.path);
+    byFolder.set(folder, siblingTitles);
+    sessions.push(toSession(file, dir, siblingTitles));
+  };
   walkTranscripts(projects, 1, { visit, onProblem });
   return sessions;
 }
@@ -24,7 +36,7 @@ export function sessionAt(file: string, assumedDir: string): StoredSession | und
   const isClaude = findInHead(file, (row) => isObject(row.message) || "sessionId" in row || undefined);
   // Its own config folder, where that can be told, since the pid files of its client are there.
   const dir = /^(.*)\/projects\/[^/]+\/[^/]+$/.exec(file)?.[1] ?? assumedDir;
-  return described && isClaude ? toSession(described, dir) : undefined;
+  return described && isClaude ? toSession(described, dir, new SiblingTitles(file)) : undefined;
 }
 
 export function findWorkerFile(parent: StoredSession, id: string): StoredSession | undefined {
@@ -35,9 +47,9 @@ export function findWorkerFile(parent: StoredSession, id: string): StoredSession
   return id.startsWith("toolu_") ? { ...parent, id, inlineWorker: id } : undefined;
 }
 
-function toSession(file: TranscriptFile, dir: string): StoredSession {
+function toSession(file: TranscriptFile, dir: string, siblingTitles?: SiblingTitles): Transcript {
   const { bytes, modifiedMs } = file;
-  return { id: idOf(file), dir, path: file.path, files: [file.path], bytes, modifiedMs };
+  return { id: idOf(file), dir, path: file.path, files: [file.path], bytes, modifiedMs, siblingTitles };
 }
 
 /** The name decides, as it does for the client: a fork's copied rows can carry the earlier session's id. */

@@ -1,59 +1,65 @@
 import path from "node:path";
 import { fingerprint } from "../../base/hash.ts";
-import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
+import { asArray, asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { Parser } from "../../sessions/appended.ts";
-import { isBlank, textsOf } from "../../sessions/content.ts";
+import { isBlank, tagText, textsOf } from "../../sessions/content.ts";
 import type { EventLog, RowPlace } from "../../sessions/event-log.ts";
 import { pushBounded, take } from "../../sessions/recent.ts";
-import type { StoredSession, ToolKind } from "../../sessions/session.ts";
-import { readEnvelope } from "./envelope.ts";
+import type { CallState } from "./calls.ts";
+import { awaitsTellingResult, endCall, startCall } from "./calls.ts";
+import { isRecent, readEnvelope } from "./envelope.ts";
+import type { Transcript } from "./files.ts";
 import { isWorkerFile } from "./files.ts";
 import { type InlineWorkerState, isRowOfWorker } from "./inline-worker.ts";
+import type { QueueState } from "./queue.ts";
+import { notePrompt, readQueueRow, takeAbsorbed } from "./queue.ts";
 import { followPrompt, type RewindState, rememberLooseRow } from "./rewinds.ts";
+import { isUsable } from "./sibling-titles.ts";
 import { skimToolResult } from "./skim.ts";
-import { feedbackIn, readToolCall, readToolError } from "./tools.ts";
 import { countUsage, type UsageState } from "./usage.ts";
 import { classifyUserText } from "./user-text.ts";
 
 const TITLE_RANK = { summary: 0, "ai-title": 1, "custom-title": 2 };
+/** What the client says in the model's name. Any other such text had been streaming when the user interrupted it. */
+const STAND_IN_REPLY =
+  /^(?:No response requested|\(no content\)|API Error|Prompt is too long|Credit balance|Invalid API key|Claude AI usage limit|You've hit your)/;
+const MAX_PULL_REQUESTS = 10;
 const UUID_LENGTH = 36;
 /** How many rows a bookmark remembers. */
 const MAX_SEEN_ROWS = 10_000;
 
-interface State extends RewindState, InlineWorkerState, UsageState {
+interface State extends CallState, InlineWorkerState, QueueState, RewindState, UsageState {
   /** Clients can write a row again after resuming or compacting. */
   seen: number[];
-  openCalls: [id: string, kind: ToolKind][];
-  runningWorkers: string[];
   /** Summaries whose conversation has not shown up: they may be about another file. */
   summaries: (RowPlace & { leaf: string })[];
   lastSessionId?: string;
+  /** A command that will count as a prompt if the agent answers it. */
+  command?: RowPlace;
 }
 
 export function titleIn(row: JsonObject): string | undefined {
-  return asString(row.customTitle) ?? asString(row.aiTitle) ?? asString(row.summary);
+  return asString(row.customTitle) ?? asString(row.aiTitle) ?? (isUsable(row.summary) ? row.summary : undefined);
 }
 
-export function createParser(log: EventLog, ref: StoredSession, saved?: unknown): Parser {
+export function createParser(log: EventLog, ref: Transcript, saved?: unknown): Parser {
   return new ClaudeParser(log, ref, saved as State | undefined);
 }
 
 class ClaudeParser implements Parser {
   readonly #log: EventLog;
-  readonly #ref: StoredSession;
+  readonly #ref: Transcript;
   readonly #state: State;
   readonly #isWorker: boolean;
   #seen: Set<number>;
 
-  constructor(log: EventLog, ref: StoredSession, saved: State | undefined) {
+  constructor(log: EventLog, ref: Transcript, saved: State | undefined) {
     this.#log = log;
     this.#ref = ref;
     this.#state = saved ?? {
       prompts: [],
       loose: [],
       seen: [],
-      replyIds: [],
-      replyTokens: [],
       openCalls: [],
       runningWorkers: [],
       summaries: [],
@@ -66,10 +72,11 @@ class ClaudeParser implements Parser {
     return { ...this.#state, seen: [...this.#seen].slice(-MAX_SEEN_ROWS) };
   }
 
-  /** A skimmed row lacks what names a worker, and what marks a fork's copied rows. */
+  /** A skimmed row lacks what a result says, and what marks a fork's copied rows. */
   skim(bytes: Buffer): JsonObject | undefined {
-    const awaitsWorker = this.#state.openCalls.some(([, kind]) => kind === "spawn");
-    return awaitsWorker || this.#log.facts.startedMs === undefined ? undefined : skimToolResult(bytes);
+    return awaitsTellingResult(this.#state) || this.#log.facts.startedMs === undefined
+      ? undefined
+      : skimToolResult(bytes);
   }
 
   read(row: JsonObject): void {
@@ -88,11 +95,14 @@ class ClaudeParser implements Parser {
     else if (type === "user") isMessage = this.#readUser(row);
     else if (type === "attachment") isMessage = this.#readAttachment(row);
     else if (type === "system") this.#readSystem(row);
+    else if (type === "queue-operation") readQueueRow(this.#state, row, this.#log);
+    else if (type === "pr-link") this.#readPullRequest(asNumber(row.prNumber));
 
     const uuid = asString(row.uuid);
     if (!uuid) return;
     if (!isMessage) rememberLooseRow(this.#state, uuid, asString(row.parentUuid));
     if (this.#state.summaries.length > 0) this.#matchSummary(uuid);
+    if (isMessage) this.#matchSibling(uuid);
   }
 
   #isOwn(row: JsonObject): boolean {
@@ -129,35 +139,51 @@ class ClaudeParser implements Parser {
       this.#log.offerTitle({ ...place, rank }, titleIn(row));
     } else {
       pushBounded(this.#state.summaries, { ...place, leaf });
+      this.#log.facts.foreignTitles = (this.#log.facts.foreignTitles ?? 0) + 1;
     }
   }
 
   #matchSummary(uuid: string): void {
     const summary = take(this.#state.summaries, ({ leaf }) => leaf === uuid);
     if (!summary) return;
-    this.#log.offerTitle({ segment: summary.segment, offset: summary.offset, rank: TITLE_RANK.summary });
+    this.#log.offerTitle(
+      { segment: summary.segment, offset: summary.offset, rank: TITLE_RANK.summary },
+      titleIn(this.#log.rowAt(summary)),
+    );
     if (this.#log.facts.clientVersion?.startsWith("1.")) this.#disown(undefined);
+  }
+
+  #matchSibling(uuid: string): void {
+    const { facts, titlePlace } = this.#log;
+    // A recent client titles its own file during the first turn, which spares reading the folder.
+    if (titlePlace?.rank || (facts.turnOpen && isRecent(facts.clientVersion ?? ""))) return;
+    facts.title = this.#ref.siblingTitles?.of(uuid) ?? facts.title;
   }
 
   #readReply(row: JsonObject): true {
     const log = this.#log;
     const message = asObject(row.message);
     if (message.model === "<synthetic>" || row.isApiErrorMessage === true) {
-      if (row.isApiErrorMessage === true) log.endTurn("error", textsOf(message.content)[0]);
-      else if (log.facts.turnOpen) log.endTurn("aborted");
+      const text = textsOf(message.content).join("\n\n");
+      if (row.isApiErrorMessage === true) log.endTurn("error", text || undefined);
+      else if (log.facts.turnOpen) {
+        if (!isBlank(text) && !STAND_IN_REPLY.test(text)) log.emit({ kind: "reply", text });
+        log.endTurn("aborted");
+      }
       return true;
     }
+    this.#readHeldPrompts();
     log.facts.model = asString(message.model) ?? log.facts.model;
     log.facts.turnOpen = true;
 
     let hasText = false;
     const blocks = typeof message.content === "string" ? [{ text: message.content }] : asArray(message.content);
     for (const block of blocks.map(asObject)) {
-      if (typeof block.text === "string" && !isBlank(block.text)) {
+      if (typeof block.text === "string" && !isBlank(block.text) && block.text !== "(no content)") {
         hasText = true;
         log.emit({ kind: "reply", text: block.text });
       } else if (block.type === "tool_use" || block.type === "server_tool_use") {
-        this.#startCall(block, row);
+        startCall(log, this.#state, block, asString(row.cwd));
       }
     }
     // An interrupted reply never got its count.
@@ -171,12 +197,17 @@ class ClaudeParser implements Parser {
     return true;
   }
 
-  #startCall(block: JsonObject, row: JsonObject): void {
-    const call = readToolCall(block, asString(row.cwd));
-    this.#log.emit(call);
-    // The API runs a server tool itself, and no result row follows.
-    if (block.type === "server_tool_use") this.#log.emit({ kind: "tool-result", id: call.id, outcome: "ok" });
-    else pushBounded(this.#state.openCalls, [call.id, call.toolKind]);
+  /** The model's reply shows that these reached it. */
+  #readHeldPrompts(): void {
+    const log = this.#log;
+    const { command } = this.#state;
+    this.#state.command = undefined;
+    for (const place of command ? [command] : takeAbsorbed(this.#state)) {
+      const row = log.rowAt(place);
+      const said = classifyUserText(row.content ?? asObject(row.message).content, {});
+      if (said.kind === "typed" || said.kind === "command")
+        log.emit({ kind: "prompt", text: said.text, queued: !command });
+    }
   }
 
   #readUser(row: JsonObject): boolean {
@@ -184,35 +215,17 @@ class ClaudeParser implements Parser {
     if (!Array.isArray(content)) return this.#readUserText(content, row, row);
     const said: JsonObject[] = [];
     for (const block of content.map(asObject)) {
-      if (block.type === "tool_result") this.#endCall(block, row);
+      if (block.type === "tool_result") endCall(this.#log, this.#state, block, row);
       else said.push(block);
     }
     return (said.length > 0 && this.#readUserText(said, row, row)) || said.length < content.length;
-  }
-
-  #endCall(block: JsonObject, row: JsonObject): void {
-    const [id, kind] = take(this.#state.openCalls, ([callId]) => callId === (block.tool_use_id ?? "")) ?? [];
-    if (id === undefined) return;
-    const failed = block.is_error === true;
-    const ending = failed ? readToolError(block, row) : ({ outcome: "ok", exitCode: undefined } as const);
-    const exitCode = kind === "shell" && !failed ? 0 : ending.exitCode;
-    this.#log.emit({ kind: "tool-result", id, outcome: ending.outcome, exitCode });
-    const feedback = ending.outcome === "denied" && feedbackIn(block);
-    if (feedback) this.#log.emit({ kind: "prompt", text: feedback, queued: true });
-    if (kind !== "spawn" || failed) return;
-
-    const result = asObject(row.toolUseResult);
-    const worker = asString(result.agentId) ?? id;
-    const status = result.status === "async_launched" ? "running" : "completed";
-    if (status === "running") pushBounded(this.#state.runningWorkers, worker);
-    const [name, role, model] = [result.description, result.agentType, result.resolvedModel].map(asString);
-    this.#log.emit({ kind: "worker", id: worker, status, name, role, model });
   }
 
   /** A prompt typed while a tool runs has no user row. */
   #readAttachment(row: JsonObject): boolean {
     const attachment = asObject(row.attachment);
     if (attachment.type !== "queued_command") return false;
+    Object.assign(this.#state, { hasQueuedRows: true, queue: undefined });
     const marks =
       attachment.commandMode === "task-notification" ? { origin: { kind: "task-notification" } } : attachment;
     return this.#readUserText(attachment.prompt, marks, row);
@@ -222,12 +235,19 @@ class ClaudeParser implements Parser {
   #readUserText(content: unknown, marks: JsonObject, row: JsonObject): boolean {
     const log = this.#log;
     const said = classifyUserText(content, marks);
+    if (said.kind !== "injected" && said.kind !== "skill") this.#state.command = undefined;
     if (said.kind === "typed") {
+      log.noteWrapper(said.wrapper);
       const queued = row.type === "attachment";
+      if (!Array.isArray(asObject(row.message).content) || !log.facts.turnOpen) notePrompt(this.#state);
+      log.facts.continuesFrom ??= said.continues;
       const fromTurn = queued ? undefined : followPrompt(this.#state, asString(row.parentUuid), log.facts.turns + 1);
       if (fromTurn !== undefined) log.emit({ kind: "rewind", fromTurn });
       log.facts.turnOpen = true;
       log.emit({ kind: "prompt", text: said.text, queued });
+    } else if (said.kind === "command") {
+      if (!log.facts.turnOpen && !/^\/?(?:compact|clear|resume|login|model|exit)\b/.test(said.text))
+        this.#state.command = { ...log.place };
     } else if (said.kind === "skill") {
       const name = path.basename(said.folder);
       log.emit({ kind: "skill", name, path: path.join(said.folder, "SKILL.md"), text: said.text });
@@ -242,8 +262,21 @@ class ClaudeParser implements Parser {
     return said.kind === "typed";
   }
 
+  #readPullRequest(number: number | undefined): void {
+    const { facts } = this.#log;
+    if (number) facts.pullRequests = [...new Set(facts.pullRequests).add(number)].slice(-MAX_PULL_REQUESTS);
+  }
+
   #readSystem(row: JsonObject): void {
     if (row.subtype === "compact_boundary") this.#log.emit({ kind: "compaction" });
     else if (row.subtype === "turn_duration" && this.#log.facts.turnOpen) this.#log.endTurn("complete");
+    else if (row.subtype === "away_summary" || asObject(row.commandRun).command === "recap") {
+      const content = asString(row.content) ?? "";
+      const text = (tagText(content, "local-command-stdout") ?? content).replace(
+        / \((?:turn off|disable) recaps in \/config\)\s*$/,
+        "",
+      );
+      if (!isBlank(text) && this.#log.facts.turns > 0) this.#log.emit({ kind: "reply", text, form: "recap" });
+    }
   }
 }

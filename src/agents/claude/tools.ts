@@ -1,5 +1,5 @@
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
-import { detailOf, openItems, textsOf } from "../../sessions/content.ts";
+import { detailOf, textsOf } from "../../sessions/content.ts";
 import type { ToolCall, ToolKind, ToolOutcome } from "../../sessions/session.ts";
 
 const TOOL_KINDS = new Map<string, ToolKind>([
@@ -10,6 +10,7 @@ const TOOL_KINDS = new Map<string, ToolKind>([
   ["NotebookEdit", "edit"],
   ["Write", "edit"],
   ["Read", "read"],
+  ["LS", "read"],
   ["Glob", "read"],
   ["Grep", "read"],
   ["WebFetch", "web"],
@@ -18,6 +19,9 @@ const TOOL_KINDS = new Map<string, ToolKind>([
   ["Agent", "spawn"],
   ["Task", "spawn"],
 ]);
+
+const REFUSAL =
+  /^(?:<tool_use_error>)?(?:The user doesn't want to|User rejected|The agent proposed a plan that was rejected|Permission (?:for this|to use) [^\n]{0,2000}?denied|Claude requested permissions? to|This (?:Bash )?command (?:requires approval|contains multiple operations)|\S+ (?:hook error|operation blocked by hook))/;
 
 export function readToolCall(block: JsonObject, cwd: string | undefined): ToolCall {
   const name = asString(block.name) ?? "unknown";
@@ -32,7 +36,6 @@ export function readToolCall(block: JsonObject, cwd: string | undefined): ToolCa
     detail,
     command: toolKind === "shell" ? asString(input.command) : undefined,
     files: toolKind === "edit" && detail ? [detail] : undefined,
-    todo: name === "TodoWrite" ? openItems(input.todos, "content") : undefined,
     cwd,
     input,
   };
@@ -44,13 +47,7 @@ export function readToolError(block: JsonObject, row: JsonObject): { outcome: To
   if (row.toolCallEnded === "stopped_during_run" || text.startsWith("[Request interrupted")) {
     return { outcome: "interrupted" };
   }
-  if (row.toolDenialKind || text.startsWith("The user doesn't want to")) return { outcome: "denied" };
+  if (row.toolDenialKind || REFUSAL.test(text)) return { outcome: "denied" };
   const code = /^Exit code (\d+)/.exec(text)?.[1];
   return { outcome: "failed", exitCode: code ? Number(code) : undefined };
-}
-
-/** What the user typed when refusing a call. It is stored nowhere but in the refusal. */
-export function feedbackIn(block: JsonObject): string | undefined {
-  const typed = /To tell you how to proceed, the user said:\n(.+)/s.exec(textsOf(block.content)[0] ?? "")?.[1];
-  return typed?.split("\n\nNote: The user's next message", 1)[0];
 }

@@ -1,41 +1,69 @@
 // Claude Code files much under the user's name that nobody typed.
-import { asObject, type JsonObject } from "../../base/json.ts";
-import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf } from "../../sessions/content.ts";
+
+import type { JsonObject } from "../../base/json.ts";
+import { asObject, asString } from "../../base/json.ts";
+import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf, wrapperOf } from "../../sessions/content.ts";
 
 export type UserText =
-  | { kind: "typed"; text: string }
+  | { kind: "typed"; text: string; wrapper?: string; continues?: string }
+  /** A command that may only concern the client, such as /model. It is a prompt if the agent answers it. */
+  | { kind: "command"; text: string }
   | { kind: "skill"; folder: string; text: string }
   | { kind: "worker-report"; id: string | undefined; failed: boolean }
-  | { kind: "interruption" | "shell-output" | "injected" };
+  | { kind: "injected" | "interruption" | "shell-output" | "notice" };
 
 const SKILL_OPENING = /^Base directory for this skill: (.+)\s*/;
-const BUILT_IN_COMMAND = /^<(?:command-name|local-command-\w+)>/;
-const CONTEXT_OPENING = /^\s*<(system-reminder|ide_opened_file|ide_selection|user-prompt-submit-hook)>/;
+const CONTEXT_OPENING = /^\s*<(system-reminder|ide_[a-z_]+|[a-z-]+-hook)>/;
+const CONTEXT_CLOSING = /<\/(system-reminder|ide_[a-z_]+|[a-z-]+-hook)>\s*$/;
+/** What wakes the agent without anyone typing: other agents, timers and hooks. */
+const NOTICE =
+  /^(?:<(?:(?:teammate|agent|cross-session|coordinator)-message|[a-z]+-notification|tick|fork-boilerplate)[\s>]|(?:Another Claude|A peer) session sent a message|The coordinator sent a message|\w+ hook (?:feedback|blocking error))/;
+const CLIENT_TEXT =
+  /^(?:<local-command-\w+>|Caveat: The messages below were generated|This session is being continued from a previous conversation|Unknown (?:slash command|skill): |\[Image(?:: | )source: |Tool loaded\.$)/;
+const NOTICE_ORIGIN = /peer|team|coordinator|continuation|cron|schedul|hook|observer|goal|loop/;
+/** These take what the user wants done, also while the agent is at work. */
+const PROMPT_COMMAND = /^\/(?:goal|plan|loop) (?!(?:clear|stop|off|open|reset|none|cancel)$)/;
+const PASTE_TAG = /\n{0,2}<\/?pasted_content(?: id="[\w-]{1,40}")?>\n{0,2} ?/g;
+/** Follows a plan that was approved with "clear context", in the session that carries it out. */
+const PLAN_TRAILER =
+  /\n\nIf (?:you need specific details from before exiting plan mode|this plan can be broken down into).*/g;
 
 /** `marks` is the row, or the attachment of a queued prompt. */
 export function classifyUserText(content: unknown, marks: JsonObject): UserText {
-  const origin = asObject(marks.origin).kind;
-  const texts = textsOf(content).map(withoutContext);
-  const text = texts.filter((part) => !isBlank(part)).join("\n\n");
-
+  const origin = asString(asObject(marks.origin).kind);
+  const texts = textsOf(content)
+    .map(withoutContext)
+    .filter((part) => !isBlank(part));
+  const text = texts.join("\n\n");
+  // A person wrote it in a chat app, though the client marks it as its own.
+  const relayed = /^<channel source="[^>]*>\s*(.*?)\s*<\/channel>/s.exec(text)?.[1];
+  if (relayed) return { kind: "typed", text: relayed };
   if (marks.isMeta === true || marks.isCompactSummary === true) {
     const [opening, folder] = SKILL_OPENING.exec(text) ?? [];
-    return opening && folder ? { kind: "skill", folder, text: text.slice(opening.length) } : { kind: "injected" };
+    if (opening && folder) return { kind: "skill", folder, text: text.slice(opening.length) };
+    return { kind: NOTICE.test(text) ? "notice" : "injected" };
   }
-  if (origin !== "human") {
-    if (origin === "task-notification" || text.startsWith("<task-notification>")) {
-      const failed = /^(failed|killed|error)/.test(tagText(text, "status") ?? "");
-      return { kind: "worker-report", id: tagText(text, "task-id"), failed };
-    }
-    if (text.startsWith("[Request interrupted by user")) return { kind: "interruption" };
-    if (/^<bash-std(out|err)>/.test(text)) return { kind: "shell-output" };
-    if (BUILT_IN_COMMAND.test(text)) return { kind: "injected" };
-  }
+  const fromClient = origin === "human" ? undefined : classifyClientText(text, origin);
+  if (fromClient) return fromClient;
   if (text === "") return hasImage(content) ? { kind: "typed", text: IMAGE_PROMPT } : { kind: "injected" };
-  return { kind: "typed", text: asTyped(text) };
+  const typed = asTyped(text, origin === "human");
+  // An origin that we do not know may be a person, so the text is kept and `doctor` names the origin.
+  const isUnknown = origin !== undefined && origin !== "human" && typed.kind === "typed";
+  return isUnknown ? { ...typed, wrapper: `origin ${origin.slice(0, 40)}` } : typed;
 }
 
-/** Drops context that the client puts before a prompt, or in a block of its own. */
+function classifyClientText(text: string, origin: string | undefined): UserText | undefined {
+  if (origin === "task-notification" || text.startsWith("<task-notification>")) {
+    const failed = /^(failed|killed|error)/.test(tagText(text, "status") ?? "");
+    return { kind: "worker-report", id: tagText(text, "task-id"), failed };
+  }
+  if (text.startsWith("[Request interrupted by user")) return { kind: "interruption" };
+  if (/^<bash-std(out|err)>/.test(text)) return { kind: "shell-output" };
+  if (NOTICE.test(text) || NOTICE_ORIGIN.test(origin ?? "")) return { kind: "notice" };
+  return CLIENT_TEXT.test(text) ? { kind: "injected" } : undefined;
+}
+
+/** Drops context that the client puts before or after a prompt, or in a block of its own. */
 function withoutContext(text: string): string {
   let rest = text;
   for (let tag = CONTEXT_OPENING.exec(rest)?.[1]; tag; tag = CONTEXT_OPENING.exec(rest)?.[1]) {
@@ -43,16 +71,34 @@ function withoutContext(text: string): string {
     if (close < 0) break;
     rest = rest.slice(close + tag.length + 3).trimStart();
   }
+  const closingTag = () => CONTEXT_CLOSING.exec(rest.slice(-80))?.[1];
+  for (let tag = closingTag(); tag; tag = closingTag()) {
+    const open = rest.lastIndexOf(`\n<${tag}>`);
+    if (open < 0) break;
+    rest = rest.slice(0, open).trimEnd();
+  }
   return rest;
 }
 
-function asTyped(text: string): string {
-  const command = text.startsWith("<command-message>") && tagText(text, "command-name");
-  if (command) {
+function asTyped(text: string, isSure: boolean): UserText {
+  const name = /^<command-(?:message|name)>/.test(text) && tagText(text, "command-name");
+  if (name) {
     // The arguments may quote the closing tag, so they run to the last one.
-    const args = /<command-args>(.*)<\/command-args>/s.exec(text)?.[1];
-    return args ? `${command} ${args}` : command;
+    const args = /<command-args>(.*)<\/command-args>/s.exec(text)?.[1] ?? "";
+    const command = withoutPasteTags(`${name} ${args}`.trim());
+    const isPrompt = isSure || text.startsWith("<command-message>") || PROMPT_COMMAND.test(command);
+    return { kind: isPrompt ? "typed" : "command", text: command };
   }
-  const shell = /^<bash-input>(.*)<\/bash-input>\s*$/s.exec(text)?.[1];
-  return shell === undefined ? text : `!${shell}`;
+  const [, mode, input] = /^<(bash|user-memory)-input>(.*)<\/\1-input>\s*$/s.exec(text) ?? [];
+  if (input !== undefined) return { kind: "typed", text: mode === "bash" ? `!${input}` : `Remember: ${input}` };
+  if (text.startsWith("Implement the following plan:")) {
+    const earlier = /full transcript at: .*\/([\w-]{36})\.jsonl/.exec(text)?.[1];
+    return { kind: "typed", text: text.replace(PLAN_TRAILER, ""), continues: earlier };
+  }
+  const said = withoutPasteTags(text);
+  return { kind: "typed", text: said, wrapper: isSure ? undefined : wrapperOf(said) };
+}
+
+function withoutPasteTags(text: string): string {
+  return text.includes("<pasted_content") ? text.replace(PASTE_TAG, "\n\n").replace(/^\n+/, "").trimEnd() : text;
 }

@@ -1,9 +1,12 @@
 import { fingerprint } from "../../base/hash.ts";
-import { asObject, asString, type JsonObject } from "../../base/json.ts";
-import type { EventLog } from "../../sessions/event-log.ts";
+import { asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
+import type { TodoState } from "../../sessions/dialogue.ts";
+import { describeQuestions, rewriteTodo } from "../../sessions/dialogue.ts";
+import type { EventLog, RowPlace } from "../../sessions/event-log.ts";
 import { pushBounded } from "../../sessions/recent.ts";
 import type { ToolCall } from "../../sessions/session.ts";
-import { describeCall, type Ending, endingOfItem, endingOfOutput } from "./tool-shapes.ts";
+import { readAnswers } from "./message-text.ts";
+import { describeCall, type Ending, endingOfItem, endingOfOutput, planStepsIn } from "./tool-shapes.ts";
 
 export interface CallRecord {
   id: string;
@@ -14,6 +17,8 @@ export interface CallRecord {
   left?: string;
   /** The process or script that it asks about. */
   polls?: string;
+  /** For a question that waits for its answer: the row that asks it. */
+  askedAt?: RowPlace;
 }
 
 /** Codex reports one call up to three times, in any order. This gives one start and at most one ending. */
@@ -21,9 +26,12 @@ export class CallTracker {
   readonly #log: EventLog;
   readonly #recent: CallRecord[];
 
-  constructor(log: EventLog, recent: CallRecord[]) {
+  readonly #list: TodoState;
+
+  constructor(log: EventLog, state: TodoState & { calls: CallRecord[] }) {
     this.#log = log;
-    this.#recent = recent;
+    this.#recent = state.calls;
+    this.#list = state;
   }
 
   /** The model asked for a tool. */
@@ -37,8 +45,14 @@ export class CallTracker {
     // The API runs these itself, and their item or event may have come first.
     const isHosted = type === "web_search_call" || type === "image_generation_call";
     if (isHosted && this.#find(id)) return;
-    const record = this.#start(call);
     const args = asObject(call.input);
+    const steps = planStepsIn(call);
+    if (steps)
+      Object.assign(call, rewriteTodo(this.#list, steps, "step"), call.toolKind !== "other" && { detail: call.detail });
+    const question = name === "request_user_input" ? describeQuestions(args.questions) : "";
+    if (question) this.#log.emit({ kind: "reply", text: question, form: "question" });
+    const record = this.#start(call);
+    if (question) record.askedAt = { ...this.#log.place };
     if (name === "exec") record.awaits = likeness(call);
     if (name === "write_stdin" || name === "wait") record.polls = String(args.session_id ?? args.cell_id);
     if (isHosted) this.#end(record, endingOfItem(payload));
@@ -49,6 +63,11 @@ export class CallTracker {
     const record = this.#find(payload.call_id);
     if (!record || record.ended) return;
     const ending = endingOfOutput(payload.output);
+    if (record.askedAt) {
+      const { questions } = parseObject(String(asObject(this.#log.rowAt(record.askedAt).payload).arguments)) ?? {};
+      const text = readAnswers(questions, payload.output);
+      if (text) this.#log.emit({ kind: "prompt", text, queued: true, isAnswer: true });
+    }
     if ("outcome" in ending) {
       const polled = record.polls && this.#recent.findLast(({ left }) => left === record.polls);
       if (polled) this.#end(polled, ending);

@@ -1,10 +1,13 @@
 import { fingerprint } from "../../base/hash.ts";
 import { asArray, asNumber, asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
 import type { Parser, Segment } from "../../sessions/appended.ts";
-import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf } from "../../sessions/content.ts";
+import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf, wrapperOf } from "../../sessions/content.ts";
+import type { TodoState } from "../../sessions/dialogue.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
+import type { Reply } from "../../sessions/session.ts";
 import { type CallRecord, CallTracker } from "./calls.ts";
 import type { Thread } from "./files.ts";
+import { readImportedReply, readPrompt, readReply } from "./message-text.ts";
 import { originOf } from "./origin.ts";
 import { skimRow } from "./skim.ts";
 import { commandText } from "./tool-shapes.ts";
@@ -13,8 +16,6 @@ import { taskIn, WORKER_REPORTS, workerChangeIn } from "./workers.ts";
 
 /** Rewinds further back than this abandon only so many turns, which keeps bookmarks small. */
 const MAX_LIVE_TURNS = 2000;
-const INJECTED_TEXT =
-  /^\s*(<(environment_context|user_instructions|turn_aborted|skill|subagent_notification)>|# AGENTS\.md instructions)/;
 
 /** The tool to name for an item or event that reports what ran. */
 const COMPLETIONS = new Map([
@@ -29,7 +30,7 @@ const COMPLETIONS = new Map([
   ["ImageView", "view_image"],
 ]);
 
-interface State {
+interface State extends TodoState {
   usage: UsageState;
   calls: CallRecord[];
   /** The prompts that no rewind has abandoned. */
@@ -44,6 +45,13 @@ interface State {
   midTurn?: boolean;
   /** Some versions store a message both as an event and as an item. */
   lastMessage?: { print: number; asItem: boolean };
+  /** Fingerprints of the goal, and of a typed command whose copy for the model is still to come. */
+  goal?: number;
+  shellCommand?: number;
+  /** The user has just set a goal. The model can set one too. */
+  isGoalTyped?: boolean;
+  /** What kind of turn is open, if it is no ordinary one. */
+  turnKind?: "import" | "review";
 }
 
 export function titleIn(row: JsonObject): string | undefined {
@@ -65,7 +73,7 @@ class CodexParser implements Parser {
     this.#log = log;
     this.#state = saved ?? { usage: {}, calls: [], live: [] };
     this.#usage = new UsageCounter(log, ref, this.#state.usage);
-    this.#calls = new CallTracker(log, this.#state.calls);
+    this.#calls = new CallTracker(log, this.#state);
   }
 
   state(): State {
@@ -117,6 +125,7 @@ class CodexParser implements Parser {
       this.#usage.expectReplayOf(facts.forkedFrom);
     }
     facts.branch = asString(asObject(meta.git).branch);
+    facts.repository = /([^/:]+?)(?:\.git)?\/?$/.exec(asString(asObject(meta.git).repository_url) ?? "")?.[1];
     facts.clientVersion = asString(meta.cli_version);
     facts.leavesTrace = meta.history_mode === "paginated" && !facts.headless;
     facts.startedMs = Date.parse(asString(meta.timestamp) ?? "") || log.timeMs;
@@ -146,6 +155,7 @@ class CodexParser implements Parser {
       case "task_started":
       case "turn_started":
         Object.assign(this.#state, { hasTurnMarkers: true, midTurn: false });
+        this.#state.turnKind = asString(event.turn_id)?.startsWith("external-import") ? "import" : undefined;
         log.facts.turnOpen = true;
         break;
       case "task_complete":
@@ -161,6 +171,9 @@ class CodexParser implements Parser {
       case "thread_rolled_back":
         this.#rewind(Math.max(0, this.#state.live.length - (asNumber(event.num_turns) ?? 0)));
         break;
+      case "thread_goal_updated":
+        this.#readGoal(event);
+        break;
       case "thread_name_updated":
         log.offerTitle({ ...log.place, rank: 0 }, asString(event.thread_name) ?? "");
         break;
@@ -175,12 +188,21 @@ class CodexParser implements Parser {
     if (type === "UserMessage") {
       this.#say("prompt", textsOf(item.content).join("\n\n") || (hasImage(item.content) ? IMAGE_PROMPT : ""), true);
     } else if (type === "AgentMessage" || type === "Plan") {
-      this.#say("reply", textsOf(item.content ?? item.text).join("\n\n"), true);
+      const form = type === "Plan" ? "plan" : item.questions ? "question" : undefined;
+      this.#say("reply", textsOf(item.content ?? item.text).join("\n\n"), true, form);
+    } else if (type === "EnteredReviewMode" || type === "entered_review_mode") {
+      const wanted = asString(asObject(item.target).instructions) ?? asString(item.user_facing_hint) ?? "";
+      this.#say("prompt", `/review ${wanted}`.trim(), type === "EnteredReviewMode");
+      this.#state.turnKind = "review";
+    } else if (type === "ExitedReviewMode" || type === "exited_review_mode") {
+      this.#state.turnKind = undefined;
     } else if (WORKER_REPORTS.has(type)) {
       const change = workerChangeIn(item);
       if (change) this.#log.emit(change);
     } else if (tool && item.source === "user_shell") {
-      this.#say("prompt", `!${commandText(item.command) ?? ""}`, type === "CommandExecution");
+      const command = commandText(item.command) ?? "";
+      this.#state.shellCommand = fingerprint(command.trim());
+      this.#say("prompt", `!${command}`, type === "CommandExecution");
     } else if (tool) {
       const { server, tool: serverTool } = asObject(item.invocation ?? item);
       const name = asString(server)
@@ -199,15 +221,31 @@ class CodexParser implements Parser {
     } else if (type.endsWith("_output")) {
       this.#calls.readOutput(item);
     } else if (type === "message" && item.role === "user") {
-      for (const text of textsOf(item.content)) if (text.startsWith("<skill>")) this.#readSkill(text);
+      for (const text of textsOf(item.content)) this.#readInjected(text);
     } else if (type === "agent_message" && this.#log.facts.worker) {
       this.#say("prompt", taskIn(item), true);
     }
   }
 
-  #readSkill(text: string): void {
-    const name = tagText(text, "name");
+  #readInjected(text: string): void {
+    const state = this.#state;
+    const name = text.startsWith("<skill>") && tagText(text, "name");
     if (name) this.#log.emit({ kind: "skill", name, path: tagText(text, "path"), text });
+    if (text.startsWith('<codex_internal_context source="user_goal"')) state.isGoalTyped = true;
+    // Some versions keep a typed command nowhere else. Those that page their history always have an item for it.
+    const command = text.startsWith("<user_shell_command>") && tagText(text, "command")?.trim();
+    if (!command || this.#ordinal > 0) return;
+    if (state.shellCommand !== fingerprint(command)) this.#say("prompt", `!${command}`, false);
+    state.shellCommand = undefined;
+  }
+
+  /** The event repeats as the goal's status and budget change. */
+  #readGoal(event: JsonObject): void {
+    const state = this.#state;
+    const objective = asString(asObject(event.goal).objective) ?? "";
+    const isNew = objective !== "" && state.goal !== fingerprint(objective);
+    if (isNew && (state.isGoalTyped || !event.turnId)) this.#say("prompt", `/goal ${objective}`, false);
+    Object.assign(state, { goal: fingerprint(objective), isGoalTyped: undefined });
   }
 
   /** The earliest rollouts have no wrapper and no events. */
@@ -217,23 +255,31 @@ class CodexParser implements Parser {
     else if (row.role === "user" || row.role === "assistant") {
       const text = textsOf(row.content).join("\n\n");
       if (text.startsWith("<environment_context>")) this.#readContext({ cwd: tagText(text, "cwd") });
-      if (!INJECTED_TEXT.test(text)) this.#say(row.role === "user" ? "prompt" : "reply", text, false);
+      this.#say(row.role === "user" ? "prompt" : "reply", text, false);
     }
   }
 
-  #say(kind: "prompt" | "reply", text: string, asItem: boolean): void {
-    if (isBlank(text)) return;
+  #say(kind: "prompt" | "reply", stored: string, asItem: boolean, form?: Reply["form"]): void {
+    if (isBlank(stored)) return;
     const state = this.#state;
     const { facts } = this.#log;
-    const print = fingerprint(`${kind}${text.length}${text.slice(0, 40)}`);
+    const print = fingerprint(`${kind}${stored.length}${stored.slice(0, 40)}`);
     const isEcho = state.lastMessage?.print === print && state.lastMessage.asItem !== asItem;
     state.lastMessage = isEcho ? undefined : { print, asItem };
     if (isEcho) return;
 
     if (kind === "reply") {
-      this.#log.emit({ kind, text });
+      const { text, calls } =
+        state.turnKind === "import" ? readImportedReply(stored) : { text: readReply(stored), calls: [] };
+      if (!isBlank(text)) this.#log.emit({ kind, text, form });
+      for (const call of calls)
+        this.#log.emit({ kind: "tool-call", id: "", toolKind: "other", input: undefined, ...call });
     } else {
-      this.#log.emit({ kind, text, queued: facts.turnOpen && state.midTurn === true });
+      // In a review, the prompt is the client's instruction to the reviewer.
+      const said = state.turnKind === "review" ? undefined : readPrompt(stored);
+      if (!said || isBlank(said.text)) return;
+      this.#log.noteWrapper(wrapperOf(said.text));
+      this.#log.emit({ kind, ...said, queued: facts.turnOpen && state.midTurn === true });
       if (state.live.push([facts.turns, this.#ordinal]) > MAX_LIVE_TURNS) state.live.shift();
     }
     if (state.hasTurnMarkers) state.midTurn = true;

@@ -3,7 +3,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { asArray, asNumber, asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
 import { quoteCommand } from "../../base/quote.ts";
-import { detailOf, openItems, textsOf } from "../../sessions/content.ts";
+import { detailOf, textsOf } from "../../sessions/content.ts";
 import type { ToolCall, ToolKind, ToolOutcome } from "../../sessions/session.ts";
 
 export interface Ending {
@@ -46,10 +46,11 @@ export function describeCall(call: { id: string; name: string; given: unknown; c
   const patched = patch === undefined ? Object.keys(asObject(args.changes)) : filesInPatch(patch);
   const files = patched.map((file) => (cwd ? path.resolve(cwd, file) : file));
   const isEdit = patch !== undefined || name === "apply_patch";
-  const detail = command ?? (patched.join(", ") || detailOf(args) || (SCRIPTED_TOOL.exec(text)?.[1] ?? ""));
+  const detail =
+    (name === "wait_agent" ? "its workers" : command) ??
+    (patched.join(", ") || detailOf(args) || (SCRIPTED_TOOL.exec(text)?.[1] ?? ""));
   const named = TOOL_KINDS.get(name) ?? (name.includes("__") ? "mcp" : "other");
   const toolKind = command !== undefined ? "shell" : isEdit ? "edit" : named;
-  const todo = name === "update_plan" ? openItems(args.plan, "step") : undefined;
   return {
     kind: "tool-call",
     id,
@@ -58,10 +59,21 @@ export function describeCall(call: { id: string; name: string; given: unknown; c
     detail,
     command,
     files: isEdit ? files : undefined,
-    todo,
     cwd,
     input,
   };
+}
+
+/** The steps that a call gives to `update_plan`, directly or from a script. */
+export function planStepsIn({ name, input }: ToolCall): unknown {
+  if (name === "update_plan") return asObject(input).plan;
+  if (name !== "exec" || typeof input !== "string" || !input.includes("tools.update_plan(")) return undefined;
+  const field = (object: string, key: string) =>
+    new RegExp(`\\b${key}["']?\\s*:\\s*(["'\`])((?:\\\\.|(?!\\1).)*)\\1`).exec(object)?.[2];
+  return (input.match(/\{[^{}]{1,2000}\}/g) ?? []).map((object) => ({
+    step: unescapeLiteral(field(object, "step") ?? ""),
+    status: field(object, "status"),
+  }));
 }
 
 /** The command as it was meant, without the `bash -lc` around it. */

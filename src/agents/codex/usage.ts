@@ -58,7 +58,8 @@ export class UsageCounter {
   }
 
   #count(usage: JsonObject, isInherited: boolean): void {
-    this.#log.countUsage(isInherited ? 0 : (asNumber(usage.output_tokens) ?? 0), asNumber(usage.input_tokens) ?? 0);
+    const [output, input, cached] = [usage.output_tokens, usage.input_tokens, usage.cached_input_tokens].map(asNumber);
+    this.#log.countUsage(isInherited ? { context: input } : { output, input, cached, context: input });
   }
 
   #isReplayed(total: string): boolean {

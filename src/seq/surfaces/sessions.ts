@@ -1,5 +1,5 @@
-import path from "node:path";
 import { ago, wasActive } from "../../base/time.ts";
+import { projectOf } from "../../catalog/project.ts";
 import type { LiveSession } from "../../live/sessions.ts";
 import type { SessionFacts } from "../../sessions/session.ts";
 import { formatRows, type RowFormat } from "../format.ts";
@@ -36,7 +36,7 @@ function sessionRow(session: Listed, { state, activity, reason }: SessionStatus,
     status_reason: reason,
     pid: holder?.pid,
     pane: holder?.pane?.id,
-    project: session.cwd && path.basename(session.cwd),
+    project: projectOf(session)?.name,
     cwd: session.cwd,
     title: session.title,
     updated_at: isoTime(session.updatedMs),

@@ -18,6 +18,8 @@ interface Turn {
   endMs?: number;
   prompt: string;
   lastReply?: string;
+  /** The last thing that the agent did was to call a tool. */
+  isMidCall?: boolean;
   hasMatch: boolean;
   tools: string[];
   outputTokens: number;
@@ -71,7 +73,7 @@ function trackTurns(contains: string | undefined, report: (turn: Turn) => void):
     add(event) {
       if (event.kind === "prompt") {
         // A queued prompt takes the work over. Any other finds the turn ended, or cut off by a crash.
-        const isCutOff = !event.queued && turn?.tools.length !== 0;
+        const isCutOff = !event.queued && turn?.isMidCall;
         if (turn) report({ ...turn, status: turn.status ?? (isCutOff ? "aborted" : "complete") });
         const { turn: index, timeMs, text: prompt } = event;
         turn = { index, timeMs, prompt, hasMatch: !contains, tools: [], outputTokens: 0, contextTokens: 0 };
@@ -89,8 +91,10 @@ function trackTurns(contains: string | undefined, report: (turn: Turn) => void):
 }
 
 function extendTurn(turn: Turn, event: SessionEvent): void {
+  if (event.kind === "reply" && event.form === "recap") return;
   if (event.kind === "reply") turn.lastReply = event.text;
   if (event.kind === "tool-call") turn.tools.push(event.name);
+  if (event.kind === "reply" || event.kind === "tool-call") turn.isMidCall = event.kind === "tool-call";
   if (event.kind === "turn-end") turn.status = event.outcome;
   if (event.kind === "turn-end" || event.kind === "reply") turn.endMs = event.timeMs;
   if (event.kind === "usage") {

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { programIn } from "../../../jobs/session-save/brief/commands.ts";
 import { makeHome } from "../../support/home.js";
 import { createSaver } from "../../support/notes.js";
 import { ClaudeTranscript } from "../../support/transcripts.js";
@@ -35,11 +34,11 @@ test("a working session tells what was asked, changed, run and left open", async
       ),
   );
   expect(brief).toEqual([
-    "- Started with “The importer drops rows with no date. Fix it.”, and went on to “Commit it, then lint.”",
-    "- Changed `src/import.ts`.",
-    "- Ran 5 commands with `npm`, `vitest`, `git` and others (3 failed), and committed “Keep undated rows”.",
-    "- Ended with “Undated rows are now kept, and sorted after the dated ones in every export.”",
-    "- Left open: “Update the docs”, `ruff check .` failing and the question “Shall I push?”",
+    "- Said “The importer drops rows with no date – fix it”.",
+    "- Then asked to commit it, then lint.",
+    "- Undated rows are now kept, and sorted after the dated ones in every export.",
+    "- Changed `src/import.ts`; committed “Keep undated rows”.",
+    "- The last `vitest` run passed, but the last `ruff check` run failed; left open: “Update the docs” and the question “Shall I push?”",
   ]);
 });
 
@@ -47,22 +46,61 @@ test("a closing thank-you is neither a request nor the ending", async () => {
   const brief = await briefOf((session) =>
     session.prompt("Fix it").reply("Fixed the race.").prompt("Excellent work, thank you!").reply("Any time."),
   );
-  expect(brief).toEqual(["- Started with “Fix it”.", "- Ended with “Fixed the race.”"]);
+  expect(brief).toEqual(["- Asked to fix it.", "- Fixed the race."]);
 });
 
 test.each([
-  'DB_PASSWORD="a hush b" psql',
-  "export TOKEN='a;hush b'; psql",
-  "KEY=$(echo hush x) psql",
-  "PASS=a\\ hush psql",
-])("no word of the value in %s passes for a program", (command) => {
-  expect(["psql", undefined]).toContain(programIn(command));
+  ["Excellent! I've successfully moved the queue to Redis, with tests.", "Moved the queue to Redis, with tests."],
+  [
+    "Perfect! Here's a summary of what I did:\n\n1. **Split** the parser in two\n2. Removed the old flag",
+    "Split the parser in two; removed the old flag.",
+  ],
+  [
+    "You're absolutely right!\\\nThe cache was keyed by path, so a rename missed it.",
+    "The cache was keyed by path, so a rename missed it.",
+  ],
+  ["キャッシュの鍵をパスから内容のハッシュに変更しました。", "キャッシュの鍵をパスから内容のハッシュに変更しました。"],
+])("the outcome of %j is told without its courtesies", async (reply, outcome) => {
+  expect((await briefOf((session) => session.prompt("Fix the cache").reply(reply)))[1]).toBe(`- ${outcome}`);
+});
+
+test("reading and looking around is not told, and a piped test run has no known result", async () => {
+  const brief = await briefOf((session) =>
+    session
+      .prompt("Hey Claude, could you please find the slow test?")
+      .tool("Read", { file_path: "/home/dev/app/a.ts" })
+      .tool("Bash", { command: "ls -la" })
+      .tool("Bash", { command: "npm test | tail" })
+      .reply("The slow test is the one that sleeps in `retry.test.ts`."),
+  );
+  expect(brief).toEqual([
+    "- Asked to find the slow test.",
+    "- The slow test is the one that sleeps in `retry.test.ts`.",
+  ]);
+});
+
+test("a pull request is named, and the client's recap is preferred to the last reply", async () => {
+  const brief = await briefOf((session) =>
+    session
+      .prompt("Ship the retry fix")
+      .tool("Bash", { command: 'gh pr create --title "Retry on 503" --body x' })
+      .reply("It is up.")
+      .row({ type: "system", subtype: "away_summary", content: "The retry fix waits for review." }),
+  );
+  expect(brief.slice(1)).toEqual(["- The retry fix waits for review.", "- Opened a pull request, “Retry on 503”."]);
+});
+
+test("a session whose only request was rewound still says what it was about", async () => {
+  const brief = await briefOf((session) =>
+    session.prompt("Rename the module").reply("Renamed it everywhere.").rewind().prompt("<bash-input>ls</bash-input>"),
+  );
+  expect(brief[0]).toBe("- Asked to rename the module, in a turn that was later rewound.");
 });
 
 test("a trivial session gets fewer bullets", async () => {
   expect(await briefOf((session) => session.prompt("2 + 2?").reply("4."))).toEqual([
-    "- Started with “2 + 2?”",
-    "- Ended with “4.”",
+    "- Asked “2 + 2?”",
+    "- Replied “4.”",
   ]);
 });
 
@@ -74,8 +112,5 @@ test("an unanswered call is not called done, and a rewound request is not told",
       .prompt("Run the migration")
       .tool("Bash", { command: "make migrate" }, { pending: true }),
   );
-  expect(brief).toEqual([
-    "- Started with “Run the migration”.",
-    "- Was last waiting on `make migrate`, which had given no result.",
-  ]);
+  expect(brief).toEqual(["- Asked to run the migration.", "- The last turn had not finished."]);
 });

@@ -33,7 +33,7 @@ describe("what the user typed stays", () => {
 
   test("an edited brief, which is then marked as theirs", async () => {
     const { note, growAndSave } = await savedSession();
-    note().edit((text) => text.replace("- Ended with", "- The bug was mine.\n- Ended with"));
+    note().edit((text) => text.replace("- Fixed it.", "- The bug was mine.\n- Fixed it."));
     const { brief } = note();
     await growAndSave();
     expect(note()).toMatchObject({ brief, properties: { brief: "user" } });
@@ -44,7 +44,7 @@ describe("what the user typed stays", () => {
     const { note, growAndSave } = await savedSession();
     note().edit((text) => text.replace("\n---\n\n## Session", "\n## Thoughts\n\nHm.\n\n---\n\n## Session"));
     await growAndSave();
-    expect(note().body).toContain("- Ended with “Added one.”\n\n## Thoughts\n\nHm.\n");
+    expect(note().body).toContain("- Added one.\n\n## Thoughts\n\nHm.\n");
   });
 
   test("a section at the bottom, with new messages above it", async () => {
@@ -63,7 +63,7 @@ describe("what the user typed stays", () => {
     );
     const { transcript } = note();
     await growAndSave();
-    expect(note().transcript.startsWith(`${transcript}\n\`\`\`\n\n---\n\n**User**\n\nNow add`)).toBe(true);
+    expect(note().transcript.startsWith(`${transcript}\n\`\`\`\n\n---\n\n### 09:00 Now add`)).toBe(true);
   });
 
   test("a highlight in a last message that reads like an earlier one", async () => {
@@ -111,7 +111,7 @@ describe("a note that another program saved again", () => {
     expect(note().text).toMatch(/^\ufeff---\r\n/);
     expect(note().text).not.toMatch(/[^\r]\n/);
     expect(note().properties).toMatchObject({ messages: 4, brief: "digest" });
-    expect(note().brief).toContain("- Ended with “Added one.”");
+    expect(note().brief).toContain("- Added one.");
   });
 
   test("from an older copy gets its messages back, though the session is idle", async () => {
@@ -128,7 +128,7 @@ describe("a note that another program saved again", () => {
     ["text above the frontmatter", (text) => `Oops\n${text}`, /not valid YAML/],
     ["bytes that are not UTF-8", (text) => Buffer.from(`${text}caf\xe9`, "latin1"), /not UTF-8/],
     ["UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le"), /not UTF-8/],
-    ["a newer record", (text) => text.replace("agentcron: v1", "agentcron: v2"), /newer agentcron/],
+    ["a newer record", (text) => text.replace("agentcron: v2", "agentcron: v3"), /newer agentcron/],
   ])("with %s is left alone and named", async (_, damage, reason) => {
     const { note, notes, save, forget, growAndSave } = await savedSession();
     const { file, text } = note();
@@ -244,7 +244,9 @@ describe("a note that something else wrote", () => {
     forget();
     await save();
     expect([notes().length, text.startsWith(theirs), note().text.startsWith(text)]).toEqual([1, true, true]);
-    expect(["go on", "First.", "Queued", "Second."].map((part) => countIn(note().text, part))).toEqual([2, 1, 1, 1]);
+    expect(
+      ["go on", "First.", "Queued", "Second."].map((part) => countIn(note().text.replace(/^### .*/gm, ""), part)),
+    ).toEqual([2, 1, 1, 1]);
   });
 
   test("includes ours once its record is deleted", async () => {
@@ -287,7 +289,7 @@ describe("a note outlives its transcript", () => {
     await save();
     expect(note().transcript.replace(transcript, "")).toBe(
       "\n---\n\n> [!quote]- Rewound\n> The session went back here, abandoning the last turn above.\n" +
-        "\n---\n\n**User**\n\nRather, the docs\n",
+        "\n---\n\n### 09:00 Rather, the docs\n\n**User**\n\nRather, the docs\n",
     );
   });
 });

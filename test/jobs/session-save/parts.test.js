@@ -18,7 +18,7 @@ function longSession() {
     }
   };
   const parts = () => saver.notes().sort((a, b) => (a.properties.part ?? 1) - (b.properties.part ?? 1));
-  const saved = () => parts().flatMap(({ transcript }) => transcript.match(/said\d+x/g) ?? []);
+  const saved = () => parts().flatMap(({ dialogue }) => dialogue.match(/said\d+x/g) ?? []);
   return { home, session, grow, said, saved, parts, ...saver };
 }
 
@@ -47,7 +47,7 @@ test("a moved part is followed, and a deleted one stays deleted", async () => {
   grow(1);
   await save();
   expect([parts().length, saved()]).toEqual([2, said]);
-  const kept = parts()[0].transcript.match(/said\d+x/g);
+  const kept = parts()[0].dialogue.match(/said\d+x/g);
   fs.rmSync(parts()[1].file);
   grow(1);
   await save();

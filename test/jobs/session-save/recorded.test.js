@@ -14,13 +14,13 @@ async function runJob(home) {
   return JSON.parse(stdout)[0];
 }
 
-function blocksOf({ transcript }) {
-  const [, ...blocks] = transcript.split(/\n(?:---\n)?\n(?=\*\*(?:User|Claude|Codex)\*\*\n|> \[!quote)/);
+function blocksOf({ dialogue }) {
+  const [, ...blocks] = dialogue.split(/\n(?:---\n)?\n(?=\*\*(?:User|Claude|Codex)\*\*\n|> \[!quote)/);
   return blocks
     .filter((block) => !block.startsWith(">"))
     .map((block) => ({
       role: block.startsWith("**User**") ? "user" : "assistant",
-      text: block.replace(/^\*\*\w+\*\*|^\[→ .*\]$/gm, "").trim(),
+      text: block.replace(/^\*\*\w+\*\*|^\[→ .*\](?: \(\w+\))?$/gm, "").trim(),
     }));
 }
 

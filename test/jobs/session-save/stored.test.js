@@ -26,7 +26,7 @@ test.each([true, false])("version 1 notes go on where they stopped (with their s
 
   const after = (name) => notes().find((note) => note.stem.endsWith(name));
   const added = (name) => after(name).transcript.replace(before.find(({ stem }) => stem.endsWith(name)).transcript, "");
-  const block = "\n---\n\n**User**\n\nA later prompt\n";
+  const block = "\n---\n\n### 2026-03-02 09:00 A later prompt\n\n**User**\n\nA later prompt\n";
   expect(["Plain", "Parted", "(part 2)"].map(added)).toEqual([block, "", block]);
   expect(added("Foreign").split("\n%%")[0]).toBe(block);
   expect(after("Plain").properties).toMatchObject({
@@ -34,6 +34,6 @@ test.each([true, false])("version 1 notes go on where they stopped (with their s
     updated: expect.stringContaining("03-0"),
     brief: "digest",
   });
-  expect(after("Plain").brief).toContain("- Had no reply to the last prompt.");
+  expect(after("Plain").brief.at(-1)).toMatch(/the last prompt had no reply/i);
   expect([after("Deleted") === undefined, warnings]).toEqual([withState, []]);
 });

@@ -1,0 +1,57 @@
+// A tool call as one line that a person can read.
+import { clip, escapeRegExp, oneLine } from "../../../src/base/text.ts";
+import type { Redact } from "../../../src/redact/redactor.ts";
+import type { ToolOutcome } from "../../../src/sessions/session.ts";
+import { codeSpan, literalText } from "../../../src/vault/inert.ts";
+import { withoutHeredocs } from "../brief/commands.ts";
+import type { CallEntry } from "../feed.ts";
+
+const MAX_DETAIL_CHARS = 120;
+/** A to-do list is said nowhere else. */
+const MAX_TODO_CHARS = 1500;
+
+export interface Scene {
+  redact: Redact;
+  /** The session's directory and the top of its project, both redacted. */
+  cwd?: string;
+  root?: string;
+}
+
+/** Undefined for a call that says nothing, unless it has an outcome to tell. */
+export function renderToolLine(call: CallEntry, { redact, root }: Scene, outcome = call.outcome): string | undefined {
+  let detail = redact(call.detail);
+  if (root && root !== "/") detail = relativeTo(root, detail);
+  if (call.toolKind === "shell") detail = asOneCommand(detail);
+  detail = clip(oneLine(detail), call.todo ? MAX_TODO_CHARS : MAX_DETAIL_CHARS);
+  if (detail === "" && call.toolKind !== "mcp" && !outcome) return undefined;
+  const line = `[→ ${literalText(clip(redact(call.name), MAX_DETAIL_CHARS))}${detail && `: ${show(detail)}`}]`;
+  return outcome ? withOutcome(line, outcome) : line;
+}
+
+export const withOutcome = (line: string, outcome: ToolOutcome) => `${line} (${outcome})`;
+
+function relativeTo(root: string, text: string): string {
+  if (!text.includes(root)) return text;
+  const quoted = escapeRegExp(root);
+  const inRoot = text.replace(new RegExp(`^cd (["']?)${quoted}/?\\1 *(?:&&|;|\\n)\\s*`), "");
+  return inRoot.replace(
+    new RegExp(`(?<![\\w./~-])${quoted}(?:/(?=[^\\s"'])|(/?)(?![\\w.-]))`, "g"),
+    (_, end?: string) => (end === undefined ? "" : "."),
+  );
+}
+
+/** A commit's message is the one here-document that tells what the command did. */
+function asOneCommand(command: string): string {
+  if (!command.includes("\n")) return command;
+  const told = command.replace(
+    /"\$\(cat <<-? *['"]?(\w+)['"]?\n.*?\n\s*\1\s*\)"/s,
+    (whole) => `"${whole.split("\n", 2)[1]}"`,
+  );
+  return withoutHeredocs(/\bcommit\b/.test(command.slice(0, 300)) ? told : command).replaceAll("\\\n", " ");
+}
+
+/** Text that would need many escapes reads better as code, in the note's source too. */
+function show(detail: string): string {
+  const escaped = literalText(detail);
+  return escaped.length - detail.length > 1 || detail.includes("\\") ? codeSpan(detail) : escaped;
+}

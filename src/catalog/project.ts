@@ -1,0 +1,76 @@
+// The repository that a directory belongs to. If the directory has gone, its path has to tell.
+
+import os from "node:os";
+import path from "node:path";
+import { ifReadable } from "../base/errors.ts";
+import { abbreviateHome, isWithin } from "../base/paths.ts";
+import { oneLine } from "../base/text.ts";
+import { readDocument, statIfPresent } from "../os/files.ts";
+import type { Redact } from "../redact/redactor.ts";
+
+export interface Project {
+  name: string;
+  /** The top of the checkout, from which files are named. In a worktree, the worktree's. */
+  root: string;
+}
+
+const HOME = /^(?:\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/;
+/** Where tools keep worktrees. Each matches up to the worktree's top, and captures the repository's name. */
+const WORKTREES = [
+  /^~\/\.[^/]+\/worktrees\/[\da-f]{4,8}\/([^/]+)/,
+  /^~\/(?:\.[^/]+\/worktrees|\.?(?:[\w-]+-)?worktrees|conductor\/workspaces)\/([^/]+)\/[^/]+/,
+  /^.*\/([^/.~][^/]*)\/(?:\.[^/]+\/worktrees|\.?worktrees|\.trees|\.conductor)\/[^/]+/,
+  /^.*\/([^/]+)[.-]worktrees\/[^/]+/,
+];
+/** Folders that no repository is named after. */
+const SUBFOLDERS =
+  /(?<!^~|^)(?:\/(?:(?:packages|crates)\/[^/]+|src|lib|tests?|__tests__|docs|scripts|components|utils|internal|pkg|cmd|frontend|backend))+$/;
+
+const known = new Map<string, Project>();
+
+/** `repository` is the name that the client recorded, if it did. */
+export function projectOf({ cwd, repository }: { cwd?: string; repository?: string }): Project | undefined {
+  if (cwd === undefined) return undefined;
+  const key = `${cwd}\0${repository}`;
+  const project = known.get(key) ?? ifReadable(() => findCheckout(cwd)) ?? guessFromPath(cwd, repository);
+  known.set(key, project);
+  return project;
+}
+
+function findCheckout(cwd: string): Project | undefined {
+  if (!path.isAbsolute(cwd)) return undefined;
+  // A home that is itself a repository, for its dotfiles, is not every folder's project.
+  for (let root = cwd; root !== "/" && root !== os.homedir(); root = path.dirname(root)) {
+    const git = statIfPresent(path.join(root, ".git"));
+    if (!git) continue;
+    const link = git.isFile() ? readDocument(path.join(root, ".git")) : undefined;
+    const main = /^gitdir: (.+?)(?:\/\.git|\/\.bare|\.git)?\/worktrees\/[^/]+$/m.exec(link ?? "")?.[1];
+    return { name: path.basename(path.resolve(root, main ?? "")), root };
+  }
+  return statIfPresent(cwd) ? (inWorktree(cwd) ?? { name: path.basename(cwd), root: cwd }) : undefined;
+}
+
+function guessFromPath(cwd: string, repository: string | undefined): Project {
+  const [home, rest] = splitHome(cwd);
+  const root = rest.replace(SUBFOLDERS, "").replace(/^~/, () => home);
+  const project = inWorktree(cwd) ?? { name: path.basename(root), root };
+  return { ...project, name: repository ?? project.name };
+}
+
+function inWorktree(cwd: string): Project | undefined {
+  const [home, rest] = splitHome(cwd);
+  const [top, name] = WORKTREES.map((layout) => layout.exec(rest)).find(Boolean) ?? [];
+  return top && name ? { name, root: top.replace(/^~/, () => home) } : undefined;
+}
+
+/** The session may be from another machine, whose home is not this one's. */
+function splitHome(cwd: string): [home: string, abbreviated: string] {
+  const home = isWithin(os.homedir(), cwd) ? os.homedir() : HOME.exec(cwd)?.[0];
+  return home ? [home, abbreviateHome(cwd, home)] : ["", cwd];
+}
+
+/** Redacted as part of its path, since a rule may need more of that than the name. */
+export function projectName(place: { cwd?: string; repository?: string }, redact: Redact): string | undefined {
+  const { name, root } = projectOf(place) ?? {};
+  return name && root && oneLine(name === path.basename(root) ? path.basename(redact(root)) : redact(name));
+}

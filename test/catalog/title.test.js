@@ -1,0 +1,61 @@
+import { describe, expect, test } from "vitest";
+import { projectOf } from "../../src/catalog/project.ts";
+import { titleOf } from "../../src/catalog/title.ts";
+import { createRedactor } from "../../src/redact/redactor.ts";
+import { makeHome } from "../support/home.js";
+import { createSaver } from "../support/notes.js";
+import { ClaudeTranscript } from "../support/transcripts.js";
+
+describe("a session's title", () => {
+  test.each([
+    [["Hey Claude, can you please add a health check?"], "Add a health check"],
+    [["[Image #1] Could you make the header sticky, thanks"], "Make the header sticky"],
+    [["hi", "!git status", "Why is the build red?"], "Why is the build red?"],
+    [["!cargo clippy"], "Run cargo clippy"],
+    [["/security-review"], "Security review command"],
+    [["Implement the following plan:\n\n# Plan: Move uploads to S3\n\n## Context"], "Move uploads to S3"],
+    [["```\nTypeError: x is undefined\n```\nFix the crash on empty carts"], "Fix the crash on empty carts"],
+    [["ログイン画面のバグを直してください。再現手順は以下です。"], "ログイン画面のバグを直してください。"],
+    [["[Image #1]"], "Untitled Session"],
+  ])("after %j is %j", (prompts, title) => {
+    expect(titleOf(undefined, prompts, createRedactor()).title).toBe(title);
+  });
+
+  test("comes from a summary in a later file, as an alias once the note has its name", async () => {
+    const home = makeHome();
+    const uuid = "bbbbbbbb-0000-4000-8000-000000000001";
+    const { id } = new ClaudeTranscript(home).prompt("Please fix the login").reply("Fixed it.", { uuid });
+    const { save, notes } = createSaver(home);
+    await save();
+    new ClaudeTranscript(home, { start: "2026-03-02T09:00:00Z" })
+      .raw({ type: "summary", summary: "Session cookie expiry", leafUuid: uuid })
+      .prompt("Write the docs");
+    await save();
+    expect(notes()).toMatchObject([
+      {
+        stem: `2026-03-01 Fix the login ${id.slice(-8)}`,
+        properties: { session: "Session cookie expiry", aliases: ["Session cookie expiry"] },
+      },
+      { properties: { session: "Write the docs" } },
+    ]);
+  });
+});
+
+describe("a session's project", () => {
+  test("is the repository, from a subfolder and from a worktree", () => {
+    const home = makeHome();
+    home.write("shop/.git/HEAD", "");
+    home.write("brave-fox/.git", `gitdir: ${home.at("shop/.git/worktrees/brave-fox")}\n`);
+    expect(projectOf({ cwd: home.at("shop/web/app") })).toEqual({ name: "shop", root: home.at("shop") });
+    expect(projectOf({ cwd: home.at("brave-fox/web") })).toEqual({ name: "shop", root: home.at("brave-fox") });
+  });
+
+  test.each([
+    ["/Users/dev/code/shop/.claude/worktrees/brave-fox/src", "shop"],
+    ["/Users/dev/.codex/worktrees/a1b2/shop", "shop"],
+    ["/Users/dev/code/shop/src", "shop"],
+    ["/Users/dev/notes", "notes"],
+  ])("of the vanished folder %s is %s", (cwd, name) => {
+    expect(projectOf({ cwd }).name).toBe(name);
+  });
+});
