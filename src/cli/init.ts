@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { AGENTS } from "../agents/registry.ts";
+import { AGENTS, MODEL_AGENTS } from "../agents/registry.ts";
 import { defaultSources } from "../agents/sources.ts";
 import { Failure, UsageError } from "../base/errors.ts";
 import { abbreviateHome, expandHome } from "../base/paths.ts";
@@ -12,11 +12,12 @@ import { listSessions } from "../catalog/list.ts";
 import { configIn, userConfigFolder } from "../config/locate.ts";
 import { findProgram } from "../os/exec.ts";
 import { makeFolder, writeAtomic } from "../os/files.ts";
-import { starterConfig } from "../service/starter-config.ts";
+import { MODEL_BRIEFS, starterConfig } from "../service/starter-config.ts";
 import { findProjects, findVaults, type Project } from "../service/survey.ts";
 import type { Source } from "../sessions/session.ts";
 import type { RunnerHost } from "./host.ts";
-import { askUser, isInteractive } from "./questions.ts";
+import { offerBase } from "./offer-base.ts";
+import { askUser, askYesOrNo, isInteractive } from "./questions.ts";
 
 const DEFAULT_VAULT = "~/2ndBrain";
 
@@ -33,6 +34,7 @@ export async function init(host: RunnerHost, flags: { config?: string; dryRun?: 
   // Someone who has the default vault keeps it, since notes may be there already.
   let vault = fs.existsSync(expandHome(DEFAULT_VAULT, home)) ? DEFAULT_VAULT : (vaults[0] ?? DEFAULT_VAULT);
   let exclude: string[] = [];
+  let briefsVia: string | undefined;
   if (isInteractive()) {
     const question = `Save notes in which vault? ${vaults.length > 0 ? "A number or a path" : "A path"} [${vault}]:`;
     vault = await askUser(question, (answer) => (answer ? readChoice(answer, vaults) : vault));
@@ -40,15 +42,29 @@ export async function init(host: RunnerHost, flags: { config?: string; dryRun?: 
     exclude = await askUser("Never save which projects? Numbers or paths, with commas between [none]:", (answer) =>
       readChoices(answer, directories),
     );
+    briefsVia = await offerModelBriefs(host);
   }
 
-  const content = starterConfig({ vault, exclude });
-  if (flags.dryRun) return host.print(`Would write ${short(file)}:\n\n${content.trimEnd()}`);
+  const content = starterConfig({ vault, exclude, briefsVia });
+  const place = { vault: expandHome(vault, home), home };
+  if (flags.dryRun) {
+    offerBase(host, place, true);
+    return host.print(`Would write ${short(file)}:\n\n${content.trimEnd()}`);
+  }
   makeFolder(path.dirname(file));
   if (!writeAtomic(file, content, { confirm: () => !fs.existsSync(file) })) throw alreadyConfigured(file);
   const isFound = !flags.config && host.locateConfig() === file;
   host.print(`Wrote ${short(file)}. Notes will go to ${vault}.`);
+  offerBase(host, place);
   host.print(`Next: ${quoteCommand(["agentcron", "install", ...(isFound ? [] : ["--config", file])])}`);
+}
+
+/** Gives the agent that is to write them, if one is installed and the user agrees. */
+async function offerModelBriefs(host: RunnerHost): Promise<string | undefined> {
+  const agent = MODEL_AGENTS.find((name) => findProgram(name, process.env.PATH));
+  if (!agent) return undefined;
+  host.print(`\n${MODEL_BRIEFS.join("\n")}`);
+  return (await askYesOrNo(`Let ${agent} write the briefs?`, false)) ? agent : undefined;
 }
 
 function chooseFile(requested: string | undefined, home: string): string {

@@ -11,7 +11,8 @@ import { namesVersion, planLaunch } from "../service/launch.ts";
 import type { Platform } from "../service/manager.ts";
 import { exitCodeOf, printChecks } from "./doctor.ts";
 import type { RunnerHost } from "./host.ts";
-import { askUser, isInteractive } from "./questions.ts";
+import { offerBase } from "./offer-base.ts";
+import { askYesOrNo, isInteractive } from "./questions.ts";
 
 interface InstallFlags {
   yes?: boolean;
@@ -37,11 +38,13 @@ export async function installCommand(host: RunnerHost, flags: InstallFlags): Pro
   host.print([...describePlan(plan, config), ...caveats(plan, config, flags), ""].join("\n"));
   if (flags.dryRun) {
     const files = [...plan.serviceFiles, ...plan.skills];
-    return host.print(files.map((file) => `Would write ${short(file.path)}`).join("\n"));
+    host.print(files.map((file) => `Would write ${short(file.path)}`).join("\n"));
+    return offerBase(host, config.settings, true);
   }
-  if (!flags.yes && isInteractive() && !(await askUser("Install? [Y/n]", readYesOrNo))) {
+  if (!flags.yes && isInteractive() && !(await askYesOrNo("Install?", true))) {
     throw new Failure("Nothing was installed.");
   }
+  offerBase(host, config.settings);
   const checks = await install(plan, config.settings);
   process.exitCode = exitCodeOf(checks);
   const verdict = process.exitCode
@@ -49,11 +52,6 @@ export async function installCommand(host: RunnerHost, flags: InstallFlags): Pro
     : "Installed. `agentcron status` shows the jobs, and `agentcron run session-save` saves without waiting.";
   printChecks(checks);
   host.print(`\n${verdict}`);
-}
-
-function readYesOrNo(answer: string): boolean {
-  if (!/^(y|yes|n|no|)$/i.test(answer)) throw new Failure("Answer y or n.");
-  return !/^n/i.test(answer);
 }
 
 function describePlan({ manager, launch, skills }: InstallPlan, { settings, jobs }: Config): string[] {

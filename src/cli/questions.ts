@@ -26,3 +26,10 @@ export async function askUser<T>(question: string, read: (answer: string) => T):
     terminal.close();
   }
 }
+
+export function askYesOrNo(question: string, byDefault: boolean): Promise<boolean> {
+  return askUser(`${question} ${byDefault ? "[Y/n]" : "[y/N]"}`, (answer) => {
+    if (!/^(y|yes|n|no|)$/i.test(answer)) throw new Failure("Answer y or n.");
+    return answer === "" ? byDefault : /^y/i.test(answer);
+  });
+}

@@ -1,7 +1,19 @@
 import { MODEL_EXAMPLE } from "../agents/registry.ts";
 
+export const MODEL_BRIEFS = [
+  "A model can write each note's brief. It is sent the session's text, redacted",
+  "and shortened, through your agent's own login, and so uses your own plan.",
+];
+
+interface Choices {
+  vault: string;
+  exclude: string[];
+  /** The agent whose model writes the briefs. */
+  briefsVia?: string;
+}
+
 /** The config that `init` writes. Each line that is commented out works as it stands. */
-export function starterConfig({ vault, exclude }: { vault: string; exclude: string[] }): string {
+export function starterConfig({ vault, exclude, briefsVia }: Choices): string {
   const excluded = exclude.map((directory) => `\n    ${JSON.stringify(directory)},`).join("");
   return `// Changes take effect by themselves. \`agentcron doctor\` checks them.
 import { command, defineConfig, restore, sessionSave, snapshot } from "agentcron";
@@ -13,11 +25,16 @@ export default defineConfig({
   // A session that ever worked in or under one of these directories or globs is never saved.
   exclude: [${excluded && `${excluded}\n  `}],
 
-  // Lets sessionSave({ brief: "model" }) and shadow ask a model through your agent's own login.
-  // ${MODEL_EXAMPLE},
+  // Lets session-save and shadow ask a model.
+  ${briefsVia ? `model: { via: ${JSON.stringify(briefsVia)} }` : `// ${MODEL_EXAMPLE}`},
 
   jobs: {
-    "session-save": sessionSave({ schedule: "*/5 * * * *" }),
+    "session-save": sessionSave({
+      schedule: "*/5 * * * *",
+      // ${MODEL_BRIEFS.join("\n      // ")}
+      // It needs "model" above.
+      ${briefsVia ? "" : "// "}brief: "model",
+    }),
 
     // Records which agent runs in which tmux pane. After a reboot, \`agentcron restore\` brings them back.
     snapshot: snapshot({ schedule: "*/2 * * * *", on: ["shutdown"] }),

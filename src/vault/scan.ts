@@ -72,6 +72,7 @@ export function walkNotes(
   vault: string,
   unreadable: string[],
   visit: (relative: string, absolute: string) => void,
+  names = /\.md$/i,
 ): void {
   const visited = new Set<string>();
 
@@ -80,7 +81,7 @@ export function walkNotes(
     try {
       const kind = entry.isSymbolicLink() ? statIfPresent(absolute) : entry;
       if (kind?.isDirectory()) visitFolder(`${relative}/`);
-      else if (kind?.isFile() && /\.md$/i.test(entry.name)) visit(relative, absolute);
+      else if (kind?.isFile() && names.test(entry.name)) visit(relative, absolute);
     } catch (error) {
       if (!isExpected(error)) throw error;
       unreadable.push(relative);

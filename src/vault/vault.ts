@@ -68,7 +68,8 @@ export function otherVaults(place: VaultPlace): { vault: string; stateFolder: st
 
 /** For a vault that is known to have held notes. A sync tool or a wrong mount can leave only its settings. */
 export function checkHoldsFiles(place: VaultPlace): void {
-  if (listFolder(place.vault).every(({ name }) => name.startsWith("."))) throw vanished(place, "empty");
+  if (listFolder(place.vault).every(({ name }) => name.startsWith(".") || name.endsWith(".base")))
+    throw vanished(place, "empty");
 }
 
 function vanished(place: VaultPlace, state: "empty" | "missing"): Failure {

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { quoteCommand } from "../../src/base/quote.ts";
 import { readChoices } from "../../src/cli/init.ts";
 import { BIN, makeHome, until } from "../support/home.js";
@@ -34,6 +35,20 @@ test("every setting that it leaves commented out works", async () => {
   await home.run(["init"]);
   home.write(CONFIG, home.read(CONFIG).replace(/\/\/ (\w+: )/g, "$1"));
   expect(await describePlan(home)).toMatch(/Jobs .*restore, backup/);
+});
+
+test("init and install add a base to an Obsidian vault that has none, and then leave it to the user", async () => {
+  const home = makeManagedHome();
+  const base = "Notes/Agent sessions.base";
+  home.write("Notes/.obsidian/app.json", "{}");
+  await home.run(["init"]);
+  expect(parse(home.read(base)).views.map(({ name }) => name)).toEqual(["Recent", "By project", "This day"]);
+  fs.mkdirSync(home.at("Notes/Tables"));
+  fs.renameSync(home.at(base), home.at("Notes/Tables/Agent sessions.base"));
+  expect(await describePlan(home)).not.toContain(".base");
+  fs.rmSync(home.at("Notes/Tables"), { recursive: true });
+  await home.run(["install", "--platform", "systemd"]);
+  expect(parse(home.read(base)).filters.and[0]).toContain('"Claude-session", "Codex-session"');
 });
 
 test("never overwrites a config or adds a rival, and --dry-run writes none", async () => {
@@ -101,6 +116,7 @@ describeNeeding(["linux", "script"], "on a terminal", () => {
 
   test("init asks for the vault and the exclusions, and again after a mistake", async () => {
     const home = makeManagedHome({ recorded: true });
+    home.write("bin/claude", "#!/bin/sh\n", { mode: 0o755 });
     await converse(
       home,
       ["init"],
@@ -108,8 +124,10 @@ describeNeeding(["linux", "script"], "on a terminal", () => {
         ["which vault?", "~/Notes\r"],
         ["which projects?", "99\r"],
         ["which projects?", "1\r"],
+        ["write the briefs?", "y\r"],
       ],
     );
+    expect(home.read(CONFIG)).toMatch(/^ {2}model: \{ via: "claude" \},$.*^ {6}brief: "model",$/ms);
     expect(await describePlan(home)).toMatch(/Except those in +\/home\/dev\/proj\/app\nNotes go to +~\/Notes\n/);
   });
 

@@ -1,0 +1,65 @@
+// The table of sessions that Obsidian's Bases plugin shows.
+
+import fs from "node:fs";
+import path from "node:path";
+import { AGENTS } from "../agents/registry.ts";
+import { writeAtomic } from "../os/files.ts";
+import { walkNotes } from "./scan.ts";
+
+export const BASE_NAME = "Agent sessions.base";
+
+/** Only an Obsidian vault gets one, and only if it has none in any folder. */
+export function lacksBase(vault: string): boolean {
+  let isLacking = fs.existsSync(path.join(vault, ".obsidian"));
+  if (isLacking) walkNotes(vault, [], () => (isLacking = false), /^agent sessions\.base$/i);
+  return isLacking;
+}
+
+/** Obsidian stores the user's changes to the views in this file, so it is never written again. */
+export function addBase(vault: string): void {
+  const file = path.join(vault, BASE_NAME);
+  writeAtomic(file, renderBase(), { confirm: () => !fs.existsSync(file) });
+}
+
+function renderBase(): string {
+  const tags = Object.values(AGENTS).map(({ label }) => `"${label}-session"`);
+  return `filters:
+  and:
+    - file.hasTag(${tags.join(", ")})
+formulas:
+  title: file.asLink(note.session)
+properties:
+  formula.title:
+    displayName: Session
+views:
+  - type: table
+    name: Recent
+    limit: 100
+    order: [formula.title, project, agent, updated, minutes, commits]
+    sort:
+      - property: updated
+        direction: DESC
+  - type: table
+    name: By project
+    groupBy:
+      property: project
+      direction: ASC
+    order: [formula.title, date, minutes, commits, output_tokens]
+    sort:
+      - property: date
+        direction: DESC
+    summaries:
+      minutes: Sum
+      commits: Sum
+      output_tokens: Sum
+  - type: table
+    name: This day
+    filters:
+      and:
+        - note.date.toString().contains(this.file.name)
+    order: [time, formula.title, project, minutes]
+    sort:
+      - property: time
+        direction: ASC
+`;
+}
