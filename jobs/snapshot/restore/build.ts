@@ -14,7 +14,7 @@ export interface Site extends Connection {
 }
 
 /** A pane to make, and the commands that make it. */
-interface Order {
+interface PaneRequest {
   step: Step | undefined;
   batch: Batch;
 }
@@ -24,8 +24,8 @@ export async function buildPanes(additions: Addition[], before: readonly Pane[],
   if (additions.length === 0) return;
   prepareSocketFolder(site.socket);
   const errors = new Map<Step, string | undefined>();
-  const make = async (orders: Order[]) => {
-    const open = orders.filter(({ step }) => !step?.paneId);
+  const make = async (requests: PaneRequest[]) => {
+    const open = requests.filter(({ step }) => !step?.paneId);
     for (const [{ step }, { output, error }] of await runForEach(site, open, ({ batch }) => batch)) {
       if (!step) continue;
       step.paneId = /^%\d+$/m.exec(output)?.[0];
@@ -35,13 +35,13 @@ export async function buildPanes(additions: Addition[], before: readonly Pane[],
 
   const windows = additions.filter(({ window }) => !window.live);
   const firstOfSession = (name: string) => windows.find(({ window }) => window.session === name);
-  const founders = windows.filter((one) => !sessionIdOf(one, before) && firstOfSession(one.window.session) === one);
-  await make(founders.map((founder) => newSession(founder, site)));
-  const panes = founders.length > 0 ? ((await readServer(site.socket, site))?.panes ?? []) : before;
-  const moves = founders.flatMap((founder) => moveToOldNumber(founder, panes));
+  const firstWindows = windows.filter((one) => !sessionIdOf(one, before) && firstOfSession(one.window.session) === one);
+  await make(firstWindows.map((first) => newSession(first, site)));
+  const panes = firstWindows.length > 0 ? ((await readServer(site.socket, site))?.panes ?? []) : before;
+  const moves = firstWindows.flatMap((first) => moveToOldNumber(first, panes));
   await runForEach(site, moves, (batch) => batch);
-  // A window takes its old number, or if tmux refuses that, the next free one. A founder gets its second chance here
-  // too: the user's tmux.conf may have just made a session of its name.
+  // A window takes its old number, or if tmux refuses that, the next free one. A session's first window is tried
+  // again here too: the user's tmux.conf may have just made a session of its name.
   const numbered = windows.filter(({ window }) => window.place);
   await make(numbered.flatMap((one) => newWindow(one, { panes, site, index: one.window.place?.window })));
   await make(windows.flatMap((one) => newWindow(one, { panes, site })));
@@ -52,10 +52,10 @@ export async function buildPanes(additions: Addition[], before: readonly Pane[],
     if (step.action === "start") fail(step, reason);
     else site.warn(`Slot ${step.row.slot}: ${reason}`);
   }
-  const isInNewSession = ({ window }: Addition) => founders.some((one) => one.window.session === window.session);
+  const isInNewSession = ({ window }: Addition) => firstWindows.some((one) => one.window.session === window.session);
   const finishing = [
     ...additions.flatMap((addition) => arrange(addition, isInNewSession(addition))),
-    ...founders.flatMap((founder) => mirrorsFor(founder, panes)),
+    ...firstWindows.flatMap((first) => mirrorsFor(first, panes)),
   ];
   for (const [, { error }] of await runForEach(site, finishing, (batch) => batch)) {
     if (error) site.warn(`Part of the layout on ${site.socket} was not restored: ${error}`);
@@ -68,28 +68,37 @@ function moveToOldNumber({ window: { place }, steps }: Addition, panes: readonly
   return [[["move-window", "-s", made.windowId, "-t", `${made.sessionId}:${place.window}`]]];
 }
 
-function newWindow(addition: Addition, where: { panes: readonly Pane[]; site: Site; index?: number }): Order[] {
+function newWindow(addition: Addition, where: { panes: readonly Pane[]; site: Site; index?: number }): PaneRequest[] {
   const sessionId = sessionIdOf(addition, where.panes);
   const command = ["new-window", "-d", "-t", `${sessionId}:${where.index ?? ""}`];
   const batch = [[...command, ...windowOptions(addition, where.site), ...PRINT_PANE]];
   return sessionId ? [{ step: addition.steps[0], batch }] : [];
 }
 
-function newSession(addition: Addition, site: Site): Order {
+function newSession(addition: Addition, site: Site): PaneRequest {
   const layout = parseLayout(addition.window.place?.layout ?? "");
   const size = layout ? ["-x", String(layout.width), "-y", String(layout.height)] : [];
-  const name = sessionArgument(addition.window.session);
+  const name = unescapedName(addition.window.session);
   const batch = [["new-session", "-d", "-s", name, ...size, ...windowOptions(addition, site), ...PRINT_PANE]];
   return { step: addition.steps[0], batch };
 }
 
-function windowOptions({ window, steps: [step] }: Addition, { home }: Site): string[] {
-  const name = window.place?.auto_name ? undefined : step?.row.name;
-  return ["-c", escapeFormat(step?.directory ?? home), ...(name ? ["-n", escapeFormat(name)] : [])];
+function windowOptions(addition: Addition, { home }: Site): string[] {
+  const name = windowName(addition);
+  return ["-c", escapeFormat(addition.steps[0]?.directory ?? home), ...(name ? ["-n", escapeFormat(name)] : [])];
+}
+
+function windowName({ window, steps }: Addition): string | undefined {
+  return window.place?.auto_name ? undefined : steps[0]?.row.name;
+}
+
+/** Every tmux doubles the backslashes of a name given to `rename-window`. Only 3.7 and later do so for `-n` too. */
+function isEscaped(name: string): boolean {
+  return name.includes("\\\\") && !name.replace(/\\[\\$]/g, "").includes("\\");
 }
 
 /** Tiling after each split keeps room for the next. */
-function splitsFor({ window, steps }: Addition, { home }: Site): Order[] {
+function splitsFor({ window, steps }: Addition, { home }: Site): PaneRequest[] {
   const anchor = window.live?.at(-1)?.id ?? steps[0]?.paneId;
   if (!anchor) return [];
   const pending = window.live ? steps : steps.slice(1);
@@ -108,6 +117,8 @@ function arrange({ window, steps }: Addition, isNewSession: boolean): Batch[] {
   const anchor = made[0]?.paneId;
   if (!anchor) return [];
   const batches = made.map(markAsUnstarted);
+  const name = window.live ? undefined : windowName({ window, steps });
+  if (name && isEscaped(name)) batches.push([["rename-window", "-t", anchor, "--", unescapedName(name)]]);
   if (window.steps.length > 1 && made.length + (window.live?.length ?? 0) === window.steps.length) {
     const active = window.steps.find(({ row }) => row.tmux?.active)?.paneId;
     if (window.layout) batches.push([["select-layout", "-t", anchor, window.layout]]);
@@ -118,12 +129,10 @@ function arrange({ window, steps }: Addition, isNewSession: boolean): Batch[] {
   return batches;
 }
 
-function mirrorsFor(founder: Addition, panes: readonly Pane[]): Batch[] {
-  const sessionId = panes.find(({ id }) => id === founder.steps[0]?.paneId)?.sessionId;
-  const missing = (founder.window.place?.mirrors ?? []).filter(
-    (name) => !panes.some(({ session }) => session === name),
-  );
-  return sessionId ? missing.map((name) => [["new-session", "-d", "-s", sessionArgument(name), "-t", sessionId]]) : [];
+function mirrorsFor(first: Addition, panes: readonly Pane[]): Batch[] {
+  const sessionId = panes.find(({ id }) => id === first.steps[0]?.paneId)?.sessionId;
+  const missing = (first.window.place?.mirrors ?? []).filter((name) => !panes.some(({ session }) => session === name));
+  return sessionId ? missing.map((name) => [["new-session", "-d", "-s", unescapedName(name), "-t", sessionId]]) : [];
 }
 
 /** Names are looked up here because tmux would take one for a prefix or a pattern. */
@@ -134,7 +143,7 @@ function sessionIdOf({ window }: Addition, panes: readonly Pane[]): string | und
   return (panes.find(isNamed) ?? panes.find(({ alsoIn }) => alsoIn.some(isNamed)))?.sessionId;
 }
 
-/** tmux escapes backslashes and dollars when it stores a session's name, and would do so again. */
-function sessionArgument(name: string): string {
+/** tmux escapes backslashes and dollars when it stores a name, and would do so again. */
+function unescapedName(name: string): string {
   return escapeFormat(name.replace(/\\([\\$])/g, "$1"));
 }

@@ -53,8 +53,9 @@ function groupIntoWindows(steps: Step[], defaultSession: string): SavedWindow[] 
     const place = step.row.tmux;
     const key = place && place.server + place.window_id;
     const window = windows.get(key);
-    // An agent that was suspended in another's pane gets a window of its own.
-    if (!place || window?.steps.some(({ row }) => row.tmux?.pane_id === place.pane_id)) {
+    const isFloating = place && parseLayout(place.layout)?.floatingIds.includes(place.pane_id);
+    // An agent in a floating pane, or one that was suspended in another's pane, gets a window of its own.
+    if (!place || isFloating || window?.steps.some(({ row }) => row.tmux?.pane_id === place.pane_id)) {
       windows.set(step, { session: place?.session ?? defaultSession, steps: [step] });
     } else if (window) window.steps.push(step);
     else windows.set(key, { session: place.session, place, steps: [step] });
@@ -65,10 +66,10 @@ function groupIntoWindows(steps: Step[], defaultSession: string): SavedWindow[] 
 /** Rows that were kept from an earlier moment carry the layout of that moment, so any of them may have the one that fits. */
 function withLayout(window: SavedWindow): SavedWindow {
   for (const layout of new Set(window.steps.map(({ row }) => row.tmux?.layout ?? ""))) {
-    const cells = parseLayout(layout)?.paneIds ?? [];
+    const { paneIds: cells = [], tiled } = parseLayout(layout) ?? {};
     const steps = cells.flatMap((id) => window.steps.find(({ row }) => row.tmux?.pane_id === id) ?? []);
     if (new Set(steps).size === window.steps.length && cells.length === steps.length)
-      return { ...window, steps, layout };
+      return { ...window, steps, layout: tiled };
   }
   return window;
 }
