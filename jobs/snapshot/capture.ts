@@ -2,11 +2,11 @@
 
 import path from "node:path";
 import { flagName } from "../../src/agents/arguments.ts";
-import type { Client } from "../../src/agents/client.ts";
+import type { Client, Holding } from "../../src/agents/client.ts";
 import { agentOf } from "../../src/agents/registry.ts";
+import { homeVariableValue } from "../../src/agents/sources.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { quoteCommand, quoteWord } from "../../src/base/quote.ts";
-import type { Survey } from "../../src/live/survey.ts";
 import { realPath, statIfPresent } from "../../src/os/files.ts";
 import { identifyProgram, isInteractiveShell } from "../../src/os/processes/program.ts";
 import type { ProcessTable } from "../../src/os/processes/table.ts";
@@ -14,13 +14,7 @@ import { foregroundProgram } from "../../src/tmux/foreground.ts";
 import type { Pane, Server } from "../../src/tmux/panes.ts";
 import type { Place, Row } from "./document.ts";
 import { judgeProgram } from "./programs.ts";
-
-export interface Scene {
-  table: ProcessTable;
-  survey: Survey;
-  home: string;
-  keepFlags: readonly string[];
-}
+import type { Scene } from "./scene.ts";
 
 type Content = Omit<Row, "slot" | "name" | "tmux" | "cwd"> & { cwd?: string };
 
@@ -47,28 +41,39 @@ export function agentsIn(pane: Pane, { survey, table }: Pick<Scene, "survey" | "
   const clients = survey.clients.filter((client) => client.pane === pane);
   const isNested = ({ process }: Client) =>
     table.lineage(process.parentPid).some((above) => clients.some((other) => other.process === above));
+  const hasConversation = (client: Client) =>
+    client.launch.role === "terminal" || (client.launch.role === "viewer" && shownBy(client, survey) !== undefined);
   return clients
-    .filter((client) => client.launch.role === "terminal" && !isNested(client))
+    .filter((client) => hasConversation(client) && !isNested(client))
     .sort((a, b) => Number(b.process.foreground) - Number(a.process.foreground));
 }
 
+/** The session on a client's screen. */
+export function shownBy(client: Client | undefined, { holdings }: Scene["survey"]): Holding | undefined {
+  return holdings.find((holding) => holding.client === client && !holding.background);
+}
+
 function describeAgent(client: Client, { survey, home, keepFlags }: Scene): Content {
-  const { homeVariable, homeFolder, resumeCommand, clients } = agentOf(client);
+  const agent = agentOf(client);
+  const { homeVariable, homeFolder, resumeCommand, clients } = agent;
   const { freshCommand, fallbackCommand, fallbackNote } = clients;
-  const holding = survey.holdings.find((candidate) => candidate.client === client && !candidate.background);
+  const holding = shownBy(client, survey);
   // Resuming a session with no transcript fails, and the fallback would open another pane's conversation.
   const argv = !holding ? fallbackCommand : holding.empty ? freshCommand : resumeCommand(holding.sessionId);
   const kept = client.launch.flags.filter((flag) => keepFlags.includes(flagName(flag)));
   const dropped = new Set(client.launch.flags.filter((flag) => !kept.includes(flag)).map(flagName));
-  const isMoved =
-    client.details.environment[homeVariable] && realPath(client.dir) !== realPath(path.join(home, homeFolder));
+  // macOS may hide a process's variables, and then its pid file or transcript shows the folder.
+  const isCertain = client.isProven || client.details.environment[homeVariable];
+  const isMoved = isCertain && realPath(client.dir) !== realPath(path.join(home, homeFolder));
+  const assignment = isMoved ? `${homeVariable}=${quoteWord(homeVariableValue(agent, client.dir))} ` : "";
   return {
     tool: client.agent,
-    command: `${isMoved ? `${homeVariable}=${quoteWord(client.dir)} ` : ""}${quoteCommand([...argv, ...kept.flat()])}`,
+    command: assignment + quoteCommand([...argv, ...kept.flat()]),
     cwd: client.cwd,
     session_id: holding && !holding.empty ? holding.sessionId : null,
     note: holding ? `${holding.note}${holding.empty ? "; no conversation yet" : ""}` : fallbackNote,
     match: holding?.match ?? "none",
+    was: holding?.activity ?? (holding?.isBetweenTurns?.() ? "idle" : undefined),
     dropped_flags: dropped.size > 0 ? [...dropped] : undefined,
   };
 }
@@ -79,7 +84,7 @@ function describeProgram(pane: Pane, table: ProcessTable): Content {
   if (!typed || isInteractiveShell(typed.argv) || table.lineage(process.pid).includes(typed)) return idle;
   const rerun = judgeProgram(typed, table);
   // A rewritten title may hold arguments, and arguments secrets.
-  if (!rerun) return { ...idle, note: `not captured: ${identifyProgram(typed.argv).name.split(" ")[0]}` };
+  if (!rerun) return { ...idle, note: `not captured: ${identifyProgram(typed).name.split(" ")[0]}` };
   return {
     tool: "command",
     command: quoteCommand(rerun.argv),

@@ -28,9 +28,9 @@ async function checkTmux(program: string, { sockets }: CaptureOptions): Promise<
     return { name, status: "fail", message: `${version} is too old for restore`, fix: "Install tmux 3.2 or later" };
   }
   const { servers, problems } = await listServers(knownSockets(sockets), { timeoutMs: 5000 });
-  if (problems.length > 0) {
+  if (problems.size > 0) {
     const fix = "Try `tmux list-panes -a` on that socket. After an upgrade of tmux, restart the server";
-    return { name, status: "fail", message: problems.join(" "), fix };
+    return { name, status: "fail", message: [...problems.values()].join(" "), fix };
   }
   const current = currentSocket();
   if (!["default", ...sockets].map(resolveSocket).includes(current)) {

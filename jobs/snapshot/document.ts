@@ -1,6 +1,7 @@
-// The snapshot file. Its first keys are those of resume-after-reboot/v1; `match`, `dropped_flags` and `tmux` are ours.
+// The snapshot file. Its first keys are those of resume-after-reboot/v1; `match`, `was`, `dropped_flags` and `tmux` are ours.
 
 import path from "node:path";
+import type { Activity } from "../../src/agents/client.ts";
 import type { AgentName } from "../../src/agents/registry.ts";
 import { isAgentName } from "../../src/agents/registry.ts";
 import { Failure } from "../../src/base/errors.ts";
@@ -11,6 +12,7 @@ import { MAX_DOCUMENT_BYTES, readDocument } from "../../src/os/files.ts";
 
 const SCHEMA = "resume-after-reboot/v1";
 const MATCHES = ["exact", "title", "guess", "none"] as const;
+const ACTIVITIES: readonly Activity[] = ["working", "waiting", "idle"];
 
 export interface Snapshot {
   schema: typeof SCHEMA;
@@ -31,6 +33,8 @@ export interface Row {
   note: string;
   restore_default?: boolean;
   match?: (typeof MATCHES)[number];
+  /** What the agent was doing. Absent if it gave no sign, and from the files of older releases. */
+  was?: Activity;
   dropped_flags?: string[];
   /** Absent from files that other programs wrote. */
   tmux?: Place;
@@ -56,6 +60,11 @@ export interface Place {
 
 export function isAgentRow(row: Row): row is Row & { tool: AgentName } {
   return isAgentName(row.tool);
+}
+
+/** Its session was identified, and not guessed. */
+export function isSure({ match }: Row): boolean {
+  return match === "exact" || match === "title";
 }
 
 export function createSnapshot(rows: Row[], capturedMs: number, session = rows[0]?.tmux?.session ?? "main"): Snapshot {
@@ -123,6 +132,7 @@ function parseRow(row: JsonObject, position: number): Row {
     // Only a plain yes may start a command unasked.
     restore_default: row.restore_default === undefined ? undefined : row.restore_default === true,
     match: MATCHES.find((match) => match === asWord(row.match)),
+    was: ACTIVITIES.find((activity) => activity === asWord(row.was)),
     dropped_flags: droppedFlags.length > 0 ? droppedFlags : undefined,
     tmux: parsePlace(asObject(row.tmux)),
   };

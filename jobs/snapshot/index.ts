@@ -45,7 +45,8 @@ export const restoreType: JobType<RestoreJobOptions> = {
         slot,
       ])
       .option("--commands", "also start dev servers and other long-running commands")
-      .option("--list", "list the pending and earlier snapshots")
+      .option("--continue", "tell the agents that were working to go on; approves nothing")
+      .option("--list", "list the pending and earlier snapshots, with their agents")
       .option("--forget", "drop the pending snapshots, or the one in the file")
       .option("--dry-run", "change nothing, even with --go or --forget")
       .option("--json", "print the rows as JSON")

@@ -1,8 +1,10 @@
-import { isAgentRow, type Row } from "./document.ts";
+import { isAgentRow, isSure, type Row } from "./document.ts";
 
 /** One server's rows, with the agents that it has lost since `before`: at shutdown they die before their panes do. */
 export function keepAgents(before: readonly Row[], now: readonly Row[]): Row[] {
-  const rows = [...now];
+  // A client whose background process or daemon died first no longer says what it was doing.
+  const lastActivity = ({ session_id: id }: Row) => before.find((old) => id !== null && old.session_id === id)?.was;
+  const rows = now.map((row): Row => ({ ...row, was: row.was ?? lastActivity(row) }));
   const hasSession = (list: readonly Row[], { session_id: id }: Row) =>
     id !== null && list.some((row) => row.session_id === id);
   const inPane = ({ tmux }: Row) => rows.filter((row) => row.tmux?.pane_id === tmux?.pane_id);
@@ -12,7 +14,7 @@ export function keepAgents(before: readonly Row[], now: readonly Row[]): Row[] {
     before.some(
       (old) => old.tmux?.pane_id === row.tmux?.pane_id && old.tool === row.tool && isSure(old) && old.session_id,
     );
-  const accountedFor = new Set(now.filter((row) => isSure(row) && hasSession(before, row)));
+  const accountedFor = new Set(rows.filter((row) => isSure(row) && hasSession(before, row)));
   const brokenWindows = new Set<string | undefined>();
 
   for (const old of before.filter(isAgentRow)) {
@@ -35,10 +37,6 @@ export function keepAgents(before: readonly Row[], now: readonly Row[]): Row[] {
     if (inPane(old).length === 0) rows.splice(positionFor(old, rows), 0, old);
   }
   return rows;
-}
-
-function isSure({ match }: Row): boolean {
-  return match === "exact" || match === "title";
 }
 
 /** Before the first later row of its session, else at the end. */

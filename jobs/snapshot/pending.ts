@@ -1,33 +1,25 @@
 // When a tmux server has ended, its last snapshot with agents is pending until it is restored, forgotten or 30 days old.
-import { isExpected } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
 import { describeTime } from "../../src/base/time.ts";
 import type { Settings } from "../../src/job.ts";
-import { MissingTmux } from "../../src/tmux/command.ts";
-import { readServer, type Server } from "../../src/tmux/panes.ts";
+import { bootTimeMs, identifyProcess } from "../../src/os/process-identity.ts";
+import type { Server } from "../../src/tmux/panes.ts";
+import { type Listings, listServers } from "../../src/tmux/servers.ts";
 import { currentSocket } from "../../src/tmux/sockets.ts";
 import { isAgentRow } from "./document.ts";
 import { type ServerRecord, Store, type StoredSnapshot } from "./store.ts";
 
-/** Newest first. `listings` has the sockets that the caller has just read. */
-export async function findPending(
-  records: readonly ServerRecord[],
-  listings: ReadonlyMap<string, Server | undefined> = new Map(),
-): Promise<ServerRecord[]> {
-  const known = new Map(listings);
-  const pending: ServerRecord[] = [];
-  for (const record of records) {
-    const socket = record.socket ?? currentSocket();
-    try {
-      if (!known.has(socket)) known.set(socket, await readServer(socket, { timeoutMs: 5000 }));
-      if (!isSameServer(record, known.get(socket))) pending.push(record);
-    } catch (error) {
-      if (!isExpected(error)) throw error;
-      // A server that does not answer has not ended.
-      if (error instanceof MissingTmux) pending.push(record);
-    }
-  }
-  return pending;
+/** Newest first. */
+export async function findPending(records: readonly ServerRecord[]): Promise<ServerRecord[]> {
+  const listings = await listServers([...new Set(records.map(socketOf))], { timeoutMs: 5000 });
+  return records.filter((record) => isPending(record, listings));
+}
+
+/** Where its socket was not read, its pid decides: what hangs there may be this server, or one that took its place. */
+export function isPending(record: ServerRecord, { bySocket }: Listings): boolean {
+  if (!bySocket.has(socketOf(record))) return !isStillRunning(record);
+  const server = bySocket.get(socketOf(record));
+  return !server || !isSameServer(record, server);
 }
 
 export async function pendingNotices({ llmDir }: Settings): Promise<string[]> {
@@ -49,6 +41,16 @@ export function countRows(rows: StoredSnapshot["snapshot"]["rows"]): string {
 }
 
 /** Another program's file does not name its server, but cannot be of one that started later. */
-function isSameServer(record: ServerRecord, server: Server | undefined): boolean {
-  return server !== undefined && (record.socket ? server.id === record.id : server.startedMs < record.capturedMs);
+function isSameServer(record: ServerRecord, server: Server): boolean {
+  return record.socket ? server.id === record.id : server.startedMs < record.capturedMs;
+}
+
+/** A server's id is its start time in seconds and its pid. */
+function isStillRunning({ id }: ServerRecord): boolean {
+  const [startedAt = 0, pid = 0] = id.split("-").map(Number);
+  return (startedAt + 1) * 1000 > bootTimeMs() && pid > 0 && identifyProcess(pid) !== undefined;
+}
+
+function socketOf({ socket }: ServerRecord): string {
+  return socket ?? currentSocket();
 }

@@ -32,9 +32,9 @@ export interface Rerun {
 
 /** Judges the program that was typed. What that program runs in turn is its own business. */
 export function judgeProgram(typed: ProcessInfo, table: ProcessTable): Rerun | undefined {
-  if (recogniseAgent(typed.argv)) return undefined;
+  if (recogniseAgent(typed)) return undefined;
   const argv = undoNpmTitle(typed.argv);
-  const program = identifyProgram(argv);
+  const program = identifyProgram({ argv });
   if (program.name === "git") return showsGitView(typed, table) ? { argv, viewer: true } : undefined;
   const valueFlag = PAGERS.get(program.name);
   if (valueFlag) return namesFile(program.args, valueFlag) ? { argv, viewer: true } : undefined;

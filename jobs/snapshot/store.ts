@@ -185,7 +185,7 @@ export function readStored(file: string): StoredSnapshot | undefined {
   );
 }
 
-/** The same for two snapshots that would start the same things in the same places. */
+/** The same for two snapshots that would start the same things in the same places, whatever the agents were doing. */
 export function fingerprint({ rows }: Snapshot): string {
   const essentials = rows.map(({ command, cwd, tmux }) => [command, cwd, tmux?.server, tmux?.session, tmux?.pane_id]);
   return shortHash(JSON.stringify(essentials), 6);

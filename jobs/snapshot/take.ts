@@ -9,13 +9,16 @@ import { currentSocket, defaultSocket, knownSockets } from "../../src/tmux/socke
 import { captureServer } from "./capture.ts";
 import { createSnapshot, isAgentRow, numberRows, type Row, type Snapshot } from "./document.ts";
 import { keepAgents } from "./keep-agents.ts";
-import { readScene } from "./look.ts";
 import type { CaptureOptions } from "./options.ts";
-import { findPending } from "./pending.ts";
+import { isPending } from "./pending.ts";
+import { readScene } from "./scene.ts";
 import { fingerprint, Store, withStoreLock } from "./store.ts";
 
 /** How long after each occasion the runs of the job may not remove an agent. */
 const HOLD_MS = { command: HOUR_MS, shutdown: 2 * MINUTE_MS, job: 0 };
+/** How much longer the other servers get once one has answered. A run that waits keeps the shutdown hook waiting too. */
+const QUICK_PATIENCE_MS = 200;
+const PATIENCE_MS = 5000;
 
 export interface TakeOptions extends CaptureOptions {
   occasion: keyof typeof HOLD_MS;
@@ -29,43 +32,63 @@ export interface Taken {
   outcome: "changed" | "same" | "withheld";
 }
 
-/** Undefined if no tmux server runs. Writes nothing in a dry run. */
-export function takeSnapshot(context: WorkContext, options: TakeOptions): Promise<Taken | undefined> {
-  const { settings, signal, dryRun, log } = context;
-  // tmux is read under the lock too, or an earlier look could overwrite a later one.
-  return withStoreLock(context, async () => {
-    const store = new Store(settings.llmDir, { warn: (message) => log.warn(message), readOnly: dryRun });
-    const sockets = knownSockets([...options.sockets, ...Object.keys(store.state.sockets)]);
-    const isRationed = options.occasion === "shutdown" && sockets.length > 1;
-    const timeoutMs = isRationed ? settings.shutdownBudgetMs / 2 : undefined;
-    const { servers, bySocket, problems } = await listServers(sockets, { signal, timeoutMs });
-    const failure = problems.length > 0 ? new Failure([...new Set(problems)].join("\n")) : undefined;
-    if (servers.length === 0) {
-      if (failure) throw failure;
-      return undefined;
-    }
+/** What one pass over the servers came to. */
+interface Pass {
+  taken?: Taken;
+  /** Why some servers could not be read. */
+  problems: string[];
+}
 
-    const scene = await readScene(servers, settings, options.keepFlags);
-    const nowMs = Date.now();
-    const rows = numberRows(
-      servers.flatMap((server) => updateServer(store, server.id, captureServer(server, scene), options.occasion)),
-    );
-    const selected = numberRows(options.select?.(rows, servers) ?? rows);
-    const snapshot = createSnapshot(selected, nowMs, attachedSession(servers, selected));
-    const isWithheld = !selected.some(isAgentRow) && (await findPending(store.records, bySocket)).length > 0;
-    if (!dryRun) {
-      for (const { id } of servers) {
-        const own = rows.filter(({ tmux }) => tmux?.server === id);
-        if (own.some(isAgentRow)) store.saveRecord(id, createSnapshot(own, nowMs));
-      }
-      if (!isWithheld && !failure) store.saveMain(snapshot);
-      if (options.occasion === "command") rememberCaller(store, nowMs);
-      store.commit();
+/**
+ * Undefined if no tmux server runs. Writes nothing in a dry run. If a server cannot be read, it saves the others and
+ * then fails.
+ */
+export async function takeSnapshot(context: WorkContext, options: TakeOptions): Promise<Taken | undefined> {
+  const { occasion } = options;
+  // tmux is read under the lock too, or an earlier look could overwrite a later one.
+  const pass = (patienceMs: number) => withStoreLock(context, () => takeOnce(context, options, patienceMs));
+  // A job may be cut off at any moment, so it saves the servers that answer at once before it waits for a slow one.
+  const quick = occasion === "command" ? undefined : await pass(QUICK_PATIENCE_MS);
+  if (quick?.problems.length === 0) return quick.taken;
+  const patienceMs = occasion === "shutdown" ? context.settings.shutdownBudgetMs / 4 : PATIENCE_MS;
+  const { taken, problems } = quick && !quick.taken ? quick : await pass(patienceMs);
+  if (problems.length > 0) throw new Failure([...new Set(problems)].join("\n"));
+  return taken && quick?.taken?.outcome === "changed" ? { ...taken, outcome: "changed" } : taken;
+}
+
+async function takeOnce(context: WorkContext, options: TakeOptions, patienceMs: number): Promise<Pass> {
+  const { settings, signal, dryRun, log } = context;
+  const store = new Store(settings.llmDir, { warn: (message) => log.warn(message), readOnly: dryRun });
+  const covered = knownSockets([...options.sockets, ...Object.keys(store.state.sockets)]);
+  const listings = await listServers(covered, { signal, patienceMs });
+  const { servers } = listings;
+  const problems = [...listings.problems.values()];
+  if (servers.length === 0) return { problems };
+
+  const scene = await readScene(servers, settings, options.keepFlags);
+  const nowMs = Date.now();
+  const rowsOn = (socket: string) => {
+    const server = servers.find((candidate) => candidate.socket === socket);
+    if (server) return updateServer(store, server.id, captureServer(server, scene), options.occasion);
+    // A server that cannot be read keeps the rows that it had.
+    const earlier = listings.problems.has(socket) ? store.main?.snapshot.rows : undefined;
+    return earlier?.filter(({ tmux }) => tmux?.socket === socket) ?? [];
+  };
+  const rows = numberRows(covered.flatMap(rowsOn));
+  const selected = numberRows(problems.length > 0 ? rows : (options.select?.(rows, servers) ?? rows));
+  const snapshot = createSnapshot(selected, nowMs, attachedSession(servers, selected));
+  const isWithheld = !selected.some(isAgentRow) && store.records.some((record) => isPending(record, listings));
+  if (!dryRun) {
+    for (const { id } of servers) {
+      const own = rows.filter(({ tmux }) => tmux?.server === id);
+      if (own.some(isAgentRow)) store.saveRecord(id, createSnapshot(own, nowMs));
     }
-    if (failure) throw failure;
-    const isSame = store.main && fingerprint(store.main.snapshot) === fingerprint(snapshot);
-    return { snapshot, outcome: isWithheld ? "withheld" : isSame ? "same" : "changed" };
-  });
+    if (!isWithheld) store.saveMain(snapshot);
+    if (options.occasion === "command") rememberCaller(store, nowMs);
+    store.commit();
+  }
+  const isSame = store.main && fingerprint(store.main.snapshot) === fingerprint(snapshot);
+  return { taken: { snapshot, outcome: isWithheld ? "withheld" : isSame ? "same" : "changed" }, problems };
 }
 
 /** Gives the rows to keep for a server, and notes in the state what was seen. */

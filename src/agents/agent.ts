@@ -21,6 +21,11 @@ export interface Agent {
   /** The variables that can hold its login, which a service is never given. */
   keyVariables?: RegExp;
   resumeCommand(id: string): string[];
+  /**
+   * For a client that can move a conversation to a new id: the id under which it goes on now, after every such move.
+   * That is `id` itself if it has not moved. Reads only the ends of transcripts.
+   */
+  continuedIn?(dir: string, id: string): string;
   /** Days after which the client deletes a transcript, and the setting that says so. Absent if it never does. */
   retention?(dir: string): { days: number; setting: string; file: string };
   store: Store;

@@ -1,33 +1,60 @@
+import type { Program } from "../os/processes/program.ts";
 import { UUID } from "../sessions/transcript-files.ts";
 
 const WHOLE_UUID = new RegExp(`^${UUID.source}$`, "i");
 
-/** Which flags take values. Any other is a switch. */
 export interface Grammar {
+  /** The flags that take values. Any other is a switch. */
   oneValue: readonly string[];
   manyValues: readonly string[];
+  /** What may follow each subcommand: at most so many operands, or one of these words and then anything. */
+  subcommands: ReadonlyMap<string, number | readonly string[]>;
 }
 
 export interface Arguments {
   /** Each as typed: `["--model", "opus"]`, or `["--model=opus"]`. */
   flags: string[][];
-  /** The subcommand, the prompt and the like. */
+  subcommand?: string;
+  /** What follows the subcommand, or the prompt. */
   operands: string[];
 }
 
-export function parseArguments(args: readonly string[], { oneValue, manyValues }: Grammar): Arguments {
-  const parsed: Arguments = { flags: [], operands: [] };
+/**
+ * Where arguments were split at spaces, a prompt reads as many words. Its first word then counts as a subcommand only
+ * if the rest fits the grammar, and what looks like a flag in the middle of it is none.
+ */
+export function parseArguments({ args, splitAtSpaces }: Program, grammar: Grammar): Arguments {
+  const flags: { words: string[]; operandsBefore: number }[] = [];
+  const operands: string[] = [];
   let valuesWanted = 0;
   for (const word of args) {
     if (word === "--") break;
     // A word with a space in its name is a prompt or value that begins with a dash.
     if (/^-[^\s=]+(?:=|$)/.test(word)) {
-      parsed.flags.push([word]);
-      valuesWanted = manyValues.includes(word) ? args.length : oneValue.includes(word) ? 1 : 0;
-    } else if (valuesWanted-- > 0) parsed.flags.at(-1)?.push(word);
-    else parsed.operands.push(word);
+      flags.push({ words: [word], operandsBefore: operands.length });
+      valuesWanted = grammar.manyValues.includes(word) ? args.length : grammar.oneValue.includes(word) ? 1 : 0;
+    } else if (valuesWanted-- > 0) flags.at(-1)?.words.push(word);
+    else operands.push(word);
   }
-  return parsed;
+  const [first = "", ...rest] = operands;
+  const allowed = grammar.subcommands.get(first);
+  if (allowed !== undefined && (!splitAtSpaces || fits(rest, allowed)))
+    return { flags: flags.map(({ words }) => words), subcommand: first, operands: rest };
+  const isInPrompt = (operandsBefore: number) =>
+    splitAtSpaces && operandsBefore > 0 && operandsBefore < operands.length;
+  return {
+    flags: flags.filter(({ operandsBefore }) => !isInPrompt(operandsBefore)).map(({ words }) => words),
+    operands,
+  };
+}
+
+function fits(operands: readonly string[], allowed: number | readonly string[]): boolean {
+  return typeof allowed === "number" ? operands.length <= allowed : !operands[0] || allowed.includes(operands[0]);
+}
+
+/** Entries for `Grammar.subcommands`, for several names at once. */
+export function taking(allowed: number | string, names: string): [string, number | string[]][] {
+  return words(names).map((name) => [name, typeof allowed === "number" ? allowed : words(allowed)]);
 }
 
 /** `--model` of `--model=opus`, and `-m` of `-mopus`. */

@@ -6,12 +6,27 @@ import type { ProcessDetails, ProcessInfo, ProcessTable } from "../os/processes/
 export type Match = "exact" | "title" | "guess";
 export type Activity = "working" | "waiting" | "idle";
 
+export type Role =
+  /** Has a conversation in a terminal. */
+  | "terminal"
+  /** Run by a script or an editor. */
+  | "headless"
+  /** Holds many sessions for terminal clients, and keeps them for a while after those have left. */
+  | "daemon"
+  /** Runs one session with no terminal of its own. */
+  | "background"
+  /** Shows a background session, or a list of them: `claude attach`, `claude agents`. */
+  | "viewer"
+  /** Has no session: `claude mcp`, `codex login`. */
+  | "tool";
+
 /** What an agent's command line says. */
 export interface Launch {
-  /** A `daemon` holds sessions for terminal clients; a `tool` (`claude mcp`, `codex login`) holds none. */
-  role: "terminal" | "headless" | "daemon" | "tool";
+  role: Role;
   /** The session that it was told to open. */
   sessionId?: string;
+  /** What a viewer was told to show: part of an id or of a name. */
+  target?: string;
   /** Where it was told to work. */
   directory?: string;
   /** Each flag with its values, less those that choose the session. */
@@ -35,6 +50,8 @@ export interface Client {
   launch: Launch;
   /** The folder of its sessions and settings. */
   dir: string;
+  /** It left a pid file, lock or open transcript in `dir`, so that folder is certain. */
+  isProven: boolean;
   cwd?: string;
   pane?: { id: string; socket?: string; title?: string };
 }
@@ -47,6 +64,8 @@ export interface Holding {
   note: string;
   activity?: Activity;
   activitySinceMs?: number;
+  /** For a client that never says `idle`: whether its transcript shows no turn in progress. Reads only the end. */
+  isBetweenTurns?(): boolean;
   /** Nothing has been said yet, so there is no transcript to resume. */
   empty?: boolean;
   /** Held, but not shown by this client: a worker, the thread before a /clear, or any thread of a daemon. */
@@ -54,10 +73,12 @@ export interface Holding {
 }
 
 export interface ClientKind {
-  /** Undefined if the program is not this agent. */
+  /** By its name and arguments, which count for less than the next two. Undefined if it is not this agent. */
   recognise(program: Program): Launch | undefined;
   /** Live processes that have registered in the folder, whatever their command lines look like. */
-  registered(dir: string, table: ProcessTable): { pid: number; role: Launch["role"] }[];
+  registered(dir: string, table: ProcessTable): { process: ProcessInfo; launch: Launch }[];
+  /** By a file that it has open for writing, whatever its name. Undefined if the file is not this agent's. */
+  recogniseWriter?(file: string, program: Program): { dir: string; launch: Launch } | undefined;
   /** Takes all the clients of one folder together, so that no session is given out twice by guessing. */
   identify(dir: string, clients: Client[], table: ProcessTable): Holding[];
   /** The session that `fallbackCommand` would open in a directory. */
@@ -65,6 +86,8 @@ export interface ClientKind {
   freshCommand: string[];
   fallbackCommand: string[];
   fallbackNote: string;
+  /** Added to the end of a resume command, these send a prompt as the session opens. */
+  promptArguments?(prompt: string): string[];
   /** What the foot of its screen says while a question keeps it from starting. */
   dialog: RegExp;
   /** The variables that it sets for the commands that it runs. */

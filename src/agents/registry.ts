@@ -20,3 +20,8 @@ export function agentOf({ agent }: { agent: string }): Agent {
 
 /** For messages that say how to turn the model on. */
 export const MODEL_EXAMPLE = `model: { via: "${MODEL_AGENTS[0]}" }`;
+
+/** The session in which this one's conversation goes on: itself, unless its client moved it to a new id. */
+export function finalSessionId(source: { agent: string; dir: string }, id: string): string {
+  return agentOf(source).continuedIn?.(source.dir, id) ?? id;
+}

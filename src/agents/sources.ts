@@ -14,6 +14,11 @@ export function agentDir(agent: Agent, env: Environment, home: string, cwd = "")
   return path.resolve(cwd, expandHome(moved, home), agent.homeSubfolder ?? "");
 }
 
+/** The value of the agent's variable that makes a client use this folder. */
+export function homeVariableValue({ homeSubfolder }: Agent, dir: string): string {
+  return homeSubfolder && dir.endsWith(`/${homeSubfolder}`) ? dir.slice(0, -homeSubfolder.length - 1) : dir;
+}
+
 export function defaultSources(env: Environment, home: string): Source[] {
   return AGENT_NAMES.flatMap((agent) => {
     const dirs = [agentDir(AGENTS[agent], env, home), ...(AGENTS[agent].otherDirs?.(home) ?? [])];

@@ -1,12 +1,13 @@
 // Which process holds which session, and what it is doing.
 
 import type { Activity, Match } from "../agents/client.ts";
-import { realPath } from "../os/files.ts";
+import { ifReadable } from "../base/errors.ts";
+import { realPath, statIfPresent } from "../os/files.ts";
 import { readProcessTable } from "../os/processes/read.ts";
 import type { Source } from "../sessions/session.ts";
 import { listServers } from "../tmux/servers.ts";
 import { currentSocket, knownSockets } from "../tmux/sockets.ts";
-import { recogniseAgent, surveyAgents } from "./survey.ts";
+import { recogniseAgent, type Survey, surveyAgents } from "./survey.ts";
 
 export interface LiveSession {
   agent: string;
@@ -62,23 +63,22 @@ export async function sessionInPane(sources: readonly Source[], paneId: string):
 export async function sessionOfAncestor(sources: readonly Source[]): Promise<string | undefined> {
   const table = await readProcessTable();
   const { holdings } = await surveyAgents(sources, table);
-  for (const { pid, argv } of table.lineage(process.ppid)) {
-    const held = holdings.find(({ client, background }) => client.process.pid === pid && !background);
+  for (const above of table.lineage(process.ppid)) {
+    const held = holdings.find(({ client, background }) => client.process === above && !background);
     if (held) return held.match === "exact" ? held.sessionId : undefined;
     // A daemon serves every pane, whichever client it happens to lie below.
-    if (recogniseAgent(argv)?.launch.role === "daemon") return undefined;
+    if (recogniseAgent(above)?.launch.role === "daemon") return undefined;
   }
   return undefined;
 }
 
-/** Those that a client shows come first. */
+/** Those that a pane shows come first, and those that no client shows last. */
 async function surveySessions(sources: readonly Source[]): Promise<LiveSession[]> {
-  // Some clients can only be told apart by their pane's title.
-  const { servers } = await listServers(knownSockets(), { timeoutMs: 5000 });
-  const panes = servers.flatMap((server) => server.panes);
-  const { clients, holdings } = await surveyAgents(sources, await readProcessTable(), panes);
   const dirs = new Set(sources.map(({ dir }) => realPath(dir)));
-  const shown = holdings.filter(({ background }) => !background);
+  const { clients, holdings } = await surveyWithTitles(sources, dirs);
+  const shown = holdings
+    .filter(({ background }) => !background)
+    .sort((a, b) => Number(!a.client.pane) - Number(!b.client.pane));
   const known = new Set(shown.filter(({ match }) => match !== "guess").map(({ client }) => client));
   const unknownTerminals = clients.filter((client) => client.launch.role === "terminal" && !known.has(client));
   return [...shown, ...holdings.filter(({ background }) => background)].flatMap((holding) => {
@@ -101,4 +101,21 @@ async function surveySessions(sources: readonly Source[]): Promise<LiveSession[]
       abandoned: launch.role === "daemon" && !mayBeShown,
     };
   });
+}
+
+/** Some clients show their session and activity only in their pane's title, on whichever tmux server they run in. */
+async function surveyWithTitles(sources: readonly Source[], dirs: ReadonlySet<string>): Promise<Survey> {
+  const listPanes = async (sockets: string[]) => {
+    const present = sockets.filter((socket) => ifReadable(() => statIfPresent(socket)));
+    return (await listServers(present, { timeoutMs: 5000 })).servers.flatMap((server) => server.panes);
+  };
+  const known = knownSockets();
+  const panes = await listPanes(known);
+  const table = await readProcessTable();
+  const survey = await surveyAgents(sources, table, panes);
+  const sockets = survey.clients.flatMap(({ dir, pane }) =>
+    pane?.socket && dirs.has(realPath(dir)) ? realPath(pane.socket) : [],
+  );
+  const others = await listPanes([...new Set(sockets)].filter((socket) => !known.includes(socket)));
+  return others.length > 0 ? surveyAgents(sources, table, [...panes, ...others]) : survey;
 }

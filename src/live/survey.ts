@@ -7,8 +7,8 @@ import { AGENT_NAMES, agentOf } from "../agents/registry.ts";
 import { agentDir } from "../agents/sources.ts";
 import { groupBy } from "../base/group.ts";
 import { realPath } from "../os/files.ts";
-import { identifyProgram } from "../os/processes/program.ts";
-import type { ProcessInfo, ProcessTable } from "../os/processes/table.ts";
+import { identifyProgram, isInteractiveShell } from "../os/processes/program.ts";
+import type { ProcessDetails, ProcessInfo, ProcessTable } from "../os/processes/table.ts";
 import type { Source } from "../sessions/session.ts";
 import { socketIn } from "../tmux/sockets.ts";
 
@@ -22,7 +22,7 @@ interface Sighting {
   agent: string;
   process: ProcessInfo;
   launch: Launch;
-  /** Set if it has registered in a source. */
+  /** Set if a pid file, a lock or an open transcript shows its folder. */
   dir?: string;
 }
 
@@ -32,21 +32,30 @@ export async function surveyAgents(
   panes: readonly PaneView[] = [],
 ): Promise<Survey> {
   const sightings = findSightings(sources, table);
-  const allDetails = await table.backend.inspect([...sightings.keys()]);
+  const strangers = findStrangers(panes, sightings, table);
+  const allDetails = await table.backend.inspect([...sightings.keys(), ...strangers.map(({ pid }) => pid)]);
+  for (const process of [...[...sightings.values()].map(({ process }) => process), ...strangers]) {
+    const seen = sightings.get(process.pid);
+    const writer = seen?.dir ? undefined : recogniseWriter(process, allDetails);
+    if (writer && (seen?.agent ?? writer.agent) === writer.agent) sightings.set(process.pid, writer);
+  }
+  mergeLaunchers(sightings);
+
   const panesByPid = new Map(panes.map((pane) => [pane.pid, pane]));
   const clients: Client[] = [];
-  for (const [pid, { agent, process, launch, dir: registeredIn }] of sightings) {
-    const details = allDetails.get(pid) ?? { environment: {}, openFiles: [] };
+  for (const [pid, { agent, process, launch, dir: provenDir }] of sightings) {
+    const details = allDetails.get(pid) ?? { environment: {}, openFiles: [], writtenFiles: [] };
     const { environment, cwd } = details;
     const listedPane = table.lineage(pid).flatMap((above) => panesByPid.get(above.pid) ?? [])[0];
     // With no environment to read it is another user's, unless it runs in one of our panes.
     const ours = listedPane && sources.find((source) => source.agent === agent)?.dir;
-    const dir = registeredIn ?? folderIn(environment, agentOf({ agent }), cwd) ?? ours;
+    const dir = provenDir ?? folderIn(environment, agentOf({ agent }), cwd) ?? ours;
     if (!dir) continue;
-    // The daemon stays below the pane of the client that started it, and keeps that pane's variables.
-    const pane = launch.role === "daemon" ? undefined : (listedPane ?? paneIn(environment));
+    // These stay below the pane of the client that started them, and keep that pane's variables.
+    const hasNoPane = launch.role === "daemon" || launch.role === "background";
+    const pane = hasNoPane ? undefined : (listedPane ?? paneIn(environment));
     const worksIn = cwd && launch.directory ? realPath(path.resolve(cwd, launch.directory)) : cwd;
-    clients.push({ agent, process, details, launch, dir, cwd: worksIn, pane });
+    clients.push({ agent, process, details, launch, dir, isProven: provenDir !== undefined, cwd: worksIn, pane });
   }
   clients.sort((a, b) => b.process.startMs - a.process.startMs || b.process.pid - a.process.pid);
 
@@ -58,8 +67,9 @@ export async function surveyAgents(
   return { clients, holdings };
 }
 
-export function recogniseAgent(argv: readonly string[]): { agent: string; launch: Launch } | undefined {
-  const program = identifyProgram(argv);
+/** By its name and arguments alone. */
+export function recogniseAgent(process: ProcessInfo): { agent: string; launch: Launch } | undefined {
+  const program = identifyProgram(process);
   for (const agent of AGENT_NAMES) {
     const launch = agentOf({ agent }).clients.recognise(program);
     if (launch) return { agent, launch };
@@ -67,28 +77,61 @@ export function recogniseAgent(argv: readonly string[]): { agent: string; launch
   return undefined;
 }
 
+/** What a process has registered in a source outranks what its command line says. */
 function findSightings(sources: readonly Source[], table: ProcessTable): Map<number, Sighting> {
-  const sightings = new Map<number, Sighting>();
-  for (const process of table.all) {
-    const recognised = recogniseAgent(process.argv);
-    if (recognised && recognised.launch.role !== "tool") sightings.set(process.pid, { ...recognised, process });
-  }
-  for (const { agent, dir } of sources) {
-    for (const { pid, role } of agentOf({ agent }).clients.registered(dir, table)) {
-      const process = table.get(pid);
-      if (process) sightings.set(pid, { agent, process, launch: { role, flags: [] }, ...sightings.get(pid), dir });
+  const named = table.all.flatMap((process) => {
+    const recognised = recogniseAgent(process);
+    return recognised ? { ...recognised, process } : [];
+  });
+  const registered = sources.flatMap(({ agent, dir }) =>
+    agentOf({ agent })
+      .clients.registered(dir, table)
+      .map((found) => ({ ...found, agent, dir })),
+  );
+  const byPid = new Map<number, Sighting>(
+    [...named, ...registered].map((sighting) => [sighting.process.pid, sighting]),
+  );
+  return new Map([...byPid].filter(([, { launch }]) => launch.role !== "tool"));
+}
+
+/** The panes' foreground processes that may be agents under other names. What an agent itself runs is left out. */
+function findStrangers(
+  panes: readonly PaneView[],
+  sightings: Map<number, Sighting>,
+  table: ProcessTable,
+): ProcessInfo[] {
+  const isClient = (above: ProcessInfo) => sightings.has(above.pid) && !identifyProgram(above).script;
+  return panes
+    .flatMap((pane) => table.family(pane.pid))
+    .filter(({ pid, argv, foreground }) => foreground && !isInteractiveShell(argv) && !sightings.has(pid))
+    .filter(({ pid }) => !table.lineage(pid).some(isClient));
+}
+
+/** A file that is only read (`less`, a backup) or was inherited from the parent proves nothing. */
+function recogniseWriter(process: ProcessInfo, details: ReadonlyMap<number, ProcessDetails>): Sighting | undefined {
+  const inherited = details.get(process.parentPid)?.openFiles ?? [];
+  const { writtenFiles = [], environment = {}, cwd } = details.get(process.pid) ?? {};
+  const program = identifyProgram(process);
+  for (const file of writtenFiles.filter((one) => !inherited.includes(one))) {
+    for (const agent of AGENT_NAMES) {
+      const found = agentOf({ agent }).clients.recogniseWriter?.(file, program);
+      // The transcripts may lie behind a link, so a folder that the environment names is the better one.
+      if (found) return { ...found, agent, process, dir: folderIn(environment, agentOf({ agent }), cwd) ?? found.dir };
     }
   }
-  // A launcher script and the program that it starts are one client.
+  return undefined;
+}
+
+/** A launcher script and the program that it starts are one client. */
+function mergeLaunchers(sightings: Map<number, Sighting>): void {
   for (const { agent, process, launch } of [...sightings.values()]) {
     const parent = sightings.get(process.parentPid);
     if (parent?.agent !== agent || parent.launch.role !== launch.role) continue;
     // Of a script and its subshell, which look the same, the script is the client.
     const isSubshell = process.argv.join("\0") === parent.process.argv.join("\0");
     if (isSubshell) sightings.delete(process.pid);
-    else if (identifyProgram(parent.process.argv).script && !parent.dir) sightings.delete(process.parentPid);
+    else if (identifyProgram(parent.process).script && !parent.dir) sightings.delete(process.parentPid);
   }
-  return sightings;
 }
 
 function folderIn(environment: Record<string, string>, agent: Agent, cwd = "/"): string | undefined {

@@ -9,7 +9,8 @@ const DEFAULT_TIMEOUT_MS = 30_000;
 const MAX_CALL_BYTES = 4000;
 const BATCH_OVERHEAD_BYTES = 40;
 const NO_SERVER =
-  /^(?:no server running on|error connecting to .*\((?:No such file|Connection refused)|server exited|lost server|no current target|no sessions)/m;
+  /^(?:no server running on|error connecting to .*\((?:No such file|Connection refused)|no current target|no sessions)/m;
+const HUNG_UP = /^(?:server exited|lost server|protocol version mismatch)/m;
 
 export class MissingTmux extends Failure {
   constructor() {
@@ -17,8 +18,17 @@ export class MissingTmux extends Failure {
   }
 }
 
-/** Nothing listens on the socket, or the server is on its way out. */
+/** Nothing listens on the socket, or the server has no sessions. */
 export class NoServer extends Failure {}
+
+/** The server took the call and closed it. Either it is exiting, or it is of another tmux version. */
+export class ServerHungUp extends Failure {}
+
+export class NoAnswer extends Failure {
+  constructor(socket: string) {
+    super(`The tmux server on ${socket} does not answer. Check that it is not stopped.`);
+  }
+}
 
 export interface TmuxOptions {
   timeoutMs?: number;
@@ -49,6 +59,10 @@ export async function runTmux(connection: Connection, batch: Batch): Promise<str
   const { output, error } = await callTmux(connection, batch);
   if (error === undefined) return output;
   const message = `tmux ${batch[0]?.[0]} failed on ${connection.socket}: ${error}`;
+  if (HUNG_UP.test(error)) {
+    const fix = "If tmux was upgraded, put the version that started this server first on PATH, or restart the server.";
+    throw new ServerHungUp(`${message}. ${fix}`);
+  }
   throw NO_SERVER.test(error) ? new NoServer(message) : new Failure(message);
 }
 
@@ -91,7 +105,7 @@ async function callTmux(connection: Connection, batch: Batch): Promise<BatchResu
   // Without -u and a UTF-8 locale, as under a timer, tmux prints `_` for tabs, newlines and all that is not ASCII.
   const argv = [program, "-u", "-S", socket, ...words];
   const { stdout, stderr, exitCode, timedOut } = await exec(argv, { timeoutMs, signal, env, cwd });
-  if (timedOut) throw new Failure(`The tmux server on ${socket} does not answer. Check that it is not stopped.`);
+  if (timedOut) throw new NoAnswer(socket);
   return { output: stdout, error: exitCode === 0 ? undefined : oneLine(stderr) || `exit ${exitCode}` };
 }
 

@@ -1,28 +1,57 @@
 // What a pane is doing: which program has its keyboard, and whether that is a shell at its prompt.
-import { isInteractiveShell, isShell, programName } from "../os/processes/program.ts";
+import { isInteractiveShell, isShell, isShellWrapper, programName } from "../os/processes/program.ts";
 import type { ProcessDetails, ProcessInfo, ProcessTable } from "../os/processes/table.ts";
 import { findPlainTerminals } from "../os/processes/terminal-mode.ts";
+import { runForEach } from "./command.ts";
 import type { Pane } from "./panes.ts";
 
 const LINE_EDITING_SHELL = /^(?:bash|fish|tcsh|zsh)$/;
 /** Prompt themes start their helpers while the shell starts. */
 const START_UP_MS = 5000;
+/** An empty line, or one that ends like `Name:` or `Update? [y/N]`. */
+const NO_PROMPT = /(?:^|[?:\])])\s*$/;
 
 /** The first program of the line that was typed, never one that it started. The shell itself if there is none. */
 export function foregroundProgram(panePid: number, table: ProcessTable): ProcessInfo | undefined {
-  const foregroundChild = ({ pid }: ProcessInfo) =>
-    table.children(pid).find((child) => table.family(child.pid).some(({ foreground }) => foreground));
+  return pathToForeground(panePid, table).at(-1);
+}
+
+/** The pane's shells and shell wrappers, outermost first, and then the program that was typed. */
+function pathToForeground(panePid: number, table: ProcessTable): ProcessInfo[] {
+  const nextAfter = ({ pid, argv, foreground }: ProcessInfo) => {
+    if (isShellWrapper(argv)) return table.children(pid).find((child) => isShell(programName(child.argv)));
+    if (!isInteractiveShell(argv) || foreground) return undefined;
+    return table.children(pid).find((child) => table.family(child.pid).some((below) => below.foreground));
+  };
   let current = table.get(panePid);
   if (current && runsStartCommand(current.argv)) current = table.children(panePid)[0] ?? current;
   const passed = new Set<ProcessInfo>();
-  while (current && isInteractiveShell(current.argv) && !current.foreground && !passed.has(current)) {
-    passed.add(current);
-    current = foregroundChild(current) ?? current;
-  }
-  return current;
+  for (; current && !passed.has(current); current = nextAfter(current)) passed.add(current);
+  return [...passed];
 }
 
-/** The ids of the panes in which typed text would reach a shell's prompt and nothing else. */
+/**
+ * Sets `cwd` and `tty` from the pane's shell where tmux cannot know them. It reports a shell wrapper's own, and on macOS
+ * no directory at all while the foreground job's leader is root's (`top`) or has exited (`git log | less`).
+ */
+export async function correctFromShells(panes: readonly Pane[], table: ProcessTable): Promise<void> {
+  const doubtful = panes.flatMap((pane) => {
+    const path = pane.dead ? [] : pathToForeground(pane.pid, table);
+    const wrapperAt = path.findLastIndex(({ argv }) => isShellWrapper(argv));
+    const shell = path.findLast(({ argv }) => isInteractiveShell(argv)) ?? path[0];
+    const wrapped = wrapperAt < 0 ? undefined : path[wrapperAt + 1];
+    return shell && (wrapped || pane.cwd === "") ? { pane, shell, wrapped } : [];
+  });
+  const details = await table.backend.inspect(
+    doubtful.flatMap(({ shell, wrapped = shell }) => [shell.pid, wrapped.pid]),
+  );
+  for (const { pane, shell, wrapped } of doubtful) {
+    pane.cwd = details.get(shell.pid)?.cwd ?? pane.cwd;
+    if (wrapped) pane.tty = details.get(wrapped.pid)?.input ?? pane.tty;
+  }
+}
+
+/** The ids of one server's panes in which typed text would reach a shell's prompt and nothing else. */
 export async function findIdlePanes(panes: readonly Pane[], table: ProcessTable): Promise<Set<string>> {
   const candidates = panes.flatMap((pane) => {
     const shell = foregroundProgram(pane.pid, table);
@@ -41,7 +70,19 @@ export async function findIdlePanes(panes: readonly Pane[], table: ProcessTable)
   const listening = candidates.filter((candidate) => hasKeyboard(candidate, details));
   // A shell that runs `read` or a sourced script has no child to give it away, but its line editor is off.
   const plain = await findPlainTerminals(listening.filter(({ editsLines }) => editsLines).map(({ pane }) => pane.tty));
-  return new Set(listening.filter(({ pane }) => !plain.has(pane.tty)).map(({ pane }) => pane.id));
+  // dash and ksh may have no line editor, so only their screen tells `read` from a prompt.
+  const asking = await findWithoutPrompt(listening.filter(({ editsLines }) => !editsLines).map(({ pane }) => pane));
+  return new Set(
+    listening.filter(({ pane }) => !plain.has(pane.tty) && !asking.includes(pane)).map(({ pane }) => pane.id),
+  );
+}
+
+/** The panes must be of one server. */
+async function findWithoutPrompt(panes: readonly Pane[]): Promise<Pane[]> {
+  const lines = await runForEach({ socket: panes[0]?.socket ?? "" }, panes, ({ id, cursorRow }) => [
+    ["capture-pane", "-p", "-t", id, "-S", String(cursorRow), "-E", String(cursorRow)],
+  ]);
+  return lines.filter(([, { output }]) => NO_PROMPT.test(output)).map(([pane]) => pane);
 }
 
 /** The shell of `curl ... | sh` reads a script, and a menu that a start-up file runs is no helper. */

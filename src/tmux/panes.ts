@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../base/errors.ts";
 import { statIfPresent } from "../os/files.ts";
-import { NoServer, runTmux, type TmuxOptions } from "./command.ts";
+import { NoServer, runTmux, ServerHungUp, type TmuxOptions } from "./command.ts";
 
 /** A pane option in which restore records what it has put there. */
 export const MARK_OPTION = "@agentcron-restored";
+/** A server that is exiting hangs up on its callers for a moment. One that goes on doing so is alive. */
+const HANG_UP_RETRIES_MS = [50, 150, 300, 500];
 
 const TEXT_FIELDS = {
   id: "pane_id",
@@ -23,6 +26,7 @@ const TEXT_FIELDS = {
 const NUMBER_FIELDS = {
   pid: "pane_pid",
   index: "pane_index",
+  cursorRow: "cursor_y",
   windowIndex: "window_index",
   serverPid: "pid",
   serverStart: "start_time",
@@ -62,11 +66,15 @@ export async function readServer(socket: string, options?: TmuxOptions): Promise
   // Paths and titles may hold any character, and tmux versions differ in how they print control characters.
   const separator = `~${Math.random().toString(36).slice(2)}~`;
   const format = listingFormat(separator);
-  try {
-    return parseListing(await runTmux({ ...options, socket }, [["list-panes", "-a", "-F", format]]), separator, socket);
-  } catch (error) {
-    if (error instanceof NoServer) return undefined;
-    throw error;
+  for (let attempt = 0; ; attempt++) {
+    try {
+      const listing = await runTmux({ ...options, socket }, [["list-panes", "-a", "-F", format]]);
+      return parseListing(listing, separator, socket);
+    } catch (error) {
+      if (error instanceof NoServer) return undefined;
+      if (!(error instanceof ServerHungUp) || attempt === HANG_UP_RETRIES_MS.length) throw error;
+      await sleep(HANG_UP_RETRIES_MS[attempt]);
+    }
   }
 }
 

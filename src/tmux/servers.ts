@@ -1,25 +1,75 @@
-import { describeError, isExpected } from "../base/errors.ts";
-import type { TmuxOptions } from "./command.ts";
-import type { Server } from "./panes.ts";
-import { readServer } from "./panes.ts";
+// Reads several tmux servers at once, and tells a server that has ended from one that cannot be reached.
+import path from "node:path";
+import { describeError, Failure, isExpected } from "../base/errors.ts";
+import { quoteWord } from "../base/quote.ts";
+import { realPath, statIfPresent } from "../os/files.ts";
+import { programName } from "../os/processes/program.ts";
+import { readProcessTable } from "../os/processes/read.ts";
+import { NoAnswer, type TmuxOptions } from "./command.ts";
+import { readServer, type Server } from "./panes.ts";
 
 export interface Listings {
   /** Undefined for a socket with no server. A socket that could not be read is absent. */
   bySocket: Map<string, Server | undefined>;
   servers: Server[];
-  problems: string[];
+  /** For each socket that could not be read, why not. */
+  problems: Map<string, string>;
+}
+
+export interface ListOptions extends TmuxOptions {
+  /** Once one server has answered, the others get only this much longer. */
+  patienceMs?: number;
 }
 
 /** One server that hangs or talks nonsense does not hide the others. */
-export async function listServers(sockets: readonly string[], options: TmuxOptions): Promise<Listings> {
-  const results = await Promise.allSettled(sockets.map((socket) => readServer(socket, options)));
-  const listings: Listings = { bySocket: new Map(), servers: [], problems: [] };
-  for (const [position, result] of results.entries()) {
-    if (result.status === "fulfilled") {
-      listings.bySocket.set(sockets[position] ?? "", result.value);
-      if (result.value) listings.servers.push(result.value);
-    } else if (isExpected(result.reason)) listings.problems.push(describeError(result.reason));
-    else throw result.reason;
+export async function listServers(sockets: readonly string[], options: ListOptions): Promise<Listings> {
+  const results = new Map<string, Server | undefined | Error>();
+  const giveUp = new AbortController();
+  const signal = AbortSignal.any([giveUp.signal, ...(options.signal ? [options.signal] : [])]);
+  let timer: NodeJS.Timeout | undefined;
+  // The calls that are given up on are not awaited: a stopped server keeps their pipes open.
+  await new Promise<void>((stopWaiting) => {
+    const reads = sockets.map(async (socket) => {
+      const server = await readOrExplain(socket, { ...options, signal }).catch((error: Error) => error);
+      results.set(socket, server);
+      if (server && !(server instanceof Error) && options.patienceMs !== undefined)
+        timer ??= setTimeout(stopWaiting, options.patienceMs);
+    });
+    void Promise.all(reads).then(() => stopWaiting());
+  });
+  clearTimeout(timer);
+  giveUp.abort();
+  options.signal?.throwIfAborted();
+
+  const listings: Listings = { bySocket: new Map(), servers: [], problems: new Map() };
+  for (const socket of sockets) {
+    const result = results.has(socket) ? results.get(socket) : new NoAnswer(socket);
+    if (result instanceof Error && !isExpected(result)) throw result;
+    if (result instanceof Error) listings.problems.set(socket, describeError(result));
+    else {
+      listings.bySocket.set(socket, result);
+      if (result) listings.servers.push(result);
+    }
   }
   return listings;
+}
+
+/** A cleaner of /tmp can remove the socket of a server that still runs. */
+async function readOrExplain(socket: string, options: TmuxOptions): Promise<Server | undefined> {
+  if (statIfPresent(socket)) return readServer(socket, options);
+  const pid = await findServerProcess(socket);
+  if (pid === undefined) return undefined;
+  const folder = path.dirname(socket);
+  const fix = `${statIfPresent(folder) ? "" : `mkdir -m 700 ${quoteWord(folder)} && `}kill -USR1 ${pid}`;
+  throw new Failure(`The tmux server still runs, but its socket ${socket} was removed. To get it back, run: ${fix}`);
+}
+
+async function findServerProcess(socket: string): Promise<number | undefined> {
+  const table = await readProcessTable();
+  const withPanes = table.all.filter(({ argv, pid }) => /^tmux/.test(programName(argv)) && table.children(pid)[0]);
+  if (withPanes.length === 0) return undefined;
+  const bound = await table.backend.boundSockets(withPanes.map(({ pid }) => pid));
+  const found = [...bound].find(([, paths]) => paths.some((file) => realPath(file) === realPath(socket)));
+  // A server that has started meanwhile has made the file.
+  return statIfPresent(socket) ? undefined : found?.[0];
 }

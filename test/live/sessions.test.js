@@ -30,6 +30,15 @@ describeNeeding(["tmux", "bash"], "live sessions", () => {
     expect(await sessionInPane(sourcesOf(home), "%0")).toBeUndefined();
   });
 
+  it("show what a pane's title says, also on a tmux server that only the agent's variables name", async () => {
+    const home = makeTmuxHome();
+    const other = home.server("other");
+    const pane = await (await other.window()).startAgent("codex", 1);
+    await other.tmux("select-pane", "-t", pane.id, "-T", "[ ! ] Action Required | app");
+    const sessions = await home.json("seq", "sessions");
+    expect(sessions).toMatchObject([{ session_id: sessionId(1), state: "running", activity: "waiting" }]);
+  });
+
   it("include that of an agent above this process", async () => {
     const home = makeHome();
     expect(await sessionOfAncestor(sourcesOf(home))).toBeUndefined();

@@ -57,13 +57,26 @@ describe("a listing of panes", () => {
 
 describe("a layout", () => {
   it("gives its size and its panes in order", () => {
-    expect(parseLayout("c3a1,160x48,0,0{80x48,0,0[80x24,0,0,12,80x23,0,25,3],79x48,81,0,7}")).toEqual({
+    expect(parseLayout("c3a1,160x48,0,0{80x48,0,0[80x24,0,0,12,80x23,0,25,3],79x48,81,0,7}")).toMatchObject({
       width: 160,
       height: 48,
       paneIds: ["%12", "%3", "%7"],
     });
     for (const text of ["", "tiled", "-n", `c3a1,1x1,${"0,".repeat(300_000)};`])
       expect(parseLayout(text)).toBeUndefined();
+  });
+
+  // The expected layouts, with their checksums, are tmux 3.3a's.
+  it.each([
+    ["0000,80x24,0,0{40x24,0,0,1,39x24,41,0,2,30x6,4,2,5}<30x6,4,2,5>", "020a,80x24,0,0{40x24,0,0,1,39x24,41,0,2}"],
+    [
+      "0000,80x24,0,0[9x9,-3,2,5,80x24,0,0{40x24,0,0,1,39x24,41,0,2}]<9x9,-3,2,5>",
+      "020a,80x24,0,0{40x24,0,0,1,39x24,41,0,2}",
+    ],
+    ["0000,80x24,0,0[80x24,0,0,0,30x6,4,2,5,30x6,8,4,6]<30x6,8,4,6,30x6,4,2,5>", "b25d,80x24,0,0,0"],
+  ])("of tmux 3.7 loses its floating panes: %s", (layout, tiled) => {
+    expect(parseLayout(layout)).toMatchObject({ tiled, floatingIds: expect.arrayContaining(["%5"]) });
+    expect(parseLayout(layout).paneIds).not.toContain("%5");
   });
 });
 

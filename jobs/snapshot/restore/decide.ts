@@ -2,8 +2,7 @@
 
 import path from "node:path";
 import type { AgentName } from "../../../src/agents/registry.ts";
-import { AGENTS } from "../../../src/agents/registry.ts";
-import { agentDir } from "../../../src/agents/sources.ts";
+import { AGENTS, finalSessionId } from "../../../src/agents/registry.ts";
 import { ifReadable } from "../../../src/base/errors.ts";
 import { shortHash } from "../../../src/base/hash.ts";
 import { expandHome } from "../../../src/base/paths.ts";
@@ -11,10 +10,11 @@ import type { Settings } from "../../../src/job.ts";
 import { realPath, statIfPresent } from "../../../src/os/files.ts";
 import type { Server } from "../../../src/tmux/panes.ts";
 import { currentSocket, socketHere } from "../../../src/tmux/sockets.ts";
-import { captureServer, type Scene } from "../capture.ts";
+import { captureServer } from "../capture.ts";
 import { isAgentRow, type Row, type Snapshot } from "../document.ts";
 import { isGitView } from "../programs.ts";
-import { parseCommand } from "./line.ts";
+import type { Scene } from "../scene.ts";
+import { folderOf, parseCommand } from "./shell-line.ts";
 import { type Step, startedMark } from "./step.ts";
 
 export const NEEDS_COMMANDS = "starts only with --commands";
@@ -22,6 +22,7 @@ export const NEEDS_COMMANDS = "starts only with --commands";
 export interface Choices {
   skip: readonly number[];
   commands: boolean;
+  continue?: boolean;
 }
 
 type Verdict = Pick<Step, "reason"> & Partial<Pick<Step, "keepsPane" | "unfinished">>;
@@ -36,7 +37,7 @@ export function createSteps({ rows, captured }: Snapshot, home: string): Step[] 
       key: shortHash(JSON.stringify([...origin, row.command])),
       socket: row.tmux ? socketHere(row.tmux.socket) : currentSocket(),
       directory: exists ? realPath(directory) : undefined,
-      command: parseCommand(row.command ?? ""),
+      ...followSession(row, home),
       action: "start",
       reason: "",
       keepsPane: true,
@@ -44,15 +45,25 @@ export function createSteps({ rows, captured }: Snapshot, home: string): Step[] 
   });
 }
 
+/** The conversation may have moved to a new id since the snapshot, or before it without an older release noticing. */
+function followSession(row: Row, home: string): Pick<Step, "sessionId" | "command"> {
+  const command = parseCommand(row.command ?? "");
+  const savedId = row.session_id;
+  if (!savedId || !isAgentRow(row) || !command.argv.some((word) => word.includes(savedId)))
+    return { sessionId: savedId ?? undefined, command };
+  const sessionId = finalSessionId({ agent: row.tool, dir: folderOf(command, row.tool, home) }, savedId);
+  return { sessionId, command: { ...command, argv: command.argv.map((word) => word.replace(savedId, sessionId)) } };
+}
+
 /** Turns into a skip each step that should not start. */
 export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; settings: Settings }, choices: Choices) {
   const { servers, scene, settings } = now;
   const marks = new Set(servers.flatMap(({ panes }) => panes.map(({ mark }) => mark)));
-  const savedIds = new Set(steps.map(({ row }) => row.session_id).filter(Boolean));
-  // A row with no session can only be known by its like. Each of these stands for one such row.
+  const savedIds = new Set(steps.map(({ sessionId }) => sessionId).filter(Boolean));
+  // Rows without a session id are matched to running panes by command and directory, each pane at most once.
   const running = servers
     .flatMap((server) => captureServer(server, scene))
-    .filter((row) => !savedIds.has(row.session_id));
+    .filter((row) => !savedIds.has(row.session_id ?? undefined));
   const resumedBy = new Map<string, Step>();
   const fallbacks = new Set<string>();
 
@@ -67,14 +78,17 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
   const isTaken = (step: Step, agent: AgentName, sessionId: string): Verdict | undefined => {
     const rival = resumedBy.get(sessionId);
     if (rival) return { reason: `slot ${rival.row.slot} resumes the same session` };
-    const dirs = [folderOf(step, agent, settings), ...settings.sources.map(({ dir }) => dir)].map(realPath);
-    // A daemon keeps a thread for a while after its client has gone, and hands it to the next.
-    const holding = scene.survey.holdings.find(
-      ({ client, sessionId: held }) =>
-        held === sessionId && client.launch.role !== "daemon" && dirs.includes(realPath(client.dir)),
+    const dirs = [folderOf(step.command, agent, settings.home), ...settings.sources.map(({ dir }) => dir)].map(
+      realPath,
     );
+    const holdings = scene.survey.holdings.filter(
+      ({ client, sessionId: held }) => held === sessionId && dirs.includes(realPath(client.dir)),
+    );
+    // A daemon or a background process outlives its pane, and hands its session to the next client that asks for it.
+    const holding = holdings.find(({ client: { launch } }) => launch.role !== "daemon" && launch.role !== "background");
     if (!holding) {
       resumedBy.set(sessionId, step);
+      step.outlivedPane = holdings.length > 0;
       return undefined;
     }
     const { pane, process, launch } = holding.client;
@@ -86,7 +100,10 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
   };
 
   const judgeFallback = (step: Step, agent: AgentName): Verdict | undefined => {
-    const newest = AGENTS[agent].clients.newestSession(folderOf(step, agent, settings), step.directory ?? "");
+    const newest = AGENTS[agent].clients.newestSession(
+      folderOf(step.command, agent, settings.home),
+      step.directory ?? "",
+    );
     const clash = newest && isTaken(step, agent, newest);
     return clash
       ? { reason: `its fallback would open the newest session: ${clash.reason}`, keepsPane: true }
@@ -103,7 +120,7 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
       return { reason: `only one ${row.tool} fallback starts in a directory`, keepsPane: true };
     }
     if (isFallback) fallbacks.add(scope);
-    const live = isAgentRow(row) && row.session_id ? isTaken(step, row.tool, row.session_id) : alreadyRuns(step);
+    const live = isAgentRow(row) && step.sessionId ? isTaken(step, row.tool, step.sessionId) : alreadyRuns(step);
     if (live) return live;
     if (marks.has(startedMark(step.key))) return { reason: "already started by an earlier restore" };
     return isFallback ? judgeFallback(step, row.tool) : undefined;
@@ -121,7 +138,7 @@ function judgeRow({ row, command, directory }: Step, choices: Choices): Verdict 
   if (choices.skip.includes(row.slot)) return { reason: "left out by --skip" };
   if (row.tool === "shell") return { reason: row.note || "idle shell", keepsPane: directory !== undefined };
   if (command.argv.length === 0) return { reason: "the row has no command", unfinished: true };
-  // Another program may have taken an alias for a viewer because its first step was one.
+  // Other programs save a git alias as a viewer if its first step is one, though a later step may push.
   const isUnprovenAlias =
     !row.tmux && path.basename(command.argv[0] ?? "") === "git" && !isGitView(command.argv.slice(1));
   if ((row.restore_default === false || isUnprovenAlias) && !choices.commands) {
@@ -129,8 +146,4 @@ function judgeRow({ row, command, directory }: Step, choices: Choices): Verdict 
   }
   if (directory) return undefined;
   return { reason: row.cwd ? `the directory ${row.cwd} does not exist` : "the row has no cwd", unfinished: true };
-}
-
-function folderOf({ command }: Step, agent: AgentName, { home }: Settings): string {
-  return agentDir(AGENTS[agent], Object.fromEntries(command.environment), home);
 }

@@ -3,34 +3,64 @@
 import { Failure } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
 import { formatTable } from "../../../src/base/table.ts";
+import { clip, oneLine } from "../../../src/base/text.ts";
 import type { CommandHost, WorkContext } from "../../../src/job.ts";
 import { isAgentRow } from "../document.ts";
 import { describeSnapshot, findPending } from "../pending.ts";
 import { Store, type StoredSnapshot, splitByServer } from "../store.ts";
 import { chooseFile, listPending, settle } from "./choose.ts";
+import { createSteps } from "./decide.ts";
+import type { Step } from "./step.ts";
+import { findTitles } from "./titles.ts";
+
+const MAX_TITLE_CHARS = 60;
 
 interface Output {
   json?: boolean;
   host: CommandHost;
 }
 
-export async function listSnapshots({ settings, log }: WorkContext, { json, host }: Output): Promise<void> {
+export async function listSnapshots(context: WorkContext, { json, host }: Output): Promise<void> {
+  const { settings, log } = context;
   const store = new Store(settings.llmDir, { warn: (text) => log.warn(text), readOnly: true });
   const entries = [
     ...(await findPending(store.records)).map((stored) => ({ state: "pending", stored })),
     ...(store.main ? [{ state: "latest", stored: store.main }] : []),
     ...store.history().map((stored) => ({ state: "earlier", stored })),
-  ];
-  if (json)
+  ].map((entry) => {
+    const agents = createSteps(entry.stored.snapshot, settings.home).filter(({ row }) => isAgentRow(row));
+    return { ...entry, agents };
+  });
+  const titles = findTitles(
+    entries.flatMap(({ agents }) => agents),
+    context,
+  );
+  if (json) {
+    const toSession = (step: Step) => ({
+      slot: step.row.slot,
+      tool: step.row.tool,
+      title: titles.get(step),
+      was: step.row.was,
+    });
     return printJson(
-      entries.map(({ state, stored }) => ({ state, ...toJson(stored) })),
+      entries.map(({ state, stored, agents }) => ({ state, ...toJson(stored), sessions: agents.map(toSession) })),
       host,
     );
+  }
   if (entries.length === 0) return host.print("There are no snapshots yet. `agentcron snapshot` takes one.");
-  const cells = entries.map(({ state, stored }) => [
-    state,
-    describeSnapshot(stored),
-    abbreviateHome(stored.file, settings.home),
+  const describeAgent = (step: Step) => {
+    const { tool, cwd, was } = step.row;
+    const title = titles.get(step) ?? oneLine(context.redact(`${tool} in ${cwd}`));
+    return `${clip(title, MAX_TITLE_CHARS)}${was ? ` (${was})` : ""}`;
+  };
+  const cells = entries.flatMap(({ state, stored, agents }) => [
+    [state, describeSnapshot(stored)],
+    ["", abbreviateHome(stored.file, settings.home)],
+    // There can be twenty earlier snapshots, which must not push the pending one far off the screen.
+    ...(state === "earlier" ? [agents.map(describeAgent).join("; ")] : agents.map(describeAgent)).map((line) => [
+      "",
+      line,
+    ]),
   ]);
   host.print(formatTable(cells, { wrap: true }).join("\n"));
 }

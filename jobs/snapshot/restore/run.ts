@@ -7,18 +7,19 @@ import { findIdlePanes } from "../../../src/tmux/foreground.ts";
 import type { Pane, Server } from "../../../src/tmux/panes.ts";
 import { listServers } from "../../../src/tmux/servers.ts";
 import { knownSockets } from "../../../src/tmux/sockets.ts";
-import { agentsIn, type Scene } from "../capture.ts";
+import { agentsIn } from "../capture.ts";
 import type { Snapshot } from "../document.ts";
-import { readScene } from "../look.ts";
 import { describePlace } from "../row-table.ts";
+import { readScene, type Scene } from "../scene.ts";
 import { buildPanes, type Site } from "./build.ts";
+import { commandToType, decideContinuations } from "./continue.ts";
 import { type Choices, createSteps, decide } from "./decide.ts";
 import { unwantedVariables } from "./environment.ts";
-import { typeCommand } from "./line.ts";
 import { deferTyping, findOwnPane } from "./own-pane.ts";
 import { type Addition, placeSteps } from "./place.ts";
+import { type Typing, typeLines } from "./send-lines.ts";
+import { typeCommand } from "./shell-line.ts";
 import { fail, isUnderWay, markAsUnstarted, type Step, startedMark } from "./step.ts";
-import { type Typing, typeLines } from "./type.ts";
 import { verifySteps } from "./verify.ts";
 
 /** What is to be done on one socket. */
@@ -35,16 +36,17 @@ export async function restoreSnapshot(context: WorkContext, snapshot: Snapshot, 
   const steps = createSteps(snapshot, settings.home);
   const sockets = [...new Set(steps.map(({ socket }) => socket))];
   const { servers, bySocket, problems } = await listServers(knownSockets(sockets), { signal });
-  for (const problem of problems) log.warn(problem);
+  for (const problem of problems.values()) log.warn(problem);
   const scene = await readScene(servers, settings);
   decide(steps, { servers, scene, settings }, choices);
+  if (choices.continue) decideContinuations(steps);
 
   const { home } = settings;
   const site = { signal, home, cwd: home, env: unwantedVariables(process.env), warn: (text: string) => log.warn(text) };
   const restoreSocket = async (socket: string) => {
     const own = steps.filter((step) => step.socket === socket);
     try {
-      if (problems.length > 0 && !bySocket.has(socket)) {
+      if (problems.has(socket)) {
         for (const step of own.filter(isUnderWay)) fail(step, `the tmux server on ${socket} cannot be read`);
         return;
       }
@@ -110,8 +112,15 @@ async function carryOut(
   Object.assign(own, { status: "deferred", reason: "starts in this pane when restore exits" });
 }
 
-function toTyping({ paneId = "", directory = "", command, key, pane }: Step): Typing {
-  return { paneId, directory, line: typeCommand(command), mark: startedMark(key), used: pane !== undefined };
+function toTyping(step: Step): Typing {
+  const { paneId = "", directory = "", key, pane } = step;
+  return {
+    paneId,
+    directory,
+    line: typeCommand(commandToType(step)),
+    mark: startedMark(key),
+    used: pane !== undefined,
+  };
 }
 
 function placeOf({ socket, session, windowIndex, index }: Pane): string {

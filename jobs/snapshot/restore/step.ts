@@ -1,7 +1,7 @@
 import type { Batch } from "../../../src/tmux/command.ts";
 import { MARK_OPTION, type Pane } from "../../../src/tmux/panes.ts";
 import type { Row } from "../document.ts";
-import type { Command } from "./line.ts";
+import type { Command } from "./shell-line.ts";
 
 /** What came of a start. `deferred`: it is typed into restore's own pane once restore has exited. */
 export type Status = "running" | "unconfirmed" | "dialog" | "finished" | "deferred" | "failed";
@@ -14,7 +14,14 @@ export interface Step {
   socket: string;
   /** Absolute, with links resolved, as tmux reports a pane's. Absent if it does not exist. */
   directory?: string;
+  /** The row's session, or the one that it has since continued in. */
+  sessionId?: string;
+  /** What is typed: the row's command, for that session. */
   command: Command;
+  /** A daemon or background process still holds its session, so its turn was not cut off. */
+  outlivedPane?: boolean;
+  /** With --continue, for an agent that was working: `told` to go on, or why it is not. */
+  continuation?: "told" | "guessed" | "uninterrupted" | "unsupported";
   action: "start" | "skip";
   reason: string;
   /** Its pane is wanted for the layout's sake, whether or not anything starts in it. */

@@ -7,9 +7,9 @@ import { isInteractiveShell } from "../../../src/os/processes/program.ts";
 import { runForEach } from "../../../src/tmux/command.ts";
 import { foregroundProgram } from "../../../src/tmux/foreground.ts";
 import { type Pane, readServer } from "../../../src/tmux/panes.ts";
-import { agentsIn, type Scene } from "../capture.ts";
+import { agentsIn, shownBy } from "../capture.ts";
 import { isAgentRow } from "../document.ts";
-import { readScene } from "../look.ts";
+import { readScene, type Scene } from "../scene.ts";
 import type { Site } from "./build.ts";
 import { fail, isUnderWay, markAsUnstarted, type Step } from "./step.ts";
 
@@ -79,11 +79,11 @@ function judge(step: Step, { pane, screen, scene, isSettled }: Sight & { isSettl
   else {
     const [client] = agentsIn(pane, scene);
     const { holdings } = scene.survey;
-    const shown = holdings.find((holding) => holding.client === client && !holding.background);
+    const shown = shownBy(client, scene.survey);
     const isHeld = holdings.some(({ sessionId, match }) => sessionId === shown?.sessionId && match !== "guess");
-    const isRight = !row.session_id || (shown?.sessionId === row.session_id && !shown.empty);
+    const isRight = !step.sessionId || (shown?.sessionId === step.sessionId && !shown.empty);
     if (shown?.activity === "waiting") conclude("dialog", "waiting at a dialog; answer it in its pane");
-    else if (isHeld && isRight) conclude("running", row.session_id ? "resumed" : "running");
+    else if (isHeld && isRight) conclude("running", step.sessionId ? "resumed" : "running");
     else if (isSettled) conclude("unconfirmed", "running, but has not shown which session it holds");
   }
 }

@@ -6,6 +6,7 @@ import type { Agent } from "../agent.ts";
 import { askClaude } from "./ask.ts";
 import { findWorkerFile, listTranscripts, sessionAt } from "./files.ts";
 import { createParser, titleIn } from "./parser.ts";
+import { continuedIn } from "./process/background.ts";
 import { claudeClients } from "./process/clients.ts";
 
 const DEFAULT_RETENTION_DAYS = 30;
@@ -18,6 +19,7 @@ export const claude: Agent = {
   sessionVariable: "CLAUDE_CODE_SESSION_ID",
   keyVariables: /^(?:ANTHROPIC|CLAUDE)_.*(?:KEY|TOKEN)$/,
   resumeCommand: (id) => ["claude", "--resume", id],
+  continuedIn,
   retention(dir) {
     const file = path.join(dir, "settings.json");
     const setting = "cleanupPeriodDays";

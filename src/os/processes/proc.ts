@@ -33,6 +33,12 @@ export const procBackend: ProcessBackend = {
     }
     return holders;
   },
+
+  async boundSockets(pids) {
+    const lines = readText("/proc/net/unix").matchAll(/^(?:\S+ +){6}(\d+) (\/.*)$/gm);
+    const paths = new Map([...lines].map(([, inode, file]) => [`socket:[${inode}]`, file]));
+    return new Map(pids.map((pid) => [pid, readDetails(pid).openFiles.flatMap((link) => paths.get(link) ?? [])]));
+  },
 };
 
 export function parseStat(stat: string, bootMs: number): Omit<ProcessInfo, "argv"> | undefined {
@@ -66,11 +72,15 @@ function readDetails(pid: number): ProcessDetails {
   const link = (name: string) => attempt(() => fs.readlinkSync(`/proc/${pid}/${name}`));
   const assignments = splitAtNul(readText(`/proc/${pid}/environ`));
   const descriptors = attempt(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? [];
+  // A descriptor's link has the permissions that the file was opened with.
+  const isWritten = (descriptor: string) =>
+    attempt(() => fs.lstatSync(`/proc/${pid}/fd/${descriptor}`).mode & fs.constants.S_IWUSR);
   return {
     cwd: link("cwd"),
     input: link("fd/0"),
     environment: Object.fromEntries(assignments.map((assignment) => assignment.split(/=(.*)/s, 2))),
     openFiles: descriptors.flatMap((descriptor) => link(`fd/${descriptor}`) ?? []),
+    writtenFiles: descriptors.filter(isWritten).flatMap((descriptor) => link(`fd/${descriptor}`) ?? []),
   };
 }
 

@@ -1,9 +1,12 @@
 import path from "node:path";
+import type { ProcessInfo } from "./table.ts";
 
 /** A command line as its user thinks of it: `node /usr/bin/vite dev` is `vite` with the argument `dev`. */
 export interface Program {
   name: string;
   args: string[];
+  /** An argument with spaces reads as several. */
+  splitAtSpaces?: boolean;
   /** Set if the program is a script: its path as given, and what runs it. */
   script?: { path: string; interpreter: string };
 }
@@ -27,15 +30,25 @@ export function isInteractiveShell(argv: readonly string[]): boolean {
   return isShell(programName(argv)) && firstOperand(argv, SHELL_VALUE_FLAGS) < 0 && !argv.includes("-s");
 }
 
-export function identifyProgram(argv: readonly string[]): Program {
+/**
+ * Kiro CLI, Amazon Q and Fig replace a pane's shell with a wrapper named like `zsh (kiro-cli-term)`, which runs the
+ * real shell on a second terminal.
+ */
+export function isShellWrapper(argv: readonly string[]): boolean {
+  const [, shell = ""] = /^(\S+) \([\w-]*term\)(?: |$)/.exec(argv.join(" ")) ?? [];
+  return isShell(programName([shell]));
+}
+
+export function identifyProgram({ argv, splitAtSpaces }: Pick<ProcessInfo, "argv" | "splitAtSpaces">): Program {
   const name = programName(argv);
-  const plain = { name, args: argv.slice(1) };
+  const plain = { name, args: argv.slice(1), splitAtSpaces };
   if (!isShell(name) && !INTERPRETER.test(name)) return plain;
   const position = firstOperand(argv, isShell(name) ? SHELL_VALUE_FLAGS : INTERPRETER_VALUE_FLAGS);
   const script = argv[position];
   const inlineCode = isShell(name) ? /^-[a-z]*c[a-z]*$/ : /^(?:-[cep]|--eval|--print)$/;
   if (script === undefined || argv.slice(1, position).some((flag) => inlineCode.test(flag))) return plain;
-  return { name: path.basename(script), args: argv.slice(position + 1), script: { path: script, interpreter: name } };
+  const args = argv.slice(position + 1);
+  return { ...plain, name: path.basename(script), args, script: { path: script, interpreter: name } };
 }
 
 function firstOperand(argv: readonly string[], valueFlags: Set<string>): number {

@@ -11,8 +11,9 @@ export interface ProcessInfo {
   /** Clock ticks from boot to its start, which tell it from an earlier process with its pid. Linux only. */
   startTicks?: string;
   cpuMs: number;
-  /** On macOS a line split at its spaces, so that an argument with a space reads as two. */
   argv: string[];
+  /** `argv` is a line split at its spaces, as on macOS, so an argument with a space reads as two. */
+  splitAtSpaces?: boolean;
 }
 
 /** What costs extra to find out. Parts that we may not see are empty. */
@@ -22,6 +23,8 @@ export interface ProcessDetails {
   input?: string;
   environment: Record<string, string>;
   openFiles: string[];
+  /** Those of `openFiles` that it has open for writing. */
+  writtenFiles: string[];
 }
 
 export interface ProcessBackend {
@@ -30,6 +33,8 @@ export interface ProcessBackend {
   inspect(pids: number[]): Promise<Map<number, ProcessDetails>>;
   /** Who holds an flock on each file, found without taking it. Empty where the system does not say. */
   lockHolders(files: string[]): Map<string, number>;
+  /** The paths that each process's Unix sockets were bound to, also if the files have since been removed. */
+  boundSockets(pids: number[]): Promise<Map<number, string[]>>;
 }
 
 export class ProcessTable {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { finalSessionId } from "../../../src/agents/registry.ts";
 import { surveyAgents } from "../../../src/live/survey.ts";
 import { makeHome } from "../../support/home.js";
 import { makeTable } from "../../support/tmux/process-table.js";
@@ -19,10 +20,15 @@ function setUp() {
     /** What each pid holds, as `<session number> <match>`. */
     async held(...entries) {
       const table = makeTable(entries.map((entry) => ({ argv: ["claude"], details, ...entry })));
-      const { holdings } = await surveyAgents([{ agent: "claude", dir }], table);
+      const panes = entries.filter(({ title }) => title).map(({ pid, title }) => ({ id: `%${pid}`, pid, title }));
+      const { holdings } = await surveyAgents([{ agent: "claude", dir }], table, panes);
       const describeHolding = ({ sessionId: id, match, activity, empty }) =>
         [Number.parseInt(id, 10), match, activity, empty && "empty"].filter(Boolean).join(" ");
-      return Object.fromEntries(holdings.map((holding) => [holding.client.process.pid, describeHolding(holding)]));
+      return Object.fromEntries(
+        holdings
+          .filter(({ background }) => !background)
+          .map((holding) => [holding.client.process.pid, describeHolding(holding)]),
+      );
     },
   };
 }
@@ -64,6 +70,14 @@ describe("a Claude Code client", () => {
       10: "1 exact",
       12: "3 exact",
     });
+  });
+
+  it("is interactive if its pid file says so, whatever its prompt looks like on macOS", async () => {
+    const { dir, details, pidFile } = setUp();
+    pidFile(10, 1);
+    const table = makeTable([{ pid: 10, argv: "claude explain mkdir -p".split(" "), splitAtSpaces: true, details }]);
+    const { clients } = await surveyAgents([{ agent: "claude", dir }], table);
+    expect(clients.map(({ launch }) => launch.role)).toEqual(["terminal"]);
   });
 
   it("is followed past a /clear that its pid file missed", async () => {
@@ -115,5 +129,72 @@ describe("a Claude Code client", () => {
     writeRows(`${dir}/projects/-${"a".repeat(199)}-ibzssv/${sessionId(1)}.jsonl`, [{ cwd: details.cwd }]);
     writeRows(`${dir}/sessions/10.json`, [{ sessionId: "; touch x" }]);
     expect(await held({ pid: 10 })).toEqual({ 10: "1 guess" });
+  });
+});
+
+const said = { type: "user", cwd: CWD, message: { content: "Hello" } };
+const movedTo = (number) => ({ type: "continued-in", continuedInSessionId: sessionId(number) });
+const job = (name, status) => ({ kind: "bg", jobId: name.padEnd(8, "0"), name, status });
+
+describe("a background session", () => {
+  function setUpJobs() {
+    const scene = setUp();
+    scene.transcript(1, { rows: [said, movedTo(2)] });
+    for (const number of [2, 3, 4]) scene.transcript(number);
+    scene.pidFile(10, 1, { parkedJobId: "first000", status: "idle" });
+    scene.pidFile(20, 2, job("first", "busy"));
+    scene.pidFile(21, 3, job("second", "waiting"));
+    scene.pidFile(22, 5, { ...job("spare"), spare: true });
+    const helper = (pid, name) => ({ pid, parentPid: 10, argv: ["claude", name] });
+    const jobs = [helper(19, "bg-pty-host"), ...[20, 21, 22].map((pid) => helper(pid, "bg-spare"))];
+    return { ...scene, jobs };
+  }
+
+  it("is shown by the client that parked it and by `claude attach`, and no helper holds any other", async () => {
+    const { held, jobs } = setUpJobs();
+    const attach = (pid, target) => ({ pid, argv: ["/bin/claude.exe", "attach", target] });
+    expect(
+      await held({ pid: 10, title: "first" }, attach(11, "second00"), attach(12, "ECON"), attach(13, "x"), ...jobs),
+    ).toEqual({
+      10: "2 exact working",
+      11: "3 exact waiting",
+      12: "3 exact waiting",
+      20: "2 exact working",
+      21: "3 exact waiting",
+    });
+  });
+
+  it("is known by the pane's title once the user has opened it from the list", async () => {
+    const { held, jobs } = setUpJobs();
+    const list = (pid, title) => ({ pid, title, argv: ["claude", "agents"] });
+    const holdings = await held({ pid: 10, title: "✳ second" }, list(11, "first"), list(12, "claude agents"), ...jobs);
+    expect([holdings[10], holdings[11], holdings[12]]).toEqual(["3 title waiting", "2 title working", undefined]);
+  });
+
+  it("is still found after its process has died: by the old transcript, or by its job's folder", async () => {
+    const { dir, held } = setUpJobs();
+    expect(await held({ pid: 10 })).toEqual({ 10: "2 exact" });
+    writeRows(`${dir}/jobs/first000/state.json`, [{ sessionId: sessionId(2), resumeSessionId: sessionId(4) }]);
+    expect(await held({ pid: 10 })).toEqual({ 10: "4 exact" });
+  });
+});
+
+describe("the session that a conversation continued in", () => {
+  const exit = { type: "user", message: { content: "<command-name>/exit</command-name>" } };
+  it.each([
+    ["is the last of several moves", { 1: [said, movedTo(2)], 2: [said, movedTo(3)], 3: [said] }, 3],
+    [
+      "is found after the old one was opened and left",
+      { 1: [said, movedTo(2), exit, { type: "cost-state" }], 2: [said] },
+      2,
+    ],
+    ["is the old one if the user went on there", { 1: [said, movedTo(2), said], 2: [said] }, 1],
+    ["is the old one if the new one has gone", { 1: [said, movedTo(2)] }, 1],
+    ["is itself if there is no transcript", {}, 1],
+    ["is found though the moves form a ring", { 1: [movedTo(2)], 2: [movedTo(1)] }, 2],
+  ])("%s", (_, transcripts, expected) => {
+    const { dir, transcript } = setUp();
+    for (const [number, rows] of Object.entries(transcripts)) transcript(number, { rows });
+    expect(finalSessionId({ agent: "claude", dir }, sessionId(1))).toBe(sessionId(expected));
   });
 });

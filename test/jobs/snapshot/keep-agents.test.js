@@ -24,6 +24,12 @@ it("keeps every agent in its own pane, in whatever order they and their panes di
   );
 });
 
+it("keeps what an agent was doing once it no longer says", () => {
+  const before = [0, 1].map((pane) => ({ ...agent(pane, `id${pane}`), was: "working" }));
+  const now = [agent(0, "id0"), { ...agent(1, "id1"), was: "idle" }];
+  expect(keepAgents(before, now).map(({ was }) => was)).toEqual(["working", "idle"]);
+});
+
 it("lists once an agent that was resumed in another pane", () => {
   const now = [{ tool: "shell", session_id: null, tmux: place(0) }, agent(1, "id0")];
   expect(keepAgents([agent(0, "id0")], now)).toEqual(now);

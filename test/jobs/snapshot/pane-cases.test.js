@@ -65,6 +65,9 @@ describe("the row for a pane", () => {
     [[["bat", "--language", "json"]], "bat"],
     [[["/usr/bin/python3", "/usr/bin/ipython"]], "ipython"],
     [[["node", "/usr/bin/claude", "-p", "x"]], "claude"],
+    [[["claude", "agents"]], "claude"],
+    [[["claude", "attach", "gone"]], "claude"],
+    [[["codex", "debug", "a-later-subcommand"]], "codex"],
     [[["codex", "app-server", "--managed-daemon"]], "codex"],
     [[["mysql --password=hunter2"]], "mysql"],
   ])("names the program and no more for %j", async (argvs, name) => {
@@ -79,6 +82,35 @@ describe("the row for a pane", () => {
       { parent: 2, argv: ["python3", "-m", "http.server"], foreground: true },
     ];
     expect(await captureRow(processes)).toMatchObject({ command: "python3 -m http.server", restore_default: false });
+  });
+
+  it.each([
+    ["codex review this branch", "codex"],
+    ["codex update the readme", "codex"],
+    ["codex help me with the parser", "codex"],
+    ["codex debug the login", "codex"],
+    ["claude why does mkdir -p fail", "claude"],
+    ["claude install the hooks", "claude"],
+    ["codex exec fix the tests", "shell"],
+    ["codex review --uncommitted", "shell"],
+    ["codex mcp add docs", "shell"],
+    ["claude -p sum this up", "shell"],
+    ["claude sum this up -p", "shell"],
+    ["claude mcp serve", "shell"],
+  ])("on macOS, where a prompt reads as many words, is `%s` a %s row", async (line, tool) => {
+    const processes = typed(line.split(" ")).map((entry) => ({ ...entry, splitAtSpaces: true }));
+    expect(await captureRow(processes)).toSatisfy((row) => row.tool === tool && !row.dropped_flags);
+  });
+
+  it("looks through a wrapper that runs the shell on a second terminal, but not into an editor's", async () => {
+    const below = (argv) => [
+      { parent: null, argv, foreground: true },
+      { parent: 0, argv: ["/bin/zsh", "--login"], foreground: false },
+      { parent: 1, argv: ["htop"], foreground: true },
+    ];
+    expect(await captureRow(below(["zsh (qterm)"]))).toMatchObject({ command: "htop" });
+    expect(await captureRow(below(["zsh", "(kiro-cli-term)"]))).toMatchObject({ command: "htop" });
+    expect(await captureRow(below(["vim"]))).toMatchObject({ note: "not captured: vim" });
   });
 
   it("leaves out an agent that another agent started", async () => {

@@ -1,6 +1,9 @@
+import { once } from "node:events";
+import fs from "node:fs";
+import net from "node:net";
 import { execa } from "execa";
 import fc from "fast-check";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { parseEnvironments, parseLsof, parsePs, psBackend } from "../../../src/os/processes/ps.ts";
 import { makeHome, until } from "../../support/home.js";
 import { describeNeeding } from "../../support/needs.js";
@@ -22,7 +25,11 @@ n/Users/dev/caf\\xc3\\xa9 app
 ftxt
 n/usr/bin/less
 f3
+ar
 n/Users/dev/a\\nb
+f5
+aw
+n/Users/dev/log
 f4
 n->0x1f
 p960
@@ -44,10 +51,35 @@ describe("macOS's listings", () => {
     expect([agent.state, rest]).toEqual(["stopped", []]);
   });
 
+  it.each([
+    [
+      "/Applications/My Tools/codex resume a",
+      "/Applications/My Tools/codex",
+      ["/Applications/My Tools/codex", "resume", "a"],
+    ],
+    [
+      "node /Users/dev/Library/Application Support/fnm/codex a",
+      "node",
+      ["node", "/Users/dev/Library/Application Support/fnm/codex", "a"],
+    ],
+    ["/bin/sh /usr/bin/sh x", "/bin/sh", ["/bin/sh", "/usr/bin/sh", "x"]],
+    ["npm run dev", "npm run dev", ["npm", "run", "dev"]],
+  ])("keep the spaces in the program's path of `%s`", (args, comm, argv) => {
+    const line = `  950   901   950   950 S+     0:03.50 Fri Dec 25 09:05:07 2026     ${args}`;
+    expect(parsePs(line, `  950 ${comm}\n`)[0].argv).toEqual(argv);
+  });
+
   it("give directories and open files, unescaped", () => {
     expect([...parseLsof(LSOF)]).toEqual([
-      [950, { cwd: "/Users/dev/café app", openFiles: ["/Users/dev/a\nb"] }],
-      [960, { cwd: "/", openFiles: [] }],
+      [
+        950,
+        {
+          cwd: "/Users/dev/café app",
+          openFiles: ["/Users/dev/a\nb", "/Users/dev/log"],
+          writtenFiles: ["/Users/dev/log"],
+        },
+      ],
+      [960, { cwd: "/", openFiles: [], writtenFiles: [] }],
     ]);
   });
 
@@ -103,6 +135,25 @@ describeNeeding(["ps", "lsof"], "this machine's ps and lsof", () => {
     expect(entry.parentPid).toBe(process.pid);
     expect(Math.abs(entry.startMs - Date.now())).toBeLessThan(120_000);
     const details = (await psBackend.inspect([child.pid])).get(child.pid);
-    expect(details).toMatchObject({ cwd: home.dir, openFiles: expect.arrayContaining([home.at("open")]) });
+    expect(details).toMatchObject({ cwd: home.dir, writtenFiles: [home.at("open")] });
+  });
+
+  it("keep arguments that are not ASCII, whatever the locale variables say", async () => {
+    for (const name of ["LANG", "LC_ALL", "LC_MESSAGES"]) vi.stubEnv(name, "en_XX.UTF-8");
+    const child = execa("sh", ["-c", "read x", "café"], { reject: false });
+    onTestFinished(() => {
+      child.stdin.end();
+      vi.unstubAllEnvs();
+    });
+    expect((await psBackend.list()).find(({ pid }) => pid === child.pid).argv.at(-1)).toBe("café");
+  });
+
+  it("name a socket whose file was removed", async () => {
+    const socket = makeHome().at("socket");
+    const server = net.createServer().listen(socket);
+    onTestFinished(() => server.close());
+    await once(server, "listening");
+    fs.rmSync(socket);
+    expect((await psBackend.boundSockets([process.pid])).get(process.pid)).toContain(socket);
   });
 });

@@ -7,6 +7,7 @@ export function makeTable(entries) {
   const detailsOf = (pid) => ({
     environment: {},
     openFiles: [],
+    writtenFiles: [],
     ...entries.find((entry) => entry.pid === pid).details,
   });
   const holders = new Map(entries.flatMap(({ pid, locks = [] }) => locks.map((file) => [file, pid])));

@@ -1,7 +1,9 @@
 import { describeTime } from "../../../base/time.ts";
+import { identifyProgram } from "../../../os/processes/program.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
 import type { Client, ClientKind, Holding } from "../../client.ts";
-import { recognise } from "./launch.ts";
+import { continuedIn, findShown } from "./background.ts";
+import { readLaunch, recognise } from "./launch.ts";
 import { type PidFile, readPidFiles } from "./pid-files.ts";
 import { clearedAtMs, couldBelongTo, Projects, wasLeft } from "./projects.ts";
 
@@ -11,15 +13,17 @@ const HANDOVER_MS = 5000;
 export const claudeClients: ClientKind = {
   recognise,
   registered: (dir, table) =>
-    readPidFiles(dir, table)
-      .filter(({ live }) => live)
-      .map(({ pid, interactive }) => ({ pid, role: interactive ? "terminal" : "headless" })),
+    readPidFiles(dir, table).flatMap(({ pid, live, role }) => {
+      const process = live && table.get(pid);
+      return process ? { process, launch: { ...readLaunch(identifyProgram(process)), role } } : [];
+    }),
   identify,
   newestSession: (dir, cwd) =>
     new Projects(dir).filedUnder(cwd).find((file) => couldBelongTo(file, cwd, { headless: false }))?.stem,
   freshCommand: ["claude"],
   fallbackCommand: ["claude", "--continue"],
   fallbackNote: "no transcript; --continue picks newest in cwd",
+  promptArguments: (prompt) => ["--", prompt],
   dialog:
     /enter to (?:confirm|continue)|trust (?:this|the files in this) folder|select login method|choose the text style/i,
   ownVariables:
@@ -41,13 +45,23 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
     });
   };
 
+  const folder = { dir, projects, jobs: pidFiles.filter(({ live, role }) => live && role === "background") };
   matchBy((client) => {
     const pidFile = pidFiles.find(({ pid, live }) => live && pid === client.process.pid);
+    if (pidFile?.parkedJobId || client.launch.role === "viewer") {
+      const shown = findShown(client, pidFile, folder);
+      // Until the old transcript says where it went on, that session has not stopped.
+      const old = pidFile?.sessionId;
+      if (old && old !== shown?.sessionId && continuedIn(dir, old, projects) === old)
+        holdings.push({ client, sessionId: old, match: "exact", note: "pid file", background: true });
+      return shown;
+    }
     if (!pidFile) return undefined;
     client.cwd = pidFile.cwd ?? client.cwd;
     const spokenFor = (id: string) => taken.has(id) || pidFiles.some(({ sessionId }) => sessionId === id);
     return crossCheck(client, pidFile, { projects, spokenFor });
   });
+  unmatched = unmatched.filter(({ launch }) => launch.role !== "viewer");
   matchBy((client) => {
     const { sessionId } = client.launch;
     if (!sessionId || taken.has(sessionId)) return undefined;

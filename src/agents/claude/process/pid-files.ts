@@ -1,16 +1,18 @@
 // Claude Code describes each running client in <config>/sessions/<pid>.json. SIGKILL leaves the file behind.
 import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
-import { asNumber, asString, parseObject } from "../../../base/json.ts";
+import { asNumber, asString, type JsonObject, parseObject } from "../../../base/json.ts";
 import { listFolder, readDocument, statIfPresent } from "../../../os/files.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
 import { asSessionId } from "../../arguments.ts";
-import type { Activity } from "../../client.ts";
+import type { Activity, Role } from "../../client.ts";
 
 const ACTIVITIES = new Map<unknown, Activity>([
   ["busy", "working"],
   ["waiting", "waiting"],
   ["idle", "idle"],
+  // The turn is over, and a background command still runs.
+  ["shell", "idle"],
 ]);
 /** `ps` gives start times in whole seconds. */
 const CLOCK_SLACK_MS = 2000;
@@ -20,7 +22,13 @@ export interface PidFile {
   /** The process that wrote it still runs. */
   live: boolean;
   sessionId: string;
-  interactive: boolean;
+  role: Role;
+  /** The session's name, which a pane that shows it has in its title. */
+  name?: string;
+  /** A background session's id for `claude attach`. It stays the same after /clear. */
+  jobId?: string;
+  /** The job that this client moved its conversation to. `sessionId` still names the old session. */
+  parkedJobId?: string;
   cwd?: string;
   activity?: Activity;
   activitySinceMs?: number;
@@ -48,10 +56,19 @@ function readPidFile(file: string, table: ProcessTable): PidFile | undefined {
     pid,
     live,
     sessionId,
-    interactive: (fields.kind ?? "interactive") === "interactive" && (fields.entrypoint ?? "cli") === "cli",
+    role: roleOf(fields),
+    name: asString(fields.name),
+    jobId: asString(fields.jobId),
+    parkedJobId: asString(fields.parkedJobId),
     cwd: asString(fields.cwd),
     activity: ACTIVITIES.get(fields.status),
     activitySinceMs: asNumber(fields.statusUpdatedAt),
     updatedMs: asNumber(fields.updatedAt),
   };
+}
+
+function roleOf({ kind = "interactive", entrypoint = "cli", spare }: JsonObject): Role {
+  // A spare is started ahead of time, and has no conversation yet.
+  if (kind === "bg") return spare === true ? "tool" : "background";
+  return kind === "interactive" && entrypoint === "cli" ? "terminal" : "headless";
 }

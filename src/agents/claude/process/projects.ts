@@ -3,13 +3,13 @@ import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
 import { asObject, asString } from "../../../base/json.ts";
 import { listFolder } from "../../../os/files.ts";
-import { findInHead, readRows } from "../../../sessions/rows.ts";
+import { findInHead } from "../../../sessions/rows.ts";
 import { describeFile, type TranscriptFile, walkTranscripts } from "../../../sessions/transcript-files.ts";
 import { asSessionId } from "../../arguments.ts";
+import { readTail } from "../../tail.ts";
 
 /** Longer folder names are cut here and given a hash. */
 const MAX_FOLDER_NAME = 200;
-const TAIL_BYTES = 16 * 1024;
 
 export class Projects {
   readonly #root: string;
@@ -66,8 +66,7 @@ export function clearedAtMs(file: TranscriptFile): number | undefined {
 
 /** A client writes its totals as it leaves a session. */
 export function wasLeft(file: TranscriptFile): boolean {
-  const tail = ifReadable(() => [...readRows(file.path, Math.max(0, file.bytes - TAIL_BYTES))]);
-  return tail?.at(-1)?.type === "cost-state";
+  return readTail(file.path).at(-1)?.type === "cost-state";
 }
 
 function folderName(cwd: string): string {

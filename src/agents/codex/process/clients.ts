@@ -1,8 +1,9 @@
 import { describeTime } from "../../../base/time.ts";
+import { identifyProgram } from "../../../os/processes/program.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
 import type { Client, ClientKind, Holding } from "../../client.ts";
-import { recognise } from "./launch.ts";
-import { findLockHolders, Threads } from "./threads.ts";
+import { readHolderLaunch, recognise } from "./launch.ts";
+import { findLockHolders, folderOfThreadFile, Threads } from "./threads.ts";
 import { parseTitle, showsName, titleAdvice } from "./title.ts";
 
 type Finding = Pick<Holding, "sessionId" | "match" | "note" | "empty">;
@@ -14,7 +15,20 @@ const MATCHERS: Matcher[] = [byTitleId, byOpenFiles, byUniqueName, byArguments, 
 
 export const codexClients: ClientKind = {
   recognise,
-  registered: (dir, table) => [...findLockHolders(dir, table).values()].map((pid) => ({ pid, role: "headless" })),
+  registered: (dir, table) =>
+    [...findLockHolders(dir, table).values()].flatMap((pid) => {
+      const process = table.get(pid);
+      if (!process) return [];
+      const program = identifyProgram(process);
+      // Under an unknown name and away from any keyboard, it is some other program's engine.
+      const isEmbedded = !recognise(program) && !process.foreground;
+      const launch = readHolderLaunch(program);
+      return { process, launch: isEmbedded && launch.role === "terminal" ? { ...launch, role: "headless" } : launch };
+    }),
+  recogniseWriter(file, program) {
+    const dir = folderOfThreadFile(file);
+    return dir ? { dir, launch: readHolderLaunch(program) } : undefined;
+  },
   identify,
   newestSession(dir, cwd) {
     const threads = new Threads(dir);
@@ -23,6 +37,7 @@ export const codexClients: ClientKind = {
   freshCommand: ["codex"],
   fallbackCommand: ["codex", "resume", "--last"],
   fallbackNote: "no matching rollout for cwd",
+  promptArguments: (prompt) => ["--", prompt],
   dialog: /\benter (?:to )?(?:continue|confirm)\b|do you trust|sign in with chatgpt/i,
   ownVariables: /^CODEX_(?:CI|VERSION|(?:THREAD|SESSION|TOOL_CALL)_ID|(?:MANAGED|SANDBOX|APPLY_PATCH)\w*)$/,
   advice: titleAdvice,
@@ -45,7 +60,8 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
       if (shown.has(client) || role === "daemon" || (role === "headless" && matcher !== byOpenFiles)) continue;
       const finding = matcher(client, threads, taken);
       if (!finding) continue;
-      shown.set(client, { client, activity: titleOf(client).activity, ...finding });
+      const isBetweenTurns = () => threads.isBetweenTurns(finding.sessionId, client.process.startMs);
+      shown.set(client, { client, activity: titleOf(client).activity, isBetweenTurns, ...finding });
       taken.add(finding.sessionId);
     }
   }

@@ -1,37 +1,59 @@
 import type { Program } from "../../../os/processes/program.ts";
-import { asSessionId, flagName, flagValue, type Grammar, parseArguments, words } from "../../arguments.ts";
-import type { Launch } from "../../client.ts";
+import { asSessionId, flagName, flagValue, type Grammar, parseArguments, taking, words } from "../../arguments.ts";
+import type { Launch, Role } from "../../client.ts";
 
 const GRAMMAR: Grammar = {
   oneValue: words(`-a --ask-for-approval --add-dir -c --config -C --cd --color --disable --enable --env --listen
     --local-provider -m --model -o --output-last-message --output-schema -p --profile --remote --remote-auth-token-env
     -s --sandbox`),
   manyValues: ["-i", "--image"],
+  subcommands: new Map([
+    ...taking(0, "agents doctor exec-server logout mcp-server migrate-nfs-db migrate-rollouts proto queue update"),
+    ...taking(1, "a app apply archive completion delete help review unarchive"),
+    ...taking(Number.POSITIVE_INFINITY, "e exec fork resume"),
+    ...taking("daemon generate-json-schema generate-ts proxy", "app-server"),
+    ...taking("apply diff exec list status", "cloud"),
+    ...taking("app-server models prompt-input", "debug"),
+    ...taking("disable enable list", "features"),
+    ...taking("status", "login"),
+    ...taking("add get list login logout marketplace remove", "mcp plugin"),
+    ...taking("pair start stop", "remote-control"),
+    ...taking("linux macos uninstall", "sandbox"),
+  ]),
 };
 /** An `app-server` other than the shared daemon belongs to an editor or a desktop app. */
 const HEADLESS_SUBCOMMANDS = words("app-server e exec mcp-server proto review");
-const TOOL_SUBCOMMANDS =
-  words(`a agents app apply archive cloud completion debug delete doctor exec-server features help
-  login logout mcp migrate-nfs-db migrate-rollouts plugin queue remote-control sandbox unarchive update`);
 const SESSION_FLAGS = words("--last --all --include-non-interactive -C --cd");
-/** Older npm packages name the binary for its platform. */
-const BINARY_NAME = /^codex(?:-(?:x86_64|aarch64)-[\w-]+)?$/;
+/** Older npm packages name the binary for its platform, and Nix packages for being wrapped. */
+const BINARY_NAME = /^\.?codex(?:-(?:(?:x86_64|aarch64)-[\w-]+|raw|unwrapped|wrapped))?$/;
 
-export function recognise({ name, args, script }: Program): Launch | undefined {
-  if (!BINARY_NAME.test(name) && !script?.path.endsWith("/@openai/codex/bin/codex.js")) return undefined;
-  const { flags, operands } = parseArguments(args, GRAMMAR);
-  const resumeAt = operands.slice(0, 2).indexOf("resume");
+export function recognise(program: Program): Launch | undefined {
+  const isCodex = BINARY_NAME.test(program.name) || program.script?.path.endsWith("/@openai/codex/bin/codex.js");
+  return isCodex ? readLaunch(program) : undefined;
+}
+
+/** For a process that has a thread's lock or rollout open, and so is Codex whatever it is called. */
+export function readHolderLaunch(program: Program): Launch {
+  const launch = readLaunch(program);
+  return launch.role === "tool" ? { ...launch, role: program.splitAtSpaces ? "terminal" : "headless" } : launch;
+}
+
+function readLaunch(program: Program): Launch {
+  const { flags, subcommand, operands } = parseArguments(program, GRAMMAR);
+  const [verb, id] = subcommand === "resume" ? [subcommand, ...operands] : operands;
   return {
-    role: roleOf(operands, flags.map(flagName)),
-    sessionId: resumeAt < 0 ? undefined : asSessionId(operands[resumeAt + 1]),
+    role: roleOf(subcommand, operands[0], flags.map(flagName)),
+    sessionId: verb === "resume" ? asSessionId(id) : undefined,
     directory: flagValue(flags, "-C", "--cd"),
     flags: flags.filter((flag) => !SESSION_FLAGS.includes(flagName(flag))),
   };
 }
 
-function roleOf([subcommand = "", next]: string[], flagNames: string[]): Launch["role"] {
+function roleOf(subcommand: string | undefined, next: string | undefined, flagNames: string[]): Role {
   if (flagNames.includes("--managed-daemon")) return "daemon";
-  if (TOOL_SUBCOMMANDS.includes(subcommand) || (subcommand === "app-server" && next === "daemon")) return "tool";
   if (flagNames.some((flag) => /^(?:-h|--help|-V|--version|--codex-run-as-.*)$/.test(flag))) return "tool";
-  return HEADLESS_SUBCOMMANDS.includes(subcommand) ? "headless" : "terminal";
+  if (subcommand === undefined || subcommand === "resume" || subcommand === "fork") return "terminal";
+  return HEADLESS_SUBCOMMANDS.includes(subcommand) && !(subcommand === "app-server" && next === "daemon")
+    ? "headless"
+    : "tool";
 }

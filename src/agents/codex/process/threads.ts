@@ -10,6 +10,7 @@ import type { ProcessTable } from "../../../os/processes/table.ts";
 import { findInHead } from "../../../sessions/rows.ts";
 import { UUID, walkTranscripts } from "../../../sessions/transcript-files.ts";
 import type { Client } from "../../client.ts";
+import { readTail, TAIL_BYTES } from "../../tail.ts";
 import { readTitles } from "../files.ts";
 import { type Origin, originOf } from "../origin.ts";
 
@@ -34,6 +35,11 @@ export function findLockHolders(dir: string, table: ProcessTable): Map<string, n
   const folder = path.join(dir, LOCK_FOLDER);
   const files = (ifReadable(() => listFolder(folder)) ?? []).map(({ name }) => path.join(folder, name));
   return table.backend.lockHolders(files.filter((file) => THREAD_FILE.test(file)));
+}
+
+/** The Codex folder of a thread's lock or rollout. Undefined for any other file. */
+export function folderOfThreadFile(file: string): string | undefined {
+  return THREAD_FILE.test(file) ? /^(.+)\/(?:sessions|thread-writer-locks)\//.exec(file)?.[1] : undefined;
 }
 
 export class Threads {
@@ -103,6 +109,16 @@ export class Threads {
     if ((this.#directories.get(id) ?? cwd) !== cwd) return false;
     const origin = this.origin(id);
     return origin !== undefined && !origin.worker && !origin.headless && origin.cwd === cwd;
+  }
+
+  /** A turn that was last written before its client started was cut off earlier, and is not running. */
+  isBetweenTurns(id: string, clientStartMs: number): boolean {
+    const file = this.#fileOf(id);
+    const stats = file && ifReadable(() => statIfPresent(file));
+    if (!stats || stats.mtimeMs < clientStartMs) return true;
+    const types = readTail(file).map(({ payload }) => asString(asObject(payload).type) ?? "");
+    const marker = types.findLast((type) => /^(?:task_started|task_complete|turn_aborted)$/.test(type));
+    return marker ? marker !== "task_started" : stats.size <= TAIL_BYTES;
   }
 
   #fileOf(id: string): string | undefined {

@@ -1,5 +1,7 @@
 // A row's command is read as words and typed quoted afresh, so nothing in a snapshot is ever shell syntax.
 // Other programs' files need that: they hold `less a;touch x` for a file with that name.
+import { AGENTS, type AgentName } from "../../../src/agents/registry.ts";
+import { agentDir } from "../../../src/agents/sources.ts";
 import { quoteWord } from "../../../src/base/quote.ts";
 
 const PIECE = /(\s+)|'([^']*)'|"([^"]*)"|\\(.)|([^\s'"\\]+)/gsy;
@@ -22,6 +24,11 @@ export function parseCommand(command: string): Command {
     environment.push([name, value]);
   }
   return { environment, argv: words.slice(environment.length) };
+}
+
+/** The agent's folder that the command would use. */
+export function folderOf({ environment }: Command, agent: AgentName, home: string): string {
+  return agentDir(AGENTS[agent], Object.fromEntries(environment), home);
 }
 
 /** Printable ASCII that sh, bash, zsh and fish all read as the same words. */

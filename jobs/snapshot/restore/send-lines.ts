@@ -2,9 +2,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { readProcessTable } from "../../../src/os/processes/read.ts";
 import { type Batch, type Connection, runForEach } from "../../../src/tmux/command.ts";
-import { findIdlePanes } from "../../../src/tmux/foreground.ts";
+import { correctFromShells, findIdlePanes } from "../../../src/tmux/foreground.ts";
 import { MARK_OPTION, type Pane, readServer } from "../../../src/tmux/panes.ts";
-import { typeWord } from "./line.ts";
+import { typeWord } from "./shell-line.ts";
 
 const POLL_MS = 50;
 const PROMPT_TIMEOUT_MS = 60_000;
@@ -34,9 +34,12 @@ export async function typeLines(tmux: Connection, typings: Typing[]): Promise<Ma
   for (let waiting = typings; waiting.length > 0; ) {
     const ids = new Set(waiting.map(({ paneId }) => paneId));
     const before = await listPanes(tmux, ids);
-    const idle = await findIdlePanes([...before.values()], await readProcessTable());
+    const table = await readProcessTable();
+    await correctFromShells([...before.values()], table);
+    const idle = await findIdlePanes([...before.values()], table);
     // Listed again, since a start-up file may have changed directory just before its prompt was seen.
     const panes = idle.size > 0 ? await listPanes(tmux, ids) : before;
+    if (panes !== before) await correctFromShells([...panes.values()], table);
     const batches = new Map<Typing, Batch>();
     for (const typing of waiting) {
       const pane = panes.get(typing.paneId);
@@ -66,7 +69,7 @@ async function listPanes(tmux: Connection, ids: ReadonlySet<string>): Promise<Ma
   return new Map(listed.filter(({ id }) => ids.has(id)).map((pane) => [pane.id, pane]));
 }
 
-/** bash drops a Ctrl-C that follows Escape closely, and fish redraws in place, so silence earns a second one. */
+/** bash drops a Ctrl-C that follows Escape closely, and fish redraws in place. So if the cursor stays, it is sent twice. */
 function isCleared({ cursorLine }: Pane, clearing: Clearing | undefined): boolean {
   if (!clearing) return false;
   return clearing.cursorLine !== cursorLine || (clearing.attempts > 1 && Date.now() - clearing.atMs > REDRAW_MS);

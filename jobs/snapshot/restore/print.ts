@@ -1,0 +1,103 @@
+// What `restore` prints: the plan, or what came of it.
+import { abbreviateHome } from "../../../src/base/paths.ts";
+import { quoteWord } from "../../../src/base/quote.ts";
+import { formatTable } from "../../../src/base/table.ts";
+import type { CommandContext, CommandHost } from "../../../src/job.ts";
+import { defaultSocket } from "../../../src/tmux/sockets.ts";
+import { isSure } from "../document.ts";
+import { describeSnapshot } from "../pending.ts";
+import { formatRowTable } from "../row-table.ts";
+import type { Choice } from "./choose.ts";
+import { NEEDS_COMMANDS } from "./decide.ts";
+import { summarise } from "./report.ts";
+import type { Step } from "./step.ts";
+import { findTitles } from "./titles.ts";
+
+/** In a narrower terminal, titles and results get the room of the directories and commands. */
+const WIDE_COLUMNS = 160;
+const NOT_TOLD = {
+  guessed: "not told to go on, since its session is a guess",
+  uninterrupted: "it kept running in the background",
+  unsupported: "tell it to go on yourself",
+};
+
+interface Output {
+  context: CommandContext;
+  host: CommandHost;
+}
+
+export function printJson(steps: Step[], { sources, older }: Choice, { context, host }: Output): void {
+  const { redact } = context;
+  const rows = [...findTitles(steps, context)].map(([step, title]) => ({
+    slot: step.row.slot,
+    action: step.action,
+    reason: redact(explain(step, context.dryRun)),
+    status: step.status,
+    pane: step.paneId,
+    tool: step.row.tool,
+    command: step.row.command && redact(commandOf(step) ?? ""),
+    cwd: step.row.cwd,
+    match: step.row.match,
+    title,
+    was: step.row.was,
+  }));
+  const filesOf = (stored: Choice["sources"]) => stored.map(({ file }) => file);
+  host.print(JSON.stringify({ rows, files: filesOf(sources), older: filesOf(older) }, null, 2));
+}
+
+export function printTable(steps: Step[], { sources, older }: Choice, { context, host }: Output): void {
+  const { settings, dryRun } = context;
+  const shorten = (file: string) => abbreviateHome(file, settings.home);
+  const printWrapped = (text: string) => host.print(formatTable([[text]], { wrap: true }).join("\n"));
+  for (const source of sources) printWrapped(`${describeSnapshot(source)} (${shorten(source.file)})`);
+  host.print(`\n${formatRowTable(toTable(steps, context), context.redact)}\n`);
+  const hasWork = steps.some(({ action, pane, keepsPane }) => action === "start" || (keepsPane && !pane));
+  printWrapped(`${summarise(steps, dryRun)}.${dryRun && hasWork ? " Nothing was changed: add --go to restore." : ""}`);
+  const canContinue = ({ row, action, continuation, outlivedPane }: Step) =>
+    action === "start" && row.was === "working" && isSure(row) && !continuation && !outlivedPane;
+  if (dryRun && steps.some(canContinue)) host.print("Add --continue too, to tell those that were working to go on.");
+  // The job soon replaces the main file with one that lacks these commands, so a bare `restore` would not find them.
+  const waiting = dryRun ? [] : steps.filter(({ reason }) => reason === NEEDS_COMMANDS);
+  for (const { file, snapshot } of sources) {
+    const isFromIt = ({ row }: Step) => snapshot.rows.some(({ tmux }) => tmux?.server === row.tmux?.server);
+    if (waiting.some(isFromIt))
+      host.print(`Start the commands with: agentcron restore ${quoteWord(file)} --go --commands`);
+  }
+  if (!dryRun && !process.env.TMUX) {
+    for (const socket of new Set(steps.filter(({ paneId }) => paneId).map((step) => step.socket))) {
+      host.print(`Attach with: tmux ${socket === defaultSocket() ? "" : `-S ${quoteWord(socket)} `}attach`);
+    }
+  }
+  for (const record of older) {
+    host.print(`Also pending: ${describeSnapshot(record)}. See \`agentcron restore ${shorten(record.file)}\`.`);
+  }
+}
+
+function toTable(steps: Step[], context: CommandContext): string[][] {
+  const isNarrow = process.stdout.isTTY && process.stdout.columns < WIDE_COLUMNS;
+  const lines = [...findTitles(steps, context)].map(([step, title]) => {
+    const { row, place = "-" } = step;
+    const command = commandOf(step);
+    const what = isNarrow ? [title ?? command ?? row.cwd] : [row.cwd, command ?? "-", title ?? "-"];
+    return [String(row.slot), place, ...what, row.was ?? "-", describeResult(step, context.dryRun)];
+  });
+  return [["SLOT", "PANE", ...(isNarrow ? ["WHAT"] : ["DIRECTORY", "COMMAND", "TITLE"]), "WAS", "RESULT"], ...lines];
+}
+
+function describeResult(step: Step, dryRun: boolean): string {
+  const { row, action, status } = step;
+  if (action === "skip") return `skip: ${step.reason}`;
+  const doubt = row.match === "guess" ? " (GUESS)" : row.match === "none" ? " (FALLBACK)" : "";
+  return `${status === "failed" ? "FAILED: " : dryRun ? "start " : ""}${explain(step, dryRun)}${doubt}`;
+}
+
+function explain({ reason, status, continuation }: Step, dryRun: boolean): string {
+  if (!continuation || status === "failed") return reason;
+  if (continuation !== "told") return `${reason}; ${NOT_TOLD[continuation]}`;
+  return `${reason}; ${dryRun ? "tell it" : "told"} to go on`;
+}
+
+/** As it was saved, but for the session that the conversation has moved to. */
+function commandOf({ row: { command, session_id: savedId }, sessionId }: Step): string | null {
+  return command && savedId && sessionId ? command.replaceAll(savedId, sessionId) : command;
+}
