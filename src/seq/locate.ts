@@ -1,6 +1,7 @@
 // Finding the session that a watch names, at its start and again at each poll.
 
 import path from "node:path";
+import { finalSessionId } from "../agents/registry.ts";
 import { ifReadable } from "../base/errors.ts";
 import { Catalog, type CatalogOptions } from "../catalog/catalog.ts";
 import { findSession } from "../catalog/find.ts";
@@ -27,6 +28,14 @@ export async function locateSession({ query, cwd, id }: Target, options: Catalog
   const file = path.resolve(cwd, query);
   const atPath = looksLikeTranscript(query) && statIfPresent(file) ? sessionAtPath(file, options.sources) : undefined;
   return atPath?.id === id ? atPath : catalog.byId(id);
+}
+
+/** The same, but follows a conversation that its client has moved to a new id. The new transcript repeats the old. */
+export async function locateContinuation(target: Target, options: CatalogOptions) {
+  const ref = await locateSession(target, options);
+  const id = ref && finalSessionId(ref, ref.id);
+  if (!ref || id === ref.id) return ref;
+  return (await locateSession({ ...target, id }, { ...options, sources: [...options.sources, ref] })) ?? ref;
 }
 
 /** The one live client that the target names, for a session that has no transcript. */

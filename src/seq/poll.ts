@@ -6,7 +6,7 @@ import type { LiveSessions } from "../live/sessions.ts";
 import type { Redact } from "../redact/redactor.ts";
 import type { SessionRef, Source } from "../sessions/session.ts";
 import { findWorker } from "../sessions/store.ts";
-import { findUnwritten, locateSession } from "./locate.ts";
+import { findUnwritten, locateContinuation } from "./locate.ts";
 import type { Position, Target } from "./position.ts";
 import { findHolders, isSurelyHeld, type SessionStatus, type Subject, statusOf, unwrittenStatus } from "./status.ts";
 import { type Evidence, followTrail } from "./trail.ts";
@@ -45,13 +45,13 @@ export async function pollSession(target: Target, from: Position | undefined, op
   try {
     const known = { ...target, id: from?.sessionId ?? target.id };
     const sources = target.source ? [...options.sources, target.source] : options.sources;
-    let ref = await locateSession(known, { ...options, sources });
+    let ref = await locateContinuation(known, { ...options, sources });
     let holders = await findHolders(sources, ref ? [ref] : []);
-    if (from?.wasHeld && !holders.has(from.sessionId)) {
+    if (from?.wasHeld && !holders.has(ref?.id ?? from.sessionId)) {
       // A stop ends a watch for good, and a client that is rewriting its pid file can look gone for a moment.
       await sleep(SECOND_LOOK_MS);
       holders = await findHolders(sources, ref ? [ref] : []);
-      ref = await locateSession(known, { ...options, sources });
+      ref = await locateContinuation(known, { ...options, sources });
     }
     return ref ? readNews(ref, from, holders, options) : pollUnwritten(known, from, holders);
   } catch (error) {

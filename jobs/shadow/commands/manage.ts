@@ -80,7 +80,9 @@ async function findUnfinished(query: string, { settings, log, redact }: CommandC
   const unfinished = listWatches(settings.llmDir, log.warn).filter(({ ending }) => !ending);
   const wanted = query.trim().toLowerCase();
   if (wanted === "") throw new UsageError("--cancel needs a session. See: agentcron shadow --list");
-  let matches = unfinished.filter((watch) => sessionLabel(watch).toLowerCase().includes(wanted));
+  // A session that moved to a new id is still known by the one that its watch began with.
+  const idsOf = (watch: Watch) => [sessionLabel(watch), watch.target.id ?? ""];
+  let matches = unfinished.filter((watch) => idsOf(watch).some((id) => id.toLowerCase().includes(wanted)));
   if (matches.length === 0) {
     const session = await identifySession({ query, cwd: process.cwd() }, { sources: settings.sources, redact });
     matches = unfinished.filter((watch) => sessionLabel(watch) === (session?.id ?? path.basename(query)));
