@@ -49,7 +49,7 @@ describeNeeding(["tmux", "bash"], "a snapshot", () => {
   it("takes the shell's directory where tmux reports none, as it can on macOS", async () => {
     const home = makeTmuxHome();
     await (await home.window("lib")).run("echo x | sleep 900");
-    wrapTmux(home, "word=${word//'#{pane_current_path}'/}");
+    wrapTmux(home, `word=\${word//'#{pane_current_path}'/}`);
     expect((await home.json("snapshot")).rows).toMatchObject([{ cwd: "~/lib" }]);
   });
 
@@ -73,7 +73,7 @@ describeNeeding(["tmux", "bash"], "a snapshot", () => {
       layout: place.layout.replace(/}$/, `,${cell}}<${cell}>`),
     };
     for (const row of snapshot.rows) Object.assign(row.tmux, window);
-    wrapTmux(home, '[ "$last" = -n ] && word=${word//\\\\/\\\\\\\\}');
+    wrapTmux(home, `[ "$last" = -n ] && word=\${word//\\\\/\\\\\\\\}`);
     const { rows } = await home.json("restore", home.write("saved.json", JSON.stringify(snapshot)), "--go");
 
     expect(rows.map(({ status }) => status)).toEqual(["running", undefined, "running"]);
