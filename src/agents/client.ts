@@ -63,7 +63,10 @@ export interface Holding {
   match: Match;
   note: string;
   activity?: Activity;
+  /** When that activity began. It must stay the same throughout one wait, and differ for the next. */
   activitySinceMs?: number;
+  /** A menu or dialog that is no part of a turn covers its prompt. */
+  hasMenuOpen?: boolean;
   /** For a client that never says `idle`: whether its transcript shows no turn in progress. Reads only the end. */
   isBetweenTurns?(): boolean;
   /** Nothing has been said yet, so there is no transcript to resume. */

@@ -20,7 +20,7 @@ export interface LiveSession {
   note: string;
   /** Absent when the client gives no evidence, and only its transcript can tell. */
   activity?: Activity;
-  /** When that activity began, if the client says. */
+  /** When that activity began, if the client says. For `waiting`, each new request has a new time. */
   activitySinceMs?: number;
   pane?: { id: string; socket?: string };
   /** Run by a script or an editor. */

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { execa } from "execa";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { findLiveSessions, sessionInPane, sessionOfAncestor } from "../../src/live/sessions.ts";
@@ -37,6 +38,45 @@ describeNeeding(["tmux", "bash"], "live sessions", () => {
     await other.tmux("select-pane", "-t", pane.id, "-T", "[ ! ] Action Required | app");
     const sessions = await home.json("seq", "sessions");
     expect(sessions).toMatchObject([{ session_id: sessionId(1), state: "running", activity: "waiting" }]);
+  });
+
+  it("say since when they have waited, and take no open menu for a wait", async () => {
+    const home = makeTmuxHome();
+    const pane = await (await home.window()).startAgent("codex", 1);
+    vi.stubEnv("TMUX_TMPDIR", home.dir);
+    vi.stubEnv("TMUX", undefined);
+    onTestFinished(() => vi.unstubAllEnvs());
+    const rollout = home.at(`.codex/sessions/2026/01/02/rollout-2026-01-02T03-04-05-${sessionId(1)}.jsonl`);
+    const startMs = Date.now() + 5000;
+    const item = (fields) => ({ type: "item_completed", item: fields });
+    const alert = "[ ! ] Action Required | app";
+    const steps = [
+      [{ type: "task_started" }, "app", undefined],
+      [{ type: "custom_tool_call", call_id: "a", name: "exec" }, "app", undefined],
+      [{ type: "token_count" }, alert, 1],
+      [{ type: "custom_tool_call_output", call_id: "a" }, "app", undefined],
+      [{ type: "function_call", call_id: "b", name: "request_user_input" }, "app", 4],
+      [{ type: "function_call_output", call_id: "b" }, "app", undefined],
+      [item({ type: "AgentMessage", questions: [{ title: "Which?" }] }), alert, 6],
+      [{ type: "custom_tool_call", call_id: "c", name: "exec" }, alert, 6],
+      [item({ type: "Plan" }), "app", undefined],
+      [{ type: "task_complete" }, "app", 9],
+      [{ type: "task_started" }, "app", undefined],
+    ];
+    for (const [step, [payload, title, askedAt]] of steps.entries()) {
+      fs.appendFileSync(rollout, `${JSON.stringify({ timestamp: new Date(startMs + step), payload })}\n`);
+      await home.tmux("select-pane", "-t", pane.id, "-T", title);
+      const [{ activity, activitySinceMs }] = await listLive(sourcesOf(home));
+      expect([step, activity, activitySinceMs]).toEqual([step, askedAt && "waiting", askedAt && startMs + askedAt]);
+    }
+
+    const claudeWaitingFor = async (waitingFor) => {
+      const fields = { sessionId: sessionId(2), status: "waiting", waitingFor, statusUpdatedAt: 7 };
+      writeRows(home.at(`.claude/sessions/${process.pid}.json`), [fields]);
+      return (await listLive(sourcesOf(home)))[1];
+    };
+    expect(await claudeWaitingFor("input needed")).toMatchObject({ activity: "waiting", activitySinceMs: 7 });
+    expect((await claudeWaitingFor("dialog open")).activity).toBeUndefined();
   });
 
   it("include that of an agent above this process", async () => {

@@ -82,7 +82,8 @@ function judge(step: Step, { pane, screen, scene, isSettled }: Sight & { isSettl
     const shown = shownBy(client, scene.survey);
     const isHeld = holdings.some(({ sessionId, match }) => sessionId === shown?.sessionId && match !== "guess");
     const isRight = !step.sessionId || (shown?.sessionId === step.sessionId && !shown.empty);
-    if (shown?.activity === "waiting") conclude("dialog", "waiting at a dialog; answer it in its pane");
+    if (shown?.activity === "waiting" || shown?.hasMenuOpen)
+      conclude("dialog", "waiting at a dialog; answer it in its pane");
     else if (isHeld && isRight) conclude("running", step.sessionId ? "resumed" : "running");
     else if (isSettled) conclude("unconfirmed", "running, but has not shown which session it holds");
   }

@@ -84,7 +84,7 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
  */
 function crossCheck(
   client: Client,
-  { sessionId, activity, activitySinceMs, updatedMs = Number.POSITIVE_INFINITY }: PidFile,
+  { sessionId, activity, activitySinceMs, hasMenuOpen, updatedMs = Number.POSITIVE_INFINITY }: PidFile,
   { projects, spokenFor }: { projects: Projects; spokenFor(id: string): boolean },
 ): Holding {
   const named = projects.find(sessionId, client.cwd);
@@ -94,7 +94,7 @@ function crossCheck(
     const beganMs = clearedAtMs(file) ?? 0;
     return beganMs >= silentSinceMs && beganMs <= updatedMs && !wasLeft(file);
   });
-  const held = { client, activity, activitySinceMs };
+  const held = { client, activity, activitySinceMs, hasMenuOpen };
   if (!successor) return { ...held, sessionId, match: "exact", note: "pid file", empty: !named };
   return { ...held, sessionId: successor.stem, match: "guess", note: "its pid file is stale after /clear" };
 }

@@ -32,6 +32,7 @@ export interface PidFile {
   cwd?: string;
   activity?: Activity;
   activitySinceMs?: number;
+  hasMenuOpen?: boolean;
   updatedMs?: number;
 }
 
@@ -52,6 +53,8 @@ function readPidFile(file: string, table: ProcessTable): PidFile | undefined {
     owner?.startTicks && fields.procStart
       ? String(fields.procStart) === owner.startTicks
       : owner !== undefined && (statIfPresent(file)?.mtimeMs ?? 0) >= owner.startMs - CLOCK_SLACK_MS;
+  // The user opened it, as with /model, so nobody is being waited for. A turn may be running behind it.
+  const hasMenuOpen = fields.status === "waiting" && fields.waitingFor === "dialog open";
   return {
     pid,
     live,
@@ -61,7 +64,8 @@ function readPidFile(file: string, table: ProcessTable): PidFile | undefined {
     jobId: asString(fields.jobId),
     parkedJobId: asString(fields.parkedJobId),
     cwd: asString(fields.cwd),
-    activity: ACTIVITIES.get(fields.status),
+    activity: hasMenuOpen ? undefined : ACTIVITIES.get(fields.status),
+    hasMenuOpen,
     activitySinceMs: asNumber(fields.statusUpdatedAt),
     updatedMs: asNumber(fields.updatedAt),
   };

@@ -5,6 +5,7 @@ import type { Client, ClientKind, Holding } from "../../client.ts";
 import { readHolderLaunch, recognise } from "./launch.ts";
 import { findLockHolders, folderOfThreadFile, Threads } from "./threads.ts";
 import { parseTitle, showsName, titleAdvice } from "./title.ts";
+import { readTurn } from "./turn.ts";
 
 type Finding = Pick<Holding, "sessionId" | "match" | "note" | "empty">;
 /** `taken` has the threads that stronger evidence has given to other clients. */
@@ -60,8 +61,7 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
       if (shown.has(client) || role === "daemon" || (role === "headless" && matcher !== byOpenFiles)) continue;
       const finding = matcher(client, threads, taken);
       if (!finding) continue;
-      const isBetweenTurns = () => threads.isBetweenTurns(finding.sessionId, client.process.startMs);
-      shown.set(client, { client, activity: titleOf(client).activity, isBetweenTurns, ...finding });
+      shown.set(client, { client, ...finding, ...readActivity(client, finding, threads) });
       taken.add(finding.sessionId);
     }
   }
@@ -72,6 +72,15 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
       ({ id, client }): Holding => ({ client, sessionId: id, match: "exact", note: "open files", background: true }),
     );
   return [...shown.values(), ...others];
+}
+
+function readActivity(client: Client, { sessionId, match }: Finding, threads: Threads): Partial<Holding> {
+  const { activity } = titleOf(client);
+  if (activity === "working") return { activity };
+  const turn = readTurn(threads.fileOf(sessionId), client.process.startMs);
+  // A guessed thread's rollout may be another pane's.
+  if (match !== "guess" && (activity || turn.isWaiting)) return { activity: "waiting", activitySinceMs: turn.askedMs };
+  return { activity, isBetweenTurns: () => turn.isOver };
 }
 
 function byTitleId(client: Client, threads: Threads): Finding | undefined {

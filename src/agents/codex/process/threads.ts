@@ -10,7 +10,6 @@ import type { ProcessTable } from "../../../os/processes/table.ts";
 import { findInHead } from "../../../sessions/rows.ts";
 import { UUID, walkTranscripts } from "../../../sessions/transcript-files.ts";
 import type { Client } from "../../client.ts";
-import { readTail, TAIL_BYTES } from "../../tail.ts";
 import { readTitles } from "../files.ts";
 import { type Origin, originOf } from "../origin.ts";
 
@@ -97,7 +96,7 @@ export class Threads {
   /** Undefined before the first prompt, when a thread has no rollout. */
   origin(id: string): Origin | undefined {
     if (!this.#origins.has(id)) {
-      const file = this.#fileOf(id);
+      const file = this.fileOf(id);
       this.#origins.set(id, file ? readOrigin(file) : undefined);
     }
     return this.#origins.get(id);
@@ -105,23 +104,13 @@ export class Threads {
 
   /** Whether a terminal client in this directory could be showing it. */
   isConversationIn(id: string, cwd: string | undefined): boolean {
-    if (!this.#directories.has(id)) this.#directories.set(id, peekDirectory(this.#fileOf(id)));
+    if (!this.#directories.has(id)) this.#directories.set(id, peekDirectory(this.fileOf(id)));
     if ((this.#directories.get(id) ?? cwd) !== cwd) return false;
     const origin = this.origin(id);
     return origin !== undefined && !origin.worker && !origin.headless && origin.cwd === cwd;
   }
 
-  /** A turn that was last written before its client started was cut off earlier, and is not running. */
-  isBetweenTurns(id: string, clientStartMs: number): boolean {
-    const file = this.#fileOf(id);
-    const stats = file && ifReadable(() => statIfPresent(file));
-    if (!stats || stats.mtimeMs < clientStartMs) return true;
-    const types = readTail(file).map(({ payload }) => asString(asObject(payload).type) ?? "");
-    const marker = types.findLast((type) => /^(?:task_started|task_complete|turn_aborted)$/.test(type));
-    return marker ? marker !== "task_started" : stats.size <= TAIL_BYTES;
-  }
-
-  #fileOf(id: string): string | undefined {
+  fileOf(id: string): string | undefined {
     return this.#openRollouts.get(id) ?? this.rollouts.get(id)?.file;
   }
 }
