@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AGENTS } from "../../../src/agents/registry.ts";
 import type { Settings } from "../../../src/job.ts";
+import { realPath } from "../../../src/os/files.ts";
 import { isInteractiveShell } from "../../../src/os/processes/program.ts";
 import { runForEach } from "../../../src/tmux/command.ts";
 import { foregroundProgram } from "../../../src/tmux/foreground.ts";
@@ -80,7 +81,10 @@ function judge(step: Step, { pane, screen, scene, isSettled }: Sight & { isSettl
     const [client] = agentsIn(pane, scene);
     const { holdings } = scene.survey;
     const shown = shownBy(client, scene.survey);
-    const isHeld = holdings.some(({ sessionId, match }) => sessionId === shown?.sessionId && match !== "guess");
+    const isSameFolder = ({ dir }: { dir: string }) => client && realPath(dir) === realPath(client.dir);
+    const isHeld = holdings.some(
+      (held) => held.sessionId === shown?.sessionId && isSameFolder(held.client) && held.match !== "guess",
+    );
     const isRight = !step.sessionId || (shown?.sessionId === step.sessionId && !shown.empty);
     if (shown?.activity === "waiting" || shown?.hasMenuOpen)
       conclude("dialog", "waiting at a dialog; answer it in its pane");

@@ -81,12 +81,13 @@ describeNeeding(["tmux", "bash"], "a snapshot", () => {
   });
 });
 
-describeNeeding(["linux", "tmux", "bash", "script"], "a shell inside a wrapper such as Kiro CLI's", () => {
+describeNeeding(["linux", "tmux", "bash", "script", "setpriv"], "a shell inside a wrapper such as Kiro CLI's", () => {
   it("is saved with its own directory, and gets its agent back", async () => {
     const home = makeTmuxHome();
     const inner = 'HISTFILE= PS1="ready> " exec bash --noprofile --norc';
     home.write("wrapper", `exec -a "bash (kiro-cli-term)" script -qc '${inner}' /dev/null`);
-    home.write(".tmux.conf", "set -g default-command 'exec bash ~/wrapper'\n");
+    // `script` would outlive its tmux server.
+    home.write(".tmux.conf", "set -g default-command 'exec setpriv --pdeathsig KILL bash ~/wrapper'\n");
     await (await home.window()).startAgent("claude", 1);
     fs.mkdirSync(home.at("lib"));
     const moved = await home.window();
