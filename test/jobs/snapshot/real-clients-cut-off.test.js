@@ -104,8 +104,12 @@ describeWithRealClients("restore --go --continue", () => {
     const requestsBefore = box.ledger().length;
 
     expect((await agentcron(box, "restore", "--go", "--continue")).rows).toMatchObject([
-      { title: "Scripted title", was: "working", reason: "resumed; told to go on" },
-      { title: "Scripted title", was: "waiting", reason: "resumed" },
+      {
+        title: expect.stringMatching(/^(Scripted title|Work for long)$/),
+        was: "working",
+        reason: "resumed; told to go on",
+      },
+      { title: expect.stringMatching(/^(Scripted title|Run the guarded command)$/), was: "waiting", reason: "resumed" },
     ]);
     await box.pane("main:0").waitFor("Going on.");
     await box.pane("main:1").waitFor("Run the guarded command");

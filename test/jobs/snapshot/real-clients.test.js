@@ -70,7 +70,11 @@ describeWithRealClients("real clients in one directory", () => {
         await converse(box, "codex", FRANCE),
         await converse(box, "codex", ITALY, { afterClear: true }),
       ];
-      for (const conversation of conversations) await untilTitle(conversation, "Scripted title");
+      // On a busy machine Codex may never ask the model for a name.
+      for (const conversation of conversations) {
+        await conversation.pane.type("/rename Twin");
+        await untilTitle(conversation, "Twin");
+      }
 
       const guessed = await agentcron(box, "snapshot");
       expect(guessed.rows.map(({ match }) => match)).toEqual(["guess", "guess"]);

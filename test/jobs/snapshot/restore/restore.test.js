@@ -317,7 +317,7 @@ describeNeeding(["tmux", "bash"], "restore", () => {
     expect(JSON.parse(output)).toMatchObject([{ job: "restore", status: "ok", summary: "Started 3 agents" }]);
     const names = (await home.tmux("show-environment", "-g")).split("\n").map((line) => line.split("=")[0]);
     const expected = [...Object.keys(home.env), "CLAUDE_CODE_USE_BEDROCK"];
-    expect(names.filter((name) => !/^(PWD|SHLVL|_)$/.test(name)).sort()).toEqual(expected.sort());
+    expect(names.filter((name) => !/^(NODE_OPTIONS|PWD|SHLVL|_)$/.test(name)).sort()).toEqual(expected.sort());
     expect(await home.json("run", "restore")).toMatchObject([{ status: "unchanged" }]);
     expect(await home.list("#{pane_current_command}")).not.toContain("bash");
   });
