@@ -1,5 +1,4 @@
 // Finding the session that a watch names, at its start and again at each poll.
-
 import path from "node:path";
 import { finalSessionId } from "../agents/registry.ts";
 import { ifReadable } from "../base/errors.ts";
@@ -11,6 +10,8 @@ import { statIfPresent } from "../os/files.ts";
 import { peekSession } from "../sessions/store.ts";
 import type { Target } from "./position.ts";
 import { findHolders } from "./status.ts";
+
+export { createExcluder } from "../catalog/exclude.ts";
 
 /** Undefined if there is no such session. If several match, a `UsageError` lists them. */
 export async function identifySession(target: Target, options: CatalogOptions) {

@@ -1,5 +1,4 @@
 // Turns a request into a watch: looks up the session and the skill, and continues a stored cursor.
-
 import path from "node:path";
 import { MODEL_AGENTS } from "../../../src/agents/registry.ts";
 import { UsageError } from "../../../src/base/errors.ts";

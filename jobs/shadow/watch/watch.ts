@@ -1,9 +1,9 @@
 // A watch as it is stored: what was asked, and all that one cycle hands to the next.
 import * as z from "zod";
 import { asObject, type Immutable } from "../../../src/base/json.ts";
-import { createExcluder } from "../../../src/catalog/exclude.ts";
 import type { WorkContext } from "../../../src/job.ts";
 import type { StateFormat } from "../../../src/os/versioned.ts";
+import { createExcluder } from "../../../src/seq/locate.ts";
 import { positionSchema, targetSchema } from "../../../src/seq/position.ts";
 import { ACTIVITIES, STATES } from "../../../src/seq/status.ts";
 import { DEFAULT_MAX_DURATION_MS, DEFAULT_MAX_MODEL_CALLS, MODELS, MODES, UNTIL } from "../request.ts";
