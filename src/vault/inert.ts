@@ -1,28 +1,44 @@
 // Makes other people's text safe to put in a note: it renders as it did, but does nothing and reaches nothing outside itself.
 import { oneLine, stripControls } from "../base/text.ts";
-import { disarmBlocks } from "./inert/blocks.ts";
 import { disarmQuery, disarmTemplates, longestRun } from "./inert/code.ts";
-import { harmlessLength } from "./inert/hazard.ts";
+import { lowerHeadings } from "./inert/headings.ts";
 import { escapeInline, escapeLiteral } from "./inert/inline.ts";
 import { escapeBlockMarker, escapeLineStart } from "./inert/line-start.ts";
+import { Links } from "./inert/links.ts";
+import { renderPiece, textOf } from "./inert/paragraph.ts";
+import { skim } from "./inert/skim.ts";
 
 /** Anything that `literalText` might change. Most commands and paths have none of it. */
 const NOT_PLAIN = /[^\w !"'()+,./:;>?@{|}-]|^[^A-Za-z/]|\b_|_\b|__| {2}| $/;
 
+export interface InertOptions {
+  /** The directory that relative links start from. It is written into them, so redact it first. */
+  cwd?: string | undefined;
+  /** Ranks every heading below this level, which is at most 5. */
+  headingsBelow?: number | undefined;
+}
+
 /** A whole message. Put a blank line before and after it; prefixing every line with `> ` is safe too. */
-export function inertMarkdown(text: string, _options: { cwd?: string; headingsBelow?: number } = {}): string {
-  const harmless = harmlessLength(text);
-  if (harmless === text.length) return text;
-  return text.slice(0, harmless) + disarmTemplates(disarmBlocks(stripControls(text.slice(harmless))));
+export function inertMarkdown(text: string, { cwd, headingsBelow }: InertOptions = {}): string {
+  const pieces = skim(text, headingsBelow !== undefined);
+  if (!pieces) return text;
+  if (headingsBelow !== undefined) lowerHeadings(pieces, headingsBelow);
+  const links = new Links(text.length, cwd);
+  for (const piece of pieces) {
+    if (typeof piece !== "string" && piece.kind === "paragraph" && piece.lines[0]?.text.startsWith("["))
+      links.define(textOf(piece.lines));
+  }
+  return disarmTemplates(pieces.map((piece) => renderPiece(piece, links)).join("\n"));
 }
 
 /** One line of Markdown, such as a bullet's text: emphasis, code and links stay, and it starts no block. */
 export function inertLine(text: string): string {
-  const escaped = escapeInline(oneLine(text)).replace(/(?<!\\)(?:\\\\)*\\$/, "$&\\");
+  const line = new Links(text.length).rewrite(oneLine(text));
+  const escaped = escapeInline(line).replace(/(?<!\\)(?:\\\\)*\\$/, "$&\\");
   return disarmTemplates(escapeBlockMarker(escapeLineStart(escaped)));
 }
 
-/** One line of plain text, such as a command or a title, shown as it was typed. */
+/** One line of plain text, such as a command, a title or the end of a heading, shown as it was typed. */
 export function literalText(text: string): string {
   return NOT_PLAIN.test(text) ? disarmTemplates(escapeBlockMarker(escapeLiteral(oneLine(text)))) : text;
 }

@@ -21,6 +21,7 @@ const LINE_STARTS = [
   "-     ",
   "# ",
   "## ",
+  "##### ",
 ];
 const WHOLE_LINES = [
   "",
@@ -43,6 +44,11 @@ const WHOLE_LINES = [
   "__Codex__",
   "Session Transcript",
   "[a]: b",
+  "[a]: /b 'c'",
+  "[a]: <http://a.b/`|> (`|)",
+  "[a]: obsidian://new",
+  "#",
+  "-",
 ];
 const INLINE = [
   ...'`` ` ``` ~~~ \\ [ ] ( ) [[ ]] ![ ]( ]: [^1] ^[ ! # #tag #1 % %% $ $$ = $= < > <b> </b> <!-- <% & &#35; | * ** _ - : " @a.b>'.split(
@@ -50,6 +56,8 @@ const INLINE = [
   ),
   ...[" ", " ", "a", "`", "\t", "\r", "\u00a0", "\u2028", "\x1b[1m", "\x00", "é", "🙂"],
   ...["http://a.b/", "<http://a.b>", "![a](http://a.b/c.png)", "[a](obsidian://new)", "**Claude**", "Executive Brief"],
+  ...["[a]", "[a](b.md)", "[a](", "](/a)", "](#a)", "](<a b>)", "](http://a.b)", '](http://a.b "', '")', "'"],
+  ...["<http://a.b/", "<mailto:", "<a@b.c>", "<data:a>", "](JavaScript:a)", "^", " ^19", " #", "1."],
 ];
 
 const joined = (pieces, maxLength) =>

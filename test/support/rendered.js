@@ -5,9 +5,12 @@ import MarkdownIt from "markdown-it";
 const OBSIDIAN_SYNTAX = {
   wikilink: /\[\[/y,
   footnote: /\[\^|\^\[/y,
+  "block id": /(?<=^|\s)\^[A-Za-z\d-]+[ \t]*(?:\n|$)/y,
   comment: /%%/y,
   tag: /(?<=^|[\s*_~(>])#\d*[\p{L}_/\p{Extended_Pictographic}-]/uy,
 };
+
+const OUTSIDE_LINK = /^(?:https?|ftps?|mailto|tel|ircs?|xmpp|file|vscode):/;
 
 function createParser(options) {
   const parser = new MarkdownIt({ html: true, ...options });
@@ -35,12 +38,27 @@ export function activeContent(text) {
       if (token.type === "code_inline" && /^\s*\$?=/.test(token.content)) found.push("inline query");
       if (token.type === "fence" && /^\s*(?:dataview(?:js)?|tasks|query)\b/i.test(token.info))
         found.push("query block");
-      if (token.type === "link_open" && /^(?:obsidian|javascript):/i.test(token.attrGet("href")))
-        found.push("action link");
+      if (token.type === "link_open" && token.markup !== "linkify" && !OUTSIDE_LINK.test(token.attrGet("href")))
+        found.push(/^[^/]+:/.test(token.attrGet("href")) ? "action link" : "vault link");
     }
     if (Object.keys(env.references ?? {}).length > 0) found.push("link definition");
   }
   return [...new Set(found)];
+}
+
+/** Each heading's level and rendered text. */
+export function headings(text) {
+  return markdown.parse(text, {}).flatMap(({ type, tag }, index, tokens) => {
+    if (type !== "heading_open") return [];
+    const html = markdown.renderer.renderInline(tokens[index + 1].children, markdown.options, {});
+    return [{ level: Number(tag.slice(1)), html }];
+  });
+}
+
+/** Where each link leads. */
+export function hrefs(text) {
+  const tokens = markdown.parse(text, {}).flatMap(({ children }) => children ?? []);
+  return tokens.filter(({ type }) => type === "link_open").map((token) => token.attrGet("href"));
 }
 
 /** The speakers' names and the note's own headings, in order, wherever they render as such outside a list. */

@@ -3,29 +3,24 @@
 import { type CodeBlock, renderCodeBlock } from "./code.ts";
 import { CODE_INDENT, type Container, continueContainers, openContainer, RULE } from "./containers.ts";
 import { HAZARD } from "./hazard.ts";
+import { joinUnderlined, readHeading } from "./headings.ts";
 import { Line } from "./line.ts";
 import { escapeBlockMarker, NOTE_HEADING, startsLikeBlock } from "./line-start.ts";
-import { isTableStart, renderHeading, renderParagraph, renderTableRow, type TextLine } from "./paragraph.ts";
+import { definitionsLength } from "./links.ts";
+import { isTableStart, textOf } from "./paragraph.ts";
+import type { Paragraph, Piece, TextLine } from "./piece.ts";
 
 /** Parsers give up on deep nesting, each at a depth of its own. */
 const MAX_DEPTH = 8;
+/** Most lines start with none of these, and so need no closer look. */
+const BLOCK_MARK = /^[-+*_=>#`~|:\d]/;
 const OPENING_FENCE = /^(?:```+(?!`)(?=[^`]*$)|~~~+)/;
 const CLOSING_FENCE = /^(`+|~+)[ \t]*$/;
 const HEADING = /^#{1,6}(?:[ \t]|$)/;
 const UNDERLINE = /^(?:-+|=+)[ \t]*$/;
 const DELIMITER_ROW = /^(?!-[ \t])(?=[^-]*-)[-|:][-|: \t]+$/;
 
-type Block =
-  | { kind: "paragraph"; lines: TextLine[] }
-  | { kind: "table" }
-  | { kind: "fenced"; code: CodeBlock }
-  | { kind: "indented"; lines: Line[] };
-
-export function disarmBlocks(message: string): string {
-  const writer = new BlockWriter();
-  for (const text of withoutFirstIndent(message).split("\n")) writer.add(new Line(text));
-  return writer.finish();
-}
+type Block = Paragraph | { kind: "table" } | { kind: "fenced"; code: CodeBlock } | { kind: "indented"; lines: Line[] };
 
 /** An indented first line would join a list that the text before this message left open. */
 function withoutFirstIndent(message: string): string {
@@ -33,30 +28,47 @@ function withoutFirstIndent(message: string): string {
   return message.slice(0, start) + message.slice(start).replace(/^ {1,3}(?=[^ \t\n])/, "");
 }
 
-class BlockWriter {
-  readonly #output: string[] = [];
+export class BlockReader {
+  readonly #findsHeadings: boolean;
+  readonly #output: Piece[] = [];
   #containers: Container[] = [];
   #block: Block | undefined;
   #hasContent = false;
   #previous = "";
+  #current = "";
 
-  add(line: Line): void {
-    const source = line.text;
+  /** Without `findsHeadings`, an underlined heading stays a paragraph and a line. */
+  constructor(findsHeadings: boolean) {
+    this.#findsHeadings = findsHeadings;
+  }
+
+  /** Only such a fence goes on past an unindented line. */
+  get isInOuterFence(): boolean {
+    return this.#block?.kind === "fenced" && this.#containers.length === 0;
+  }
+
+  read(lines: string): this {
+    for (const text of withoutFirstIndent(lines).split("\n")) this.#add(new Line(text));
+    return this;
+  }
+
+  finish(): Piece[] {
+    this.#endBlock();
+    return this.#output;
+  }
+
+  #add(line: Line): void {
+    this.#previous = this.#current;
+    this.#current = line.text;
     const depth = continueContainers(line, this.#containers);
     const staysInside = depth === this.#containers.length;
     if (!(staysInside && this.#continueCode(line)) && !this.#continueParagraph(line, staysInside))
       this.#start(line, depth);
-    this.#previous = source;
-  }
-
-  finish(): string {
-    this.#endBlock();
-    return this.#output.join("\n");
   }
 
   #continueCode(line: Line): boolean {
     const block = this.#block;
-    if (block?.kind === "indented" && line.indent >= CODE_INDENT) block.lines.push(line);
+    if (block?.kind === "indented" && (line.isBlank || line.indent >= CODE_INDENT)) block.lines.push(line);
     else if (block?.kind !== "fenced") return false;
     else if (line.indent < CODE_INDENT && CLOSING_FENCE.exec(line.content)?.[1]?.startsWith(block.code.marker))
       this.#endBlock();
@@ -71,36 +83,51 @@ class BlockWriter {
     const header = lines?.at(-1);
     if (!lines || !header) return false;
     const { content } = line;
-    if (header.text.includes("|") && DELIMITER_ROW.test(content)) {
+    const resemblesTable = header.text.includes("|") && DELIMITER_ROW.test(content);
+    if (resemblesTable) {
       const isIndented = header.prefix.length - line.prefix.length >= CODE_INDENT - 1;
-      if (isIndented || startsLikeBlock(header.text) || !isTableStart(header, content)) return false;
-      lines.pop();
-      this.#endBlock();
-      line.advance(line.indent);
-      this.#output.push(header.prefix + renderTableRow(header.text), line.toString());
-      this.#block = { kind: "table" };
-      return true;
+      if (!isIndented && !startsLikeBlock(header.text) && isTableStart(header, content)) {
+        lines.pop();
+        this.#endBlock();
+        line.advance(line.indent);
+        this.#output.push({ kind: "row", prefix: header.prefix, text: header.text }, line.toString());
+        this.#block = { kind: "table" };
+        return true;
+      }
     }
     if (!UNDERLINE.test(content)) return false;
-    const isForgery = NOTE_HEADING.test(lines.map(({ text }) => text).join(" "));
-    this.#endBlock();
-    // With a blank line before it, a forged heading's underline is a rule or plain text.
-    if (!isForgery) this.#output.push(`${line.prefix}${" ".repeat(line.indent)}${content}`);
-    else {
+    // Some parsers would see a table here, so the heading is written with hashes.
+    this.#underline(lines, line, { usesHashes: this.#findsHeadings || resemblesTable });
+    return true;
+  }
+
+  #underline(lines: TextLine[], line: Line, { usesHashes }: { usesHashes: boolean }): void {
+    const text = textOf(lines);
+    if (NOTE_HEADING.test(text) || definitionsLength(text) === text.length) {
+      // Neither may become a heading. With a blank line before it, the underline is a rule or plain text.
+      this.#endBlock();
       this.#output.push(line.prefix.trimEnd());
       this.#start(line, this.#containers.length);
+    } else if (usesHashes) {
+      this.#block = undefined;
+      this.#output.push(joinUnderlined(lines, line.content));
+      this.#current = text;
+    } else {
+      this.#endBlock();
+      this.#output.push(`${line.prefix}${" ".repeat(line.indent)}${line.content}`);
     }
-    return true;
   }
 
   #start(line: Line, depth: number): void {
     const wasInside = depth === this.#containers.length;
-    const opened = this.#openContainers(line, depth);
+    const opened = BLOCK_MARK.test(line.content) ? this.#openContainers(line, depth) : [];
     if (line.content.startsWith("#") && NOTE_HEADING.test(line.content)) this.#escapeFirstMark(line);
 
     const { indent, content, isBlank } = line;
     const startsBlock =
-      indent < CODE_INDENT && (OPENING_FENCE.test(content) || HEADING.test(content) || RULE.test(content));
+      indent < CODE_INDENT &&
+      BLOCK_MARK.test(content) &&
+      (OPENING_FENCE.test(content) || HEADING.test(content) || RULE.test(content));
     const isText = opened.length === 0 && !isBlank && !startsBlock;
     if (isText && this.#block?.kind === "paragraph") {
       line.advance(indent);
@@ -108,7 +135,7 @@ class BlockWriter {
       this.#block.lines.push({ prefix: line.prefix, text, opensContainer: false, isLazy: !wasInside });
     } else if (isText && wasInside && indent < CODE_INDENT && this.#block?.kind === "table") {
       line.advance(indent);
-      this.#output.push(line.prefix + renderTableRow(content));
+      this.#output.push({ kind: "row", prefix: line.prefix, text: content });
     } else {
       this.#endBlock();
       if (!wasInside || opened.length > 0) this.#containers = [...this.#containers.slice(0, depth), ...opened];
@@ -133,7 +160,7 @@ class BlockWriter {
   /** Makes the line text, unless it is indented code. */
   #escapeFirstMark(line: Line): void {
     if (line.indent < CODE_INDENT || this.#block?.kind === "paragraph")
-      line.text = line.text.replace(/[^\s\d]/, "\\$&");
+      line.setText(line.text.replace(/[^\s\d]/, "\\$&"));
   }
 
   #startBlock(line: Line, opensContainer: boolean): void {
@@ -154,7 +181,7 @@ class BlockWriter {
       const closingPrefix = this.#containerPrefix() + " ".repeat(indent);
       const code = { marker, info: content.slice(marker.length), openingPrefix: line.prefix, closingPrefix, lines: [] };
       this.#block = { kind: "fenced", code };
-    } else if (HEADING.test(content)) this.#output.push(line.prefix + renderHeading(content));
+    } else if (HEADING.test(content)) this.#output.push(readHeading(line.prefix, content));
     else if (RULE.test(content)) this.#output.push(line.toString());
     else
       this.#block = {
@@ -166,7 +193,7 @@ class BlockWriter {
   #endBlock(): void {
     const block = this.#block;
     this.#block = undefined;
-    if (block?.kind === "paragraph" && block.lines.length > 0) this.#output.push(renderParagraph(block.lines));
+    if (block?.kind === "paragraph" && block.lines.length > 0) this.#output.push(block);
     else if (block?.kind === "fenced") this.#output.push(renderCodeBlock(block.code));
     else if (block?.kind === "indented") this.#writeIndentedCode(block.lines);
   }

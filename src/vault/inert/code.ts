@@ -39,8 +39,11 @@ export function renderCodeBlock({ marker, info, openingPrefix, closingPrefix, li
     if (text.includes(fence) && /^[\s>]*(?:`+|~+)\s*$/.test(text))
       fence = marker.charAt(0).repeat(longestRun(text, /`+|~+/g) + 1);
   }
-  const runs = RUN_INFO.test(info) || (/^\s*mermaid/i.test(info) && ACTIVE_DIAGRAM.test(body));
-  return `${openingPrefix}${fence}${runs ? "text" : info}\n${body}${closingPrefix}${fence}`;
+  return `${openingPrefix}${fence}${wouldRun(info, body) ? "text" : info}\n${body}${closingPrefix}${fence}`;
+}
+
+export function wouldRun(info: string, code: string): boolean {
+  return RUN_INFO.test(info) || (/^\s*mermaid/i.test(info) && ACTIVE_DIAGRAM.test(code));
 }
 
 /** Dataview evaluates inline code that starts with `=` or `$=`. */

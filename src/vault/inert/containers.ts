@@ -40,7 +40,7 @@ export function openContainer(line: Line, interruptsParagraph: boolean): Contain
   if (interruptsParagraph && (isEmpty || Number(number) !== 1)) return undefined;
 
   line.advance(indent + marker.length);
-  const gap = line.indent > CODE_INDENT ? 1 : line.indent;
+  const gap = isEmpty || line.indent > CODE_INDENT ? 1 : line.indent;
   const width = line.prefix.length - prefix.length + gap;
   line.advance(gap);
   return { prefix: " ".repeat(width), isEmpty };

@@ -1,5 +1,6 @@
 // Escapes one line's inline syntax. Code spans are trusted only within a line, where every parser agrees on them.
 import { disarmQuery } from "./code.ts";
+import { SAFE_SCHEME } from "./destination.ts";
 
 const anyOf = (patterns: RegExp[], flags: string) => new RegExp(patterns.map(({ source }) => source).join("|"), flags);
 
@@ -7,32 +8,37 @@ const anyOf = (patterns: RegExp[], flags: string) => new RegExp(patterns.map(({ 
 const TAG =
   /(?<![A-Za-z0-9/])#(?<!\/[\w%.-]{1,99}\([\w%.-]{1,99}\)#)(?!(?<=&#)[xX][\da-fA-F]{1,6};)(?=\d*[^\s\d!-,.:-@[-^`{-~\u2000-\u206f])/;
 const HTML_OR_AUTOLINK = /<(?=[A-Za-z/!?]|[^\s<>@]*@)/;
+/** `^19` at the end of a line, cell or heading. An exponent, as in `x^2`, is left alone. */
+const BLOCK_ID = /(?<![\w)}])\^(?=[\w-]+[\s#]*$)/;
 const COMMENT = /(?<=%)%/;
 const URL_START = /:\/\/|www\./;
 const URL_MARK = /:(?=\/\/)|(?<=www)\./g;
 
-/** A destination on the web or in a file, with nothing in it that could take the backtick of a later code span. */
-const PLAIN_DESTINATION =
-  /(?:(?:https?|mailto|file|vscode):|(?![^\s/()]*(?:&|:\D)))(?:[^\s`<\\()]|\([^\s`<\\()]{0,200}\)){0,2000}(?: "[^"`\\]{0,200}")?\)/;
+/** What follows a link's text: a safe destination, with nothing in it that could take the backtick of a later code span. */
+export const PLAIN_TAIL = new RegExp(
+  `\\(${SAFE_SCHEME.source}${/(?:[^\s`<\\()]|\([^\s`<\\()]{0,200}\)){0,8000}(?: "[^"`\\]{0,1000}")?\)/.source}`,
+);
+/** An autolink that would do nothing as text either, or an e-mail address. */
+export const PLAIN_AUTOLINK = new RegExp(
+  `<(?:${SAFE_SCHEME.source}${/(?:[^\s"$%<>[\\\]`|]|%(?!%)){0,8000}|[\w.+-]{1,64}@[A-Za-z\d.-]{1,255}/.source})>`,
+);
+const TAIL_HERE = new RegExp(PLAIN_TAIL, "y");
+/** A link's text that no parser ends elsewhere. */
+const PLAIN_LABEL = /^[^$\\\]|]{0,900}$/;
 
+/** A line with none of these needs no escape. */
+const INLINE_MARK = /[#$%<[\]^`]/;
 const INLINE_TOKEN = anyOf(
-  [
-    /\\[!-/:-@[-`{-~]|`+|\$+|<https?:\/\/[\w./?=&#:~+-]+>/,
-    URL_START,
-    /\[(?=[[^])|(?<=[[!^])\[/, // wikilinks, footnotes, embeds and images
-    new RegExp(`(?<=\\])\\((?!${PLAIN_DESTINATION.source})`),
-    TAG,
-    HTML_OR_AUTOLINK,
-    COMMENT,
-  ],
+  [/\\[!-/:-@[-`{-~]|`+|\$+|[[\]]|(?<=\])\(/, PLAIN_AUTOLINK, URL_START, TAG, BLOCK_ID, HTML_OR_AUTOLINK, COMMENT],
   "g",
 );
 
 const LITERAL_TOKEN = anyOf(
   [
     /[`[\]$]|\\(?![A-Za-z0-9 ])|&(?=#?\w{1,32};)|(?<! )\*|\*(?! )|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])/,
-    /~(?=~)|(?<=~)~|(?<==)=|(?<= )\^(?=[\w-]+$)/,
+    /~(?=~)|(?<=~)~|(?<==)=|(?<![^ ])#(?=#*$)/, // The last would close a heading.
     TAG,
+    BLOCK_ID,
     HTML_OR_AUTOLINK,
     COMMENT,
   ],
@@ -40,20 +46,34 @@ const LITERAL_TOKEN = anyOf(
 );
 
 export function escapeInline(line: string): string {
+  if (!INLINE_MARK.test(line)) return line;
   const escaper = new Escaper(line);
   const findCloser = createCloserFinder(line);
   const keepsMath = hasClosedMath(line);
-  // Obsidian would read `$a `b$` as a formula, and what is left of the code span as Markdown.
-  const lastDollarInCode = line.split("`").some((part, index) => index % 2 === 1 && part.includes("$"))
-    ? line.lastIndexOf("$")
-    : -1;
+  const lastDollarInCode = findLastDollarInCode(line);
+  let labelStart: number | undefined;
 
   INLINE_TOKEN.lastIndex = 0;
   for (let match = INLINE_TOKEN.exec(line); match; match = INLINE_TOKEN.exec(line)) {
     const { 0: token, index } = match;
     const end = index + token.length;
-    if (token.startsWith("<http")) {
-      if (escaper.isInUrl(index)) escaper.escape(index, index + 1);
+    if (token === "[") {
+      // Wikilinks, footnotes, embeds and images.
+      const acts = /[[^]/.test(line.charAt(end)) || /[[!^]/.test(line.charAt(index - 1));
+      if (acts) escaper.escape(index, end);
+      labelStart = acts || escaper.isInUrl(index) ? undefined : end;
+    } else if (token === "]") {
+      const tailEnd = findTailEnd(line, end);
+      if (tailEnd && labelStart && !escaper.isInUrl(index) && PLAIN_LABEL.test(line.slice(labelStart, index)))
+        escaper.noteLink(tailEnd);
+      labelStart = undefined;
+    } else if (token === "(") {
+      if (!findTailEnd(line, index)) escaper.escape(index, end);
+    } else if (token.startsWith("<") && token.length > 1) {
+      if (escaper.isInUrl(index)) {
+        escaper.escape(index, index + 1);
+        INLINE_TOKEN.lastIndex = index + 1;
+      }
     } else if (URL_START.test(token)) {
       escaper.noteUrl(index);
     } else if (token.startsWith("\\")) {
@@ -80,26 +100,40 @@ export function escapeLiteral(line: string): string {
   return escaped.replace(/[^ ]+/g, (word) => (word.includes("\\") ? word.replace(URL_MARK, "\\$&") : word));
 }
 
+function findTailEnd(line: string, index: number): number | undefined {
+  TAIL_HERE.lastIndex = index;
+  return TAIL_HERE.test(line) ? TAIL_HERE.lastIndex : undefined;
+}
+
+/** Obsidian would read `$a `b$` as a formula, and what is left of the code span as Markdown. */
+function findLastDollarInCode(line: string): number {
+  const last = line.lastIndexOf("$");
+  return last >= 0 && line.split("`").some((part, index) => index % 2 === 1 && part.includes("$")) ? last : -1;
+}
+
 /** An unclosed `$$` would turn the rest of the note into a formula. */
 function hasClosedMath(line: string): boolean {
   return line.includes("$$") && !/`|\\\$|\$\$\$|:\/\/|www\./.test(line) && line.split("$$").length % 2 === 1;
 }
 
-/** Finds the next run of exactly so many backticks. Lengths that have none are known at once, which keeps this linear. */
-function createCloserFinder(line: string): (from: number, length: number) => number | undefined {
+/** Finds the next run of exactly so many backticks. Only one search fails, which keeps this linear. */
+export function createCloserFinder(line: string): (from: number, length: number) => number | undefined {
   const runs = /`+/g;
   const lastRunOfLength = new Map<number, number>();
-  for (const { 0: run, index } of line.matchAll(runs)) lastRunOfLength.set(run.length, index);
+  let hasSeenAll = false;
   return (from, length) => {
-    if ((lastRunOfLength.get(length) ?? -1) < from) return undefined;
+    if (hasSeenAll && (lastRunOfLength.get(length) ?? -1) < from) return undefined;
     runs.lastIndex = from;
-    let run = runs.exec(line);
-    while (run && run[0].length !== length) run = runs.exec(line);
-    return run?.index;
+    for (let run = runs.exec(line); run; run = runs.exec(line)) {
+      if (run[0].length === length) return run.index;
+      if (!hasSeenAll) lastRunOfLength.set(run[0].length, run.index);
+    }
+    hasSeenAll = true;
+    return undefined;
   };
 }
 
-const asEntities = (text: string) => text.replace(/./g, (character) => `&#${character.charCodeAt(0)};`);
+export const asEntities = (text: string) => text.replace(/./gs, (character) => `&#${character.charCodeAt(0)};`);
 
 /** Rewrites a line from left to right. A bare URL would swallow a backslash, so what touches one becomes an entity. */
 class Escaper {
@@ -107,6 +141,7 @@ class Escaper {
   #result = "";
   #copied = 0;
   #urlEnd = 0;
+  #linkEnd = 0;
 
   constructor(line: string) {
     this.#line = line;
@@ -116,9 +151,15 @@ class Escaper {
     return index < this.#urlEnd;
   }
 
+  /** A link's destination ends with the link, unlike a bare URL. */
+  noteLink(end: number): void {
+    this.#linkEnd = Math.max(this.#linkEnd, end);
+  }
+
   noteUrl(index: number): void {
+    const limit = index < this.#linkEnd ? this.#linkEnd : this.#line.length;
     this.#urlEnd = Math.max(this.#urlEnd, index);
-    while (this.#urlEnd < this.#line.length && this.#line[this.#urlEnd] !== " ") this.#urlEnd++;
+    while (this.#urlEnd < limit && this.#line[this.#urlEnd] !== " ") this.#urlEnd++;
   }
 
   escape(start: number, end: number): void {

@@ -6,45 +6,47 @@ const TAB_STOP = 4;
  */
 export class Line {
   prefix = "";
-  text: string;
+  text = "";
+  /** Columns of white space ahead. */
+  indent = 0;
+  /** What follows the white space ahead. */
+  content = "";
 
   constructor(text: string) {
-    this.text = text;
-  }
-
-  /** Columns of white space ahead, or infinity if there is nothing else. */
-  get indent(): number {
-    let column = this.prefix.length;
-    for (let index = 0; index < this.text.length; index++) {
-      if (this.text[index] === " ") column++;
-      else if (this.text[index] === "\t") column += TAB_STOP - (column % TAB_STOP);
-      else return column - this.prefix.length;
-    }
-    return Number.POSITIVE_INFINITY;
+    this.setText(text);
   }
 
   get isBlank(): boolean {
-    return this.indent === Number.POSITIVE_INFINITY;
+    return this.content === "";
   }
 
-  /** What follows the white space ahead. */
-  get content(): string {
-    return this.indent === 0 ? this.text : this.text.replace(/^[ \t]+/, "");
+  setText(text: string): void {
+    this.text = text;
+    this.content = text.replace(/^[ \t]+/, "");
+    const space = text.slice(0, text.length - this.content.length);
+    this.indent = space.includes("\t") ? this.#expandTabs(space, Number.POSITIVE_INFINITY).length : space.length;
   }
 
   advance(columns: number): void {
-    let passed = "";
-    let index = 0;
-    for (; passed.length < columns && index < this.text.length; index++) {
-      const character = this.text.charAt(index);
-      passed +=
-        character === "\t" ? " ".repeat(TAB_STOP - ((this.prefix.length + passed.length) % TAB_STOP)) : character;
-    }
-    this.prefix += passed.slice(0, columns);
-    this.text = passed.slice(columns) + this.text.slice(index);
+    if (columns === 0) return;
+    const text = this.text.slice(0, columns).includes("\t") ? this.#expandTabs(this.text, columns) : this.text;
+    this.prefix += text.slice(0, columns);
+    this.setText(text.slice(columns));
   }
 
   toString(): string {
     return this.prefix + this.text;
+  }
+
+  /** Expands those that start within so many columns. */
+  #expandTabs(text: string, columns: number): string {
+    let passed = "";
+    let index = 0;
+    for (; passed.length < columns && index < text.length; index++) {
+      const character = text.charAt(index);
+      passed +=
+        character === "\t" ? " ".repeat(TAB_STOP - ((this.prefix.length + passed.length) % TAB_STOP)) : character;
+    }
+    return passed + text.slice(index);
   }
 }
