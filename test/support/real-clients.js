@@ -1,4 +1,4 @@
-// Runs the real Claude Code and Codex against a scripted model, where they can reach only loopback and a throwaway home.
+// Runs the five real clients against a scripted model, where they can reach only loopback and a throwaway home.
 //
 //   describeWithRealClients("title", () => {
 //     it("...", async () => {
@@ -9,11 +9,10 @@
 //     });
 //   });
 //
-// Inside, the user is unprivileged, HOME is /home/dev, and PATH has `claude`, `codex`, `node` and the built `agentcron`.
+// Inside, the user is unprivileged, HOME is /home/dev, and PATH has the clients, `node` and the built `agentcron`.
 // /tmp and the process table are the sandbox's own, so its default tmux server is private and its pids mean nothing
-// outside: signal them with `box.run(["kill", ...])`. The clients come from $AGENTCRON_TEST_CLIENTS or .cache/clients:
-//
-//   npm install --prefix .cache/clients @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
+// outside: signal them with `box.run(["kill", ...])`. The clients come from $AGENTCRON_TEST_CLIENTS or .cache/clients,
+// where .ci/run installs them.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -30,7 +29,9 @@ const CLIENTS = path.resolve(ROOT, process.env.AGENTCRON_TEST_CLIENTS ?? ".cache
 const HARNESS = path.join(import.meta.dirname, "real-clients");
 
 export function describeWithRealClients(title, body) {
-  const clients = ["claude", "codex"].map((name) => path.join(CLIENTS, "node_modules/.bin", name));
+  const clients = ["claude", "codex", "copilot", "gemini", "opencode"].map((name) =>
+    path.join(CLIENTS, "node_modules/.bin", name),
+  );
   return describeNeeding(
     ["linux", "root", "unshare", "nsenter", "setpriv", "ip", "tmux", "git", ...clients],
     title,

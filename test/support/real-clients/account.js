@@ -1,12 +1,13 @@
-// The sandbox's user: an environment that points both clients at the scripted model, and a home with no first-run dialogs.
+// The sandbox's user: an environment that points every client at the scripted model, and a home with no first-run dialogs.
 
 export const USER_ID = 1500;
 export const HOME = "/home/dev";
-/** A small git repository that both clients trust. */
+/** A small git repository that every client trusts. */
 export const APP = `${HOME}/proj/app`;
 export const MODEL_PORT = 8787;
 
 const API_KEY = "dummy-key-for-the-scripted-model";
+const MODEL_URL = `http://127.0.0.1:${MODEL_PORT}`;
 
 export const ENVIRONMENT = {
   HOME,
@@ -15,13 +16,21 @@ export const ENVIRONMENT = {
   LANG: "C.UTF-8",
   TERM: "xterm-256color",
   PATH: "/mnt/clients/node_modules/.bin:/mnt/bin:/usr/bin:/bin",
-  ANTHROPIC_BASE_URL: `http://127.0.0.1:${MODEL_PORT}`,
+  ANTHROPIC_BASE_URL: MODEL_URL,
   ANTHROPIC_API_KEY: API_KEY,
   SCRIPTED_API_KEY: API_KEY,
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   DISABLE_TELEMETRY: "1",
   DISABLE_ERROR_REPORTING: "1",
   DISABLE_AUTOUPDATER: "1",
+  GOOGLE_GEMINI_BASE_URL: `${MODEL_URL}/gemini`,
+  GEMINI_API_KEY: API_KEY,
+  OPENCODE_DISABLE_MODELS_FETCH: "1",
+  OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+  COPILOT_PROVIDER_BASE_URL: `${MODEL_URL}/copilot`,
+  COPILOT_PROVIDER_API_KEY: API_KEY,
+  COPILOT_MODEL: "scripted",
+  COPILOT_OFFLINE: "true",
 };
 
 const GREET_SKILL = "---\nname: greet\ndescription: Says hello.\n---\nGreet the user warmly.\n";
@@ -53,7 +62,7 @@ features.daemon_updates = false
 
 [model_providers.scripted]
 name = "scripted"
-base_url = "http://127.0.0.1:${MODEL_PORT}/v1"
+base_url = "${MODEL_URL}/v1"
 wire_api = "responses"
 env_key = "SCRIPTED_API_KEY"
 request_max_retries = 0
@@ -62,4 +71,27 @@ stream_max_retries = 0
 [projects."${APP}"]
 trust_level = "trusted"
 `,
+  ".gemini/trustedFolders.json": JSON.stringify({ [APP]: "TRUST_FOLDER" }),
+  ".gemini/settings.json": JSON.stringify({
+    // With no model named, Gemini first asks another one which to use.
+    model: { name: "gemini-2.5-pro" },
+    security: { auth: { selectedType: "gemini-api-key" } },
+    privacy: { usageStatisticsEnabled: false },
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+  }),
+  ".config/opencode/opencode.json": JSON.stringify({
+    autoupdate: false,
+    share: "disabled",
+    enabled_providers: ["scripted"],
+    model: "scripted/scripted",
+    permission: { bash: { "touch *": "ask" } },
+    provider: {
+      scripted: {
+        npm: "@ai-sdk/openai-compatible",
+        options: { apiKey: API_KEY, baseURL: `${MODEL_URL}/opencode` },
+        models: { scripted: {} },
+      },
+    },
+  }),
+  ".copilot/config.json": JSON.stringify({ banner: "never", trustedFolders: [APP] }),
 };

@@ -6,7 +6,7 @@ import http from "node:http";
 import path from "node:path";
 import { json } from "node:stream/consumers";
 import { MODEL_PORT } from "./account.js";
-import { PROTOCOLS } from "./protocols.js";
+import { protocolAt } from "./protocols.js";
 import { chooseReply } from "./script.js";
 import { TOOLS } from "./tools.js";
 
@@ -14,7 +14,7 @@ const [ledger, additions] = ["ledger.jsonl", "script.json"].map((name) => path.j
 let requestCount = 0;
 
 async function answer(incoming, response) {
-  const protocol = incoming.method === "POST" && PROTOCOLS[incoming.url.split("?")[0]];
+  const protocol = incoming.method === "POST" && protocolAt(incoming.url);
   if (!protocol) return refuse(response, 404);
 
   const body = await json(incoming);
@@ -29,11 +29,12 @@ async function answer(incoming, response) {
   const entry = { number, model: body.model, ...request, ...reply, calls };
   fs.appendFileSync(ledger, `${JSON.stringify(entry)}\n`);
   if (reply.status) return refuse(response, reply.status);
+  if (protocol.whole && !body.stream && !incoming.url.includes("alt=sse")) {
+    return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(protocol.whole(entry)));
+  }
 
   response.writeHead(200, { "content-type": "text/event-stream", "request-id": `req_${number}` });
-  for (const [type, data] of protocol.events(entry)) {
-    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
-  }
+  for (const event of protocol.events(entry)) response.write(`${protocol.frame(event)}\n\n`);
   if (!reply.hang) response.end();
 }
 

@@ -4,9 +4,18 @@ import { quoteCommand } from "../../../src/base/quote.ts";
 import { until } from "../home.js";
 import { APP } from "./account.js";
 
-const READY = /accept edits on|\? for shortcuts|default · [~/]/;
+const READY = /accept edits on|\? for shortcuts|default · [~/]|Type your message|ctrl\+p commands|\/ commands/;
+/** Lets a client run its tools unasked, unless the test gives a flag that matches. */
+const PERMISSIONS = {
+  claude: [/^--permission-mode/, "--permission-mode", "acceptEdits"],
+  gemini: [/^--approval-mode/, "--yolo"],
+  copilot: [/^--(?:allow|deny)-/, "--allow-all-tools"],
+};
 /** Clients take an Enter that follows the text at once for part of a paste. */
 const PASTE_WINDOW_MS = 600;
+/** On a loaded machine, a client can take over a minute to start. */
+const PATIENCE_MS = 180_000;
+const REPASTE_MS = 20_000;
 
 /** A new window with a shell. The session is made if need be. */
 export async function openShell(box, { cwd = APP, session = "main" } = {}) {
@@ -38,28 +47,35 @@ export function attachPane(box, id) {
       }),
     /** `until`, with the screen in the error. */
     until: (look) =>
-      until(look).catch(async (error) => {
+      until(look, { timeoutMs: PATIENCE_MS }).catch(async (error) => {
         throw new Error(`${error.message}\n${await pane.screen()}`);
       }),
 
     /** Starts a client from this pane's shell. */
     async start(client, args = []) {
-      const flags =
-        client === "claude" && !args.includes("--permission-mode") ? ["--permission-mode", "acceptEdits"] : [];
+      const [overruling, ...permissions] = PERMISSIONS[client] ?? [];
+      const flags = args.some((arg) => overruling?.test(arg)) ? [] : permissions;
       await pane.keys("-l", "--", `clear; ${quoteCommand([client, ...flags, ...args])}\n`);
       await pane.waitFor(READY);
       await sleep(PASTE_WINDOW_MS);
     },
     /** Types a line, such as `/clear`, and presses Enter. */
     async type(text) {
-      // Pasted, because Codex takes a `?` in a burst of keys for its shortcut to the help.
-      await box.tmux("set-buffer", "-b", id, "--", text);
-      await box.tmux("paste-buffer", "-p", "-d", "-b", id, "-t", id);
-      await pane.waitFor(text.slice(0, 40));
+      let pastedMs = 0;
+      await pane.until(async () => {
+        if (pastedMs > 0 && (await pane.screen()).includes(text.slice(0, 40))) return true;
+        if (Date.now() - pastedMs < REPASTE_MS) return false;
+        // A client that is still loading can drop its input.
+        if (pastedMs > 0) await pane.keys("C-u");
+        // Pasted, because Codex takes a `?` in a burst of keys for its shortcut to the help.
+        await box.tmux("set-buffer", "-b", id, "--", text);
+        await box.tmux("paste-buffer", "-p", "-d", "-b", id, "-t", id);
+        pastedMs = Date.now();
+      });
       await sleep(PASTE_WINDOW_MS);
       await pane.keys("Enter");
     },
-    /** Types a prompt and gives the ledger entry of the first reply, whose `session` is the conversation's id. */
+    /** Types a prompt and gives the ledger entry of the first reply, whose `session` is the conversation's id, if sent. */
     begin: (prompt) => converse(prompt, () => true),
     /** The same, but waits until the turn's last reply is on the screen. */
     async ask(prompt) {

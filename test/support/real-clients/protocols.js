@@ -1,4 +1,4 @@
-// The two vendors' wire formats: each reads a request into one shape, and turns a reply into server-sent events.
+// The vendors' wire formats: each reads a request into one shape, and turns a reply into server-sent events.
 
 const textsOf = (content) =>
   typeof content === "string"
@@ -9,7 +9,12 @@ const asResult = (callId, content) => ({ callId, result: textsOf(content).join("
 const toolNames = (tools = []) =>
   tools.flatMap((tool) => (tool.tools ? toolNames(tool.tools) : (tool.name ?? tool.type)));
 
+/** An event as Anthropic's and OpenAI's newer formats send it: with its type both before and inside the data. */
+const named = ([type, data]) => `event: ${type}\ndata: ${JSON.stringify({ type, ...data })}`;
+const unnamed = (data) => `data: ${typeof data === "string" ? data : JSON.stringify(data)}`;
+
 const anthropicMessages = {
+  frame: named,
   read: (body, headers) => ({
     client: "claude",
     session: headers["x-claude-code-session-id"],
@@ -55,6 +60,7 @@ const anthropicMessages = {
 };
 
 const openAiResponses = {
+  frame: named,
   read: (body, headers) => ({
     client: "codex",
     session: headers["thread-id"],
@@ -99,4 +105,82 @@ const openAiResponses = {
   },
 };
 
-export const PROTOCOLS = { "/v1/messages": anthropicMessages, "/v1/responses": openAiResponses };
+const openAiChat = (client, sessionOf) => ({
+  frame: unnamed,
+  read: ({ messages, tools = [] }, headers) => ({
+    client,
+    session: sessionOf(headers, JSON.stringify(messages)),
+    instructions: messages.flatMap(({ role, content }) => (role === "system" ? textsOf(content) : [])).join("\n"),
+    offered: toolNames(tools.map((tool) => tool.function ?? tool)),
+    inputs: messages.flatMap(({ role, content, tool_call_id: callId }) => {
+      if (callId) return asResult(callId, content);
+      return role === "user" ? asInputs(content) : [];
+    }),
+  }),
+
+  *events(entry) {
+    const { choices, usage, ...head } = this.whole(entry);
+    const [{ message, finish_reason }] = choices;
+    const chunk = { ...head, object: "chat.completion.chunk" };
+    yield { ...chunk, choices: [{ index: 0, delta: message }] };
+    if (entry.hang) return;
+    yield { ...chunk, choices: [{ index: 0, delta: {}, finish_reason }], usage };
+    yield "[DONE]";
+  },
+
+  whole({ number, model, text, calls }) {
+    const message = { role: "assistant", content: text ?? null };
+    for (const [index, { id, name, input }] of calls.entries()) {
+      message.tool_calls ??= [];
+      message.tool_calls.push({ index, id, type: "function", function: { name, arguments: JSON.stringify(input) } });
+    }
+    return {
+      id: `chatcmpl-${number}`,
+      object: "chat.completion",
+      created: 0,
+      model,
+      choices: [{ index: 0, message, finish_reason: calls.length > 0 ? "tool_calls" : "stop" }],
+      usage: { prompt_tokens: 1000, completion_tokens: 20, total_tokens: 1020 },
+    };
+  },
+});
+
+const googleContent = {
+  frame: unnamed,
+  read: ({ contents, systemInstruction, tools = [] }) => ({
+    client: "gemini",
+    instructions: textsOf(systemInstruction?.parts).join("\n"),
+    offered: toolNames(tools.flatMap((tool) => tool.functionDeclarations ?? [])),
+    inputs: contents
+      .flatMap(({ role, parts }) => (role === "user" ? parts : []))
+      .flatMap(({ text, functionResponse: called }) =>
+        called ? asResult(called.id, JSON.stringify(called.response)) : asInputs(text),
+      ),
+  }),
+
+  *events(entry) {
+    yield this.whole(entry);
+  },
+
+  whole({ text, calls, hang }) {
+    const parts = calls.map(({ id, name, input }) => ({ functionCall: { id, name, args: input } }));
+    if (text) parts.unshift({ text });
+    return {
+      candidates: [{ content: { role: "model", parts }, finishReason: hang ? undefined : "STOP" }],
+      usageMetadata: { promptTokenCount: 1000, candidatesTokenCount: 20, totalTokenCount: 1020 },
+    };
+  },
+};
+
+const ROUTES = [
+  [/^\/v1\/messages$/, anthropicMessages],
+  [/^\/v1\/responses$/, openAiResponses],
+  [/^\/opencode\/chat\/completions$/, openAiChat("opencode", (headers) => headers["x-session-id"])],
+  [
+    /^\/copilot\/chat\/completions$/,
+    openAiChat("copilot", (_, prompt) => /session-state\/([\w-]{36})/.exec(prompt)?.[1]),
+  ],
+  [/^\/gemini\/.*generateContent$/i, googleContent],
+];
+
+export const protocolAt = (url) => ROUTES.find(([route]) => route.test(url.split("?")[0]))?.[1];

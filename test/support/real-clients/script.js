@@ -58,7 +58,10 @@ export function chooseReply(request, additions) {
   const { client, schema, inputs, offered } = request;
   if (schema?.properties?.title) return { kind: "title", text: JSON.stringify({ title: "Scripted title" }) };
   if (schema) return { kind: "structured", ...structuredReply(request, additions.structured) };
-  if (client === "claude" && offered.length === 0) return { kind: "errand", text: "Scripted aside" };
+  if (client === "opencode" && inputs[0]?.text.startsWith("Generate a title")) {
+    return { kind: "title", text: "Scripted title" };
+  }
+  if (client !== "codex" && offered.length === 0) return { kind: "errand", text: "Scripted aside" };
 
   const prompts = { ...additions.prompts, ...PROMPTS, ...additions.prompts };
   const promptIn = ({ text = "" }) => Object.keys(prompts).find((key) => text.includes(key));
@@ -75,7 +78,10 @@ export function chooseReply(request, additions) {
   const prompt = promptIn(inputs[start]);
   const steps = prompts[prompt].filter(({ only = client }) => only === client);
   const step = Math.max(0, ...since.map(({ callId = "" }) => Number(/_step(\d+)$/.exec(callId)?.[1] ?? -1) + 1));
-  const reply = steps[step] ?? { text: "Done." };
+  const scripted = steps[step] ?? { text: "Done." };
+  // A worker of Gemini's can only end by calling a tool.
+  const reply =
+    offered.includes("complete_task") && !scripted.tools ? { tools: [["finish", scripted.text]] } : scripted;
   return { kind: "turn", prompt, step, last: step >= steps.length - 1, worker: prompt === WORKER_TASK, ...reply };
 }
 

@@ -7,6 +7,9 @@ const bash = (command) => ({ name: "Bash", input: { command } });
 const throughExec = (tool, input) => ({ name: "exec", input: `text(await tools.${tool}(${JSON.stringify(input)}));` });
 const execCommand = (cmd, more) => throughExec("exec_command", { cmd, yield_time_ms: 30_000, ...more });
 
+const geminiShell = (command) => ({ name: "run_shell_command", input: { command } });
+const describedBash = (command) => ({ name: "bash", input: { command, description: "A command" } });
+
 export const TOOLS = {
   claude: {
     shell: bash,
@@ -26,5 +29,27 @@ export const TOOLS = {
       throughExec("apply_patch", `*** Begin Patch\n*** Add File: codex-${file}\n+notes\n*** End Patch\n`),
     spawn: (message) => ({ namespace: "collaboration", name: "spawn_agent", input: { task_name: "helper", message } }),
     wait: () => ({ namespace: "collaboration", name: "wait_agent", input: { timeout_ms: 10_000 } }),
+  },
+  gemini: {
+    shell: geminiShell,
+    guarded: geminiShell,
+    write: (file) => ({ name: "write_file", input: { file_path: `${APP}/gemini-${file}`, content: "notes\n" } }),
+    spawn: (prompt) => ({ name: "invoke_agent", input: { agent_name: "generalist", prompt } }),
+    finish: (response) => ({ name: "complete_task", input: { result: { response } } }),
+  },
+  opencode: {
+    shell: describedBash,
+    guarded: describedBash,
+    write: (file) => ({ name: "write", input: { filePath: `${APP}/opencode-${file}`, content: "notes\n" } }),
+    spawn: (prompt) => ({ name: "task", input: { description: "Do a task", prompt, subagent_type: "general" } }),
+  },
+  copilot: {
+    shell: describedBash,
+    guarded: describedBash,
+    write: (file) => ({ name: "create", input: { path: `${APP}/copilot-${file}`, file_text: "notes\n" } }),
+    spawn: (prompt) => ({
+      name: "task",
+      input: { name: "helper", description: "Do a task", prompt, agent_type: "general-purpose", mode: "sync" },
+    }),
   },
 };
