@@ -1,37 +1,44 @@
 // The one place that decides what a secret is. Every built-in rule runs in time linear in the text.
 
 import { stripControls } from "../base/text.ts";
-import { findAssignedSecrets } from "./assignments.ts";
-import { mayHoldSecret } from "./hint.ts";
-import { findNearbySecrets } from "./nearby.ts";
-import { findShapedSecrets, type Span } from "./shapes.ts";
+import type { Span } from "./rule.ts";
+import { RULES } from "./rules.ts";
+import { createScanner } from "./scan.ts";
 
+export type { Span };
+
+type Pattern = { source: string; flags: string };
 export type Redact = (text: string) => string;
 
-const REDACTED = "[redacted]";
-const FINDERS = [findShapedSecrets, findAssignedSecrets, findNearbySecrets];
+/**
+ * Raise this when a release redacts something that the last one let through, so that `doctor` suggests `save --scrub`.
+ * A change that only redacts less does not count: scrubbing cannot bring text back.
+ */
+export const RULES_VERSION = 2;
+
+export const REDACTED = "[redacted]";
 
 /** Removing one secret can uncover the edge of the next. Real text settles in the first pass. */
 const MAX_PASSES = 4;
 
+let scanner: ReturnType<typeof createScanner> | undefined;
 const redactors = new WeakMap<object, Redact>();
 
 /** The one redactor of a config. Jobs and commands get it as their context's `redact`. */
-export function redactorOf({ redact: patterns }: { redact: readonly { source: string; flags: string }[] }): Redact {
+export function redactorOf({ redact: patterns }: { redact: readonly Pattern[] }): Redact {
   const redact = redactors.get(patterns) ?? createRedactor(patterns);
   redactors.set(patterns, redact);
   return redact;
 }
 
 /** Replaces secrets, and whatever the user's patterns match, with `[redacted]`. Redacting twice changes nothing. */
-export function createRedactor(patterns: readonly { source: string; flags: string }[] = []): Redact {
-  const own = patterns.map(({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, "")}g`));
+export function createRedactor(patterns: readonly Pattern[] = []): Redact {
+  const findSpans = createSecretFinder(patterns);
 
   function redactAsWritten(original: string): string {
     let text = original;
     for (let pass = 0; pass < MAX_PASSES; pass++) {
-      // All rules see the same text, so that none breaks up a secret that another would have taken whole.
-      const spans = [...FINDERS.flatMap((find) => [...find(text)]), ...findMatches(text, own)];
+      const spans = findSpans(text);
       if (spans.length === 0) break;
       text = replaceSpans(text, spans);
     }
@@ -39,13 +46,38 @@ export function createRedactor(patterns: readonly { source: string; flags: strin
   }
 
   return (text) => {
-    if (!mayHoldSecret(text) && !own.some((pattern) => text.search(pattern) >= 0)) return text;
     // Writers drop colour codes later, which would join the halves of a secret that one had split.
     const visible = stripControls(text);
     const redacted = redactAsWritten(visible);
     if (redacted !== visible) return redacted;
     return visible === text ? text : redactAsWritten(text);
   };
+}
+
+/**
+ * Finds what one pass of a redactor replaces, as `[start, end]` spans that are in order and do not overlap.
+ * It reads the text as written, so it does not see through colour codes.
+ */
+export function createSecretFinder(patterns: readonly Pattern[] = []): (text: string) => Span[] {
+  const own = patterns.map(({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, "")}g`));
+  // All rules see the same text, so that none breaks up a secret that another would have taken whole.
+  return (text) => mergeSpans(own.length === 0 ? findSecrets(text) : [...findSecrets(text), ...findMatches(text, own)]);
+}
+
+function findSecrets(text: string): Span[] {
+  scanner ??= createScanner(RULES);
+  return scanner(text);
+}
+
+function mergeSpans(spans: Span[]): Span[] {
+  if (spans.length < 2) return spans;
+  const merged: Span[] = [];
+  for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+    const last = merged.at(-1);
+    if (last && start < last[1]) last[1] = Math.max(last[1], end);
+    else merged.push([start, end]);
+  }
+  return merged;
 }
 
 function* findMatches(text: string, patterns: readonly RegExp[]): Iterable<Span> {
@@ -61,11 +93,9 @@ function* findMatches(text: string, patterns: readonly RegExp[]): Iterable<Span>
 function replaceSpans(text: string, spans: Span[]): string {
   let result = "";
   let done = 0;
-  for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
-    if (start >= done) result += text.slice(done, start) + REDACTED;
-    done = Math.max(done, end);
+  for (const [start, end] of spans) {
+    result += text.slice(done, start) + REDACTED;
+    done = end;
   }
   return result + text.slice(done);
 }
-
-export const RULES_VERSION = 2;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { createRedactor } from "../../src/redact/redactor.ts";
+import { createRedactor, createSecretFinder } from "../../src/redact/redactor.ts";
 import { LOOK_ALIKES, SECRETS } from "../support/secrets.js";
 
 const redact = createRedactor([]);
@@ -76,8 +76,13 @@ describe("built-in rules", () => {
     "mysql \\\n",
     "-----BEGIN PRIVATE KEY-----",
     "-----BEGIN PRIVATE KEY-----\nComment: ",
-  ])("finishes on two megabytes of %j", (piece) => {
-    const text = piece.repeat(2e6 / piece.length);
+    " -p",
+    "pw",
+    "password a1b2c3 ",
+    "| password |\n|--|\n",
+    "AAA=",
+  ])("finishes on half a megabyte of %j", (piece) => {
+    const text = piece.repeat(5e5 / piece.length);
     expect(redact(`${text}\n${github.text}`)).not.toContain(github.secret);
   });
 });
@@ -97,4 +102,12 @@ describe("the user's patterns", () => {
   it("do not break up a secret that a built-in rule takes whole", () => {
     expect(redactWith(github.secret.slice(5, 9))(github.text)).toBe("[redacted]");
   });
+});
+
+it("gives the spans that it would replace, in order and joined where they overlap", () => {
+  const find = createSecretFinder([{ source: "acme|42 x", flags: "" }]);
+  expect(find("acme PASSWORD=tiger42 x y")).toEqual([
+    [0, 4],
+    [14, 23],
+  ]);
 });

@@ -12,6 +12,12 @@ function random(length, alphabet = ALPHANUMERIC) {
   return Array.from(bytes, (byte, index) => (index === 3 ? "7" : alphabet[byte % alphabet.length])).join("");
 }
 
+const ALPHABETS = { random: ALPHANUMERIC, hex: HEX, base64: `${ALPHANUMERIC}+/`, upper: UPPER };
+
+/** Draws a value for each `{random 32}`, `{hex 32}`, `{base64 32}` or `{upper 32}` in the text. */
+export const withRandomValues = (text) =>
+  text.replace(/\{(random|hex|base64|upper) (\d+)\}/g, (_, kind, length) => random(Number(length), ALPHABETS[kind]));
+
 const base64url = (value) => Buffer.from(JSON.stringify(value)).toString("base64url");
 const marker = (edge, kind) => `-----${edge} ${kind}${"PRIVATE"} KEY-----`;
 const token = (name, prefix, secret) => ({ name, secret, text: prefix + secret, redacted: "[redacted]" });

@@ -1,0 +1,62 @@
+// Searches a text for many short words at once, in any case.
+// A regular expression with as many alternatives takes three times as long, and all saved text goes through here.
+
+/** Three characters fit in one number, at five bits each. Those bits are the same in a letter's two cases. */
+const KEY_COUNT = 1 << 15;
+
+/** Gives the first place at or after `from` where a clue starts, and whose clues start there. */
+export type ClueSearch<Owner> = (text: string, from: number) => { start: number; owners: Owner[] } | undefined;
+
+/** Clues are lower-case and at least two characters long. */
+export function createClueSearch<Owner extends { clues: readonly string[] }>(
+  owners: readonly Owner[],
+): ClueSearch<Owner> {
+  const startsClue = new Uint8Array(KEY_COUNT);
+  const cluesByKey = new Map<number, { clue: string; owner: Owner }[]>();
+  for (const owner of owners) {
+    for (const clue of owner.clues) {
+      for (const key of keysOf(clue)) {
+        startsClue[key] = 1;
+        cluesByKey.set(key, [...(cluesByKey.get(key) ?? []), { clue, owner }]);
+      }
+    }
+  }
+
+  return (text, from) => {
+    for (
+      let start = nextCandidate(text, from, startsClue);
+      start >= 0;
+      start = nextCandidate(text, start + 1, startsClue)
+    ) {
+      const found: Owner[] = [];
+      for (const { clue, owner } of cluesByKey.get(keyAt(text, start)) ?? []) {
+        if (text.slice(start, start + clue.length).toLowerCase() === clue && !found.includes(owner)) found.push(owner);
+      }
+      if (found.length > 0) return { start, owners: found };
+    }
+    return undefined;
+  };
+}
+
+/** Where the next three characters stand that might begin a clue, or -1. */
+function nextCandidate(text: string, from: number, startsClue: Uint8Array): number {
+  if (from + 2 >= text.length) return -1;
+  let key = keyAt(text, from) >> 5;
+  for (let last = from + 2; last < text.length; last++) {
+    key = ((key << 5) | (text.charCodeAt(last) & 31)) & 0x7fff;
+    if (startsClue[key] === 1) return last - 2;
+  }
+  return -1;
+}
+
+function keyAt(text: string, start: number): number {
+  return (
+    ((text.charCodeAt(start) & 31) << 10) | ((text.charCodeAt(start + 1) & 31) << 5) | (text.charCodeAt(start + 2) & 31)
+  );
+}
+
+/** A clue of two characters has a key for whatever may follow it. */
+function keysOf(clue: string): number[] {
+  if (clue.length > 2) return [keyAt(clue, 0)];
+  return Array.from({ length: 32 }, (_, code) => keyAt(clue + String.fromCharCode(code), 0));
+}

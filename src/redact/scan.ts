@@ -1,0 +1,40 @@
+// Finds the few places in a text that are worth a closer look, and asks the rules about those alone.
+import { createClueSearch } from "./clues.ts";
+import { NAME_CLUES, readName } from "./evidence/name.ts";
+import type { ClueRule, NameRule, Rule, Span } from "./rule.ts";
+import { REACH } from "./text.ts";
+
+export function createScanner(rules: readonly Rule[]): (text: string) => Span[] {
+  const nameRules = rules.filter((rule) => "atName" in rule);
+  const textRules = rules.filter((rule) => "inText" in rule);
+  const nextClue = createClueSearch([...rules.filter((rule) => "atClue" in rule), askAtNames(nameRules)]);
+
+  return (text) => {
+    const spans: Span[] = [];
+    for (const rule of textRules) for (const span of rule.inText(text)) spans.push(span);
+    for (let clue = nextClue(text, 0); clue; ) {
+      let from = clue.start + 1;
+      for (const rule of clue.owners) {
+        for (const span of rule.atClue(text, clue.start)) {
+          spans.push(span);
+          // Every clue deep inside a long secret would otherwise measure it again.
+          from = Math.max(from, span[1] - REACH);
+        }
+      }
+      clue = nextClue(text, from);
+    }
+    return spans;
+  };
+}
+
+/** Reads a name once for all the rules that want it. */
+function askAtNames(rules: readonly NameRule[]): ClueRule {
+  return {
+    name: "names",
+    clues: NAME_CLUES,
+    atClue(text, start) {
+      const name = readName(text, start);
+      return name ? rules.flatMap((rule) => rule.atName(text, name)) : [];
+    },
+  };
+}
