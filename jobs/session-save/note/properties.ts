@@ -118,7 +118,8 @@ export function updateProperties(
   const title = String(wanted.session ?? "");
   const aliases = [properties.aliases ?? []].flat();
   if (!isInName(title, page.file.path) && next[ALIAS_HASH] !== hashValue(title) && !aliases.includes(title)) {
-    set("aliases", [...aliases, title], ALIAS_HASH, hashValue(title));
+    const theirs = aliases.filter((alias) => hashValue(alias) !== next[ALIAS_HASH]);
+    set("aliases", [...theirs, title], ALIAS_HASH, hashValue(title));
   }
   return { yaml: edited, hashes: next };
 }

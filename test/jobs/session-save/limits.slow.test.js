@@ -31,7 +31,7 @@ test("more message text than the heap holds is saved whole", async () => {
   const session = new ClaudeTranscript(home).title("Long");
   for (let turn = 0; turn < 240; turn++) session.prompt(`said${turn}x`).reply("Plain words. ".repeat(40_000));
   expect((await home.run(["save", "--all"], SMALL_HEAP)).exitCode).toBe(0);
-  expect(readNotes(home).flatMap(({ transcript }) => transcript.match(/said\d+x/g) ?? [])).toHaveLength(240);
+  expect(readNotes(home).flatMap(({ dialogue }) => dialogue.match(/said\d+x/g) ?? [])).toHaveLength(240);
 });
 
 test.each([

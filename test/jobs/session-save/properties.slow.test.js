@@ -63,7 +63,7 @@ test("edits, moves, growth, rewinds and lost state leave one whole note a sessio
     expect([notes().length, warnings]).toEqual([2, []]);
     for (const [which, { id }] of sessions.entries()) {
       const note = notes().find(({ properties }) => properties.session_id === id);
-      expect(note.transcript.match(/said\d+x/g)).toEqual(said[which]);
+      expect(note.transcript.replace(/^### .*/gm, "").match(/said\d+x/g)).toEqual(said[which]);
       expect((note.text.match(/typed\d+x/g) ?? []).sort()).toEqual(typed[which].sort());
     }
   });
