@@ -72,11 +72,12 @@ export function createWorld(home, random) {
   };
 }
 
-/** Throws if the note is torn. The brief and the title quote messages, so only the transcript's count. */
+/** Throws if the note is torn. The title, the brief and the headings quote messages, so they do not count. */
 function readNote(file) {
   const text = fs.readFileSync(file, "utf8");
   const parts = /^---\n(.*?)\n---\n.*?## Executive Brief\n.*?## Session Transcript\n(.*\n)$/s.exec(text);
   if (!parts) throw new Error(`${file} is torn:\n${text}`);
-  const words = [...(parts[1].match(/\btyped\d+x\b/g) ?? []), ...(parts[2].match(MARK) ?? [])];
+  const dialogue = parts[2].replace(/^### [\d :-]+said\d+x/gm, "");
+  const words = [...(parts[1].match(/\btyped\d+x\b/g) ?? []), ...(dialogue.match(MARK) ?? [])];
   return { file, id: parse(parts[1]).session_id, words };
 }
