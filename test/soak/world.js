@@ -77,7 +77,7 @@ function readNote(file) {
   const text = fs.readFileSync(file, "utf8");
   const parts = /^---\n(.*?)\n---\n.*?## Executive Brief\n.*?## Session Transcript\n(.*\n)$/s.exec(text);
   if (!parts) throw new Error(`${file} is torn:\n${text}`);
-  const dialogue = parts[2].replace(/^### [\d :-]+said\d+x/gm, "");
+  const dialogue = parts[2].replace(/^### [\d :-]+Please said\d+x/gm, "");
   const words = [...(parts[1].match(/\btyped\d+x\b/g) ?? []), ...(dialogue.match(MARK) ?? [])];
   return { file, id: parse(parts[1]).session_id, words };
 }
