@@ -52,5 +52,5 @@ function wordsOfCommand(text: string, end: number): Set<string> {
   const lines = text.slice(Math.max(0, end - MAX_COMMAND_CHARS), end).replace(CONTINUATION, " ");
   const line = lines.slice(lines.lastIndexOf("\n") + 1).replace(QUOTED_ARGUMENT, " ");
   const command = line.slice(Math.max(line.lastIndexOf("|"), line.lastIndexOf(";"), line.lastIndexOf("&&")) + 1);
-  return new Set(command.split(/[\s"'`(]|\\n|(?:bin|\.)\//));
+  return new Set(command.split(/[\s"'`(“‘]|\\n|(?:bin|\.)\//));
 }
