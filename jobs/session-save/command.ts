@@ -19,6 +19,7 @@ import { withLedger } from "./sweep.ts";
 export interface SaveFlags {
   all?: boolean;
   brief?: string;
+  scrub?: boolean;
   dryRun?: boolean;
 }
 

@@ -1,3 +1,4 @@
+import { UsageError } from "../../src/base/errors.ts";
 import type { JobType } from "../../src/job.ts";
 import type { SaveFlags } from "./command.ts";
 import type { SaveOptions } from "./options.ts";
@@ -20,11 +21,15 @@ export const sessionSaveType: JobType<SaveOptions> = {
       )
       .option("--all", "save every session, also those whose notes were deleted")
       .option("--brief <file>", "take the brief's bullets from a file, or from stdin with -")
+      .option("--scrub", "apply today's redaction to the notes already saved, and change nothing else")
       .option("--dry-run", "say what would be saved, and write nothing")
       .action(async (session: string | undefined, flags: SaveFlags) => {
-        const { runSaveCommand } = await import("./command.ts");
+        if (flags.scrub && (session !== undefined || flags.all || flags.brief))
+          throw new UsageError("--scrub covers every note, so it takes no session, --all or --brief.");
         const context = await host.open({ dryRun: flags.dryRun });
         const options = await context.optionsOf(sessionSaveType);
+        if (flags.scrub) return (await import("./scrub/command.ts")).scrubNotes(context, options, host.print);
+        const { runSaveCommand } = await import("./command.ts");
         for (const line of await runSaveCommand(context, options, { ...flags, session })) host.print(line);
       });
   },

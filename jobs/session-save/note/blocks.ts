@@ -53,7 +53,7 @@ function renderRewindNotice(prompts: number): string {
   return `${REWOUND_CALLOUT}> The session went back here, abandoning the last ${prompts === 1 ? "turn" : `${prompts} turns`} above.`;
 }
 
-function firstWords(text: string): string {
+export function firstWords(text: string): string {
   const start = text.trimStart().slice(0, 8 * MAX_HEADING_CHARS);
   const words =
     proseLines(start)

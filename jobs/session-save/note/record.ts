@@ -75,9 +75,11 @@ export function markOf(key: string, role: "prompt" | "end"): string {
 export const withMarks = (marks: string[], ...added: string[]) => [...marks, ...added].slice(-MAX_MARKS);
 
 /** One word, so that no YAML formatter folds it or needs to quote it. */
-export function encodeRecord({ progress, generated }: NoteRecord): string {
+export function encodeRecord({ progress, generated, isVersion1 }: NoteRecord): string {
   const { count, key, timeMs, pieces, blocks, part, ending, tail, day, marks } = progress;
-  const fields = [`v${versionOf(FORMAT)}`, count, key, timeMs, pieces, blocks, part, ending, tail, day, marks.join("")];
+  // A scrub keeps the old version, since the note has yet to find its place with today's readers.
+  const fields = [`v${isVersion1 ? 1 : versionOf(FORMAT)}`, count, key, timeMs, pieces, blocks, part, ending, tail];
+  if (!isVersion1) fields.push(day, marks.join(""));
   if (generated) {
     fields.push(generated.briefSource, generated.briefHash, generated.briefKey, generated.propertyHashes.join("."));
   }
