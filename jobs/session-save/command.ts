@@ -41,13 +41,7 @@ export async function runSaveCommand(
   }
   const brief = flags.brief === undefined ? undefined : await readBrief(flags.brief, context);
   const ref = await chooseSession(flags.session, context);
-  const outcome = await withLedger(context, options, async (ledger) =>
-    new Saver(context, options, ledger).save(ref, { brief, named: true, revive: true }),
-  );
-  if (outcome.status === "skipped") {
-    throw new Failure(`Session ${ref.id} was not saved: ${REFUSALS[outcome.reason] ?? "it has no prompt yet"}.`);
-  }
-
+  const outcome = await saveNamed(context, options, ref, brief);
   const { main, progress } = outcome.note;
   if (brief && currentBriefSource(main) === "user") log.warn("The note's brief is the user's own, so it was kept.");
   const { contextTokens, outputTokens } = outcome.facts;
@@ -57,6 +51,15 @@ export async function runSaveCommand(
     `Session ${dryRun ? "would be saved" : "saved"}: ${file}`,
     `Tokens: ${tokens} | Messages: ${progress?.blocks}`,
   ];
+}
+
+/** Saves a session that the user has named, also if they had deleted its note. Throws if it may not have one. */
+export async function saveNamed(context: WorkContext, options: SaveOptions, ref: SessionRef, brief?: Brief) {
+  const outcome = await withLedger(context, options, async (ledger) =>
+    new Saver(context, options, ledger).save(ref, { brief, named: true, revive: true }),
+  );
+  if (outcome.status !== "skipped") return outcome;
+  throw new Failure(`Session ${ref.id} was not saved: ${REFUSALS[outcome.reason] ?? "it has no prompt yet"}.`);
 }
 
 async function chooseSession(query: string | undefined, context: WorkContext): Promise<SessionRef> {
@@ -69,7 +72,7 @@ async function chooseSession(query: string | undefined, context: WorkContext): P
       : await findSession(catalog, query, cwd);
   if (ref) return ref;
   const wanted = query === undefined ? `for ${abbreviateHome(cwd, settings.home)}` : `matches "${query}"`;
-  throw new Failure(`No session ${wanted} in ${describeSources(settings)}. "agentcron seq sessions" lists them.`);
+  throw new Failure(`No session ${wanted} in ${describeSources(settings)}. "agentcron sessions" lists them.`);
 }
 
 async function readBrief(file: string, { redact }: WorkContext): Promise<Brief> {

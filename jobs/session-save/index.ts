@@ -1,5 +1,6 @@
 import { UsageError } from "../../src/base/errors.ts";
 import type { JobType } from "../../src/job.ts";
+import { addBrowseCommands } from "./browse/commands.ts";
 import type { SaveFlags } from "./command.ts";
 import type { SaveOptions } from "./options.ts";
 
@@ -12,6 +13,7 @@ export const sessionSaveType: JobType<SaveOptions> = {
   doctor: async (settings, options) => (await import("./doctor.ts")).checkSessionSave(settings, options),
 
   addCommands(program, host) {
+    addBrowseCommands(program, host, sessionSaveType);
     program
       .command("save")
       .description("save a session as a note now")

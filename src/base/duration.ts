@@ -3,8 +3,8 @@ export const MINUTE_MS = 60 * SECOND_MS;
 export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
-const UNIT_MS: Record<string, number> = { d: DAY_MS, h: HOUR_MS, m: MINUTE_MS, s: SECOND_MS, ms: 1 };
-const TERM = /(\d{1,9}(?:\.\d{1,9})?) *(ms|[dhms]) */gy;
+const UNIT_MS: Record<string, number> = { w: 7 * DAY_MS, d: DAY_MS, h: HOUR_MS, m: MINUTE_MS, s: SECOND_MS, ms: 1 };
+const TERM = /(\d{1,9}(?:\.\d{1,9})?) *(ms|[wdhms]) */gy;
 
 export const DURATION_EXAMPLES = "500ms, 90s, 1h30m or 2d";
 

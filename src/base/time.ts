@@ -43,10 +43,15 @@ export function wasActive(spans: readonly (readonly [number, number])[], { since
   return spans.some(([fromMs, toMs]) => toMs >= (sinceMs ?? toMs) && fromMs <= (untilMs ?? fromMs));
 }
 
-/** Reads a duration ago, a time or a local date, which stands for that `edge` of its day. */
+const DAYS_AGO = ["today", "yesterday"];
+
+/** Reads a duration ago, a time, or a day (a local date, `today` or `yesterday`), which stands for that `edge` of it. */
 export function parseTime(text: string, edge: "start" | "end"): number | undefined {
   const agoMs = parseDuration(text);
   if (agoMs !== undefined) return Date.now() - agoMs;
+  const daysAgo = DAYS_AGO.indexOf(text.trim().toLowerCase());
+  // By the calendar, since a day on which the clocks change is not 24 hours long.
+  if (daysAgo >= 0) return parseTime(localDate(new Date().setDate(new Date().getDate() - daysAgo)), edge);
   const [, date, time = edge === "start" ? "00:00:00" : "23:59:59.999"] =
     /^(\d{4}-\d\d-\d\d)(?:[T ](.+))?$/.exec(text.trim()) ?? [];
   // Date.parse would read February 30 as a day in March.

@@ -59,7 +59,7 @@ export function openCatalog(
   });
 }
 
-interface CatalogSettings {
+export interface CatalogSettings {
   sources: readonly Source[];
   llmDir: string;
   redact: unknown;

@@ -17,27 +17,45 @@ const SURE_ID_CHARS = 8;
 /** `query` is a path, a tmux pane, an id, a unique title or a unique part of an id, tried in that order. */
 export async function findSession(catalog: Catalog, query: string, cwd: string): Promise<SessionRef | undefined> {
   const { sources, hideTitles } = catalog.options;
+  if (isPath(query, cwd)) return sessionAtPath(path.resolve(cwd, query), sources);
+  if (isPane(query)) {
+    const { sessionInPane } = await import("../live/sessions.ts");
+    return catalog.byId((await sessionInPane(sources, query.trim()))?.sessionId);
+  }
+  try {
+    const titleOf = (ref: SessionRef) => ifReadable(() => catalog.describe(catalog.settle(ref)).title) ?? "";
+    const match = matchByName(query, catalog.listing.sessions, { titleOf, hideTitles });
+    return match && catalog.settle(match);
+  } finally {
+    catalog.save();
+  }
+}
+
+export const isPane = (query: string) => /^%\d+$/.test(query.trim());
+
+/** A title can hold a slash too. */
+export function isPath(query: string, cwd: string): boolean {
+  const mayBePath = looksLikeTranscript(query.trim()) || query.includes("/");
+  return mayBePath && statIfPresent(path.resolve(cwd, query))?.isFile() === true;
+}
+
+/** The one with this id, else this title, else this part of an id. Titles are asked for only if they are needed. */
+export function matchByName<Session extends { id: string; agent?: string }>(
+  query: string,
+  sessions: readonly Session[],
+  { titleOf, hideTitles }: { titleOf(session: Session): string; hideTitles?: boolean },
+): Session | undefined {
   const wanted = comparable(query);
   if (wanted === "") throw new UsageError("The session is empty. Give a path, an id, a title or a tmux pane.");
-  const file = path.resolve(cwd, query);
-  // A title can hold a slash too.
-  if ((looksLikeTranscript(wanted) || query.includes("/")) && statIfPresent(file)?.isFile())
-    return sessionAtPath(file, sources);
-  if (/^%\d+$/.test(wanted)) {
-    const { sessionInPane } = await import("../live/sessions.ts");
-    return catalog.byId((await sessionInPane(sources, wanted))?.sessionId);
-  }
-  const { sessions } = catalog.listing;
-  const titleOf = (ref: SessionRef) => ifReadable(() => catalog.describe(catalog.settle(ref)).title) ?? "";
   const byId = sessions.filter(({ id }) => id.toLowerCase().includes(wanted));
   const exact = byId.filter(({ id }) => id.length === wanted.length);
   const isId = exact.length > 0 || (byId.length > 0 && wanted.length >= SURE_ID_CHARS);
-  const byTitle = isId ? [] : sessions.filter((ref) => comparable(titleOf(ref)) === wanted);
+  const byTitle = isId ? [] : sessions.filter((session) => comparable(titleOf(session)) === wanted);
   const matches = [exact, byTitle, byId].find((found) => found.length > 0) ?? [];
-  const describe = (ref: SessionRef) => `  ${ref.id}  ${ref.agent}  ${hideTitles ? "" : clip(titleOf(ref), 60)}`;
-  const lines = matches.length < 2 ? [] : matches.slice(0, MAX_CANDIDATES_SHOWN).map(describe);
-  catalog.save();
-  if (lines.length === 0) return matches[0] && catalog.settle(matches[0]);
+  if (matches.length < 2) return matches[0];
+  const lines = matches
+    .slice(0, MAX_CANDIDATES_SHOWN)
+    .map((session) => `  ${session.id}  ${session.agent ?? "(note)"}  ${hideTitles ? "" : clip(titleOf(session), 60)}`);
   if (matches.length > lines.length) lines.push(`  and ${matches.length - lines.length} more`);
   throw new UsageError(`"${query}" matches ${matches.length} sessions. Give one of these ids:\n${lines.join("\n")}`);
 }

@@ -2,9 +2,8 @@
 
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { countParser } from "../base/count.ts";
-import { DURATION_EXAMPLES } from "../base/duration.ts";
-import { parseTime } from "../base/time.ts";
 import type { CommandHost } from "../job.ts";
+import { addPeriodOptions } from "./period-options.ts";
 import type { SurfaceName } from "./seq-answer.ts";
 
 const ROW_FORMATS = ["table", "json", "jsonl", "csv"];
@@ -17,7 +16,7 @@ export function addSeqCommand(program: Command, host: CommandHost): void {
   const surface = (name: SurfaceName, description: string, formats = ROW_FORMATS) => {
     const command = seq.command(name).description(description);
     if (name !== "sessions") addSelector(command);
-    if (name !== "session-detail" && name !== "session-graph") addWindow(command);
+    if (name !== "session-detail" && name !== "session-graph") addPeriodOptions(command);
     return command
       .option("--root <dir>", "look for sessions in this folder only")
       .option("--limit <n>", "keep only the newest rows, or the largest groups", countParser("--limit"))
@@ -77,12 +76,6 @@ function addSelector(command: Command): void {
     .option("--current", "the calling agent's session");
 }
 
-function addWindow(command: Command): void {
-  command
-    .option("--since <when>", "only from this date, time or duration ago", timeParser("start"))
-    .option("--until <when>", "only up to this date, time or duration ago", timeParser("end"));
-}
-
 /** The first choice is the default. */
 function choice(flags: string, description: string, choices: string[]): Option {
   return new Option(flags, description).choices(choices).default(choices[0]);
@@ -104,14 +97,4 @@ function parsePattern(text: string): RegExp {
   } catch (error) {
     throw new InvalidArgumentError(`${(error as Error).message}.`);
   }
-}
-
-function timeParser(edge: "start" | "end"): (text: string) => number {
-  return (text) => {
-    const timeMs = parseTime(text, edge);
-    if (timeMs !== undefined) return timeMs;
-    throw new InvalidArgumentError(
-      `Give a date (2026-03-01), a time (2026-03-01T09:30) or a duration (${DURATION_EXAMPLES}).`,
-    );
-  };
 }

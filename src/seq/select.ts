@@ -51,7 +51,5 @@ async function findNamed({ session, root, path: file, current }: Selector, catal
     throw new Failure(`The session "${session}" is running, but has no transcript until its first prompt.`);
   }
   const places = isHint ? sources.map(({ dir }) => dir).join(", ") : root;
-  throw new Failure(
-    `No session matches "${session}" in ${places}, so its state is unknown. See: agentcron seq sessions`,
-  );
+  throw new Failure(`No session matches "${session}" in ${places}, so its state is unknown. See: agentcron sessions`);
 }

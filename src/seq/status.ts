@@ -6,6 +6,13 @@ import type { SessionFacts, SessionRef, Source } from "../sessions/session.ts";
 export const STATES = ["running", "stopped", "unknown"] as const;
 export const ACTIVITIES = ["working", "waiting", "idle"] as const;
 
+const URGENCY = ["waiting", "working", "idle"];
+
+/** For sorting: sessions that need the user come first, and those that do not run last. */
+export function urgencyOf(activity: unknown): number {
+  return activity ? URGENCY.indexOf(String(activity)) : URGENCY.length;
+}
+
 export interface SessionStatus {
   state: (typeof STATES)[number];
   /** Only while running. */
@@ -23,7 +30,7 @@ export interface Subject {
 }
 
 /** For this long after a write, an open turn may be running with no process to show for it. */
-const FRESH_MS = 2 * MINUTE_MS;
+export const FRESH_MS = 2 * MINUTE_MS;
 /** A client may say `idle` before it has written the turn's last rows: by 0.1 s, or more on a busy machine. */
 const TRANSCRIPT_LAG_MS = 5000;
 const NO_APPROVAL_SIGN = "the client gives no sign of whether it waits for approval";

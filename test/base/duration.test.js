@@ -13,7 +13,7 @@ describe("a duration", () => {
     expect(parseDuration(text)).toBe(ms);
   });
 
-  it.each(["", "5", "-1s", "1h30", "s", "1e3s", "1,5h", "10 minutes", "1w"])("is not %j", (text) => {
+  it.each(["", "5", "-1s", "1h30", "s", "1e3s", "1,5h", "10 minutes", "1y"])("is not %j", (text) => {
     expect(parseDuration(text)).toBeUndefined();
   });
 

@@ -57,7 +57,7 @@ function handOver(watch: Watch, context: CommandContext, { json, print }: Output
   const where = `Its reports go to ${abbreviateHome(reports, settings.home)}`;
   const handed = `${dryRun ? "Would hand" : "Handed"} the watch to the shadow job. ${where}`;
   print(json ? JSON.stringify({ session: sessionLabel(watch), skill: watch.skill.name, reports }) : handed);
-  if (!watch.target.id) log.warn(`No session matches "${watch.target.query}" now. See: agentcron seq sessions`);
+  if (!watch.target.id) log.warn(`No session matches "${watch.target.query}" now. See: agentcron sessions`);
   if (!context.isScheduled("shadow")) {
     log.warn(
       "No timer or daemon is running the shadow job, so nothing will advance this watch. Run: agentcron install",

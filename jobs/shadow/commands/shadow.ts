@@ -78,7 +78,7 @@ async function runShadowCommand(session: string | undefined, flags: Flags, host:
     return;
   }
   const { skill } = flags;
-  if (session === undefined) throw new UsageError("Name the session to watch. See: agentcron seq sessions");
+  if (session === undefined) throw new UsageError("Name the session to watch. See: agentcron sessions");
   if (skill === undefined)
     throw new UsageError("Name the skill to watch it through, with --skill. There is no default.");
   const request = { ...flags, session, skill };

@@ -4,14 +4,12 @@ import type { LiveSession } from "../../live/sessions.ts";
 import type { SessionFacts } from "../../sessions/session.ts";
 import { formatRows, type RowFormat } from "../format.ts";
 import { isoTime, type Query, type Row } from "../query.ts";
-import { type SessionStatus, statusOf, unwrittenStatus } from "../status.ts";
+import { type SessionStatus, statusOf, unwrittenStatus, urgencyOf } from "../status.ts";
 
 type Listed = Pick<SessionFacts, "cwd" | "title" | "updatedMs"> & { id: string; agent: string; path?: string };
 
-/** Those that need the user come first. */
-const URGENCY = ["waiting", "working", "idle"];
 /** More would scroll the live sessions out of sight. */
-const INACTIVE_ON_TERMINAL = 15;
+export const INACTIVE_ON_TERMINAL = 15;
 
 /** Live sessions first, then the rest, newest first. `unwritten` are clients that have had no prompt yet. */
 function listSessionStates(query: Query, unwritten: LiveSession[]): Row[] {
@@ -22,9 +20,8 @@ function listSessionStates(query: Query, unwritten: LiveSession[]): Row[] {
     const session = { ...ref, cwd: facts.cwd, title, updatedMs: facts.updatedMs ?? facts.startedMs };
     rows.push(sessionRow(session, statusOf({ ref, holders }, facts), holders.get(ref.id)));
   });
-  const urgency = ({ activity }: Row) => (activity ? URGENCY.indexOf(String(activity)) : URGENCY.length);
   const updatedMs = (row: Row) => Date.parse(String(row.updated_at)) || 0;
-  return rows.sort((a, b) => urgency(a) - urgency(b) || updatedMs(b) - updatedMs(a)).slice(0, query.limit);
+  return rows.sort((a, b) => urgencyOf(a.activity) - urgencyOf(b.activity) || updatedMs(b) - updatedMs(a)).slice(0, query.limit);
 }
 
 function sessionRow(session: Listed, { state, activity, reason }: SessionStatus, holder?: LiveSession): Row {

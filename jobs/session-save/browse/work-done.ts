@@ -1,0 +1,62 @@
+// What came of one session and what it cost, from its transcript or else its note.
+import { ifReadable } from "../../../src/base/errors.ts";
+import { clipAtWord, oneLine } from "../../../src/base/text.ts";
+import { activeMinutes } from "../../../src/base/time.ts";
+import type { KnownSession } from "../../../src/catalog/known.ts";
+import type { Notes } from "../../../src/catalog/notes.ts";
+import type { WorkContext } from "../../../src/job.ts";
+import { readDocument } from "../../../src/os/files.ts";
+import type { SessionRef } from "../../../src/sessions/session.ts";
+import type { NoteNumbers } from "../../../src/vault/note-facts.ts";
+import { commitSubjectIn } from "../brief/commands.ts";
+import { outcomeOf } from "../brief/digest-bullets.ts";
+import { Checkpoints } from "../checkpoints.ts";
+import { Feed } from "../feed.ts";
+import { briefIn } from "../note/header.ts";
+
+const MAX_OUTCOME_CHARS = 400;
+/** How the digest's bullets about requests begin. */
+const REQUEST = /^(?:Asked|Then|Ran|Said|Reported|Started with) /;
+
+export interface WorkDone {
+  /** One redacted line of Markdown. */
+  outcome?: string;
+  /** Those of the last few commits. */
+  commitSubjects: string[];
+  numbers: NoteNumbers;
+}
+
+export function readWorkDone({ id, transcript }: KnownSession, notes: Notes, context: WorkContext): WorkDone {
+  const note = notes.read(id);
+  const read = transcript && ifReadable(() => readTranscript(transcript.ref, context));
+  // A brief that somebody wrote says more than a digest can.
+  if (read && (!note || note.brief === "digest")) return read;
+  const outcome = outcomeInNote(notes.pathOf(id) ?? "", context) ?? read?.outcome;
+  return { commitSubjects: [], numbers: note?.numbers ?? {}, ...read, outcome };
+}
+
+function readTranscript(ref: SessionRef, context: WorkContext): WorkDone {
+  const feed = new Feed(ref, new Checkpoints({ ...context, dryRun: true }).read(ref));
+  while (feed.next());
+  const { facts } = feed.reader;
+  const digest = feed.digest.settle(context.redact);
+  return {
+    outcome: outcomeOf(digest, facts),
+    commitSubjects: digest.commits.flatMap((command) => commitSubjectIn(command) || []),
+    numbers: {
+      minutes: activeMinutes(facts.spans),
+      commits: digest.commitCount,
+      input_tokens: facts.inputTokens,
+      cached_tokens: facts.cachedTokens,
+      output_tokens: facts.outputTokens,
+    },
+  };
+}
+
+function outcomeInNote(file: string, { redact }: WorkContext): string | undefined {
+  const bullets = redact(briefIn(ifReadable(() => readDocument(file)) ?? ""))
+    .split(/^[-*+] +/m)
+    .flatMap((bullet) => oneLine(bullet) || []);
+  const outcome = bullets.find((bullet) => !REQUEST.test(bullet)) ?? bullets.at(-1);
+  return outcome && clipAtWord(outcome, MAX_OUTCOME_CHARS);
+}

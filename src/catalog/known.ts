@@ -1,0 +1,133 @@
+// Every session that has a transcript or a note, so also those that were deleted and those of other machines.
+import path from "node:path";
+import { describeError, Failure, isExpected, UsageError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
+import { statIfPresent } from "../os/files.ts";
+import type { Redact } from "../redact/redactor.ts";
+import type { SessionFacts, SessionRef } from "../sessions/session.ts";
+import { identifyNote, readHead } from "../vault/scan.ts";
+import { type Catalog, type CatalogSettings, openCatalog } from "./catalog.ts";
+import { findSession, isPane, isPath, matchByName } from "./find.ts";
+import { Notes } from "./notes.ts";
+import { projectName } from "./project.ts";
+
+/** Its texts are redacted and fit to be shown. Without a transcript they are a note's, and nothing to act on. */
+export interface KnownSession {
+  id: string;
+  /** Absent if its note names no agent that we know. */
+  agent?: string;
+  title?: string;
+  project?: string;
+  cwd?: string;
+  startedMs?: number;
+  updatedMs?: number;
+  /** When it was active. A note tells only its start and end. */
+  spans: SessionFacts["spans"];
+  transcript?: { ref: SessionRef; facts: SessionFacts };
+}
+
+interface Context {
+  settings: CatalogSettings & { vault: string };
+  redact: Redact;
+  dryRun: boolean;
+}
+
+export class KnownSessions {
+  readonly catalog: Catalog;
+  readonly notes: Notes;
+  readonly #context: Context;
+  readonly #unread = new Set<string>();
+  #refsById: Map<string, SessionRef> | undefined;
+
+  constructor(context: Context) {
+    this.#context = context;
+    this.catalog = openCatalog(context, context.dryRun);
+    this.notes = new Notes(context.settings, context.dryRun);
+  }
+
+  /** What could not be read so far, and why. */
+  get problems(): string[] {
+    return [...(this.#refsById ? this.catalog.listing.problems : []), ...this.#unread, ...this.notes.problems];
+  }
+
+  ids(): string[] {
+    return [...new Set([...this.#refs.keys(), ...this.notes.ids()])];
+  }
+
+  /** The note stands in for a transcript that has gone, been emptied or cannot be read. */
+  get(id: string): KnownSession | undefined {
+    const ref = this.#refs.get(id);
+    const session = ref && this.#fromTranscript(ref);
+    return session?.transcript?.facts.turns ? session : (this.fromNote(id) ?? session);
+  }
+
+  /** What the note alone says, which is quicker to learn. */
+  fromNote(id: string): KnownSession | undefined {
+    const note = this.notes.read(id);
+    if (!note) return undefined;
+    const { redact } = this.#context;
+    const { agent, startedMs, updatedMs } = note;
+    const title = redact(note.title ?? oneLine(path.basename(this.notes.pathOf(id) ?? "", ".md")));
+    const cwd = note.cwd && redact(note.cwd);
+    const project = note.project ? redact(note.project) : cwd && path.basename(cwd);
+    const spans: KnownSession["spans"] = updatedMs === undefined ? [] : [[startedMs ?? updatedMs, updatedMs]];
+    return { id, agent, title, project, cwd, startedMs, updatedMs, spans };
+  }
+
+  /** `query` is a note's path, or anything that `findSession` takes. Throws if it names no session, or several. */
+  async find(query: string, cwd: string): Promise<KnownSession> {
+    try {
+      const session = await this.#find(query, cwd);
+      if (session) return session;
+      throw new Failure([`No session matches "${query}". See: agentcron sessions`, ...this.problems].join("\n"));
+    } finally {
+      this.catalog.save();
+    }
+  }
+
+  async #find(query: string, cwd: string): Promise<KnownSession | undefined> {
+    const noted = this.#idOfNoteAt(query, cwd);
+    if (noted) return this.get(noted);
+    if (isPath(query, cwd) || isPane(query)) {
+      const ref = await findSession(this.catalog, query, cwd);
+      return ref && this.#fromTranscript(ref);
+    }
+    const names = this.ids().map((id) => ({ id, agent: this.#refs.get(id)?.agent }));
+    const match = matchByName(query, names, { titleOf: ({ id }) => this.get(id)?.title ?? "" });
+    return match && this.get(match.id);
+  }
+
+  /** A part, or a report, stands for the session that it is about. */
+  #idOfNoteAt(query: string, cwd: string): string | undefined {
+    if (!/\.md$/i.test(query)) return undefined;
+    const candidates = [cwd, this.#context.settings.vault].map((folder) => path.resolve(folder, query));
+    const files = candidates.filter((file) => statIfPresent(file)?.isFile());
+    const [id] = files.flatMap((file) => {
+      const identity = identifyNote(readHead(file));
+      return identity?.id ?? identity?.about ?? [];
+    });
+    // A title such as "Update README.md" is no path.
+    if (!id && files[0]) throw new UsageError(`${files[0]} is not a session's note: it has no session_id property.`);
+    return id;
+  }
+
+  #fromTranscript(listed: SessionRef): KnownSession | undefined {
+    const { redact } = this.#context;
+    try {
+      const ref = this.catalog.settle(listed);
+      const { title, facts } = this.catalog.describe(ref);
+      const { startedMs, updatedMs = startedMs, spans } = facts;
+      const place = { project: projectName(facts, redact), cwd: facts.cwd && redact(facts.cwd) };
+      return { id: ref.id, agent: ref.agent, title, ...place, startedMs, updatedMs, spans, transcript: { ref, facts } };
+    } catch (error) {
+      if (!isExpected(error)) throw error;
+      this.#unread.add(describeError(error));
+      return undefined;
+    }
+  }
+
+  get #refs(): Map<string, SessionRef> {
+    this.#refsById ??= new Map(this.catalog.listing.sessions.map((ref) => [ref.id, ref]));
+    return this.#refsById;
+  }
+}

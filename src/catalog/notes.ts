@@ -1,0 +1,77 @@
+// The sessions that have a note in the vault.
+import path from "node:path";
+import { describeError, ifReadable, isExpected } from "../base/errors.ts";
+import { isConflictCopy } from "../vault/names.ts";
+import { type NoteFacts, readNoteFacts } from "../vault/note-facts.ts";
+import { readHead, scanVault, type VaultIndex } from "../vault/scan.ts";
+import { checkVault, type VaultPlace, vaultStatePath } from "../vault/vault.ts";
+
+/** The default folders. Elsewhere iCloud is not asked for a file, unless a save has found it to be a note. */
+const NOTE_FOLDERS = /-sessions\b/i;
+
+/** Scans the vault at first use, and reads a note only when asked about it. Paths are absolute. */
+export class Notes {
+  /** What could not be looked into, and why. */
+  readonly problems: string[] = [];
+  readonly #place: VaultPlace;
+  readonly #readOnly: boolean;
+  #scanned: VaultIndex | undefined;
+
+  constructor(place: VaultPlace, readOnly: boolean) {
+    this.#place = place;
+    this.#readOnly = readOnly;
+  }
+
+  ids(): string[] {
+    return [...this.#index.notes.keys()];
+  }
+
+  /** Of copies, the one that was last added to. A fresh copy has the longer name. */
+  pathOf(id: string): string | undefined {
+    const files = this.#index.notes.get(id)?.map((file) => this.#locate(file)) ?? [];
+    const updatedMs = (file: string) => this.#readFile(file)?.updatedMs ?? 0;
+    const isCopy = (file: string) => Number(isConflictCopy(file));
+    return files.sort((a, b) => isCopy(a) - isCopy(b) || updatedMs(b) - updatedMs(a) || a.length - b.length)[0];
+  }
+
+  /** The note, any copies of it and its parts. */
+  filesOf(id: string): string[] {
+    const { notes, parts } = this.#index;
+    return [...(notes.get(id) ?? []), ...(parts.get(id) ?? []).map((part) => part.path)].map((file) =>
+      this.#locate(file),
+    );
+  }
+
+  read(id: string): NoteFacts | undefined {
+    const file = this.pathOf(id);
+    return file === undefined ? undefined : this.#readFile(file);
+  }
+
+  #readFile(file: string): NoteFacts | undefined {
+    return ifReadable(() => readNoteFacts(readHead(file)));
+  }
+
+  #locate(relative: string): string {
+    return `${this.#place.vault}${path.sep}${relative}`;
+  }
+
+  get #index(): VaultIndex {
+    this.#scanned ??= this.#scan();
+    return this.#scanned;
+  }
+
+  #scan(): VaultIndex {
+    const cacheFile = vaultStatePath(this.#place, "notes.json");
+    try {
+      checkVault(this.#place);
+      const index = scanVault(this.#place.vault, { cacheFile, readOnly: this.#readOnly, ourFolders: NOTE_FOLDERS });
+      for (const file of index.unreadable.filter((name) => NOTE_FOLDERS.test(name)))
+        this.problems.push(`Cannot read ${this.#locate(file)}, so it was left out.`);
+      return index;
+    } catch (error) {
+      if (!isExpected(error)) throw error;
+      this.problems.push(describeError(error));
+      return { notes: new Map(), parts: new Map(), reports: [], unreadable: [] };
+    }
+  }
+}

@@ -1,0 +1,78 @@
+// The stretch of a note that best shows why it matched, as plain text.
+import { clipAtWord, oneLine } from "../../base/text.ts";
+import type { Redact } from "../../redact/redactor.ts";
+import { type Hit, type NoteText, RANK } from "./hits.ts";
+import { fromBytes, toBytes } from "./terms.ts";
+
+/** Terms this close are shown together. */
+const NEAR_BYTES = 60;
+/** Enough around a hit to hold any secret that reaches into the snippet. */
+const CONTEXT_BYTES = 4000;
+const MAX_HITS = 200;
+const LINE_MARKS = /^(?:[\s>]|[-*+] |#{1,6} )+/gm;
+const MARKUP = /(`+)(.+?)\1|\\([!-/:-@[-`{-~])|&#(\d{2,3});|(?<=\])\(file:\/\/[^ )]*\)|\*\*|==(?! )|(?<! )==|\u200b/g;
+
+export interface SnippetOptions {
+  redact: Redact;
+  chars: number;
+}
+
+export function findSnippet(texts: Iterable<NoteText>, terms: readonly RegExp[], options: SnippetOptions): string {
+  let best = { worth: -1, passage: "" };
+  for (const text of texts) {
+    const hitsByTerm = terms.map((term) => {
+      const hits: Hit[] = [];
+      text.eachHit(term, (hit) => hits.length < MAX_HITS && hits.push(hit));
+      return hits;
+    });
+    for (const hit of hitsByTerm.flat()) {
+      const near = hitsByTerm.filter((hits) => hits.some(({ start }) => Math.abs(start - hit.start) <= NEAR_BYTES));
+      // The title is shown already.
+      const worth = hit.isProperty ? 0 : near.length * RANK.title + (hit.isMidWord ? 0 : hit.rank);
+      if (worth > best.worth) best = { worth, passage: linesAround(text.bytes, hit) };
+    }
+  }
+  return cutAround(asRead(options.redact(fromBytes(best.passage))), terms, options.chars);
+}
+
+/** Gives `text` with `mark` applied to every stretch that a term matches. */
+export function markTerms(text: string, terms: readonly RegExp[], mark: (found: string) => string): string {
+  const anyTerm = new RegExp(terms.map(({ source }) => source).join("|"), "g");
+  return fromBytes(toBytes(text).replace(anyTerm, mark));
+}
+
+function linesAround(bytes: string, { start, end }: Hit): string {
+  const lineEnd = bytes.indexOf("\n", end);
+  const from = Math.max(bytes.lastIndexOf("\n", start) + 1, start - CONTEXT_BYTES);
+  return bytes.slice(from, Math.min(lineEnd < 0 ? bytes.length : lineEnd, end + CONTEXT_BYTES));
+}
+
+function asRead(markdown: string): string {
+  const plain = markdown
+    .replace(LINE_MARKS, "")
+    .replace(MARKUP, (_, _ticks, code?: string, escaped?: string, entity?: string) =>
+      entity ? String.fromCharCode(Number(entity)) : (code ?? escaped ?? ""),
+    );
+  return oneLine(plain);
+}
+
+/** Starts a little before the place from which most terms are in sight. */
+function cutAround(text: string, terms: readonly RegExp[], chars: number): string {
+  const bytes = toBytes(text);
+  const startsByTerm = terms.map((term) => {
+    term.lastIndex = 0;
+    return [...bytes.matchAll(term)].map(({ index }) => index);
+  });
+  const inSight = (from: number) =>
+    startsByTerm.filter((starts) => starts.some((start) => start >= from && start <= from + NEAR_BYTES)).length;
+  const candidates = startsByTerm.flatMap((starts) =>
+    starts.slice(0, MAX_HITS).map((at) => [at, inSight(at)] as const),
+  );
+  const [first = 0] = candidates.sort((a, b) => b[1] - a[1] || a[0] - b[0])[0] ?? [];
+  const at = fromBytes(bytes.slice(0, first)).length;
+  const earliest = Math.min(at - Math.floor(chars / 4), text.length - chars + 1);
+  if (earliest <= 1) return clipAtWord(text, chars);
+  const space = text.indexOf(" ", earliest - 1);
+  const rest = text.slice(space >= 0 && space < at ? space + 1 : earliest).replace(/^[\udc00-\udfff]/, "");
+  return clipAtWord(`…${rest}`, chars);
+}
