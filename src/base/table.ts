@@ -14,9 +14,11 @@ const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Han
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colours take no room
 const INVISIBLE = /\x1b\[[\d;]*m|\p{Mn}/gu;
 
+export const terminalWidth = () => (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY;
+
 /** Left-aligned columns that fit the terminal. Cells must be single lines, except those that wrap. */
 export function formatTable(rows: readonly (readonly string[])[], options: TableOptions = {}): string[] {
-  const { wrap, width = (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY } = options;
+  const { wrap, width = terminalWidth() } = options;
   const natural: number[] = [];
   for (const row of rows)
     for (const [at, cell] of row.entries()) natural[at] = Math.max(natural[at] ?? 0, displayWidth(cell));

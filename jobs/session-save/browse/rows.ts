@@ -1,12 +1,14 @@
 // What `sessions`, `search` and `report` share: a session as a row of JSON or of a table.
 import { EXIT } from "../../../src/base/errors.ts";
+import { terminalWidth } from "../../../src/base/table.ts";
 import { clip, oneLine } from "../../../src/base/text.ts";
 import type { KnownSession, KnownSessions } from "../../../src/catalog/known.ts";
 import type { WorkContext } from "../../../src/job.ts";
 import type { LiveSessions } from "../../../src/live/sessions.ts";
 import { type SessionStatus, statusOf, unwrittenStatus } from "../../../src/seq/status.ts";
 
-const MAX_PROJECT_CHARS = 20;
+/** Leaves the title its share of a narrow terminal. */
+const PROJECT_SHARE = 1 / 5;
 
 export function statusOfKnown({ id, transcript }: KnownSession, holders: LiveSessions): Omit<SessionStatus, "reason"> {
   if (transcript) return statusOf({ ref: transcript.ref, holders }, transcript.facts);
@@ -39,7 +41,8 @@ export const shortId = ({ id }: KnownSession) => oneLine(id).slice(-8);
 
 export function cellsOf(session: KnownSession): [agent: string, project: string, id: string, title: string] {
   const { agent = "", project = "", title = "(no prompt yet)" } = session;
-  return [agent, process.stdout.isTTY ? clip(project, MAX_PROJECT_CHARS) : project, shortId(session), title];
+  const room = Math.ceil(terminalWidth() * PROJECT_SHARE);
+  return [agent, clip(project, room), shortId(session), title];
 }
 
 /** The sessions that somebody has spoken in. A worker belongs to the session that started it. */

@@ -1,7 +1,7 @@
 // The `search` command.
 import { EXIT } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
-import { formatTable } from "../../../src/base/table.ts";
+import { formatTable, terminalWidth } from "../../../src/base/table.ts";
 import { plural } from "../../../src/base/text.ts";
 import { localDate } from "../../../src/base/time.ts";
 import { type KnownSession, KnownSessions } from "../../../src/catalog/known.ts";
@@ -38,7 +38,7 @@ export async function search(context: WorkContext, words: string[], flags: Filte
     const session = hasFilter(flags) ? known.get(id) : undefined;
     return !session || matches(session);
   });
-  const columns = (!flags.json && process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY;
+  const columns = flags.json ? Number.POSITIVE_INFINITY : terminalWidth();
   const chars = Math.max(20, Math.min(MAX_SNIPPET_CHARS, columns - DATE_COLUMN.length));
   const best = found.slice(0, flags.limit).flatMap((id) => {
     // The table shows nothing that the note does not say, so no transcript need be looked for.

@@ -22,7 +22,8 @@ const SCAFFOLDING = new RegExp(
 );
 const TITLE_KEYS = ["session", "aliases"];
 /** Their values are much the same in every note, or mean nothing to a reader. */
-const UNSEARCHED_KEYS = /^(?:agentcron|agent|resume|brief|about|part|messages|minutes|commits|\w*tokens)$/;
+const UNSEARCHED_KEYS =
+  /^(?:agentcron|agent|model|hostname|cwd|date|time|updated|resume|brief|about|part|messages|minutes|commits|\w*tokens)$/;
 const OUR_TAG = new RegExp(`^(?:${SPEAKERS.join("|")})-session$`);
 
 /** A file's bytes, one to a character. Its layout is worked out only once something is found in it. */
