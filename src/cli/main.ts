@@ -3,6 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { describeError, EXIT, errorCode, Failure, isExpected } from "../base/errors.ts";
 import type { App } from "../config/config.ts";
 import { addRunnerCommands, addServiceCommands } from "./commands.ts";
+import { addCompletionCommands } from "./completion/commands.ts";
 import { createHost } from "./host.ts";
 import { addSeqCommand } from "./seq-command.ts";
 import { clearProgress, warn } from "./terminal.ts";
@@ -46,6 +47,7 @@ function createProgram(app: App): Command {
   const host = createHost(app, program);
   program.commandsGroup("Set up:");
   addServiceCommands(program, host);
+  addCompletionCommands(program, host);
   program.commandsGroup("Sessions:");
   for (const type of app.types) type.addCommands?.(program, host);
   addSeqCommand(program, host);
