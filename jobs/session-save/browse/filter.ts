@@ -5,7 +5,7 @@ import { listOf } from "../../../src/base/text.ts";
 import { describeTime, wasActive } from "../../../src/base/time.ts";
 import type { KnownSession } from "../../../src/catalog/known.ts";
 import { projectOf } from "../../../src/catalog/project.ts";
-import { workingDirectory } from "../../../src/os/working-directory.ts";
+import { workingDirectory } from "../../../src/os/files.ts";
 import { comparableName } from "../../../src/vault/names.ts";
 
 export interface FilterFlags {

@@ -7,7 +7,7 @@ import { KnownSessions } from "../../../src/catalog/known.ts";
 import { print } from "../../../src/cli/terminal.ts";
 import type { Settings, WorkContext } from "../../../src/job.ts";
 import { openUrl, runInTerminal } from "../../../src/os/desktop.ts";
-import { workingDirectory } from "../../../src/os/working-directory.ts";
+import { workingDirectory } from "../../../src/os/files.ts";
 import { findVaults } from "../../../src/service/survey.ts";
 import { saveNamed } from "../command.ts";
 import type { SaveOptions } from "../options.ts";

@@ -1,7 +1,7 @@
 import { loadConfig } from "../../config/load.ts";
 import { locateConfig } from "../../config/locate.ts";
 import { recallConfig } from "../../config/remembered.ts";
-import { workingDirectory } from "../../os/working-directory.ts";
+import { workingDirectory } from "../../os/files.ts";
 import type { RunnerHost } from "../host.ts";
 
 /** The jobs that `run` would know. Pressing Tab never runs a script that merely lies in the working directory. */

@@ -21,7 +21,9 @@ function listSessionStates(query: Query, unwritten: LiveSession[]): Row[] {
     rows.push(sessionRow(session, statusOf({ ref, holders }, facts), holders.get(ref.id)));
   });
   const updatedMs = (row: Row) => Date.parse(String(row.updated_at)) || 0;
-  return rows.sort((a, b) => urgencyOf(a.activity) - urgencyOf(b.activity) || updatedMs(b) - updatedMs(a)).slice(0, query.limit);
+  return rows
+    .sort((a, b) => urgencyOf(a.activity) - urgencyOf(b.activity) || updatedMs(b) - updatedMs(a))
+    .slice(0, query.limit);
 }
 
 function sessionRow(session: Listed, { state, activity, reason }: SessionStatus, holder?: LiveSession): Row {

@@ -1,0 +1,121 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { createRedactor } from "../../src/redact/redactor.ts";
+import { inertMarkdown, literalText } from "../../src/vault/inert.ts";
+import { NoteText } from "../../src/vault/search/hits.ts";
+import { rankNotes } from "../../src/vault/search/rank.ts";
+import { findSnippet, markTerms } from "../../src/vault/search/snippet.ts";
+import { compileTerms, toBytes } from "../../src/vault/search/terms.ts";
+import { makeHome } from "../support/home.js";
+import { hostileLine } from "../support/hostile-text.js";
+
+const note = ({ title = "One", properties = "", brief = "Two.", prompt = "Three", reply = "Four", below = "" } = {}) =>
+  `---\nsession: ${title}\nsession_id: s1\ncwd: /home/user/app\ntokens:\n  output: 1\ntags:\n  - Claude-session\n  - keeper\nresume: claude --resume s1\nbrief: digest\n${properties}---\n\n` +
+  `## Executive Brief\n\n- ${brief}\n\n---\n\n## Session Transcript\n\n**User**\n\n${prompt}\n\n---\n\n**Claude**\n\n${reply}\n${below}`;
+
+const snippetOf = (text, words, chars = 60) =>
+  findSnippet([new NoteText(toBytes(text))], compileTerms(words), { redact: createRedactor(), chars });
+const holds = (text, word) => snippetOf(text, [word]) !== "";
+
+function rank(texts, words) {
+  const home = makeHome();
+  const filesOf = (name) => [texts[name]].flat().map((text, part) => home.write(`${name}${part}.md`, text));
+  return rankNotes(Object.keys(texts), compileTerms(words), { filesOf, onProblem: expect.unreachable });
+}
+
+describe("a term", () => {
+  it.each([
+    ["useSessionRetryQueue()", "retryqueue"],
+    ["这个插件很好", "插件"],
+    ["ÉCOLE Привет ΟΔΟΣ", "école привет οδος"],
+    ["cafe\u0301", "café"],
+    ["it’s done", "it's"],
+    ["the **zip** `error`\n> again", "the zip error again"],
+    ["a ==marked== word", "a marked word"],
+    ["Array<string> in [[notes]] for #tag", "Array<string> in [[notes]] for #tag"],
+    ["see https://a.example/<b> and <%= x %>", "a.example/<b> and <%= x"],
+    ["C:\\Users\\me", "c:\\users"],
+  ])("is found in %j as %j", (reply, word) => {
+    expect(holds(note({ reply: inertMarkdown(reply) }), word)).toBe(true);
+  });
+
+  it.each([
+    ["abc", "a.c"],
+    ["aaa", "a+"],
+    ["error zip", "zip error"],
+    // These share bytes that Latin-1 takes for the two cases of one letter.
+    ["🚀", "П"],
+    [`${"\\".repeat(300)}y`, `${"\\".repeat(100)}x`],
+  ])("is not found in %j as %j", (reply, word) => {
+    expect(holds(note({ reply }), word)).toBe(false);
+  });
+
+  it("finds any text that a note shows as typed", () => {
+    const property = fc.property(hostileLine, (line) => {
+      fc.pre(literalText(line) !== "");
+      expect(holds(note({ reply: `[→ Bash: ${literalText(line)}]` }), line), line).toBe(true);
+    });
+    fc.assert(property, { seed: 1, numRuns: 300 });
+  });
+
+  it.each(["\n", "\r\n"])("is not found in what every note has, with %j line ends", (end) => {
+    const text = note({ below: "\n---\n\nContinued in [[One (part 2)]].\n" }).replaceAll("\n", end);
+    const fixed = ["session", "cwd", "output", "executive", "transcript", "user", "claude", "digest", "continued"];
+    expect(fixed.filter((word) => holds(text, word))).toEqual([]);
+    expect(["one", "two", "three", "four", "keeper"].filter((word) => !holds(text, word))).toEqual([]);
+  });
+
+  it("is found in the user's own property, but not in its name", () => {
+    const text = note({ title: "'It''s odd'", properties: "client:\n  - Acme\n" });
+    expect(["acme", "client", "it's odd"].map((word) => holds(text, word))).toEqual([true, false, true]);
+  });
+
+  it.each([[[" "]], [["x".repeat(501)]]])("is refused if it is empty or huge", (words) => {
+    expect(() => compileTerms(words)).toThrow(/nothing to search for|limit of 500/);
+  });
+});
+
+describe("ranking", () => {
+  it("goes by title, brief, prompt, how often, and whole words", () => {
+    const texts = {
+      inside: note({ title: "Gzipped" }),
+      once: note({ reply: "zip" }),
+      often: note({ reply: "zip ".repeat(50) }),
+      prompt: note({ prompt: "zip" }),
+      none: note(),
+      brief: note({ brief: "zip" }),
+      title: note({ title: "zip" }),
+    };
+    expect(rank(texts, ["zip"])).toEqual(["title", "brief", "prompt", "often", "once", "inside"]);
+  });
+
+  it("wants every word, in any of a note's files, however they were saved", () => {
+    const both = note({ prompt: "zip", reply: "érror" });
+    const texts = {
+      half: note({ reply: "zip" }),
+      parts: [note({ reply: "zip" }), note({ reply: `${"long ".repeat(9000)}érror` })],
+      marked: `\ufeff${both}`,
+      wide: Buffer.from(`\ufeff${both}`, "utf16le"),
+      empty: "",
+    };
+    expect(rank(texts, ["zip", "érror"]).sort()).toEqual(["marked", "parts", "wide"]);
+  });
+});
+
+describe("a snippet", () => {
+  it("shows the words together, as they read", () => {
+    const reply = `A zip.\n\n- ${"pad ".repeat(30)}the **zip** of \\_\\_init\\_\\_ has an error ${"pad ".repeat(30)}`;
+    expect(snippetOf(note({ title: "zip error", reply }), ["zip", "error"])).toBe(
+      "…pad pad the zip of __init__ has an error pad pad pad pad…",
+    );
+  });
+
+  it("holds no secret or control sequence that somebody typed into the note", () => {
+    const below = `\nMine: \x1b[31mghp_${"aB3xK9".repeat(6)} opens the zip`;
+    expect(snippetOf(note({ below }), ["zip"])).toBe("Mine: [redacted] opens the zip");
+  });
+
+  it("has its matches marked", () => {
+    expect(markTerms("Zip 插件", compileTerms(["zip", "件"]), (found) => `<${found}>`)).toBe("<Zip> 插<件>");
+  });
+});
