@@ -1,4 +1,5 @@
 import * as api from "../index.ts";
+import { attentionType } from "../jobs/attention/index.ts";
 import { commandType } from "../jobs/command/index.ts";
 import { sessionSaveType } from "../jobs/session-save/index.ts";
 import { shadowType } from "../jobs/shadow/index.ts";
@@ -6,5 +7,9 @@ import { restoreType, snapshotType } from "../jobs/snapshot/index.ts";
 import type { App } from "../src/config/config.ts";
 
 export function createApp(executable: string): App {
-  return { types: [sessionSaveType, snapshotType, restoreType, shadowType, commandType], api: { ...api }, executable };
+  return {
+    types: [sessionSaveType, snapshotType, restoreType, shadowType, attentionType, commandType],
+    api: { ...api },
+    executable,
+  };
 }

@@ -87,6 +87,8 @@ export interface JobType<Options = unknown> {
   triggers: { schedule?: string; on?: JobEvent[] };
   /** Runs on the last valid settings while the config is broken. */
   protective?: boolean;
+  /** Most runs only look and find nothing, so of several `unchanged` runs in a row the history keeps the last. */
+  polls?: boolean;
   /** The type's own options, beside those that every job takes. What it parses to must be plain JSON. */
   options(fields: OptionFields): OptionsSchema<Options> | Promise<OptionsSchema<Options>>;
   /** A quick look before a scheduled run. If it says no, the slot passes with no process and no history. */

@@ -35,6 +35,7 @@ export async function init(host: RunnerHost, flags: { config?: string; dryRun?: 
   let vault = fs.existsSync(expandHome(DEFAULT_VAULT, home)) ? DEFAULT_VAULT : (vaults[0] ?? DEFAULT_VAULT);
   let exclude: string[] = [];
   let briefsVia: string | undefined;
+  let wantsAttention = false;
   if (isInteractive()) {
     const question = `Save notes in which vault? ${vaults.length > 0 ? "A number or a path" : "A path"} [${vault}]:`;
     vault = await askUser(question, (answer) => (answer ? readChoice(answer, vaults) : vault));
@@ -43,9 +44,10 @@ export async function init(host: RunnerHost, flags: { config?: string; dryRun?: 
       readChoices(answer, directories),
     );
     briefsVia = await offerModelBriefs(host);
+    wantsAttention = await askYesOrNo("Notify you when an agent waits for you?", true);
   }
 
-  const content = starterConfig({ vault, exclude, briefsVia });
+  const content = starterConfig({ vault, exclude, briefsVia, wantsAttention });
   const place = { vault: expandHome(vault, home), home };
   if (flags.dryRun) {
     offerBase(host, place, true);

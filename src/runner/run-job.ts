@@ -4,7 +4,7 @@ import path from "node:path";
 import { formatDuration } from "../base/duration.ts";
 import { describeError, isExpected } from "../base/errors.ts";
 import { clip, oneLine, stripControls } from "../base/text.ts";
-import type { Job } from "../config/config.ts";
+import { type Job, typeOf } from "../config/config.ts";
 import type { Trigger } from "../job.ts";
 import { sleepAwake } from "../os/awake-timer.ts";
 import { removeAbandonedWrites } from "../os/files.ts";
@@ -80,6 +80,8 @@ async function runLocked(run: Run): Promise<RunRecord | undefined> {
 
   const outcome = await attemptWithRetries(run, orderFor(run, state));
   const record = recordOf(run, startMs, outcome);
+  const isRepeat = record.status === "unchanged" && state.runs.at(-1)?.status === "unchanged";
+  if (isRepeat && typeOf(job, runner.app)?.polls) state.runs.pop();
   state = withRun(state, record);
   if (isGood(record)) state.previous = { startedAt: record.startedAt, state: outcome.state };
   writeJobState(settings, job.name, state);

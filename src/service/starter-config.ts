@@ -10,13 +10,14 @@ interface Choices {
   exclude: string[];
   /** The agent whose model writes the briefs. */
   briefsVia?: string;
+  wantsAttention?: boolean;
 }
 
 /** The config that `init` writes. Each line that is commented out works as it stands. */
-export function starterConfig({ vault, exclude, briefsVia }: Choices): string {
+export function starterConfig({ vault, exclude, briefsVia, wantsAttention }: Choices): string {
   const excluded = exclude.map((directory) => `\n    ${JSON.stringify(directory)},`).join("");
   return `// Changes take effect by themselves. \`agentcron doctor\` checks them.
-import { command, defineConfig, restore, sessionSave, snapshot } from "agentcron";
+import { attention, command, defineConfig, restore, sessionSave, snapshot } from "agentcron";
 
 export default defineConfig({
   // Each session becomes a note in this folder.
@@ -41,6 +42,9 @@ export default defineConfig({
 
     // To have them brought back without asking:
     // restore: restore({ on: ["login"] }),
+
+    // Notifies you when an agent waits for you, or has finished a long turn.
+    ${wantsAttention ? "" : "// "}attention: attention({ waitingFor: "1m", finishedAfter: "5m" }),
 
     // A job of your own:
     // backup: command({ schedule: "@daily", run: ["restic", "backup", "."], cwd: ${JSON.stringify(vault)} }),

@@ -34,7 +34,7 @@ test("every setting that it leaves commented out works", async () => {
   const home = makeManagedHome();
   await home.run(["init"]);
   home.write(CONFIG, home.read(CONFIG).replace(/\/\/ (\w+: )/g, "$1"));
-  expect(await describePlan(home)).toMatch(/Jobs .*restore, backup/);
+  expect(await describePlan(home)).toMatch(/Jobs .*restore, attention, backup/);
 });
 
 test("init and install add a base to an Obsidian vault that has none, and then leave it to the user", async () => {
@@ -125,8 +125,10 @@ describeNeeding(["linux", "script"], "on a terminal", () => {
         ["which projects?", "99\r"],
         ["which projects?", "1\r"],
         ["write the briefs?", "y\r"],
+        ["waits for you?", "\r"],
       ],
     );
+    expect(home.read(CONFIG)).toMatch(/^ {4}attention: attention\(/m);
     expect(home.read(CONFIG)).toMatch(/^ {2}model: \{ via: "claude" \},$.*^ {6}brief: "model",$/ms);
     expect(await describePlan(home)).toMatch(/Except those in +\/home\/dev\/proj\/app\nNotes go to +~\/Notes\n/);
   });

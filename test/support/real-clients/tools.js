@@ -1,6 +1,8 @@
 // Spells the script's tools the way each client expects them.
 import { APP } from "./account.js";
 
+const CHOICES = ["This", "That"].map((label) => ({ label, description: `${label} one` }));
+
 const bash = (command) => ({ name: "Bash", input: { command } });
 
 /** Current Codex models reach their tools only through JavaScript given to `exec`. */
@@ -20,6 +22,10 @@ export const TOOLS = {
       name: "Agent",
       input: { description: "Do a task", prompt, subagent_type: "general-purpose" },
     }),
+    ask: (question) => ({
+      name: "AskUserQuestion",
+      input: { questions: [{ question, header: "Choice", multiSelect: false, options: CHOICES }] },
+    }),
     answer: (input) => ({ name: "StructuredOutput", input }),
   },
   codex: {
@@ -28,6 +34,10 @@ export const TOOLS = {
     write: (file) =>
       throughExec("apply_patch", `*** Begin Patch\n*** Add File: codex-${file}\n+notes\n*** End Patch\n`),
     spawn: (message) => ({ namespace: "collaboration", name: "spawn_agent", input: { task_name: "helper", message } }),
+    ask: (title) => ({
+      name: "request_user_input_async",
+      input: { questions: [{ title, options: CHOICES.map(({ label }) => label) }] },
+    }),
     wait: () => ({ namespace: "collaboration", name: "wait_agent", input: { timeout_ms: 10_000 } }),
   },
   gemini: {

@@ -1,0 +1,12 @@
+import type { JobType } from "../../src/job.ts";
+import type { Thresholds } from "./options.ts";
+
+export const attentionType: JobType<Thresholds> = {
+  type: "attention",
+  triggers: { schedule: "* * * * *" },
+  polls: true,
+  options: async (fields) => (await import("./options.ts")).attentionOptions(fields),
+  hasWork: async ({ sources }) => (await import("../../src/live/survey.ts")).isAnyAgentRunning(sources),
+  run: async (context, options) => (await import("./run.ts")).runAttention(context, options),
+  doctor: async (settings) => (await import("./doctor.ts")).checkChannels(settings),
+};

@@ -1,0 +1,36 @@
+// What one run hands to the next, so that each wait and each turn gives one notice. It holds only ids and times.
+import { DAY_MS } from "../../src/base/duration.ts";
+import { asObject, isObject } from "../../src/base/json.ts";
+import { migrate, versionOf } from "../../src/os/versioned.ts";
+
+export interface Memory {
+  /** When the session was last seen live. */
+  seenMs: number;
+  /** Set while it waits. */
+  waitingSinceMs?: number;
+  /** When it was last seen waiting. */
+  waitedUntilMs?: number;
+  /** The start of the last wait that the user was told of. */
+  toldWaitMs?: number;
+  /** The time of the last thing said, when it was last seen idle. */
+  idleAtMs?: number;
+  /** The last long turn that is dealt with, by the time of its prompt. */
+  toldTurnMs?: number;
+}
+
+const FORMAT = {};
+/** A session that is missed for a while, as when its tmux server hangs, must not be announced again. */
+const KEEP_MS = DAY_MS;
+
+/** By session id. */
+export function recall(state: unknown, nowMs: number): Map<string, Memory> {
+  const stored = asObject(state);
+  const current = migrate(stored, FORMAT, { version: stored.version, owner: "The attention job's state" });
+  const isFresh = (entry: [string, unknown]): entry is [string, Memory] =>
+    isObject(entry[1]) && nowMs - Number(entry[1].seenMs) < KEEP_MS;
+  return new Map(Object.entries(asObject(current?.sessions)).filter(isFresh));
+}
+
+export function toState(memories: Map<string, Memory>): unknown {
+  return { version: versionOf(FORMAT), sessions: Object.fromEntries(memories) };
+}

@@ -1,0 +1,114 @@
+// One look at every live session: who has waited long enough, and whose long turn has ended.
+import { agentOf } from "../../src/agents/registry.ts";
+import { MINUTE_MS } from "../../src/base/duration.ts";
+import { describeError, isExpected } from "../../src/base/errors.ts";
+import { plural } from "../../src/base/text.ts";
+import { openCatalog } from "../../src/catalog/catalog.ts";
+import { createExcluder } from "../../src/catalog/exclude.ts";
+import { projectName } from "../../src/catalog/project.ts";
+import type { JobResult, RunContext } from "../../src/job.ts";
+import { findLiveSessions, type LiveSession } from "../../src/live/sessions.ts";
+import type { Redact } from "../../src/redact/redactor.ts";
+import { statusOf } from "../../src/seq/status.ts";
+import type { SessionFacts, SessionRef } from "../../src/sessions/session.ts";
+import { viewPane } from "../../src/tmux/view.ts";
+import { readLastTurn } from "./last-turn.ts";
+import { type Memory, recall, toState } from "./memory.ts";
+import type { Thresholds } from "./options.ts";
+import { describeEnd, describeSession, describeWait } from "./wording.ts";
+
+/** A turn that ended longer ago is no news, as on the first run or after a pause. */
+const NEWS_MS = 15 * MINUTE_MS;
+
+/** One live session in one run. The functions that take it update its `memory`. */
+interface Look {
+  live: LiveSession;
+  /** Absent before the session has a transcript. */
+  stored?: { ref: SessionRef; facts: SessionFacts; title: string };
+  memory: Memory;
+  nowMs: number;
+  redact: Redact;
+}
+
+export async function runAttention(context: RunContext, thresholds: Thresholds): Promise<JobResult> {
+  const { settings, redact, dryRun, log } = context;
+  const holders = await findLiveSessions(settings.sources);
+  const nowMs = Date.now();
+  const memories = recall(context.previous?.state, nowMs);
+  const catalog = openCatalog(context, dryRun);
+  const isExcluded = createExcluder(settings.exclude);
+
+  const findNotice = (live: LiveSession, memory: Memory) => {
+    if (live.activity !== "waiting") memory.waitingSinceMs = undefined;
+    if (live.activity === "working") return undefined;
+    const ref = catalog.byId(live.sessionId);
+    const stored = ref && { ref, ...catalog.describe(ref) };
+    const directories = [...(stored?.facts.directories ?? []), ...(live.cwd ? [live.cwd] : [])];
+    if (stored?.facts.headless || stored?.facts.worker || isExcluded(directories)) return undefined;
+    const look = { live, stored, memory, nowMs, redact };
+    if (live.activity === "waiting") return noticeOfWait(look, thresholds.waitingFor);
+    const isIdle = stored && statusOf({ ref: stored.ref, holders }, stored.facts).activity === "idle";
+    return isIdle && thresholds.finishedAfter !== false ? noticeOfEnd(look, thresholds.finishedAfter) : undefined;
+  };
+
+  const notices: string[] = [];
+  const watched = [...holders.values()].filter(({ headless }) => !headless);
+  for (const live of watched) {
+    const memory = { ...memories.get(live.sessionId), seenMs: nowMs };
+    try {
+      const notice = await findNotice(live, memory);
+      memories.set(live.sessionId, memory);
+      if (notice) notices.push(notice);
+    } catch (error) {
+      if (!isExpected(error)) throw error;
+      // Failing the run would forget what was sent, and send it again.
+      log.warn(`Session ${live.sessionId} was skipped: ${describeError(error)}`);
+    }
+  }
+  catalog.save();
+  if (!dryRun) for (const notice of notices) await context.notify("attention", notice);
+  const state = toState(memories);
+  if (notices.length > 0) return { summary: `${dryRun ? "Would notify: " : ""}${notices.join("; ")}`, state };
+  return { summary: `Nothing new in ${plural(watched.length, "live session")}`, unchanged: true, state };
+}
+
+async function noticeOfWait({ live, stored, memory, nowMs, redact }: Look, minimumMs: number) {
+  const sinceMs = live.activitySinceMs ?? memory.waitingSinceMs ?? nowMs;
+  memory.waitingSinceMs = sinceMs;
+  memory.waitedUntilMs = nowMs;
+  if (memory.toldWaitMs === sinceMs || nowMs - sinceMs < minimumMs) return undefined;
+  const view = await viewPane(live.pane);
+  // The notice stays due, in case the user moves on without answering.
+  if (view?.isWatched) return undefined;
+  memory.toldWaitMs = sinceMs;
+  // The pane certainly waits, but a guessed session's title and question may be another pane's.
+  const known = live.match === "guess" ? undefined : stored;
+  const project = projectName(known?.facts.cwd ? known.facts : live, redact);
+  const wait = describeWait(nowMs - sinceMs, known && readLastTurn(known.ref), redact);
+  return `${describeSession({ project, pane: view?.place, title: known?.title })}: ${agentOf(live).label} ${wait}`;
+}
+
+async function noticeOfEnd({ live, stored, memory, nowMs, redact }: Look, minimumMs: number) {
+  const updatedMs = stored?.facts.updatedMs;
+  if (!stored || updatedMs === undefined) return undefined;
+  const { idleAtMs = 0, waitedUntilMs = 0 } = memory;
+  memory.idleAtMs = updatedMs;
+  // Most looks end here, without reading the transcript: no long turn fits in since the session was last idle.
+  if (updatedMs === idleAtMs || updatedMs - idleAtMs < minimumMs || nowMs - updatedMs > NEWS_MS) return undefined;
+
+  const turn = readLastTurn(stored.ref);
+  const { promptedMs, end } = turn;
+  if (!promptedMs || !end?.timeMs || end.outcome === "aborted" || memory.toldTurnMs === promptedMs) return undefined;
+  // Whoever has just approved something needs no notice that the turn then ended.
+  const tookMs = end.timeMs - Math.max(promptedMs, waitedUntilMs);
+  if (tookMs < minimumMs || nowMs - end.timeMs > NEWS_MS) return undefined;
+  memory.toldTurnMs = promptedMs;
+  const view = live.match === "guess" ? undefined : await viewPane(live.pane);
+  if (view?.isWatched) return undefined;
+  const session = describeSession({
+    project: projectName(stored.facts, redact),
+    pane: view?.place,
+    title: stored.title,
+  });
+  return `${session}: ${agentOf(live).label} ${describeEnd(tookMs, turn, redact)}`;
+}

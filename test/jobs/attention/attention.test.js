@@ -1,0 +1,218 @@
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, it, vi } from "vitest";
+import { checkChannels } from "../../../jobs/attention/doctor.ts";
+import { recall } from "../../../jobs/attention/memory.ts";
+import { runAttention } from "../../../jobs/attention/run.ts";
+import { redactorOf } from "../../../src/redact/redactor.ts";
+import { FIXTURES, makeHome, until } from "../../support/home.js";
+import { describeNeeding } from "../../support/needs.js";
+import { at, runnerHome } from "../../support/runner.js";
+import { writeRows, writeTranscript } from "../../support/tmux/sessions.js";
+import { makeTmuxHome, sessionId } from "../../support/tmux.js";
+
+const MINUTE = 60_000;
+const SECRET = ["ghp", "a1B2".repeat(9)].join("_");
+const ID = sessionId(1);
+
+const prompt = (text = "Rotate the keys") => ({ type: "user", message: { role: "user", content: text } });
+const say = (block, stop_reason) => ({
+  type: "assistant",
+  message: { role: "assistant", content: [block], stop_reason },
+});
+const call = (name, input) => say({ type: "tool_use", id: `call-${name}`, name, input }, "tool_use");
+const result = (name) => prompt([{ type: "tool_result", tool_use_id: `call-${name}`, content: "ok" }]);
+const done = () => say({ type: "text", text: "Done." }, "end_turn");
+
+/** A Claude session in ~/api that the process `pid` holds. Times are in minutes before it was made. */
+function makeSession(home, { pid = process.pid, ...settings } = {}) {
+  vi.stubEnv("TMUX_TMPDIR", home.dir);
+  vi.stubEnv("TMUX", undefined);
+  const [dir, cwd, nowMs, rows] = [home.at(".claude"), home.at("api"), Date.now(), []];
+  const context = {
+    settings: { sources: [{ agent: "claude", dir }], llmDir: home.at(".llm"), exclude: [], redact: [], ...settings },
+    redact: redactorOf({ redact: [] }),
+    log: { warn: expect.unreachable },
+  };
+  return {
+    write(minutesAgo, ...more) {
+      const timestamp = new Date(nowMs - minutesAgo * MINUTE);
+      for (const row of more) {
+        const chain = { uuid: `u${rows.length}`, parentUuid: rows.at(-1)?.uuid ?? null };
+        rows.push({ ...chain, timestamp, cwd, entrypoint: "cli", ...row });
+      }
+      writeTranscript(dir, { id: ID, cwd, rows });
+    },
+    report(status, minutesAgo, fields) {
+      const statusUpdatedAt = nowMs - minutesAgo * MINUTE;
+      writeRows(`${dir}/sessions/${pid}.json`, [{ sessionId: ID, cwd, status, statusUpdatedAt, ...fields }]);
+    },
+    /** Runs the job, and gives what it sent. */
+    async look({ dryRun, ...thresholds } = {}) {
+      const notices = [];
+      const notify = async (_, message) => notices.push(message);
+      const options = { waitingFor: MINUTE, finishedAfter: 5 * MINUTE, ...thresholds };
+      const { state } = await runAttention({ ...context, notify, dryRun }, options);
+      if (!dryRun) context.previous = { state: JSON.parse(JSON.stringify(state)) };
+      return notices;
+    },
+  };
+}
+
+const about = (words) => [expect.stringMatching(new RegExp(`^api .*"Rotate the keys": Claude ${words}$`))];
+
+describe("a wait", () => {
+  it("gives one notice once it is long enough, and the next wait gives another", async () => {
+    const session = makeSession(makeHome());
+    session.write(4, prompt(), call("Bash", { command: "npm publish" }));
+    session.report("waiting", 3);
+    expect(await session.look({ waitingFor: 4 * MINUTE })).toEqual([]);
+    expect(await session.look({ dryRun: true })).toEqual([]);
+    expect(await session.look()).toEqual(about("has waited 3m to run `npm publish`"));
+    expect(await session.look()).toEqual([]);
+    session.write(2, result("Bash"), call("Edit", { file_path: "/app/a.ts" }));
+    session.report("waiting", 2);
+    expect(await session.look()).toEqual(about("has waited 2m to edit /app/a.ts"));
+  });
+
+  const question = call("AskUserQuestion", { questions: [{ question: "Which\nkey?", options: [{ label: "Old" }] }] });
+  const plan = call("ExitPlanMode", { plan: "# Plan" });
+  const long = `${"x ".repeat(70)}${SECRET} ${"y".repeat(99)}`;
+  it.each([
+    ["for an answer: Which key\\?", [question]],
+    ["for approval of its plan", [plan]],
+    ["to run `ls`", [plan, result("ExitPlanMode"), call("Bash", { command: "ls" })]],
+    ["to run `(x ){70}\\[redacted\\]…`", [call("Bash", { command: long })]],
+    ["to use WebFetch: https://example.com", [call("WebFetch", { url: "https://example.com" })]],
+    ["for you", [call("Agent", { description: "Count", prompt: "Count" })]],
+  ])("is described as waiting %s", async (words, rows) => {
+    const session = makeSession(makeHome());
+    session.write(3, prompt(), ...rows);
+    session.report("waiting", 2);
+    expect(await session.look()).toEqual(about(`has waited 2m ${words}`));
+  });
+
+  it.each([
+    ["a menu that the user opened", { waitingFor: "dialog open" }, {}],
+    ["a headless run", { entrypoint: "sdk-cli" }, {}],
+    ["a session that once worked in an excluded directory", {}, { cwd: "/clients/acme" }],
+  ])("is not announced for %s", async (_, fields, row) => {
+    const session = makeSession(makeHome(), { exclude: ["/clients/*"] });
+    session.write(3, prompt(), { ...call("Bash", { command: "ls" }), ...row });
+    session.report("waiting", 2, fields);
+    expect(await session.look()).toEqual([]);
+  });
+});
+
+describe("a turn that has ended", () => {
+  it("gives one notice if it was long, also if a background task then adds to it", async () => {
+    const session = makeSession(makeHome());
+    session.write(30, prompt(), call("Bash", { command: "make" }));
+    session.report("busy", 30);
+    expect(await session.look()).toEqual([]);
+    session.write(14, result("Bash"), done());
+    session.report("idle", 14);
+    expect(await session.look({ finishedAfter: false })).toEqual([]);
+    expect(await session.look()).toEqual(about("finished after 16m"));
+    session.write(8, done());
+    expect(await session.look()).toEqual([]);
+    session.write(7, prompt("Again"));
+    session.write(1, done());
+    expect(await session.look()).toEqual(about("finished after 6m"));
+  });
+
+  it("says so if an error ended it", async () => {
+    const session = makeSession(makeHome());
+    session.write(9, prompt());
+    session.write(1, { ...say({ type: "text", text: "API Error: 529" }), isApiErrorMessage: true });
+    session.report("idle", 1);
+    expect(await session.look()).toEqual(about("stopped with an error after 8m: API Error: 529"));
+  });
+
+  it.each([
+    ["was short", 5, 1, done()],
+    ["ended long ago", 60, 20, done()],
+    ["was interrupted", 9, 1, prompt("[Request interrupted by user]")],
+  ])("gives none if it %s", async (_, began, ended, row) => {
+    const session = makeSession(makeHome());
+    session.write(began, prompt());
+    session.write(ended, row);
+    session.report("idle", ended);
+    expect(await session.look()).toEqual([]);
+  });
+
+  it("gives none if it was long only by waiting for the user", async () => {
+    const session = makeSession(makeHome());
+    session.write(10, prompt(), call("Bash", { command: "ls" }));
+    session.report("waiting", 10);
+    expect(await session.look()).toHaveLength(1);
+    session.write(0, result("Bash"), done());
+    session.report("idle", 0);
+    expect(await session.look()).toEqual([]);
+  });
+});
+
+describeNeeding(["linux", "tmux", "bash"], "the pane that the user is looking at", () => {
+  it("gives no notice until they move to another, or leave the keyboard", async () => {
+    const home = makeTmuxHome();
+    const pane = await (await home.window("api")).startAgent("claude", 1);
+    await home.window();
+    await (await home.server("terminal").window()).run("TMUX= tmux attach");
+    await until(() => home.tmux("list-clients"));
+    const [pidFile] = fs.readdirSync(home.at(".claude/sessions"));
+    const { pid, procStart } = JSON.parse(home.read(`.claude/sessions/${pidFile}`));
+    const session = makeSession(home, { pid });
+    session.write(3, prompt(), call("Bash", { command: "ls" }));
+    session.report("waiting", 3, { procStart });
+    expect(await session.look()).toEqual([]);
+    await home.tmux("select-window", "-t", "main:1");
+    expect(await session.look()).toEqual(['api (main:0.0) "Rotate the keys": Claude has waited 3m to run `ls`']);
+
+    await home.tmux("select-window", "-t", pane.id);
+    session.report("waiting", 2, { procStart });
+    expect(await session.look()).toEqual([]);
+    vi.spyOn(Date, "now").mockReturnValue(Date.now() + 6 * MINUTE);
+    expect(await session.look()).toEqual(about("has waited 8m to run `ls`"));
+  });
+});
+
+describe("the job", () => {
+  it("runs from a YAML config, and keeps one line of history for any number of quiet minutes", async () => {
+    const home = runnerHome();
+    home.write(
+      "agentcron.config.yaml",
+      `notify: { desktop: false, command: [sh, -c, cat >>notified] }
+jobs: { session-save: false, snapshot: false, shadow: false, mind: { type: attention, finishedAfter: false } }`,
+    );
+    const session = makeSession(home);
+    session.write(3, prompt(), call("Bash", { command: "ls" }));
+    session.report("waiting", 2);
+    for (const minute of [0, 1, 2, 3]) await home.run(["tick"], at(Date.now() + minute * MINUTE));
+    expect(home.lines("notified").map(JSON.parse)).toEqual([
+      { job: "mind", event: "attention", message: about("has waited 2m to run `ls`")[0] },
+    ]);
+    expect((await home.json(["history"])).map(({ status }) => status).sort()).toEqual(["ok", "unchanged"]);
+  });
+
+  it.each([
+    [{ finishedAfter: true }, 'jobs.mind.finishedAfter: Expected a duration such as "5m", or false'],
+    [{ finishedAfter: "5" }, "jobs.mind.finishedAfter: "],
+    [{ waitingfor: "1m" }, "waitingFor"],
+  ])("refuses the options %j", async (options, message) => {
+    const home = runnerHome();
+    home.setJobs({ mind: { type: "attention", ...options } });
+    expect(await home.run(["run", "mind"])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
+  });
+
+  it("has doctor warn if no notice can arrive", () => {
+    expect(checkChannels({ notify: { desktop: false } })).toMatchObject([{ status: "warn" }]);
+    expect(checkChannels({ notify: { desktop: false, command: ["true"] } })).toEqual([]);
+  });
+
+  it("reads its stored state, and forgets a session a day after it was last live", () => {
+    const state = JSON.parse(fs.readFileSync(path.join(FIXTURES, "stored/attention/state-v1.json"), "utf8"));
+    const { seenMs } = state.sessions[ID];
+    expect(Object.fromEntries(recall(state, seenMs))).toEqual(state.sessions);
+    expect(recall(state, seenMs + 25 * 60 * MINUTE).size).toBe(0);
+  });
+});
