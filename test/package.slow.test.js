@@ -6,6 +6,7 @@ import { execa } from "execa";
 import { expect, it } from "vitest";
 import { FIXTURES, makeHome } from "./support/home.js";
 import { describeNeeding, ROOT } from "./support/needs.js";
+import { openDatabase } from "./support/opencode.js";
 
 const TIMEOUT_MS = 600_000;
 const CONFIG = `import { command, defineConfig, defineJob, sessionSave } from "agentcron";
@@ -53,7 +54,8 @@ const notesIn = (vault) => fs.readdirSync(vault, { recursive: true }).filter((na
 async function expectInstalledCopyToSave(home) {
   fs.rmSync(home.at("src"), { recursive: true });
   home.write(".config/agentcron/agentcron.config.ts", CONFIG);
-  const { stdout } = await runIn(home, home.dir, [
+  openDatabase(home);
+  const { stdout, stderr } = await runIn(home, home.dir, [
     home.at("global/bin/agentcron"),
     "run",
     "session-save",
@@ -61,18 +63,20 @@ async function expectInstalledCopyToSave(home) {
     "--json",
   ]);
   expect(JSON.parse(stdout).map(({ status }) => status)).toEqual(["ok", "ok"]);
-  expect(notesIn(home.at("notes"))).toHaveLength(27);
+  expect(stderr).toBe("");
+  expect(notesIn(home.at("notes"))).toHaveLength(27 + 5);
+  expect(notesIn(home.at("notes/OpenCode-sessions"))).toHaveLength(5);
 }
 
 describeNeeding(["npm", "git"], "the package", () => {
-  it("installs globally from its tarball, saves under a TypeScript config, and types that config", {
+  it("installs globally from its tarball with no install script, saves under a TypeScript config, and types that config", {
     timeout: TIMEOUT_MS,
   }, async () => {
     const home = makeHome({ recorded: true });
     const clone = freshClone(home);
     await runIn(home, clone, ["npm", "pack"]);
     const tarball = fs.readdirSync(clone).find((name) => name.endsWith(".tgz"));
-    await runIn(home, home.dir, ["npm", "install", "--global", path.join(clone, tarball)]);
+    await runIn(home, home.dir, ["npm", "install", "--global", "--ignore-scripts", path.join(clone, tarball)]);
     await expectInstalledCopyToSave(home);
 
     const types = home.at("global/lib/node_modules/agentcron/dist/types");
@@ -93,7 +97,8 @@ describeNeeding(["npm", "git"], "the package", () => {
     for (const file of declarations) {
       expect(home.read(file), file).not.toMatch(/^(import|export) .*from "[^.]|import\("[^.]/m);
     }
-    expect(fs.readdirSync(path.join(types, "../../node_modules")).filter((name) => name !== ".bin")).toEqual(["jiti"]);
+    const installed = fs.readdirSync(path.join(types, "../../node_modules")).filter((name) => name !== ".bin");
+    expect(installed).toEqual(["@photostructure", "jiti", "node-addon-api", "node-gyp-build"]);
   });
 
   it("installs globally from a git URL", { timeout: TIMEOUT_MS }, async () => {

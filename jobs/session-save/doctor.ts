@@ -6,6 +6,7 @@ import { abbreviateHome } from "../../src/base/paths.ts";
 import { listOf, plural } from "../../src/base/text.ts";
 import { type Catalog, openCatalog } from "../../src/catalog/catalog.ts";
 import { createExcluder } from "../../src/catalog/exclude.ts";
+import { listUnread } from "../../src/catalog/list.ts";
 import type { Check, Settings } from "../../src/job.ts";
 import { listFolder } from "../../src/os/files.ts";
 import { redactorOf } from "../../src/redact/redactor.ts";
@@ -39,6 +40,7 @@ export async function checkSessionSave(settings: Settings, options: SaveOptions)
   return [
     vault,
     checkTranscripts(settings, { sessions, problems, ledger }),
+    ...checkUnread(settings),
     ...checkRetention(settings),
     ...(store ? checkCopies(store) : []),
     ...(store && settings.exclude.length > 0 ? [checkExcluded(settings, catalog, store)] : []),
@@ -94,6 +96,10 @@ function checkTranscripts(
   }
   const fix = "A crash can tear a line, and the rest is saved. If new sessions keep showing here, upgrade agentcron.";
   return { name, status: "warn", message: `Not fully understood: ${sample(odd)}`, fix };
+}
+
+function checkUnread({ sources, home }: Settings): Check[] {
+  return listUnread(sources, home).map((unread) => ({ name: "transcripts", status: "warn", ...unread }));
 }
 
 function checkRetention({ sources, home }: Settings): Check[] {

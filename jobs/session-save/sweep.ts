@@ -2,7 +2,7 @@
 import path from "node:path";
 import { setImmediate as yieldToSignals } from "node:timers/promises";
 import { describeError, errorCode, ifReadable, isExpected } from "../../src/base/errors.ts";
-import { listSessions } from "../../src/catalog/list.ts";
+import { listSessions, listUnread } from "../../src/catalog/list.ts";
 import type { WorkContext } from "../../src/job.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import { checkHoldsFiles, withVault } from "../../src/vault/vault.ts";
@@ -43,8 +43,10 @@ export function withLedger<T>(
 /** With `revive`, looks at every session afresh and saves those whose notes were deleted too. */
 export function sweep(context: WorkContext, options: SaveOptions, { revive = false } = {}): Promise<Sweep> {
   return withLedger(context, options, async (ledger) => {
-    const { sessions, problems } = listSessions(context.settings.sources);
+    const { sources, home } = context.settings;
+    const { sessions, problems } = listSessions(sources);
     const result: Sweep = { sessions, ledger, created: 0, updated: 0, problems };
+    for (const { message, fix } of listUnread(sources, home)) context.log.warn(`${message}. ${fix}`);
     ledger.forgetGone(sessions);
     // Oldest first, so that of two sessions with one title the earlier gets the plain name.
     const changed = sessions.filter((ref) => revive || !isSettled(ledger, ref)).reverse();

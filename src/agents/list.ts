@@ -1,3 +1,4 @@
 // One line for each agent. The exported name is what configs, notes and snapshots call it.
 export { claude } from "./claude/index.ts";
 export { codex } from "./codex/index.ts";
+export { opencode } from "./opencode/index.ts";

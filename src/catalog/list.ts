@@ -2,10 +2,10 @@
 import fs from "node:fs";
 
 import path from "node:path";
-import { AGENT_LABELS, AGENT_NAMES, AGENTS } from "../agents/registry.ts";
+import { AGENT_LABELS, AGENT_NAMES, AGENTS, agentOf } from "../agents/registry.ts";
 import { describeError, ifReadable, isExpected, UsageError } from "../base/errors.ts";
 import { groupBy } from "../base/group.ts";
-import { isWithin } from "../base/paths.ts";
+import { abbreviateHome, isWithin } from "../base/paths.ts";
 import { listOf } from "../base/text.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
 import type { SessionRef, Source } from "../sessions/session.ts";
@@ -33,6 +33,16 @@ export function listSessions(sources: readonly Source[]): Listing {
       ),
     );
   return { sessions: joinCopies(found), problems };
+}
+
+/** Stores that are sound but cannot be read here, so that no listing has their sessions. */
+export function listUnread(sources: readonly Source[], home: string): { message: string; fix: string }[] {
+  return sources
+    .flatMap((source) => ifReadable(() => agentOf(source).store.unread?.(source.dir)) ?? [])
+    .map(({ path: place, format, fix = "Keep them: this version of agentcron cannot read that format." }) => ({
+      message: `${abbreviateHome(place, home)} holds sessions of ${format}, which get no notes`,
+      fix,
+    }));
 }
 
 /** The sessions under an agent's home, any folder inside one, or a folder of loose transcripts. */

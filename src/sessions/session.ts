@@ -21,6 +21,8 @@ export interface StoredSession {
   modifiedMs: number;
   /** A title that the agent keeps outside the transcript. */
   title?: string;
+  /** Why its client cannot open it again, if it cannot. */
+  unresumable?: string;
   /** Set for a worker whose rows lie inside its parent's file: the id that tells them from the parent's. */
   inlineWorker?: string;
 }

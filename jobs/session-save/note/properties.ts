@@ -67,7 +67,7 @@ export function propertiesOf(subject: Subject, blocks: number, notePath?: string
     model: clean(facts.model),
     project: projectName(facts, redact) ?? null,
     updated: `${localDate(updatedMs)}T${localTime(updatedMs)}`,
-    resume: quoteCommand(agent.resumeCommand(ref.id)),
+    resume: ref.unresumable ? null : quoteCommand(agent.resumeCommand(ref.id)),
     brief: subject.brief.source,
     minutes: activeMinutes(facts.spans),
     commits: subject.commits,

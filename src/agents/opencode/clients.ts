@@ -1,0 +1,127 @@
+// All clients share one database and keep no file of their own, so only the pane's title says which session one shows.
+import { ifReadable } from "../../base/errors.ts";
+import { asNumber, asObject } from "../../base/json.ts";
+import { oneLine } from "../../base/text.ts";
+import type { Activity, Client, ClientKind, Holding } from "../client.ts";
+import { databasesIn, describeSessions, withRecords } from "./database.ts";
+import { recognise } from "./launch.ts";
+import type { SessionInfo, SessionRecords } from "./records.ts";
+import { buildTimeline } from "./timeline.ts";
+
+type Session = SessionInfo & { path: string; updatedMs: number };
+type Finding = Pick<Holding, "match" | "note"> & { session: Session };
+/** `free` lacks the sessions that stronger evidence has given to other clients. Both have the last written first. */
+type Matcher = (client: Client, free: Session[], all: Session[]) => Finding | undefined;
+
+/** Strongest first. Each is tried on every client before the next is. */
+const MATCHERS: Matcher[] = [byUniqueTitle, byArguments, bySharedTitle, byRecentWork];
+/** The pane's title on the start screen, and in a session that has no title yet. */
+const NO_TITLE = "OpenCode";
+/** A process's start is known only to about a second. */
+const START_SLACK_MS = 1000;
+const LAST_MESSAGES = 4;
+
+export const opencodeClients: ClientKind = {
+  recognise,
+  registered: () => [],
+  identify,
+  // `--continue` would open the newest session, which is likely to be another pane's.
+  newestSession: () => undefined,
+  freshCommand: ["opencode"],
+  fallbackCommand: ["opencode"],
+  fallbackNote: "no session in the pane title",
+  dialog: /Connect a provider/,
+  ownVariables: /^OPENCODE(?:_PID)?$/,
+};
+
+function identify(dir: string, clients: Client[]): Holding[] {
+  const all = (ifReadable(() => databasesIn(dir)) ?? [])
+    .flatMap((path) => (ifReadable(() => describeSessions(path)) ?? []).map((info) => ({ ...info, path })))
+    .sort((a, b) => b.updatedMs - a.updatedMs);
+  let free = all;
+  const holdings = new Map<Client, Holding>();
+  for (const matcher of MATCHERS) {
+    for (const client of clients.filter((one) => !holdings.has(one))) {
+      const finding = matcher(client, free, all);
+      if (!finding) continue;
+      const { session, ...evidence } = finding;
+      const activity = ifReadable(() => withRecords(session, (records) => activityOf(records, client), LAST_MESSAGES));
+      holdings.set(client, { client, sessionId: session.id, activity, ...evidence });
+      free = free.filter((other) => other !== session);
+    }
+  }
+  // Without a database that can be read, the arguments are all there is.
+  const told = clients.flatMap((client): Holding[] => {
+    const { sessionId } = client.launch;
+    return all.length === 0 && sessionId ? [{ client, sessionId, match: "guess", note: "id in its arguments" }] : [];
+  });
+  return [...holdings.values(), ...told];
+}
+
+function byUniqueTitle(client: Client, _free: Session[], all: Session[]): Finding | undefined {
+  const [session, ...namesakes] = namedInTitle(client, all);
+  return session && namesakes.length === 0 ? { session, match: "title", note: "title in the pane title" } : undefined;
+}
+
+/** Arguments cannot follow a /new, so a title that is not that session's overrules them. */
+function byArguments(client: Client, free: Session[]): Finding | undefined {
+  const session = free.find(({ id }) => id === client.launch.sessionId);
+  return session && fitsTitle(client, session) ? { session, match: "guess", note: "id in its arguments" } : undefined;
+}
+
+function bySharedTitle(client: Client, free: Session[], all: Session[]): Finding | undefined {
+  const named = namedInTitle(client, all).filter((one) => free.includes(one));
+  const session = named.find((one) => isSince(client, one.createdMs)) ?? named[0];
+  return session && { session, match: "guess", note: "several sessions have the title in the pane title" };
+}
+
+function byRecentWork(client: Client, free: Session[]): Finding | undefined {
+  const isHeadless = client.launch.role === "headless";
+  const candidates = free.filter(
+    (one) => !one.parentId && one.directory === client.cwd && isSince(client, one.updatedMs) && fitsTitle(client, one),
+  );
+  const session = candidates.find(({ headless }) => headless === isHeadless);
+  return session && { session, match: "guess", note: "last session written in its directory since it started" };
+}
+
+const isSince = (client: Client, timeMs: number) => timeMs >= client.process.startMs - START_SLACK_MS;
+
+/** Those in the client's directory, if any are. */
+function namedInTitle(client: Client, sessions: Session[]): Session[] {
+  const named = shownTitle(client) ? sessions.filter((one) => fitsTitle(client, one)) : [];
+  const here = named.filter(({ directory }) => directory === client.cwd);
+  return here.length > 0 ? here : named;
+}
+
+/** True also if the pane's title says nothing. A title over 40 characters is shown cut. */
+function fitsTitle(client: Client, { title }: Session): boolean {
+  const shown = shownTitle(client);
+  if (shown === undefined) return true;
+  if (!title || !shown) return !title && !shown;
+  const start = title.length > 40 && /^(.+?)\uFFFD?(?:…|\.\.\.)$/.exec(shown)?.[1];
+  return start ? oneLine(title).startsWith(start.trimEnd()) : oneLine(title) === shown;
+}
+
+/** Empty if the client shows that it has no title. A headless run, or a client in the background, sets none. */
+function shownTitle({ pane, launch, process }: Client): string | undefined {
+  if (launch.role !== "terminal" || !process.foreground) return undefined;
+  return pane?.title === NO_TITLE ? "" : /^OC \| (.+)/.exec(oneLine(pane?.title ?? ""))?.[1];
+}
+
+/** Undefined while a call may be waiting for approval, which the client does not record. */
+function activityOf(records: SessionRecords, client: Client): Activity | undefined {
+  const last = records.messages.findLast(({ data }) => data?.role === "assistant");
+  const newestMs = asNumber(asObject(records.messages.at(-1)?.data?.time).created) ?? 0;
+  // A turn from before the client started was cut off, and does not go on by itself.
+  if (!isSince(client, newestMs) || records.info.undoneFrom) return "idle";
+  if (asObject(last?.data?.time).completed && last === records.messages.at(-1)) {
+    const hasEnded = buildTimeline(records).moments.at(-1)?.what.kind === "turn-end";
+    return hasEnded || last?.data?.summary === true ? "idle" : "working";
+  }
+  const running = (last ? records.partsOf(last.id) : []).flatMap(({ data }) =>
+    data && asObject(data.state).status === "running" ? [data] : [],
+  );
+  if (running.some(({ tool }) => tool === "question")) return "waiting";
+  // A call has metadata only once it has been allowed to start.
+  return running.every(({ state }) => asObject(state).metadata) ? "working" : undefined;
+}

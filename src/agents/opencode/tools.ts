@@ -1,0 +1,103 @@
+// What a `tool` part means, when its call starts and when it ends.
+import path from "node:path";
+import { asArray, asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
+import { detailOf } from "../../sessions/content.ts";
+import { describeAnswers, describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
+import type { EventBody, ToolCall, ToolKind, ToolOutcome, WorkerChange } from "../../sessions/session.ts";
+import { words } from "../arguments.ts";
+
+const KINDS = new Map(
+  Object.entries({
+    shell: "bash",
+    edit: "apply_patch edit multiedit patch write",
+    read: "glob grep list lsp read",
+    web: "codesearch webfetch websearch",
+    skill: "skill",
+    spawn: "task",
+  }).flatMap(([kind, names]) => words(names).map((name) => [name, kind as ToolKind] as const)),
+);
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm;
+const REFUSAL = /^(?:Error: )?The user (?:rejected permission|dismissed this question|has specified a rule)/;
+const FEEDBACK = /^(?:Error: )?The user rejected permission [^:]*feedback: (.+)/s;
+const STOPPED_COMMAND = /User aborted the command\s<\/\w*metadata>$/;
+
+export function eventsAtStart(part: JsonObject, cwd: string | undefined, todo: TodoState): EventBody[] {
+  const name = asString(part.tool) ?? "unknown";
+  const input = asObject(asObject(part.state).input);
+  const toolKind = KINDS.get(name) ?? "other";
+  const patched = [...(asString(input.patchText) ?? "").matchAll(PATCHED_FILE)].map(([, file = ""]) => file.trim());
+  const files = [asString(input.filePath) ?? patched].flat();
+  const workdir = asString(input.workdir);
+  const call: ToolCall = {
+    kind: "tool-call",
+    id: idOf(part),
+    name,
+    toolKind,
+    detail: files.join(", ") || (toolKind === "skill" && asString(input.name)) || detailOf(input),
+    command: toolKind === "shell" ? asString(input.command) : undefined,
+    files: toolKind === "edit" && files.length > 0 ? files : undefined,
+    cwd: cwd && workdir ? path.resolve(cwd, workdir) : cwd,
+    input,
+    ...(name === "todowrite" && rewriteTodo(todo, input.todos, "content")),
+  };
+  const question = name === "question" && describeQuestions(input.questions);
+  return [
+    ...(question ? [{ kind: "reply", text: question, form: "question" } as const] : []),
+    call,
+    ...worker(part, "running"),
+  ];
+}
+
+export function eventsAtEnd(part: JsonObject): EventBody[] {
+  const state = asObject(part.state);
+  const [input, metadata] = [asObject(state.input), asObject(state.metadata)];
+  const outcome = outcomeOf(state);
+  const events: EventBody[] = [{ kind: "tool-result", id: idOf(part), outcome, exitCode: asNumber(metadata.exit) }];
+  // What the user typed in refusing a call, or in answer to one, is stored nowhere else.
+  const feedback = FEEDBACK.exec(asString(state.error) ?? "")?.[1];
+  if (feedback) events.push({ kind: "prompt", text: feedback, queued: true });
+  if (outcome !== "ok") return [...events, ...worker(part, "failed")];
+  const answers = part.tool === "question" && readAnswers(input.questions, metadata.answers);
+  if (answers) events.push({ kind: "prompt", text: answers, queued: true, isAnswer: true });
+  if (part.tool === "skill") {
+    const folder = asString(metadata.dir);
+    const [name = "", text = ""] = [input.name, state.output].map(asString);
+    events.push({ kind: "skill", name, text, path: folder && path.join(folder, "SKILL.md") });
+  }
+  return metadata.background ? events : [...events, ...worker(part, "completed")];
+}
+
+/** A plain "no" from the user ends the turn. One with feedback, or from a rule, goes back to the model. */
+export function endsTurn(part: JsonObject): boolean {
+  const error = asString(asObject(part.state).error) ?? "";
+  return REFUSAL.test(error) && !FEEDBACK.test(error) && !error.includes("has specified a rule");
+}
+
+function outcomeOf({ status, error, output, metadata }: JsonObject): ToolOutcome {
+  const { exit, interrupted } = asObject(metadata);
+  if (interrupted || error === "Tool execution aborted") return "interrupted";
+  if (status === "error") return REFUSAL.test(String(error)) ? "denied" : "failed";
+  if (STOPPED_COMMAND.test(String(output).slice(-100))) return "interrupted";
+  // A command that failed is `completed` too. One that timed out has `null` for its exit code.
+  return exit === undefined || exit === 0 ? "ok" : "failed";
+}
+
+function worker(part: JsonObject, status: WorkerChange["status"]): WorkerChange[] {
+  const { input, metadata } = asObject(part.state);
+  const id = part.tool === "task" && asString(asObject(metadata).sessionId);
+  if (!id) return [];
+  const { description, subagent_type } = asObject(input);
+  const [name, role, model] = [description, subagent_type, asObject(asObject(metadata).model).modelID].map(asString);
+  return [{ kind: "worker", id, status, name, role, model }];
+}
+
+function readAnswers(questions: unknown, answers: unknown): string {
+  return describeAnswers(
+    asArray(questions).map((one, index) => [
+      asString(asObject(one).question) ?? "",
+      asArray(asArray(answers)[index]).join(", "),
+    ]),
+  );
+}
+
+const idOf = (part: JsonObject) => asString(part.callID) ?? "";
