@@ -1,5 +1,5 @@
 // agentcron's defaults, written out. Every option is described in docs/config.md.
-import { defineConfig, sessionSave, shadow, snapshot } from "agentcron";
+import { archive, defineConfig, sessionSave, shadow, snapshot } from "agentcron";
 
 export default defineConfig({
   vault: "~/2ndBrain",
@@ -8,5 +8,6 @@ export default defineConfig({
     "session-save": sessionSave({ schedule: "*/5 * * * *" }),
     snapshot: snapshot({ schedule: "*/2 * * * *", on: ["shutdown"] }),
     shadow: shadow({ schedule: "* * * * *" }),
+    archive: archive({ schedule: "@hourly" }),
   },
 });

@@ -1,4 +1,5 @@
 // What `import ... from "agentcron"` gives.
+export * from "./jobs/archive/define.ts";
 export * from "./jobs/attention/define.ts";
 export * from "./jobs/command/define.ts";
 export * from "./jobs/session-save/define.ts";

@@ -1,4 +1,5 @@
 import * as api from "../index.ts";
+import { archiveType } from "../jobs/archive/index.ts";
 import { attentionType } from "../jobs/attention/index.ts";
 import { commandType } from "../jobs/command/index.ts";
 import { sessionSaveType } from "../jobs/session-save/index.ts";
@@ -8,7 +9,7 @@ import type { App } from "../src/config/config.ts";
 
 export function createApp(executable: string): App {
   return {
-    types: [sessionSaveType, snapshotType, restoreType, shadowType, attentionType, commandType],
+    types: [sessionSaveType, snapshotType, restoreType, shadowType, archiveType, attentionType, commandType],
     api: { ...api },
     executable,
   };

@@ -13,6 +13,8 @@ export interface Settings {
   home: string;
   vault: string;
   llmDir: string;
+  /** Set while a job keeps the archive. */
+  archiveDir?: string;
   sources: Source[];
   /** Absolute directories and globs. */
   exclude: string[];
@@ -84,6 +86,8 @@ export interface JobType<Options = unknown> {
   type: string;
   /** Set if such a job runs, under the name `type`, without being configured. */
   byDefault?: boolean;
+  /** It became a default after the first release, so a name near its own may be a user's job and is no misspelling. */
+  isLateDefault?: boolean;
   triggers: { schedule?: string; on?: JobEvent[] };
   /** Runs on the last valid settings while the config is broken. */
   protective?: boolean;
@@ -91,12 +95,16 @@ export interface JobType<Options = unknown> {
   polls?: boolean;
   /** The type's own options, beside those that every job takes. What it parses to must be plain JSON. */
   options(fields: OptionFields): OptionsSchema<Options> | Promise<OptionsSchema<Options>>;
+  /** For options that other jobs and commands go by: what they add to the settings. Throws a `Failure` to refuse them. */
+  addSettings?(settings: Settings, options: Options): Partial<Settings>;
   /** A quick look before a scheduled run. If it says no, the slot passes with no process and no history. */
   hasWork?(settings: Settings, options: Options): boolean | Promise<boolean>;
   /** Fails by throwing. */
   run(context: RunContext, options: Options): Promise<JobResult>;
   addCommands?(program: Command, host: CommandHost): void;
   doctor?(settings: Settings, options: Options): Promise<Check[]>;
+  /** Takes the place of `doctor` when the config has no job of this type. */
+  doctorIfOff?(settings: Settings): Promise<Check[]>;
   /** Lines for `status` about things that await the user. */
   notices?(settings: Settings, options: Options): Promise<string[]>;
 }

@@ -3,7 +3,7 @@ import path from "node:path";
 import { agentOf, MODEL_EXAMPLE } from "../../src/agents/registry.ts";
 import { describeError, errorCode, ifReadable, isExpected } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
-import { listOf, plural } from "../../src/base/text.ts";
+import { listOf, plural, sample } from "../../src/base/text.ts";
 import { type Catalog, openCatalog } from "../../src/catalog/catalog.ts";
 import { createExcluder } from "../../src/catalog/exclude.ts";
 import { listUnread } from "../../src/catalog/list.ts";
@@ -23,7 +23,6 @@ import { openNoteStore } from "./saver.ts";
 
 /** Under this, a machine left off over a holiday can lose sessions that were never saved. */
 const SAFE_RETENTION_DAYS = 30;
-const MAX_NAMED = 3;
 const NEW_RULES: Check = {
   name: "redaction",
   status: "warn",
@@ -167,9 +166,4 @@ function checkBriefs({ model }: Settings, ledger: Ledger): Check {
     message,
     fix: "Run the model's command by hand to check its login. Briefs are tried again.",
   };
-}
-
-function sample(items: string[]): string {
-  const rest = items.length - MAX_NAMED;
-  return items.slice(0, MAX_NAMED).join("; ") + (rest > 0 ? `; and ${rest} more` : "");
 }

@@ -1,6 +1,7 @@
 // Saves every session that has changed.
 import path from "node:path";
 import { setImmediate as yieldToSignals } from "node:timers/promises";
+import { archiveDirOf } from "../../src/archive/location.ts";
 import { describeError, errorCode, ifReadable, isExpected } from "../../src/base/errors.ts";
 import { listSessions, listUnread } from "../../src/catalog/list.ts";
 import type { WorkContext } from "../../src/job.ts";
@@ -44,7 +45,7 @@ export function withLedger<T>(
 export function sweep(context: WorkContext, options: SaveOptions, { revive = false } = {}): Promise<Sweep> {
   return withLedger(context, options, async (ledger) => {
     const { sources, home } = context.settings;
-    const { sessions, problems } = listSessions(sources);
+    const { sessions, problems } = listSessions(sources, archiveDirOf(context.settings));
     const result: Sweep = { sessions, ledger, created: 0, updated: 0, problems };
     for (const { message, fix } of listUnread(sources, home)) context.log.warn(`${message}. ${fix}`);
     ledger.forgetGone(sessions);

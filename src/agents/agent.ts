@@ -1,5 +1,6 @@
 // Everything that agentcron knows about one client. Each folder here exports one, and list.ts registers it.
 import type { JsonObject } from "../base/json.ts";
+import type { StoredSession } from "../sessions/session.ts";
 import type { Store } from "../sessions/store.ts";
 import type { ClientKind } from "./client.ts";
 
@@ -26,6 +27,10 @@ export interface Agent {
    * That is `id` itself if it has not moved. Reads only the ends of transcripts.
    */
   continuedIn?(dir: string, id: string): string;
+  /** Added to that command, these make it go on in the working directory. Absent if it only can where it began. */
+  resumeHereFlags?: string[];
+  /** A command that has to run first for this session. */
+  beforeResume?(session: Pick<StoredSession, "id" | "path">): string[] | undefined;
   /** Days after which the client deletes a transcript, and the setting that says so. Absent if it never does. */
   retention?(dir: string): { days: number; setting: string; file: string };
   store: Store;

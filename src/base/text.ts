@@ -43,3 +43,8 @@ export function includesIgnoringCase(text: string, part: string): boolean {
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
+
+/** The first three, and how many more there are. */
+export function sample(items: readonly string[]): string {
+  return items.slice(0, 3).join("; ") + (items.length > 3 ? `; and ${items.length - 3} more` : "");
+}

@@ -2,6 +2,7 @@
 
 import fs from "node:fs";
 import path from "node:path";
+import { archiveDirOf } from "../archive/location.ts";
 import { DAY_MS } from "../base/duration.ts";
 import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
@@ -30,6 +31,8 @@ interface CacheEntry extends SessionSummary {
 
 export interface CatalogOptions {
   sources: readonly Source[];
+  /** Without it, a session whose transcript has gone is unknown. */
+  archiveDir?: string;
   redact: Redact;
   /** Leaves titles out of errors, for those that are stored or notified. */
   hideTitles?: boolean;
@@ -54,6 +57,7 @@ export function openCatalog(
 ): Catalog {
   return new Catalog({
     sources: settings.sources,
+    archiveDir: archiveDirOf(settings),
     redact,
     cache: { llmDir: settings.llmDir, rules: settings.redact, readOnly },
   });
@@ -62,6 +66,7 @@ export function openCatalog(
 export interface CatalogSettings {
   sources: readonly Source[];
   llmDir: string;
+  archiveDir?: string;
   redact: unknown;
 }
 
@@ -78,7 +83,7 @@ export class Catalog {
   }
 
   get listing(): Listing {
-    this.#listing ??= listSessions(this.options.sources);
+    this.#listing ??= listSessions(this.options.sources, this.options.archiveDir);
     return this.#listing;
   }
 

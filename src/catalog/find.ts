@@ -17,7 +17,10 @@ const SURE_ID_CHARS = 8;
 /** `query` is a path, a tmux pane, an id, a unique title or a unique part of an id, tried in that order. */
 export async function findSession(catalog: Catalog, query: string, cwd: string): Promise<SessionRef | undefined> {
   const { sources, hideTitles } = catalog.options;
-  if (isPath(query, cwd)) return sessionAtPath(path.resolve(cwd, query), sources);
+  const file = path.resolve(cwd, query);
+  const archived = file.endsWith(".gz") && catalog.listing.sessions.find(({ files }) => files.includes(file));
+  if (archived) return archived;
+  if (isPath(query, cwd)) return sessionAtPath(file, sources);
   if (isPane(query)) {
     const { sessionInPane } = await import("../live/sessions.ts");
     return catalog.byId((await sessionInPane(sources, query.trim()))?.sessionId);
@@ -72,7 +75,7 @@ export async function callingSession(catalog: Catalog, env: NodeJS.ProcessEnv): 
 export function newestSessionIn(catalog: Catalog, cwd: string): SessionRef | undefined {
   const here = realPath(cwd);
   const newest = catalog.listing.sessions.find((ref) => {
-    const facts = ifReadable(() => peekSession(ref));
+    const facts = ref.archivedIn ? undefined : ifReadable(() => peekSession(ref));
     return facts?.cwd && facts.turns > 0 && !facts.worker && realPath(facts.cwd) === here;
   });
   return newest && catalog.settle(newest);

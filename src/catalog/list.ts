@@ -3,6 +3,7 @@ import fs from "node:fs";
 
 import path from "node:path";
 import { AGENT_LABELS, AGENT_NAMES, AGENTS, agentOf } from "../agents/registry.ts";
+import { listArchived } from "../archive/sessions.ts";
 import { describeError, ifReadable, isExpected, UsageError } from "../base/errors.ts";
 import { groupBy } from "../base/group.ts";
 import { abbreviateHome, isWithin } from "../base/paths.ts";
@@ -18,7 +19,8 @@ export interface Listing {
   problems: string[];
 }
 
-export function listSessions(sources: readonly Source[]): Listing {
+/** With `archiveDir`, also the sessions that are left only in the archive. */
+export function listSessions(sources: readonly Source[], archiveDir?: string): Listing {
   const problems: string[] = [];
   const onProblem = (error: unknown) => {
     if (!isExpected(error)) throw error;
@@ -32,7 +34,13 @@ export function listSessions(sources: readonly Source[]): Listing {
         store.list(source.dir, onProblem).map((one) => toRef(one, source, store)),
       ),
     );
-  return { sessions: joinCopies(found), problems };
+  try {
+    const archived = archiveDir ? listArchived(archiveDir, new Set(found.map(({ id }) => id))) : [];
+    return { sessions: joinCopies([...found, ...archived]), problems };
+  } catch (error) {
+    onProblem(error);
+    return { sessions: joinCopies(found), problems };
+  }
 }
 
 /** Stores that are sound but cannot be read here, so that no listing has their sessions. */

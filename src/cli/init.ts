@@ -3,6 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { AGENTS, MODEL_AGENTS } from "../agents/registry.ts";
 import { defaultSources } from "../agents/sources.ts";
+import { archiveDirOf, introduceArchive } from "../archive/location.ts";
 import { Failure, UsageError } from "../base/errors.ts";
 import { abbreviateHome, expandHome } from "../base/paths.ts";
 import { quoteCommand } from "../base/quote.ts";
@@ -58,6 +59,7 @@ export async function init(host: RunnerHost, flags: { config?: string; dryRun?: 
   const isFound = !flags.config && host.locateConfig() === file;
   host.print(`Wrote ${short(file)}. Notes will go to ${vault}.`);
   offerBase(host, place);
+  host.print(introduceArchive(archiveDirOf({ llmDir: path.join(home, ".llm") }), home));
   host.print(`Next: ${quoteCommand(["agentcron", "install", ...(isFound ? [] : ["--config", file])])}`);
 }
 

@@ -1,5 +1,6 @@
 import os from "node:os";
 import { AGENTS } from "../agents/registry.ts";
+import { introduceArchive } from "../archive/location.ts";
 import { Failure } from "../base/errors.ts";
 import { abbreviateHome } from "../base/paths.ts";
 import { formatTable } from "../base/table.ts";
@@ -80,6 +81,7 @@ function caveats({ launch, skills, keptSkills }: InstallPlan, { settings }: Conf
     Object.values(AGENTS).some(({ keyVariables }) => keyVariables?.test(name)),
   );
   const notes = [
+    settings.archiveDir && introduceArchive(settings.archiveDir, settings.home),
     userConfig &&
       userConfig !== settings.configFile &&
       `${short(userConfig)} will not be used. Pass it as --config if it should be.`,

@@ -1,6 +1,7 @@
 // Runs one surface of `agentcron seq` and prints its answer.
 
 import path from "node:path";
+import { archiveDirOf } from "../archive/location.ts";
 import { describeError, EXIT, isExpected, UsageError } from "../base/errors.ts";
 import { expandHome } from "../base/paths.ts";
 import { Catalog, openCatalog } from "../catalog/catalog.ts";
@@ -62,7 +63,9 @@ export async function answerSurface(name: SurfaceName, session: string | undefin
     root: absolute(flags.root),
   };
   const redact = flags.raw ? (text: string) => text : context.redact;
-  const catalog = flags.raw ? new Catalog({ sources, redact }) : openCatalog(context);
+  const catalog = flags.raw
+    ? new Catalog({ sources, archiveDir: archiveDirOf(settings), redact })
+    : openCatalog(context);
   const { sessions, problems } = await selectSessions(selector, catalog);
   const holders = await findHolders(sources, sessions);
 

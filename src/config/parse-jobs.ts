@@ -20,14 +20,19 @@ const JOB_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.:-]{0,59}$/u;
 export async function parseJobs(declared: JsonObject, parser: JobParser): Promise<Job[]> {
   const specs = Object.entries(declared).filter(([, spec]) => spec !== undefined);
   const defaultNames = parser.types.filter(({ byDefault }) => byDefault).map(({ type }) => type);
+  const isLate = (name: string) => parser.types.some(({ type, isLateDefault }) => type === name && isLateDefault);
   const isReplaced = (type: string) =>
-    specs.some(([name, spec]) => name === type || (isObject(spec) && spec.type === type));
+    specs.some(
+      ([name, spec]) =>
+        (spec !== false && isLate(type) ? name.toLowerCase() : name) === type || (isObject(spec) && spec.type === type),
+    );
   const defaults = defaultNames.filter((type) => !isReplaced(type)).map((type) => [type, { type }] as const);
+  const switches = defaultNames.filter((name) => !isLate(name));
   const takenNames = new Set([OWN_NAME]);
   const common = commonSchema(parser.fields);
   const jobs: Job[] = [];
   for (const [name, spec] of [...defaults, ...specs]) {
-    const problem = spec === false ? switchProblem(name, defaultNames) : nameProblem(name, takenNames);
+    const problem = spec === false ? switchProblem(name, switches) : nameProblem(name, takenNames);
     if (problem) parser.problems.add(["jobs", name], problem);
     if (problem || spec === false) continue;
     takenNames.add(name.toLowerCase());

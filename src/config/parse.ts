@@ -1,3 +1,4 @@
+import { Failure } from "../base/errors.ts";
 import { asObject } from "../base/json.ts";
 import type { JobType } from "../job.ts";
 import { type Config, ConfigError } from "./config.ts";
@@ -12,6 +13,16 @@ export async function parseConfig(input: unknown, where: Surroundings, types: re
   const problems = new Problems();
   const settings = parseSettings(input, { ...where, fields }, problems);
   const jobs = await parseJobs(asObject(asObject(input).jobs), { types, fields, problems });
+  // In reverse, so that the first job of a type has the last word.
+  for (const { name, type, options } of jobs.toReversed()) {
+    try {
+      if (settings && options)
+        Object.assign(settings, types.find((known) => known.type === type)?.addSettings?.(settings, options));
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      problems.add(["jobs", name], error.message);
+    }
+  }
   if (!settings || problems.list.length > 0)
     throw new ConfigError(where.configFile ?? "The default config", ...problems.list);
   return { settings, jobs };

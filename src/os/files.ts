@@ -14,13 +14,18 @@ export interface WriteOptions {
 }
 
 /** Replaces a file so that a crash leaves the old content or the new, never a mix. False if `confirm` declined. */
-export function writeAtomic(file: string, content: string | Uint8Array, options: WriteOptions = {}): boolean {
+export function writeAtomic(
+  file: string,
+  content: string | Uint8Array | Generator<Uint8Array>,
+  options: WriteOptions = {},
+): boolean {
   const name = `.agentcron-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
   const temporary = path.join(path.dirname(file), name);
   try {
     const descriptor = fs.openSync(temporary, "wx", options.mode);
     try {
-      fs.writeFileSync(descriptor, content);
+      const chunks = typeof content === "string" || content instanceof Uint8Array ? [content] : content;
+      for (const chunk of chunks) fs.writeFileSync(descriptor, chunk);
       // The umask must not change the mode of a file that we only replace.
       if (options.mode !== undefined) fs.fchmodSync(descriptor, options.mode);
       fs.fsyncSync(descriptor);

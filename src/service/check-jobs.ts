@@ -21,6 +21,9 @@ export async function checkJobs({ settings, jobs }: Config, app: App): Promise<C
       checks.push(fail(job.name, message, "Remove that cause, and run `agentcron doctor` again."));
     }
   }
+  for (const { type, doctorIfOff } of app.types) {
+    if (doctorIfOff && !jobs.some((job) => job.type === type)) checks.push(...(await doctorIfOff(settings)));
+  }
   return checks;
 }
 

@@ -17,7 +17,7 @@ interface Choices {
 export function starterConfig({ vault, exclude, briefsVia, wantsAttention }: Choices): string {
   const excluded = exclude.map((directory) => `\n    ${JSON.stringify(directory)},`).join("");
   return `// Changes take effect by themselves. \`agentcron doctor\` checks them.
-import { attention, command, defineConfig, restore, sessionSave, snapshot } from "agentcron";
+import { archive, attention, command, defineConfig, restore, sessionSave, snapshot } from "agentcron";
 
 export default defineConfig({
   // Each session becomes a note in this folder.
@@ -36,6 +36,9 @@ export default defineConfig({
       // It needs "model" above.
       ${briefsVia ? "" : "// "}brief: "model",
     }),
+
+    // Keeps an unredacted copy of each session, for \`agentcron resume\`. Write \`archive: false\` to turn it off.
+    archive: archive({ maxSize: "5GB" }),
 
     // Records which agent runs in which tmux pane. After a reboot, \`agentcron restore\` brings them back.
     snapshot: snapshot({ schedule: "*/2 * * * *", on: ["shutdown"] }),

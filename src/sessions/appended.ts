@@ -40,7 +40,7 @@ export interface Parser {
   state(): unknown;
 }
 
-interface Position {
+export interface Position {
   offset: number;
   /** Changes if the bytes before `offset` were replaced. */
   seal: string;
@@ -116,7 +116,7 @@ function usableBookmark(bookmark: Bookmark | undefined, segments: Segment[]): St
   return stored?.positions.every(stillHolds) ? stored : undefined;
 }
 
-function positionIn(file: string, offset: number): Position {
+export function positionIn(file: string, offset: number): Position {
   const descriptor = fs.openSync(file, "r");
   try {
     const end = isCompressed(file) ? fs.fstatSync(descriptor).size : offset;

@@ -21,7 +21,11 @@ export interface Line {
 export const isCompressed = (file: string) => file.endsWith(".zst");
 
 /** Streams a plain or zstd file. Offsets count uncompressed bytes. */
-export function* readLines(file: string, offset = 0): Generator<Line, void> {
+export function readLines(file: string, offset = 0): Generator<Line, void> {
+  return splitLines(readContent(file, offset), offset);
+}
+
+export function* splitLines(chunks: Iterable<Buffer>, offset = 0): Generator<Line, void> {
   let start = offset;
   let carried: Buffer[] = [];
   let carriedBytes = 0;
@@ -35,7 +39,7 @@ export function* readLines(file: string, offset = 0): Generator<Line, void> {
     return line;
   };
 
-  for (const chunk of isCompressed(file) ? expandChunks(file, offset) : readChunks(file, offset, CHUNK_BYTES)) {
+  for (const chunk of chunks) {
     let from = 0;
     for (let newline = chunk.indexOf(NEWLINE); newline >= 0; newline = chunk.indexOf(NEWLINE, from)) {
       yield takeLine(chunk.subarray(from, newline), true);
@@ -46,6 +50,11 @@ export function* readLines(file: string, offset = 0): Generator<Line, void> {
     else if (from < chunk.length) carried.push(Buffer.from(chunk.subarray(from)));
   }
   if (carriedBytes) yield takeLine(Buffer.alloc(0), false);
+}
+
+/** The bytes of a plain or zstd file, uncompressed. Each chunk is valid only until the next is read. */
+export function readContent(file: string, offset = 0): Generator<Buffer, void> {
+  return isCompressed(file) ? expandChunks(file, offset) : readChunks(file, offset, CHUNK_BYTES);
 }
 
 // Fresh memory costs more than the read that fills it, so readers hand their buffers on.

@@ -33,6 +33,8 @@ export interface SessionRef extends StoredSession {
   store: Store;
   /** Other copies of it, such as a sync conflict or a backup. Each may hold turns that this one lacks. */
   copies?: SessionRef[];
+  /** Set if its client has deleted it: the folder of the archived copy, which `path` and `files` lie in. */
+  archivedIn?: string;
 }
 
 /** What is known of a session from the rows read so far. */

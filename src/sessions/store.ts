@@ -1,5 +1,6 @@
 // How an agent's sessions are listed and read. They may lie in appended files (see appended.ts), or in rewritten
 // files or a database (see `readWhole`).
+import type { JsonObject } from "../base/json.ts";
 import { EventLog, emptyFacts } from "./event-log.ts";
 import type { Bookmark, SessionFacts, SessionReader, SessionRef, Source, StoredSession } from "./session.ts";
 
@@ -14,6 +15,30 @@ export interface Store {
   /** The client takes rewound turns out of its store, instead of adding a row that says so. */
   deletesRewound?: boolean;
   open(session: StoredSession, bookmark?: Bookmark, options?: ReadOptions): SessionReader;
+  /** What the archive copies. A store without it is not archived. It is asked often, so it should read little. */
+  filesToResume?(session: StoredSession): ResumeFiles;
+  /**
+   * For a client that follows the ids in its rows, and not their places in the file: a row's id. With it, versions of
+   * a transcript that hold different rows are put back as one file. Without it, the latest version is put back.
+   */
+  rowId?(row: JsonObject): string | undefined;
+}
+
+/**
+ * The files that a client needs to resume a session, as absolute paths under the session's `dir`. An archived session
+ * is read by unpacking them into an empty folder, so `list` must find it there.
+ */
+export interface ResumeFiles {
+  /** Oldest first. Those with the same file name in `restoreAs` are versions of one transcript. */
+  transcripts: { file: string; restoreAs: string }[];
+  /** Side files, or folders of them. Any may be absent. They are put back whenever a transcript is. */
+  extras?: string[];
+  /** The sessions whose files hold part of this one's history, and without which it cannot be resumed. */
+  parents?: string[];
+  /** The session that the conversation has moved to. */
+  successor?: string;
+  /** A title that neither these files nor `StoredSession.title` give. */
+  title?: string;
 }
 
 export interface ReadOptions {

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { expect, test } from "vitest";
 import { makeManagedHome } from "./managed-home.js";
 
-const QUIET = { "session-save": false, snapshot: false, shadow: false };
+const QUIET = { "session-save": false, snapshot: false, archive: false, shadow: false };
 
 async function installed({ config, faults, platform = "systemd" } = {}) {
   const home = makeManagedHome({ faults });

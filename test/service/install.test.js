@@ -7,7 +7,7 @@ import { makeManagedHome } from "./managed-home.js";
 
 const FOLDERS = { systemd: ".config/systemd/user", launchd: "Library/LaunchAgents" };
 /** Nothing is scheduled, so that no detached run outlives a test. */
-const QUIET = { "session-save": false, snapshot: false, shadow: false };
+const QUIET = { "session-save": false, snapshot: false, archive: false, shadow: false };
 
 function setUp({ config, ...options } = {}) {
   const home = makeManagedHome(options);

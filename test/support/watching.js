@@ -42,7 +42,7 @@ export function makeWatchedHome({ skill = "greet", session: sessionOptions } = {
   const skillFile = home.write(`.claude/skills/${skill}/SKILL.md`, SKILL_TEXT.replace("greet", skill));
   const config = { notify: { desktop: false, command: ["sh", "-c", 'cat >> "$0"', home.at("notices")] } };
   const configure = (more) => home.configure(Object.assign(config, more));
-  configure({ jobs: { "session-save": false, snapshot: false } });
+  configure({ jobs: { "session-save": false, snapshot: false, archive: false } });
   const readIfThere = (name) => (fs.existsSync(home.at(name)) ? home.read(name) : "");
   const shadow = (...args) => home.run(["shadow", session.id, "--skill", skill, ...args]);
   let minutesAhead = 0;

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { asNumber, parseObject } from "../../base/json.ts";
+import { asNumber, asString, parseObject } from "../../base/json.ts";
 import { readDocument } from "../../os/files.ts";
 import { readAppended } from "../../sessions/appended.ts";
 import type { Agent } from "../agent.ts";
@@ -8,6 +8,7 @@ import { findWorkerFile, listTranscripts, sessionAt } from "./files.ts";
 import { createParser, titleIn } from "./parser.ts";
 import { continuedIn } from "./process/background.ts";
 import { claudeClients } from "./process/clients.ts";
+import { filesToResume } from "./resume-files.ts";
 
 const DEFAULT_RETENTION_DAYS = 30;
 
@@ -20,6 +21,7 @@ export const claude: Agent = {
   keyVariables: /^(?:ANTHROPIC|CLAUDE)_.*(?:KEY|TOKEN)$/,
   resumeCommand: (id) => ["claude", "--resume", id],
   continuedIn,
+  resumeHereFlags: [],
   retention(dir) {
     const file = path.join(dir, "settings.json");
     const setting = "cleanupPeriodDays";
@@ -31,6 +33,8 @@ export const claude: Agent = {
     sessionAt,
     findWorker: findWorkerFile,
     open: readAppended({ createParser, titleIn }),
+    filesToResume: (session) => filesToResume(session, claude.store),
+    rowId: (row) => asString(row.uuid),
   },
   clients: claudeClients,
   ask: askClaude,

@@ -8,11 +8,13 @@ import { ifPresent } from "../../os/files.ts";
 import type { Segment } from "../../sessions/appended.ts";
 import { findInHead, readRows } from "../../sessions/rows.ts";
 import type { StoredSession } from "../../sessions/session.ts";
+import type { ResumeFiles } from "../../sessions/store.ts";
 import { describeFile, type TranscriptFile, UUID, walkTranscripts } from "../../sessions/transcript-files.ts";
 
 const SESSION_FOLDERS = ["sessions", "archived_sessions"];
 /** A sync tool's conflict copy has more after the ids. */
 const ROLLOUT_STEM = new RegExp(`^rollout-.*?(${UUID.source})(?:_(${UUID.source}))?(.*)$`, "i");
+const AFTER_IDS = new RegExp(`(${UUID.source}(?:_${UUID.source})?).*$`, "i");
 
 interface Rollout extends TranscriptFile {
   threadId: string;
@@ -72,6 +74,24 @@ export function segmentsOf({ files, rollouts }: Thread): Segment[] {
   return segments;
 }
 
+/** Codex finds a rollout by its exact name, and a fork's history by byte offsets in its parent's. */
+export function filesToResume(thread: Thread): ResumeFiles {
+  const parents = segmentsOf(thread).flatMap(({ file, inheritedBefore }) =>
+    inheritedBefore === undefined ? [] : (thread.rollouts.find((rollout) => rollout.path === file)?.threadId ?? []),
+  );
+  const ownName = (file: string) =>
+    path
+      .basename(file)
+      .replace(AFTER_IDS, "$1.jsonl")
+      .replace(/\.zst$/, "");
+  return {
+    transcripts: thread.files.map((file) => ({ file, restoreAs: path.join(path.dirname(file), ownName(file)) })),
+    parents: [...new Set(parents)].filter((id) => id !== thread.id),
+  };
+}
+
+export const isPutAway = (file: string) => file.includes("/archived_sessions/");
+
 /** Thread names are not in the rollouts. The last line for an id wins. */
 export function readTitles(dir: string): Map<string, string> {
   const titles = new Map<string, string>();
@@ -109,7 +129,7 @@ function listRollouts(dir: string, onProblem: (error: unknown) => void): Rollout
 function toRollout(file: TranscriptFile): Rollout {
   const [, namedThread, namedRollout, suffix] = ROLLOUT_STEM.exec(file.stem) ?? [];
   const threadId = namedThread?.toLowerCase() ?? asString(readMeta(file.path)?.id) ?? file.stem;
-  const rank = suffix !== "" ? 2 : Number(file.path.includes("/archived_sessions/"));
+  const rank = suffix !== "" ? 2 : Number(isPutAway(file.path));
   return { ...file, threadId, rolloutId: namedRollout?.toLowerCase() ?? threadId, rank };
 }
 

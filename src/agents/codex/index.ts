@@ -3,7 +3,7 @@ import path from "node:path";
 import { readAppended } from "../../sessions/appended.ts";
 import type { Agent } from "../agent.ts";
 import { askCodex } from "./ask.ts";
-import { findThread, listThreads, segmentsOf, sessionAt } from "./files.ts";
+import { filesToResume, findThread, isPutAway, listThreads, segmentsOf, sessionAt } from "./files.ts";
 import { createParser, titleIn } from "./parser.ts";
 import { codexClients } from "./process/clients.ts";
 
@@ -17,11 +17,14 @@ export const codex: Agent = {
   sessionVariable: "CODEX_THREAD_ID",
   keyVariables: /^(?:OPENAI|CODEX)_.*(?:KEY|TOKEN)$/,
   resumeCommand: (id) => ["codex", "resume", id],
+  resumeHereFlags: ["-C", "."],
+  beforeResume: ({ id, path: file }) => (isPutAway(file) ? ["codex", "unarchive", id] : undefined),
   store: {
     list: listThreads,
     sessionAt,
     findWorker: findThread,
     open: readAppended({ segments: segmentsOf, createParser, titleIn }),
+    filesToResume,
   },
   clients: codexClients,
   ask: askCodex,

@@ -62,7 +62,7 @@ describe("what a watch gives away", () => {
     const client = await holdSession(home, session.id, "idle");
     for (const rawExcerpts of [true, false]) {
       const review = { type: "shadow", session: session.id, skill: "greet", rawExcerpts };
-      configure({ jobs: { "session-save": false, snapshot: false, review } });
+      configure({ jobs: { "session-save": false, snapshot: false, archive: false, review } });
       if (!rawExcerpts) await client.kill();
       await tick();
     }
@@ -77,7 +77,10 @@ describe("what a watch gives away", () => {
       new ClaudeTranscript(home, { id: `${id}-0000-4000-8000-000000000000` }).prompt("Go").title(title);
     }
     const review = { type: "shadow", session: "aaaa", skill: "greet" };
-    configure({ redact: ["Initech-\\d+-merger-plan"], jobs: { "session-save": false, snapshot: false, review } });
+    configure({
+      redact: ["Initech-\\d+-merger-plan"],
+      jobs: { "session-save": false, snapshot: false, archive: false, review },
+    });
     const runs = JSON.stringify(await tick());
     expect(runs).toContain("matches 2 sessions");
     expect(runs + JSON.stringify(notices()) + readAll(filesUnder(home.at(".llm")))).not.toContain("xxxx");

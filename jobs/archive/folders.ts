@@ -1,0 +1,50 @@
+// Changes to the archive's folders. Each is one rename, so a session's folder is always whole. Hold the archive's lock.
+
+import fs from "node:fs";
+import path from "node:path";
+import { listFolder, makePrivateFolder, removeAbandonedWrites } from "../../src/os/files.ts";
+import { ignoreInGit } from "../../src/os/llm-dir.ts";
+
+const STAGING = ".agentcron-staging";
+const SET_ASIDE = "agentcron-damaged";
+const IGNORED = ["/*@*/", "/.agentcron-*", "/agentcron-*"];
+
+export const remove = (folder: string) => fs.rmSync(folder, { recursive: true, force: true });
+
+/** `dir` may be a folder of the user's, so git is told to ignore only what the archive puts there. */
+export function prepareArchive(dir: string): void {
+  makePrivateFolder(dir);
+  ignoreInGit(dir, IGNORED);
+  removeAbandonedWrites(dir);
+  remove(path.join(dir, STAGING));
+}
+
+/** `fill` makes the folder's content under another name. */
+export function createFolder(folder: string, fill: (staging: string) => void): void {
+  const staging = path.join(path.dirname(folder), STAGING);
+  try {
+    fill(staging);
+    fs.renameSync(staging, folder);
+  } catch (error) {
+    remove(staging);
+    throw error;
+  }
+}
+
+export function removeFolder(folder: string): void {
+  const staging = path.join(path.dirname(folder), STAGING);
+  fs.renameSync(folder, staging);
+  remove(staging);
+}
+
+/** For a folder whose record is damaged. Its files may hold rows that the live transcript no longer has. */
+export function setAside(folder: string): string {
+  const aside = path.join(path.dirname(folder), SET_ASIDE, `${path.basename(folder)}.${Date.now()}`);
+  makePrivateFolder(path.dirname(aside));
+  fs.renameSync(folder, aside);
+  return aside;
+}
+
+export function listSetAside(dir: string): string[] {
+  return listFolder(path.join(dir, SET_ASIDE)).map(({ name }) => path.join(dir, SET_ASIDE, name));
+}

@@ -1,0 +1,47 @@
+// `archive --forget`.
+
+import path from "node:path";
+import type { AgentName } from "../../src/agents/registry.ts";
+import { archiveDirOf } from "../../src/archive/location.ts";
+import { type Entry, listEntries, type SessionRecord, sessionFolder, writeRecord } from "../../src/archive/record.ts";
+import { Failure } from "../../src/base/errors.ts";
+import { listOf } from "../../src/base/text.ts";
+import { openCatalog } from "../../src/catalog/catalog.ts";
+import { findSession } from "../../src/catalog/find.ts";
+import type { WorkContext } from "../../src/job.ts";
+import { workingDirectory } from "../../src/os/files.ts";
+import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
+import { createFolder, listSetAside, prepareArchive, remove, removeFolder } from "./folders.ts";
+import { surveyArchive } from "./survey.ts";
+
+export async function forgetSession(context: WorkContext, query: string): Promise<string[]> {
+  const dir = archiveDirOf(context.settings);
+  // A copy with a damaged record is in no listing of sessions, and is known only by its whole id.
+  const session =
+    listEntries(dir).find(({ id }) => id === query) ??
+    (await findSession(openCatalog(context, true), query, workingDirectory()));
+  if (!session) throw new Failure(`No session matches "${query}". See: agentcron sessions`);
+  const { id } = session;
+  const items = surveyArchive(dir, []);
+  const hadCopy = items.some((item) => item.id === id && !item.record?.forgotten);
+  const forks = items.filter(({ record }) => record?.parents.includes(id)).map((item) => item.id);
+  if (!context.dryRun) await withLock(resourceLockFolder(dir), context, () => forget(dir, session));
+  const outcome = context.dryRun
+    ? `Would remove any copy of ${id} from the archive, and not copy it again.`
+    : `${hadCopy ? `Removed ${id} from the archive` : `The archive has no copy of ${id}`}, and it will not be copied again.`;
+  const loss = `Without its transcript, ${listOf(forks)} cannot be resumed either: the earlier turns lie in it.`;
+  return [outcome, ...(forks.length > 0 ? [loss] : [])];
+}
+
+function forget(dir: string, { id, agent }: Omit<Entry, "folder">): void {
+  const folder = sessionFolder(dir, { id, agent });
+  prepareArchive(dir);
+  // The files go first, so that this also works on a full disk.
+  for (const entry of listEntries(dir)) if (entry.id === id) removeFolder(entry.folder);
+  for (const aside of listSetAside(dir))
+    if (path.basename(aside).startsWith(`${path.basename(folder)}.`)) remove(aside);
+  const names = { id, agent: agent as AgentName, store: agent as AgentName, dir: "", stamp: "" };
+  const empty = { bytes: 0, modifiedMs: 0, verifiedMs: 0, parents: [], files: [], seen: {} };
+  const record: SessionRecord = { ...names, ...empty, forgotten: true };
+  createFolder(folder, (staging) => writeRecord({ folder: staging, record }));
+}

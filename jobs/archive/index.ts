@@ -1,0 +1,32 @@
+import type { JobType } from "../../src/job.ts";
+import { checkOutsideVault, chooseDir } from "./dir.ts";
+import type { Options } from "./options.ts";
+
+export const archiveType: JobType<Options> = {
+  type: "archive",
+  byDefault: true,
+  isLateDefault: true,
+  triggers: { schedule: "@hourly" },
+  options: async (fields) => (await import("./options.ts")).archiveOptions(fields),
+  addSettings(settings, options) {
+    // A default folder in the vault fails only this job: a config that does not mention the archive stays valid.
+    if (options.dir) checkOutsideVault(options.dir, settings);
+    return { archiveDir: chooseDir(settings, options) };
+  },
+  run: async (context, options) => (await import("./job.ts")).runArchive(context, options),
+  doctor: async (settings, options) => (await import("./doctor.ts")).checkArchive(settings, options),
+  doctorIfOff: async (settings) => (await import("./doctor.ts")).checkWithoutArchive(settings),
+  notices: async (settings, options) => (await import("./state.ts")).describeState(settings, options),
+
+  addCommands(program, host) {
+    program
+      .command("archive")
+      .description("remove a session from the archive for good")
+      .requiredOption("--forget <session>", "part of an id, a title or a path; its transcript and note stay")
+      .option("--dry-run", "say what would be removed, and remove nothing")
+      .action(async ({ forget, dryRun }: { forget: string; dryRun?: boolean }) => {
+        const { forgetSession } = await import("./forget.ts");
+        for (const line of await forgetSession(await host.open({ dryRun }), forget)) host.print(line);
+      });
+  },
+};

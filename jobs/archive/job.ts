@@ -1,0 +1,76 @@
+import { introduceArchive } from "../../src/archive/location.ts";
+import { removeAbandonedUnpacks } from "../../src/archive/sessions.ts";
+import { describeError, Failure, isExpected } from "../../src/base/errors.ts";
+import { formatSize } from "../../src/base/size.ts";
+import { plural } from "../../src/base/text.ts";
+import { openCatalog } from "../../src/catalog/catalog.ts";
+import { listSessions } from "../../src/catalog/list.ts";
+import type { JobResult, WorkContext } from "../../src/job.ts";
+import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
+import { checkOutsideVault, chooseDir } from "./dir.ts";
+import { prepareArchive } from "./folders.ts";
+import type { Options } from "./options.ts";
+import { type ArchiveState, readArchiveState, writeArchiveState } from "./state.ts";
+import { surveyArchive } from "./survey.ts";
+import { type Sweep, sweep } from "./sweep.ts";
+
+const MAX_PROBLEMS_NAMED = 3;
+
+export function runArchive(context: WorkContext, options: Options): Promise<JobResult> {
+  const dir = chooseDir(context.settings, options);
+  const work = () => archiveAll(context, dir, options);
+  return context.dryRun ? work() : withLock(resourceLockFolder(dir), context, work);
+}
+
+async function archiveAll(context: WorkContext, dir: string, { maxSize }: Options): Promise<JobResult> {
+  const { settings, dryRun, log } = context;
+  checkOutsideVault(dir, settings);
+  const listing = listSessions(settings.sources);
+  const items = surveyArchive(dir, listing.sessions);
+  if (items.length + listing.problems.length === 0) return { summary: "No sessions to archive", unchanged: true };
+  if (!dryRun) {
+    prepareArchive(dir);
+    removeAbandonedUnpacks();
+  }
+
+  const state = readArchiveState(dir);
+  const catalog = openCatalog(context, dryRun);
+  const swept = await sweep(items, { context, catalog, maxSize, unfitting: state?.unfitting ?? {} });
+  catalog.save();
+  const problems = [...listing.problems, ...swept.problems];
+  try {
+    const next = nextState(state, swept, maxSize);
+    if (!dryRun && JSON.stringify(next) !== JSON.stringify(state)) writeArchiveState(dir, next);
+  } catch (error) {
+    if (!isExpected(error)) throw error;
+    problems.push(describeError(error));
+  }
+
+  const changes = describeChanges(swept, dryRun);
+  const introduction = state || dryRun ? "" : `. ${introduceArchive(dir, settings.home)}`;
+  if (problems.length === 0)
+    return { summary: (changes ?? "Nothing new to archive") + introduction, unchanged: !changes };
+  const unnamed = problems.splice(MAX_PROBLEMS_NAMED);
+  for (const problem of unnamed) log.info(problem);
+  if (unnamed.length > 0) problems.push(`${plural(unnamed.length, "more problem")} in the log`);
+  // The problems come first and the counts last, so that one lasting fault reads the same from run to run.
+  throw new Failure([...problems, ...(changes ? [changes] : [])].map((text) => text.replace(/\.?$/, ".")).join(" "));
+}
+
+function nextState(state: ArchiveState | undefined, swept: Sweep, maxSize: number): ArchiveState {
+  const earlier = state?.full?.maxSize === maxSize ? state.full : undefined;
+  const { removed = 0, untilMs = 0 } = earlier ?? {};
+  const full =
+    swept.fullUntilMs === undefined
+      ? earlier
+      : { maxSize, removed: removed + swept.removed, untilMs: Math.max(untilMs, swept.fullUntilMs) };
+  return { createdMs: state?.createdMs ?? Date.now(), unfitting: swept.unfitting, full };
+}
+
+function describeChanges({ copied, removed, bytes }: Sweep, dryRun: boolean): string | undefined {
+  if (copied + removed === 0) return undefined;
+  const removal =
+    removed > 0 ? `, and ${dryRun ? "remove" : "removed"} ${plural(removed, "old copy", "old copies")}` : "";
+  const work = `${plural(copied, "session")}${removal}`;
+  return dryRun ? `Would archive ${work}` : `Archived ${work}; ${formatSize(bytes)} in all`;
+}

@@ -1,0 +1,34 @@
+// The transcript alone resumes. The side files keep large tool results, workers, /rewind, tasks and the plan working.
+
+import path from "node:path";
+import { statIfPresent } from "../../os/files.ts";
+import { readContent } from "../../sessions/lines.ts";
+import { type ResumeFiles, readFacts, type Store } from "../../sessions/store.ts";
+import { TAIL_BYTES } from "../tail.ts";
+import type { Transcript } from "./files.ts";
+
+export function filesToResume(session: Transcript, store: Store): ResumeFiles {
+  const { id, dir, path: file, siblingTitles } = session;
+  const folder = path.dirname(file);
+  const tail = readTailText(file);
+  const valuesOf = (key: string) =>
+    [...tail.matchAll(new RegExp(`"${key}":"([\\w-]+)"`, "g"))].map(([, value = ""]) => value);
+  const plans = valuesOf("slug")
+    .slice(-1)
+    .map((slug) => path.join(dir, "plans", `${slug}.md`));
+  // Only the old clients, which name no entry point, put a title in a neighbouring file.
+  const isTitledOutside = !tail.includes('"entrypoint":') && valuesOf("uuid").some((uuid) => siblingTitles?.of(uuid));
+  return {
+    // The client finds a session by this name alone, which a sync tool's conflict copy has lost.
+    transcripts: [{ file, restoreAs: path.join(folder, `${id}.jsonl`) }],
+    extras: [path.join(folder, id), path.join(dir, "file-history", id), path.join(dir, "tasks", id), ...plans],
+    successor: valuesOf("continuedInSessionId").at(-1),
+    title: isTitledOutside ? readFacts({ ...session, agent: "claude", store }).title : undefined,
+  };
+}
+
+/** As text, since parsing the rows would cost more than compressing them. */
+function readTailText(file: string): string {
+  const offset = Math.max(0, (statIfPresent(file)?.size ?? 0) - TAIL_BYTES);
+  return Array.from(readContent(file, offset), (chunk) => chunk.toString("latin1")).join("");
+}

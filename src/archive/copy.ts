@@ -1,0 +1,97 @@
+// Brings the archived copy of one session up to date with its live files.
+
+import type fs from "node:fs";
+import path from "node:path";
+import { listFolder, statIfPresent } from "../os/files.ts";
+import { positionIn } from "../sessions/appended.ts";
+import { isCompressed, readContent } from "../sessions/lines.ts";
+import type { ResumeFiles } from "../sessions/store.ts";
+import { appendPacked, compare, DamagedCopy, packedBytes, readPacked } from "./packed.ts";
+import { type ArchivedSession, nameOf, staysInside, type Version } from "./record.ts";
+
+/** A smaller file is compared whole each time, which also notices a change in its middle. */
+const MIN_SEALED_BYTES = 2 ** 20;
+
+export interface LiveFile extends Pick<Version, "path" | "isTranscript"> {
+  file: string;
+  stats: fs.Stats;
+}
+
+export const stampOf = ({ stats }: LiveFile) => `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+
+/** Those of the files that exist. `dir` is the agent's folder. */
+export function findLiveFiles(dir: string, { transcripts, extras = [] }: ResumeFiles): LiveFile[] {
+  const describe = (file: string, restoreAs: string, isTranscript: boolean): LiveFile[] => {
+    const relative = path.relative(dir, restoreAs);
+    const stats = staysInside(relative) ? statIfPresent(file) : undefined;
+    if (stats?.isFile()) return [{ file, stats, path: relative, isTranscript }];
+    // A link can lead to anything, such as a whole project.
+    const children = stats && !isTranscript ? listFolder(file).filter((entry) => !entry.isSymbolicLink()) : [];
+    return children.flatMap(({ name }) => describe(`${file}/${name}`, `${file}/${name}`, false));
+  };
+  return [
+    ...transcripts.flatMap(({ file, restoreAs }) => describe(file, restoreAs, true)),
+    ...extras.flatMap((file) => describe(file, file, false)),
+  ];
+}
+
+/** Packs what the archive lacks of a file, and notes that in the record, which the caller then writes. */
+export function copyFile(session: ArchivedSession, live: LiveFile): void {
+  const { folder, record } = session;
+  const version = findVersion(session, live);
+  if (version) {
+    const packed = appendPacked(path.join(folder, version.packedPath), version, readNewBytes(live, version.bytes));
+    const seal = sealOf(live, packed.bytes);
+    Object.assign(version, packed, { path: live.path, modifiedMs: live.stats.mtimeMs, seal });
+    if (!record.files.includes(version)) record.files.push(version);
+  }
+  record.seen[live.file] = stampOf(live);
+}
+
+/** The version that the file goes on from, else a new one. Undefined if the archive has all of it and more. */
+function findVersion(session: ArchivedSession, live: LiveFile): Version | undefined {
+  const { folder, record } = session;
+  const versions = record.files.filter((version) => nameOf(version) === nameOf(live));
+  for (const version of versions.toSorted((a, b) => b.modifiedMs - a.modifiedMs)) {
+    const file = path.join(folder, version.packedPath);
+    const isWhole = !version.damage && (statIfPresent(file)?.size ?? -1) >= packedBytes(version);
+    if (isWhole && version.bytes >= MIN_SEALED_BYTES && hasOnlyGrown(live, version)) return version;
+    try {
+      const relation = compare(readPacked(file, version), readContent(live.file));
+      if (relation === "extends") return Object.assign(version, { damage: undefined });
+      if (relation === "shorter" && !version.damage) return undefined;
+    } catch (error) {
+      if (!(error instanceof DamagedCopy)) throw error;
+      // The live file still has all that the damaged copy had, so the copy can be made again.
+      if (holdsSameEnds(live, version)) return Object.assign(version, { bytes: 0, members: [], damage: undefined });
+      version.damage = error.message;
+    }
+  }
+  const { path: restoreAs, isTranscript } = live;
+  let packedPath = `${restoreAs}.gz`;
+  for (let count = 2; record.files.some((other) => other.packedPath === packedPath); count++)
+    packedPath = `${restoreAs}.${count}.gz`;
+  return { path: restoreAs, packedPath, isTranscript, bytes: 0, members: [], modifiedMs: 0, seal: "" };
+}
+
+/** Stops at the size that the file had when the session was checked against `exclude`. */
+function* readNewBytes({ file, stats }: LiveFile, offset: number): Generator<Buffer, void> {
+  let left = isCompressed(file) ? Number.POSITIVE_INFINITY : stats.size - offset;
+  for (const chunk of left > 0 ? readContent(file, offset) : []) {
+    yield chunk.subarray(0, Math.min(left, chunk.length));
+    left -= chunk.length;
+    if (left <= 0) return;
+  }
+}
+
+function hasOnlyGrown(live: LiveFile, version: Version): boolean {
+  return live.stats.size > version.bytes && sealOf(live, version.bytes) === version.seal;
+}
+
+function holdsSameEnds({ file }: LiveFile, { bytes, seal }: Version): boolean {
+  return seal.endsWith(` ${positionIn(file, bytes).seal}`);
+}
+
+function sealOf({ file, stats }: LiveFile, bytes: number): string {
+  return `${stats.ino} ${positionIn(file, bytes).seal}`;
+}

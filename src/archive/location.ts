@@ -1,0 +1,17 @@
+import path from "node:path";
+import { abbreviateHome } from "../base/paths.ts";
+
+interface Places {
+  llmDir: string;
+  archiveDir?: string;
+}
+
+/** With the job turned off, the copies in its default folder are still found. */
+export function archiveDirOf({ llmDir, archiveDir }: Places): string {
+  return archiveDir ?? path.join(llmDir, "agentcron-archive");
+}
+
+/** What `init`, `install` and the first run say. */
+export function introduceArchive(archiveDir: string, home: string): string {
+  return `The archive keeps a private, unredacted copy of each session in ${abbreviateHome(archiveDir, home)}, so that it can be resumed after its client deletes it. To turn that off, put \`archive: false\` in the config's jobs.`;
+}

@@ -1,0 +1,80 @@
+// Returns a session's files to its client. A file that exists is never replaced.
+
+import fs from "node:fs";
+import path from "node:path";
+import { AGENTS } from "../agents/registry.ts";
+import { makePrivateFolder, writeAtomic } from "../os/files.ts";
+import { readContent } from "../sessions/lines.ts";
+import type { StoredSession } from "../sessions/session.ts";
+import { type ArchivedFile, filesOf, withLinked } from "./contents.ts";
+import { compare, DamagedCopy } from "./packed.ts";
+import type { ArchivedSession } from "./record.ts";
+
+export interface PutBack {
+  /** The transcripts that were missing, of the session and of those that it needs. */
+  restored: string[];
+  warnings: string[];
+}
+
+/**
+ * `dir` is the agent's folder, which need not be the one that the session came from. Throws `DamagedCopy`, before
+ * anything is written, if a transcript that is needed is damaged.
+ */
+export function putBack(session: ArchivedSession, dir: string, { dryRun = false } = {}): PutBack {
+  const linked = withLinked(session, ({ record }) => [
+    ...record.parents,
+    ...(record.successor ? [record.successor] : []),
+  ]);
+  const listed = AGENTS[session.record.store].store.list(dir, () => {});
+  const warnings: string[] = [];
+  const missing = linked.flatMap((one) => {
+    const present = findTranscripts(listed.filter(({ id }) => id === one.record.id));
+    const files = filesOf(one);
+    const liveFileOf = (file: ArchivedFile) => file.isTranscript && present.get(path.basename(file.path));
+    for (const file of one === session ? files : []) {
+      const live = liveFileOf(file);
+      if (live && lacksRows(live, file)) warnings.push(describeLack(live));
+    }
+    const isNeeded = files.some((file) => file.isTranscript && !liveFileOf(file));
+    return isNeeded ? files.filter((file) => !liveFileOf(file) && !fs.existsSync(path.join(dir, file.path))) : [];
+  });
+
+  const sound = missing.filter((file) => {
+    try {
+      for (const _ of file.read());
+      return true;
+    } catch (error) {
+      if (file.isTranscript || !(error instanceof DamagedCopy)) throw error;
+      warnings.push(`${error.message} The session resumes without it.`);
+      return false;
+    }
+  });
+  const transcripts = sound.filter(({ isTranscript }) => isTranscript);
+  // The first file of a rewound thread would resume its abandoned turns by itself, so it is written last of all.
+  const inOrder = [...sound.filter(({ isTranscript }) => !isTranscript), ...transcripts.toReversed()];
+  for (const { path: name, read } of dryRun ? [] : inOrder) {
+    const file = path.join(dir, name);
+    makePrivateFolder(path.dirname(file));
+    // It keeps the time of this write, since a client's clean-up would delete an old file again.
+    writeAtomic(file, read(), { mode: 0o600, confirm: () => !fs.existsSync(file) });
+  }
+  return { restored: transcripts.map((file) => path.join(dir, file.path)), warnings };
+}
+
+/** By name, in whichever folder they lie: with a second copy elsewhere, a client may find neither. */
+function findTranscripts(copies: StoredSession[]): Map<string, string> {
+  return new Map(copies.flatMap(({ files }) => files.map((file) => [path.basename(file, ".zst"), file])));
+}
+
+function lacksRows(live: string, archived: ArchivedFile): boolean {
+  try {
+    return compare(archived.read(), readContent(live)) !== "extends";
+  } catch (error) {
+    if (error instanceof DamagedCopy) return false;
+    throw error;
+  }
+}
+
+function describeLack(live: string): string {
+  return `The archive has rows that ${live} no longer has. To resume with them, leave the client, run \`agentcron run archive\`, move that file away and resume again.`;
+}
