@@ -62,6 +62,8 @@ export interface JobContext<State = unknown> {
   log: Record<"debug" | "info" | "warn" | "error", (message: string) => void>;
   /** Runs a program without a shell. A non-zero exit does not throw. The program never outlives the job. */
   exec(argv: string[], options?: ExecOptions): Promise<ExecResult>;
+  /** Tells you through the config's `notify`, with the event `message`. Redacted, and not sent in a dry run. */
+  notify(message: string): Promise<void>;
   vault: string;
   llmDir: string;
 }

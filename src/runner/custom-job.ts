@@ -1,3 +1,4 @@
+import { format } from "node:util";
 import { DURATION_EXAMPLES, parseDuration } from "../base/duration.ts";
 import { Failure } from "../base/errors.ts";
 import { asObject, isObject } from "../base/json.ts";
@@ -16,7 +17,9 @@ export async function runCustomJob(context: RunContext, { api }: App): Promise<u
   const job: Partial<CustomJob> = asObject(asObject(asObject(config).jobs)[name]);
   if (typeof job.run !== "function") throw new Failure(`${configFile} no longer defines the job "${name}".`);
   const execForJob = (argv: string[], options?: ExecOptions) => runProgram(argv, options ?? {}, context);
-  const outcome = await job.run({ name, trigger, previous, dryRun, signal, log, exec: execForJob, vault, llmDir });
+  const notify = (message: string) => context.notify("message", format("%s", message));
+  const tools = { log, exec: execForJob, notify };
+  const outcome = await job.run({ name, trigger, previous, dryRun, signal, vault, llmDir, ...tools });
   const ignored = ignoredPartOf(outcome);
   if (ignored)
     log.warn(`Ignored ${ignored} that run() returned. Return { summary?, unchanged?, state? }, or throw to fail.`);

@@ -18,7 +18,7 @@ describe("defineJob", () => {
     fs.rmSync(home.at("fail"));
     await home.run(["run", "count"]);
     expect(JSON.parse(home.read("context"))).toMatchObject({
-      keys: "dryRun exec llmDir log name previous signal trigger vault",
+      keys: "dryRun exec llmDir log name notify previous signal trigger vault",
       name: "count",
       trigger: "manual",
       dryRun: false,

@@ -95,6 +95,16 @@ describe("notifications", () => {
     expect((await home.run(["logs", "mine"])).stdout).toContain("Run failed (schedule)");
   });
 
+  it("carry a job's own message, redacted, even if it is not awaited, but not in a dry run", async () => {
+    const home = runnerHome();
+    const job = `{ run({ notify }) { notify("Uploaded with hunter2"); } }`;
+    const settings = JSON.stringify({ ...NOTIFY, redact: ["hunter2"] });
+    home.write("agentcron.config.mjs", `export default { ...${settings}, jobs: { up: ${job} } };`);
+    await home.run(["run", "up", "--dry-run"]);
+    await home.run(["run", "up"]);
+    expect(noticesIn(home)).toEqual([{ job: "up", event: "message", message: "Uploaded with [redacted]" }]);
+  });
+
   it("give osascript the text as arguments, never as script", () => {
     const message = '" & (do shell script "touch x") & "';
     const argv = desktopCommand({ job: "backup", event: "failure", message }, "darwin");
