@@ -16,30 +16,45 @@ const HEAD_CHARS = 1500;
 const TAIL_CHARS = 400;
 
 const VERBS = new Set(
-  `add address adjust allow analyse analyze answer apply ask audit avoid build bump change check clean clear clone close combine commit compare
-  complete configure confirm connect continue convert copy correct count create debug define delete deploy describe design determine diagnose disable
-  document download draft drop edit enable ensure evaluate examine execute expand explain explore export extend extract fetch figure fill find finish
-  fix format generate get give go handle hide identify implement import improve include increase inspect install integrate investigate keep
-  let list load look make measure merge migrate modify move open optimise optimize organise organize parse plan polish port prepare prevent print
-  propose publish pull push put read rebase rebuild reduce refactor release remove rename reorganise reorganize replace reproduce research resolve restore
-  return reuse revert review revise rewrite run save scan search send set ship show simplify sort speed split start stop store suggest summarise
-  summarize support switch sync take tell test tidy trace track translate try turn tweak undo update upgrade upload use validate verify walk wire wrap write`.split(
-    /\s+/,
-  ),
+  `add address adjust allow analyse analyze answer apply ask audit avoid benchmark brainstorm bring build bump cache
+  call center centre change check clean clear clone close combine commit compare complete configure confirm connect
+  continue convert copy correct count create cut debug dedupe define delete deploy describe design determine
+  diagnose diff dig disable document download draft drop edit enable enforce ensure evaluate examine execute expand
+  explain explore export extend extract fetch figure fill find finish fix format generalise generalize generate get
+  give go handle harden hide identify implement import improve include increase inline inspect install integrate
+  investigate keep let lint list load look make measure merge migrate mock modify move open optimise optimize
+  organise organize outline parse patch pick plan polish port prepare prevent print profile propose publish pull
+  push put read rebase rebuild redesign redo reduce refactor regenerate release remind remove rename render
+  reorganise reorganize replace reproduce rerun research reset resolve restart restore restructure retry return
+  reuse revert review revise rework rewrite run save scaffold scan search send set ship show simplify skip sort
+  speed split squash start stop store style suggest summarise summarize support swap switch sync tag take tell test
+  think tidy trace track translate triage try turn tweak undo unify update upgrade upload use validate verify walk
+  wire work wrap write`.split(/\s+/),
 );
 const MARKERS = /\[(?:Image|Pasted text|Screenshot)(?: #\d+[^\]\n]{0,20})?\]/g;
+/** Of a stack trace or code that has no fence. */
+const PASTED_LINE = /\n(?: {2,}|\t)(?:at |File "|.*[;{}()]$|import ).*/gm;
+const WRAP = /(?<=.{40}[\w,]) ?\n(?=[a-z]+ )/g;
 const OPENERS =
-  /^(?:(?:(?:hey|hi|hello|yo|good (?:morning|afternoon|evening))(?: (?:there|again)| \w+(?=[,!.:]|$| (?:can|could|please|I)\b))?|ok(?:ay)?|oh(?: no)?|so|now|next|also|and|but|well|hm+|um+|wait|actually|alright|then|first|finally|sorry|yes|yeah|yep|sure|thanks(?: a lot)?|thank you|to be fair|maybe|btw|quick question)(?:[,!.: ]+|$)|(?:no|nope|right|great|good|nice|cool|perfect|awesome|excellent|fair enough|looks good|sounds good|lgtm|that works)(?: work| job)?(?:[,!.:]+ *|$))+/i;
+  /^(?:(?:(?:hey|hi|hello|yo|good (?:morning|afternoon|evening))(?: (?:there|again)| \w+(?=[,!.:]|$| (?:can|could|please|I)\b))?|ok(?:ay)?|oh(?: no)?|so|now|next|also|and|but|well|hm+|um+|wait|actually|alright|then|first|finally|sorry|yes|yeah|yep|sure|thanks(?: a lot)?|thank you|to be fair|maybe|btw|quick question|today|I was thinking|the thing is(?: that)?|ultrathink(?! about))(?:[,!.: ]+|$)|(?:no|nope|right|great|good|nice|cool|perfect|awesome|excellent|fair enough|looks good|sounds good|lgtm|that works)(?: work| job)?(?:[,!.:]+ *|$))+/i;
 const ASKING =
-  /(?:can|could|would|will) (?:you|we|u)(?! tell me (?:if|whether))|would you mind|please|pls|kindly|let'?s|(?:I|we)(?:'d| would)?(?: \w+ly| also| just)? (?:like|love|want|need)(?: you| us)? to|would like to|(?:I think )?(?:we|you) (?:should|must|have to)|your (?:task|job|goal) is to|help me(?: to)?/;
+  /(?:can|could|would|will) (?:you|we|u)(?! tell me (?:if|whether))|would you mind|please|pls|kindly|let'?s|(?:I|we)(?:'d| would)?(?: \w+ly| also| just)? (?:like|love|want|need)(?: you| us)? to|would like to|(?:I think )?(?:we|you) (?:should|must|have to)|we could|your (?:task|job|goal) is to|help me(?: to)?/;
 /** Where a clause turns to asking. */
 const REQUEST = new RegExp(
-  `(?:^|[,;:] | [-–—] | (?:so|and|but|then|now) )(?:(?:${ASKING.source})(?:,? (?:also|just|now|maybe|first|quickly|go ahead and|try to|help(?: me)?(?: to)?(?! with)))*,? )+`,
+  `(?:^|[,;:] | [-–—] | (?:so|and|but|then|now) | (?=please|c(?:an|ould) you))(?:(?:${ASKING.source})(?:,? (?:also|just|now|maybe|first|quickly|go ahead and|try to|help(?: me)?(?: to)?(?! with)))*,? )+`,
   "gi",
 );
 const WISH =
   /^(?:(?:I|we)(?:'d| would)?(?: \w+ly)? (?:like|love|want|need) (?!to |you |us |that )(?:your |some (?=help))?)(.+)/i;
 const LOOKING = /^(?:(?:have|take) a (?:\w+ )?look|look|read|check out|see)\b/i;
+/** A request that means nothing without what stands around it. */
+const VAGUE =
+  /^(?:(?:have|take) a (?:\w+ )?look|(?:any )?(?:ideas?|thoughts|clue)(?: why)?|what(?:'s| is) (?:going on|wrong|happening|up)|why|help|fix|check|review|investigate|debug)(?: here| it| this| that)?\W*$/i;
+const ERROR_LINE =
+  /^\W{0,4}((?:[\w.]*(?:Error|Exception)|error(?:\[\w+\]| TS\d+)?|panic|fatal): .{6,}|npm (?:ERR!|error) (?!code).{6,}|FAIL(?:ED)?:? .+)/m;
+/** Says only that something pasted follows. */
+const POINTER = /\b(?:this|these|the following|here(?:'s| is))\b|^Traceback|^npm /i;
+const FRONTED = /^(?:I|we|it|there|in|on|for|using|with|from|inside|under|before|after)\b/i;
 const QUESTION = /^(?:who|what|when|where|why|how|which|is|are|does|did|should)\b/i;
 const TROUBLE =
   /\b(?:fail|broke|error|bug|crash|wrong|lost|missing|unhappy|slow|stuck|hang|(?:does|is|ca|wo|do|are)n'?t|not work)/i;
@@ -54,7 +69,7 @@ export function gistOf(prompt: string): Gist | undefined {
   if (text.startsWith("!")) return { form: "command", text: oneLine(text.slice(1, HEAD_CHARS)) };
   const [, command, args] = /^\/([\w:-]+)(?:\s+|$)(.*)/s.exec(text) ?? [];
   if (command) return args ? withCommand(command, args) : { form: "command", text: `/${command}` };
-  const lines = proseLines(text.slice(0, HEAD_CHARS));
+  const lines = proseLines(text.slice(0, HEAD_CHARS).replace(PASTED_LINE, "").replace(WRAP, " "));
   const heading = planHeading(lines);
   if (heading) return { form: "plan", text: heading };
   if (text.length > HEAD_CHARS) lines.push(...proseLines(text.slice(-TAIL_CHARS).replace(/^.*\n?/, "")).slice(-1));
@@ -62,7 +77,7 @@ export function gistOf(prompt: string): Gist | undefined {
     .flatMap(({ text: line }) => sentencesOf(line))
     .map(tidy)
     .filter((sentence) => !ASSENT.test(sentence));
-  return chooseRequest(sentences);
+  return chooseRequest(sentences, ERROR_LINE.exec(text.slice(0, HEAD_CHARS))?.[1]);
 }
 
 /** The heading of a plan or other document that the prompt consists of, or only introduces. */
@@ -98,8 +113,9 @@ function tidy(sentence: string): string {
     .replace(/(?<=^|[\s(])@(?=[\w.~-]*[./]\w)/g, "");
 }
 
-function chooseRequest(sentences: string[]): Gist | undefined {
-  const [first] = sentences;
+/** `error` is the first line in the prompt that a program wrote about a failure. */
+function chooseRequest(sentences: string[], error: string | undefined): Gist | undefined {
+  const [first = error] = sentences;
   if (first === undefined) return undefined;
   const requests = sentences.flatMap((sentence, index) => {
     const request = requestIn(sentence);
@@ -107,13 +123,16 @@ function chooseRequest(sentences: string[]): Gist | undefined {
   });
   // "Look at this" only leads up to what is wanted.
   const request = requests.find(({ text }) => !LOOKING.test(text)) ?? requests[0];
-  const remark = troubleIn(first).replace(/[.:!]+$/, "");
+  const remark = error && POINTER.test(first) ? oneLine(error) : troubleIn(first).replace(/[.:!]+$/, "");
+  if (request && VAGUE.test(request.text)) {
+    const subject = request.index > 0 ? remark : (error ?? first.slice(0, Math.max(0, first.search(REQUEST))));
+    const isOrder = request.form === "task" && !LOOKING.test(request.text);
+    if (subject) return { form: "remark", text: isOrder ? `${subject} – ${request.text}` : subject };
+  }
   if (!request || (LOOKING.test(request.text) && request.index > 0)) return { form: "remark", text: remark };
   // "What causes this?" means nothing without what came before it.
   const pointsBack =
-    request.index > 0 &&
-    request.text.split(" ").length <= 5 &&
-    /\b(?:this|that|it|these|them|help|why)\W*$/i.test(request.text);
+    request.index > 0 && /^(?:\S+ ){0,4}(?:this|that|it|these|them|help|why)\W*$|^\w+ (?:it|them) /i.test(request.text);
   return pointsBack
     ? { form: "remark", text: `${remark} – ${request.text}` }
     : { form: request.form, text: request.text };
@@ -131,12 +150,21 @@ function requestIn(sentence: string): Gist | undefined {
     const form = /^(?:help with|(?!bring|ping|string)\w+ing) /i.test(task) ? "topic" : "task";
     return { form, text: withoutStop(task).replace(/^[A-Z](?=[a-z]+\b)/, (letter) => letter.toLowerCase()) };
   }
-  if (isQuestion || /^(?:why|how (?:do|can|to)|what(?:'s| is| are))\b/i.test(sentence))
+  if (
+    isQuestion ||
+    /^(?:why|how (?:do|does|can|to)|(?:what|where)(?:'s| is| are| does| do)|is there)\b/i.test(sentence)
+  )
     return { form: "question", text: sentence };
   const listed = laterClauses(sentence, /, | [-–—] |: /g).find(startsWithVerb);
-  return listed && !LOOKING.test(listed) && /^(?:I|we|it|there)\b/i.test(sentence)
-    ? { form: "task", text: withoutStop(listed) }
+  return listed && !LOOKING.test(listed) && FRONTED.test(sentence)
+    ? { form: "task", text: withoutStop(withObject(listed, sentence)) }
     : undefined;
+}
+
+/** "I have some changes, commit them" asks to commit some changes. */
+function withObject(task: string, sentence: string): string {
+  const object = /\b(?:have|got|there(?:'s| is| are)) ([^,]{3,40}), $/.exec(sentence.slice(0, -task.length))?.[1];
+  return object ? task.replace(/(?<=^\w+ )(?:it|them)\b/, () => object) : task;
 }
 
 export const tellsOfTrouble = (remark: string) => TROUBLE.test(remark);

@@ -42,12 +42,13 @@ function fallbackTitle(opening: readonly string[], redact: Redact): string {
 }
 
 function fit(text: string): string {
-  const plain = text.replaceAll("`", "");
+  const plain = text
+    .replaceAll("`", "")
+    .replace(/https?:\/\/([^/\s]+)\S*?(\/(?:pull|issues)\/\d+)?(?=[\s,)]|$)/g, (_, host: string, item?: string) =>
+      item ? item.replace("/pull/", "PR ").replace("/issues/", "issue ") : host,
+    );
   if (plain.length <= MAX_FALLBACK_CHARS) return capitalise(plain);
   const compact = plain
-    .replace(/https?:\/\/([^/\s]+)\S*?(\/(?:pull|issues)\/\d+)?(?=[\s,)]|$)/g, (_, host: string, item?: string) =>
-      item ? `#${item.split("/")[2]}` : host,
-    )
     .replace(/(?<=^|\s)(?:[\w.~-]*\/[\w./-]*\/|[\w-]+\/(?=[\w-]+\.\w))(?=\S)/g, "")
     .replace(/ \([^()]{12,}\)/g, "");
   return capitalise(shorten(compact, MAX_FALLBACK_CHARS));

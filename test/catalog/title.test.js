@@ -16,6 +16,13 @@ describe("a session's title", () => {
     [["Implement the following plan:\n\n# Plan: Move uploads to S3\n\n## Context"], "Move uploads to S3"],
     [["```\nTypeError: x is undefined\n```\nFix the crash on empty carts"], "Fix the crash on empty carts"],
     [["ログイン画面のバグを直してください。再現手順は以下です。"], "ログイン画面のバグを直してください。"],
+    [
+      ["I get this:\n\nTypeError: cart is undefined\n    at total (a.js:1:2)\n\nany idea?"],
+      "TypeError: cart is undefined",
+    ],
+    [["the tests are red on main, can you take a look?"], "The tests are red on main"],
+    [["review https://example.com/acme/shop/pull/482"], "Review PR 482"],
+    [["In src/profile.tsx, change the avatar's size limit"], "Change the avatar's size limit"],
     [["[Image #1]"], "Untitled Session"],
   ])("after %j is %j", (prompts, title) => {
     expect(titleOf(undefined, prompts, createRedactor()).title).toBe(title);

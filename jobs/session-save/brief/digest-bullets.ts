@@ -73,12 +73,13 @@ function describeFirstWords({ opening: [first] }: DigestState): string | undefin
   return first && `Started with “${fit(oneLine(first), 80)}”`;
 }
 
-/** The later requests that led to the most work. A remark counts only if the agent acted on it. */
+/** The later requests that led to the most work. A remark counts only if the agent acted on it, and one quotation is enough. */
 function describeSequel(later: Asked[]): string | undefined {
   const rank = ({ gist, weight }: Asked) => (gist.form === "remark" ? weight / 4 : weight + 1);
   const main = later
     .filter((request) => rank(request) >= 1)
     .sort((a, b) => rank(b) - rank(a))
+    .filter(({ gist }, index) => index === 0 || !/question|remark/.test(gist.form))
     .slice(0, MAX_LATER_REQUESTS);
   const clauses = main
     .sort((a, b) => a.turn - b.turn)
@@ -109,9 +110,7 @@ function describeFiles({ files }: DigestState, facts: SessionFacts, redact: Reda
   const named = files.map(([file, count]) => ({ name: fromRoot(file, root), count }));
   const inside = named.filter(({ name }) => !path.isAbsolute(name));
   const changed = (inside.length > 0 ? inside : named).sort((a, b) => b.count - a.count);
-  const names = changed
-    .slice(0, MAX_FILES_NAMED + (changed.length === MAX_FILES_NAMED + 1 ? 1 : 0))
-    .map(({ name }) => codeSpan(clip(name, 100)));
+  const names = changed.slice(0, MAX_FILES_NAMED).map(({ name }) => codeSpan(clip(name, 100)));
   const rest = changed.length - names.length;
   return names.length > 0 ? `changed ${listOf(rest > 0 ? [...names, plural(rest, "more file")] : names)}` : undefined;
 }

@@ -7,23 +7,28 @@ const MAX_ITEMS = 3;
 const TELLING_CHARS = 45;
 
 const INTERJECTION =
-  /^(?:(?:perfect|excellent|great|good|awesome|wonderful|fantastic|nice|done|all done|all set|ok(?:ay)?|sure|got it|understood|noted|certainly|absolutely|of course|alright|success|thanks?(?: you)?|(?:good|great) (?:news|catch|point|question|idea|call)|you(?:'re| are) (?:absolutely |completely |totally )?(?:right|correct|welcome))(?:[.!,:]+| [-–—]|—|$)\s*)+/i;
+  /^(?:(?:perfect|excellent|great|good|awesome|wonderful|fantastic|nice|done|all done|all set|task complete|that's it|looking at the \w+|ok(?:ay)?|sure|got it|understood|noted|certainly|absolutely|of course|alright|success|thanks?(?: you)?|(?:good|great) (?:news|catch|point|question|idea|call)|you(?:'re| are) (?:absolutely |completely |totally )?(?:right|correct|welcome))(?:[.!,:]+| [-–—]|—|$)\s*)+/i;
 const LEAD_IN =
-  /^(?:based on [^,]+, )?(?:here(?:'s| is| are)|below (?:is|are)|(?:the )?(?:summary|changes)\b[^.]*:$|this (?:provides|includes):|to summari[sz]e|in summary:$)/i;
+  /^(?:based on [^,]+, )?(?:here(?:'s| is| are)|below (?:is|are)|(?:the )?(?:summary|changes)\b[^.]*:$|this (?:provides|includes):|what (?:I )?(?:changed|did):$|I(?:'ve| have)? made (?:the following|these) changes:$|to summari[sz]e|in summary:$)/i;
 const CHATTER =
-  /^(?:now,? )?(?:let me|let's|starting (?:on|with)|I'll|I will|I'm going|I need to|I (?:can )?see\b|I apologi[sz]e|sorry|would you|do you want|want me|should I|shall I|feel free|if you|you can now|is there anything)|^everything (?:is|looks|works)[\w ]{0,22}[.!]$/i;
+  /^(?:now,? )?(?:let me|let's|starting (?:on|with)|I'll|I will|I'm going|I need to|I (?:can |now )?(?:see|understand)\b|I (?:now )?have (?:a clear|the full|enough)|I apologi[sz]e|sorry|would you|do you want|want me|should I|shall I|feel free|if you|you can now|is there anything)|^everything (?:is|looks|works)[\w ]{0,22}[.!]$/i;
 const ACCOMPLISHED =
   /^(?:I|we)(?:'ve| have)?(?: (?:now|also|just|successfully))* (?=(?:\w+ed|made|built|wrote|written|rewrote|found|ran|set|put|split|kept|left|sent|read)\b)(?!need)/i;
+/** Tags around a reply, and the boxes in which a teaching style explains things. */
+const ASIDES = /<\/?[a-z_]{1,20}>(?<=^<\w+>|<\/\w+>)|★ Insight ─+[^─]{0,3000}─+/g;
+const OTHER_TOPIC = /next|usage|how to|note|remain|to-?do|follow/i;
 const DELIVERED = /^here(?:'s| is| are) (?!.*\b(?:summary|what)\b)((?:an?|the|\d+|some) .{12,}):$/i;
 
 /** Undefined if the reply holds nothing but courtesies. */
 export function outcomeIn(reply: string): string | undefined {
-  const lines = proseLines(reply.replace(/<\/?[a-z_]{1,20}>(?<=^<\w+>|<\/\w+>)/g, "")).filter(
-    ({ kind }) => kind !== "heading",
-  );
+  const lines = proseLines(reply.replace(ASIDES, ""));
   const sentences = lines
     .flatMap((line, at) =>
-      sentencesOf(line.text).map((text) => ({ text: text.replace(INTERJECTION, ""), at, kind: line.kind })),
+      sentencesOf(line.kind === "heading" ? "" : line.text).map((text) => ({
+        text: text.replace(INTERJECTION, ""),
+        at,
+        kind: line.kind,
+      })),
     )
     .filter(({ text }) => text !== "")
     .slice(0, MAX_SENTENCES);
@@ -33,6 +38,10 @@ export function outcomeIn(reply: string): string | undefined {
   const best = telling.slice(0, 3).find(({ text, kind }) => kind === "text" && ACCOMPLISHED.test(text)) ?? telling[0];
   if (!best) return undefined;
   const sentence = plainly(best.text);
+  const before = telling[telling.indexOf(best) - 1];
+  // "Fixed it" needs the sentence that says what.
+  if (before && /^\w+ (?:it|that|them|this(?= by| with| and|$))\b/.test(sentence))
+    return `${plainly(before.text)}; ${lowerFirst(sentence)}`;
   const following = lines.slice(best.at + (best.kind === "item" ? 0 : 1));
   const listEnd = following.findIndex(({ kind }) => kind !== "item");
   const items = following
@@ -44,7 +53,10 @@ export function outcomeIn(reply: string): string | undefined {
     return `${sentence}: ${items.join("; ")}`;
   const next = telling[telling.indexOf(best) + 1];
   if (!next && /^\S{1,12}$/.test(sentence)) return `Replied “${best.text}”`;
-  if (!next || sentence.length >= TELLING_CHARS) return sentence;
+  const isOtherTopic = lines
+    .slice(best.at, next?.at)
+    .some(({ kind, text }) => kind === "heading" && OTHER_TOPIC.test(text));
+  if (!next || isOtherTopic || sentence.length >= TELLING_CHARS) return sentence;
   return `${sentence}; ${lowerFirst(next.kind === "item" ? headOf(next.text) : plainly(next.text))}`;
 }
 
@@ -68,4 +80,4 @@ function headOf(item: string): string {
 }
 
 export const lowerFirst = (text: string) =>
-  text.replace(/^(?:A(?= )|[A-Z](?=[a-z]+ [^A-Z]))/, (letter) => letter.toLowerCase());
+  text.replace(/^(?:A(?= )|T(?=he )|[A-Z](?=[a-z]+ [^A-Z]))/, (letter) => letter.toLowerCase());

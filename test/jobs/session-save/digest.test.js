@@ -59,6 +59,10 @@ test.each([
     "You're absolutely right!\\\nThe cache was keyed by path, so a rename missed it.",
     "The cache was keyed by path, so a rename missed it.",
   ],
+  [
+    "## Summary\n\nMonths were read as starting at 1. I fixed it.\n\n## Next steps\n- deploy",
+    "Months were read as starting at 1; fixed it.",
+  ],
   ["キャッシュの鍵をパスから内容のハッシュに変更しました。", "キャッシュの鍵をパスから内容のハッシュに変更しました。"],
 ])("the outcome of %j is told without its courtesies", async (reply, outcome) => {
   expect((await briefOf((session) => session.prompt("Fix the cache").reply(reply)))[1]).toBe(`- ${outcome}`);
