@@ -17,6 +17,8 @@ export default defineConfig({
     maxWorkers: 2 * os.availableParallelism(),
     // Loading the sources anew costs a second for each file. So a test must undo what it changes in its own process.
     isolate: false,
+    // Notes hold local times.
+    env: { TZ: "UTC" },
     restoreMocks: true,
     unstubEnvs: true,
     // Generous, because tests start real processes; no test asserts on speed.

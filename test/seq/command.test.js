@@ -146,3 +146,13 @@ it("does not call a live session unknown because it has had no prompt yet", asyn
   const { stderr, exitCode } = await home.run(["seq", "session-detail", "aaaa1111"]);
   expect([exitCode, stderr]).toEqual([1, expect.stringContaining("is running, but has no transcript")]);
 });
+
+it("a turn that ended on text is finished, though the client wrote no stop reason", async () => {
+  const home = makeHome();
+  const session = new ClaudeTranscript(home);
+  const old = { stop: null, version: "2.0.42" };
+  session.prompt("One").reply("Done.", old).prompt("Two");
+  session.assistant({ type: "tool_use", id: "t", name: "Bash", input: { command: "sleep 9" } }, old).prompt("Three");
+  const turns = await rows(home, "turns", "--path", session.file);
+  expect(turns.map(({ status }) => status).reverse()).toEqual(["complete", "aborted", "aborted"]);
+});

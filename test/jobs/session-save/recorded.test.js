@@ -72,3 +72,12 @@ describeNeeding(["zstd"], "a rollout that Codex archives and compresses", () => 
     expect(stamps(home)).toEqual(before);
   });
 });
+
+test("a fork's note links to the note that it continues", async () => {
+  const home = makeHome({ recorded: true });
+  await runJob(home);
+  const notes = readNotes(home);
+  const links = notes.flatMap(({ properties }) => properties.continues ?? []);
+  const targets = links.map((link) => notes.find(({ stem }) => link === `[[${stem}]]`));
+  expect(new Set(targets.map((target) => target?.properties.agent))).toEqual(new Set(["claude", "codex"]));
+});

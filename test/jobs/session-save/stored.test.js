@@ -1,4 +1,4 @@
-// The samples were written by the first release. Never regenerate them: add new ones beside them.
+// Each sample was written by the release that brought its version. Never regenerate them: add new ones beside them.
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
@@ -36,4 +36,38 @@ test.each([true, false])("version 1 notes go on where they stopped (with their s
   });
   expect(after("Plain").brief.at(-1)).toMatch(/the last prompt had no reply/i);
   expect([after("Deleted") === undefined, warnings]).toEqual([withState, []]);
+});
+
+function storedHome(version) {
+  const home = makeHome();
+  const stored = path.join(FIXTURES, "stored/session-save", version);
+  const state = vaultStatePath({ vault: home.at("2ndBrain"), llmDir: home.at(".llm") });
+  fs.cpSync(path.join(stored, "claude"), home.at(".claude"), { recursive: true });
+  fs.cpSync(path.join(stored, "vault"), home.at("2ndBrain"), { recursive: true });
+  fs.cpSync(path.join(stored, "state"), state, { recursive: true });
+  return { home, ...createSaver(home) };
+}
+
+test("the job leaves an unchanged version 1 note alone, and `save` gives it today's brief and properties", async () => {
+  const { home, save, notes } = storedHome("v1");
+  const plain = () => notes().find(({ stem }) => stem.endsWith("Plain"));
+  plain().edit((text) => text.replace("project: app", "project: mine"));
+  const before = plain();
+  await save();
+  expect(plain().text).toBe(before.text);
+  await home.run(["save", PLAIN]);
+  expect(plain()).toMatchObject({ transcript: before.transcript, properties: { project: "mine", output_tokens: 20 } });
+  expect(plain().brief[0]).toBe("- Asked to fix the parser.");
+});
+
+test("a version 2 note goes on where it stopped, and a deleted one stays deleted", async () => {
+  const { home, save, notes, note, warnings } = storedHome("v2");
+  const { transcript } = note();
+  for (const id of [PLAIN, DELETED]) new ClaudeTranscript(home, { id, start: "2026-03-01T10:00:00Z" }).prompt("Later");
+  await save();
+  expect([notes().length, warnings]).toEqual([1, []]);
+  expect(note()).toMatchObject({
+    transcript: `${transcript}\n---\n\n### 10:00 Later\n\n**User**\n\nLater\n`,
+    properties: { messages: 3, brief: "digest" },
+  });
 });

@@ -1,0 +1,59 @@
+// Text that a client files under a speaker's name, and what that speaker really said.
+import { describe, expect, test } from "vitest";
+import { makeHome } from "../support/home.js";
+import { readSession, sessionsIn } from "../support/sessions.js";
+import { ClaudeTranscript, CodexTranscript } from "../support/transcripts.js";
+
+function said(Transcript, write) {
+  const home = makeHome();
+  write(new Transcript(home));
+  return readSession(sessionsIn(home.dir)[0]).live;
+}
+
+describe("Claude Code", () => {
+  test.each([
+    ["<ide_opened_file>a.ts</ide_opened_file>\nExplain it", ["Explain it"]],
+    ["Explain it\n<system-reminder>Be brief</system-reminder>", ["Explain it"]],
+    ['<channel source="telegram" user="1">Deploy it</channel>', ["Deploy it"]],
+    ["<user-memory-input>Use pnpm</user-memory-input>", ["Remember: Use pnpm"]],
+    ["<command-name>/goal</command-name><command-args>Get CI green</command-args>", ["/goal Get CI green"]],
+    ["<command-name>/model</command-name><command-args>opus</command-args>", []],
+    ['<cross-session-message from="b">Hello</cross-session-message>', []],
+    ["Stop hook feedback:\nRun the tests", []],
+    ["Why does <system-reminder> show in my log?", ["Why does <system-reminder> show in my log?"]],
+  ])("%j is the prompt %j", (stored, expected) => {
+    expect(said(ClaudeTranscript, (session) => session.prompt(stored))).toEqual(expected);
+  });
+
+  test.each([
+    ["taken by the model", { operation: "remove" }, ["Go", "Also the docs", "Done"]],
+    ["taken back by the user", { operation: "popAll" }, ["Go", "Done"]],
+  ])("a queued prompt that was %s", (_, operation, expected) => {
+    const queue = { type: "queue-operation", content: "Also the docs" };
+    const write = (session) =>
+      session
+        .prompt("Go")
+        .raw({ ...queue, operation: "enqueue" })
+        .raw({ ...queue, ...operation })
+        .reply("Done");
+    expect(said(ClaudeTranscript, write)).toEqual(expected);
+  });
+});
+
+describe("Codex", () => {
+  test.each([
+    ["# Files mentioned by the user:\n\n## a.png\n\n## My request for Codex:\nCrop it", ["Crop it"]],
+    ["<subagent_notification>done</subagent_notification>", []],
+    ["<realtime_delegation><input>Run the tests</input></realtime_delegation>", ["Run the tests"]],
+  ])("%j is the prompt %j", (stored, expected) => {
+    expect(said(CodexTranscript, (session) => session.prompt(stored))).toEqual(expected);
+  });
+
+  test.each([
+    ["Done.<oai-mem-citation>notes.md:1</oai-mem-citation>", "Done."],
+    ['::code-comment{title="Leak" body="Close the file" start=3}', "Leak: Close the file"],
+    ['Write `::git-push{branch="x"}` to push', 'Write `::git-push{branch="x"}` to push'],
+  ])("%j is the reply %j", (stored, expected) => {
+    expect(said(CodexTranscript, (session) => session.prompt("Go").reply(stored))).toEqual(["Go", expected]);
+  });
+});
