@@ -1,5 +1,6 @@
 // `search` in vaults of 1,000 and 10,000 notes of about 15 KB.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { createRandom } from "./corpus/random.js";
@@ -18,17 +19,38 @@ export default async function* ({ scratch }) {
   const text = createText(createRandom(1));
   const folder = path.join(scratch, "2ndBrain/Claude-sessions/2026");
   fs.mkdirSync(folder, { recursive: true });
+  const config = path.join(scratch, ".config/agentcron");
+  fs.mkdirSync(config, { recursive: true });
+  fs.writeFileSync(
+    `${config}/agentcron.config.json`,
+    JSON.stringify({ jobs: { "session-save": false, snapshot: false } }),
+  );
   let written = 0;
   for (const [notes, limit] of LIMITS) {
     for (; written < notes; written++) fs.writeFileSync(`${folder}/2026-03-01 ${written}.md`, makeNote(text, written));
-    const after = ({ stderr }) => assert.match(stderr, new RegExp(`^${notes / RARITY - 10} more matches`));
-    const { search, node } = await measure({
-      search: { argv: agentcron("search", "timeout", "hatchling"), env: { HOME: scratch }, after, memory: true },
+    const more =
+      (count) =>
+      ({ stderr }) =>
+        assert.match(stderr, new RegExp(`^${count - 10} more matches`));
+    const env = { HOME: scratch };
+    const rare = { argv: agentcron("search", "timeout", "hatchling"), env, after: more(notes / RARITY) };
+    // Where agentcron is installed, a tick has checked the config within the last minute.
+    const [node, ...tick] = agentcron("tick");
+    const before = () => execFileSync(node, tick, { env, cwd: scratch });
+    const forget = () => fs.rmSync(path.join(scratch, ".local"), { recursive: true, force: true });
+    const times = await measure({
+      unticked: { ...rare, before: forget },
+      rare: { ...rare, before, memory: true },
+      common: { argv: agentcron("search", "timeout"), env, after: more(notes) },
       node: EMPTY_NODE,
     });
     const work = `\`search\` for a common and a rare word, ${notes.toLocaleString("en")} notes`;
-    yield ratioRow(work, { ms: search.cpuMs, baselineMs: node.cpuMs, against: "`node -e 0`", limit });
-    yield memoryRow(work, { peakMb: search.peakMb, limit: 150 });
+    const row = (name, { cpuMs }, most) =>
+      ratioRow(name, { ms: cpuMs, baselineMs: times.node.cpuMs, against: "`node -e 0`", limit: most });
+    yield row(work, times.rare, limit);
+    yield memoryRow(work, { peakMb: times.rare.peakMb, limit: 150 });
+    yield row("The same for a word that every note holds", times.common);
+    yield row("The same where no tick has checked the config", times.unticked);
   }
 }
 

@@ -113,6 +113,8 @@ export interface JobType<Options = unknown> {
 export interface CommandHost {
   /** Loads the config, skipping the working directory: agents call these commands inside any cloned repository. */
   open(flags?: { dryRun?: boolean }): Promise<CommandContext>;
+  /** The same for a command that only reads, which may go by the settings that the runner has just checked. */
+  openToRead(): Promise<WorkContext>;
   /** Writes a line to stdout, without control sequences. */
   print(text: string): void;
 }

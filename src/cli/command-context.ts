@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import { type App, type Config, OWN_NAME } from "../config/config.ts";
-import { defaultOptions } from "../config/parse.ts";
-import type { CommandContext, JobType } from "../job.ts";
+import type { CommandContext, JobType, Settings, WorkContext } from "../job.ts";
 import { redactorOf } from "../redact/redactor.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
 import { openJobLog } from "../runner/job-log.ts";
@@ -13,7 +12,17 @@ export async function openCommandContext(
   { settings, jobs }: Config,
   { app, name, dryRun }: { app: App; name: string; dryRun: boolean },
 ): Promise<CommandContext> {
-  const defaults = await defaultOptions(settings, app.types);
+  const defaults = await (await import("../config/parse.ts")).defaultOptions(settings, app.types);
+  return {
+    ...openWorkContext(settings, { name, dryRun }),
+    optionsOf: <Options>({ type }: JobType<Options>) =>
+      (jobs.find((job) => job.type === type)?.options ?? defaults.get(type)) as Options,
+    isScheduled: (type) =>
+      jobs.some((job) => job.type === type && job.schedule) && readHeartbeat(settings).state === "ticking",
+  };
+}
+
+export function openWorkContext(settings: Settings, { name, dryRun }: { name: string; dryRun: boolean }): WorkContext {
   const log = openJobLog(settings, OWN_NAME, { dryRun, echo: warn });
   process.once("beforeExit", () => void log.flush());
   // At the end, because a command that turns out to write nothing must not create llmDir either.
@@ -29,9 +38,5 @@ export async function openCommandContext(
       const { notify } = await import("../runner/notify.ts");
       if (!dryRun) await notify({ job: name, event, message }, { settings, log });
     },
-    optionsOf: <Options>({ type }: JobType<Options>) =>
-      (jobs.find((job) => job.type === type)?.options ?? defaults.get(type)) as Options,
-    isScheduled: (type) =>
-      jobs.some((job) => job.type === type && job.schedule) && readHeartbeat(settings).state === "ticking",
   };
 }

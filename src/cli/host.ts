@@ -1,9 +1,11 @@
 import os from "node:os";
+import { isDeepStrictEqual } from "node:util";
 import type { Command } from "commander";
 import type { App, Config } from "../config/config.ts";
 import { type LoadOptions, loadConfig } from "../config/load.ts";
 import { locateConfig } from "../config/locate.ts";
-import type { CommandHost } from "../job.ts";
+import { recallConfig } from "../config/remembered.ts";
+import type { CommandHost, Settings } from "../job.ts";
 import { workingDirectory } from "../os/files.ts";
 import { print, warn } from "./terminal.ts";
 
@@ -21,6 +23,7 @@ export function createHost(app: App, program: Command): RunnerHost {
   const surroundings = { home: os.homedir(), env: process.env, warn };
   const locate = (searchFrom?: string) => locateConfig({ ...surroundings, flag: program.opts().config, searchFrom });
   const loadOptions = ({ dryRun = false } = {}) => ({ ...surroundings, app, readOnly: dryRun });
+  const commandName = () => program.args[0] ?? program.name();
   return {
     app,
     print,
@@ -31,7 +34,22 @@ export function createHost(app: App, program: Command): RunnerHost {
       // Only the runner's commands keep the last valid settings: an agent's environment is not the timer's.
       const config = await loadConfig(locate(), loadOptions({ dryRun: true }));
       const { openCommandContext } = await import("./command-context.ts");
-      return openCommandContext(config, { app, name: program.args[0] ?? program.name(), dryRun });
+      return openCommandContext(config, { app, name: commandName(), dryRun });
+    },
+    async openToRead() {
+      const file = locate();
+      const settings = (await recallSettings(file)) ?? (await loadConfig(file, loadOptions({ dryRun: true }))).settings;
+      return (await import("./command-context.ts")).openWorkContext(settings, { name: commandName(), dryRun: false });
     },
   };
+}
+
+/** Loading a config costs more than a search. The runner's copy will do if this environment leads to the same sessions. */
+async function recallSettings(file: string | undefined): Promise<Settings | undefined> {
+  const { config, isCurrent } = recallConfig(file) ?? {};
+  if (!config || !isCurrent) return undefined;
+  const { defaultSources } = await import("../agents/sources.ts");
+  return isDeepStrictEqual(config.settings.sources, defaultSources(process.env, os.homedir()))
+    ? config.settings
+    : undefined;
 }

@@ -18,10 +18,10 @@ export function addBrowseCommands(program: Command, host: CommandHost, saveType:
       program.createOption("--count", 'print "1 waiting, 2 working" or nothing, for a status bar').conflicts("json"),
     )
     .option("--limit <count>", "how many to show", countParser("--limit"))
-    .action(async (flags) => (await import("./sessions.ts")).showSessions(await host.open(), flags));
+    .action(async (flags) => (await import("./sessions.ts")).showSessions(await host.openToRead(), flags));
   filtered("search <word...>", "find the notes that hold every word or quoted phrase")
     .option("--limit <count>", "how many of the best to show", countParser("--limit"), 10)
-    .action(async (words, flags) => (await import("./search.ts")).search(await host.open(), words, flags));
+    .action(async (words, flags) => (await import("./search.ts")).search(await host.openToRead(), words, flags));
   program
     .command("open")
     .description("open a session's note in Obsidian, else in $EDITOR")
@@ -33,5 +33,5 @@ export function addBrowseCommands(program: Command, host: CommandHost, saveType:
       await (await import("./open.ts")).openNote(context, context.optionsOf(saveType), { ...flags, session });
     });
   filtered("report", "sum up a period (default: today) as Markdown") //
-    .action(async (flags) => (await import("./report.ts")).report(await host.open(), flags));
+    .action(async (flags) => (await import("./report.ts")).report(await host.openToRead(), flags));
 }

@@ -26,49 +26,57 @@ const UNSEARCHED_KEYS =
   /^(?:agentcron|agent|model|hostname|cwd|date|time|updated|resume|brief|about|part|messages|minutes|commits|\w*tokens)$/;
 const OUR_TAG = new RegExp(`^(?:${SPEAKERS.join("|")})-session$`);
 
-/** A file's bytes, one to a character. Its layout is worked out only once something is found in it. */
+/** A file's bytes, one to a character. Its layout is worked out only as far as the hits that are asked for. */
 export class NoteText {
   readonly bytes: string;
-  #layout: { end: number; rank: Rank | "property" }[] | undefined;
+  readonly #stretches: { end: number; rank: Rank | "property" }[] = [];
+  /** That of the text after the last stretch. What the user writes above the transcript counts as the brief does. */
+  #rank: Rank = RANK.brief;
 
   constructor(bytes: string) {
     this.bytes = bytes;
   }
 
-  /** Calls `visit` for each hit that a reader would see. */
-  eachHit(term: RegExp, visit: (hit: Hit) => void): void {
+  /** Quick, because it counts the scaffolding too. */
+  mayHold(term: RegExp): boolean {
+    term.lastIndex = 0;
+    return term.test(this.bytes);
+  }
+
+  /** Calls `visit` for each hit that a reader would see, for as long as it answers true. */
+  eachHit(term: RegExp, visit: (hit: Hit) => boolean): void {
     const { bytes } = this;
     let at = 0;
     term.lastIndex = 0;
     for (let match = term.exec(bytes); match; match = term.exec(bytes)) {
       const [start, end] = [match.index, term.lastIndex];
-      this.#layout ??= readLayout(bytes);
-      while ((this.#layout[at]?.end ?? end) <= start) at++;
-      const place = this.#layout[at]?.rank ?? RANK.none;
+      while (this.#stretch(at).end <= start) at++;
+      const place = this.#stretch(at).rank;
       const rank = place === "property" ? rankProperty(bytes, start) : place;
       if (rank === RANK.none) continue;
       const isMidWord = isLower(bytes.charCodeAt(start)) && isLower(bytes.charCodeAt(start - 1) | 0x20);
-      visit({ start, end, rank, isProperty: place === "property", isMidWord });
+      if (!visit({ start, end, rank, isProperty: place === "property", isMidWord })) return;
     }
+  }
+
+  #stretch(at: number): { end: number; rank: Rank | "property" } {
+    const known = this.#stretches[at];
+    if (known) return known;
+    if (at === 0) {
+      FRONTMATTER_END.lastIndex = 4;
+      this.#stretches.push({ end: FRONTMATTER_END.exec(this.bytes)?.index ?? 0, rank: "property" });
+    } else {
+      SCAFFOLDING.lastIndex = this.#stretches[at - 1]?.end ?? 0;
+      const match = SCAFFOLDING.exec(this.bytes);
+      this.#stretches.push({ end: match?.index ?? this.bytes.length, rank: this.#rank });
+      this.#stretches.push({ end: SCAFFOLDING.lastIndex, rank: RANK.none });
+      this.#rank = match?.[1] === "User" ? RANK.prompt : match?.[2] === "Executive Brief" ? RANK.brief : RANK.reply;
+    }
+    return this.#stretch(at);
   }
 }
 
 const isLower = (code: number) => code >= 0x61 && code <= 0x7a;
-
-/** What the user writes above the transcript counts as the brief does. */
-function readLayout(bytes: string) {
-  FRONTMATTER_END.lastIndex = 4;
-  SCAFFOLDING.lastIndex = FRONTMATTER_END.exec(bytes)?.index ?? 0;
-  const layout: { end: number; rank: Rank | "property" }[] = [{ end: SCAFFOLDING.lastIndex, rank: "property" }];
-  let rank: Rank = RANK.brief;
-  for (let match = SCAFFOLDING.exec(bytes); match; match = SCAFFOLDING.exec(bytes)) {
-    layout.push({ end: match.index, rank }, { end: SCAFFOLDING.lastIndex, rank: RANK.none });
-    if (match[1] === "User") rank = RANK.prompt;
-    else rank = match[2] === "Executive Brief" ? RANK.brief : RANK.reply;
-  }
-  layout.push({ end: bytes.length, rank });
-  return layout;
-}
 
 /** Only values count. */
 function rankProperty(bytes: string, start: number): Rank {

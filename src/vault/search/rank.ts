@@ -9,6 +9,7 @@ const MAX_FILE_BYTES = 64 * 2 ** 20;
 /** In this much text, one hit earns half of what any number of them can. */
 const TYPICAL_BYTES = 2 ** 14;
 const MID_WORD_SHARE = 0.1;
+const ENOUGH_HITS = 8;
 
 /** The notes that hold every term in one of their files, best first. */
 export function rankNotes<Note>(
@@ -18,8 +19,10 @@ export function rankNotes<Note>(
 ): Note[] {
   const notesWithTerm = terms.map(() => 0);
   const found = notes.flatMap((note) => {
-    const scores = scoreTerms(readTexts(filesOf(note), onProblem), terms);
-    for (const [at, score] of scores.entries()) if (score > 0) notesWithTerm[at] = (notesWithTerm[at] ?? 0) + 1;
+    const texts = readTexts(filesOf(note), onProblem);
+    const isHeld = terms.map((term) => texts.some((text) => text.mayHold(term)));
+    for (const [at, held] of isHeld.entries()) notesWithTerm[at] = (notesWithTerm[at] ?? 0) + Number(held);
+    const scores = isHeld.includes(false) ? [0] : terms.map((term) => scoreTerm(texts, term));
     return scores.includes(0) ? [] : { note, scores };
   });
   const rarity = notesWithTerm.map((count) => Math.log(1 + notes.length / count));
@@ -30,31 +33,36 @@ export function rankNotes<Note>(
 }
 
 /** The best place that holds a term decides, so no number of replies outranks a prompt. Then how often it comes. */
-function scoreTerms(texts: Iterable<NoteText>, terms: readonly RegExp[]): number[] {
-  const tallies = terms.map((term) => ({ term, best: RANK.reply as number, count: 0 }));
+function scoreTerm(texts: readonly NoteText[], term: RegExp): number {
+  let best: number = RANK.reply;
+  let count = 0;
   let bytes = 0;
   for (const text of texts) {
+    let own = 0;
+    text.eachHit(term, ({ end, rank, isMidWord }) => {
+      own += isMidWord ? MID_WORD_SHARE : 1;
+      if (!isMidWord && rank > best) best = rank;
+      // Only prompts and replies are still to come, so the rest can be estimated.
+      if (own < ENOUGH_HITS || best < RANK.prompt) return true;
+      own *= text.bytes.length / end;
+      return false;
+    });
+    count += own;
     bytes += text.bytes.length;
-    for (const tally of tallies) {
-      text.eachHit(tally.term, ({ rank, isMidWord }) => {
-        tally.count += isMidWord ? MID_WORD_SHARE : 1;
-        if (!isMidWord && rank > tally.best) tally.best = rank;
-      });
-    }
   }
-  const halfway = 0.5 + (0.5 * bytes) / TYPICAL_BYTES;
-  return tallies.map(({ best, count }) => best - RANK.reply + count / (count + halfway));
+  return best - RANK.reply + count / (count + 0.5 + (0.5 * bytes) / TYPICAL_BYTES);
 }
 
-export function* readTexts(files: readonly string[], onProblem: (message: string) => void): Generator<NoteText> {
-  for (const file of files) {
+export function readTexts(files: readonly string[], onProblem: (message: string) => void): NoteText[] {
+  return files.flatMap((file) => {
     try {
-      yield new NoteText(readBytes(file));
+      return new NoteText(readBytes(file));
     } catch (error) {
       if (!isExpected(error)) throw error;
       onProblem(describeError(error));
+      return [];
     }
-  }
+  });
 }
 
 let buffer = Buffer.alloc(0);

@@ -22,7 +22,7 @@ export function findSnippet(texts: Iterable<NoteText>, terms: readonly RegExp[],
   for (const text of texts) {
     const hitsByTerm = terms.map((term) => {
       const hits: Hit[] = [];
-      text.eachHit(term, (hit) => hits.length < MAX_HITS && hits.push(hit));
+      text.eachHit(term, (hit) => hits.push(hit) < MAX_HITS);
       return hits;
     });
     for (const hit of hitsByTerm.flat()) {
