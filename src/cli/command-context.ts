@@ -14,7 +14,7 @@ export async function openCommandContext(
 ): Promise<CommandContext> {
   const defaults = await (await import("../config/parse.ts")).defaultOptions(settings, app.types);
   return {
-    ...openWorkContext(settings, { name, dryRun }),
+    ...openWorkContext(settings, { name, dryRun, signal: interruptionSignal() }),
     optionsOf: <Options>({ type }: JobType<Options>) =>
       (jobs.find((job) => job.type === type)?.options ?? defaults.get(type)) as Options,
     isScheduled: (type) =>
@@ -22,7 +22,10 @@ export async function openCommandContext(
   };
 }
 
-export function openWorkContext(settings: Settings, { name, dryRun }: { name: string; dryRun: boolean }): WorkContext {
+export function openWorkContext(
+  settings: Settings,
+  { name, dryRun, signal }: { name: string; dryRun: boolean; signal: AbortSignal },
+): WorkContext {
   const log = openJobLog(settings, OWN_NAME, { dryRun, echo: warn });
   process.once("beforeExit", () => void log.flush());
   // At the end, because a command that turns out to write nothing must not create llmDir either.
@@ -30,7 +33,7 @@ export function openWorkContext(settings: Settings, { name, dryRun }: { name: st
   return {
     settings,
     dryRun,
-    signal: interruptionSignal(),
+    signal,
     redact: redactorOf(settings),
     log,
     progress: showProgress,

@@ -39,7 +39,9 @@ export function createHost(app: App, program: Command): RunnerHost {
     async openToRead() {
       const file = locate();
       const settings = (await recallSettings(file)) ?? (await loadConfig(file, loadOptions({ dryRun: true }))).settings;
-      return (await import("./command-context.ts")).openWorkContext(settings, { name: commandName(), dryRun: false });
+      const { openWorkContext } = await import("./command-context.ts");
+      // With nothing to finish in good order, Ctrl-C may end it at once.
+      return openWorkContext(settings, { name: commandName(), dryRun: false, signal: new AbortController().signal });
     },
   };
 }

@@ -1,9 +1,7 @@
 // What a note's properties say of its session. Vaults are synced and edited, so any value may be absent or forged.
 import { AGENT_NAMES, AGENTS, type AgentName } from "../agents/registry.ts";
-import { asObject, type JsonObject } from "../base/json.ts";
 import { oneLine } from "../base/text.ts";
 import { parseTime } from "../base/time.ts";
-import { parseProperties } from "./frontmatter.ts";
 import { frontmatterOf } from "./frontmatter-bounds.ts";
 
 export const NOTE_NUMBERS = ["minutes", "commits", "input_tokens", "cached_tokens", "output_tokens"] as const;
@@ -23,48 +21,49 @@ export interface NoteFacts {
   numbers: NoteNumbers;
 }
 
-/** A key, and its value if that is one line that needs no parser. */
-const PROPERTY = /^(\w+):(?: (?:'([^'\n]*)'|(?!null\r?$)([\w/][^\n#]*?))\r?\n(?![ \t]))?/gm;
+/** A key and all of its value, which a formatter may have folded over several lines. */
+const PROPERTY = /^["']?(\w+)["']? *:(.*(?:\r?\n[ \t].*)*)/gm;
 
 export function readNoteFacts(head: string): NoteFacts {
-  const yaml = frontmatterOf(head) ?? "";
-  const get = createPropertyReader(yaml);
-  const text = (key: string) => {
-    const value = get(key);
-    return (typeof value === "string" || typeof value === "number" ? oneLine(String(value)) : "") || undefined;
-  };
+  // No YAML parser: it would be most of the cost of listing a large vault, and one slip would hide every property.
+  const values = new Map([...(frontmatterOf(head) ?? "").matchAll(PROPERTY)].map(([, key, value]) => [key, value]));
+  const text = (key: string) => oneLine(unquote(values.get(key)?.trim() ?? "")) || undefined;
   const date = text("date") ?? "";
   const startedMs = timeOf(`${date}T${text("time")}`) ?? timeOf(date);
   const numbers: NoteNumbers = {};
   for (const key of NOTE_NUMBERS) numbers[key] = countOf(text(key));
+  // Older notes have only the nested count.
+  numbers.output_tokens ??= countOf(/\boutput: (\d+)/.exec(values.get("tokens") ?? "")?.[1]);
   return {
     agent:
       AGENT_NAMES.find((name) => name === text("agent")) ??
-      AGENT_NAMES.find((name) => yaml.includes(`${AGENTS[name].label}-session`)),
+      AGENT_NAMES.find((name) => frontmatterOf(head)?.includes(`${AGENTS[name].label}-session`)),
     title: text("session"),
     project: text("project"),
     cwd: text("cwd"),
     startedMs,
     updatedMs: timeOf(text("updated")) ?? startedMs,
     brief: text("brief"),
-    get numbers() {
-      // Older notes have only the nested count.
-      return { ...numbers, output_tokens: numbers.output_tokens ?? countOf(asObject(get("tokens")).output) };
-    },
+    numbers,
   };
 }
 
-/** Parsing YAML would be most of the cost of listing a large vault, and one slip in it would hide every property. */
-function createPropertyReader(yaml: string): (key: string) => unknown {
-  const simple = new Map<string | undefined, string | undefined>();
-  for (const [, key, quoted, plain] of yaml.matchAll(PROPERTY)) simple.set(key, quoted ?? plain);
-  let parsed: JsonObject | undefined;
-  return (key) => {
-    if (simple.get(key) !== undefined || (simple.has("session_id") && !simple.has(key))) return simple.get(key);
-    parsed ??= parseProperties(yaml) ?? {};
-    return parsed[key];
-  };
+/** Empty for a value that is no text, such as a list. */
+function unquote(value: string): string {
+  if (value.startsWith("'")) return value.slice(1, value.lastIndexOf("'")).replaceAll("''", "'");
+  if (value.startsWith('"')) return value.slice(1, value.lastIndexOf('"')).replace(ESCAPE, decodeEscape);
+  if (/^[>|]/.test(value)) return value.replace(/^\S+/, "");
+  return /^(?:[[{#]|- |null$|~$)/.test(value) ? "" : value.replace(/ #.*/, "");
+}
+
+const ESCAPE = /\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5}|\r?\n\s*|.)/g;
+
+/** Those of one letter stand for white space or a control character. One at the end of a line joins it to the next. */
+function decodeEscape(sequence: string): string {
+  if (sequence.includes("\n")) return "";
+  if (sequence.length > 2) return String.fromCodePoint(Number.parseInt(sequence.slice(2), 16));
+  return /\w/.test(sequence) ? " " : sequence.slice(1);
 }
 
 const timeOf = (text = "") => (/^\d{4}-/.test(text) ? parseTime(text, "start") : undefined);
-const countOf = (value: unknown) => (/^\d{1,15}$/.test(String(value)) ? Number(value) : undefined);
+const countOf = (text = "") => (/^\d{1,15}$/.test(text) ? Number(text) : undefined);

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
+import { makeHome } from "../support/home.js";
 import { fingerprint, runnerHome } from "../support/runner.js";
 
 const SESSION = "47ceada4";
@@ -38,4 +39,20 @@ describe("the commands that agents call", () => {
       expect.arrayContaining(["/agentcron/", "/resume-after-reboot-state.json"]),
     );
   });
+});
+
+it("a command that only reads goes by the runner's settings until the config or the agents' folders change", async () => {
+  const home = makeHome();
+  const configure = (vault) =>
+    home.write(
+      ".config/agentcron/agentcron.config.mjs",
+      `console.error("loaded"); export default { vault: "~/${vault}", jobs: { snapshot: false } };`,
+    );
+  const search = async (env) => (await home.run(["search", "word"], { env })).stderr;
+  configure("first");
+  await home.run(["run", "shadow"]);
+  expect(await search()).toMatch(/^~\/first has no notes/);
+  expect(await search({ CLAUDE_CONFIG_DIR: home.at("work") })).toMatch(/^loaded\n/);
+  configure("second");
+  expect(await search()).toMatch(/^loaded\n~\/second has no notes/);
 });

@@ -3,6 +3,7 @@ import { EXIT } from "../../../src/base/errors.ts";
 import { terminalWidth } from "../../../src/base/table.ts";
 import { clip, oneLine } from "../../../src/base/text.ts";
 import type { KnownSession, KnownSessions } from "../../../src/catalog/known.ts";
+import { isResumable } from "../../../src/catalog/resumable.ts";
 import type { WorkContext } from "../../../src/job.ts";
 import type { LiveSessions } from "../../../src/live/sessions.ts";
 import { type SessionStatus, statusOf, unwrittenStatus } from "../../../src/seq/status.ts";
@@ -17,7 +18,7 @@ export function statusOfKnown({ id, transcript }: KnownSession, holders: LiveSes
 }
 
 /** The keys are a contract, and each is always there. */
-export function rowOf(session: KnownSession, { notes }: KnownSessions, holders: LiveSessions) {
+export function rowOf(session: KnownSession, { notes, catalog }: KnownSessions, holders: LiveSessions) {
   const { state, activity } = statusOfKnown(session, holders);
   const timeOf = (ms: number | undefined) => (ms === undefined ? null : new Date(ms).toISOString());
   return {
@@ -32,7 +33,7 @@ export function rowOf(session: KnownSession, { notes }: KnownSessions, holders: 
     activity: activity ?? null,
     pane: holders.get(session.id)?.pane?.id ?? null,
     note: notes.pathOf(session.id) ?? null,
-    resumable: session.transcript !== undefined,
+    resumable: isResumable(catalog, session.transcript?.ref),
   };
 }
 

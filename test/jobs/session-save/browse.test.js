@@ -80,7 +80,7 @@ describe("sessions", () => {
 
   it("takes nothing in a note on trust", async () => {
     const home = makeHome();
-    const properties = `session_id: x1\nagent: rm -rf\nsession: "\\e]0;x\\aKey\\nghp_${"aB3xK9".repeat(6)}"\ncwd: [1]\nupdated: 2d\nminutes: lots`;
+    const properties = `session_id: x1\nagent: rm -rf\nsession: "\\x1b]0;x\\x07Key\\nghp_${"aB3xK9".repeat(6)}"\ncwd: [1]\nupdated: 2d\nminutes: lots`;
     home.write("2ndBrain/forged.md", `---\n${properties}\n---\n`);
     home.write(
       "2ndBrain/broken.md",
