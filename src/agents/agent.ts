@@ -32,7 +32,7 @@ export interface Agent {
   /** A command that has to run first for this session. */
   beforeResume?(session: Pick<StoredSession, "id" | "path">): string[] | undefined;
   /** Days after which the client deletes a transcript, and the setting that says so. Absent if it never does. */
-  retention?(dir: string): { days: number; setting: string; file: string };
+  retention?(dir: string): { days: number; setting: string; file: string } | undefined;
   store: Store;
   clients: ClientKind;
   /** Asks its model one question, with no tools, hooks or transcript. Gives the reply's text. */

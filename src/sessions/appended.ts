@@ -36,6 +36,8 @@ export interface Parser {
    * row would, and give undefined for any line that it does not know exactly.
    */
   skim?(bytes: Buffer): JsonObject | undefined;
+  /** Called when the rows run out, for a format in which only the lack of a next row ends a turn. */
+  caughtUp?(): void;
   /** Plain JSON of bounded size, with no transcript text in it. */
   state(): unknown;
 }
@@ -91,6 +93,8 @@ function openFiles(
         for (let event = log.fresh.shift(); event; event = log.fresh.shift()) yield event;
       }
     }
+    parser.caughtUp?.();
+    yield* log.fresh.splice(0);
   }
 
   function makeBookmark(): Bookmark {

@@ -1,5 +1,6 @@
 // Readings of message content that all agents share.
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
+import type { ToolCall } from "./session.ts";
 
 /** The texts of content that is a string, a block or a list of blocks. */
 export function textsOf(content: unknown): string[] {
@@ -53,4 +54,13 @@ export function removeBetween(text: string, opening: string, closing: string): s
     from = end + closing.length;
   }
   return kept + text.slice(from);
+}
+
+/** For a client whose tools take an object of arguments, with the command or the file under one of the usual keys. */
+export function toToolCall(call: Pick<ToolCall, "id" | "name" | "toolKind" | "cwd">, input: JsonObject): ToolCall {
+  const { id, name, toolKind, cwd } = call;
+  const detail = detailOf(input);
+  const command = toolKind === "shell" ? asString(input.command) : undefined;
+  const files = toolKind === "edit" && detail ? [detail] : undefined;
+  return { kind: "tool-call", id, name, toolKind, detail, command, files, cwd, input };
 }

@@ -25,19 +25,12 @@ export function walkTranscripts(
   depth: number,
   handlers: { visit(file: TranscriptFile): void; onProblem(error: unknown): void },
 ): void {
-  const attempt = (step: () => void) => {
-    try {
-      step();
-    } catch (error) {
-      handlers.onProblem(error);
-    }
-  };
-  attempt(() => {
+  orReport(handlers.onProblem, () => {
     for (const entry of listFolder(folder)) {
       if (entry.name.startsWith(".")) continue;
       const child = `${folder}/${entry.name}`;
       if (TRANSCRIPT_SUFFIX.test(entry.name)) {
-        attempt(() => {
+        orReport(handlers.onProblem, () => {
           const file = describeFile(child);
           if (file) handlers.visit(file);
         });
@@ -46,4 +39,15 @@ export function walkTranscripts(
       }
     }
   });
+}
+
+/** For one step of a listing, with `flatMap`: what `look` finds, or nothing if it fails. */
+export function orReport<Found>(onProblem: (error: unknown) => void, look: () => Found[] | Found | undefined): Found[] {
+  try {
+    const found = look() ?? [];
+    return Array.isArray(found) ? found : [found];
+  } catch (error) {
+    onProblem(error);
+    return [];
+  }
 }

@@ -33,7 +33,10 @@ export function listTranscripts(dir: string, onProblem: (error: unknown) => void
 
 export function sessionAt(file: string, assumedDir: string): StoredSession | undefined {
   const described = describeFile(file);
-  const isClaude = findInHead(file, (row) => isObject(row.message) || "sessionId" in row || undefined);
+  const isClaude = findInHead(
+    file,
+    (row) => isObject(row.message) || ("sessionId" in row && "type" in row) || undefined,
+  );
   // Its own config folder, where that can be told, since the pid files of its client are there.
   const dir = /^(.*)\/projects\/[^/]+\/[^/]+$/.exec(file)?.[1] ?? assumedDir;
   return described && isClaude ? toSession(described, dir, new SiblingTitles(file)) : undefined;

@@ -1,5 +1,5 @@
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
-import { detailOf, textsOf } from "../../sessions/content.ts";
+import { textsOf, toToolCall } from "../../sessions/content.ts";
 import type { ToolCall, ToolKind, ToolOutcome } from "../../sessions/session.ts";
 
 const TOOL_KINDS = new Map<string, ToolKind>([
@@ -25,20 +25,8 @@ const REFUSAL =
 
 export function readToolCall(block: JsonObject, cwd: string | undefined): ToolCall {
   const name = asString(block.name) ?? "unknown";
-  const input = asObject(block.input);
   const toolKind = TOOL_KINDS.get(name) ?? (name.startsWith("mcp__") ? "mcp" : "other");
-  const detail = detailOf(input);
-  return {
-    kind: "tool-call",
-    id: asString(block.id) ?? "",
-    name,
-    toolKind,
-    detail,
-    command: toolKind === "shell" ? asString(input.command) : undefined,
-    files: toolKind === "edit" && detail ? [detail] : undefined,
-    cwd,
-    input,
-  };
+  return toToolCall({ id: asString(block.id) ?? "", name, toolKind, cwd }, asObject(block.input));
 }
 
 /** `is_error` covers failures, refusals and interruptions alike; the row tells them apart. */

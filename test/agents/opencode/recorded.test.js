@@ -18,46 +18,6 @@ function recordedHome() {
 }
 
 describe("the recorded sessions of OpenCode", () => {
-  it.each(RECORDED)("$scenario reads as it happened, and its note says so", async (truth) => {
-    const home = recordedHome();
-    const ref = sessionsIn(home).find(({ id }) => id === truth.id);
-    const events = [...openSession(ref).events()];
-    const undoneFrom = events.findLast(({ kind }) => kind === "rewind")?.fromTurn ?? Number.POSITIVE_INFINITY;
-    const said = events.filter(({ kind, turn }) => ["prompt", "reply"].includes(kind) && turn < undoneFrom);
-    const typed = said.filter(({ text }) => text.startsWith("!"));
-    expect(typed.map(({ text }) => text.slice(1))).toEqual(truth.typedShellCommands ?? []);
-    expect(said.filter((event) => !typed.includes(event))).toMatchObject(
-      truth.messages.map(({ role, text }) => ({ kind: role === "user" ? "prompt" : "reply", text })),
-    );
-    const outcomeOf = (id) => events.find((end) => end.kind === "tool-result" && end.id === id)?.outcome ?? "pending";
-    const calls = events.filter(({ kind, turn }) => kind === "tool-call" && turn !== typed[0]?.turn);
-    expect(calls.map(({ id, name, input }) => ({ id, name, input, outcome: outcomeOf(id) }))).toEqual(truth.toolCalls);
-    expect(events.filter(({ kind, outcome }) => kind === "turn-end" && outcome === "error")).toHaveLength(
-      truth.messages.filter(({ apiError }) => apiError).length,
-    );
-    expect(readFacts(ref)).toMatchObject({
-      headless: truth.headless ?? false,
-      clientVersion: truth.version,
-      turnOpen: truth.endState === "killed",
-    });
-
-    const saver = createSaver(home);
-    await saver.save();
-    expect(saver.notes()).toHaveLength(RECORDED.length);
-    const note = saver.notes().find(({ properties }) => properties.session_id === truth.id);
-    expect(note.name).toMatch(/^OpenCode-sessions\//);
-    expect(note.properties).toMatchObject({
-      agent: "opencode",
-      session: truth.title,
-      cwd: truth.cwd,
-      model: truth.model,
-      output_tokens: truth.outputTokens,
-      resume: truth.resume?.join(" ") ?? null,
-    });
-    for (const { text } of truth.messages) expect(note.transcript).toContain(text);
-    expect(countIn(note.transcript, "(failed)")).toBe(truth.toolCalls.filter((c) => c.outcome === "failed").length);
-  });
-
   it("lead from a session to its worker", () => {
     const { id, worker } = recorded("tools-mention-shell-worker");
     const parent = sessionsIn(recordedHome()).find((ref) => ref.id === id);

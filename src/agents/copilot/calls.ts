@@ -1,0 +1,86 @@
+// Tool calls and their results, with the questions, answers, plans and task lists that travel in them.
+
+import { asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
+import { toToolCall } from "../../sessions/content.ts";
+import { describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
+import type { EventLog } from "../../sessions/event-log.ts";
+import { pushBounded, take } from "../../sessions/recent.ts";
+import type { ToolKind, ToolOutcome } from "../../sessions/session.ts";
+
+const TOOL_KINDS = new Map<string, ToolKind>([
+  ["bash", "shell"],
+  ["powershell", "shell"],
+  ["apply_patch", "edit"],
+  ["create", "edit"],
+  ["edit", "edit"],
+  ["str_replace_editor", "edit"],
+  ["glob", "read"],
+  ["grep", "read"],
+  ["rg", "read"],
+  ["view", "read"],
+  ["web_fetch", "web"],
+  ["web_search", "web"],
+  ["skill", "skill"],
+  ["task", "spawn"],
+  ["read_agent", "wait"],
+  ["read_bash", "wait"],
+]);
+
+export interface CallState extends TodoState {
+  openCalls: [id: string, name: string][];
+}
+
+export function startCall(log: EventLog, state: CallState, data: JsonObject, cwd: string | undefined): void {
+  const name = asString(data.toolName) ?? "unknown";
+  const input = asObject(data.arguments);
+  const listed = name === "str_replace_editor" && input.command === "view" ? "read" : TOOL_KINDS.get(name);
+  const toolKind = data.mcpServerName ? "mcp" : (listed ?? "other");
+  const call = toToolCall({ id: asString(data.toolCallId) ?? "", name, toolKind, cwd }, input);
+  if (name === "apply_patch" || name === "str_replace_editor") {
+    const patch = asString(data.arguments) ?? asString(input.input) ?? "";
+    const patched = [...patch.matchAll(/^\*\*\* (?:Add|Update|Delete) File: (.+)/gm)].map(([, file]) => file);
+    const files = [input.path, ...patched].flatMap((file) => asString(file) ?? []);
+    Object.assign(call, {
+      input: data.arguments,
+      detail: files.join(", "),
+      files: toolKind === "edit" ? files : undefined,
+    });
+  } else if (name === "update_todo") {
+    const items = [...String(input.todos).matchAll(/^ *[-*] \[(.)\] (.+)/gm)];
+    const list = items.map(([, mark, text]) => ({ text, status: mark === " " ? "pending" : "completed" }));
+    Object.assign(call, rewriteTodo(state, list, "text"));
+  } else if (name === "ask_user") {
+    const text = describeQuestions([{ question: input.question ?? input.message, options: input.choices }]);
+    if (text) log.emit({ kind: "reply", text, form: "question" });
+  } else if (name === "exit_plan_mode" && asString(input.summary)) {
+    log.emit({ kind: "reply", text: String(input.summary), form: "plan" });
+  }
+  log.emit(call);
+  pushBounded(state.openCalls, [call.id, name]);
+}
+
+export function endCall(log: EventLog, state: CallState, data: JsonObject): void {
+  const [id, name = ""] = take(state.openCalls, ([callId]) => callId === data.toolCallId) ?? [];
+  if (id === undefined) return;
+  const output = asString(asObject(data.result).content) ?? "";
+  const error = asObject(data.error);
+  // Older versions have the exit code only at the end of the output.
+  const stated = TOOL_KINDS.get(name) === "shell" ? /exit code (\d+)>\s*$/.exec(output.slice(-100))?.[1] : undefined;
+  const exitCode = asNumber(asObject(data.shellExecution).exitCode) ?? (stated ? Number(stated) : undefined);
+  // A command that failed is stored as a success.
+  const outcome = data.success === false ? outcomeOf(error) : exitCode ? "failed" : "ok";
+  log.emit({ kind: "tool-result", id, outcome, exitCode });
+  const answer = name === "ask_user" && /^User (?:selected|responded):\s*(.+)/s.exec(output)?.[1];
+  if (answer) log.emit({ kind: "prompt", text: answer, queued: true, isAnswer: true });
+  // What the user typed when refusing a call is stored nowhere else.
+  const feedback = outcome === "denied" && /\bfeedback: (.+)/is.exec(asString(error.message) ?? "")?.[1];
+  if (feedback) log.emit({ kind: "prompt", text: feedback, queued: true });
+}
+
+function outcomeOf({ code }: JsonObject): ToolOutcome {
+  return code === "denied" || code === "rejected"
+    ? "denied"
+    : /abort|cancel/.test(String(code))
+      ? "interrupted"
+      : "failed";
+}

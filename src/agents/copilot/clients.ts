@@ -1,0 +1,104 @@
+// A Copilot client leaves inuse.<pid>.lock in its session's folder. A resumed one does so only at its first prompt.
+
+import fs from "node:fs";
+import path from "node:path";
+import { ifReadable } from "../../base/errors.ts";
+import { asObject, parseObject } from "../../base/json.ts";
+import { listFolder, readDocument, statIfPresent } from "../../os/files.ts";
+import type { Program } from "../../os/processes/program.ts";
+import type { ProcessTable } from "../../os/processes/table.ts";
+import { asSessionId, flagName, flagValue, type Grammar, parseArguments, words } from "../arguments.ts";
+import type { Client, ClientKind, Holding, Launch } from "../client.ts";
+import { EVENTS_FILE, stateFolder } from "./files.ts";
+
+const GRAMMAR: Grammar = {
+  oneValue: words(`--add-dir --add-github-mcp-tool --add-github-mcp-toolset --additional-mcp-config --agent --attachment
+    --auto-tier --bash-env -C --config-dir --connect --context --disable-mcp-server --dynamic-retrieval --effort
+    --enable-mcp-server --extension-sdk-path -i --interactive --log-dir --log-level --max-ai-credits
+    --max-autopilot-continues --mcp-github-auth --mode --model --mouse -n --name --output-format -p --prompt --plugin-dir
+    -r --resume --reasoning-effort --session-id --share --stream --usage-output-file`),
+  manyValues: words(
+    "--allow-tool --allow-url --available-tools --deny-tool --deny-url --excluded-tools --secret-env-vars",
+  ),
+  subcommands: new Map(),
+};
+const PROMPT_FLAGS = words("-i --interactive -p --prompt");
+const HEADLESS_FLAGS = words("-p --prompt -s --silent --output-format --acp --headless --server --stdio");
+const SESSION_FLAGS = words("-r --resume --continue --session-id --connect -n --name -i --interactive -C");
+/** `ps` gives start times in whole seconds. */
+const CLOCK_SLACK_MS = 2000;
+
+export const copilotClients: ClientKind = {
+  recognise,
+  registered: () => [],
+  identify,
+  newestSession: () => undefined,
+  freshCommand: ["copilot"],
+  // This opens a list to choose from. `--continue` could open the session of another directory.
+  fallbackCommand: ["copilot", "--resume"],
+  fallbackNote: "no lock names its session",
+  promptArguments: (prompt) => ["--interactive", prompt],
+  dialog: /do you trust|confirm folder trust|enter to select/i,
+  ownVariables: /^COPILOT_(?:CLI|AGENT_SESSION_ID|CLI_BINARY_VERSION|LOADER_PID|RUN_APP)$/,
+};
+
+function recognise(program: Program): Launch | undefined {
+  if (program.name !== "copilot" && !/\/@github\/copilot\/(?:npm-loader|index)\.js$/.test(program.script?.path ?? ""))
+    return undefined;
+  const { flags, operands } = parseArguments(program, GRAMMAR);
+  const has = (...names: string[]) => flagValue(flags, ...names) !== undefined;
+  // It takes no prompt as an operand, so one is a subcommand: its own, or one of AWS's program of the same name.
+  const isTool = (operands.length > 0 && !has(...PROMPT_FLAGS)) || has("-h", "--help", "-v", "--version");
+  return {
+    role: isTool ? "tool" : has(...HEADLESS_FLAGS) ? "headless" : "terminal",
+    sessionId: asSessionId(flagValue(flags, "-r", "--resume", "--session-id")),
+    flags: flags.filter((flag) => !SESSION_FLAGS.includes(flagName(flag))),
+  };
+}
+
+function identify(dir: string, clients: Client[], table: ProcessTable): Holding[] {
+  const locks = readLocks(dir, Math.min(...clients.map(({ process }) => process.startMs)) - CLOCK_SLACK_MS);
+  const open = parseObject(ifReadable(() => readDocument(path.join(dir, "open-sessions-state.json"))) ?? "") ?? {};
+  const hold = (client: Client, sessionId: string, match: Holding["match"], note: string): Holding => {
+    const { working } = asObject(open[sessionId]);
+    const empty = !fs.existsSync(path.join(stateFolder(dir), sessionId, EVENTS_FILE));
+    return {
+      client,
+      sessionId,
+      match,
+      note,
+      empty,
+      activity: working === true ? "working" : working === false ? "idle" : undefined,
+    };
+  };
+  const locked = clients.flatMap((client) => {
+    // After an update, the program that was started runs the newer one as its child.
+    const pids = [client.process, ...table.children(client.process.pid)].map(({ pid }) => pid);
+    // A lock outlives SIGKILL, and its pid may have been used again.
+    const own = locks.filter(
+      ({ pid, modifiedMs }) => pids.includes(pid) && modifiedMs >= client.process.startMs - CLOCK_SLACK_MS,
+    );
+    return own.map(({ id }, index) => ({ ...hold(client, id, "exact", "lock file"), background: index > 0 }));
+  });
+  const resumed = clients.flatMap((client) => {
+    const { sessionId } = client.launch;
+    const isSettled = locked.some((holding) => holding.client === client || holding.sessionId === sessionId);
+    return sessionId && !isSettled ? hold(client, sessionId, "guess", "id in its arguments") : [];
+  });
+  return [...locked, ...resumed];
+}
+
+/** The newest first. Making a lock changes its folder's time, so older folders are not opened. */
+function readLocks(dir: string, sinceMs: number): { id: string; pid: number; modifiedMs: number }[] {
+  const modifiedMsOf = (file: string) => ifReadable(() => statIfPresent(file))?.mtimeMs ?? 0;
+  const namesIn = (folder: string) => (ifReadable(() => listFolder(folder)) ?? []).map(({ name }) => name);
+  return namesIn(stateFolder(dir))
+    .flatMap((id) => {
+      const folder = path.join(stateFolder(dir), id);
+      return (modifiedMsOf(folder) < sinceMs ? [] : namesIn(folder)).flatMap((name) => {
+        const pid = /^inuse\.(\d+)\.lock$/.exec(name)?.[1];
+        return pid ? { id, pid: Number(pid), modifiedMs: modifiedMsOf(path.join(folder, name)) } : [];
+      });
+    })
+    .sort((a, b) => b.modifiedMs - a.modifiedMs);
+}

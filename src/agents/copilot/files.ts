@@ -1,0 +1,60 @@
+// Where Copilot CLI keeps sessions: <dir>/session-state/<id>/events.jsonl, or <id>.jsonl in older versions.
+
+import path from "node:path";
+import { ifReadable } from "../../base/errors.ts";
+import { asObject, asString, parseObject } from "../../base/json.ts";
+import { listFolder, readDocument, statIfPresent } from "../../os/files.ts";
+import { findInHead } from "../../sessions/rows.ts";
+import type { StoredSession } from "../../sessions/session.ts";
+import type { Store } from "../../sessions/store.ts";
+import { describeFile, orReport } from "../../sessions/transcript-files.ts";
+
+export const EVENTS_FILE = "events.jsonl";
+export const stateFolder = (dir: string) => path.join(dir, "session-state");
+
+export function listEventFiles(dir: string, onProblem: (error: unknown) => void): StoredSession[] {
+  return orReport(onProblem, () => listFolder(stateFolder(dir))).flatMap(({ name }) => {
+    const id = name.replace(/\.jsonl$/, "");
+    const file = path.join(stateFolder(dir), name, id === name ? EVENTS_FILE : "");
+    return orReport(onProblem, () => toSession(id, file, dir));
+  });
+}
+
+export function sessionAt(file: string, assumedDir: string): StoredSession | undefined {
+  const id = findInHead(file, ({ type, data }) =>
+    type === "session.start" ? asString(asObject(data).sessionId) : undefined,
+  );
+  return id ? toSession(id, file, /^(.*)\/session-state\//.exec(file)?.[1] ?? assumedDir) : undefined;
+}
+
+function toSession(id: string, file: string, dir: string): StoredSession | undefined {
+  const described = describeFile(file);
+  if (!described) return undefined;
+  // A rename changes only the workspace file.
+  const modifiedMs = Math.max(described.modifiedMs, statIfPresent(workspaceFile(file))?.mtimeMs ?? 0);
+  return { id, dir, path: file, files: [file], bytes: described.bytes, modifiedMs };
+}
+
+export const findUnread: Store["unread"] = (dir) => {
+  const folder = path.join(dir, "history-session-state");
+  const isUsed = listFolder(folder).some(({ name }) => name.endsWith(".json"));
+  return isUsed ? [{ path: folder, format: "Copilot CLI before 0.0.342" }] : [];
+};
+
+const workspaceFile = (eventsFile: string) => path.join(path.dirname(eventsFile), "workspace.yaml");
+
+/** The file is a flat list of scalars. A YAML library here would be loaded by every command, with or without Copilot. */
+export function readWorkspace(eventsFile: string): (key: string) => string | undefined {
+  const text = ifReadable(() => readDocument(workspaceFile(eventsFile))) ?? "";
+  return (key) => {
+    const lines = new RegExp(`^${key}: +(?:[|>][-+\\d]*(?=\\s))?(.*(?:[\\r\\n]+ .*)*)`, "m").exec(text)?.[1];
+    const value =
+      lines
+        ?.split(/[\r\n]+/)
+        .map((line) => line.trim())
+        .join(" ")
+        .trim() ?? "";
+    if (/^'.*'$/.test(value)) return value.slice(1, -1).replaceAll("''", "'");
+    return asString(/^".*"$/.test(value) ? parseObject(`{"value":${value}}`)?.value : value);
+  };
+}

@@ -1,0 +1,25 @@
+import { readAppended } from "../../sessions/appended.ts";
+import type { Agent } from "../agent.ts";
+import { copilotClients } from "./clients.ts";
+import { findUnread, listEventFiles, sessionAt } from "./files.ts";
+import { createParser } from "./parser.ts";
+
+export const copilot: Agent = {
+  label: "Copilot",
+  homeVariable: "COPILOT_HOME",
+  homeFolder: ".copilot",
+  skillFolders: [".github"],
+  sessionVariable: "COPILOT_AGENT_SESSION_ID",
+  keyVariables: /^COPILOT_.*(?:KEY|TOKEN)$/,
+  resumeCommand: (id) => ["copilot", `--resume=${id}`],
+  store: {
+    list: listEventFiles,
+    sessionAt,
+    findWorker: (parent, id) => ({ ...parent, id, inlineWorker: id }),
+    unread: findUnread,
+    // A rewind rewrites the file, which no bookmark into the deleted turns survives.
+    deletesRewound: true,
+    open: readAppended({ createParser }),
+  },
+  clients: copilotClients,
+};

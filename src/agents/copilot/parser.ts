@@ -1,0 +1,157 @@
+// Copilot's rows are `{ type, data, timestamp }`. Its workers' rows lie among the session's own.
+
+import { fingerprint } from "../../base/hash.ts";
+import { asArray, asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
+import { oneLine } from "../../base/text.ts";
+import type { Parser } from "../../sessions/appended.ts";
+import { IMAGE_PROMPT, isBlank, wrapperOf } from "../../sessions/content.ts";
+import type { EventLog } from "../../sessions/event-log.ts";
+import type { StoredSession, WorkerChange } from "../../sessions/session.ts";
+import { type CallState, endCall, startCall } from "./calls.ts";
+import { readWorkspace } from "./files.ts";
+
+const WORKER_STATUSES = new Map<unknown, WorkerChange["status"]>([
+  ["subagent.started", "running"],
+  ["subagent.completed", "completed"],
+  ["subagent.failed", "failed"],
+]);
+/** Messages in the user's name that nobody typed. */
+const CLIENT_SOURCE = /^(?:skill|agent|system|schedule|hook|autopilot|jit|instruction)/;
+
+interface State extends CallState {
+  cwd?: string;
+  /** The last reply asked for no tool. Copilot's own "turn" is one call to the model. */
+  isAnswered?: boolean;
+  hasUsageRows?: boolean;
+  /** Of a name that only repeats the first prompt. */
+  echo?: number;
+}
+
+export function createParser(log: EventLog, session: StoredSession, saved?: unknown): Parser {
+  return new CopilotParser(log, session, saved as State | undefined);
+}
+
+class CopilotParser implements Parser {
+  readonly #log: EventLog;
+  readonly #session: StoredSession;
+  readonly #state: State;
+  readonly #workspace: (key: string) => string | undefined;
+
+  constructor(log: EventLog, session: StoredSession, saved: State = { openCalls: [] }) {
+    this.#log = log;
+    this.#session = session;
+    this.#state = saved;
+    this.#workspace = readWorkspace(session.path);
+    const name = this.#workspace("name") ?? this.#workspace("summary");
+    if (name && !session.inlineWorker && fingerprint(name) !== saved.echo) log.facts.title = name;
+  }
+
+  state(): State {
+    return this.#state;
+  }
+
+  read(row: JsonObject): void {
+    const log = this.#log;
+    const { type } = row;
+    const data = asObject(row.data);
+    const { inlineWorker } = this.#session;
+    const status = WORKER_STATUSES.get(type);
+    // Older versions tell a worker by the call that started it.
+    const worker = asString(row.agentId) ?? asString(status ? data.toolCallId : data.parentToolCallId);
+    log.setTime(row.timestamp);
+    if (type === "session.start") this.#readStart(data);
+    else if (type === "session.resume") this.#readContext(asObject(data.context));
+    else if (status && worker && worker !== inlineWorker) {
+      const [name, role, model] = [data.agentDisplayName, data.agentName, data.model].map(asString);
+      if (!inlineWorker) log.emit({ kind: "worker", id: worker, status, name, role, model });
+    } else if (worker === inlineWorker) {
+      log.facts.startedMs ??= log.timeMs;
+      this.#readOwn(type, data);
+    }
+  }
+
+  #readOwn(type: unknown, data: JsonObject): void {
+    const log = this.#log;
+    const state = this.#state;
+    if (type === "user.message") this.#readPrompt(data);
+    else if (type === "assistant.message") this.#readReply(data);
+    else if (type === "tool.execution_start") startCall(log, state, data, state.cwd);
+    else if (type === "tool.execution_complete") endCall(log, state, data);
+    else if (type === "session.context_changed") this.#readContext(data);
+    else if (type === "session.compaction_complete" && data.success !== false) log.emit({ kind: "compaction" });
+    else if (type === "session.usage_record") {
+      state.hasUsageRows = true;
+      this.#countUsage(asObject(data.usage));
+    } else if (type === "tool.user_requested") {
+      log.emit({ kind: "prompt", text: `!${asString(asObject(data.arguments).command) ?? ""}` });
+    } else if (type === "skill.invoked" || type === "skill.invoked_ref") {
+      log.emit({
+        kind: "skill",
+        name: String(data.name),
+        path: asString(data.path),
+        text: asString(data.content) ?? "",
+      });
+    } else if (type === "session.task_complete") {
+      if (asString(data.summary)) log.emit({ kind: "reply", text: String(data.summary) });
+      if (log.facts.turnOpen) log.endTurn("complete");
+    } else if (log.facts.turnOpen) {
+      if (type === "assistant.turn_end" && state.isAnswered) log.endTurn("complete");
+      else if (type === "session.error") log.endTurn("error", asString(data.message));
+      else if (type === "abort" || type === "session.shutdown") log.endTurn("aborted");
+    }
+  }
+
+  #readStart(data: JsonObject): void {
+    const { facts } = this.#log;
+    facts.clientVersion = asString(data.copilotVersion);
+    facts.model = asString(data.selectedModel);
+    if (this.#session.inlineWorker) facts.worker = { parentId: asString(data.sessionId) };
+    else facts.startedMs ??= this.#log.timeMs;
+    this.#readContext(data.context ? asObject(data.context) : { cwd: this.#workspace("cwd") });
+  }
+
+  #readContext({ cwd, branch, repository }: JsonObject): void {
+    const { facts } = this.#log;
+    this.#state.cwd = asString(cwd) ?? this.#state.cwd;
+    this.#log.visit(this.#state.cwd);
+    facts.branch = asString(branch) ?? facts.branch;
+    facts.repository ??= asString(repository)?.split("/").at(-1);
+  }
+
+  #readPrompt(data: JsonObject): void {
+    const log = this.#log;
+    const isInjected = CLIENT_SOURCE.test(asString(data.source) ?? "") && !this.#session.inlineWorker;
+    const content = asString(data.content) ?? "";
+    const text = isBlank(content) && asArray(data.attachments).length > 0 ? IMAGE_PROMPT : content;
+    if (isInjected || data.isAutopilotContinuation || isBlank(text)) return;
+    if (this.#state.echo === undefined) this.#dropEcho(text);
+    log.noteWrapper(wrapperOf(text));
+    log.facts.turnOpen = true;
+    this.#state.isAnswered = false;
+    log.emit({ kind: "prompt", text, queued: data.delivery === "steering" });
+  }
+
+  /** Copilot names a session by the start of its first prompt, which may be cut inside a secret. Ours is cut after redaction. */
+  #dropEcho(prompt: string): void {
+    const { facts } = this.#log;
+    const { title } = facts;
+    const isEcho = title && oneLine(prompt).startsWith(oneLine(title).replace(/\s*(?:\.{3}|…)$/, ""));
+    this.#state.echo = isEcho && this.#workspace("user_named") !== "true" ? fingerprint(title) : 0;
+    if (this.#state.echo) facts.title = undefined;
+  }
+
+  #readReply(data: JsonObject): void {
+    const log = this.#log;
+    const text = asString(data.content) ?? "";
+    log.facts.model = asString(data.model) ?? log.facts.model;
+    log.facts.turnOpen = true;
+    this.#state.isAnswered = asArray(data.toolRequests).length === 0;
+    if (!isBlank(text)) log.emit({ kind: "reply", text });
+    if (!this.#state.hasUsageRows) this.#countUsage(data);
+  }
+
+  #countUsage(usage: JsonObject): void {
+    const [output, input, cached] = [usage.outputTokens, usage.inputTokens, usage.cacheReadTokens].map(asNumber);
+    this.#log.countUsage({ output, input, cached, context: input });
+  }
+}

@@ -1,0 +1,85 @@
+// Tool calls and their results, with the questions, answers, skills and workers that travel in them.
+
+import path from "node:path";
+import { asArray, asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
+import { tagText, toToolCall } from "../../sessions/content.ts";
+import { describeAnswers, describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
+import type { EventLog } from "../../sessions/event-log.ts";
+import type { ToolKind, ToolResult } from "../../sessions/session.ts";
+
+const TOOL_KINDS = new Map<unknown, ToolKind>([
+  ["run_shell_command", "shell"],
+  ["replace", "edit"],
+  ["write_file", "edit"],
+  ["glob", "read"],
+  ["grep_search", "read"],
+  ["list_directory", "read"],
+  ["read_file", "read"],
+  ["read_many_files", "read"],
+  ["search_file_content", "read"],
+  ["google_web_search", "web"],
+  ["web_fetch", "web"],
+  ["activate_skill", "skill"],
+  ["delegate_to_agent", "spawn"],
+  ["invoke_agent", "spawn"],
+]);
+/** The arguments that say most about the tools for which the usual ones say nothing. */
+const DETAIL_KEYS = ["absolute_path", "dir_path", "name", "agent_name", "prompt"];
+const REFUSAL = /User denied|User did not allow|denied by policy|requires user confirmation/;
+/** It follows the command's output, which may hold the same words. */
+const EXIT_CODE =
+  /^Exit Code: (\d+)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*(?:\n<\/\w+>)?\s*(?![\s\S])/m;
+
+export const hasEnded = ({ status }: JsonObject) =>
+  status === "success" || status === "error" || status === "cancelled";
+
+export function startCall(log: EventLog, state: TodoState, stored: JsonObject): void {
+  const name = asString(stored.name) ?? "unknown";
+  const input = asObject(stored.args);
+  const toolKind = TOOL_KINDS.get(name) ?? (name.startsWith("mcp_") ? "mcp" : "other");
+  const call = toToolCall({ id: asString(stored.id) ?? "", name, toolKind, cwd: log.facts.cwd }, input);
+  call.detail ||= DETAIL_KEYS.map((key) => asString(input[key])).find(Boolean) ?? "";
+  if (name === "write_todos") Object.assign(call, rewriteTodo(state, input.todos, "description"));
+  const question = name === "ask_user" && describeQuestions(input.questions);
+  if (question) log.emit({ kind: "reply", text: question, form: "question" });
+  log.emit(call);
+}
+
+export function endCall(log: EventLog, stored: JsonObject): void {
+  const { response } = asObject(asObject(asArray(stored.result)[0]).functionResponse);
+  const text = asString(asObject(response).output) ?? asString(asObject(response).error) ?? "";
+  const result = judge(stored, text);
+  log.emit({ kind: "tool-result", id: asString(stored.id) ?? "", ...result });
+  const input = asObject(stored.args);
+  const worker = asString(stored.agentId);
+  if (worker) {
+    const status = result.outcome === "ok" ? "completed" : "failed";
+    log.emit({ kind: "worker", id: worker, status, role: asString(input.agent_name) });
+  }
+  if (result.outcome !== "ok") return;
+  if (stored.name === "ask_user") readAnswers(log, asArray(input.questions), text);
+  else if (stored.name === "activate_skill") {
+    const folder = /loaded from `(.+)`/.exec(asString(stored.resultDisplay) ?? "")?.[1];
+    const body = tagText(text, "instructions")?.trim() ?? "";
+    log.emit({ kind: "skill", name: String(input.name), path: folder && path.join(folder, "SKILL.md"), text: body });
+  }
+}
+
+/** A command that failed is stored as a success. */
+function judge({ name, status }: JsonObject, text: string): Pick<ToolResult, "outcome" | "exitCode"> {
+  if (status !== "success") {
+    return { outcome: REFUSAL.test(text.slice(0, 300)) ? "denied" : status === "error" ? "failed" : "interrupted" };
+  }
+  if (TOOL_KINDS.get(name) !== "shell") return { outcome: "ok" };
+  if (/^(?:<\w+>\n)?Command was (?:automatically )?cancelled/.test(text)) return { outcome: "interrupted" };
+  const exitCode = Number(EXIT_CODE.exec(text.slice(-1000))?.[1] ?? 0);
+  return { outcome: exitCode === 0 ? "ok" : "failed", exitCode };
+}
+
+function readAnswers(log: EventLog, questions: readonly unknown[], output: string): void {
+  const answers = asObject(parseObject(output)?.answers);
+  const text = describeAnswers(
+    questions.map((asked, index) => [asString(asObject(asked).question) ?? "", asString(answers[index]) ?? ""]),
+  );
+  if (text) log.emit({ kind: "prompt", text, queued: true, isAnswer: true });
+}

@@ -1,0 +1,154 @@
+// No open file, pid file or variable names a Gemini client's session, so every link is a guess. It rests on the
+// session file that a client makes as it starts, and on the project's log of what was typed into each client.
+
+import path from "node:path";
+import { ifReadable } from "../../base/errors.ts";
+import { groupBy } from "../../base/group.ts";
+import { asArray, asObject, asString } from "../../base/json.ts";
+import { readDocument } from "../../os/files.ts";
+import type { Program } from "../../os/processes/program.ts";
+import { readRows } from "../../sessions/rows.ts";
+import { asSessionId, flagName, flagValue, type Grammar, parseArguments, taking, words } from "../arguments.ts";
+import type { Activity, Client, ClientKind, Holding, Launch } from "../client.ts";
+import { type Chat, chatAt, chatFiles, isDocument, projectFolders, rootOfProject } from "./files.ts";
+
+const GRAMMAR: Grammar = {
+  oneValue: words(`--approval-mode --delete-session -i --prompt-interactive -m --model -o --output-format -p --prompt
+    -r --resume --session-file --session-id -w --worktree`),
+  manyValues: words(`--admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories
+    --policy`),
+  subcommands: new Map(
+    taking(
+      "add config disable enable install link list logs migrate new remove setup start status stop uninstall update validate",
+      "extension extensions gemma hook hooks mcp models skill skills",
+    ),
+  ),
+};
+const TOOL_FLAGS = words("-h --help -v --version -l --list-extensions --list-models --list-sessions --delete-session");
+const HEADLESS_FLAGS = words("-p --prompt -o --output-format --acp --experimental-acp");
+const SESSION_FLAGS = words("-r --resume --session-file --session-id -i --prompt-interactive -w --worktree");
+const ACTIVITIES = new Map<string, Activity>([
+  ["◇", "idle"],
+  ["✋", "waiting"],
+  ["✦", "working"],
+  ["⏲", "working"],
+]);
+/** `ps` gives start times in whole seconds. */
+const CLOCK_SLACK_MS = 1000;
+
+type Finding = { chat: Chat; note: string };
+
+export const geminiClients: ClientKind = {
+  recognise,
+  registered: () => [],
+  identify: (dir, clients) =>
+    [...groupBy(clients, ({ cwd }) => cwd ?? "")].flatMap(([cwd, sharing]) => identifyIn(dir, cwd, sharing)),
+  newestSession: (dir, cwd) =>
+    chatsIn(dir, projectOf(dir, cwd))
+      .sort((a, b) => b.startedMs - a.startedMs)
+      .find(hasConversation)?.id,
+  freshCommand: ["gemini"],
+  fallbackCommand: ["gemini", "--resume", "latest"],
+  fallbackNote: "no matching session for cwd",
+  promptArguments: (prompt) => ["--prompt-interactive", prompt],
+  dialog: /do you trust|how would you like to authenticate|use enter to select|enter gemini api key/i,
+  ownVariables: /^GEMINI_CLI(?:_NO_RELAUNCH)?$/,
+};
+
+function recognise(program: Program): Launch | undefined {
+  const isGemini =
+    program.name === "gemini" ||
+    /\/@google\/gemini-cli\/(?:bundle\/gemini|dist\/index)\.js$/.test(program.script?.path ?? "");
+  if (!isGemini) return undefined;
+  const { flags, subcommand } = parseArguments(program, GRAMMAR);
+  const has = (names: string[]) => flagValue(flags, ...names) !== undefined;
+  return {
+    role: subcommand || has(TOOL_FLAGS) ? "tool" : has(HEADLESS_FLAGS) ? "headless" : "terminal",
+    sessionId: asSessionId(flagValue(flags, "-r", "--resume", "--session-id")),
+    flags: flags.filter((flag) => !SESSION_FLAGS.includes(flagName(flag))),
+  };
+}
+
+/** `clients` share a directory, and the youngest is first. */
+function identifyIn(dir: string, cwd: string, clients: Client[]): Holding[] {
+  const project = projectOf(dir, cwd);
+  const chats = chatsIn(dir, project);
+  const found = new Map<Client, Finding>();
+  const taken = new Set<string>();
+  const free = () => chats.filter(({ id }) => !taken.has(id));
+  const firstAfter = (ms: number) =>
+    free()
+      .filter(({ startedMs }) => startedMs >= ms)
+      .sort((a, b) => a.startedMs - b.startedMs)[0];
+  const lastWrittenAfter = (ms: number) => free().find((chat) => chat.modifiedMs >= ms && hasConversation(chat));
+  const match = (note: string, find: (client: Client) => Chat | undefined) => {
+    for (const client of clients) {
+      const chat = find(client);
+      if (!chat) continue;
+      found.set(client, { chat, note });
+      taken.add(chat.id);
+    }
+  };
+  const ifUnmatched = (find: (client: Client) => Chat | undefined) => (client: Client) =>
+    found.has(client) ? undefined : find(client);
+
+  match("id in its arguments", ({ launch }) => free().find(({ id }) => id === launch.sessionId));
+  match(
+    "began when the client did",
+    ifUnmatched((client) => (isResuming(client) ? undefined : firstAfter(client.process.startMs))),
+  );
+  match(
+    "last written since the client began",
+    ifUnmatched(({ process }) => lastWrittenAfter(process.startMs - CLOCK_SLACK_MS)),
+  );
+  const switches = project ? readSwitches(project) : [];
+  match("followed a /clear or /resume", (client) => {
+    const last = switches.findLast(
+      ({ id, timeMs }) => id === found.get(client)?.chat.id && timeMs >= client.process.startMs,
+    );
+    return last && (last.isNew ? firstAfter(last.timeMs) : lastWrittenAfter(last.timeMs));
+  });
+  return [...found].map(([client, { chat, note }]) => {
+    const activity = ACTIVITIES.get(client.pane?.title?.charAt(0) ?? "");
+    return { client, sessionId: chat.id, match: "guess", note, activity, empty: !hasConversation(chat) };
+  });
+}
+
+const isResuming = ({ process }: Client) => process.argv.some((word) => /^(?:-r$|--resume(?:=|$))/.test(word));
+
+function projectOf(dir: string, cwd: string): string | undefined {
+  return ifReadable(() => projectFolders(dir))?.find((project) => rootOfProject(project) === cwd);
+}
+
+/** The last written first. */
+function chatsIn(dir: string, project: string | undefined): Chat[] {
+  const files = (project && ifReadable(() => chatFiles(project))) || [];
+  return files.flatMap((file) => ifReadable(() => chatAt(file, dir)) ?? []).sort((a, b) => b.modifiedMs - a.modifiedMs);
+}
+
+/** Gemini makes a log before the first prompt, and will not resume it until there is one. */
+function hasConversation(chat: Chat): boolean {
+  const isSaid = ({ type, content }: Record<string, unknown>) =>
+    type === "user" && !JSON.stringify(content ?? "").includes("<session_context>");
+  const search = () => {
+    for (const row of readRows(chat.path)) if (isSaid(row)) return true;
+    return false;
+  };
+  return isDocument(chat) || ifReadable(search) !== false;
+}
+
+/** The log files all that is typed into a client under the session that it began with, also after a /clear. */
+function readSwitches(project: string): { id: unknown; timeMs: number; isNew: boolean }[] {
+  let entries: unknown;
+  try {
+    entries = JSON.parse(readDocument(path.join(project, "logs.json")) ?? "[]");
+  } catch {
+    // It is rewritten in place at each prompt.
+  }
+  return asArray(entries)
+    .map(asObject)
+    .flatMap(({ sessionId, timestamp, message }) => {
+      const command = /^\/(?:(clear|new)\b|resume\s*$)/.exec(asString(message) ?? "");
+      return command ? { id: sessionId, timeMs: Date.parse(String(timestamp)), isNew: command[1] !== undefined } : [];
+    });
+}

@@ -1,0 +1,95 @@
+// Where Gemini CLI keeps sessions: <dir>/tmp/<project>/chats/session-<minute>-<start of id>.jsonl. Older versions wrote
+// one .json document instead, and named the project's folder by a hash of its directory.
+
+import fs from "node:fs";
+import path from "node:path";
+import { ifReadable } from "../../base/errors.ts";
+import { groupBy } from "../../base/group.ts";
+import { shortHash } from "../../base/hash.ts";
+import { asObject, parseObject } from "../../base/json.ts";
+import { listFolder, readDocument } from "../../os/files.ts";
+import type { StoredSession } from "../../sessions/session.ts";
+import { describeFile, orReport } from "../../sessions/transcript-files.ts";
+
+const CHAT_NAME = /^session-.*\.jsonl?$/;
+const HEADER_BYTES = 1024;
+
+export interface Chat extends StoredSession {
+  startedMs: number;
+}
+
+export const isDocument = ({ path: file }: StoredSession) => file.endsWith(".json");
+export const hashOfProject = (directory: string) => shortHash(directory, 64);
+
+export function listChats(dir: string, onProblem: (error: unknown) => void): Chat[] {
+  const chats = orReport(onProblem, () => projectFolders(dir))
+    .flatMap((project) => orReport(onProblem, () => chatFiles(project)))
+    .flatMap((file) => orReport(onProblem, () => chatAt(file, dir)));
+  // An upgrade copies a document to the project's new folder, and resuming it there starts a log with all its messages.
+  const byName = groupBy(chats, (chat) => `${chat.id} ${path.basename(chat.path).replace(/l$/, "")}`);
+  return [...byName.values()].flatMap((copies) => {
+    const logs = copies.filter((chat) => !isDocument(chat));
+    const isInOldFolder = (chat: Chat) => Number(/^[0-9a-f]{64}$/.test(path.basename(projectFolderOf(chat))));
+    const documents = copies.filter(isDocument).sort((a, b) => isInOldFolder(a) - isInOldFolder(b));
+    const current = logs.length > 0 ? logs : documents.slice(0, 1);
+    // An older client that is still installed goes on writing to the old folder.
+    const known = new Set(documents.filter((chat) => !isInOldFolder(chat)).map(({ bytes }) => bytes));
+    return [...current, ...documents.filter((chat) => !current.includes(chat) && !known.has(chat.bytes))];
+  });
+}
+
+export function projectFolders(dir: string): string[] {
+  return listFolder(path.join(dir, "tmp")).map(({ name }) => path.join(dir, "tmp", name));
+}
+
+export function chatFiles(project: string): string[] {
+  const folder = path.join(project, "chats");
+  return listFolder(folder).flatMap(({ name }) => (CHAT_NAME.test(name) ? path.join(folder, name) : []));
+}
+
+/** The name has only the start of the id. Both formats begin with the whole of it. */
+export function chatAt(file: string, assumedDir: string): Chat | undefined {
+  const described = describeFile(file);
+  const header = described ? readHeader(file) : "";
+  const field = (name: string) => new RegExp(`"${name}":\\s*"([^"\\\\]+)"`).exec(header)?.[1];
+  // The turns after a damaged header are still worth a note.
+  const isDamaged = /\/chats\/session-[^/]*\.jsonl$/.test(file) && /[\n\r]/.test(header);
+  const id = (field("projectHash") && field("sessionId")) || (isDamaged && described?.stem);
+  if (!described || !id) return undefined;
+  const { bytes, modifiedMs } = described;
+  const dir = /^(.*)\/tmp\/[^/]+\/chats\//.exec(file)?.[1] ?? assumedDir;
+  return { id, dir, path: file, files: [file], bytes, modifiedMs, startedMs: Date.parse(field("startTime") ?? "") };
+}
+
+function readHeader(file: string): string {
+  const buffer = Buffer.alloc(HEADER_BYTES);
+  const descriptor = fs.openSync(file, "r");
+  try {
+    return buffer.toString("utf8", 0, fs.readSync(descriptor, buffer));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** Every worker lies in a folder named for the session that started it. */
+export function findWorkerChat(parent: StoredSession, id: string): Chat | undefined {
+  const name = path.join(path.basename(parent.id), `${path.basename(id)}.jsonl`);
+  return chatAt(path.join(projectFolderOf(parent), "chats", name), parent.dir);
+}
+
+export function projectFolderOf({ path: file }: StoredSession): string {
+  return file.replace(/\/chats\/(?:[^/]+\/)?[^/]+$/, "");
+}
+
+export function rootOfProject(project: string): string | undefined {
+  return ifReadable(() => readDocument(path.join(project, ".project_root")))?.trim() || undefined;
+}
+
+/** A transcript has only the hash of its directory. */
+export function directoryOf(session: StoredSession, projectHash: unknown): string | undefined {
+  const known = () => parseObject(ifReadable(() => readDocument(path.join(session.dir, "projects.json"))) ?? "");
+  return (
+    rootOfProject(projectFolderOf(session)) ??
+    Object.keys(asObject(known()?.projects)).find((directory) => hashOfProject(directory) === projectHash)
+  );
+}

@@ -1,0 +1,52 @@
+import path from "node:path";
+import { Failure } from "../../base/errors.ts";
+import { asObject, asString, parseObject } from "../../base/json.ts";
+import { readDocument } from "../../os/files.ts";
+import { readAppended } from "../../sessions/appended.ts";
+import { readWhole } from "../../sessions/store.ts";
+import type { Agent } from "../agent.ts";
+import { geminiClients } from "./clients.ts";
+import { chatAt, findWorkerChat, isDocument, listChats } from "./files.ts";
+import { createParser, GeminiParser, titleIn } from "./parser.ts";
+
+const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
+const DAYS_PER_UNIT: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 };
+
+const openLog = readAppended({ createParser, titleIn });
+const openDocument = readWhole((session, log) => {
+  const document = parseObject(readDocument(session.path, MAX_DOCUMENT_BYTES) ?? "");
+  if (!document) throw new Failure(`${session.path} is not whole JSON. Gemini may be writing it.`);
+  const parser = new GeminiParser(log, session);
+  parser.read(document);
+  parser.caughtUp();
+});
+
+export const gemini: Agent = {
+  label: "Gemini",
+  homeVariable: "GEMINI_CLI_HOME",
+  homeFolder: ".gemini",
+  homeSubfolder: ".gemini",
+  skillFolders: [".gemini"],
+  keyVariables: /^(?:GEMINI|GOOGLE)_API_KEY$/,
+  resumeCommand: (id) => ["gemini", "--resume", id],
+  retention(dir) {
+    const file = path.join(dir, "settings.json");
+    // The file may have comments.
+    const settings = parseObject(
+      (readDocument(file) ?? "").replace(/("(?:[^"\\]|\\.)*")|\/\/[^\n]*|\/\*.*?\*\//gs, "$1"),
+    );
+    const { enabled, maxAge } = asObject(asObject(settings?.general).sessionRetention);
+    const [, count = 30, unit = "d"] = /^(\d+)([hdwm])$/.exec(asString(maxAge) ?? "") ?? [];
+    const days = Math.floor(Number(count) * (DAYS_PER_UNIT[unit] ?? 1));
+    return enabled === false ? undefined : { days, setting: "general.sessionRetention.maxAge", file };
+  },
+  store: {
+    list: listChats,
+    sessionAt: chatAt,
+    findWorker: findWorkerChat,
+    // True of the older documents. A log says so in a row.
+    deletesRewound: true,
+    open: (session, bookmark, options) => (isDocument(session) ? openDocument : openLog)(session, bookmark, options),
+  },
+  clients: geminiClients,
+};
