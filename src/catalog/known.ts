@@ -1,4 +1,4 @@
-// Every session that has a transcript or a note, so also those that were deleted and those of other machines.
+// Every session that has a transcript, an archived copy or a note, so also deleted ones and those of other machines.
 import path from "node:path";
 import { describeError, Failure, isExpected, UsageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";

@@ -32,6 +32,8 @@ export interface LiveSession {
    * runs on to its end, and the session then stays loaded for a while.
    */
   abandoned: boolean;
+  /** Held by a daemon or a background process, which hands the session to a new client instead of running beside it. */
+  isShared: boolean;
 }
 
 /** The process that holds each live session, by session id. */
@@ -99,6 +101,7 @@ async function surveySessions(sources: readonly Source[]): Promise<LiveSession[]
       headless: launch.role === "headless",
       background,
       abandoned: launch.role === "daemon" && !mayBeShown,
+      isShared: launch.role === "daemon" || launch.role === "background",
     };
   });
 }

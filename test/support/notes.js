@@ -64,5 +64,5 @@ export function createSaver(home, { settings, options } = {}) {
   const defaults = { headless: true, folder: "{agent}-sessions/{year}", fileName: "{date} {title}", brief: "digest" };
   const save = (flags) => runSessionSave(context, { ...defaults, ...options }, flags);
   const forget = () => fs.rmSync(home.at(".llm/agentcron"), { recursive: true, force: true });
-  return { save, forget, warnings, notes: () => readNotes(home), note: () => readNotes(home)[0] };
+  return { context, save, forget, warnings, notes: () => readNotes(home), note: () => readNotes(home)[0] };
 }

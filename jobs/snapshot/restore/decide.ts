@@ -46,7 +46,7 @@ export function createSteps({ rows, captured }: Snapshot, home: string): Step[] 
 }
 
 /** The conversation may have moved to a new id since the snapshot, or before it without an older release noticing. */
-function followSession(row: Row, home: string): Pick<Step, "sessionId" | "command"> {
+export function followSession(row: Row, home: string): Pick<Step, "sessionId" | "command"> {
   const command = parseCommand(row.command ?? "");
   const savedId = row.session_id;
   if (!savedId || !isAgentRow(row) || !command.argv.some((word) => word.includes(savedId)))

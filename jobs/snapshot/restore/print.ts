@@ -91,7 +91,8 @@ function describeResult(step: Step, dryRun: boolean): string {
   return `${status === "failed" ? "FAILED: " : dryRun ? "start " : ""}${explain(step, dryRun)}${doubt}`;
 }
 
-function explain({ reason, status, continuation }: Step, dryRun: boolean): string {
+function explain({ reason: outcome, fromArchive, status, continuation }: Step, dryRun: boolean): string {
+  const reason = fromArchive ? `${outcome}, from the archive` : outcome;
   if (!continuation || status === "failed") return reason;
   if (continuation !== "told") return `${reason}; ${NOT_TOLD[continuation]}`;
   return `${reason}; ${dryRun ? "tell it" : "told"} to go on`;

@@ -17,6 +17,7 @@ import { type Choices, createSteps, decide } from "./decide.ts";
 import { unwantedVariables } from "./environment.ts";
 import { deferTyping, findOwnPane } from "./own-pane.ts";
 import { type Addition, placeSteps } from "./place.ts";
+import { putSessionsBack } from "./put-back.ts";
 import { type Typing, typeLines } from "./send-lines.ts";
 import { typeCommand } from "./shell-line.ts";
 import { fail, isUnderWay, markAsUnstarted, type Step, startedMark } from "./step.ts";
@@ -39,6 +40,8 @@ export async function restoreSnapshot(context: WorkContext, snapshot: Snapshot, 
   for (const problem of problems.values()) log.warn(problem);
   const scene = await readScene(servers, settings);
   decide(steps, { servers, scene, settings }, choices);
+  // The session that a conversation moved to may have a client already.
+  if (putSessionsBack(steps, context)) decide(steps, { servers, scene, settings }, choices);
   if (choices.continue) decideContinuations(steps);
 
   const { home } = settings;

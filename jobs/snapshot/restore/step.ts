@@ -18,6 +18,8 @@ export interface Step {
   sessionId?: string;
   /** What is typed: the row's command, for that session. */
   command: Command;
+  /** Its client had deleted the session, and it is put back from the archive. */
+  fromArchive?: boolean;
   /** A daemon or background process still holds its session, so its turn was not cut off. */
   outlivedPane?: boolean;
   /** With --continue, for an agent that was working: `told` to go on, or why it is not. */

@@ -1,0 +1,77 @@
+import fs from "node:fs";
+import { expect, it } from "vitest";
+import { makeHome, until } from "../../support/home.js";
+import { describeNeeding } from "../../support/needs.js";
+import { makeTmuxHome, sessionId } from "../../support/tmux.js";
+import { ClaudeTranscript, CodexTranscript } from "../../support/transcripts.js";
+import { createArchiver } from "./archiver.js";
+
+it("puts a session back and builds its command from the transcript, whatever its note says", async () => {
+  const home = makeHome();
+  const archiver = createArchiver(home);
+  const cwd = home.at("it's here");
+  fs.mkdirSync(cwd);
+  const old = new ClaudeTranscript(home, { cwd }).prompt("Start").reply("Yes");
+  await archiver.save();
+  const note = archiver.note();
+  note.edit((text) => text.replace(/^resume: .*/m, "resume: touch wrong").replace(/^cwd: .*/m, "cwd: /"));
+  const moved = new ClaudeTranscript(home, { cwd }).prompt("Go on").reply("Yes");
+  old.raw({ type: "continued-in", continuedInSessionId: moved.id });
+  await archiver.run();
+  fs.rmSync(home.at(".claude"), { recursive: true });
+
+  expect((await home.run(["resume", note.file, "--dry-run"])).stderr).toContain("would come back");
+  expect(fs.existsSync(home.at(".claude"))).toBe(false);
+  expect(await home.run(["resume", note.file, "--print"])).toMatchObject({
+    stdout: `cd '${home.dir}/it'\\''s here' && claude --resume ${moved.id}`,
+    stderr: `Claude had deleted this session; it is back from the archive.\nThis conversation went on as ${moved.id}.`,
+  });
+
+  fs.rmSync(old.file);
+  fs.writeFileSync(`${archiver.folderOf(old)}/session.json`, "{");
+  expect(await home.run(["resume", note.file])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("session.json is damaged"),
+  });
+  fs.rmSync(archiver.dir, { recursive: true });
+  expect((await home.run(["resume", note.file])).stderr).toContain("no transcript or archived copy");
+});
+
+it("says how to go on if the directory is gone, in the folder that the session lies in", async () => {
+  const home = makeHome();
+  const { id } = new CodexTranscript(home, { cwd: "/gone" }).prompt("Start").reply("Yes");
+  fs.renameSync(home.at(".codex"), home.at("work"));
+  home.configure({ sources: [{ agent: "codex", dir: "~/work" }] });
+  const { exitCode, stderr } = await home.run(["resume", id]);
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining("directory /gone is gone")]);
+  expect(stderr).toContain(`\n  CODEX_HOME=${home.at("work")} codex resume ${id} -C .`);
+});
+
+describeNeeding(["tmux"], "resume in tmux", () => {
+  it("goes to a live session's pane or the longest wait, and starts a client only when none is left", async () => {
+    const home = makeTmuxHome();
+    const own = await home.window(".");
+    const first = await (await home.window()).startAgent("claude", 1);
+    const second = await (await first.split("app")).startAgent("claude", 2);
+    home.takeStarts();
+    const isShown = (pane) =>
+      until(async () => (await home.tmux("display", "-p", "-t", "main:", "#{pane_id}")) === pane.id);
+    await own.run(`agentcron resume ${sessionId(1)}`);
+    await isShown(first);
+
+    expect((await home.run(["resume", "--waiting"])).stderr).toBe("agentcron: No agent is waiting for you.");
+    for (const name of fs.readdirSync(home.at(".claude/sessions"))) {
+      const pidFile = JSON.parse(home.read(`.claude/sessions/${name}`));
+      const statusUpdatedAt = Date.now() - (pidFile.sessionId === sessionId(2) ? 60_000 : 0);
+      home.write(`.claude/sessions/${name}`, JSON.stringify({ ...pidFile, status: "waiting", statusUpdatedAt }));
+    }
+    await own.run("agentcron resume --waiting");
+    await isShown(second);
+    expect(home.takeStarts()).toEqual([]);
+
+    await first.stopAgent();
+    await own.run(`agentcron resume ${sessionId(1)}`);
+    await own.waitFor("claude is ready");
+    expect(home.takeStarts()).toEqual([[home.at("app"), `claude --resume ${sessionId(1)}`]]);
+  });
+});
