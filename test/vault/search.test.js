@@ -104,7 +104,7 @@ describe("ranking", () => {
 
 describe("a snippet", () => {
   it("shows the words together, as they read", () => {
-    const reply = `A zip.\n\n- ${"pad ".repeat(30)}the **zip** of \\_\\_init\\_\\_ has an error ${"pad ".repeat(30)}`;
+    const reply = `A zip.\nAn error.\n\n- ${"pad ".repeat(30)}the **zip** of \\_\\_init\\_\\_ has an error ${"pad ".repeat(30)}`;
     expect(snippetOf(note({ title: "zip error", reply }), ["zip", "error"])).toBe(
       "…pad pad the zip of __init__ has an error pad pad pad pad…",
     );

@@ -69,6 +69,11 @@ function renderReport(entries: Entry[], period: Period): string {
   }
   if (entries.some(reachesOutside))
     blocks.push("† Also active outside this period. Its outcome and numbers are for the whole session.");
+  const uncounted = entries.filter(({ numbers }) => numbers.minutes === undefined).length;
+  if (uncounted > 0)
+    blocks.push(
+      `The totals lack the minutes, commits and input of ${plural(uncounted, "older note")} with no transcript.`,
+    );
   return blocks.join("\n\n");
 }
 

@@ -26,7 +26,9 @@ export function findSnippet(texts: Iterable<NoteText>, terms: readonly RegExp[],
       return hits;
     });
     for (const hit of hitsByTerm.flat()) {
-      const near = hitsByTerm.filter((hits) => hits.some(({ start }) => Math.abs(start - hit.start) <= NEAR_BYTES));
+      const isNear = ({ start }: Hit) =>
+        Math.abs(start - hit.start) <= NEAR_BYTES && !text.bytes.substring(start, hit.start).includes("\n");
+      const near = hitsByTerm.filter((hits) => hits.some(isNear));
       // The title is shown already.
       const worth = hit.isProperty ? 0 : near.length * RANK.title + (hit.isMidWord ? 0 : hit.rank);
       if (worth > best.worth) best = { worth, passage: linesAround(text.bytes, hit) };

@@ -261,6 +261,13 @@ describe("report", () => {
     expect(await home.json("report", "--until", "2026-03-01")).toMatchObject(expected);
   });
 
+  it("says when a note has no numbers to add", async () => {
+    const home = await makeHistory();
+    home.noteOf(GONE).edit((text) => text.replace(/^(?:minutes|commits|\w+_tokens):.*\n/gm, ""));
+    const { stdout } = await home.run(["report", "--since", "2026-03-01", "--project", "site"]);
+    expect(stdout).toMatch(/ 10 out\.\n.*The totals lack the minutes, commits and input of 1 older note/s);
+  });
+
   it("is of today by default, and leaves out what is excluded", async () => {
     const home = await makeHistory();
     const start = new Date().toISOString();
