@@ -8,6 +8,8 @@ export interface CommonJobOptions {
   timezone?: string;
   /** Events that run the job. */
   on?: ("shutdown" | "login")[];
+  /** Names of other jobs. This one runs whenever one of them has ended `ok`, except at shutdown. */
+  after?: string[];
   /** The bound on each attempt. Default: `10m`. */
   timeout?: string;
   /** Further attempts after a failure. Default: 0. */

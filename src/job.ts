@@ -25,7 +25,7 @@ export interface Settings {
 }
 
 export type JobEvent = "shutdown" | "login";
-export type Trigger = "schedule" | "manual" | JobEvent;
+export type Trigger = "schedule" | "manual" | "after" | JobEvent;
 
 export interface JobLog {
   debug(message: string): void;
@@ -122,6 +122,6 @@ export interface CommandHost {
 export interface CommandContext extends WorkContext {
   /** The options of the first configured job of this type, else the type's defaults. */
   optionsOf<Options>(type: JobType<Options>): Options;
-  /** Whether a job of this type is scheduled, and a timer or daemon has ticked lately. */
+  /** Whether a job of this type is scheduled and not paused, and a timer or daemon has ticked lately. */
   isScheduled(type: string): boolean;
 }

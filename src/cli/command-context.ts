@@ -4,6 +4,7 @@ import type { CommandContext, JobType, Settings, WorkContext } from "../job.ts";
 import { redactorOf } from "../redact/redactor.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
 import { openJobLog } from "../runner/job-log.ts";
+import { isPaused } from "../runner/pause.ts";
 import { interruptionSignal } from "./interruption.ts";
 import { prepareOrWarn } from "./runs.ts";
 import { showProgress, warn } from "./terminal.ts";
@@ -18,7 +19,8 @@ export async function openCommandContext(
     optionsOf: <Options>({ type }: JobType<Options>) =>
       (jobs.find((job) => job.type === type)?.options ?? defaults.get(type)) as Options,
     isScheduled: (type) =>
-      jobs.some((job) => job.type === type && job.schedule) && readHeartbeat(settings).state === "ticking",
+      jobs.some((job) => job.type === type && job.schedule && !isPaused({ app, settings, warn }, job)) &&
+      readHeartbeat(settings).state === "ticking",
   };
 }
 

@@ -17,6 +17,17 @@ export function addRunnerCommands(program: Command, host: RunnerHost): void {
   running("run <job...>", "run jobs now, without moving their schedule").action(async (names, flags) =>
     (await import("./run.ts")).run(host, names, flags),
   );
+  program
+    .command("pause [job...]")
+    .description("stop these jobs, or all but snapshots, from running by schedule or after another")
+    .option("--for <duration>", "end the pause by itself, such as 2h")
+    .option("--dry-run", "say what would be paused")
+    .action(async (names, flags) => (await import("./pause.ts")).pause(host, names, flags));
+  program
+    .command("unpause [job...]")
+    .description("end the pause of these jobs, or of all")
+    .option("--dry-run", "say what would be unpaused")
+    .action(async (names, flags) => (await import("./pause.ts")).unpause(host, names, flags));
   reporting("history [job]", "list past runs, oldest first")
     .option("--limit <count>", "how many of the newest to show", countParser("--limit"), 50)
     .action(async (name, flags) => (await import("./history.ts")).history(host, name, flags));

@@ -4,11 +4,12 @@ import { formatTable } from "../base/table.ts";
 import { oneLine, plural, stripControls } from "../base/text.ts";
 import type { Check } from "../job.ts";
 import { redactorOf } from "../redact/redactor.ts";
+import { describePauses } from "../runner/pause.ts";
 import { checkJobs } from "../service/check-jobs.ts";
 import { checkServices } from "../service/check-services.ts";
-import { fail, ok } from "../service/manager.ts";
+import { caution, fail, ok } from "../service/manager.ts";
 import type { RunnerHost } from "./host.ts";
-import { paint, printJson, printStyled } from "./terminal.ts";
+import { paint, printJson, printStyled, warn } from "./terminal.ts";
 import { loadUnattended, type UnattendedConfig } from "./unattended-config.ts";
 
 export async function doctor(host: RunnerHost, { json = false }): Promise<void> {
@@ -18,6 +19,9 @@ export async function doctor(host: RunnerHost, { json = false }): Promise<void> 
   const checks = [
     checkConfig({ config, error }),
     ...(await checkServices(config.settings, { canProbe: !error })),
+    ...describePauses({ app: host.app, settings: config.settings, warn }, config.jobs).map((message) =>
+      caution("pause", message, "Run `agentcron unpause` when they should run again."),
+    ),
     ...(await checkJobs(config, host.app)),
   ].map((found) => ({ ...found, message: redact(found.message) }));
   if (json) printJson(checks);

@@ -22,7 +22,7 @@ export function hook(host: RunnerHost, event: JobEvent, flags: RunFlags): Promis
 async function hookLogin(host: RunnerHost, flags: RunFlags): Promise<void> {
   const loaded = await loadUnattended(host, flags);
   const { settings } = loaded.config;
-  const runner = createRunner(host.app, settings, { ...flags, signal: interruptionSignal() });
+  const runner = createRunner(host.app, loaded.config, { ...flags, signal: interruptionSignal() });
   // A broken config does not use up the boot's login, so it can still fire after the repair.
   const isFirst = flags.dryRun || loaded.error ? !hasLoginFired(settings) : await markLoginFired(settings);
   if (!isFirst) warn("login has already fired since this boot. To run a job now, use `agentcron run`.");
@@ -48,7 +48,7 @@ async function hookShutdown(host: RunnerHost, flags: RunFlags): Promise<void> {
     process.exit(loaded.error?.exitCode ?? EXIT.failed);
   });
 
-  const runner = createRunner(host.app, settings, { ...flags, signal: controller.signal });
+  const runner = createRunner(host.app, loaded.config, { ...flags, signal: controller.signal });
   await fire("shutdown", loaded, { runner: { ...runner, graceMs: windUpMs / 4 }, flags });
 }
 

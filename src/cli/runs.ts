@@ -4,9 +4,8 @@ import { formatDuration } from "../base/duration.ts";
 import { describeError, EXIT, UsageError } from "../base/errors.ts";
 import { formatTable } from "../base/table.ts";
 import { oneLine } from "../base/text.ts";
-import type { App, Job } from "../config/config.ts";
+import type { App, Config, Job } from "../config/config.ts";
 import { suggest } from "../config/suggest.ts";
-import type { Settings } from "../job.ts";
 import { prepareLlmDir } from "../os/llm-dir.ts";
 import { isGood, type RunRecord, type RunStatus } from "../runner/job-state.ts";
 import { GRACE_MS, type Runner } from "../runner/runner.ts";
@@ -28,11 +27,11 @@ export const STATUS_STYLES: Record<RunStatus, Style> = {
 
 export function createRunner(
   app: App,
-  settings: Settings,
+  { settings, jobs }: Config,
   { dryRun = false, signal }: RunFlags & { signal: AbortSignal },
 ): Runner {
   if (!dryRun) prepareOrWarn(settings.llmDir);
-  return { app, settings, dryRun, signal, graceMs: GRACE_MS, progress: showProgress, warn };
+  return { app, settings, jobs, dryRun, signal, graceMs: GRACE_MS, progress: showProgress, warn };
 }
 
 export function prepareOrWarn(llmDir: string): void {

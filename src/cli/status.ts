@@ -51,7 +51,7 @@ function describeTimer({ state, lastTickAt }: Status["timer"]): string {
   return paint("red", `has gone quiet: the last tick was ${ago(Date.parse(lastTickAt))}. Run \`agentcron doctor\`.`);
 }
 
-function jobCells({ job, description, running, lastRun, nextRunAt, recent }: JobStatus): string[] {
+function jobCells({ job, description, running, lastRun, nextRunAt, paused, recent }: JobStatus): string[] {
   const last = lastRun
     ? `${paint(STATUS_STYLES[lastRun.status], lastRun.status)} ${ago(Date.parse(lastRun.startedAt))}`
     : "-";
@@ -59,7 +59,7 @@ function jobCells({ job, description, running, lastRun, nextRunAt, recent }: Job
     job,
     description,
     running ? `running for ${roughDuration(Date.now() - Date.parse(running.startedAt))}` : last,
-    nextRunAt ? describeNext(Date.parse(nextRunAt)) : "-",
+    paused ? paint("yellow", "paused") : nextRunAt ? describeNext(Date.parse(nextRunAt)) : "-",
     recent.map((result) => paint(STATUS_STYLES[result], MARKS[result])).join(""),
   ];
 }

@@ -15,7 +15,7 @@ import { loadUnattended, recall, type UnattendedConfig } from "./unattended-conf
 export async function tick(host: RunnerHost, flags: RunFlags & { detach?: boolean }): Promise<void> {
   const detach = flags.detach && !flags.dryRun;
   const survey = async (loaded: UnattendedConfig) => {
-    const runner = createRunner(host.app, loaded.config.settings, { ...flags, signal: interruptionSignal() });
+    const runner = createRunner(host.app, loaded.config, { ...flags, signal: interruptionSignal() });
     return { ...loaded, runner, due: await findDueJobs(runner, loaded.config.jobs) };
   };
   // The remembered config is enough to see that nothing is due. Jobs only ever run from a fresh one.

@@ -18,6 +18,8 @@ export interface Job {
   schedule?: string;
   timezone?: string;
   on: JobEvent[];
+  /** Names of other jobs. */
+  after?: string[];
   timeoutMs: number;
   retries: number;
   retryDelayMs: number;

@@ -51,7 +51,7 @@ export interface ExecResult {
 
 export interface JobContext<State = unknown> {
   name: string;
-  trigger: "schedule" | "manual" | "shutdown" | "login";
+  trigger: "schedule" | "manual" | "shutdown" | "login" | "after";
   /** The last good run, if there was one. */
   previous?: { startedAt: string; state: State | undefined };
   /** Set by `--dry-run`. The job should then change nothing; `exec` still runs what it is given. */

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { isObject, type JsonObject } from "../base/json.ts";
 import type { JobType, OptionFields } from "../job.ts";
+import { checkAfter } from "./check-after.ts";
 import { CUSTOM_TYPE, type Job, OWN_NAME } from "./config.ts";
 import { scheduleProblem } from "./cron.ts";
 import { positive, refuse } from "./fields.ts";
@@ -39,6 +40,8 @@ export async function parseJobs(declared: JsonObject, parser: JobParser): Promis
     const job = await parseJob(name, spec, { ...parser, common });
     if (job) jobs.push(job);
   }
+  const names = [...defaults, ...specs].flatMap(([name, spec]) => (spec === false ? [] : [name]));
+  checkAfter(jobs, names, parser.problems);
   return jobs;
 }
 
@@ -92,6 +95,7 @@ async function parseJob(
     schedule: (shared.schedule ?? type?.triggers.schedule) || undefined,
     timezone: shared.timezone,
     on: shared.on ?? type?.triggers.on ?? [],
+    after: shared.after,
     timeoutMs: shared.timeout,
     retries: shared.retries,
     retryDelayMs: shared.retryDelay,
@@ -105,6 +109,7 @@ function commonSchema(fields: OptionFields) {
     schedule: z.unknown().transform(toSchedule).optional(),
     timezone: z.string().trim().transform(toZone).optional(),
     on: z.array(z.enum(["shutdown", "login"])).optional(),
+    after: z.array(z.string().trim(), { error: 'Expected a list of jobs, such as ["session-save"].' }).optional(),
     timeout: positive(fields.duration).prefault("10m"),
     retries: z.int().min(0, "Cannot be negative. Use 0 for none.").default(0),
     retryDelay: fields.duration.prefault("10s"),

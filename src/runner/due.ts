@@ -1,16 +1,18 @@
 // The part of a tick that happens every minute. It must stay cheap: it starts no process and loads no job.
 import { describeError } from "../base/errors.ts";
 import { type Job, typeOf } from "../config/config.ts";
+import { isLeftWaiting } from "./after.ts";
 import { readJobState, updateJobState } from "./job-state.ts";
+import { isPaused } from "./pause.ts";
 import type { Runner } from "./runner.ts";
 import { planSlot } from "./slots.ts";
 
-/** The jobs with a slot to run. For the others it records what needs no run: a first sight, an idle or dropped slot. */
+/** The jobs with a slot or an `after` to run. For the others it records what needs no run: a first sight, an idle or dropped slot. */
 export async function findDueJobs(runner: Runner, jobs: Job[]): Promise<Job[]> {
   const due: Job[] = [];
   for (const job of jobs) {
     try {
-      if (await needsRun(runner, job)) due.push(job);
+      if ((await needsRun(runner, job)) || isLeftWaiting(runner, job)) due.push(job);
     } catch (error) {
       runner.warn(`${job.name}: ${describeError(error)}`);
       // Its run will meet the same fault and report it, and the other jobs go ahead.
@@ -27,12 +29,13 @@ async function needsRun(runner: Runner, job: Job): Promise<boolean> {
     isDamaged = true;
   };
   const state = readJobState(runner.settings, job.name, { warn, readOnly: true });
-  const plan = planSlot(job, state.slot, nowMs);
+  const timing = { ...job, isPaused: isPaused(runner, job) };
+  const plan = planSlot(timing, state.slot, nowMs);
   if (plan.due && (await hasWork(runner, job))) return true;
   if (runner.dryRun || !(plan.record || state.running || isDamaged)) return false;
   const passed = await updateJobState(runner, job.name, (current) => ({
     ...current,
-    slot: planSlot(job, current.slot, nowMs).record ?? current.slot,
+    slot: planSlot(timing, current.slot, nowMs).record ?? current.slot,
   }));
   if (passed && plan.dropped) {
     const { openJobLog } = await import("./job-log.ts");

@@ -26,6 +26,10 @@ export interface JobState {
   previous?: RunContext["previous"];
   /** When the user was told of each failure since the last recovery, by its fingerprint. */
   told: Record<string, number>;
+  /** By follower: the start of the last run that it should follow. */
+  signalled?: Record<string, string>;
+  /** By leader: the last of its signals that this job has run for. */
+  answered?: Record<string, string>;
   /** Oldest first. */
   runs: RunRecord[];
 }
@@ -33,14 +37,14 @@ export interface JobState {
 const KEEP_RUNS = 100;
 
 const FORMAT: StateFormat<JobState> = {
-  check({ slot, running, previous, told, runs }) {
+  check({ slot, running, previous, told, signalled, answered, runs }) {
     const isValid =
       (slot === undefined || (isObject(slot) && typeof slot.doneUntilMs === "number")) &&
       [running, previous].every((run) => run === undefined || hasStart(run)) &&
-      isObject(told) &&
+      [told, signalled ?? {}, answered ?? {}].every(isObject) &&
       Array.isArray(runs) &&
       runs.every(isRunRecord);
-    return isValid ? ({ slot, running, previous, told, runs } as JobState) : undefined;
+    return isValid ? ({ slot, running, previous, told, signalled, answered, runs } as JobState) : undefined;
   },
 };
 

@@ -10,6 +10,7 @@ import { sleepAwake } from "../os/awake-timer.ts";
 import { removeAbandonedWrites } from "../os/files.ts";
 import { lockHolder, tryLock, waitForLock } from "../os/lock.ts";
 import { redactorOf } from "../redact/redactor.ts";
+import { owedTo, runChain, withSignals } from "./after.ts";
 import { reportStorageFault, tellFailure, tellRecovery } from "./alerts.ts";
 import { attempt, type Outcome, outcomeOfAbort, type Supervision } from "./attempt.ts";
 import { openJobLog } from "./job-log.ts";
@@ -36,8 +37,8 @@ const MAX_SUMMARY_LENGTH = 1000;
 
 /** Starts the jobs together, so that none delays another. A slot that another tick has taken gives no record. */
 export async function runJobs(runner: Runner, jobs: Job[], trigger: Trigger): Promise<RunRecord[]> {
-  const records = await Promise.all(jobs.map((job) => runJob(runner, job, trigger)));
-  return records.filter((record) => record !== undefined);
+  const runOne = (job: Job, cause: Trigger) => runJob(runner, job, cause);
+  return (await Promise.all(jobs.map((job) => runChain(runner, job, trigger, runOne)))).flat();
 }
 
 async function runJob(runner: Runner, job: Job, trigger: Trigger): Promise<RunRecord | undefined> {
@@ -76,13 +77,16 @@ async function runLocked(run: Run): Promise<RunRecord | undefined> {
     if (!plan.due) return undefined;
     state = { ...state, slot: plan.record };
   }
+  const owed = owedTo(runner, job);
+  // Another runner may have answered while this one was starting.
+  if (trigger === "after" && Object.keys(owed).length === 0) return undefined;
   writeJobState(settings, job.name, { ...state, running: { trigger, startedAt: new Date(startMs).toISOString() } });
 
   const outcome = await attemptWithRetries(run, orderFor(run, state));
   const record = recordOf(run, startMs, outcome);
   const isRepeat = record.status === "unchanged" && state.runs.at(-1)?.status === "unchanged";
   if (isRepeat && typeOf(job, runner.app)?.polls) state.runs.pop();
-  state = withRun(state, record);
+  state = withSignals(runner, withRun(state, record), { job, record, owed });
   if (isGood(record)) state.previous = { startedAt: record.startedAt, state: outcome.state };
   writeJobState(settings, job.name, state);
   if (record.status !== "unchanged")
@@ -123,7 +127,8 @@ function reportBusy(run: Run, startMs: number): RunRecord | undefined {
   if (trigger === "schedule" && !planSlot(job, slot, Date.now()).due) return undefined;
   const holder = lockHolder(jobPath(runner.settings, job.name, "lock"));
   const age = running ? ` for ${formatDuration(Math.max(0, Date.now() - Date.parse(running.startedAt)))}` : "";
-  const summary = `Already running${age}${holder ? ` (pid ${holder})` : ""}`;
+  const later = trigger === "after" ? ", and will follow once it is free" : "";
+  const summary = `Already running${age}${holder ? ` (pid ${holder})` : ""}${later}`;
   log.info(`Not started (${trigger}): ${summary}`);
   return recordOf(run, startMs, { status: "busy", summary });
 }

@@ -1,11 +1,10 @@
 import { statePath } from "../base/paths.ts";
-import { type App, configKey } from "../config/config.ts";
+import { type App, type Config, configKey } from "../config/config.ts";
 import type { Settings, WorkContext } from "../job.ts";
 
 /** What every part of the runner is handed. */
-export interface Runner {
+export interface Runner extends Config {
   app: App;
-  settings: Settings;
   /** Jobs run with `dryRun` set, and the runner takes no lock and records nothing. */
   dryRun: boolean;
   /** Cuts runs short. If its reason is an `OutOfTime` they count as timed out, else as interrupted. */

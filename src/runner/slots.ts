@@ -20,7 +20,10 @@ export interface SlotPlan {
   nextMs: number | undefined;
 }
 
-export type Timing = Pick<Job, "schedule" | "timezone" | "catchUp">;
+export type Timing = Pick<Job, "schedule" | "timezone" | "catchUp"> & {
+  /** Its slots wait, neither due nor dropped. */
+  isPaused?: boolean;
+};
 
 const LATE_MS = 2 * MINUTE_MS;
 const CLOCK_SET_BACK_MS = 5 * MINUTE_MS;
@@ -37,7 +40,7 @@ export function planSlot(job: Timing, stored: SlotRecord | undefined, nowMs: num
   const doneUntilMs = standing?.doneUntilMs ?? Math.max(minuteMs - SECOND_MS, believed?.doneUntilMs ?? 0);
 
   const firstMs = nextAfter(doneUntilMs);
-  if (firstMs === undefined || firstMs > nowMs) {
+  if (firstMs === undefined || firstMs > nowMs || job.isPaused) {
     return { due: false, dropped: false, nextMs: firstMs, record: standing ? undefined : { schedule, doneUntilMs } };
   }
   const nextMs = job.catchUp ? firstMs : nextAfter(Math.max(doneUntilMs, nowMs - LATE_MS - 1));

@@ -1,10 +1,12 @@
 // Gathers what `status` shows, in the shape of its JSON. Changes nothing.
 import { describeError, isExpected } from "../base/errors.ts";
+import { listOf } from "../base/text.ts";
 import { type App, type Config, type Job, typeOf } from "../config/config.ts";
 import { parseSchedule } from "../config/cron.ts";
 import type { JobEvent, Settings } from "../job.ts";
 import { type Heartbeat, readHeartbeat } from "./heartbeat.ts";
 import { type JobState, type RunRecord, type RunStatus, viewJobState } from "./job-state.ts";
+import { describePauses, FOR_GOOD_MS, pausedUntilMs } from "./pause.ts";
 import { planSlot } from "./slots.ts";
 
 export interface Status {
@@ -23,6 +25,10 @@ export interface JobStatus {
   schedule: string | null;
   timezone: string | null;
   on: JobEvent[];
+  after: string[];
+  paused: boolean;
+  /** Null too for a pause with no end. */
+  pausedUntil: string | null;
   /** The triggers in words. */
   description: string;
   running: NonNullable<JobState["running"]> | null;
@@ -47,31 +53,45 @@ export async function gatherStatus(
     vault: settings.vault,
     llmDir: settings.llmDir,
     timer: { state, lastTickAt: isoTime(lastTickMs) },
-    jobs: jobs.map((job) => statusOf(job, viewJobState(settings, job.name, warn))),
-    notices: [...new Set(notices.flat())],
+    jobs: jobs.map((job) =>
+      statusOf(job, viewJobState(settings, job.name, warn), pausedUntilMs({ app, settings, warn }, job)),
+    ),
+    notices: [...describePauses({ app, settings, warn }, jobs), ...new Set(notices.flat())],
   };
 }
 
-function statusOf(job: Job, { slot, running, runs }: JobState): JobStatus {
+function statusOf(job: Job, { slot, running, runs }: JobState, pauseEndMs?: number): JobStatus {
+  const endMs = pauseEndMs === FOR_GOOD_MS ? undefined : pauseEndMs;
+  const nextMs = pauseEndMs === FOR_GOOD_MS ? undefined : nextRunMs(job, slot, endMs);
   return {
     job: job.name,
     type: job.type,
     schedule: job.schedule ?? null,
     timezone: job.timezone ?? null,
     on: job.on,
+    after: job.after ?? [],
+    paused: pauseEndMs !== undefined,
+    pausedUntil: isoTime(endMs),
     description: describeTriggers(job),
     running: running ?? null,
     lastRun: runs.at(-1) ?? null,
-    nextRunAt: isoTime(planSlot(job, slot, Date.now()).nextMs),
+    nextRunAt: isoTime(nextMs),
     recent: runs.slice(-RECENT_RUNS).map(({ status }) => status),
   };
 }
 
-function describeTriggers({ schedule, timezone, on }: Job): string {
-  const times = schedule && `${parseSchedule(schedule).describe()}${timezone ? ` (${timezone})` : ""}`;
-  const events = on.join(" and ");
-  if (!times) return events ? `At ${events}` : "Manual";
-  return events ? `${times}, and at ${events}` : times;
+function nextRunMs(job: Job, slot: JobState["slot"], pauseEndMs?: number): number | undefined {
+  const { nextMs } = planSlot(job, slot, pauseEndMs ?? Date.now());
+  return nextMs && Math.max(nextMs, pauseEndMs ?? 0);
+}
+
+function describeTriggers({ schedule, timezone, on, after = [] }: Job): string {
+  const triggers = [
+    schedule && `${parseSchedule(schedule).describe()}${timezone ? ` (${timezone})` : ""}`,
+    on.length > 0 && `at ${on.join(" and ")}`,
+    after.length > 0 && `after ${listOf(after, "or")}`,
+  ];
+  return triggers.filter(Boolean).join(", and ").replace(/^a/, "A") || "Manual";
 }
 
 async function noticesOf(job: Job, settings: Settings, app: App): Promise<string[]> {

@@ -1,0 +1,44 @@
+// `pause` and `unpause`.
+import { DURATION_EXAMPLES, parseDuration } from "../base/duration.ts";
+import { UsageError } from "../base/errors.ts";
+import { quoteCommand } from "../base/quote.ts";
+import { listOf } from "../base/text.ts";
+import { describeTime } from "../base/time.ts";
+import type { Job } from "../config/config.ts";
+import { FOR_GOOD_MS, isPaused, isSpared, pauseAll, pauseJobs, unpauseAll } from "../runner/pause.ts";
+import type { RunnerHost } from "./host.ts";
+import { interruptionSignal } from "./interruption.ts";
+import { createRunner, findJob, type RunFlags } from "./runs.ts";
+
+const namesOf = (jobs: Job[]) => listOf(jobs.map(({ name }) => name));
+
+export async function pause(host: RunnerHost, names: string[], flags: RunFlags & { for?: string }): Promise<void> {
+  const untilMs = flags.for === undefined ? FOR_GOOD_MS : endOf(flags.for);
+  const { runner, named } = await open(host, names, flags);
+  await (named ? pauseJobs(runner, named, untilMs) : pauseAll(runner, untilMs));
+  const paused = named ?? runner.jobs.filter((job) => !isSpared(runner, job));
+  const end = untilMs < FOR_GOOD_MS ? describeTime(untilMs) : `\`${quoteCommand(["agentcron", "unpause", ...names])}\``;
+  host.print(`${flags.dryRun ? "Would pause" : "Paused"} ${namesOf(paused) || "every job that you add"} until ${end}.`);
+  const running = named ? [] : runner.jobs.filter((job) => isSpared(runner, job) && !isPaused(runner, job));
+  if (running.length > 0) host.print(`Still running: ${namesOf(running)}.`);
+}
+
+export async function unpause(host: RunnerHost, names: string[], flags: RunFlags): Promise<void> {
+  const { runner, named } = await open(host, names, flags);
+  const paused = (named ?? runner.jobs).filter((job) => isPaused(runner, job));
+  await (named ? pauseJobs(runner, named, 0) : unpauseAll(runner));
+  if (paused.length > 0) host.print(`${flags.dryRun ? "Would unpause" : "Unpaused"} ${namesOf(paused)}.`);
+  else host.print(named ? `Not paused: ${namesOf(named)}.` : "No job is paused.");
+}
+
+async function open(host: RunnerHost, names: string[], flags: RunFlags) {
+  const config = await host.loadConfig({ dryRun: true });
+  const named = names.length > 0 ? [...new Set(names)].map((name) => findJob(config.jobs, name)) : undefined;
+  return { runner: createRunner(host.app, config, { ...flags, signal: interruptionSignal() }), named };
+}
+
+function endOf(duration: string): number {
+  const ms = parseDuration(duration);
+  if (!ms) throw new UsageError(`--for "${duration}" is not a length of time. Write it like ${DURATION_EXAMPLES}.`);
+  return Math.min(Date.now() + ms, FOR_GOOD_MS);
+}
