@@ -10,7 +10,7 @@ export interface CommonJobOptions {
   on?: ("shutdown" | "login")[];
   /** Names of other jobs. This one runs whenever one of them has ended `ok`, except at shutdown. */
   after?: string[];
-  /** The bound on each attempt. Default: `10m`. */
+  /** The bound on each attempt. Default: `10m`, and `30m` for a prompt. */
   timeout?: string;
   /** Further attempts after a failure. Default: 0. */
   retries?: number;

@@ -61,6 +61,8 @@ export interface RunContext extends WorkContext {
   name: string;
   trigger: Trigger;
   previous?: { startedAt: string; state: unknown };
+  /** As in `CommandContext`. It reads the config again, and throws if that has broken meanwhile. */
+  optionsOf<Options>(type: JobType<Options>): Promise<Options>;
 }
 
 /** Schemas for option values whose meaning depends on where the config lies. */
@@ -89,6 +91,8 @@ export interface JobType<Options = unknown> {
   /** It became a default after the first release, so a name near its own may be a user's job and is no misspelling. */
   isLateDefault?: boolean;
   triggers: { schedule?: string; on?: JobEvent[] };
+  /** The default for `timeout`, in place of the usual one. */
+  timeoutMs?: number;
   /** Runs on the last valid settings while the config is broken. */
   protective?: boolean;
   /** Most runs only look and find nothing, so of several `unchanged` runs in a row the history keeps the last. */

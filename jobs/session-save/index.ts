@@ -1,5 +1,5 @@
 import { UsageError } from "../../src/base/errors.ts";
-import type { JobType } from "../../src/job.ts";
+import type { JobType, RunContext } from "../../src/job.ts";
 import { addBrowseCommands } from "./browse/commands.ts";
 import type { SaveFlags } from "./command.ts";
 import type { SaveOptions } from "./options.ts";
@@ -36,3 +36,7 @@ export const sessionSaveType: JobType<SaveOptions> = {
       });
   },
 };
+
+export async function saveNoteOfRun(context: RunContext, sessionId: string): Promise<string | undefined> {
+  return (await import("./job-note.ts")).saveJobNote(context, await context.optionsOf(sessionSaveType), sessionId);
+}

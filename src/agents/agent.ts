@@ -37,6 +37,43 @@ export interface Agent {
   clients: ClientKind;
   /** Asks its model one question, with no tools, hooks or transcript. Gives the reply's text. */
   ask?(question: ModelQuestion, workspace: ModelWorkspace): Promise<string>;
+  /** How a `prompt` job runs it. A string says why it cannot, as in "it has no mode that keeps it from writing". */
+  headless?: Headless | string;
+}
+
+export interface Headless {
+  /** The client must take the prompt on stdin, print JSON lines, never wait for an answer, and keep a transcript. */
+  launch(request: HeadlessRequest, workspace: ModelWorkspace): HeadlessLaunch | Promise<HeadlessLaunch>;
+  /** Notes in `outcome` what one line of its output says. */
+  read(row: JsonObject, outcome: HeadlessOutcome): void;
+  /** For a client that reports a denied call only as a line of stderr. */
+  denialOnStderr?: RegExp;
+}
+
+export interface HeadlessRequest {
+  /** The job's name, for a client that can name a session. */
+  job: string;
+  /** With `read` it must be unable to write, whatever the user's or the project's settings permit. */
+  allow: "read" | "edit";
+  /** The user's own flags, which go after ours. */
+  args: string[];
+}
+
+export interface HeadlessLaunch {
+  argv: string[];
+  env?: Record<string, string>;
+}
+
+export interface HeadlessOutcome {
+  sessionId?: string;
+  /** The last reply. */
+  reply?: string;
+  /** Tool calls that were not permitted. */
+  denied: number;
+  /** The client's words for why it failed. It fails the run whatever the exit code. */
+  error?: string;
+  /** The turn came to its end. Without this the run fails, since a client that is interrupted may exit 0. */
+  completed?: boolean;
 }
 
 export interface ModelQuestion {
@@ -49,7 +86,7 @@ export interface ModelQuestion {
   model?: string;
 }
 
-/** A new, empty folder in which the client runs. */
+/** A new, empty folder for the client's files. It also runs there, except for a `prompt` job, which has its own `cwd`. */
 export interface ModelWorkspace {
   /** Gives the file's path. */
   write(name: string, content: string): string;

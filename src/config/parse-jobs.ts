@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { MINUTE_MS } from "../base/duration.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import type { JobType, OptionFields } from "../job.ts";
 import { checkAfter } from "./check-after.ts";
@@ -14,6 +15,7 @@ interface JobParser {
   problems: Problems;
 }
 
+const DEFAULT_TIMEOUT_MS = 10 * MINUTE_MS;
 /** It names a folder too. */
 const JOB_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.:-]{0,59}$/u;
 
@@ -96,7 +98,7 @@ async function parseJob(
     timezone: shared.timezone,
     on: shared.on ?? type?.triggers.on ?? [],
     after: shared.after,
-    timeoutMs: shared.timeout,
+    timeoutMs: shared.timeout ?? type?.timeoutMs ?? DEFAULT_TIMEOUT_MS,
     retries: shared.retries,
     retryDelayMs: shared.retryDelay,
     catchUp: shared.catchUp,
@@ -110,7 +112,7 @@ function commonSchema(fields: OptionFields) {
     timezone: z.string().trim().transform(toZone).optional(),
     on: z.array(z.enum(["shutdown", "login"])).optional(),
     after: z.array(z.string().trim(), { error: 'Expected a list of jobs, such as ["session-save"].' }).optional(),
-    timeout: positive(fields.duration).prefault("10m"),
+    timeout: positive(fields.duration).optional(),
     retries: z.int().min(0, "Cannot be negative. Use 0 for none.").default(0),
     retryDelay: fields.duration.prefault("10s"),
     catchUp: z.boolean().default(true),

@@ -9,15 +9,22 @@ import { clip, oneLine } from "../base/text.ts";
 import { type ExecResult, exec } from "../os/exec.ts";
 import { MAX_DOCUMENT_BYTES } from "../os/files.ts";
 import type { Redact } from "../redact/redactor.ts";
-import type { Question } from "./ask.ts";
 
-/** `name` is the model's program, for messages. */
-type WorkspaceOptions = Pick<Question<unknown>, "redact" | "signal"> & { name: string; timeoutMs: number };
+interface WorkspaceOptions {
+  /** The model's program, for messages. */
+  name: string;
+  redact: Redact;
+  signal?: AbortSignal;
+  timeoutMs: number;
+  /** Where the programs run, if not in the new folder. */
+  cwd?: string;
+}
 
 /** Gives `work` a new folder for one question's programs, so that no project's instructions or settings apply. */
 export async function withWorkspace<T>(options: WorkspaceOptions, work: (workspace: ModelWorkspace) => Promise<T>) {
   const { name, redact, signal, timeoutMs } = options;
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "agentcron-model-"));
+  const { cwd = folder } = options;
 
   /** `evidence` is the program's own text, so it is redacted and cut. */
   const failure = (what: string, evidence?: string) =>
@@ -30,7 +37,7 @@ export async function withWorkspace<T>(options: WorkspaceOptions, work: (workspa
 
   const run: ModelWorkspace["run"] = async (argv, input, findError) => {
     const limits = { signal, timeoutMs, maxOutputBytes: MAX_DOCUMENT_BYTES + 1 };
-    const result = await exec(argv, { cwd: folder, env: withoutCallerVariables(process.env), input, ...limits });
+    const result = await exec(argv, { cwd, env: withoutCallerVariables(process.env), input, ...limits });
     if (result.timedOut) throw failure(`did not answer within ${formatDuration(timeoutMs)}`);
     if (Buffer.byteLength(result.stdout) > MAX_DOCUMENT_BYTES) throw failure("replied with over 10 MB");
     const error = findError?.(result.stdout);
@@ -47,7 +54,7 @@ export async function withWorkspace<T>(options: WorkspaceOptions, work: (workspa
 }
 
 /** A client may echo the prompt before its error, and a crash ends in a stack, so prefer a line that names an error. */
-function errorLine({ stdout, stderr }: ExecResult, redact: Redact): string | undefined {
+export function errorLine({ stdout, stderr }: ExecResult, redact: Redact): string | undefined {
   const lines = redact(stderr.trim() || stdout.trim()).split("\n");
   return lines.slice(-20).findLast((line) => /^\w*error\b/i.test(line)) ?? lines.at(-1);
 }

@@ -19,6 +19,8 @@ export interface ExecOptions extends LaunchOptions {
   maxOutputBytes?: number;
   /** Gets each line that is not blank as it comes, whatever is kept. */
   onLine?: LineListener;
+  /** Gets stdout as it comes, for data whose lines must not be cut or joined. */
+  onStdout?(chunk: Buffer): void;
 }
 
 export interface ExecResult {
@@ -41,6 +43,7 @@ export async function exec(argv: readonly string[], options: ExecOptions = {}): 
   const stdout = collect(group.stdout, options);
   const stderr = collect(group.stderr, options);
   const flushLines = options.onLine && followLines(group, options.onLine);
+  if (options.onStdout) group.stdout.on("data", options.onStdout);
   group.stdin.end(options.input);
 
   let timedOut = false;

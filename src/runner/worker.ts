@@ -31,7 +31,7 @@ export async function work(app: App): Promise<void> {
   process.on("beforeExit", () => fail(new Failure("The job awaited something that can never happen")));
   if (order.lockFolder) shareLockWithPrograms(order.lockFolder);
   try {
-    const context = createContext(order, signal);
+    const context = createContext(order, app, signal);
     const type = typeOf(order.job, app);
     const result = type
       ? await type.run(context, order.job.options)
@@ -47,7 +47,11 @@ function shareLockWithPrograms(lockFolder: string): void {
   observeGroups(({ pid, finished }) => void finished.then(extendLock(lockFolder, pid).release));
 }
 
-function createContext({ settings, job, trigger, dryRun, previous }: WorkOrder, signal: AbortSignal): RunContext {
+function createContext(
+  { settings, job, trigger, dryRun, previous }: WorkOrder,
+  app: App,
+  signal: AbortSignal,
+): RunContext {
   const logAt =
     (level: LogLevel) =>
     (...parts: unknown[]) =>
@@ -60,6 +64,7 @@ function createContext({ settings, job, trigger, dryRun, previous }: WorkOrder, 
     dryRun,
     previous,
     signal,
+    optionsOf: async (type) => (await import("../config/load.ts")).loadOptionsOf(type, settings, app),
     redact: redactorOf(settings),
     log: { debug: logAt("debug"), info: logAt("info"), warn: logAt("warn"), error: logAt("error") },
     progress(label, done, total) {

@@ -1,6 +1,7 @@
 import { asString, parseObject } from "../../base/json.ts";
 import type { ModelQuestion, ModelWorkspace } from "../agent.ts";
 import { breakMentions } from "../mentions.ts";
+import { errorIn } from "./headless.ts";
 
 // Unlike --bare, --safe-mode keeps a subscription's login while it drops hooks, plugins and CLAUDE.md.
 const ISOLATION = [
@@ -18,13 +19,8 @@ export async function askClaude(question: ModelQuestion, workspace: ModelWorkspa
   const format = ["--output-format", "json", "--json-schema", JSON.stringify(question.schema)];
   const modelFlags = question.model ? [`--model=${question.model}`] : [];
   const argv = ["claude", "--print", ...ISOLATION, ...modelFlags, ...system, ...format];
+  const findError = (stdout: string) => errorIn(parseObject(stdout) ?? {});
   const stdout = await workspace.run(argv, breakMentions(question.material, "@"), findError);
   const { structured_output: structured, result } = parseObject(stdout) ?? { result: stdout };
   return structured ? JSON.stringify(structured) : (asString(result) ?? "");
-}
-
-/** After an API error `subtype` still says "success". */
-function findError(stdout: string): string | undefined {
-  const { is_error: failed, result, subtype } = parseObject(stdout) ?? {};
-  return failed ? (asString(result) ?? asString(subtype) ?? "it gave no reason") : undefined;
 }

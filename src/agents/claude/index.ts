@@ -5,6 +5,7 @@ import { readAppended } from "../../sessions/appended.ts";
 import type { Agent } from "../agent.ts";
 import { askClaude } from "./ask.ts";
 import { findWorkerFile, listTranscripts, sessionAt } from "./files.ts";
+import { claudeHeadless } from "./headless.ts";
 import { createParser, titleIn } from "./parser.ts";
 import { continuedIn } from "./process/background.ts";
 import { claudeClients } from "./process/clients.ts";
@@ -38,4 +39,5 @@ export const claude: Agent = {
   },
   clients: claudeClients,
   ask: askClaude,
+  headless: claudeHeadless,
 };

@@ -4,6 +4,7 @@ import { readAppended } from "../../sessions/appended.ts";
 import type { Agent } from "../agent.ts";
 import { askCodex } from "./ask.ts";
 import { filesToResume, findThread, isPutAway, listThreads, segmentsOf, sessionAt } from "./files.ts";
+import { codexHeadless } from "./headless.ts";
 import { createParser, titleIn } from "./parser.ts";
 import { codexClients } from "./process/clients.ts";
 
@@ -28,4 +29,5 @@ export const codex: Agent = {
   },
   clients: codexClients,
   ask: askCodex,
+  headless: codexHeadless,
 };

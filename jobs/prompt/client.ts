@@ -1,0 +1,62 @@
+// Runs the user's client on one prompt, and follows what it reports.
+import { StringDecoder } from "node:string_decoder";
+import type { Headless, HeadlessOutcome } from "../../src/agents/agent.ts";
+import { AGENTS } from "../../src/agents/registry.ts";
+import { withoutCallerVariables } from "../../src/agents/sources.ts";
+import { MINUTE_MS } from "../../src/base/duration.ts";
+import { Failure } from "../../src/base/errors.ts";
+import { parseObject } from "../../src/base/json.ts";
+import { quoteCommand } from "../../src/base/quote.ts";
+import { clip, oneLine } from "../../src/base/text.ts";
+import type { RunContext } from "../../src/job.ts";
+import { errorLine, withWorkspace } from "../../src/model/workspace.ts";
+import { exec } from "../../src/os/exec.ts";
+import type { PromptSettings } from "./options.ts";
+import { readPrompt } from "./text.ts";
+
+/** Enough of each stream to explain a client that failed before it printed any JSON. */
+const KEPT_OUTPUT_BYTES = 2 ** 20;
+const CAUSE_LENGTH = 250;
+
+/** Fills in `outcome` as the client goes, so that the caller knows the session even if this throws. */
+export function runClient(context: RunContext, options: PromptSettings, outcome: HeadlessOutcome): Promise<void> {
+  const { name: job, redact, signal, log } = context;
+  const { agent, cwd, allow, args } = options;
+  const { label } = AGENTS[agent];
+  // The config refuses an agent that has none.
+  const headless = AGENTS[agent].headless as Headless;
+  const input = readPrompt(options);
+  return withWorkspace({ name: agent, cwd, redact, signal, timeoutMs: MINUTE_MS }, async (workspace) => {
+    const { argv, env } = await headless.launch({ job, allow, args }, workspace);
+    log.debug(`Running ${quoteCommand(argv)}`);
+    const hear = createRowReader(headless, outcome);
+    const result = await exec(argv, {
+      ...{ cwd, input, signal, maxOutputBytes: KEPT_OUTPUT_BYTES },
+      env: { ...withoutCallerVariables(process.env), ...env },
+      onStdout: hear,
+      onLine(line, stream) {
+        if (stream === "stdout") return;
+        log.info(`stderr: ${line}`);
+        if (headless.denialOnStderr?.test(line)) outcome.denied++;
+      },
+    });
+    hear(Buffer.from("\n"));
+
+    const failure = (what: string, cause?: string) =>
+      new Failure(`${label} ${what}${cause ? `: ${clip(oneLine(redact(cause)), CAUSE_LENGTH)}` : "."}`);
+    if (outcome.error) throw failure("failed", outcome.error);
+    if (result.exitCode !== 0) throw failure(`exited with ${result.exitCode}`, errorLine(result, redact));
+    if (!outcome.completed) throw failure("exited before it had finished its turn");
+  });
+}
+
+function createRowReader(headless: Headless, outcome: HeadlessOutcome): (chunk: Buffer) => void {
+  const decoder = new StringDecoder();
+  let unfinished = "";
+  return (chunk) => {
+    const lines = decoder.write(chunk).split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    for (const row of lines.map(parseObject)) if (row) headless.read(row, outcome);
+  };
+}

@@ -1,0 +1,48 @@
+import { asArray, asObject, asString, parseObject } from "../../base/json.ts";
+import type { Headless, ModelWorkspace } from "../agent.ts";
+
+export const EXEC = ["codex", "exec", "--skip-git-repo-check", "-c", "approval_policy=never"];
+/** These act outside the sandbox. */
+const UNSANDBOXED_FEATURES = ["hooks", "apps", "plugins", "browser_use", "computer_use", "image_generation"];
+/** Codex lists no denials. A command that the sandbox stopped has merely failed, with these words on Linux and macOS. */
+const SANDBOX_REFUSAL = /Read-only file system|Operation not permitted/i;
+
+export const codexHeadless: Headless = {
+  async launch({ allow, args }, workspace) {
+    const sandbox = allow === "read" ? await readOnlyFlags(workspace) : ["--sandbox", "workspace-write"];
+    return { argv: [...EXEC, "--json", "--thread-source", "agentcron", ...sandbox, ...args, "-"] };
+  },
+
+  read(row, outcome) {
+    const item = row.type === "item.completed" ? asObject(row.item) : {};
+    if (row.type === "thread.started") outcome.sessionId ??= asString(row.thread_id);
+    if (row.type === "turn.completed") outcome.completed = true;
+    // A row of the type `error` may be a mere retry.
+    if (row.type === "turn.failed") outcome.error = asString(asObject(row.error).message) ?? "it gave no reason";
+    if (item.type === "agent_message") outcome.reply = asString(item.text);
+    const isBlocked = item.status === "failed" && SANDBOX_REFUSAL.test(asString(item.aggregated_output) ?? "");
+    if (isBlocked) outcome.denied++;
+  },
+
+  denialOnStderr: /tools::router: error=.*\breject/,
+};
+
+/** A command that one of the user's rules allows would run outside the sandbox, and so do MCP servers. */
+export async function readOnlyFlags(workspace: ModelWorkspace): Promise<string[]> {
+  const features = featuresOff(UNSANDBOXED_FEATURES);
+  return ["--sandbox", "read-only", "--ignore-rules", ...features, "-c", await serversOff(workspace, features)];
+}
+
+/** Unlike --disable, this form accepts a feature that the installed version does not have. */
+export function featuresOff(features: string[]): string[] {
+  return features.flatMap((feature) => ["-c", `features.${feature}=false`]);
+}
+
+/** Settings merge with the user's, so an empty table would leave their MCP servers running: each has to be named. */
+async function serversOff(workspace: ModelWorkspace, flags: string[]): Promise<string> {
+  const listing = await workspace.run(["codex", "mcp", "list", "--json", ...flags]);
+  const { servers } = parseObject(`{"servers": ${listing}}`) ?? {};
+  if (!Array.isArray(servers)) throw workspace.failure("did not list its MCP servers, which must be off for this call");
+  const names = asArray(servers).flatMap((server) => asString(asObject(server).name) ?? []);
+  return `mcp_servers={${names.map((name) => `${JSON.stringify(name)}={enabled=false}`).join(",")}}`;
+}
