@@ -8,7 +8,8 @@ import { formatJson } from "../../../src/seq/format.ts";
 import { undoAbandonedEdits } from "../apply/undo.ts";
 import { observe } from "../judge/observation.ts";
 import { cycleRecord, renderCycle } from "../report/cycle.ts";
-import { renderSetup, renderSummary } from "../report/summary.ts";
+import { EventLines, stamp } from "../report/event-lines.ts";
+import { renderOpening, renderSetup, renderSummary } from "../report/summary.ts";
 import { DEFAULT_INTERVAL_MS, type WatchRequest } from "../request.ts";
 import { WatchOwner } from "../watch/owner.ts";
 import { placesOf } from "../watch/places.ts";
@@ -21,10 +22,13 @@ export interface StartFlags {
   once?: boolean;
   detach?: boolean;
   json?: boolean;
+  verbose?: boolean;
 }
 
 interface Output extends StartFlags {
   print: CommandHost["print"];
+  /** One line for each event, in place of the reports. */
+  isPlain: boolean;
   /** Prints a paragraph, unless stdout is for JSON. */
   tell(text: string): void;
 }
@@ -33,7 +37,9 @@ interface Output extends StartFlags {
 export async function startWatch(request: WatchRequest & StartFlags, context: CommandContext, { print }: CommandHost) {
   const { json, once, detach } = request;
   const { settings, dryRun } = context;
-  const output = { json, once: once || dryRun, print, tell: (text: string) => void (json || print(`${text}\n`)) };
+  const isPlain = process.stdout.isTTY && !json && !request.verbose;
+  const tell = (text: string) => void (json || print(`${text}\n`));
+  const output = { json, once: once || dryRun, isPlain, print, tell };
   await undoAbandonedEdits(context);
   const { watch: planned, contract } = await planWatch(request, context, detach ? "detached" : "command");
   const exitCode = await withWatchLock(context, planned.key, () => {
@@ -43,7 +49,8 @@ export async function startWatch(request: WatchRequest & StartFlags, context: Co
     const owner = new WatchOwner(continueWatch(planned, stored), context);
     owner.start();
     if (!dryRun) pruneWatches(settings.llmDir);
-    output.tell(renderSetup(owner.watch, contract, context));
+    if (isPlain) print(renderOpening(owner.watch, context));
+    else tell(renderSetup(owner.watch, contract, context));
     return detach ? handOver(owner.watch, context, output) : follow(owner, context, output);
   });
   if (exitCode !== undefined) return exitCode;
@@ -66,8 +73,9 @@ function handOver(watch: Watch, context: CommandContext, { json, print }: Output
   return EXIT.ok;
 }
 
-async function follow(owner: WatchOwner, context: CommandContext, { json, once, print, tell }: Output) {
+async function follow(owner: WatchOwner, context: CommandContext, { json, once, isPlain, print, tell }: Output) {
   const { settings, redact, signal } = context;
+  const lines = isPlain ? new EventLines(owner.watch, redact) : undefined;
   // Evidence is reported only once, so stop polling when the reader has left, as `head` does.
   let hasReader = true;
   process.stdout.once("error", () => {
@@ -75,20 +83,24 @@ async function follow(owner: WatchOwner, context: CommandContext, { json, once, 
   });
   while (!owner.watch.ending) {
     if (!hasReader) return EXIT.ok;
-    const cycle = await owner.runCycle(await observe(owner.watch, context), { once, onBrief: tell });
+    const seen = await observe(owner.watch, context, lines?.add.bind(lines));
+    const cycle = await owner.runCycle(seen, { once, onBrief: tell });
     const { watch } = owner;
     const record = cycleRecord(watch, cycle);
     const isQuiet = cycle.findings.length === 0 && !cycle.remark && !watch.ending && !once;
     if (json) print(formatJson(record, redact));
+    else if (lines) for (const line of lines.take(watch, cycle)) print(line);
     else if (isQuiet) print(`Cycle ${record.cycle}: ${record.finding} (${record.activity ?? record.state})`);
     else tell(renderCycle(watch, cycle, redact));
     if (once && !watch.ending) return EXIT.ok;
     await pause(owner, signal);
   }
-  tell(renderSummary(owner.watch, redact));
+  const { reason } = owner.watch.ending;
+  if (!lines) tell(renderSummary(owner.watch, redact));
+  else if (reason !== "stopped") print(stamp(`Ended because ${ENDINGS[reason].because}.`));
   const note = await owner.finish();
   if (note && !json) print(`Saved: ${abbreviateHome(note, settings.home)}`);
-  return ENDINGS[owner.watch.ending.reason].exitCode;
+  return ENDINGS[reason].exitCode;
 }
 
 /** Waits for the next cycle, in steps short enough to notice `--cancel`. */

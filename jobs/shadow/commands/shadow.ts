@@ -61,6 +61,7 @@ export function addShadowCommand(program: Command, host: CommandHost): void {
     )
     .addOption(program.createOption("--list", "list the watches").conflicts(["skill", "cancel"]))
     .addOption(program.createOption("--cancel <session>", "end a session's watches").conflicts("skill"))
+    .option("--verbose", "on a terminal, print full reports instead of a line for each event")
     .option("--json", "print a line of JSON for each cycle")
     .option("--dry-run", "show one cycle by rules only, and store nothing")
     .action((session: string | undefined, flags: Flags) => runShadowCommand(session, flags, host));

@@ -47,10 +47,10 @@ export class EventRules {
       const count = this.memory.failures[fingerprint] ?? 0;
       if (count < REPEATED_FAILURES) return [];
       const explanation = `The same ${tool} call keeps failing: ${count} times with no success between.`;
-      return [{ name: "tooling_gap", explanation, proposal: "Step in: retrying has not helped.", alert: explanation }];
+      return [{ name: "tool_failed", explanation, proposal: "Step in: retrying has not helped.", alert: explanation }];
     });
     const failures: Finding = {
-      name: "tooling_gap",
+      name: "tool_failed",
       explanation: `${plural(this.#failures, "tool call")} failed.`,
       proposal: `Check that the agent recovers. If the call follows ${this.#skill.name}, correct that step of the skill.`,
     };

@@ -40,6 +40,7 @@ const RANKING = [
   "watched_session_stopped",
   "missed_activation",
   "false_activation",
+  "tool_failed",
   "tooling_gap",
   "workflow_gap",
   "seq_tuning_gap",

@@ -35,7 +35,11 @@ export interface SessionChange {
 /** `memory` is what the rules will remember if this look becomes a cycle. */
 export type Observation = SessionChange & { findings: Finding[]; memory: Memory; delta: Delta };
 
-export async function observe(watch: Watch, context: WorkContext): Promise<Observation> {
+export async function observe(
+  watch: Watch,
+  context: WorkContext,
+  listener?: PollOptions["onEvidence"],
+): Promise<Observation> {
   const beganMs = Date.now();
   let news = new News();
   const workerNews = new Map<string, News>();
@@ -44,6 +48,7 @@ export async function observe(watch: Watch, context: WorkContext): Promise<Obser
     if (workerId !== undefined && !workerNews.has(workerId)) workerNews.set(workerId, new News());
     (workerId === undefined ? news : workerNews.get(workerId))?.add(evidence);
     rules.add(evidence, workerId);
+    listener?.(evidence, workerId);
   });
   if (!poll.found) {
     // A read that failed half way has not moved the cursor, so what it gave will come again.

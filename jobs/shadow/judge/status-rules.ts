@@ -7,6 +7,7 @@ import { toolLabel } from "./news.ts";
 import type { SessionChange } from "./observation.ts";
 
 const STALL_MS = 10 * MINUTE_MS;
+export const WAITS_FOR_APPROVAL = "The session waits for approval.";
 
 /** Each state is reported when it begins, and not again while it lasts. Updates `memory`. */
 export function judgeStatusChange(seen: SessionChange, memory: Memory): Finding[] {
@@ -25,8 +26,7 @@ export function judgeStatusChange(seen: SessionChange, memory: Memory): Finding[
   if (activity === "waiting" && (seen.activityChanged || wasAnsweredBetweenPolls(memory, seen.beganMs))) {
     memory.waitReportedMs = Date.now();
     const proposal = "Answer the agent's request in its own terminal. A watch cannot steer the session.";
-    const explanation = "The session waits for approval.";
-    return [{ name: "needs_user_approval", explanation, proposal, alert: explanation }];
+    return [{ name: "needs_user_approval", explanation: WAITS_FOR_APPROVAL, proposal, alert: WAITS_FOR_APPROVAL }];
   }
   if (activity === "idle" && seen.activityChanged) {
     return [{ name: "not_judged", explanation: "The session is idle, and waits for a prompt." }];

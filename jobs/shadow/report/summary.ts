@@ -1,7 +1,7 @@
 // The setup line that opens a watch, and the summary that closes it.
 import { formatDuration } from "../../../src/base/duration.ts";
 import { clip, oneLine, plural } from "../../../src/base/text.ts";
-import type { WorkContext } from "../../../src/job.ts";
+import type { Settings, WorkContext } from "../../../src/job.ts";
 import { describeGaps } from "../judge/seq-gaps.ts";
 import { interpretByRules } from "../judge/status-rules.ts";
 import { DEFAULT_INTERVAL_MS } from "../request.ts";
@@ -22,7 +22,6 @@ const UNTIL_WORDS = {
 export function renderSetup(watch: Watch, contract: Contract, { settings, redact }: WorkContext): string {
   const { skill, terms, state, position } = watch;
   const model = modelOf(terms, settings);
-  const judge = !model ? "rules only" : `rules, and ${"via" in model ? model.via : "the configured model"}`;
   const pace =
     watch.driver === "command" ? `a cycle every ${formatDuration(terms.intervalMs ?? DEFAULT_INTERVAL_MS)}` : "";
   const cycles = terms.maxCycles ? plural(terms.maxCycles, "cycle") : "";
@@ -44,7 +43,18 @@ export function renderSetup(watch: Watch, contract: Contract, { settings, redact
     text ? `- ${name}: ${clip(oneLine(redact(text)), 300)}` : [],
   );
   const line = `Shadow: session ${sessionLabel(watch)} through ${skill.name} in ${terms.mode} mode until ${UNTIL_WORDS[terms.until]}.`;
-  return [redact(`${line} Judged by ${judge}.`), ...lines].join("\n");
+  return [redact(`${line} Judged by ${judgeOf(model)}.`), ...lines].join("\n");
+}
+
+/** `renderSetup` for a terminal. */
+export function renderOpening(watch: Watch, { settings, redact }: WorkContext): string {
+  const { skill, terms } = watch;
+  const judge = judgeOf(modelOf(terms, settings));
+  return redact(`Watching ${sessionLabel(watch).slice(-8)} through ${skill.name} in ${terms.mode} mode, by ${judge}.`);
+}
+
+function judgeOf(model: Settings["model"]): string {
+  return model ? `rules, and ${"via" in model ? model.via : "the configured model"}` : "rules only";
 }
 
 /** What the final summary will say, with this cycle added. */

@@ -33,7 +33,7 @@ describe("the model lens", () => {
     expect(await cycle()).toMatchObject({ finding: "no_new_evidence" });
     session.tool("Bash", { command: "make" }, { failed: true });
     const { stdout } = await shadow("--once", "--max-model-calls", "0");
-    expect(stdout).toMatch(/--max-model-calls was reached: rules only[\s\S]*tooling_gap/);
+    expect(stdout).toMatch(/--max-model-calls was reached: rules only[\s\S]*tool_failed: /);
     expect(prompts()).toHaveLength(1);
   });
 
