@@ -4,7 +4,6 @@ import { Failure, ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { statePath } from "../base/paths.ts";
 import { listFolder, statIfPresent } from "../os/files.ts";
-import { resourceLockFolder, withLock } from "../os/lock.ts";
 import type { StateFormat } from "../os/versioned.ts";
 import { peekState, writeState } from "../os/versioned.ts";
 
@@ -29,6 +28,7 @@ export async function withVault<T>(
 ): Promise<T> {
   checkVault(place);
   if (place.dryRun) return work();
+  const { resourceLockFolder, withLock } = await import("../os/lock.ts");
   return withLock(resourceLockFolder(place.vault), { signal: place.signal }, async () => {
     try {
       return await work();

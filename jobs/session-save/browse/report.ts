@@ -10,7 +10,8 @@ import { findHolders } from "../../../src/seq/status.ts";
 import { inertLine, literalText } from "../../../src/vault/inert.ts";
 import { NOTE_NUMBERS } from "../../../src/vault/note-facts.ts";
 import { createFilter, type FilterFlags } from "./filter.ts";
-import { finish, readSessions, rowOf, shortId } from "./rows.ts";
+import { rowOf } from "./json-row.ts";
+import { finish, readSessions, shortId } from "./rows.ts";
 import { readWorkDone, type WorkDone } from "./work-done.ts";
 
 type Entry = WorkDone & { session: KnownSession; fromMs: number; toMs: number };

@@ -1,41 +1,12 @@
-// What `sessions`, `search` and `report` share: a session as a row of JSON or of a table.
+// What `sessions`, `search` and `report` share.
 import { EXIT } from "../../../src/base/errors.ts";
 import { terminalWidth } from "../../../src/base/table.ts";
 import { clip, oneLine } from "../../../src/base/text.ts";
 import type { KnownSession, KnownSessions } from "../../../src/catalog/known.ts";
-import { isResumable } from "../../../src/catalog/resumable.ts";
 import type { WorkContext } from "../../../src/job.ts";
-import type { LiveSessions } from "../../../src/live/sessions.ts";
-import { type SessionStatus, statusOf, unwrittenStatus } from "../../../src/seq/status.ts";
 
 /** Leaves the title its share of a narrow terminal. */
 const PROJECT_SHARE = 1 / 5;
-
-export function statusOfKnown({ id, transcript }: KnownSession, holders: LiveSessions): Omit<SessionStatus, "reason"> {
-  if (transcript) return statusOf({ ref: transcript.ref, holders }, transcript.facts);
-  const holder = holders.get(id);
-  return holder ? unwrittenStatus(holder) : { state: "unknown" };
-}
-
-/** The keys are a contract, and each is always there. */
-export function rowOf(session: KnownSession, { notes, catalog }: KnownSessions, holders: LiveSessions) {
-  const { state, activity } = statusOfKnown(session, holders);
-  const timeOf = (ms: number | undefined) => (ms === undefined ? null : new Date(ms).toISOString());
-  return {
-    session_id: session.id,
-    agent: session.agent ?? null,
-    title: session.title ?? null,
-    project: session.project ?? null,
-    cwd: session.cwd ?? null,
-    started: timeOf(session.startedMs),
-    updated: timeOf(session.updatedMs),
-    state,
-    activity: activity ?? null,
-    pane: holders.get(session.id)?.pane?.id ?? null,
-    note: notes.pathOf(session.id) ?? null,
-    resumable: isResumable(catalog, session.transcript?.ref),
-  };
-}
 
 /** The end of an id, because some begin with the time. */
 export const shortId = ({ id }: KnownSession) => oneLine(id).slice(-8);

@@ -7,12 +7,11 @@ import { localDate } from "../../../src/base/time.ts";
 import { type KnownSession, KnownSessions } from "../../../src/catalog/known.ts";
 import { paint, printJson, printStyled, warn } from "../../../src/cli/terminal.ts";
 import type { WorkContext } from "../../../src/job.ts";
-import { findHolders } from "../../../src/seq/status.ts";
 import { rankNotes, readTexts } from "../../../src/vault/search/rank.ts";
 import { findSnippet, markTerms } from "../../../src/vault/search/snippet.ts";
 import { compileTerms } from "../../../src/vault/search/terms.ts";
 import { createFilter, type FilterFlags, hasFilter } from "./filter.ts";
-import { cellsOf, finish, rowOf } from "./rows.ts";
+import { cellsOf, finish } from "./rows.ts";
 
 const MAX_SNIPPET_CHARS = 160;
 const DATE_COLUMN = " ".repeat("2026-03-01  ".length);
@@ -26,7 +25,9 @@ export async function search(context: WorkContext, words: string[], flags: Filte
   const { settings, redact } = context;
   const terms = compileTerms(words);
   const matches = createFilter(flags);
-  const holders = flags.json ? await findHolders(settings.sources) : undefined;
+  const holders = flags.json
+    ? await (await import("../../../src/seq/status.ts")).findHolders(settings.sources)
+    : undefined;
   const known = new KnownSessions(context);
   const problems: string[] = [];
   const onProblem = (message: string) => problems.push(message);
@@ -48,8 +49,10 @@ export async function search(context: WorkContext, words: string[], flags: Filte
       : [];
   });
 
-  if (holders) printJson(best.map(({ session, snippet }) => ({ ...rowOf(session, known, holders), snippet })));
-  else printMatches(best, terms, columns);
+  if (holders) {
+    const { rowOf } = await import("./json-row.ts");
+    printJson(best.map(({ session, snippet }) => ({ ...rowOf(session, known, holders), snippet })));
+  } else printMatches(best, terms, columns);
   if (found.length > best.length && !flags.json)
     warn(`${plural(found.length - best.length, "more match", "more matches")}. Add a word, or --limit N.`);
   if (found.length === 0) {

@@ -11,7 +11,8 @@ import { FRESH_MS, findHolders, urgencyOf } from "../../../src/seq/status.ts";
 import { INACTIVE_ON_TERMINAL } from "../../../src/seq/surfaces/sessions.ts";
 import { describeSources } from "../job.ts";
 import { createFilter, type FilterFlags, hasFilter } from "./filter.ts";
-import { cellsOf, finish, readSessions, rowOf, statusOfKnown } from "./rows.ts";
+import { rowOf, statusOfKnown } from "./json-row.ts";
+import { cellsOf, finish, readSessions } from "./rows.ts";
 
 const COLOURS = { waiting: "yellow", working: "green", idle: "bold" } as const;
 

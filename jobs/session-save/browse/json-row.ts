@@ -1,0 +1,31 @@
+// A session with its live state. Apart from the table, because `search` prints that without looking at any process.
+import type { KnownSession, KnownSessions } from "../../../src/catalog/known.ts";
+import { isResumable } from "../../../src/catalog/resumable.ts";
+import type { LiveSessions } from "../../../src/live/sessions.ts";
+import { type SessionStatus, statusOf, unwrittenStatus } from "../../../src/seq/status.ts";
+
+export function statusOfKnown({ id, transcript }: KnownSession, holders: LiveSessions): Omit<SessionStatus, "reason"> {
+  if (transcript) return statusOf({ ref: transcript.ref, holders }, transcript.facts);
+  const holder = holders.get(id);
+  return holder ? unwrittenStatus(holder) : { state: "unknown" };
+}
+
+/** The keys are a contract, and each is always there. */
+export function rowOf(session: KnownSession, { notes, catalog }: KnownSessions, holders: LiveSessions) {
+  const { state, activity } = statusOfKnown(session, holders);
+  const timeOf = (ms: number | undefined) => (ms === undefined ? null : new Date(ms).toISOString());
+  return {
+    session_id: session.id,
+    agent: session.agent ?? null,
+    title: session.title ?? null,
+    project: session.project ?? null,
+    cwd: session.cwd ?? null,
+    started: timeOf(session.startedMs),
+    updated: timeOf(session.updatedMs),
+    state,
+    activity: activity ?? null,
+    pane: holders.get(session.id)?.pane?.id ?? null,
+    note: notes.pathOf(session.id) ?? null,
+    resumable: isResumable(catalog, session.transcript?.ref),
+  };
+}
