@@ -23,7 +23,7 @@ export default async function* ({ scratch }) {
   fs.mkdirSync(config, { recursive: true });
   fs.writeFileSync(
     `${config}/agentcron.config.json`,
-    JSON.stringify({ jobs: { "session-save": false, snapshot: false } }),
+    JSON.stringify({ jobs: { "session-save": false, snapshot: false, archive: false } }),
   );
   let written = 0;
   for (const [notes, limit] of LIMITS) {
@@ -35,7 +35,7 @@ export default async function* ({ scratch }) {
     const env = { HOME: scratch };
     const rare = { argv: agentcron("search", "timeout", "hatchling"), env, after: more(notes / RARITY) };
     // Where agentcron is installed, a tick has checked the config within the last minute.
-    const [node, ...tick] = agentcron("tick");
+    const [node, ...tick] = agentcron("tick", "--detach");
     const before = () => execFileSync(node, tick, { env, cwd: scratch });
     const forget = () => fs.rmSync(path.join(scratch, ".local"), { recursive: true, force: true });
     const times = await measure({
