@@ -82,6 +82,7 @@ function track(child: ChildProcessWithoutNullStreams, pid: number): ProcessGroup
     await ending;
     released = true;
     tether.end("\n", () => tether.destroy());
+    for (const output of [stdout, stderr]) if (!output.destroyed && !output.readableEnded) discardRest(output);
     for (const pipe of [stdin, ...outputs]) pipe.destroy();
     return exitCode;
   });
@@ -89,6 +90,12 @@ function track(child: ChildProcessWithoutNullStreams, pid: number): ProcessGroup
   const group = { pid, stdin, stdout, stderr, channel, finished, end: endOnce };
   for (const observe of observers) observe(group);
   return group;
+}
+
+/** A program left in the background would die of SIGPIPE at its next line, so `cat` reads on for as long as it lives. */
+function discardRest(output: Readable): void {
+  const reader = spawn("/bin/cat", { stdio: [output, "ignore", "ignore"], cwd: "/", detached: true });
+  reader.on("error", () => {}).unref();
 }
 
 /** Checks what a failed `spawn` would report only as ENOENT, and gives the options that every launch shares. */

@@ -61,6 +61,14 @@ describe("exec", () => {
     process.kill(pid);
   });
 
+  it("lets a background child go on printing after the program has ended", async () => {
+    const home = makeHome();
+    const child = "until [ -e go ]; do sleep 0.1; done; seq 200000 && seq 200000 >&2 && touch finished";
+    await exec(["sh", "-c", `(${child}) &`], { cwd: home.dir });
+    home.write("go", "");
+    expect(await until(() => fs.existsSync(home.at("finished")))).toBe(true);
+  });
+
   it("starts a detached program", async () => {
     const home = makeHome();
     await spawnDetached(["touch", "made"], { cwd: home.dir });
