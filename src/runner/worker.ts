@@ -1,6 +1,7 @@
 // The process of one attempt. It only does the work: its supervisor holds the lock, the clock, the log and the history.
 
 import fs from "node:fs";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { format } from "node:util";
 import { describeError, Failure, isExpected } from "../base/errors.ts";
 import { asObject } from "../base/json.ts";
@@ -36,6 +37,8 @@ export async function work(app: App): Promise<void> {
     const result = type
       ? await type.run(context, order.job.options)
       : await (await import("./custom-job.ts")).runCustomJob(context, app);
+    // Node reports a promise that was rejected and not awaited only in the next turn, and that is a failure.
+    await nextTurn();
     finish({ kind: "done", result: checkResult(result) });
   } catch (error) {
     fail(error);

@@ -63,6 +63,7 @@ describe("defineJob", () => {
     ['throw new Error("")', "It threw Error with no message"],
     ['throw new Error("fetch failed", { cause: new Error("no route") })', "fetch failed: no route"],
     ['Promise.reject(new Error("Forgotten")); await new Promise((done) => setTimeout(done, 60_000))', "Forgotten"],
+    ['[1].forEach(async () => { throw new Error("Not awaited"); })', "Not awaited"],
     ["await new Promise(() => {})", "awaited something that can never happen"],
     ["process.exit(0)", "exited with code 0 before the job had finished"],
     ['process.kill(process.pid, "SIGKILL")', "was killed by SIGKILL"],
