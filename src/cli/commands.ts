@@ -3,6 +3,8 @@
 import os from "node:os";
 import { Argument, type Command, Option } from "commander";
 import { countParser } from "../base/count.ts";
+import { UsageError } from "../base/errors.ts";
+import { suggest } from "../config/suggest.ts";
 import type { RunnerHost } from "./host.ts";
 
 export function addRunnerCommands(program: Command, host: RunnerHost): void {
@@ -73,11 +75,30 @@ export function addServiceCommands(program: Command, host: RunnerHost): void {
   program
     .command("doctor")
     .description("check the config, timer, shutdown hook and jobs, and give the fix for each fault")
+    .option("--notify", "also send a test notice")
     .option("--json", "print an array of { name, status, message, fix }")
     .action(async (flags) => (await import("./doctor.ts")).doctor(host, flags));
+
+  program
+    .command("help [command...]")
+    .description("show the help of a command")
+    .action((names: string[]) => names.reduce(findSubcommand, program).outputHelp());
 
   program.command("probe-vault", { hidden: true }).action(async () => {
     const { probeVault } = await import("../service/probe.ts");
     await probeVault(os.homedir(), async () => (await host.loadConfig({ dryRun: true })).settings);
   });
+}
+
+/** A command that has no subcommands, such as `hook`, also answers for its arguments. */
+function findSubcommand(parent: Command, name: string): Command {
+  const known = parent.createHelp().visibleCommands(parent);
+  const found = known.length === 0 ? parent : known.find((command) => command.name() === name);
+  if (found) return found;
+  throw new UsageError(
+    `There is no command "${name}". ${suggest(
+      name,
+      known.map((command) => command.name()),
+    )}`,
+  );
 }

@@ -6,13 +6,14 @@ import type { Check } from "../job.ts";
 import { redactorOf } from "../redact/redactor.ts";
 import { describePauses } from "../runner/pause.ts";
 import { checkJobs } from "../service/check-jobs.ts";
+import { sendTestNotice } from "../service/check-notify.ts";
 import { checkServices } from "../service/check-services.ts";
 import { caution, fail, ok } from "../service/manager.ts";
 import type { RunnerHost } from "./host.ts";
 import { paint, printJson, printStyled, warn } from "./terminal.ts";
 import { loadUnattended, type UnattendedConfig } from "./unattended-config.ts";
 
-export async function doctor(host: RunnerHost, { json = false }): Promise<void> {
+export async function doctor(host: RunnerHost, { json = false, notify = false }): Promise<void> {
   // A broken config is one more finding. The other checks use the settings that the timer falls back on.
   const { config, error } = await loadUnattended(host, { dryRun: true });
   const redact = redactorOf(config.settings);
@@ -23,6 +24,7 @@ export async function doctor(host: RunnerHost, { json = false }): Promise<void> 
       caution("pause", message, "Run `agentcron unpause` when they should run again."),
     ),
     ...(await checkJobs(config, host.app)),
+    ...(notify ? [await sendTestNotice(config.settings)] : []),
   ].map((found) => ({ ...found, message: redact(found.message) }));
   if (json) printJson(checks);
   else printChecks(checks);

@@ -6,6 +6,7 @@ import { abbreviateHome } from "../base/paths.ts";
 import { formatTable } from "../base/table.ts";
 import type { Config } from "../config/config.ts";
 import { configIn, userConfigFolder } from "../config/locate.ts";
+import { sendTestNotice } from "../service/check-notify.ts";
 import { type InstallPlan, install, planInstall, uninstall } from "../service/install.ts";
 import { chooseManager, renderServiceFiles } from "../service/installation.ts";
 import { namesVersion, planLaunch } from "../service/launch.ts";
@@ -47,6 +48,9 @@ export async function installCommand(host: RunnerHost, flags: InstallFlags): Pro
   }
   offerBase(host, config.settings);
   const checks = await install(plan, config.settings);
+  const notice = await sendTestNotice(config.settings);
+  // The jobs run all the same, as on a server with no desktop.
+  checks.push(notice.status === "ok" ? notice : { ...notice, status: "warn" });
   process.exitCode = exitCodeOf(checks);
   const verdict = process.exitCode
     ? "Installed, but not all of it works yet. `agentcron doctor` checks again."

@@ -22,14 +22,14 @@ export async function status(host: RunnerHost, { json }: { json?: boolean }): Pr
   const config = await host.loadConfig({ dryRun: true });
   const report = await gatherStatus(config, host.app, warn);
   if (json) printJson(report);
-  else printStyled(render(report, config.settings.home));
+  else printStyled(await render(report, config.settings.home));
 }
 
-function render({ configFile, vault, timer, jobs, notices }: Status, home: string): string {
+async function render({ configFile, vault, timer, jobs, notices }: Status, home: string): Promise<string> {
   const overview = [
     ["Config", configFile ? oneLine(abbreviateHome(configFile, home)) : "none, so the defaults apply"],
     ["Vault", oneLine(abbreviateHome(vault, home))],
-    ["Timer", describeTimer(timer)],
+    ["Timer", await describeTimer(timer, home)],
   ];
   const heading = ["JOB", "RUNS", "LAST", "NEXT", "RECENT"].map((title) => paint("bold", title));
   const troubles = jobs.flatMap(({ job, lastRun }) =>
@@ -45,8 +45,15 @@ function render({ configFile, vault, timer, jobs, notices }: Status, home: strin
   return sections.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n");
 }
 
-function describeTimer({ state, lastTickAt }: Status["timer"]): string {
-  if (!lastTickAt) return paint("yellow", "has never ticked, so nothing runs by itself. Run `agentcron install`.");
+async function describeTimer({ state, lastTickAt }: Status["timer"], home: string): Promise<string> {
+  if (!lastTickAt) {
+    const { howToStartTicks } = await import("../service/check-services.ts");
+    const { chooseManager } = await import("../service/installation.ts");
+    return paint(
+      "yellow",
+      `has never ticked, so nothing runs by itself. ${await howToStartTicks(chooseManager(home))}`,
+    );
+  }
   if (state === "ticking") return `${paint("green", "ticking")}, last ${ago(Date.parse(lastTickAt))}`;
   return paint("red", `has gone quiet: the last tick was ${ago(Date.parse(lastTickAt))}. Run \`agentcron doctor\`.`);
 }

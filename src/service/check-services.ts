@@ -36,10 +36,13 @@ async function checkWithoutInstallation(manager: ServiceManager, settings: Setti
     return ok(name, `None is installed, but something else ticked ${ago(lastTickMs)}.`);
   }
   const since = state === "quiet" ? `, and the last tick was ${ago(lastTickMs)}` : "";
-  const fix = (await manager.whyUnavailable())
+  return fail(name, `No timer is installed${since}, so nothing runs by itself.`, await howToStartTicks(manager));
+}
+
+export async function howToStartTicks(manager: ServiceManager): Promise<string> {
+  return (await manager.whyUnavailable())
     ? "There is no service manager here: keep `agentcron daemon` running, or have cron run `agentcron tick --detach` every minute."
     : "Run `agentcron install`.";
-  return fail(name, `No timer is installed${since}, so nothing runs by itself.`, fix);
 }
 
 function checkPrograms({ launch: { node, executable } }: Installation): Check {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { makeManagedHome } from "../service/managed-home.js";
 import { at, homeWithJobs } from "../support/runner.js";
 
 describe("status", () => {
@@ -45,9 +46,10 @@ describe("status", () => {
 
   it("says when the timer has never ticked, or has gone quiet", async () => {
     const home = homeWithJobs({});
-    expect((await home.run(["status"])).stdout).toContain(
-      "has never ticked, so nothing runs by itself. Run `agentcron install`.",
-    );
+    const timerOn = async (faults) =>
+      /^Timer +(.*)/m.exec((await makeManagedHome({ faults }).run(["status"])).stdout)[1];
+    expect(await timerOn([])).toBe("has never ticked, so nothing runs by itself. Run `agentcron install`.");
+    expect(await timerOn(["no manager"])).toMatch(/^has never ticked(?!.*install).*`agentcron daemon`/);
     await home.run(["tick"], at("2026-05-01T10:00Z"));
     expect((await home.run(["status"], at("2026-05-01T13:30Z"))).stdout).toContain(
       "has gone quiet: the last tick was 3h ago",
@@ -75,12 +77,20 @@ describe("history and logs", () => {
   });
 });
 
+it.each([[[]], [["pause"]], [["seq", "sessions"]]])("`help %s` shows what --help does", async (names) => {
+  const home = homeWithJobs({});
+  const { stdout } = await home.run([...names, "--help"]);
+  expect(stdout).toMatch(/^Usage: agentcron/);
+  expect(await home.run(["help", ...names])).toMatchObject({ exitCode: 0, stdout });
+});
+
 describe("bad usage", () => {
   it.each([
     [["run", "bakup"], 'There is no job "bakup". Did you mean "backup"?'],
     [["history", "zzz"], 'There is no job "zzz". Use one of: backup.'],
     [["run"], "missing required argument 'job'"],
     [["hook", "reboot"], "Allowed choices are shutdown, login"],
+    [["help", "statsu"], 'There is no command "statsu". Did you mean "status"?'],
     [["statsu"], "Did you mean status?"],
     [["logs", "--limit", "many"], "Give a whole number from 1 up"],
   ])("of %j exits 2 with the fix", async (args, message) => {

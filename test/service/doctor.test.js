@@ -1,5 +1,6 @@
 import fs from "node:fs";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { sendTestNotice } from "../../src/service/check-notify.ts";
 import { makeManagedHome } from "./managed-home.js";
 
 const QUIET = { "session-save": false, snapshot: false, archive: false, shadow: false };
@@ -131,4 +132,24 @@ test("a failing job, until it succeeds", async () => {
   fs.mkdirSync(home.at("disk"));
   await home.run(["run", "backup"]);
   expect(await complaints(home)).toEqual([]);
+});
+
+test("install and --notify send a test notice, and nothing else does", async () => {
+  const notify = { desktop: false, command: ["sh", "-c", "[ ! -e ~/offline ] && cat >> ~/notices"] };
+  const home = await installed({ config: { notify } });
+  expect([await complaints(home), await complaints(home, "--notify")]).toEqual([[], []]);
+  expect(home.read("notices").match(/"event":"test"/g)).toHaveLength(2);
+  home.write("offline", "");
+  expect(await complaints(home, "--notify")).toEqual(only(/^fail notify: Could not notify through sh.*notify.command/));
+  expect(await home.run(["install"])).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/warn +notify/) });
+});
+
+test("the test notice says what to do on a Mac, where osascript fails without a word", async () => {
+  const settings = { home: "/", redact: [], notify: { command: [process.execPath, "-e", ""] } };
+  vi.stubEnv("PATH", makeManagedHome().at("bin"));
+  expect(await sendTestNotice(settings, "darwin")).toMatchObject({
+    status: "ok",
+    message: expect.stringMatching(/If none appeared.*allow Script Editor/),
+  });
+  expect(await sendTestNotice({ ...settings, notify: {} })).toMatchObject({ status: "fail" });
 });
