@@ -1,4 +1,5 @@
 // One executable, three roles. Each runs only its own code: the listener stays resident, and workers start often.
+import { setMaxListeners } from "node:events";
 import path from "node:path";
 import { WORKER_COMMAND } from "../src/runner/protocol.ts";
 
@@ -9,4 +10,6 @@ async function start(role: string | undefined): Promise<unknown> {
   return (await import("../src/cli/main.ts")).main(app);
 }
 
+// Any number of jobs and programs may wait on one abort signal, which Node would report as a leak.
+setMaxListeners(0);
 void start(process.argv[2]);

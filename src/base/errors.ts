@@ -17,6 +17,11 @@ export class UsageError extends Failure {
   }
 }
 
+/** `node` must have its links resolved, since macOS grants access to the file itself. */
+export function fullDiskAccessAdvice(node: string): string {
+  return `macOS guards Documents, Desktop, Downloads and iCloud Drive. Give ${node} Full Disk Access in System Settings > Privacy & Security, and again after each upgrade of Node, which loses it`;
+}
+
 const SYSTEM_ERRORS: Record<string, string> = {
   EACCES: "permission denied; check its owner and mode",
   EDQUOT: "the disk quota is used up; free some space",
@@ -25,7 +30,7 @@ const SYSTEM_ERRORS: Record<string, string> = {
   ENOENT: "it does not exist",
   ENOSPC: "the disk is full; free some space",
   ENOTDIR: "part of that path is a file, not a folder",
-  EPERM: "the system refused access",
+  EPERM: `the system refused access${process.platform === "darwin" ? `. ${fullDiskAccessAdvice(process.execPath)}` : ""}`,
   EROFS: "the file system is read-only",
 };
 

@@ -23,6 +23,11 @@ export function statePath(llmDir: string, ...parts: string[]): string {
   return path.join(llmDir, "agentcron", ...parts);
 }
 
+/** Where launchd's agents write errors. launchd starts none whose log has no folder, and every Mac has this one. */
+export function launchdLogFile(home: string): string {
+  return path.join(home, "Library/Logs/agentcron.log");
+}
+
 /**
  * A path in the folder for the few things that must be found without knowing `llmDir`: shared locks, and the last
  * valid config. It ignores XDG_STATE_HOME, which a shell may set and a timer not: both must find the same lock.

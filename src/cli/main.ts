@@ -11,12 +11,7 @@ import { clearProgress, warn } from "./terminal.ts";
 const LINGER_MS = 500;
 
 export async function main(app: App): Promise<void> {
-  // A reader that has had enough, such as `head`, is no reason to abandon work that is under way.
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on("error", (error) => {
-      if (errorCode(error) !== "EPIPE") process.exitCode = EXIT.failed;
-    });
-  }
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", reportLostOutput);
   // Only a script config, or a library that it imports, uses the console. Its words must not get into our JSON.
   Object.assign(console, { log: console.error, info: console.error, debug: console.error });
   try {
@@ -27,6 +22,16 @@ export async function main(app: App): Promise<void> {
     clearProgress();
     setTimeout(exitOnceWritten, LINGER_MS).unref();
   }
+}
+
+let hasLostOutput = false;
+
+function reportLostOutput(error: Error): void {
+  // A reader that has had enough, such as `head`, is no reason to abandon work that is under way.
+  if (errorCode(error) === "EPIPE") return;
+  process.exitCode = EXIT.failed;
+  if (!hasLostOutput) warn(`agentcron: Could not write the output. ${describeError(error)}.`);
+  hasLostOutput = true;
 }
 
 /** A timer or socket that a script config left open would keep a tick alive, and the service manager from the next. */

@@ -59,6 +59,8 @@ async function keepHouse(runner: Runner, { config, error }: UnattendedConfig): P
   const { lastTickMs = nowMs } = readHeartbeat(runner.settings);
   writeHeartbeat(runner.settings, nowMs);
   await reportConfigHealth(runner, error);
-  const isNewDay = localDate(lastTickMs) !== localDate(nowMs);
-  if (isNewDay && !error) (await import("../runner/housekeeping.ts")).tidyUp(config, nowMs);
+  if (localDate(lastTickMs) === localDate(nowMs)) return;
+  const { rotateLaunchdLog, tidyUp } = await import("../runner/housekeeping.ts");
+  rotateLaunchdLog(config.settings.home);
+  if (!error) tidyUp(config, nowMs);
 }

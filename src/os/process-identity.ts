@@ -2,17 +2,20 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
-import { errorCode } from "../base/errors.ts";
+import { errorCode, ifReadable } from "../base/errors.ts";
 
 const HAS_PROC = process.platform === "linux";
 /** Stands in for the start time of a process that exists, but that we may not look at. */
 const UNKNOWN_START = "0";
 
+/** Sandboxes hide the boot id, and on a busy Mac the question can time out. */
+export const UNKNOWN_BOOT = "unknown";
+
 let knownBootId: string | undefined;
 
 /** Letters and digits that differ after each boot. */
 export function bootId(): string {
-  knownBootId ??= readBootId().replace(/\W/g, "").toLowerCase() || "unknown";
+  knownBootId ??= readBootId().replace(/\W/g, "").toLowerCase() || UNKNOWN_BOOT;
   return knownBootId;
 }
 
@@ -29,7 +32,8 @@ export function identifyProcess(pid: number): string | undefined {
 /** Whether the very process that `identifyProcess` named still exists. A stopped one does. */
 export function isAlive(identity: string): boolean {
   const [, pid, boot, start] = /^([1-9]\d{0,8})-(\w+)-(\w+)$/.exec(identity) ?? [];
-  if (boot !== bootId() || !exists(Number(pid))) return false;
+  const isOtherBoot = boot !== bootId() && boot !== UNKNOWN_BOOT && bootId() !== UNKNOWN_BOOT;
+  if (!pid || isOtherBoot || !exists(Number(pid))) return false;
   const actual = startOf(Number(pid));
   return actual !== undefined && (actual === start || actual === UNKNOWN_START || start === UNKNOWN_START);
 }
@@ -73,7 +77,7 @@ function exists(pid: number): boolean {
 function readBootId(): string {
   if (!HAS_PROC) return ask("/usr/sbin/sysctl", ["-n", "kern.bootsessionuuid"]);
   const file = "/proc/sys/kernel/random/boot_id";
-  return fs.existsSync(file) ? fs.readFileSync(file, "latin1") : "";
+  return (fs.existsSync(file) && ifReadable(() => fs.readFileSync(file, "latin1"))) || "";
 }
 
 function ask(program: string, args: string[]): string {

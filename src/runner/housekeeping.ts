@@ -2,12 +2,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { DAY_MS } from "../base/duration.ts";
-import { machinePath } from "../base/paths.ts";
+import { launchdLogFile, machinePath } from "../base/paths.ts";
 import { type Config, OWN_NAME } from "../config/config.ts";
 import { COMPILED_FOLDER } from "../config/import-script.ts";
 import { REMEMBERED_FOLDER } from "../config/remembered.ts";
 import { listFolder, statIfPresent } from "../os/files.ts";
 import { lockHolder } from "../os/lock.ts";
+import { MAX_LOG_FILE_BYTES } from "../os/log.ts";
 import { configPath } from "./runner.ts";
 
 const KEEP_MS = 90 * DAY_MS;
@@ -27,6 +28,12 @@ export function tidyUp({ settings, jobs }: Config, nowMs: number): void {
   for (const entry of candidates) {
     if (nowMs - lastChangeMs(entry) > KEEP_MS) fs.rmSync(entry, { recursive: true, force: true });
   }
+}
+
+/** launchd only ever appends, and a broken config adds a few lines every minute. */
+export function rotateLaunchdLog(home: string): void {
+  const file = launchdLogFile(home);
+  if ((statIfPresent(file)?.size ?? 0) > MAX_LOG_FILE_BYTES) fs.renameSync(file, `${file}.old`);
 }
 
 function entriesOf(folder: string): string[] {

@@ -1,6 +1,7 @@
 import type { Settings } from "../job.ts";
+import { statIfPresent } from "../os/files.ts";
 import { withLock } from "../os/lock.ts";
-import { bootId } from "../os/process-identity.ts";
+import { bootId, bootTimeMs, UNKNOWN_BOOT } from "../os/process-identity.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { configPath } from "./runner.ts";
 
@@ -9,7 +10,10 @@ const FORMAT: StateFormat<{ bootId: string }> = {
 };
 
 export function hasLoginFired(settings: Settings): boolean {
-  return peekState(configPath(settings, "login.json"), FORMAT)?.bootId === bootId();
+  const file = configPath(settings, "login.json");
+  const firedIn = peekState(file, FORMAT)?.bootId;
+  if (![firedIn, bootId()].includes(UNKNOWN_BOOT)) return firedIn === bootId();
+  return (statIfPresent(file)?.mtimeMs ?? 0) > bootTimeMs();
 }
 
 /** Uses up this boot's `login`. True for the one caller that did. */

@@ -1,5 +1,7 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { launchdLogFile } from "../base/paths.ts";
+import { quoteWord } from "../base/quote.ts";
 import { ask, demand, fail, ok, type ServiceManager } from "./manager.ts";
 import { renderPlist } from "./render.ts";
 
@@ -64,6 +66,6 @@ export function launchdManager(home: string): ServiceManager {
       const fix = "Run `agentcron install`, and allow it under System Settings > General > Login Items.";
       return [fail(name, "agentcron.shutdown is not loaded.", fix)];
     },
-    inspectCommand: (service) => `launchctl print ${target(service)}`,
+    inspectCommand: (service) => `launchctl print ${target(service)}; tail ${quoteWord(launchdLogFile(home))}`,
   };
 }

@@ -2,12 +2,12 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { describeError, errorCode } from "../base/errors.ts";
+import { describeError, errorCode, fullDiskAccessAdvice } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { asString } from "../base/json.ts";
 import { machinePath } from "../base/paths.ts";
 import type { Check, Settings } from "../job.ts";
-import { statIfPresent, writeAtomic } from "../os/files.ts";
+import { realPath, statIfPresent, writeAtomic } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { checkVault } from "../vault/vault.ts";
 import type { Launch } from "./launch.ts";
@@ -79,7 +79,7 @@ export async function checkVaultFromService(
     return fail(name, message, fix);
   }
   if (report && !report.problem) return ok(name, `A service can write to ${report.vault}.`);
-  const consent = `macOS guards Documents, Desktop, Downloads and iCloud Drive. Give ${launch.node} Full Disk Access in System Settings > Privacy & Security, or move the vault out of those.`;
+  const consent = `${fullDiskAccessAdvice(realPath(launch.node))}. Or move the vault out of those folders.`;
   const onMac = manager.platform === "launchd";
   if (!report) {
     const fix = `See \`${manager.inspectCommand("probe")}\`.${onMac ? ` It may be waiting for consent: ${consent}` : ""}`;

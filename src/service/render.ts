@@ -1,5 +1,6 @@
 // The templates work as they are where `agentcron` is on their PATH. Rendering replaces that command and that PATH.
 import { Failure } from "../base/errors.ts";
+import { launchdLogFile } from "../base/paths.ts";
 import { escapeXml } from "../base/quote.ts";
 import type { Launch } from "./launch.ts";
 
@@ -30,7 +31,10 @@ export function renderPlist(template: string, { node, executable, configFile, en
   const strings = (values: string[]) => values.map((value) => element("string", value)).join("");
   const config = strings(configFile ? ["--config", configFile] : []);
   const variables = Object.entries(env).map(([name, value]) => element("key", name) + element("string", value));
+  // launchd expands no `~`, so a template cannot name this file. Without it, what an agent prints is lost.
+  const log = `  <key>StandardErrorPath</key>\n${element("string", launchdLogFile(env.HOME ?? "/")).slice(2)}`;
   return template
+    .replace(/^(?=<\/dict>)/m, () => log)
     .replace("<!--", `<!-- ${RENDERED_MARK} -->\n<!--`)
     .replace(PLIST_PATH, () => variables.join(""))
     .replace(PLIST_COMMAND, (_lines, args: string) => strings([node, executable]) + args + config);

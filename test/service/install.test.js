@@ -165,8 +165,11 @@ test("launchd: a vault that macOS keeps from services is told apart from one tha
   const home = setUp({ config: { vault: "~/Documents/Notes" } });
   fs.mkdirSync(home.at("Documents/Notes"), { recursive: true });
   home.change({ faults: ["guarded Documents"] });
-  const { exitCode, stdout } = await home.run(["install", "--platform", "launchd"]);
-  expect(stdout).toMatch(/fail +service access .*\n +Fix: .*Give \/\S*node Full Disk Access/);
+  fs.symlinkSync(process.execPath, home.at("bin/node"));
+  const env = { PATH: [home.at("bin"), home.env.PATH].join(":") };
+  const { exitCode, stdout } = await home.run(["install", "--platform", "launchd"], { env });
+  expect(stdout).toMatch(/fail +service access .*\n +Fix: .*Full Disk Access.*again after each upgrade of Node/);
+  expect(stdout).toContain(`Give ${process.execPath} Full Disk Access`);
   expect(exitCode).toBe(1);
 });
 

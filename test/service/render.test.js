@@ -49,7 +49,8 @@ test("a unit doubles $ in arguments only, and % everywhere", () => {
 test("each launchd template is a property list labelled as its file is named", () => {
   const templates = readPackageFolder("launchd");
   expect(templates).toHaveLength(4);
-  for (const { path: name, content } of templates) expect(`${parsePlist(content).Label}.plist`).toBe(name);
+  for (const { path: name, content } of templates)
+    expect(parsePlist(content)).toMatchObject({ Label: name.replace(".plist", ""), MaterializeDatalessFiles: true });
 });
 
 test("any path comes back from a rendered property list unchanged", () => {
@@ -58,12 +59,13 @@ test("any path comes back from a rendered property list unchanged", () => {
   fc.assert(
     fc.property(anyPath, (file) => {
       const plist = parsePlist(
-        renderPlist(tick, { node: file, executable: file, configFile: file, env: { PATH: file } }),
+        renderPlist(tick, { node: file, executable: file, configFile: file, env: { PATH: file, HOME: "/a&b" } }),
       );
       expect(plist).toEqual({
         ...parsePlist(tick),
         ProgramArguments: [file, file, "tick", "--detach", "--config", file],
-        EnvironmentVariables: { PATH: file },
+        EnvironmentVariables: { PATH: file, HOME: "/a&b" },
+        StandardErrorPath: "/a&b/Library/Logs/agentcron.log",
       });
     }),
     { seed: 6, examples: [[`/${AWKWARD}`], ["/]]><!-- &amp;"]] },
