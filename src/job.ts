@@ -103,6 +103,12 @@ export interface JobType<Options = unknown> {
   addSettings?(settings: Settings, options: Options): Partial<Settings>;
   /** A quick look before a scheduled run. If it says no, the slot passes with no process and no history. */
   hasWork?(settings: Settings, options: Options): boolean | Promise<boolean>;
+  /**
+   * A quick look in place of a scheduled run, in the tick's own process and as a dry run. If a run would change nothing,
+   * it gives that run's summary, and the slot is recorded as `unchanged` without a worker. If it gives undefined, throws
+   * or logs a warning, the job runs. No timeout can end it, so it must not block: see `answersQuickly`.
+   */
+  whyUnchanged?(context: WorkContext, options: Options): Promise<string | undefined>;
   /** Fails by throwing. */
   run(context: RunContext, options: Options): Promise<JobResult>;
   addCommands?(program: Command, host: CommandHost): void;

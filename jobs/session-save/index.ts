@@ -9,6 +9,7 @@ export const sessionSaveType: JobType<SaveOptions> = {
   byDefault: true,
   triggers: { schedule: "*/5 * * * *" },
   options: async (fields) => (await import("./options.ts")).saveOptions(fields),
+  whyUnchanged: async (context, options) => (await import("./job.ts")).whyNothingToSave(context, options),
   run: async (context, options) => (await import("./job.ts")).runSessionSave(context, options),
   doctor: async (settings, options) => (await import("./doctor.ts")).checkSessionSave(settings, options),
 

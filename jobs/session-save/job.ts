@@ -2,9 +2,10 @@ import { Failure } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { plural } from "../../src/base/text.ts";
 import type { JobResult, Settings, WorkContext } from "../../src/job.ts";
+import { answersQuickly } from "../../src/os/exec.ts";
 import type { BriefPass } from "./brief/model-pass.ts";
 import type { SaveOptions } from "./options.ts";
-import { type Sweep, sweep } from "./sweep.ts";
+import { type Sweep, sweep, sweepIfSettled } from "./sweep.ts";
 
 const MAX_PROBLEMS_NAMED = 3;
 
@@ -31,6 +32,19 @@ export async function runSessionSave(
   // The problems come first and the counts last, so that one lasting fault reads the same from run to run.
   const all = [...problems, ...(changes ? sentences : sentences.slice(1))];
   throw new Failure(all.map((sentence) => sentence.replace(/\.?$/, ".")).join(" "));
+}
+
+/** The same test that a run begins with, so the two cannot disagree. */
+export async function whyNothingToSave(context: WorkContext, options: SaveOptions): Promise<string | undefined> {
+  const { settings, signal } = context;
+  if (!(await answersQuickly([settings.vault, ...settings.sources.map(({ dir }) => dir)], signal))) return undefined;
+  const swept = await sweepIfSettled(context, options);
+  if (!swept) return undefined;
+  if (options.brief === "model") {
+    const { briefed } = await (await import("./brief/model-pass.ts")).writeModelBriefs(context, options, swept);
+    if (briefed > 0) return undefined;
+  }
+  return swept.problems.length === 0 ? describeIdleness(swept, settings) : undefined;
 }
 
 function describeChanges(

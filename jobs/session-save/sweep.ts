@@ -94,6 +94,15 @@ function untitledBeside(ref: SessionRef, { sessions, ledger }: Sweep): SessionRe
   return sessions.filter((other) => ledger.entries.get(other.id)?.untitled && path.dirname(other.path) === folder);
 }
 
+/** What a sweep would give if no session has changed. Undefined if one has. */
+export function sweepIfSettled(context: WorkContext, options: SaveOptions): Promise<Sweep | undefined> {
+  return withLedger(context, options, async (ledger) => {
+    const { sessions, problems } = listSessions(context.settings.sources);
+    const isIdle = sessions.every((ref) => isSettled(ledger, ref));
+    return isIdle ? { sessions, ledger, created: 0, updated: 0, problems } : undefined;
+  });
+}
+
 /** An unreadable transcript is not settled: the save will meet the same error, and report it. */
 function isSettled(ledger: Ledger, ref: SessionRef): boolean {
   return ledger.entries.get(ref.id)?.skipped === "worker" || (ifReadable(() => ledger.isCurrent(ref)) ?? false);

@@ -1,12 +1,21 @@
-import type { JobResult, RunContext } from "../../src/job.ts";
+import type { JobResult, RunContext, WorkContext } from "../../src/job.ts";
 import type { CaptureOptions } from "./options.ts";
 import { countRows } from "./pending.ts";
-import { takeSnapshot } from "./take.ts";
+import { type Taken, takeSnapshot } from "./take.ts";
 
 /** Its summary holds only counts: command lines can hold secrets, and directories can be excluded. */
 export async function runSnapshotJob(context: RunContext, options: CaptureOptions): Promise<JobResult> {
   const occasion = context.trigger === "shutdown" ? "shutdown" : "job";
-  const taken = await takeSnapshot(context, { ...options, occasion });
+  return resultOf(await takeSnapshot(context, { ...options, occasion }), context);
+}
+
+/** Takes a whole snapshot, as a dry run, so that it misses nothing that a run would see. */
+export async function whySnapshotStands(context: WorkContext, options: CaptureOptions): Promise<string | undefined> {
+  const taken = await takeSnapshot(context, { ...options, occasion: "job" });
+  return !taken || taken.isStored ? resultOf(taken, context).summary : undefined;
+}
+
+function resultOf(taken: Taken | undefined, context: WorkContext): JobResult {
   if (!taken) return { unchanged: true, summary: "No tmux server is running" };
   if (taken.outcome === "withheld") return { unchanged: true, summary: "No agents; kept the pending snapshot" };
   const counts = countRows(taken.snapshot.rows);

@@ -12,7 +12,7 @@ import { shortHash } from "../../src/base/hash.ts";
 import { asNumber, asObject, isObject } from "../../src/base/json.ts";
 import { statePath } from "../../src/base/paths.ts";
 import type { WorkContext } from "../../src/job.ts";
-import { listFolder, removeAbandonedWrites, statIfPresent, writePrivate } from "../../src/os/files.ts";
+import { listFolder, readDocument, removeAbandonedWrites, statIfPresent, writePrivate } from "../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
 import { readState, type StateFormat, writeState } from "../../src/os/versioned.ts";
 import { isAgentRow, readSnapshot, renderSnapshot, type Snapshot } from "./document.ts";
@@ -94,6 +94,12 @@ export class Store {
   /** Newest first. */
   history(): StoredSnapshot[] {
     return this.#readFolder("history").reverse();
+  }
+
+  /** Whether the main file is this very snapshot, apart from its time. */
+  holds(snapshot: Snapshot): boolean {
+    if (!this.main) return false;
+    return readDocument(this.main.file) === renderSnapshot({ ...snapshot, captured: this.main.snapshot.captured });
   }
 
   saveRecord(id: string, snapshot: Snapshot): void {

@@ -30,6 +30,8 @@ export interface Taken {
   snapshot: Snapshot;
   /** `withheld`: it has no agents, and would have replaced a snapshot that is pending. */
   outcome: "changed" | "same" | "withheld";
+  /** Storing it changes nothing but times. */
+  isStored: boolean;
 }
 
 /** What one pass over the servers came to. */
@@ -67,6 +69,8 @@ async function takeOnce(context: WorkContext, options: TakeOptions, patienceMs: 
 
   const scene = await readScene(servers, settings, options.keepFlags);
   const nowMs = Date.now();
+  const agentsGone = () => servers.map(({ id }) => store.state.servers[id]?.agentsGone).join();
+  const agentsGoneBefore = agentsGone();
   const rowsOn = (socket: string) => {
     const server = servers.find((candidate) => candidate.socket === socket);
     if (server) return updateServer(store, server.id, captureServer(server, scene), options.occasion);
@@ -78,6 +82,7 @@ async function takeOnce(context: WorkContext, options: TakeOptions, patienceMs: 
   const selected = numberRows(problems.length > 0 ? rows : (options.select?.(rows, servers) ?? rows));
   const snapshot = createSnapshot(selected, nowMs, attachedSession(servers, selected));
   const isWithheld = !selected.some(isAgentRow) && store.records.some((record) => isPending(record, listings));
+  const isStored = agentsGone() === agentsGoneBefore && (isWithheld || store.holds(snapshot));
   if (!dryRun) {
     for (const { id } of servers) {
       const own = rows.filter(({ tmux }) => tmux?.server === id);
@@ -88,7 +93,7 @@ async function takeOnce(context: WorkContext, options: TakeOptions, patienceMs: 
     store.commit();
   }
   const isSame = store.main && fingerprint(store.main.snapshot) === fingerprint(snapshot);
-  return { taken: { snapshot, outcome: isWithheld ? "withheld" : isSame ? "same" : "changed" }, problems };
+  return { taken: { snapshot, isStored, outcome: isWithheld ? "withheld" : isSame ? "same" : "changed" }, problems };
 }
 
 /** Gives the rows to keep for a server, and notes in the state what was seen. */

@@ -38,6 +38,7 @@ export function addRunnerCommands(program: Command, host: RunnerHost): void {
     .action(async (name, flags) => (await import("./history.ts")).logs(host, name, flags));
   running("tick", "run the jobs that are due")
     .option("--detach", "return at once and leave the runs going, as timers do")
+    .addOption(new Option("--handed-over").hideHelp())
     .action(async (flags) => (await import("./tick.ts")).tick(host, flags));
   running("hook", "run the jobs that wait for an event")
     .addArgument(new Argument("<event>", "what has happened").choices(["shutdown", "login"]))

@@ -12,7 +12,13 @@ import { createRunner, type RunFlags, reportRuns } from "./runs.ts";
 import { print, warn } from "./terminal.ts";
 import { loadUnattended, recall, type UnattendedConfig } from "./unattended-config.ts";
 
-export async function tick(host: RunnerHost, flags: RunFlags & { detach?: boolean }): Promise<void> {
+export interface TickFlags extends RunFlags {
+  detach?: boolean;
+  /** The tick that started this one has already seen that the due jobs have work. */
+  handedOver?: boolean;
+}
+
+export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
   const detach = flags.detach && !flags.dryRun;
   const survey = async (loaded: UnattendedConfig) => {
     const runner = createRunner(host.app, loaded.config, { ...flags, signal: interruptionSignal() });
@@ -23,9 +29,13 @@ export async function tick(host: RunnerHost, flags: RunFlags & { detach?: boolea
   let found = recalled?.isCurrent ? await survey(recalled) : undefined;
   if (!found || (found.due.length > 0 && !detach)) found = await survey(await loadUnattended(host, flags));
   const { runner, due, error } = found;
+  const { passed, rest } =
+    due.length === 0 || flags.handedOver
+      ? { passed: [], rest: due }
+      : await (await import("../runner/unchanged.ts")).passUnchanged(runner, due);
 
   const [records] = await Promise.all([
-    detach ? handOver(runner, due, flags) : runDue(runner, due),
+    detach ? handOver(runner, rest, flags) : runDue(runner, rest),
     keepHouse(runner, found).catch(async (fault) => {
       if (!isExpected(fault)) throw fault;
       warn(`agentcron: ${describeError(fault)}`);
@@ -33,9 +43,10 @@ export async function tick(host: RunnerHost, flags: RunFlags & { detach?: boolea
       await reportStorageFault(runner, fault);
     }),
   ]);
-  reportRuns(records, flags);
+  const place = (record: RunRecord) => found.config.jobs.findIndex(({ name }) => name === record.job);
+  reportRuns(detach ? [] : [...passed, ...records].sort((a, b) => place(a) - place(b)), flags);
   // cron mails whatever a tick prints, so an idle one speaks only to a person.
-  if (due.length === 0 && !flags.json && (process.stdout.isTTY || flags.dryRun)) print("Nothing is due.");
+  if (due.length === 0 && !flags.json && (flags.dryRun || process.stdout.isTTY)) print("Nothing is due.");
   if (error) throw error;
 }
 
@@ -48,7 +59,7 @@ async function handOver({ app, settings }: Runner, due: Job[], { json }: RunFlag
   if (due.length === 0) return [];
   const { spawnDetached } = await import("../os/exec.ts");
   const configFlag = settings.configFile ? ["--config", settings.configFile] : [];
-  await spawnDetached([process.execPath, app.executable, "tick", ...configFlag]);
+  await spawnDetached([process.execPath, app.executable, "tick", "--handed-over", ...configFlag]);
   if (!json && process.stdout.isTTY) print(`Started ${due.map(({ name }) => name).join(", ")}.`);
   return [];
 }

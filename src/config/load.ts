@@ -23,6 +23,9 @@ export async function loadConfig(configFile: string | undefined, options: LoadOp
   const onSource = (file: string) => {
     stamps[file] ??= stampOf(file);
   };
+  // These decide the default sources, and a tick typed in a shell may have other values than the timer's.
+  const { AGENTS } = await import("../agents/registry.ts");
+  for (const { homeVariable } of Object.values(AGENTS)) onSource(`$${homeVariable}`);
   let input: unknown = {};
   if (configFile) {
     const { readConfigFile } = await import("./read-file.ts");

@@ -11,13 +11,13 @@ import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { type App, type Config, configKey, typeOf } from "./config.ts";
 
 export interface Remembered {
-  /** Has the options only of jobs that are protective or have `hasWork`: a command's may hold secrets. */
+  /** Has the options only of jobs that are protective or take a quick look: a command's may hold secrets. */
   config: Config;
   /** Nothing that it was made from has changed, and it is recent. */
   isCurrent: boolean;
 }
 
-/** How each file looked when the config was made from it. */
+/** How each file, and each `$VARIABLE`, looked when the config was made from it. */
 export type Stamps = Record<string, string>;
 
 export const REMEMBERED_FOLDER = "configs";
@@ -49,7 +49,7 @@ export function recallConfig(configFile: string | undefined): Remembered | undef
 export function rememberConfig(config: Config, stamps: Stamps, app: App): void {
   const jobs = config.jobs.map((job) => {
     const type = typeOf(job, app);
-    return type?.protective || type?.hasWork ? job : { ...job, options: undefined };
+    return type?.protective || type?.hasWork || type?.whyUnchanged ? job : { ...job, options: undefined };
   });
   const text = JSON.stringify({ ...config, jobs });
   const known = read(config.settings.configFile);
@@ -64,6 +64,7 @@ export function markOutdated(configFile: string): void {
 }
 
 export function stampOf(file: string): string {
+  if (file.startsWith("$")) return process.env[file.slice(1)] ?? "";
   const stats = statIfPresent(file);
   return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : "absent";
 }

@@ -1,10 +1,12 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import type { Readable } from "node:stream";
-import { describeError, Failure } from "../base/errors.ts";
+import { describeError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { afterAwake } from "./awake-timer.ts";
 import { MissingProgram } from "./find-program.ts";
 import { followLines, type LineListener } from "./output-lines.ts";
-import { type LaunchOptions, prepareLaunch, startGroup } from "./process-group.ts";
+import { type LaunchOptions, prepareLaunch, startGroup, startQuickGroup } from "./process-group.ts";
 
 export { findProgram, MissingProgram } from "./find-program.ts";
 
@@ -21,6 +23,8 @@ export interface ExecOptions extends LaunchOptions {
   onLine?: LineListener;
   /** Gets stdout as it comes, for data whose lines must not be cut or joined. */
   onStdout?(chunk: Buffer): void;
+  /** Does without execa. See `startQuickGroup`. */
+  quick?: boolean;
 }
 
 export interface ExecResult {
@@ -39,7 +43,7 @@ const GRACE_MS = 1000;
 export async function exec(argv: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
   const { signal, timeoutMs } = options;
   signal?.throwIfAborted();
-  const group = await startGroup(argv, options);
+  const group = await (options.quick ? startQuickGroup : startGroup)(argv, options);
   const stdout = collect(group.stdout, options);
   const stderr = collect(group.stderr, options);
   const flushLines = options.onLine && followLines(group, options.onLine);
@@ -80,11 +84,27 @@ export async function ask(argv: readonly string[], options: ExecOptions) {
 export async function spawnDetached(argv: readonly string[], options: LaunchOptions = {}): Promise<number> {
   const { command, settings } = prepareLaunch(argv, options);
   const [file, ...args] = command;
-  const { execa } = await import("execa");
-  const child = execa(file, args, { ...settings, stdio: "ignore" });
-  if (child.pid === undefined) throw new Failure(`Cannot start ${argv[0]}: ${(await child).originalMessage}`);
+  const child = spawn(file, args, { ...settings, stdio: "ignore" });
+  await once(child, "spawn");
   child.unref();
-  return child.pid;
+  return child.pid as number;
+}
+
+/**
+ * Whether these folders can be listed before the signal aborts. A file call on a dead mount, or one that waits for
+ * macOS to ask the user, would block this process beyond any timeout, so a shell tries first.
+ */
+export async function answersQuickly(folders: readonly string[], signal: AbortSignal): Promise<boolean> {
+  const script = 'for folder; do : "$folder"/*; done';
+  const shell = spawn("/bin/sh", ["-c", script, "sh", ...folders], { stdio: "ignore", signal, killSignal: "SIGKILL" });
+  return once(shell, "exit").then(
+    ([exitCode]) => exitCode === 0,
+    () => {
+      // Even SIGKILL may not end it.
+      shell.unref();
+      return false;
+    },
+  );
 }
 
 function collect(output: Readable, { maxOutputBytes = DEFAULT_OUTPUT_BYTES }: ExecOptions) {

@@ -49,10 +49,14 @@ export async function startGroup(argv: readonly string[], options: LaunchOptions
   return track(child as unknown as ChildProcessWithoutNullStreams, child.pid);
 }
 
-/** The same for a worker, with a channel. It does without execa, which costs more to load than most runs take. */
-export async function startWorkerGroup(argv: readonly string[], options: LaunchOptions): Promise<ProcessGroup> {
+/** The same without execa, which takes as long to load as Node does to start. For what a tick starts all day. */
+export async function startQuickGroup(
+  argv: readonly string[],
+  options: LaunchOptions & { withChannel?: boolean },
+): Promise<ProcessGroup> {
   const { command, settings } = prepareLaunch(argv, options);
-  const child = spawn("/bin/sh", ["-c", TETHER, "sh", ...command], { ...settings, stdio: Array(5).fill("pipe") });
+  const stdio = Array(options.withChannel ? 5 : 4).fill("pipe");
+  const child = spawn("/bin/sh", ["-c", TETHER, "sh", ...command], { ...settings, stdio });
   await once(child, "spawn");
   return track(child, child.pid as number);
 }

@@ -5,7 +5,7 @@ import { isLeftWaiting } from "./after.ts";
 import { readJobState, updateJobState } from "./job-state.ts";
 import { isPaused } from "./pause.ts";
 import type { Runner } from "./runner.ts";
-import { planSlot } from "./slots.ts";
+import { EVERY_MINUTE, planSlot } from "./slots.ts";
 
 /** The jobs with a slot or an `after` to run. For the others it records what needs no run: a first sight, an idle or dropped slot. */
 export async function findDueJobs(runner: Runner, jobs: Job[]): Promise<Job[]> {
@@ -32,7 +32,9 @@ async function needsRun(runner: Runner, job: Job): Promise<boolean> {
   const timing = { ...job, isPaused: isPaused(runner, job) };
   const plan = planSlot(timing, state.slot, nowMs);
   if (plan.due && (await hasWork(runner, job))) return true;
-  if (runner.dryRun || !(plan.record || state.running || isDamaged)) return false;
+  // The next tick would be due anyway, so there is no need to write down that this one had no work.
+  const isWorthRecording = plan.record && !(plan.due && job.schedule === EVERY_MINUTE);
+  if (runner.dryRun || !(isWorthRecording || state.running || isDamaged)) return false;
   const passed = await updateJobState(runner, job.name, (current) => ({
     ...current,
     slot: planSlot(timing, current.slot, nowMs).record ?? current.slot,

@@ -1,9 +1,10 @@
 // All that is remembered of one job, in one file, so that a slot, a run and its record change together or not at all.
-// Only the holder of the job's lock writes it.
+// Only the holder of the job's lock writes it. Runs that needed no worker wait in a small file beside it until its next
+// write, since most slots of a day are such, and the history is too long to write out for each.
 import { asObject, isObject, type JsonObject } from "../base/json.ts";
 import type { RunContext, Settings, Trigger } from "../job.ts";
 import { lockHolder, tryLock } from "../os/lock.ts";
-import { type ReadStateOptions, readState, type StateFormat, writeState } from "../os/versioned.ts";
+import { peekState, type ReadStateOptions, readState, type StateFormat, writeState } from "../os/versioned.ts";
 import { jobPath, type Runner } from "./runner.ts";
 import type { SlotRecord } from "./slots.ts";
 
@@ -48,8 +49,37 @@ const FORMAT: StateFormat<JobState> = {
   },
 };
 
+/** What has happened since the state's last run, which began at `after`. Once the state has moved on, it is void. */
+interface QuietRuns extends Pick<JobState, "slot" | "runs"> {
+  after: string;
+}
+
+const QUIET_FORMAT: StateFormat<QuietRuns> = {
+  check(stored) {
+    const state = FORMAT.check({ ...stored, told: {} });
+    const { after } = stored;
+    return state && typeof after === "string" ? { after, slot: state.slot, runs: state.runs } : undefined;
+  },
+};
+
 export function readJobState(settings: Settings, job: string, options: ReadStateOptions): JobState {
-  return readState(jobPath(settings, job, "state.json"), FORMAT, options) ?? { told: {}, runs: [] };
+  const state = readState(jobPath(settings, job, "state.json"), FORMAT, options) ?? { told: {}, runs: [] };
+  const quiet = readQuietRuns(settings, job, state);
+  return quiet ? { ...quiet.runs.reduce(withRun, state), slot: quiet.slot } : state;
+}
+
+/** Records a run that needed no worker, and its slot. The job must have run before, and not be running. */
+export function addQuietRun(settings: Settings, run: RunRecord, slot: SlotRecord | undefined): void {
+  const state = peekState(jobPath(settings, run.job, "state.json"), FORMAT);
+  const runs = [...(readQuietRuns(settings, run.job, state)?.runs ?? []), run];
+  const after = state?.runs.at(-1)?.startedAt ?? "";
+  writeState(jobPath(settings, run.job, "quiet.json"), QUIET_FORMAT, { after, slot, runs });
+}
+
+function readQuietRuns(settings: Settings, job: string, state: JobState | undefined): QuietRuns | undefined {
+  const last = state?.runs.at(-1);
+  const quiet = last && !state?.running ? peekState(jobPath(settings, job, "quiet.json"), QUIET_FORMAT) : undefined;
+  return quiet?.after === last?.startedAt ? quiet : undefined;
 }
 
 export function writeJobState(settings: Settings, job: string, state: JobState): void {

@@ -26,6 +26,6 @@ export function configPath({ llmDir, configFile }: Settings, ...parts: string[])
   return statePath(llmDir, "runner", configKey(configFile), ...parts);
 }
 
-export function jobPath(settings: Settings, job: string, part: "state.json" | "lock" | "logs"): string {
+export function jobPath(settings: Settings, job: string, part: "state.json" | "quiet.json" | "lock" | "logs"): string {
   return configPath(settings, "jobs", job, part);
 }

@@ -25,6 +25,8 @@ export type Timing = Pick<Job, "schedule" | "timezone" | "catchUp"> & {
   isPaused?: boolean;
 };
 
+export const EVERY_MINUTE = "* * * * *";
+
 const LATE_MS = 2 * MINUTE_MS;
 const CLOCK_SET_BACK_MS = 5 * MINUTE_MS;
 

@@ -7,7 +7,7 @@ import type { JobEvent, Settings } from "../job.ts";
 import { type Heartbeat, readHeartbeat } from "./heartbeat.ts";
 import { type JobState, type RunRecord, type RunStatus, viewJobState } from "./job-state.ts";
 import { describePauses, FOR_GOOD_MS, pausedUntilMs } from "./pause.ts";
-import { planSlot } from "./slots.ts";
+import { EVERY_MINUTE, planSlot } from "./slots.ts";
 
 export interface Status {
   configFile: string | null;
@@ -53,9 +53,13 @@ export async function gatherStatus(
     vault: settings.vault,
     llmDir: settings.llmDir,
     timer: { state, lastTickAt: isoTime(lastTickMs) },
-    jobs: jobs.map((job) =>
-      statusOf(job, viewJobState(settings, job.name, warn), pausedUntilMs({ app, settings, warn }, job)),
-    ),
+    jobs: jobs.map((job) => {
+      const stored = viewJobState(settings, job.name, warn);
+      // A tick does not record the minutes in which such a job has no work.
+      const isPassedSilently = lastTickMs && job.schedule === EVERY_MINUTE && typeOf(job, app)?.hasWork;
+      const passed = isPassedSilently ? planSlot(job, stored.slot, lastTickMs).record : undefined;
+      return statusOf(job, { ...stored, slot: passed ?? stored.slot }, pausedUntilMs({ app, settings, warn }, job));
+    }),
     notices: [...describePauses({ app, settings, warn }, jobs), ...new Set(notices.flat())],
   };
 }
