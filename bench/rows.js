@@ -7,9 +7,11 @@ export function ratioRow(work, { ms, baselineMs, against, limit }) {
   return { work, measured, value, limit, result: `${value.toFixed(2)} × ${against}`, unit: "×" };
 }
 
-export function memoryRow(work, { peakMb, limit }) {
-  return { work, measured: "peak memory", value: peakMb, limit, result: `${Math.round(peakMb)} MB`, unit: "MB" };
+export function megabytesRow(work, { measured, mb, limit }) {
+  return { work, measured, value: mb, limit, result: `${Math.round(mb)} MB`, unit: "MB" };
 }
+
+export const memoryRow = (work, { peakMb, limit }) => megabytesRow(work, { measured: "peak memory", mb: peakMb, limit });
 
 /** A value that is not a number misses too. */
 export const isMissed = ({ value, limit }) => limit !== undefined && !(value <= limit);

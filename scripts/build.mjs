@@ -2,6 +2,7 @@
 //
 // It is CommonJS, which Node loads several times faster than ES modules. Our own code is one file, in which a module
 // runs only once it is imported. Each library is a file of its own, which is not even read until then.
+import { hash } from "node:crypto";
 import fs from "node:fs";
 import { isBuiltin } from "node:module";
 import path from "node:path";
@@ -26,22 +27,34 @@ const COMMON_JS = {
   lineLimit: 160,
 };
 
+const DIRNAME = { "import.meta.dirname": "__dirname" };
+
 const libraries = new Set();
 const own = await Promise.all([
   build({
     ...COMMON_JS,
     entryPoints: ["./bin/agentcron.ts"],
-    outfile: "dist/agentcron.js",
-    banner: { js: '#!/usr/bin/env node\n"use strict";' },
-    define: { "import.meta.dirname": "__dirname" },
+    outfile: "dist/main.js",
+    banner: { js: '"use strict";' },
+    define: DIRNAME,
     logOverride: { "import-is-undefined": "error" },
     plugins: [{ name: "libraries", setup: pointAtLibraryFiles }],
   }),
   build({ ...SHARED, format: "esm", entryPoints: ["index.ts"], outfile: "dist/index.mjs" }),
 ]);
 const bundles = await Promise.all([...libraries].map(bundleLibrary));
+const code = [...own, ...bundles].flatMap(({ outputFiles }) => outputFiles);
+const buildId = hash("sha256", code.map(({ text }) => text).sort().join()).slice(0, 12);
+const launcher = await build({
+  ...COMMON_JS,
+  entryPoints: ["./bin/launcher.ts"],
+  outfile: "dist/agentcron.js",
+  banner: { js: '#!/usr/bin/env node\n"use strict";' },
+  define: { ...DIRNAME, BUILD_ID: JSON.stringify(buildId) },
+});
 writeDist([
-  ...[...own, ...bundles].flatMap(({ outputFiles }) => outputFiles),
+  ...code,
+  ...launcher.outputFiles,
   { path: path.resolve("dist/package.json"), text: '{ "type": "commonjs" }\n' },
   { path: path.resolve("dist/lib/LICENSES.txt"), text: packagesIn(bundles).map(noticeOf).join("\n\n") },
 ]);
@@ -52,10 +65,17 @@ function writeDist(files) {
   for (const file of fs.readdirSync("dist/lib").map((name) => path.resolve("dist/lib", name))) {
     if (!files.some((wanted) => wanted.path === file)) fs.rmSync(file);
   }
-  for (const { path: file, text } of files) {
+  for (const { path: file, text: built } of files) {
+    const text = withoutCopiesOfBuiltins(built);
     if (!fs.existsSync(file) || fs.readFileSync(file, "utf8") !== text) fs.writeFileSync(file, text);
   }
   fs.chmodSync("dist/agentcron.js", 0o755);
+}
+
+/** For each `import fs from "node:fs"`, esbuild defines a getter for every member of fs. That adds up to a tenth of a tick. */
+function withoutCopiesOfBuiltins(code) {
+  const wrapped = /__toESM\(\s*(require\(\s*"node:[\w/]+"\s*\))\s*(?:,\s*1\s*)?\)/g;
+  return code.replace(wrapped, "({__proto__:$1,default:$1})");
 }
 
 function pointAtLibraryFiles({ onResolve }) {

@@ -111,7 +111,7 @@ export interface JobType<Options = unknown> {
   whyUnchanged?(context: WorkContext, options: Options): Promise<string | undefined>;
   /** Fails by throwing. */
   run(context: RunContext, options: Options): Promise<JobResult>;
-  addCommands?(program: Command, host: CommandHost): void;
+  addCommands?(program: Command, host: CommandHost): void | Promise<void>;
   doctor?(settings: Settings, options: Options): Promise<Check[]>;
   /** Takes the place of `doctor` when the config has no job of this type. */
   doctorIfOff?(settings: Settings): Promise<Check[]>;

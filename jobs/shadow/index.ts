@@ -1,5 +1,4 @@
 import type { JobType } from "../../src/job.ts";
-import { addShadowCommand } from "./commands/shadow.ts";
 import type { WatchOptions } from "./request.ts";
 import { hasPendingWork } from "./watch/places.ts";
 
@@ -10,6 +9,6 @@ export const shadowType: JobType<WatchOptions> = {
   options: async (fields) => (await import("./options.ts")).shadowOptions(fields),
   hasWork: hasPendingWork,
   run: async (context, options) => (await import("./scheduled.ts")).advanceWatches(context, options),
-  addCommands: addShadowCommand,
+  addCommands: async (program, host) => (await import("./commands/shadow.ts")).addShadowCommand(program, host),
   notices: async (settings) => (await import("./commands/manage.ts")).describeWaiting(settings),
 };

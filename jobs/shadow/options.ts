@@ -1,6 +1,7 @@
+import { MODEL_AGENTS } from "../../src/agents/registry.ts";
 import * as z from "zod";
 import type { OptionFields } from "../../src/job.ts";
-import { MODELS, MODES, UNTIL } from "./request.ts";
+import { MODES, UNTIL } from "./request.ts";
 
 export function shadowOptions({ path, duration }: OptionFields) {
   const text = z.string().trim().min(1);
@@ -10,7 +11,7 @@ export function shadowOptions({ path, duration }: OptionFields) {
       skill: text.optional(),
       skillsRoot: path.optional(),
       mode: z.enum(MODES).optional(),
-      model: z.enum(MODELS).optional(),
+      model: z.enum(MODEL_AGENTS).optional(),
       objective: text.optional(),
       includeWorkers: z.boolean().optional(),
       rawExcerpts: z.boolean().optional(),

@@ -3,7 +3,6 @@ import { HOUR_MS, SECOND_MS } from "../../src/base/duration.ts";
 import type { ShadowOptions } from "./define.ts";
 
 export const MODES = ["observe", "propose", "apply"] as const;
-export { MODEL_AGENTS as MODELS } from "../../src/agents/registry.ts";
 export const UNTIL = ["stopped", "idle", "workers"] as const;
 
 export const DEFAULT_INTERVAL_MS = 30 * SECOND_MS;

@@ -1,7 +1,6 @@
 import os from "node:os";
 import { isDeepStrictEqual } from "node:util";
-import type { Command } from "commander";
-import type { App, Config } from "../config/config.ts";
+import { type App, type Config, OWN_NAME } from "../config/config.ts";
 import { type LoadOptions, loadConfig } from "../config/load.ts";
 import { locateConfig } from "../config/locate.ts";
 import { recallConfig } from "../config/remembered.ts";
@@ -19,11 +18,11 @@ export interface RunnerHost extends CommandHost {
   loadOptions(flags?: { dryRun?: boolean }): LoadOptions;
 }
 
-export function createHost(app: App, program: Command): RunnerHost {
+export function createHost(app: App, program: { args: string[]; opts(): { config?: string } }): RunnerHost {
   const surroundings = { home: os.homedir(), env: process.env, warn };
   const locate = (searchFrom?: string) => locateConfig({ ...surroundings, flag: program.opts().config, searchFrom });
   const loadOptions = ({ dryRun = false } = {}) => ({ ...surroundings, app, readOnly: dryRun });
-  const commandName = () => program.args[0] ?? program.name();
+  const commandName = () => program.args[0] ?? OWN_NAME;
   return {
     app,
     print,

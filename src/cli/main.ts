@@ -1,11 +1,6 @@
-import { Command, CommanderError } from "commander";
-import manifest from "../../package.json" with { type: "json" };
 import { describeError, EXIT, errorCode, Failure, isExpected } from "../base/errors.ts";
 import type { App } from "../config/config.ts";
-import { addRunnerCommands, addServiceCommands } from "./commands.ts";
-import { addCompletionCommands } from "./completion/commands.ts";
 import { createHost } from "./host.ts";
-import { addSeqCommand } from "./seq-command.ts";
 import { clearProgress, warn } from "./terminal.ts";
 
 const LINGER_MS = 500;
@@ -15,7 +10,7 @@ export async function main(app: App): Promise<void> {
   // Only a script config, or a library that it imports, uses the console. Its words must not get into our JSON.
   Object.assign(console, { log: console.error, info: console.error, debug: console.error });
   try {
-    await createProgram(app).parseAsync();
+    await dispatch(app);
   } catch (error) {
     process.exitCode = await report(error);
   } finally {
@@ -39,31 +34,19 @@ function exitOnceWritten(): void {
   process.stdout.write("", () => process.stderr.write("", () => process.exit()));
 }
 
-function createProgram(app: App): Command {
-  const program = new Command("agentcron")
-    .description("Looks after your coding agents while nobody is watching.")
-    .version(manifest.version, "-V, --version", "print the version")
-    .option("--config <file>", "use this config file")
-    .helpOption("-h, --help", "show this help")
-    .helpCommand(false)
-    .configureHelp({ showGlobalOptions: true })
-    .showHelpAfterError("Add --help to see the usage.")
-    .exitOverride();
-  const host = createHost(app, program);
-  program.commandsGroup("Set up:");
-  addServiceCommands(program, host);
-  addCompletionCommands(program, host);
-  program.commandsGroup("Sessions:");
-  for (const type of app.types) type.addCommands?.(program, host);
-  addSeqCommand(program, host);
-  program.commandsGroup("Jobs:");
-  addRunnerCommands(program, host);
-  return program;
+/** The timer's own command lines come every minute, and declaring all the commands costs more than most ticks do. */
+async function dispatch(app: App): Promise<void> {
+  const [command, flag, ...rest] = process.argv.slice(2);
+  const isTimers = command === "tick" && (flag === "--detach" || flag === "--handed-over");
+  if (!isTimers || !(rest.length === 0 || (rest.length === 2 && rest[0] === "--config"))) {
+    return (await import("./program.ts")).runProgram(app);
+  }
+  const host = createHost(app, { args: [command], opts: () => ({ config: rest[1] }) });
+  return (await import("./tick.ts")).tick(host, flag === "--detach" ? { detach: true } : { handedOver: true });
 }
 
 /** The one place where an error becomes a message and an exit code. */
 async function report(error: unknown): Promise<number> {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   const redact = (await import("../redact/redactor.ts")).createRedactor([]);
   // Node wraps the reason when it aborts a wait.
   const cause = error instanceof Error && error.cause instanceof Failure ? error.cause : error;

@@ -5,6 +5,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { configKey } from "../../src/config/config.ts";
 import { recallConfig } from "../../src/config/remembered.ts";
 import { bootId } from "../../src/os/process-identity.ts";
+import { readHeartbeat } from "../../src/runner/heartbeat.ts";
 import { readJobState, withRun } from "../../src/runner/job-state.ts";
 import { FIXTURES } from "../support/home.js";
 import { at, homeWithJobs, runnerHome } from "../support/runner.js";
@@ -37,6 +38,13 @@ describe("what version 1 stored", () => {
       isCurrent: false,
     });
   });
+});
+
+it("reads the last tick from the time of a version 2 heartbeat", () => {
+  const home = runnerHome();
+  const file = home.write("agentcron/runner/default/heartbeat.json", sample("heartbeat-v2.json"));
+  fs.utimesSync(file, 1000, 1000);
+  expect(readHeartbeat({ llmDir: home.dir }, 1_060_000)).toEqual({ state: "ticking", lastTickMs: 1_000_000 });
 });
 
 describe("a job's history", () => {

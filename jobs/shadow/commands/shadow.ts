@@ -1,5 +1,6 @@
 // The flags of `agentcron shadow`. Every run of every job loads this file, so it imports no machinery, nor commander.
 
+import { MODEL_AGENTS } from "../../../src/agents/registry.ts";
 import type { Command } from "commander";
 import { countParser } from "../../../src/base/count.ts";
 import { DURATION_EXAMPLES, formatDuration, parseDuration } from "../../../src/base/duration.ts";
@@ -9,7 +10,6 @@ import {
   DEFAULT_INTERVAL_MS,
   DEFAULT_MAX_DURATION_MS,
   DEFAULT_MAX_MODEL_CALLS,
-  MODELS,
   MODES,
   UNTIL,
   type WatchOptions,
@@ -33,7 +33,7 @@ export function addShadowCommand(program: Command, host: CommandHost): void {
     .option("--skills-root <dir>", "look for the skill only here")
     .addOption(program.createOption("--mode <mode>", "report, also propose (the default), or also act").choices(MODES))
     .addOption(
-      program.createOption("--model <agent>", "let this agent judge each turn, beside the rules").choices(MODELS),
+      program.createOption("--model <agent>", "let this agent judge each turn, beside the rules").choices(MODEL_AGENTS),
     )
     .option("--objective <text>", "what you want the model to look for")
     .option("--include-workers", "also report on the session's workers")

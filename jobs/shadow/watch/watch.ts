@@ -1,4 +1,5 @@
 // A watch as it is stored: what was asked, and all that one cycle hands to the next.
+import { MODEL_AGENTS } from "../../../src/agents/registry.ts";
 import * as z from "zod";
 import { asObject, type Immutable } from "../../../src/base/json.ts";
 import type { WorkContext } from "../../../src/job.ts";
@@ -6,7 +7,7 @@ import type { StateFormat } from "../../../src/os/versioned.ts";
 import { createExcluder } from "../../../src/seq/locate.ts";
 import { positionSchema, targetSchema } from "../../../src/seq/position.ts";
 import { ACTIVITIES, STATES } from "../../../src/seq/status.ts";
-import { DEFAULT_MAX_DURATION_MS, DEFAULT_MAX_MODEL_CALLS, MODELS, MODES, UNTIL } from "../request.ts";
+import { DEFAULT_MAX_DURATION_MS, DEFAULT_MAX_MODEL_CALLS, MODES, UNTIL } from "../request.ts";
 
 const skillSchema = z.object({
   /** Its folder's name. */
@@ -22,7 +23,7 @@ const skillSchema = z.object({
 /** What the user asked for, with the defaults filled in. */
 export const termsSchema = z.object({
   mode: z.enum(MODES).default("propose"),
-  model: z.enum(MODELS).optional(),
+  model: z.enum(MODEL_AGENTS).optional(),
   objective: z.string().optional(),
   includeWorkers: z.boolean(),
   rawExcerpts: z.boolean().default(false),
