@@ -11,7 +11,8 @@ export function megabytesRow(work, { measured, mb, limit }) {
   return { work, measured, value: mb, limit, result: `${Math.round(mb)} MB`, unit: "MB" };
 }
 
-export const memoryRow = (work, { peakMb, limit }) => megabytesRow(work, { measured: "peak memory", mb: peakMb, limit });
+export const memoryRow = (work, { peakMb, limit }) =>
+  megabytesRow(work, { measured: "peak memory", mb: peakMb, limit });
 
 /** A value that is not a number misses too. */
 export const isMissed = ({ value, limit }) => limit !== undefined && !(value <= limit);
