@@ -50,6 +50,7 @@ function fillCache(): void {
   }
 }
 
-const isTimersTick = process.argv[2] === "tick" && process.argv[3] === "--detach" && !process.argv.includes("--dry-run");
+const isTimersTick =
+  process.argv[2] === "tick" && process.argv[3] === "--detach" && !process.argv.includes("--dry-run");
 if (isTimersTick && !fs.existsSync(cacheOf("./main.js"))) process.once("exit", () => ifReadable(fillCache));
 load("./main.js");

@@ -44,7 +44,13 @@ const own = await Promise.all([
 ]);
 const bundles = await Promise.all([...libraries].map(bundleLibrary));
 const code = [...own, ...bundles].flatMap(({ outputFiles }) => outputFiles);
-const buildId = hash("sha256", code.map(({ text }) => text).sort().join()).slice(0, 12);
+const buildId = hash(
+  "sha256",
+  code
+    .map(({ text }) => text)
+    .sort()
+    .join(),
+).slice(0, 12);
 const launcher = await build({
   ...COMMON_JS,
   entryPoints: ["./bin/launcher.ts"],

@@ -1,5 +1,5 @@
-import { MODEL_AGENTS } from "../../src/agents/registry.ts";
 import * as z from "zod";
+import { MODEL_AGENTS } from "../../src/agents/registry.ts";
 import type { OptionFields } from "../../src/job.ts";
 import { MODES, UNTIL } from "./request.ts";
 

@@ -1,11 +1,11 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { EXIT } from "../base/errors.ts";
+import type { App } from "../config/config.ts";
 import { addRunnerCommands, addServiceCommands } from "./commands.ts";
 import { addCompletionCommands } from "./completion/commands.ts";
 import { createHost } from "./host.ts";
 import { addSeqCommand } from "./seq-command.ts";
-import { EXIT } from "../base/errors.ts";
-import type { App } from "../config/config.ts";
 
 export async function runProgram(app: App): Promise<void> {
   try {
@@ -37,4 +37,3 @@ async function createProgram(app: App): Promise<Command> {
   addRunnerCommands(program, host);
   return program;
 }
-

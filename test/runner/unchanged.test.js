@@ -46,7 +46,7 @@ async function busyHome() {
     },
     moveVault: () => configure({ vault: "~/other-vault" }),
     liftExclusion: () => configure({ exclude: [] }) && say("Once private"),
-    renameWindow: () => home.tmux("rename-window", "-t", spare.id, (shown.names[0] = "renamed")),
+    renameWindow: () => home.tmux("rename-window", "-t", spare.id, "renamed").then(() => shown.names.push("renamed")),
     splitPane: () => spare.split("app").then(() => shown.panes++),
     startAgent: () => pane.startAgent("claude", 7).then(() => shown.agents.push(sessionId(7))),
     deleteSnapshot: () => fs.rmSync(home.at(MAIN_FILE)),

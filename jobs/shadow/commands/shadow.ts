@@ -1,7 +1,7 @@
 // The flags of `agentcron shadow`. Every run of every job loads this file, so it imports no machinery, nor commander.
 
-import { MODEL_AGENTS } from "../../../src/agents/registry.ts";
 import type { Command } from "commander";
+import { MODEL_AGENTS } from "../../../src/agents/registry.ts";
 import { countParser } from "../../../src/base/count.ts";
 import { DURATION_EXAMPLES, formatDuration, parseDuration } from "../../../src/base/duration.ts";
 import { UsageError } from "../../../src/base/errors.ts";

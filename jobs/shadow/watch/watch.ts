@@ -1,6 +1,7 @@
 // A watch as it is stored: what was asked, and all that one cycle hands to the next.
-import { MODEL_AGENTS } from "../../../src/agents/registry.ts";
+
 import * as z from "zod";
+import { MODEL_AGENTS } from "../../../src/agents/registry.ts";
 import { asObject, type Immutable } from "../../../src/base/json.ts";
 import type { WorkContext } from "../../../src/job.ts";
 import type { StateFormat } from "../../../src/os/versioned.ts";
