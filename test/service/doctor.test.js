@@ -73,7 +73,7 @@ test("an installed config that was moved", async () => {
 
 test("a timer gone quiet", async () => {
   const home = await installed();
-  editJson(home, "heartbeat.json", (beat) => Object.assign(beat, { tickMs: beat.tickMs - 3 * 86_400_000 }));
+  editJson(home, "heartbeat.json", (beat) => Object.assign(beat, { tickMs: Date.now() - 3 * 86_400_000 }));
   expect(await complaints(home)).toEqual(
     only(/^fail timer: The timer has gone quiet: its last tick was 3d ago.*journalctl/),
   );
