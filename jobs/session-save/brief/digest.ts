@@ -27,6 +27,8 @@ export interface Exchange {
   /** The agent's closing words, as opposed to what it said on the way. */
   reply?: string;
   plan?: string;
+  /** The turn of those words, which is a later one if the prompts since were too slight to be requests. */
+  answeredIn?: number;
   isRewound?: boolean;
 }
 
@@ -74,7 +76,7 @@ export class Digest {
     const state = this.#state;
     noteOpening(state.opening, event);
     if (event.kind === "prompt") this.#addPrompt(event, event.turn);
-    else if (event.kind === "reply") this.#addReply(event);
+    else if (event.kind === "reply") this.#addReply(event, event.turn);
     else if (event.kind === "tool-call") this.#addCall(event);
     else if (event.kind === "tool-result") this.#addResult(event);
     else if (event.kind === "rewind") this.#rewindTo(event.fromTurn);
@@ -141,18 +143,19 @@ export class Digest {
   #rewindTo(fromTurn: number): void {
     const state = this.#state;
     const kept = state.requests.filter(({ turn }) => turn < fromTurn);
+    for (const request of kept) if ((request.answeredIn ?? 0) >= fromTurn) request.reply = undefined;
     state.requests =
       kept.length > 0 ? kept : state.requests.slice(0, 1).map((first) => ({ ...first, isRewound: true }));
   }
 
-  #addReply({ text, form }: Reply): void {
+  #addReply({ text, form }: Reply, turn: number): void {
     const state = this.#state;
     const request = state.requests.at(-1);
     if (form === "recap") state.recap = text;
     if (form === "recap" || state.ending === "thanked" || !request) return;
     state.ending = undefined;
     if (form === "question") state.question = text;
-    else request[form ?? "reply"] = text;
+    else Object.assign(request, { [form ?? "reply"]: text, answeredIn: turn });
   }
 
   #addCall({ id, toolKind, command, files, todo }: ToolCall): void {
