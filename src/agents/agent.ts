@@ -15,6 +15,8 @@ export interface Agent {
   homeSubfolder?: string;
   /** Folders besides its own that are read by default. */
   otherDirs?(home: string): string[];
+  /** Where it looks for the user's own `skills`, if that is not in its folder. */
+  settingsDir?(env: NodeJS.ProcessEnv, home: string): string;
   /** The folders of a project in which it looks for `skills`. */
   skillFolders?: string[];
   /** The variable in which it gives its session's id to the commands that it runs. */

@@ -10,7 +10,7 @@ import { readPackageFolder, type TextFile } from "./package-files.ts";
 export function planSkills(home: string, env: NodeJS.ProcessEnv): TextFile[] {
   const skills = readPackageFolder("skills");
   return Object.values(AGENTS)
-    .map((agent) => agentDir(agent, env, home))
+    .map((agent) => agent.settingsDir?.(env, home) ?? agentDir(agent, env, home))
     .filter((folder) => fs.existsSync(folder))
     .flatMap((folder) => skills.map((skill) => ({ ...skill, path: path.join(folder, "skills", skill.path) })));
 }

@@ -29,3 +29,12 @@ test("a ~ in the variable that moves an agent's folder is expanded", () => {
   const files = planSkills(home.dir, { CLAUDE_CONFIG_DIR: "~/work-claude" }).map(({ path }) => path);
   expect(files).toContain(home.at("work-claude/skills/agentcron-save/SKILL.md"));
 });
+
+test("OpenCode gets its skills beside its settings, and nothing in the folder of its database", () => {
+  const home = makeHome();
+  home.write(".config/opencode/opencode.json", "{}");
+  home.write(".local/share/opencode/opencode.db", "");
+  const files = planSkills(home.dir, {}).map(({ path }) => path);
+  expect(files).toContain(home.at(".config/opencode/skills/agentcron-save/SKILL.md"));
+  expect(files.filter((file) => file.includes(".local"))).toEqual([]);
+});

@@ -2,7 +2,7 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { AGENTS } from "../../../src/agents/registry.ts";
+import { AGENTS, agentOf } from "../../../src/agents/registry.ts";
 import { UsageError } from "../../../src/base/errors.ts";
 import { abbreviateHome, expandHome } from "../../../src/base/paths.ts";
 import type { Settings } from "../../../src/job.ts";
@@ -62,10 +62,12 @@ function skillRoots({ settings, cwd, skillsRoot, session }: SkillSearch): string
   const projects = [session?.cwd ?? cwd, cwd].flatMap(upToRepositoryRoot).filter((dir) => dir !== settings.home);
   const inProjects = projects.flatMap((dir) => [...own, ...AGENT_FOLDERS].map((name) => path.join(dir, name)));
   const inHome = (names: string[]) => names.map((name) => path.join(settings.home, name));
+  const settingsDirOf = (source: { agent: string; dir: string }) =>
+    agentOf(source).settingsDir?.(process.env, settings.home) ?? source.dir;
   const ofUser = [
-    ...settings.sources.flatMap(({ agent, dir }) => (agent === session?.agent ? dir : [])),
+    ...settings.sources.filter(({ agent }) => agent === session?.agent).map(settingsDirOf),
     ...inHome(own),
-    ...settings.sources.map(({ dir }) => dir),
+    ...settings.sources.map(settingsDirOf),
     ...inHome(AGENT_FOLDERS.filter((name) => name.startsWith("."))),
   ];
   return [...new Set([...inProjects, ...ofUser].map((dir) => path.join(dir, "skills")))];

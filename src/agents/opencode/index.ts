@@ -1,3 +1,4 @@
+import path from "node:path";
 import type { Agent } from "../agent.ts";
 import { opencodeClients } from "./clients.ts";
 import { store } from "./store.ts";
@@ -7,6 +8,7 @@ export const opencode: Agent = {
   homeVariable: "XDG_DATA_HOME",
   homeFolder: ".local/share/opencode",
   homeSubfolder: "opencode",
+  settingsDir: (env, home) => path.resolve(home, env.XDG_CONFIG_HOME || ".config", "opencode"),
   skillFolders: [".opencode"],
   keyVariables: /^OPENCODE_.*(?:KEY|TOKEN|PASSWORD)$/,
   resumeCommand: (id) => ["opencode", "--session", id],
