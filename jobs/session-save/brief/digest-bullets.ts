@@ -30,7 +30,8 @@ export function renderDigest(digest: DigestState, facts: SessionFacts, redact: R
   const opening = first
     ? describeRequest(first.gist) + (first.isRewound ? ", in a turn that was later rewound" : "")
     : describeFirstWords(digest);
-  const sequel = describeSequel(later);
+  // A commit is told among the changes.
+  const sequel = describeSequel(later.filter(({ gist }) => digest.commitCount === 0 || !/^commit\b.{0,20}$/.test(gist.text)));
   const [earlier, outcome] = describeOutcomes(digest, facts);
   const changes = joinClauses([
     describeFiles(digest, facts, redact),

@@ -25,7 +25,7 @@ test("a working session tells what was asked, changed, run and left open", async
       .tool("Bash", { command: "cd app && npm test" }, { failed: true })
       .tool("Bash", { command: "(source env.sh && npx vitest run)" })
       .prompt("yes")
-      .prompt("Commit it, then lint.")
+      .prompt("Lint it, then commit.")
       .tool("Bash", { command: "git add -A && git commit -m \"$(cat <<'EOF'\nKeep undated rows\n\nBody\nEOF\n)\"" })
       .tool("Bash", { command: "grep -r TODO test" }, { failed: true })
       .tool("Bash", { command: "ruff check ." }, { failed: true })
@@ -35,7 +35,7 @@ test("a working session tells what was asked, changed, run and left open", async
   );
   expect(brief).toEqual([
     "- Said “The importer drops rows with no date – fix it”.",
-    "- Then asked to commit it, then lint.",
+    "- Then asked to lint it, then commit.",
     "- Undated rows are now kept, and sorted after the dated ones in every export.",
     "- Changed `src/import.ts`; committed “Keep undated rows”.",
     "- The last `vitest` run passed, but the last `ruff check` run failed; left open: “Update the docs” and the question “Shall I push?”",
