@@ -9,7 +9,11 @@ import { ClaudeTranscript } from "./support/transcripts.js";
 
 const PAGES = ["README.md", ...fs.readdirSync(path.join(ROOT, "docs")).map((name) => `docs/${name}`)];
 const read = (page) => fs.readFileSync(path.join(ROOT, page), "utf8");
-const anchorOf = (heading) => heading.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-");
+const anchorOf = (heading) =>
+  heading
+    .toLowerCase()
+    .replace(/[^\w -]/g, "")
+    .replaceAll(" ", "-");
 
 function writeImportSession(home, options) {
   const session = new ClaudeTranscript(home, { start: "2026-12-21T14:05:00Z", ...options });
@@ -24,7 +28,11 @@ function writeImportSession(home, options) {
 
 test("every link between the pages leads somewhere", () => {
   const broken = PAGES.flatMap((page) =>
-    [...read(page).replace(/```.*?```|`[^`]*`/gs, "").matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(([link, file, anchor]) => {
+    [
+      ...read(page)
+        .replace(/```.*?```|`[^`]*`/gs, "")
+        .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g),
+    ].flatMap(([link, file, anchor]) => {
       const target = file ? path.join(path.dirname(page), file) : page;
       if (!fs.existsSync(path.join(ROOT, target))) return `${page} ${link}`;
       const anchors = anchor && [...read(target).matchAll(/^#+ (.*)/gm)].map(([, heading]) => anchorOf(heading));
@@ -39,8 +47,7 @@ test("the README's note is what a save writes", async () => {
   writeImportSession(home, { id: "7c1e90d4-52ab-4c7e-9f10-3b6a8d2e41f5", cwd: "/home/dev/shop" });
   const { save, note } = createSaver(home);
   await save();
-  console.log(note().name, note().text);
-  const [, properties, body] = /```markdown\n---\n(.*?)\n…\n---\n(.*?)```/s.exec(read("README.md"));
+  const [, properties, body] = /```markdown\n---\n(.*?)\n---\n(.*?)```/s.exec(read("README.md"));
   expect(note().body).toBe(body);
   expect(note().text.split("\n")).toEqual(expect.arrayContaining(properties.split("\n")));
 });
@@ -73,6 +80,11 @@ describeNeeding(["tmux", "bash"], "the README's first screen", () => {
     const outputs = [await shown("sessions"), await shown("search zip64")];
     await home.kill();
     outputs.push(await shown("restore --go --continue"));
-    console.log(outputs.join("$\n"));
+    const undated = (text) => text.replace(/^(?:\w+ ago|[\d-]{10}) +/gm, "WHEN ");
+    const examples = /```console\n(.*?)```/s
+      .exec(read("README.md"))[1]
+      .split(/^\$ .*\n/m)
+      .slice(1);
+    expect(outputs.map(undated)).toEqual(examples.map((text) => expect.stringContaining(undated(text).trim())));
   });
 });

@@ -31,7 +31,9 @@ export function renderDigest(digest: DigestState, facts: SessionFacts, redact: R
     ? describeRequest(first.gist) + (first.isRewound ? ", in a turn that was later rewound" : "")
     : describeFirstWords(digest);
   // A commit is told among the changes.
-  const sequel = describeSequel(later.filter(({ gist }) => digest.commitCount === 0 || !/^commit\b.{0,20}$/.test(gist.text)));
+  const sequel = describeSequel(
+    later.filter(({ gist }) => digest.commitCount === 0 || !/^commit\b.{0,20}$/.test(gist.text)),
+  );
   const [earlier, outcome] = describeOutcomes(digest, facts);
   const changes = joinClauses([
     describeFiles(digest, facts, redact),
