@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
+import { createApp } from "../../../bin/app.ts";
 import { writeInstallRecord } from "../../../src/config/install-record.ts";
+import { parseConfig } from "../../../src/config/parse.ts";
 import { makeHome } from "../../support/home.js";
 
 const ID = "11111111-2222-4333-8444-555555555555";
@@ -95,6 +97,13 @@ describe("a prompt job", () => {
     const { home, run } = setUp();
     expect((await run(["--config", home.write(`mine.${extension}`, text)])).summary).toMatch(/^Three issues.*\.md$/);
     expect(home.read("input")).toBe("Hi");
+  });
+
+  it("gets 30 minutes and no retries unless told otherwise", async () => {
+    const job = { type: "prompt", agent: "claude", text: "Hi" };
+    const config = { jobs: { usual: job, short: { ...job, timeout: "1m" } } };
+    const { jobs } = await parseConfig(config, { home: "/home/dev", env: {} }, createApp("agentcron.js").types);
+    expect(jobs.slice(-2)).toMatchObject([{ timeoutMs: 1_800_000, retries: 0 }, { timeoutMs: 60_000 }]);
   });
 
   it("names each fault of its options", async () => {
