@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { parse } from "yaml";
+import { appendPrompt, makeHome, truthOf } from "./home.js";
 import { agentcron, EMPTY_NODE, measure, yardstick } from "./measure.js";
 import { memoryRow, ratioRow } from "./rows.js";
 
@@ -74,17 +75,7 @@ export default async function* ({ scratch, corpus }) {
   yield ratioRow("Nothing changed, among 20,000 other notes", { ms: later.crowded.cpuMs, ...byIdle });
 }
 
-/** A home whose config reads the corpora in place. */
-function makeHome(home, corpora) {
-  const sources = corpora.flatMap((dir) => ["claude", "codex"].map((agent) => ({ agent, dir: `${dir}/.${agent}` })));
-  fs.mkdirSync(home);
-  fs.writeFileSync(path.join(home, "agentcron.config.json"), JSON.stringify({ sources }));
-  return home;
-}
-
 const saveIn = (home) => ({ argv: agentcron("run", "session-save"), env: { HOME: home }, cwd: home });
-const truthOf = (corpus) =>
-  JSON.parse(fs.readFileSync(path.join(corpus, "truth.json"))).files.filter(({ subagent }) => !subagent);
 
 function firstSave(home, corpus) {
   let round = 0;
@@ -122,21 +113,9 @@ function idleSave(home) {
 }
 
 function saveAfterAppend(home, corpus) {
-  const [{ file, sessionId, cwd }] = truthOf(corpus);
   return {
     ...saveIn(home),
-    before() {
-      const message = { role: "user", content: "One more thing, please." };
-      const row = {
-        type: "user",
-        message,
-        uuid: crypto.randomUUID(),
-        timestamp: new Date().toISOString(),
-        sessionId,
-        cwd,
-      };
-      fs.appendFileSync(path.join(corpus, file), `${JSON.stringify(row)}\n`);
-    },
+    before: () => appendPrompt(corpus),
     after: ({ stdout }) => assert.match(stdout, /501 new notes|1 updated note/),
   };
 }

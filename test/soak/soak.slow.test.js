@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { expect, it, onTestFinished } from "vitest";
 import { createRandom } from "../../bench/corpus/random.js";
+import { ARCHIVE, createArchiver, readTree } from "../jobs/archive/archiver.js";
 import { until } from "../support/home.js";
 import { describeNeeding } from "../support/needs.js";
 import { at, runnerHome } from "../support/runner.js";
@@ -27,6 +28,7 @@ describeNeeding(["linux", "flock", "tmux"], "the soak", () => {
     const jobs = {
       "session-save": { type: "session-save", schedule },
       snapshot: { type: "snapshot", schedule },
+      archive: { type: "archive", schedule },
       witness: { schedule, run: WITNESS },
     };
     home.setJobs(jobs, { vault: world.vault });
@@ -60,10 +62,12 @@ describeNeeding(["linux", "flock", "tmux"], "the soak", () => {
       for (let blow = 0; blow < 3; blow++) {
         // Writing takes a small part of a run, so chance alone would seldom hit it.
         const isAimed = blow === 0 && random.chance(0.5);
-        await (isAimed
-          ? vaultActivity(world.vault, 3 * tickMs)
-          : sleep((random.next() * tickMs) / (blow === 0 ? 1 : 4)));
-        const victim = random.pick(ours().filter(({ command }) => !isAimed || command.includes("session-save")));
+        const [target, folder] = random.pick([
+          ["session-save", world.vault],
+          ["archive", home.at(ARCHIVE)],
+        ]);
+        await (isAimed ? activityIn(folder, 3 * tickMs) : sleep((random.next() * tickMs) / (blow === 0 ? 1 : 4)));
+        const victim = random.pick(ours().filter(({ command }) => !isAimed || command.includes(target)));
         if (!victim) continue;
         const isStopped = random.chance(0.3) && signal(victim.pid, "SIGSTOP");
         if (random.chance(0.5)) world.editNote();
@@ -94,6 +98,13 @@ describeNeeding(["linux", "flock", "tmux"], "the soak", () => {
     const slots = home.lines("slots");
     expect(slots).toEqual([...new Set(slots)]);
     expect(fs.readdirSync(world.vault, { recursive: true }).filter((name) => name.endsWith(".tmp"))).toEqual([]);
+
+    const stores = [".claude", ".codex"].map((name) => home.at(name));
+    const transcripts = stores.map(readTree);
+    for (const store of stores) fs.rmSync(store, { recursive: true, force: true });
+    const archiver = createArchiver(home);
+    for (const id of archiver.ids()) archiver.putBack({ id });
+    expect(stores.map(readTree), "every session comes back from the archive").toEqual(transcripts);
     process.stderr.write(
       `Soak: ${tally.kills} kills and ${tally.stops} stops over ${tally.rounds} slots, with ${words} messages and edits\n`,
     );
@@ -122,14 +133,19 @@ function signal(pid, name) {
   }
 }
 
-async function vaultActivity(vault, limitMs) {
-  const folders = [
-    vault,
-    ...fs
-      .readdirSync(vault, { recursive: true })
-      .filter((name) => /\/\d{4}$/.test(name))
-      .map((name) => `${vault}/${name}`),
-  ];
+async function activityIn(root, limitMs) {
+  // The year's folder of notes, or a session's folder in the archive.
+  const inner = fs
+    .readdirSync(root)
+    .filter((name) => /-sessions$|@/.test(name))
+    .flatMap((name) => [
+      name,
+      ...fs
+        .readdirSync(`${root}/${name}`)
+        .filter((inside) => /^\d{4}$/.test(inside))
+        .map((year) => `${name}/${year}`),
+    ]);
+  const folders = [root, ...inner.map((name) => `${root}/${name}`)];
   const watchers = folders.map((folder) => fs.watch(folder));
   await Promise.race([
     sleep(limitMs),

@@ -1,11 +1,12 @@
-import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import fs from "node:fs";
+import { execa } from "execa";
 import { expect, it, onTestFinished } from "vitest";
-import { makeHome } from "../../support/home.js";
+import { BIN, makeHome } from "../../support/home.js";
 import { describeNeeding } from "../../support/needs.js";
 import { ClaudeTranscript } from "../../support/transcripts.js";
-import { createArchiver, readTree } from "./archiver.js";
+import { ARCHIVE, createArchiver, readTree } from "./archiver.js";
 
 /** Loaded before the product: kills the worker at its nth change to the archive, halfway through if that is a write. */
 const KILLER = `
@@ -55,23 +56,40 @@ describeNeeding(["linux"], "an archive run that is killed", () => {
   });
 });
 
-describeNeeding(["linux", "root", "mount"], "a full disk", () => {
+describeNeeding(["linux", "root", "unshare", "nsenter"], "a full disk", () => {
   it("fails the run clearly, and costs nothing that was archived", async () => {
     const home = makeHome();
-    const archiver = createArchiver(home);
-    fs.mkdirSync(archiver.dir, { recursive: true });
-    execFileSync("mount", ["-t", "tmpfs", "-o", "size=128k", "tmpfs", archiver.dir]);
-    onTestFinished(() => execFileSync("umount", [archiver.dir]));
-    const session = new ClaudeTranscript(home).prompt("First").reply("One");
-    await archiver.run();
-    const before = readTree(archiver.dir);
-    session.prompt(randomBytes(200_000).toString("hex"));
-    await expect(archiver.run()).rejects.toThrow(/was not archived.*the disk is full/);
-    expect(readTree(archiver.dir)).toEqual(before);
+    const dir = home.at(ARCHIVE);
+    fs.mkdirSync(dir, { recursive: true });
+    // The disk exists only in a mount namespace of the test's own.
+    const script = 'mount -t tmpfs -o size=128k tmpfs "$0" && echo && exec cat';
+    const holder = execa("unshare", ["--mount", "sh", "-c", script, dir], { reject: false });
+    onTestFinished(() => holder.kill());
+    await once(holder.stdout, "data");
+    const inside = (...argv) =>
+      execa("nsenter", ["--target", String(holder.pid), "--mount", ...argv], {
+        env: home.env,
+        extendEnv: false,
+        reject: false,
+      });
+    const agentcron = (...args) => inside(process.execPath, BIN, ...args);
+    const readArchive = () => readTree(`/proc/${holder.pid}/root${dir}`);
 
-    execFileSync("mount", ["-o", "remount,size=2m", archiver.dir]);
-    await archiver.run();
+    const session = new ClaudeTranscript(home, { cwd: home.dir }).prompt("First").reply("One");
+    await agentcron("run", "archive");
+    const before = readArchive();
+    session.prompt(randomBytes(200_000).toString("hex"));
+    expect(await agentcron("run", "archive")).toMatchObject({
+      exitCode: 1,
+      stdout: expect.stringContaining("the disk is full"),
+    });
+    expect(readArchive()).toEqual(before);
+
+    await inside("mount", "-o", "remount,size=2m", dir);
+    await agentcron("run", "archive");
     const live = readTree(home.at(".claude"));
-    expect(takeBack(home, archiver)).toEqual(live);
+    fs.rmSync(session.file);
+    await agentcron("resume", session.id, "--print");
+    expect(readTree(home.at(".claude"))).toEqual(live);
   });
 });
