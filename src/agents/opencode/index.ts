@@ -14,4 +14,6 @@ export const opencode: Agent = {
   resumeCommand: (id) => ["opencode", "--session", id],
   store,
   clients: opencodeClients,
+  // Its tools can be taken away, but 1.19 runs `.opencode/plugin` despite --pure and OPENCODE_DISABLE_PROJECT_CONFIG.
+  headless: "it runs a project's plugins whatever its flags say, so it cannot be kept from writing",
 };

@@ -37,3 +37,10 @@ it("search, resume, seq and shadow work on OpenCode's sessions, and the archive 
     delta: "tool_failed",
   });
 });
+
+it("a scheduled prompt for OpenCode is refused with the reason", async () => {
+  const home = makeHome();
+  home.configure({ jobs: { triage: { type: "prompt", agent: "opencode", text: "Look." } } });
+  const { exitCode, stderr } = await home.run(["run", "triage"]);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("it runs a project's plugins")]);
+});

@@ -31,6 +31,15 @@ describe("the recorded sessions of OpenCode", () => {
     });
   });
 
+  it("keep an undone reply out of the brief", async () => {
+    const { id } = recorded("cleared-rewound-compacted");
+    const saver = createSaver(recordedHome());
+    await saver.save();
+    const { brief, transcript } = saver.notes().find(({ properties }) => properties.session_id === id);
+    expect(transcript).toContain("A pear.");
+    expect(brief.join()).not.toContain("A pear");
+  });
+
   const inDatabase = RECORDED.filter(({ resume }) => resume);
   it.each(inDatabase)(
     "$scenario, saved after each of the client's writes, loses and doubles nothing",
