@@ -1,12 +1,14 @@
-// One executable, three roles. Each runs only its own code: the listener stays resident, and workers start often.
+// One executable, four roles. Each runs only its own code: the listener stays resident, and workers start often.
 import { setMaxListeners } from "node:events";
 import path from "node:path";
+import { LOADER_COMMAND } from "../src/config/config.ts";
 import { WORKER_COMMAND } from "../src/runner/protocol.ts";
 
 async function start(role: string | undefined): Promise<unknown> {
   if (role === "watch-shutdown") return (await import("../src/service/listener.ts")).watchShutdown();
   const app = (await import("./app.ts")).createApp(path.join(import.meta.dirname, "agentcron.js"));
   if (role === WORKER_COMMAND) return (await import("../src/runner/worker.ts")).work(app);
+  if (role === LOADER_COMMAND) return (await import("../src/config/load-apart.ts")).serveLoad(app);
   return (await import("../src/cli/main.ts")).main(app);
 }
 

@@ -1,8 +1,10 @@
 import { formatDuration, MINUTE_MS } from "../base/duration.ts";
 import { EXIT } from "../base/errors.ts";
-import { type Config, DEFAULT_SHUTDOWN_BUDGET_MS } from "../config/config.ts";
-import type { JobEvent } from "../job.ts";
+import { type Config, DEFAULT_SHUTDOWN_BUDGET_MS, type Job, typeOf } from "../config/config.ts";
+import type { JobEvent, Settings } from "../job.ts";
+import { finishesWithin } from "../os/awake-timer.ts";
 import { reportConfigHealth } from "../runner/alerts.ts";
+import type { RunRecord } from "../runner/job-state.ts";
 import { hasLoginFired, markLoginFired } from "../runner/login.ts";
 import { runJobs } from "../runner/run-job.ts";
 import { OutOfTime, type Runner } from "../runner/runner.ts";
@@ -11,9 +13,6 @@ import { interruptionSignal, STOP_SIGNALS } from "./interruption.ts";
 import { createRunner, type RunFlags, reportRuns } from "./runs.ts";
 import { warn } from "./terminal.ts";
 import { loadUnattended, recall, type UnattendedConfig } from "./unattended-config.ts";
-
-/** The end of the budget that is kept for stopping jobs and recording them. */
-const WIND_UP_MS = 600;
 
 export function hook(host: RunnerHost, event: JobEvent, flags: RunFlags): Promise<void> {
   return event === "login" ? hookLogin(host, flags) : hookShutdown(host, flags);
@@ -32,44 +31,68 @@ async function hookLogin(host: RunnerHost, flags: RunFlags): Promise<void> {
 async function hookShutdown(host: RunnerHost, flags: RunFlags): Promise<void> {
   // Everything is being told to stop, and this process has its own deadline.
   for (const name of STOP_SIGNALS) if (name !== "SIGINT") process.on(name, () => {});
-  const loaded = await loadForShutdown(host, flags);
-  const { settings } = loaded.config;
+  const { config: last, isCurrent } = recall(host, flags) ?? {};
+  const lastBudgetMs = last?.settings.shutdownBudgetMs ?? DEFAULT_SHUTDOWN_BUDGET_MS;
+  const isEnough = last && isCurrent && waitingFor("shutdown", last).every(({ options }) => options !== undefined);
+  const loading = isEnough
+    ? Promise.resolve({ config: last })
+    : loadUnattended(host, flags, { limitMs: lastBudgetMs / 2 });
 
-  const budgetMs = settings.shutdownBudgetMs;
-  const windUpMs = Math.min(WIND_UP_MS, budgetMs / 4);
-  const before = (marginMs: number, act: () => void) =>
-    setTimeout(act, Math.min(Math.max(0, signalTimeMs() + budgetMs - marginMs - Date.now()), 2 ** 31 - 1)).unref();
-  const controller = new AbortController();
-  const message = `Stopped at the end of the ${formatDuration(budgetMs)} shutdownBudget`;
-  before(windUpMs, () => controller.abort(new OutOfTime(message)));
+  // A config may wait, say for a network that is already down. The snapshot then goes ahead on the last valid settings.
+  const isSlow = last && !(await finishesWithin(lastBudgetMs / 8, loading));
+  const early = isSlow ? waitingFor("shutdown", last).filter((job) => typeOf(job, host.app)?.protective) : [];
+  const started = isSlow ? runJobs(runnerWithinBudget(host, last, flags), early, "shutdown") : undefined;
+
+  const loaded: UnattendedConfig = await loading;
+  const { settings, jobs } = loaded.config;
   // For what even SIGKILL does not end in time, such as a process stuck on a dead mount.
-  before(windUpMs / 10, () => {
-    warn(`agentcron: ${loaded.error?.message ?? message}`);
+  beforeDeadline(settings, windUpMsOf(settings) / 10, () => {
+    warn(`agentcron: ${loaded.error?.message ?? outOfTime(settings).message}`);
     process.exit(loaded.error?.exitCode ?? EXIT.failed);
   });
-
-  const runner = createRunner(host.app, loaded.config, { ...flags, signal: controller.signal });
-  await fire("shutdown", loaded, { runner: { ...runner, graceMs: windUpMs / 4 }, flags });
+  const hasStarted = (job: Job) =>
+    early.some((other) => JSON.stringify([job, settings]) === JSON.stringify([other, last?.settings]));
+  const config = { settings, jobs: jobs.filter((job) => !hasStarted(job)) };
+  await fire("shutdown", { ...loaded, config }, { runner: runnerWithinBudget(host, config, flags), flags, started });
 }
 
-async function loadForShutdown(host: RunnerHost, flags: RunFlags): Promise<UnattendedConfig> {
-  const { config, isCurrent } = recall(host) ?? {};
-  if (config && isCurrent && waitingFor("shutdown", config).every(({ options }) => options !== undefined))
-    return { config };
-  // A config that waits, say for a network that is already down, must leave time for the snapshot.
-  return loadUnattended(host, flags, (config?.settings.shutdownBudgetMs ?? DEFAULT_SHUTDOWN_BUDGET_MS) / 2);
+function runnerWithinBudget(host: RunnerHost, config: Config, flags: RunFlags): Runner {
+  const { settings } = config;
+  const controller = new AbortController();
+  beforeDeadline(settings, windUpMsOf(settings), () => controller.abort(outOfTime(settings)));
+  return {
+    ...createRunner(host.app, config, { ...flags, signal: controller.signal }),
+    graceMs: windUpMsOf(settings) / 4,
+  };
+}
+
+function beforeDeadline({ shutdownBudgetMs }: Settings, marginMs: number, act: () => void): void {
+  setTimeout(
+    act,
+    Math.min(Math.max(0, signalTimeMs() + shutdownBudgetMs - marginMs - Date.now()), 2 ** 31 - 1),
+  ).unref();
+}
+
+/** The end of the budget that is kept for stopping jobs and recording them. */
+function windUpMsOf({ shutdownBudgetMs }: Settings): number {
+  return Math.min(600, shutdownBudgetMs / 4);
+}
+
+function outOfTime({ shutdownBudgetMs }: Settings): OutOfTime {
+  return new OutOfTime(`Stopped at the end of the ${formatDuration(shutdownBudgetMs)} shutdownBudget`);
 }
 
 async function fire(
   event: JobEvent,
   { config, error }: UnattendedConfig,
-  { runner, flags }: { runner: Runner; flags: RunFlags },
+  { runner, flags, started }: { runner: Runner; flags: RunFlags; started?: Promise<RunRecord[]> },
 ) {
-  const [records] = await Promise.all([
+  const [earlier = [], records] = await Promise.all([
+    started,
     runJobs(runner, waitingFor(event, config), event),
     error && reportConfigHealth(runner, error),
   ]);
-  reportRuns(records, flags);
+  reportRuns([...earlier, ...records], flags);
   if (error) throw error;
 }
 

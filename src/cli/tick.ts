@@ -25,9 +25,11 @@ export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
     return { ...loaded, runner, due: await findDueJobs(runner, loaded.config.jobs) };
   };
   // The remembered config is enough to see that nothing is due. Jobs only ever run from a fresh one.
-  const recalled = recall(host);
+  const recalled = recall(host, flags);
   let found = recalled?.isCurrent ? await survey(recalled) : undefined;
-  if (!found || (found.due.length > 0 && !detach)) found = await survey(await loadUnattended(host, flags));
+  const isWatched = flags.handedOver && recalled?.isCurrent;
+  if (!found || (found.due.length > 0 && !detach))
+    found = await survey(await loadUnattended(host, flags, { isWatched }));
   const { runner, due, error } = found;
   const { passed, rest } =
     due.length === 0 || flags.handedOver

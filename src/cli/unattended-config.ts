@@ -1,8 +1,10 @@
 // How `tick` and `hook` get their config: nobody is there to fix a typo, so one must not stop the protection.
 import { ifReadable } from "../base/errors.ts";
-import { type Config, ConfigError } from "../config/config.ts";
-import { loadConfig, loadFallback } from "../config/load.ts";
-import { type Remembered, recallConfig } from "../config/remembered.ts";
+import { type Config, ConfigError, LOAD_LIMIT_MS } from "../config/config.ts";
+import { type LoadOptions, loadConfig, loadFallback } from "../config/load.ts";
+import { markOutdated, type Remembered, recallConfig } from "../config/remembered.ts";
+import { endStuckLoad, loadWatched } from "../config/watched-load.ts";
+import { readDocument } from "../os/files.ts";
 import type { RunnerHost } from "./host.ts";
 
 export interface UnattendedConfig {
@@ -11,13 +13,20 @@ export interface UnattendedConfig {
   error?: ConfigError;
 }
 
+interface Bounds {
+  /** Default: 30s. */
+  limitMs?: number;
+  /** Leaves the limit to the next tick, which spares a process. */
+  isWatched?: boolean;
+}
+
 export async function loadUnattended(
   host: RunnerHost,
   flags: { dryRun?: boolean },
-  limitMs?: number,
+  bounds: Bounds = {},
 ): Promise<UnattendedConfig> {
   try {
-    return { config: await loadConfig(host.locateConfig(), { ...host.loadOptions(flags), limitMs }) };
+    return { config: await loadBounded(host.locateConfig(), host.loadOptions(flags), bounds) };
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
     const config = await loadFallback(error.file, host.loadOptions(flags));
@@ -27,7 +36,21 @@ export async function loadUnattended(
   }
 }
 
+async function loadBounded(file: string | undefined, options: LoadOptions, bounds: Bounds): Promise<Config> {
+  if (!file || !mayRunCode(file)) return loadConfig(file, options);
+  if (bounds.isWatched) return loadWatched(file, options);
+  return (await import("../config/load-apart.ts")).loadApart(file, options, bounds.limitMs ?? LOAD_LIMIT_MS);
+}
+
+function mayRunCode(file: string): boolean {
+  return /[jt]s$/i.test(file) || Boolean(ifReadable(() => readDocument(file))?.includes("$import"));
+}
+
 /** The config as it was when last valid, however long ago. Some jobs lack their options. */
-export function recall(host: RunnerHost): Remembered | undefined {
-  return ifReadable(() => recallConfig(host.locateConfig()));
+export function recall(host: RunnerHost, { dryRun }: { dryRun?: boolean }): Remembered | undefined {
+  return ifReadable(() => {
+    const file = host.locateConfig();
+    if (file && !dryRun && endStuckLoad(file)) markOutdated(file);
+    return recallConfig(file);
+  });
 }

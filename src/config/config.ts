@@ -42,6 +42,9 @@ export const CUSTOM_TYPE = "custom";
 /** The name under which agentcron logs and notifies on its own behalf. No job may have it. */
 export const OWN_NAME = "agentcron";
 
+/** The executable's first argument when it is only to load a config for another process. */
+export const LOADER_COMMAND = "load-config";
+export const LOAD_LIMIT_MS = 30_000;
 export const DEFAULT_SHUTDOWN_BUDGET_MS = 4000;
 
 export function typeOf(job: Job, { types }: App): JobType | undefined {

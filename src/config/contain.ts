@@ -4,15 +4,17 @@ import { formatDuration } from "../base/duration.ts";
 import { Failure } from "../base/errors.ts";
 import { afterAwake } from "../os/awake-timer.ts";
 
+export function stillLoading(limitMs: number): string {
+  return `It was still loading after ${formatDuration(limitMs)}. Move what it waits for into a job's run().`;
+}
+
 /** Turns a wait without end, `process.exit` and an error that nothing catches into a rejection. */
 export async function contain<T>(load: () => Promise<T>, limitMs: number): Promise<T> {
   let fail: (error: unknown) => void = () => {};
   const failed = new Promise<never>((_, reject) => {
     fail = reject;
   });
-  const cancelTimer = afterAwake(limitMs, () =>
-    fail(new Failure(`It was still loading after ${formatDuration(limitMs)}. Move what it awaits into a job's run().`)),
-  );
+  const cancelTimer = afterAwake(limitMs, () => fail(new Failure(stillLoading(limitMs))));
   const { exit } = process;
   process.exit = () => {
     throw new Error("it called process.exit()");

@@ -9,8 +9,6 @@ export interface ScriptOptions {
   api: Record<string, unknown>;
   /** Reads the cache of compiled files, but does not add to it. */
   readOnly: boolean;
-  /** How long the script may await something. Default: 30s. */
-  limitMs?: number;
   /** Hears of each file that the config is made from, except the ES modules that Node loads by itself. */
   onSource(file: string): void;
 }

@@ -11,14 +11,12 @@ export interface LoadOptions {
   env: NodeJS.ProcessEnv;
   /** Writes nothing, not even a cache. */
   readOnly: boolean;
-  /** How long a script may await something, where the usual limit is too long. */
-  limitMs?: number;
   warn(message: string): void;
 }
 
 /** Reads and checks a config, or with no file gives the defaults. Throws a `ConfigError`. */
 export async function loadConfig(configFile: string | undefined, options: LoadOptions): Promise<Config> {
-  const { app, home, env, readOnly, limitMs, warn } = options;
+  const { app, home, env, readOnly, warn } = options;
   const stamps: Stamps = { [app.executable]: stampOf(app.executable) };
   const onSource = (file: string) => {
     stamps[file] ??= stampOf(file);
@@ -29,7 +27,7 @@ export async function loadConfig(configFile: string | undefined, options: LoadOp
   let input: unknown = {};
   if (configFile) {
     const { readConfigFile } = await import("./read-file.ts");
-    input = await readConfigFile(configFile, { api: app.api, readOnly, limitMs, onSource });
+    input = await readConfigFile(configFile, { api: app.api, readOnly, onSource });
   }
   const { parseConfig } = await import("./parse.ts");
   const config = await parseConfig(input, { configFile, home, env }, app.types);

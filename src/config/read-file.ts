@@ -5,13 +5,11 @@ import { describeError, Failure } from "../base/errors.ts";
 import { asObject } from "../base/json.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { readDocument, workingDirectory } from "../os/files.ts";
-import { ConfigError } from "./config.ts";
+import { ConfigError, LOAD_LIMIT_MS } from "./config.ts";
 import { contain } from "./contain.ts";
 import { importScript, type ScriptOptions } from "./import-script.ts";
 import { CONFIG_EXTENSIONS } from "./locate.ts";
 import { suggest } from "./suggest.ts";
-
-const LOAD_LIMIT_MS = 30_000;
 
 /** cosmiconfig follows `$import`, refuses cycles and merges the files. Each format is read by `parse`. */
 export async function readConfigFile(file: string, options: ScriptOptions): Promise<unknown> {
@@ -107,7 +105,7 @@ async function parseYaml(text: string): Promise<unknown> {
 async function runScript(file: string, options: ScriptOptions): Promise<unknown> {
   let exported: unknown;
   try {
-    exported = await contain(() => importScript(file, options), options.limitMs ?? LOAD_LIMIT_MS);
+    exported = await contain(() => importScript(file, options), LOAD_LIMIT_MS);
   } catch (error) {
     if (error instanceof Failure) throw error;
     throw new Failure(explainThrow(error, file, Object.keys(options.api)));

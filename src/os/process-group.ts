@@ -18,13 +18,15 @@ export interface ProcessGroup {
   stdin: Writable;
   stdout: Readable;
   stderr: Readable;
-  /** A worker's descriptor 4. */
+  /** The other end is a worker's `CHANNEL_DESCRIPTOR`. */
   channel: Duplex | undefined;
   /** The exit code, once the program has ended and its output has been read. Death by a signal is 128 + its number. */
   finished: Promise<number>;
   /** Sends the whole group SIGTERM, then SIGKILL. */
   end(graceMs: number): Promise<void>;
 }
+
+export const CHANNEL_DESCRIPTOR = 4;
 
 // Before it becomes the program, the shell leaves a watcher in the group. If our end of descriptor 3 closes without
 // a line, we have died, and the watcher kills the group. While it lives, the group's id cannot be reused either.

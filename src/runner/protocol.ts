@@ -5,8 +5,6 @@ import type { LogLevel } from "../os/log.ts";
 
 /** The executable's first argument when it is to be that process. */
 export const WORKER_COMMAND = "run-attempt";
-/** The worker's end of `ProcessGroup.channel`, on which it writes one `WorkerMessage` a line. */
-export const CHANNEL_DESCRIPTOR = 4;
 
 /** Sent as JSON on the worker's stdin. */
 export interface WorkOrder {
@@ -22,6 +20,7 @@ export interface WorkOrder {
 export type WorkerEnding =
   { kind: "done"; result: JobResult } | { kind: "failed"; message: string } | { kind: "interrupted"; message: string };
 
+/** Sent on the channel, one a line. */
 export type WorkerMessage =
   | { kind: "log"; level: LogLevel; message: string }
   | { kind: "progress"; label: string; done: number; total: number }

@@ -9,9 +9,9 @@ import { type App, typeOf } from "../config/config.ts";
 import type { JobResult, RunContext } from "../job.ts";
 import { extendLock } from "../os/lock.ts";
 import type { LogLevel } from "../os/log.ts";
-import { observeGroups } from "../os/process-group.ts";
+import { CHANNEL_DESCRIPTOR, observeGroups } from "../os/process-group.ts";
 import { redactorOf } from "../redact/redactor.ts";
-import { CHANNEL_DESCRIPTOR, type WorkerEnding, type WorkerMessage, type WorkOrder } from "./protocol.ts";
+import type { WorkerEnding, WorkerMessage, WorkOrder } from "./protocol.ts";
 
 const MAX_STATE_BYTES = 1024 * 1024;
 const MAX_TEXT_LENGTH = 64 * 1024;

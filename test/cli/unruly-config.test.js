@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
-import { at, homeWithScript, runnerHome } from "../support/runner.js";
+import { at, homeWithScript, runnerHome, untilGone } from "../support/runner.js";
 
 const SETTINGS = { llmDir: "~/elsewhere", shutdownBudget: "12s", notify: { desktop: false }, redact: ["hunter2"] };
 const EXPORT = `export default ${JSON.stringify(SETTINGS)};`;
@@ -32,12 +32,56 @@ describe("a script config", () => {
     expect([exitCode, JSON.parse(stdout), stderr]).toMatchObject([2, SNAPSHOT, expect.stringContaining(reason)]);
   });
 
-  it("that waits leaves half of the shutdown budget to the snapshot", async () => {
+  it.each([
+    ["waits", "await new Promise((done) => setTimeout(done, 600_000));"],
+    ["blocks", 'import { execSync } from "node:child_process"; execSync("sleep 600");'],
+    ["spins", "await 0; for (;;);"],
+  ])("that %s does not cost the shutdown snapshot", async (_, line) => {
     const home = await homeOnceValid();
-    home.write("agentcron.config.mjs", `await new Promise((done) => setTimeout(done, 600_000)); ${EXPORT}`);
+    home.write("agentcron.config.mjs", `${line} ${EXPORT}`);
     const { exitCode, stdout, stderr } = await home.run(["hook", "shutdown", "--json"]);
     expect([exitCode, JSON.parse(stdout)]).toMatchObject([2, SNAPSHOT]);
     expect(stderr).toContain("still loading after 6s");
+  });
+
+  it("that is slow at shutdown does not hold up the snapshot, and its own jobs still run", async () => {
+    const jobs = { mine: { type: "command", on: ["shutdown"], run: "true" } };
+    // At shutdown it loads only once the snapshot is on record.
+    const home = await homeOnceValid(
+      "agentcron.config.mjs",
+      `import { execSync } from "node:child_process";
+      execSync("[ ! -e slow ] || until grep -rqs unchanged .llm; do sleep 0.1; done");
+      export default ${JSON.stringify({ shutdownBudget: "20s", jobs })};`,
+    );
+    home.write("slow", "");
+    expect(await home.json(["hook", "shutdown"])).toMatchObject([...SNAPSHOT, { job: "mine", status: "ok" }]);
+  });
+
+  it("that starts to block under the timer is ended by the next tick, which snapshots and notifies", async () => {
+    const settings = {
+      notify: { desktop: false, command: ["sh", "-c", "cat >> notices"] },
+      jobs: { mine: { type: "command", schedule: "* * * * *", run: "true" } },
+    };
+    const home = await homeOnceValid(
+      "agentcron.config.mjs",
+      `import { execSync } from "node:child_process";
+      execSync("[ ! -e locked ] || { echo $$ >> blocked; exec sleep 600; }");
+      export default ${JSON.stringify(settings)};`,
+    );
+    home.write("locked", "");
+    await home.run(["tick", "--detach"]);
+    const stuck = await home.pidIn("blocked");
+    // The next load blocks too, and takes the whole limit.
+    const { exitCode, stdout } = await home.run(["tick", "--json"], at(Date.now() + 120_000));
+    expect([exitCode, JSON.parse(stdout)]).toMatchObject([2, SNAPSHOT]);
+    expect(home.read("notices")).toContain("still loading after 30s");
+    await Promise.all([stuck, await home.pidIn("blocked")].map(untilGone));
+  });
+
+  it("can set variables for its commands", async () => {
+    const home = homeWithScript(`mine: command({ on: ["login"], run: "echo $TOKEN" })`);
+    home.write("agentcron.config.ts", `process.env.TOKEN = "set"; ${home.read("agentcron.config.ts")}`);
+    expect(await home.json(["hook", "login"])).toMatchObject([{ summary: "set" }]);
   });
 
   it("that is begun beside a JSON one leaves the JSON one's settings in force", async () => {

@@ -1,0 +1,60 @@
+// Loads a script config in a process of its own. Nothing less can end one that spins, or that blocks in a call
+// such as `execSync` of a locked password manager.
+import fs from "node:fs";
+import os from "node:os";
+import { text } from "node:stream/consumers";
+import { describeError } from "../base/errors.ts";
+import { parseObject } from "../base/json.ts";
+import { finishesWithin } from "../os/awake-timer.ts";
+import { followLines } from "../os/output-lines.ts";
+import { CHANNEL_DESCRIPTOR, startQuickGroup } from "../os/process-group.ts";
+import { type App, type Config, ConfigError, LOADER_COMMAND } from "./config.ts";
+import { stillLoading } from "./contain.ts";
+import { type LoadOptions, loadConfig } from "./load.ts";
+
+interface Reply {
+  config?: Config;
+  /** A config may set variables for its jobs, as with dotenv. */
+  env?: NodeJS.ProcessEnv;
+  problem?: string;
+}
+
+/** `loadConfig`, with a hard limit on the time. */
+export async function loadApart(file: string, options: LoadOptions, limitMs: number): Promise<Config> {
+  const argv = [process.execPath, options.app.executable, LOADER_COMMAND, file, options.readOnly ? "read" : "write"];
+  const loader = await startQuickGroup(argv, { withChannel: true });
+  loader.stdin.end();
+  const flushLines = followLines(loader, (line) => options.warn(line));
+  const reply = loader.channel ? text(loader.channel).catch(() => "") : "";
+  const isInTime = await finishesWithin(limitMs, loader.finished);
+  if (!isInTime) await loader.end(0);
+  flushLines();
+  if (!isInTime) throw new ConfigError(file, stillLoading(limitMs));
+
+  const { config, env, problem }: Reply = parseObject(await reply) ?? {};
+  if (config && env) {
+    for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
+    Object.assign(process.env, env);
+    return config;
+  }
+  const error = new ConfigError(file, `The process that loaded it ended with code ${await loader.finished}.`);
+  throw Object.assign(error, problem && { message: problem });
+}
+
+/** The other process's half. */
+export async function serveLoad(app: App): Promise<void> {
+  const [file, mode] = process.argv.slice(3);
+  const { env } = process;
+  const reply: Reply = await loadConfig(file, {
+    app,
+    home: os.homedir(),
+    env,
+    readOnly: mode === "read",
+    warn: console.error,
+  }).then(
+    (config) => ({ config, env }),
+    (error) => ({ problem: describeError(error) }),
+  );
+  fs.writeFileSync(CHANNEL_DESCRIPTOR, JSON.stringify(reply));
+  process.stdout.write("", () => process.stderr.write("", () => process.exit(0)));
+}
