@@ -1,10 +1,9 @@
 import os from "node:os";
-import { isDeepStrictEqual } from "node:util";
 import { type App, type Config, OWN_NAME } from "../config/config.ts";
 import { type LoadOptions, loadConfig } from "../config/load.ts";
 import { locateConfig } from "../config/locate.ts";
 import { recallConfig } from "../config/remembered.ts";
-import type { CommandHost, Settings } from "../job.ts";
+import type { CommandHost } from "../job.ts";
 import { workingDirectory } from "../os/files.ts";
 import { print, warn } from "./terminal.ts";
 
@@ -37,20 +36,14 @@ export function createHost(app: App, program: { args: string[]; opts(): { config
     },
     async openToRead() {
       const file = locate();
-      const settings = (await recallSettings(file)) ?? (await loadConfig(file, loadOptions({ dryRun: true }))).settings;
+      // Loading a config costs more than a search.
+      const recalled = recallConfig(file);
+      const { settings } = recalled?.isCurrent
+        ? recalled.config
+        : await loadConfig(file, loadOptions({ dryRun: true }));
       const { openWorkContext } = await import("./command-context.ts");
       // With nothing to finish in good order, Ctrl-C may end it at once.
       return openWorkContext(settings, { name: commandName(), dryRun: false, signal: new AbortController().signal });
     },
   };
-}
-
-/** Loading a config costs more than a search. The runner's copy will do if this environment leads to the same sessions. */
-async function recallSettings(file: string | undefined): Promise<Settings | undefined> {
-  const { config, isCurrent } = recallConfig(file) ?? {};
-  if (!config || !isCurrent) return undefined;
-  const { defaultSources } = await import("../agents/sources.ts");
-  return isDeepStrictEqual(config.settings.sources, defaultSources(process.env, os.homedir()))
-    ? config.settings
-    : undefined;
 }
