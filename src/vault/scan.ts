@@ -36,6 +36,8 @@ export interface ScanOptions {
   readOnly?: boolean;
   /** The folders that notes are saved in. Elsewhere, a file that iCloud would have to fetch is not read. */
   ourFolders?: RegExp;
+  /** Takes a file that was ours to be the same note still, for a caller that will read it anyway. */
+  trustsCache?: boolean;
 }
 
 type Remembered = Record<string, [stamp: string, identity?: NoteIdentity]>;
@@ -46,7 +48,8 @@ const CACHE_FORMAT: StateFormat<{ files: Remembered }> = {
 };
 
 /** Finds session notes wherever they were moved, outside dot-folders. Reads only the head of each note. */
-export function scanVault(vault: string, { cacheFile, readOnly, ourFolders }: ScanOptions = {}): VaultIndex {
+export function scanVault(vault: string, options: ScanOptions = {}): VaultIndex {
+  const { cacheFile, readOnly, ourFolders, trustsCache } = options;
   const index: VaultIndex = { notes: new Map(), parts: new Map(), reports: [], unreadable: [] };
   const before = (cacheFile && ifReadable(() => peekState(cacheFile, CACHE_FORMAT))?.files) || {};
   // A note that was moved keeps its size and time.
@@ -54,6 +57,11 @@ export function scanVault(vault: string, { cacheFile, readOnly, ourFolders }: Sc
   const files: Remembered = {};
   let hasChanged = false;
   walkNotes(vault, index.unreadable, (relative, absolute) => {
+    const trusted = trustsCache ? before[relative] : undefined;
+    if (trusted?.[1]) {
+      files[relative] = trusted;
+      return addToIndex(index, relative, trusted[1]);
+    }
     const stats = fs.statSync(absolute);
     const stamp = `${stats.size}@${stats.mtimeMs}`;
     const known = before[relative]?.[0] === stamp ? before[relative] : undefined;

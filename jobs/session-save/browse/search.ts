@@ -5,8 +5,10 @@ import { formatTable, terminalWidth } from "../../../src/base/table.ts";
 import { plural } from "../../../src/base/text.ts";
 import { localDate } from "../../../src/base/time.ts";
 import { type KnownSession, KnownSessions } from "../../../src/catalog/known.ts";
+import type { Notes } from "../../../src/catalog/notes.ts";
 import { paint, printJson, printStyled, warn } from "../../../src/cli/terminal.ts";
 import type { WorkContext } from "../../../src/job.ts";
+import type { NoteText } from "../../../src/vault/search/hits.ts";
 import { rankNotes, readTexts } from "../../../src/vault/search/rank.ts";
 import { findSnippet, markTerms } from "../../../src/vault/search/snippet.ts";
 import { compileTerms } from "../../../src/vault/search/terms.ts";
@@ -30,12 +32,8 @@ export async function search(context: WorkContext, words: string[], flags: Filte
     : undefined;
   const known = new KnownSessions(context);
   const problems: string[] = [];
-  const onProblem = (message: string) => problems.push(message);
-  const filesOf = (id: string) => known.notes.filesOf(id);
-
-  // Names begin with the date, so of equal matches the newer comes first.
-  const ids = known.notes.ids().reverse();
-  const found = rankNotes(ids, terms, { filesOf, onProblem }).filter((id) => {
+  const textsOf = (id: string) => readTexts(known.notes.filesOf(id), (message) => problems.push(message));
+  const found = rankVault(known.notes, terms, textsOf).filter((id) => {
     const session = hasFilter(flags) ? known.get(id) : undefined;
     return !session || matches(session);
   });
@@ -44,9 +42,7 @@ export async function search(context: WorkContext, words: string[], flags: Filte
   const best = found.slice(0, flags.limit).flatMap((id) => {
     // The table shows nothing that the note does not say, so no transcript need be looked for.
     const session = flags.json ? known.get(id) : known.fromNote(id);
-    return session
-      ? { session, snippet: findSnippet(readTexts(filesOf(id), onProblem), terms, { redact, chars }) }
-      : [];
+    return session ? { session, snippet: findSnippet(textsOf(id), terms, { redact, chars }) } : [];
   });
 
   if (holders) {
@@ -57,12 +53,29 @@ export async function search(context: WorkContext, words: string[], flags: Filte
     warn(`${plural(found.length - best.length, "more match", "more matches")}. Add a word, or --limit N.`);
   if (found.length === 0) {
     const vault = abbreviateHome(settings.vault, settings.home);
+    const ids = known.notes.ids();
     if (ids.length > 0)
       warn(`No match in ${plural(ids.length, "note")}${hasFilter(flags) ? " with these filters" : ""}.`);
     else if (known.problems.length === 0) warn(`${vault} has no notes yet. Save them with: agentcron run session-save`);
     process.exitCode = EXIT.failed;
   }
   finish(known, context, problems);
+}
+
+/** Gives ids, best first. Each file is read anyway, which shows whether it is still the note that was remembered. */
+function rankVault(notes: Notes, terms: RegExp[], textsOf: (id: string) => NoteText[]): string[] {
+  let isStale = false;
+  const rank = (trustsCache: boolean) => {
+    notes.scan({ trustsCache });
+    // Names begin with the date, so of equal matches the newer comes first.
+    return rankNotes(notes.ids().reverse(), terms, (id) => {
+      const texts = textsOf(id);
+      isStale ||= texts.some(({ bytes }) => !bytes.includes(id));
+      return texts;
+    });
+  };
+  const found = rank(true);
+  return isStale ? rank(false) : found;
 }
 
 function printMatches(best: Match[], terms: RegExp[], columns: number): void {

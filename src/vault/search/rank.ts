@@ -15,11 +15,11 @@ const ENOUGH_HITS = 8;
 export function rankNotes<Note>(
   notes: readonly Note[],
   terms: readonly RegExp[],
-  { filesOf, onProblem }: { filesOf(note: Note): string[]; onProblem(message: string): void },
+  textsOf: (note: Note) => NoteText[],
 ): Note[] {
   const notesWithTerm = terms.map(() => 0);
   const found = notes.flatMap((note) => {
-    const texts = readTexts(filesOf(note), onProblem);
+    const texts = textsOf(note);
     const isHeld = terms.map((term) => texts.some((text) => text.mayHold(term)));
     for (const [at, held] of isHeld.entries()) notesWithTerm[at] = (notesWithTerm[at] ?? 0) + Number(held);
     const scores = isHeld.includes(false) ? [0] : terms.map((term) => scoreTerm(texts, term));

@@ -147,6 +147,13 @@ describe("search", () => {
     expect(await home.json("search", "priya", "ccache")).toMatchObject([{ session_id: GONE, note: moved }]);
   });
 
+  it("notices that a file it remembers has become another session's note", async () => {
+    const home = await makeHistory();
+    expect(await home.ids("search", "hatchling")).toEqual([GONE]);
+    fs.renameSync(home.noteOf(GONE).file, home.noteOf(ZIP).file);
+    expect(await home.ids("search", "hatchling")).toEqual([GONE]);
+  });
+
   it("exits 1 if nothing matches", async () => {
     const home = await makeHistory();
     const result = await home.run(["search", "error zip", "--json"]);
