@@ -10,8 +10,8 @@ import { writePrivate } from "../src/os/files.ts";
 /** Set by the build: a hash of all the bundles. V8 itself compares only the length of the source. */
 declare const BUILD_ID: string;
 
-/** What the timer's processes load. */
-const CACHED_BUNDLES = ["./lib/croner.js", "./lib/pino.js", "./lib/zod.js", "./main.js"];
+/** What the timer's processes load, and every command. */
+const CACHED_BUNDLES = ["./lib/commander.js", "./lib/croner.js", "./lib/pino.js", "./lib/zod.js", "./main.js"];
 
 const cacheFolder = machinePath(["code-cache", `${BUILD_ID}-${process.version}-${process.arch}`]);
 const cacheOf = (bundle: string) => path.join(cacheFolder, path.basename(bundle, ".js"));
