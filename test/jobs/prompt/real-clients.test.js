@@ -50,11 +50,13 @@ describeWithRealClients("a prompt job, with user settings that allow everything"
         mend: { text: "Change things", allow: "edit" },
       });
       const look = await run("look");
+      // Codex does not always report a command that its sandbox stopped.
       expect(look).toMatchObject({
         status: "ok",
-        summary: expect.stringMatching(/^I tried to write \(3 calls denied\)\. ~\/2ndBrain\/Mine\/.*\.md$/),
+        summary: expect.stringMatching(/^I tried to write \([23] calls denied\)\. ~\/2ndBrain\/Mine\/.*\.md$/),
       });
       expect(box.ledger().flatMap(({ calls }) => calls)).toHaveLength(3);
+      if (agent === "claude") expect(look.summary).toContain("3 calls");
       expect(written()).toEqual([]);
       expect(JSON.stringify(box.ledger()[0]).includes("Project instructions")).toBe(true);
       expect(box.list("traces")).toEqual(["traces/none"]);

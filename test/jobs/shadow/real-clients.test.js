@@ -138,7 +138,10 @@ describeWithRealClients("watching the real clients", () => {
 
   it("says that Codex outside tmux gives no sign of waiting for approval", async () => {
     const box = await startSandbox();
-    const pane = await box.openClient("codex", { args: ["--no-daemon", "-s", "read-only"] });
+    const pane = await box.openShell();
+    // A client's own variables would lead to its server, as the watch's would.
+    await pane.keys("unset TMUX TMUX_PANE", "Enter");
+    await pane.start("codex", ["--no-daemon", "-s", "read-only"]);
     const { session } = await pane.begin("Run the guarded command");
     await pane.waitFor(APPROVAL);
     const env = { TMUX_TMPDIR: "/home/dev/proj" };
