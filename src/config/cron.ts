@@ -38,6 +38,7 @@ export function scheduleProblem(pattern: string): string | undefined {
 /** croner's sentence, made fit for a table. */
 function shorten(sentence: string): string {
   return sentence
+    .replace("At minute 0 past every hour", "Every hour")
     .replace(/^At every/, "Every")
     .replace(/^At (\d\d:\d\d)\.$/, "Daily at $1")
     .replace("Monday, Tuesday, Wednesday, Thursday, and Friday", "weekdays")
