@@ -169,7 +169,9 @@ describeNeeding(["git"], "llmDir inside a repository", () => {
     home.write(".llm/plan.md", "");
     await home.run(["run", "hello"]);
     await home.run(["run", "hello"]);
-    expect(home.read(".llm/.gitignore")).toBe("mine.txt\n/agentcron/\n/resume-after-reboot-state.json\n");
+    expect(home.read(".llm/.gitignore")).toBe(
+      "mine.txt\n/agentcron/\n/agentcron-archive/\n/resume-after-reboot-state.json\n",
+    );
     expect(await untracked(home)).toBe(".llm/.gitignore\n.llm/plan.md");
   });
 });

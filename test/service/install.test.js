@@ -3,6 +3,7 @@ import { execa } from "execa";
 import { parse as parsePlist } from "plist";
 import { describe, expect, test } from "vitest";
 import { BIN, FIXTURES } from "../support/home.js";
+import { ROOT } from "../support/needs.js";
 import { makeManagedHome } from "./managed-home.js";
 
 const FOLDERS = { systemd: ".config/systemd/user", launchd: "Library/LaunchAgents" };
@@ -128,7 +129,9 @@ test("--skills installs them for the agents that are there, and an edited one su
   home.write(".claude/skills/mine/SKILL.md", "mine");
   const install = () => home.run(["install", "--skills", "--platform", "systemd"]);
   await install();
-  expect(home.list(".claude/skills").filter((name) => name.endsWith("SKILL.md"))).toHaveLength(5);
+  expect(home.list(".claude/skills").filter((name) => name.endsWith("SKILL.md"))).toHaveLength(
+    fs.readdirSync(`${ROOT}/skills`).length,
+  );
   expect(fs.existsSync(home.at(".codex"))).toBe(false);
 
   const edited = home.write(".claude/skills/agentcron-save/SKILL.md", "my words");
