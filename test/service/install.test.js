@@ -129,9 +129,8 @@ test("--skills installs them for the agents that are there, and an edited one su
   home.write(".claude/skills/mine/SKILL.md", "mine");
   const install = () => home.run(["install", "--skills", "--platform", "systemd"]);
   await install();
-  expect(home.list(".claude/skills").filter((name) => name.endsWith("SKILL.md"))).toHaveLength(
-    fs.readdirSync(`${ROOT}/skills`).length,
-  );
+  const skills = [...fs.readdirSync(`${ROOT}/skills`), "mine"].map((name) => `${name}/SKILL.md`);
+  expect(home.list(".claude/skills").filter((name) => name.endsWith("SKILL.md"))).toEqual(skills);
   expect(fs.existsSync(home.at(".codex"))).toBe(false);
 
   const edited = home.write(".claude/skills/agentcron-save/SKILL.md", "my words");
