@@ -13,16 +13,13 @@ export default async function* ({ scratch, corpus }) {
   const once = { runs: 1, warmups: 0 };
   const usual = await corpus();
   const first = await measure(
-    { archive: firstArchive(homeOver("usual", usual), 500), yardstick: yardstick(usual) },
+    { archive: firstArchive(homeOver("usual", usual), 500), yardstick: yardstick(usual), gzip: gzipAlone(usual) },
     { runs: 3 },
   );
   const work = "First archive, 500 sessions in 500 MB";
-  yield ratioRow(work, {
-    ms: first.archive.cpuMs,
-    baselineMs: first.yardstick.cpuMs,
-    against: "the yardstick",
-    limit: 2.5,
-  });
+  const byYardstick = { baselineMs: first.yardstick.cpuMs, against: "the yardstick" };
+  yield ratioRow(work, { ms: first.archive.cpuMs, ...byYardstick, limit: 2.5 });
+  yield ratioRow("Only gzipping those files at level 1", { ms: first.gzip.cpuMs, ...byYardstick });
   yield memoryRow(work, { peakMb: first.archive.peakMb, limit: 200 });
 
   const giant = await corpus({ sessions: 1, mb: 1050, codex: 0 });
@@ -51,6 +48,13 @@ export default async function* ({ scratch, corpus }) {
     result: `${(packed / plain).toFixed(2)} × their size`,
     unit: "×",
   };
+}
+
+/** The least that writing this format costs. */
+function gzipAlone(corpus) {
+  const script = `for (const name of fs.readdirSync(".", { recursive: true }))
+    if (name.endsWith(".jsonl")) zlib.gzipSync(fs.readFileSync(name), { level: 1, memLevel: 9 });`;
+  return { argv: [process.execPath, "-e", script], cwd: corpus };
 }
 
 function archiveIn(home, says) {

@@ -8,7 +8,7 @@ import { Failure } from "../base/errors.ts";
 import { ifPresent, makePrivateFolder } from "../os/files.ts";
 
 /** Level 6 saves another tenth of the space, for twice the time. */
-const GZIP = { level: 1, chunkSize: 2 ** 16 };
+const GZIP = { level: 1, memLevel: 9, chunkSize: 2 ** 16 };
 
 export interface Packed {
   /** Unpacked. */
