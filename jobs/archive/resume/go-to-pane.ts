@@ -12,13 +12,14 @@ import { viewPane } from "../../../src/tmux/view.ts";
 
 export async function goToPane(live: LiveSession, onlyPrint: boolean): Promise<void> {
   const running = live.match === "guess" ? "probably running" : "running";
-  if (!live.pane) {
+  // Without its server, a pane's id could be any server's.
+  if (!live.pane?.socket) {
     throw new Failure(
       `This session is ${running} in process ${live.pid}, and no tmux pane shows it. Go on there, or end that process first.`,
     );
   }
   const { id } = live.pane;
-  const socket = realPath(live.pane.socket ?? currentSocket());
+  const socket = realPath(live.pane.socket);
   const place = (await viewPane({ id, socket }))?.place;
   warn(`This session is ${running} in pane ${id}${place ? ` (${place})` : ""}.`);
 
