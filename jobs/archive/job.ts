@@ -1,6 +1,6 @@
 import { introduceArchive } from "../../src/archive/location.ts";
 import { removeAbandonedUnpacks } from "../../src/archive/sessions.ts";
-import { describeError, Failure, isExpected } from "../../src/base/errors.ts";
+import { describeError, failureOf, isExpected } from "../../src/base/errors.ts";
 import { formatSize } from "../../src/base/size.ts";
 import { plural } from "../../src/base/text.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
@@ -13,8 +13,6 @@ import type { Options } from "./options.ts";
 import { type ArchiveState, readArchiveState, writeArchiveState } from "./state.ts";
 import { surveyArchive } from "./survey.ts";
 import { type Sweep, sweep } from "./sweep.ts";
-
-const MAX_PROBLEMS_NAMED = 3;
 
 export function runArchive(context: WorkContext, options: Options): Promise<JobResult> {
   const dir = chooseDir(context.settings, options);
@@ -50,11 +48,7 @@ async function archiveAll(context: WorkContext, dir: string, { maxSize }: Option
   const introduction = state || dryRun ? "" : `. ${introduceArchive(dir, settings.home)}`;
   if (problems.length === 0)
     return { summary: (changes ?? "Nothing new to archive") + introduction, unchanged: !changes };
-  const unnamed = problems.splice(MAX_PROBLEMS_NAMED);
-  for (const problem of unnamed) log.info(problem);
-  if (unnamed.length > 0) problems.push(`${plural(unnamed.length, "more problem")} in the log`);
-  // The problems come first and the counts last, so that one lasting fault reads the same from run to run.
-  throw new Failure([...problems, ...(changes ? [changes] : [])].map((text) => text.replace(/\.?$/, ".")).join(" "));
+  throw failureOf(problems, changes ? [changes] : [], log);
 }
 
 function nextState(state: ArchiveState | undefined, swept: Sweep, maxSize: number): ArchiveState {

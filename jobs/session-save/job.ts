@@ -1,4 +1,5 @@
-import { Failure } from "../../src/base/errors.ts";
+import { archiveDirOf } from "../../src/archive/location.ts";
+import { failureOf } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { plural } from "../../src/base/text.ts";
 import type { JobResult, Settings, WorkContext } from "../../src/job.ts";
@@ -6,8 +7,6 @@ import { answersQuickly } from "../../src/os/exec.ts";
 import type { BriefPass } from "./brief/model-pass.ts";
 import type { SaveOptions } from "./options.ts";
 import { type Sweep, sweep, sweepIfSettled } from "./sweep.ts";
-
-const MAX_PROBLEMS_NAMED = 3;
 
 export async function runSessionSave(
   context: WorkContext,
@@ -25,19 +24,14 @@ export async function runSessionSave(
   if (briefs.failure) sentences.push(briefs.failure);
   const { problems } = swept;
   if (problems.length === 0) return { summary: sentences.join(". "), unchanged: !changes && !briefs.failure };
-
-  const unnamed = problems.splice(MAX_PROBLEMS_NAMED);
-  for (const problem of unnamed) context.log.info(problem);
-  if (unnamed.length > 0) problems.push(`${plural(unnamed.length, "more problem")} in the log`);
-  // The problems come first and the counts last, so that one lasting fault reads the same from run to run.
-  const all = [...problems, ...(changes ? sentences : sentences.slice(1))];
-  throw new Failure(all.map((sentence) => sentence.replace(/\.?$/, ".")).join(" "));
+  throw failureOf(problems, changes ? sentences : sentences.slice(1), context.log);
 }
 
 /** The same test that a run begins with, so the two cannot disagree. */
 export async function whyNothingToSave(context: WorkContext, options: SaveOptions): Promise<string | undefined> {
   const { settings, signal } = context;
-  if (!(await answersQuickly([settings.vault, ...settings.sources.map(({ dir }) => dir)], signal))) return undefined;
+  const folders = [settings.vault, archiveDirOf(settings), ...settings.sources.map(({ dir }) => dir)];
+  if (!(await answersQuickly(folders, signal))) return undefined;
   const swept = await sweepIfSettled(context, options);
   if (!swept) return undefined;
   if (options.brief === "model") {

@@ -1,3 +1,5 @@
+import { plural } from "./text.ts";
+
 export const EXIT = { ok: 0, failed: 1, usage: 2, boundReached: 3, stateUnknown: 4, busy: 75 } as const;
 
 /** A failure that we foresaw. Its message says what failed and what to do, and no stack is printed. */
@@ -61,4 +63,15 @@ export function describeError(error: unknown): string {
   const reason = SYSTEM_ERRORS[errorCode(error) ?? ""];
   if (!reason || !("syscall" in error)) return error.message;
   return path ? `Cannot use ${path}: ${reason}` : `A system call failed: ${reason}`;
+}
+
+/**
+ * The failure of a run that went on past its problems. It names three, and `log` gets the rest. They come before
+ * `done`, what the run achieved, so that one lasting fault reads the same from run to run.
+ */
+export function failureOf(problems: string[], done: string[], log: { info(message: string): void }): Failure {
+  const unnamed = problems.slice(3);
+  for (const problem of unnamed) log.info(problem);
+  const more = unnamed.length > 0 ? [`${plural(unnamed.length, "more problem")} in the log`] : [];
+  return new Failure([...problems.slice(0, 3), ...more, ...done].map((text) => text.replace(/\.?$/, ".")).join(" "));
 }

@@ -40,7 +40,12 @@ async function render({ configFile, vault, timer, jobs, notices }: Status, home:
   const sections = [
     formatTable(overview, { wrap: true }),
     jobs.length > 0 ? formatTable([heading, ...jobs.map(jobCells)]) : ["The config has no jobs."],
-    [...troubles, ...notices.map((notice) => paint("yellow", oneLine(notice)))],
+    [
+      ...troubles,
+      ...notices
+        .flatMap((notice) => formatTable([[oneLine(notice)]], { wrap: true }))
+        .map((line) => paint("yellow", line)),
+    ],
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n");
 }
