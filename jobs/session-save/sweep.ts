@@ -97,7 +97,7 @@ function untitledBeside(ref: SessionRef, { sessions, ledger }: Sweep): SessionRe
 /** What a sweep would give if no session has changed. Undefined if one has. */
 export function sweepIfSettled(context: WorkContext, options: SaveOptions): Promise<Sweep | undefined> {
   return withLedger(context, options, async (ledger) => {
-    const { sessions, problems } = listSessions(context.settings.sources);
+    const { sessions, problems } = listSessions(context.settings.sources, archiveDirOf(context.settings));
     const isIdle = sessions.every((ref) => isSettled(ledger, ref));
     return isIdle ? { sessions, ledger, created: 0, updated: 0, problems } : undefined;
   });
