@@ -16,7 +16,7 @@ export interface Agent {
   /** Folders besides its own that are read by default. */
   otherDirs?(home: string): string[];
   /** Where it looks for the user's own `skills`, if that is not in its folder. */
-  settingsDir?(env: NodeJS.ProcessEnv, home: string): string;
+  settingsDir?(env: Record<string, string | undefined>, home: string): string;
   /** The folders of a project in which it looks for `skills`. */
   skillFolders?: string[];
   /** The variable in which it gives its session's id to the commands that it runs. */
