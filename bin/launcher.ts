@@ -1,56 +1,65 @@
-// dist/agentcron.js: runs the bundles from V8's code cache, since compiling them is a third of what a tick costs.
-// Node has this built in only from version 22. The timer's tick fills the cache, and every command reads it.
+// dist/agentcron.js: runs the timer's processes from V8's code cache, since compiling is a third of what a tick costs.
+// A cache holds only the functions that such a process has run, so code for other jobs and agents is never even parsed.
+// Node has something like this built in only from version 22.
 import fs from "node:fs";
 import path from "node:path";
 import vm from "node:vm";
 import { ifReadable } from "../src/base/errors.ts";
 import { machinePath } from "../src/base/paths.ts";
-import { writePrivate } from "../src/os/files.ts";
+import { listFolder, writePrivate } from "../src/os/files.ts";
+import { WORKER_COMMAND } from "../src/runner/protocol.ts";
 
 /** Set by the build: a hash of all the bundles. V8 itself compares only the length of the source. */
 declare const BUILD_ID: string;
 
-/** What the timer's processes load, and every command. */
-const CACHED_BUNDLES = ["./lib/commander.js", "./lib/croner.js", "./lib/pino.js", "./lib/zod.js", "./main.js"];
+/** A process that imports this many times as much as the one that made the cache makes it again. */
+const GROWTH = 1.2;
 
-const cacheFolder = machinePath(["code-cache", `${BUILD_ID}-${process.version}-${process.arch}`]);
-const cacheOf = (bundle: string) => path.join(cacheFolder, path.basename(bundle, ".js"));
-const loaded = new Map<string, unknown>();
+const [command, detail = ""] = process.argv.slice(2);
+const buildFolder = machinePath(["code-cache", `${BUILD_ID}-${process.version}-${process.arch}`]);
+const roleFolder = path.join(buildFolder, encodeURIComponent(`${command}_${detail}`));
+const bundles = new Map<string, { script: vm.Script; module: { exports: unknown } }>();
+let importCount = 0;
 
 function load(name: string): unknown {
-  if (!CACHED_BUNDLES.includes(name)) return require(name);
-  if (!loaded.has(name)) {
-    const cachedData = ifReadable(() => fs.readFileSync(cacheOf(name)));
-    loaded.set(name, cachedData ? run(compile(name, cachedData)) : require(name));
-  }
-  return loaded.get(name);
+  importCount++;
+  if (!name.startsWith("./")) return require(name);
+  return (bundles.get(name) ?? runBundle(name)).module.exports;
 }
 
-function compile(bundle: string, cachedData?: Buffer): vm.Script {
-  const filename = path.join(import.meta.dirname, bundle);
+function runBundle(name: string) {
+  const filename = path.join(import.meta.dirname, name);
   const source = `(function (exports, require, module, __dirname) {${fs.readFileSync(filename, "utf8")}\n})`;
-  return new vm.Script(source, { filename, cachedData });
+  const cachedData = ifReadable(() => fs.readFileSync(cacheOf(name)));
+  const bundle = { script: new vm.Script(source, { filename, cachedData }), module: { exports: {} } };
+  bundles.set(name, bundle);
+  bundle.script.runInThisContext()(bundle.module.exports, load, bundle.module, path.dirname(filename));
+  return bundle;
 }
 
-function run(script: vm.Script): unknown {
-  const module = { exports: {} };
-  script.runInThisContext()(module.exports, load, module, import.meta.dirname);
-  return module.exports;
+function cacheOf(bundle: string): string {
+  return path.join(roleFolder, path.basename(bundle, ".js"));
 }
 
-function fillCache(): void {
-  const { setFlagsFromString } = require("node:v8");
-  fs.rmSync(path.dirname(cacheFolder), { recursive: true, force: true });
-  for (const bundle of CACHED_BUNDLES) {
-    // Compiles every function now. V8 accepts a cache only under the flags that it was saved with.
-    setFlagsFromString("--no-lazy");
-    const script = compile(bundle);
-    setFlagsFromString("--lazy");
-    writePrivate(cacheOf(bundle), script.createCachedData());
+function updateCache(): void {
+  const countFile = path.join(roleFolder, "imports");
+  if (importCount < GROWTH * Number(ifReadable(() => fs.readFileSync(countFile, "utf8")))) return;
+  const allBuilds = path.dirname(buildFolder);
+  for (const folder of listFolder(allBuilds).map(({ name }) => path.join(allBuilds, name))) {
+    if (folder !== buildFolder) fs.rmSync(folder, { recursive: true, force: true });
   }
+  for (const [name, { script }] of bundles) writePrivate(cacheOf(name), script.createCachedData());
+  writePrivate(countFile, String(importCount));
 }
 
-const isTimersTick =
-  process.argv[2] === "tick" && process.argv[3] === "--detach" && !process.argv.includes("--dry-run");
-if (isTimersTick && !fs.existsSync(cacheOf("./main.js"))) process.once("exit", () => ifReadable(fillCache));
-load("./main.js");
+function belongsToTimer(): boolean {
+  if (command === "tick" && detail === "--detach") return !process.argv.includes("--dry-run");
+  return (command === WORKER_COMMAND || detail === "--handed-over") && fs.existsSync(buildFolder);
+}
+
+if (belongsToTimer()) {
+  process.once("exit", () => ifReadable(updateCache));
+  load("./main.js");
+} else {
+  require(path.join(import.meta.dirname, "main.js"));
+}

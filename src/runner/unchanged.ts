@@ -1,5 +1,5 @@
 // Settles a due slot without a worker when the job's type can see that nothing has changed. In doubt, the job runs.
-import { HOUR_MS, SECOND_MS } from "../base/duration.ts";
+import { DAY_MS, SECOND_MS } from "../base/duration.ts";
 import { type Job, typeOf } from "../config/config.ts";
 import type { WorkContext } from "../job.ts";
 import { tryLock } from "../os/lock.ts";
@@ -9,8 +9,8 @@ import { addQuietRun, isGood, type JobState, type RunRecord, readJobState } from
 import { jobPath, type Runner } from "./runner.ts";
 import { planSlot } from "./slots.ts";
 
-/** A job really runs this often at least, for its housekeeping and for whatever a look cannot see. */
-const REAL_RUN_EVERY_MS = HOUR_MS;
+/** A job really runs after so many quiet slots, or a day, for its housekeeping and whatever a look cannot see. */
+const MAX_QUIET_SLOTS = 24;
 /** The jobs that have work wait for the looks to end. */
 const LOOK_LIMIT_MS = 2 * SECOND_MS;
 
@@ -57,7 +57,8 @@ function isSettled({ runs, running, told, previous }: JobState, nowMs: number): 
   const last = runs.at(-1);
   if (!last || !isGood(last) || running || !previous || Object.keys(told).length > 0) return false;
   const ageMs = nowMs - Date.parse(previous.startedAt);
-  return ageMs >= 0 && ageMs < REAL_RUN_EVERY_MS;
+  const hasRunLately = runs.slice(-MAX_QUIET_SLOTS).some(({ startedAt }) => startedAt === previous.startedAt);
+  return hasRunLately && ageMs >= 0 && ageMs < DAY_MS;
 }
 
 function createContext({ settings }: Runner): WorkContext {

@@ -118,6 +118,13 @@ describe("a look for changes", () => {
     expect(read()).toEqual(state);
   });
 
+  it("gives way to a real run after 24 quiet slots", async () => {
+    const { pass } = setUp();
+    let quietSlots = 0;
+    while (quietSlots < 99 && (await pass()).passed.length > 0) vi.setSystemTime(NOW + ++quietSlots * MINUTE_MS);
+    expect(quietSlots).toBe(24);
+  });
+
   it("still counts when version 1 stored it", () => {
     const { settings, read } = setUp();
     fs.copyFileSync(`${FIXTURES}/stored/runner/quiet-runs-v1.json`, jobPath(settings, "job", "quiet.json"));
@@ -129,7 +136,7 @@ describe("a look for changes", () => {
     ["it fails", { look: () => Promise.reject(new Error("no")) }],
     ["it warns", { look: async ({ log }) => log.warn("odd") ?? "Nothing new" }],
     ["the last run failed", { status: "failed" }],
-    ["the last real run was an hour ago", { minutesAgo: 60 }],
+    ["the last real run was a day ago", { minutesAgo: 24 * 60 }],
     ["the clock went back", { minutesAgo: -10 }],
   ])("leaves the job to run if %s", async (_, options) => {
     const { read, pass } = setUp(options);
