@@ -1,5 +1,5 @@
-// dist/agentcron.js: runs the timer's processes from V8's code cache, since compiling is a third of what a tick costs.
-// A cache holds only the functions that such a process has run, so code for other jobs and agents is never even parsed.
+// dist/agentcron.js: runs the bundles from V8's code cache, since compiling is a third of what a tick costs.
+// Each command's cache holds only the functions that it has run, so code for other jobs and agents is never even parsed.
 // Node has something like this built in only from version 22.
 import fs from "node:fs";
 import path from "node:path";
@@ -15,9 +15,10 @@ declare const BUILD_ID: string;
 /** A process that imports this many times as much as the one that made the cache makes it again. */
 const GROWTH = 1.2;
 
-const [command, detail = ""] = process.argv.slice(2);
+const [command = "", detail = ""] = process.argv.slice(2);
 const buildFolder = machinePath(["code-cache", `${BUILD_ID}-${process.version}-${process.arch}`]);
-const roleFolder = path.join(buildFolder, encodeURIComponent(`${command}_${detail}`));
+const role = command === "tick" || command === WORKER_COMMAND ? `${command}_${detail}` : command;
+const roleFolder = path.join(buildFolder, `for_${role.replace(/[^\w-]/g, "").slice(0, 60)}`);
 const bundles = new Map<string, { script: vm.Script; module: { exports: unknown } }>();
 let importCount = 0;
 
@@ -52,13 +53,9 @@ function updateCache(): void {
   writePrivate(countFile, String(importCount));
 }
 
-function belongsToTimer(): boolean {
-  if (command === "tick" && detail === "--detach") return !process.argv.includes("--dry-run");
-  return (command === WORKER_COMMAND || detail === "--handed-over") && fs.existsSync(buildFolder);
-}
-
-if (belongsToTimer()) {
-  process.once("exit", () => ifReadable(updateCache));
+// The timer starts the cache, so a machine that only tries agentcron out is left without one.
+if (role === "tick_--detach" || fs.existsSync(buildFolder)) {
+  if (!process.argv.includes("--dry-run")) process.once("exit", (code) => code === 0 && ifReadable(updateCache));
   load("./main.js");
 } else {
   require(path.join(import.meta.dirname, "main.js"));

@@ -14,6 +14,7 @@ export const archiveType: JobType<Options> = {
     if (options.dir) checkOutsideVault(options.dir, settings);
     return { archiveDir: chooseDir(settings, options) };
   },
+  whyUnchanged: async (context, options) => (await import("./job.ts")).whyNothingToArchive(context, options),
   run: async (context, options) => (await import("./job.ts")).runArchive(context, options),
   doctor: async (settings, options) => (await import("./doctor.ts")).checkArchive(settings, options),
   doctorIfOff: async (settings) => (await import("./doctor.ts")).checkWithoutArchive(settings),

@@ -10,6 +10,9 @@ import { MIN_BOOKMARKED_BYTES } from "../../src/sessions/store.ts";
 import { vaultStatePath } from "../../src/vault/vault.ts";
 import type { FeedState } from "./feed.ts";
 
+/** A session that has grown once will be read again in a few minutes, by a process too new to read quickly. */
+const MIN_GROWING_BYTES = 256 * 1024;
+
 /** The checksum stands in for validating every field. */
 const FORMAT: StateFormat<{ feed?: FeedState; checksum: string }> = {
   // An older checkpoint costs one full read, which also finds what newer readers see in the rows.
@@ -33,8 +36,8 @@ export class Checkpoints {
     return readState(this.#fileOf(ref), FORMAT, { warn: (message) => log.warn(message), readOnly: dryRun })?.feed;
   }
 
-  write(ref: SessionRef, takeState: () => FeedState): void {
-    if (this.#context.dryRun || ref.bytes < MIN_BOOKMARKED_BYTES) return;
+  write(ref: SessionRef, takeState: () => FeedState, { isGrowing }: { isGrowing: boolean }): void {
+    if (this.#context.dryRun || ref.bytes < (isGrowing ? MIN_GROWING_BYTES : MIN_BOOKMARKED_BYTES)) return;
     const feed = takeState();
     writeState(this.#fileOf(ref), FORMAT, { feed, checksum: shortHash(JSON.stringify(feed)) });
   }
@@ -45,7 +48,7 @@ export class Checkpoints {
     const wanted = new Set(
       sessions
         .flatMap(copiesOf)
-        .filter(({ bytes }) => bytes >= MIN_BOOKMARKED_BYTES)
+        .filter(({ bytes }) => bytes >= MIN_GROWING_BYTES)
         .map((ref) => this.#fileOf(ref)),
     );
     for (const { name } of listFolder(this.#folder)) {

@@ -131,7 +131,7 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
   }
   if (!isDormant) writer.finish(feed.place.key);
   if (!writer.note) return { status: "skipped", reason: "no prompt", facts };
-  checkpoints.write(ref, () => feed.state(redact));
+  checkpoints.write(ref, () => feed.state(redact), { isGrowing: note !== undefined && writer.hasWritten });
   const status = !note ? "created" : writer.hasWritten ? "updated" : "unchanged";
   return { status, note: writer.note, facts, hasShrunk: !isDormant && writer.note.progress?.key !== feed.place.key };
 }

@@ -44,10 +44,8 @@ export function withLedger<T>(
 /** With `revive`, looks at every session afresh and saves those whose notes were deleted too. */
 export function sweep(context: WorkContext, options: SaveOptions, { revive = false } = {}): Promise<Sweep> {
   return withLedger(context, options, async (ledger) => {
-    const { sources, home } = context.settings;
-    const { sessions, problems } = listSessions(sources, archiveDirOf(context.settings));
-    const result: Sweep = { sessions, ledger, created: 0, updated: 0, problems };
-    for (const { message, fix } of listUnread(sources, home)) context.log.warn(`${message}. ${fix}`);
+    const result = beginSweep(context, ledger);
+    const { sessions, problems } = result;
     ledger.forgetGone(sessions);
     // Oldest first, so that of two sessions with one title the earlier gets the plain name.
     const changed = sessions.filter((ref) => revive || !isSettled(ledger, ref)).reverse();
@@ -97,10 +95,15 @@ function untitledBeside(ref: SessionRef, { sessions, ledger }: Sweep): SessionRe
 /** What a sweep would give if no session has changed. Undefined if one has. */
 export function sweepIfSettled(context: WorkContext, options: SaveOptions): Promise<Sweep | undefined> {
   return withLedger(context, options, async (ledger) => {
-    const { sessions, problems } = listSessions(context.settings.sources, archiveDirOf(context.settings));
-    const isIdle = sessions.every((ref) => isSettled(ledger, ref));
-    return isIdle ? { sessions, ledger, created: 0, updated: 0, problems } : undefined;
+    const result = beginSweep(context, ledger);
+    return result.sessions.every((ref) => isSettled(ledger, ref)) ? result : undefined;
   });
+}
+
+function beginSweep({ settings, log }: WorkContext, ledger: Ledger): Sweep {
+  const { sessions, problems } = listSessions(settings.sources, archiveDirOf(settings));
+  for (const { message, fix } of listUnread(settings.sources, settings.home)) log.warn(`${message}. ${fix}`);
+  return { sessions, ledger, created: 0, updated: 0, problems };
 }
 
 /** An unreadable transcript is not settled: the save will meet the same error, and report it. */

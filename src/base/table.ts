@@ -10,9 +10,6 @@ export interface TableOptions {
 const GAP = "  ";
 /** Columns are narrowed to this before any is left out. */
 const MIN_WIDTH = 12;
-const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/gu;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: colours take no room
-const INVISIBLE = /\x1b\[[\d;]*m|\p{Mn}/gu;
 
 export const terminalWidth = () => (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY;
 
@@ -79,5 +76,10 @@ function startOf(text: string, width: number): string {
 const padTo = (cell: string, width: number) => cell + " ".repeat(Math.max(0, width - displayWidth(cell)));
 
 function displayWidth(cell: string): number {
-  return /^[ -~]*$/.test(cell) ? cell.length : [...cell.replace(INVISIBLE, "").replace(WIDE, "..")].length;
+  if (/^[ -~]*$/.test(cell)) return cell.length;
+  // These are slow to parse, so they stand where plain text never gets.
+  const wide = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/gu;
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: colours take no room
+  const invisible = /\x1b\[[\d;]*m|\p{Mn}/gu;
+  return [...cell.replace(invisible, "").replace(wide, "..")].length;
 }

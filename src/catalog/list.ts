@@ -91,7 +91,9 @@ export function sessionAtPath(file: string, sources: readonly Source[]): Session
 }
 
 /** The session and each of its copies, as if it had none. */
-export function copiesOf({ copies = [], ...ref }: SessionRef): SessionRef[] {
+export function copiesOf(session: SessionRef): SessionRef[] {
+  if (!session.copies) return [session];
+  const { copies, ...ref } = session;
   return [ref, ...copies];
 }
 

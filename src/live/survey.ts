@@ -75,6 +75,8 @@ export async function isAnyAgentRunning(sources: readonly Source[]): Promise<boo
 
 /** By its name and arguments alone. */
 export function recogniseAgent(process: ProcessInfo): { agent: string; launch: Launch } | undefined {
+  // A kernel thread has no arguments.
+  if (process.argv.length === 0) return undefined;
   const program = identifyProgram(process);
   for (const agent of AGENT_NAMES) {
     const launch = agentOf({ agent }).clients.recognise(program);

@@ -56,6 +56,8 @@ async function passIfUnchanged(runner: Runner, job: Job): Promise<RunRecord | un
 function isSettled({ runs, running, told, previous }: JobState, nowMs: number): boolean {
   const last = runs.at(-1);
   if (!last || !isGood(last) || running || !previous || Object.keys(told).length > 0) return false;
+  // A job that had work twice running most likely has more, and its look would be wasted.
+  if (last.status === "ok" && runs.at(-2)?.status === "ok") return false;
   const ageMs = nowMs - Date.parse(previous.startedAt);
   const hasRunLately = runs.slice(-MAX_QUIET_SLOTS).some(({ startedAt }) => startedAt === previous.startedAt);
   return hasRunLately && ageMs >= 0 && ageMs < DAY_MS;

@@ -1,4 +1,3 @@
-import path from "node:path";
 import { listFolder, statIfPresent } from "../os/files.ts";
 
 export const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
@@ -15,7 +14,7 @@ export interface TranscriptFile {
 export function describeFile(file: string): TranscriptFile | undefined {
   const stats = statIfPresent(file);
   if (!stats?.isFile()) return undefined;
-  const stem = path.basename(file).replace(TRANSCRIPT_SUFFIX, "");
+  const stem = file.slice(file.lastIndexOf("/") + 1).replace(TRANSCRIPT_SUFFIX, "");
   return { path: file, stem, bytes: stats.size, modifiedMs: stats.mtimeMs };
 }
 

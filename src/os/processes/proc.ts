@@ -14,7 +14,7 @@ export const procBackend: ProcessBackend = {
       .filter((name) => /^\d+$/.test(name))
       .flatMap((pid) => {
         const entry = parseStat(readText(`/proc/${pid}/stat`), bootMs);
-        return entry ? { ...entry, argv: splitAtNul(readText(`/proc/${pid}/cmdline`)) } : [];
+        return entry ? Object.assign(entry, { argv: splitAtNul(readText(`/proc/${pid}/cmdline`)) }) : [];
       });
   },
 
@@ -71,16 +71,26 @@ export function parseLocks(text: string): Map<string, number> {
 function readDetails(pid: number): ProcessDetails {
   const link = (name: string) => attempt(() => fs.readlinkSync(`/proc/${pid}/${name}`));
   const assignments = splitAtNul(readText(`/proc/${pid}/environ`));
-  const descriptors = attempt(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? [];
+  const descriptors = () => attempt(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? [];
   // A descriptor's link has the permissions that the file was opened with.
   const isWritten = (descriptor: string) =>
     attempt(() => fs.lstatSync(`/proc/${pid}/fd/${descriptor}`).mode & fs.constants.S_IWUSR);
+  const filesOf = (some: string[]) => some.flatMap((descriptor) => link(`fd/${descriptor}`) ?? []);
+  // Read on demand, since most agents are known without them.
+  let openFiles: string[] | undefined;
+  let writtenFiles: string[] | undefined;
   return {
     cwd: link("cwd"),
     input: link("fd/0"),
     environment: Object.fromEntries(assignments.map((assignment) => assignment.split(/=(.*)/s, 2))),
-    openFiles: descriptors.flatMap((descriptor) => link(`fd/${descriptor}`) ?? []),
-    writtenFiles: descriptors.filter(isWritten).flatMap((descriptor) => link(`fd/${descriptor}`) ?? []),
+    get openFiles() {
+      openFiles ??= filesOf(descriptors());
+      return openFiles;
+    },
+    get writtenFiles() {
+      writtenFiles ??= filesOf(descriptors().filter(isWritten));
+      return writtenFiles;
+    },
   };
 }
 

@@ -89,7 +89,7 @@ function crossCheck(
 ): Holding {
   const named = projects.find(sessionId, client.cwd);
   const silentSinceMs = Math.max((named?.modifiedMs ?? 0) - HANDOVER_MS, client.process.startMs);
-  const successor = projects.filedUnder(client.cwd ?? "").find((file) => {
+  const successor = projects.maybeCreatedSince(silentSinceMs, client.cwd ?? "").find((file) => {
     if (file.modifiedMs < silentSinceMs || spokenFor(file.stem)) return false;
     const beganMs = clearedAtMs(file) ?? 0;
     return beganMs >= silentSinceMs && beganMs <= updatedMs && !wasLeft(file);

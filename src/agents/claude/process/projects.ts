@@ -2,7 +2,7 @@
 import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
 import { asObject, asString } from "../../../base/json.ts";
-import { listFolder } from "../../../os/files.ts";
+import { listFolder, statIfPresent } from "../../../os/files.ts";
 import { findInHead } from "../../../sessions/rows.ts";
 import { describeFile, type TranscriptFile, walkTranscripts } from "../../../sessions/transcript-files.ts";
 import { asSessionId } from "../../arguments.ts";
@@ -10,6 +10,9 @@ import { readTail } from "../../tail.ts";
 
 /** Longer folder names are cut here and given a hash. */
 const MAX_FOLDER_NAME = 200;
+
+/** Some file systems keep times to two seconds. */
+const COARSE_TIME_MS = 2000;
 
 export class Projects {
   readonly #root: string;
@@ -32,6 +35,12 @@ export class Projects {
     files.sort((a, b) => b.modifiedMs - a.modifiedMs);
     this.#listed.set(cwd, files);
     return files;
+  }
+
+  /** `filedUnder`, or nothing if the folder has gained no file since then, which spares a look at each of them. */
+  maybeCreatedSince(sinceMs: number, cwd: string): TranscriptFile[] {
+    const folder = ifReadable(() => statIfPresent(path.join(this.#root, folderName(cwd))));
+    return folder && folder.mtimeMs < sinceMs - COARSE_TIME_MS ? [] : this.filedUnder(cwd);
   }
 
   /** A session stays in its first folder when it is resumed elsewhere. */
