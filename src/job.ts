@@ -53,8 +53,8 @@ export interface WorkContext {
   log: JobLog;
   /** Shown on a terminal, and dropped elsewhere. Cheap enough to call for every item. */
   progress(label: string, done: number, total: number): void;
-  /** Tells the user through the config's `notify`. Never throws. */
-  notify(event: string, message: string): Promise<void>;
+  /** Tells the user through the config's `notify`. False if no channel took it, as in a dry run. Never throws. */
+  notify(event: string, message: string): Promise<boolean>;
 }
 
 export interface RunContext extends WorkContext {
@@ -95,7 +95,7 @@ export interface JobType<Options = unknown> {
   timeoutMs?: number;
   /** Runs on the last valid settings while the config is broken. */
   protective?: boolean;
-  /** Most runs only look and find nothing, so of several `unchanged` runs in a row the history keeps the last. */
+  /** Most runs only look and find nothing, so the history keeps only the last of several `unchanged` or failed runs in a row. */
   polls?: boolean;
   /** The type's own options, beside those that every job takes. What it parses to must be plain JSON. */
   options(fields: OptionFields): OptionsSchema<Options> | Promise<OptionsSchema<Options>>;

@@ -1,7 +1,7 @@
 // One look at every live session: who has waited long enough, and whose long turn has ended.
 import { agentOf } from "../../src/agents/registry.ts";
 import { MINUTE_MS } from "../../src/base/duration.ts";
-import { describeError, isExpected } from "../../src/base/errors.ts";
+import { describeError, isExpected, PartialFailure } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
 import { createExcluder } from "../../src/catalog/exclude.ts";
@@ -30,6 +30,12 @@ interface Look {
   redact: Redact;
 }
 
+interface Tally {
+  sent: string[];
+  unsent: number;
+  unreadable: number;
+}
+
 export async function runAttention(context: RunContext, thresholds: Thresholds): Promise<JobResult> {
   const { settings, redact, dryRun, log } = context;
   const holders = await findLiveSessions(settings.sources);
@@ -51,25 +57,40 @@ export async function runAttention(context: RunContext, thresholds: Thresholds):
     return isIdle && thresholds.finishedAfter !== false ? noticeOfEnd(look, thresholds.finishedAfter) : undefined;
   };
 
-  const notices: string[] = [];
+  const tally: Tally = { sent: [], unsent: 0, unreadable: 0 };
   const watched = [...holders.values()].filter(({ headless }) => !headless);
   for (const live of watched) {
     const memory = { ...memories.get(live.sessionId), seenMs: nowMs };
     try {
       const notice = await findNotice(live, memory);
+      // A channel can take seconds to fail, so after one failure the other notices wait for the next run too.
+      if (notice && !dryRun && (tally.unsent > 0 || !(await context.notify("attention", notice)))) {
+        tally.unsent++;
+        continue;
+      }
       memories.set(live.sessionId, memory);
-      if (notice) notices.push(notice);
+      if (notice) tally.sent.push(notice);
     } catch (error) {
       if (!isExpected(error)) throw error;
-      // Failing the run would forget what was sent, and send it again.
       log.warn(`Session ${live.sessionId} was skipped: ${describeError(error)}`);
+      tally.unreadable++;
     }
   }
   catalog.save();
-  if (!dryRun) for (const notice of notices) await context.notify("attention", notice);
   const state = toState(memories);
-  if (notices.length > 0) return { summary: `${dryRun ? "Would notify: " : ""}${notices.join("; ")}`, state };
+  const faults = describeFaults(tally);
+  if (faults) throw new PartialFailure(faults, state);
+  if (tally.sent.length > 0) return { summary: `${dryRun ? "Would notify: " : ""}${tally.sent.join("; ")}`, state };
   return { summary: `Nothing new in ${plural(watched.length, "live session")}`, unchanged: true, state };
+}
+
+/** Only counts, since a failure is sent on too, and a session that cannot be read may be an excluded one. */
+function describeFaults({ unsent, unreadable }: Tally): string {
+  const faults = [
+    unsent > 0 && `${plural(unsent, "notice")} reached nobody, and will be tried again. See: agentcron doctor --notify`,
+    unreadable > 0 && `${plural(unreadable, "live session")} could not be read. The job's log says why.`,
+  ];
+  return faults.filter(Boolean).join("; ");
 }
 
 async function noticeOfWait({ live, stored, memory, nowMs, redact }: Look, minimumMs: number) {

@@ -19,6 +19,16 @@ export class UsageError extends Failure {
   }
 }
 
+/** A job failed after doing something that must not be done twice. The run is not retried, and `state` is kept. */
+export class PartialFailure extends Failure {
+  readonly state: unknown;
+
+  constructor(message: string, state?: unknown) {
+    super(message);
+    this.state = state;
+  }
+}
+
 /** `node` must have its links resolved, since macOS grants access to the file itself. */
 export function fullDiskAccessAdvice(node: string): string {
   return `macOS guards Documents, Desktop, Downloads and iCloud Drive. Give ${node} Full Disk Access in System Settings > Privacy & Security, and again after each upgrade of Node, which loses it`;

@@ -41,7 +41,7 @@ export function openWorkContext(
     progress: showProgress,
     async notify(event, message) {
       const { notify } = await import("../runner/notify.ts");
-      if (!dryRun) await notify({ job: name, event, message }, { settings, log });
+      return !dryRun && notify({ job: name, event, message }, { settings, log });
     },
   };
 }

@@ -18,6 +18,8 @@ export interface Outcome {
   /** Not yet redacted. */
   summary: string;
   state?: unknown;
+  /** See `PartialFailure`. */
+  isPartial?: boolean;
 }
 
 export interface Supervision {
@@ -32,7 +34,7 @@ export async function attempt(order: WorkOrder, supervision: Supervision): Promi
   const { signal } = runner;
   const argv = [process.execPath, runner.app.executable, WORKER_COMMAND, order.job.name];
   const group = await startQuickGroup(argv, { cwd: configFolder(order.settings), withChannel: true });
-  const report = listen(group, order, supervision);
+  const report = listen(group, supervision);
 
   let cutShort: Outcome | undefined;
   const stop = (outcome: Outcome) => {
@@ -56,7 +58,7 @@ export async function attempt(order: WorkOrder, supervision: Supervision): Promi
   const exitCode = await group.finished;
   cancelTimer();
   signal.removeEventListener("abort", abort);
-  await report.close();
+  report.flushLines();
   return cutShort ?? outcomeOf(report.ending(), exitCode);
 }
 
@@ -64,19 +66,13 @@ export function outcomeOfAbort({ reason }: AbortSignal): Outcome {
   return { status: reason instanceof OutOfTime ? "timeout" : "interrupted", summary: describeError(reason) };
 }
 
-function listen(group: ProcessGroup, { job, settings, dryRun }: WorkOrder, { runner, log }: Supervision) {
+function listen(group: ProcessGroup, { runner, log }: Supervision) {
   const flushLines = followLines(group, (line, stream) => log.info(stream === "stderr" ? `stderr: ${line}` : line));
   let ending: WorkerEnding | undefined;
-  const notices: Promise<unknown>[] = [];
-  const tell = async (event: string, message: string) => {
-    const { notify } = await import("./notify.ts");
-    await notify({ job: job.name, event, message }, { settings, log, signal: runner.signal });
-  };
   const hear = (message: WorkerMessage) => {
     if (message.kind === "log") log[message.level](message.message);
     else if (message.kind === "progress") runner.progress(message.label, message.done, message.total);
-    else if (message.kind !== "notify") ending ??= message;
-    else if (!dryRun) notices.push(tell(message.event, message.message));
+    else ending ??= message;
   };
   let unfinished = "";
   group.channel?.setEncoding("utf8").on("data", (text: string) => {
@@ -84,13 +80,7 @@ function listen(group: ProcessGroup, { job, settings, dryRun }: WorkOrder, { run
     unfinished = lines.pop() ?? "";
     for (const message of lines.map(parseObject)) if (message) hear(message as WorkerMessage);
   });
-  return {
-    ending: () => ending,
-    async close() {
-      flushLines();
-      await Promise.all(notices);
-    },
-  };
+  return { ending: () => ending, flushLines };
 }
 
 function outcomeOf(ending: WorkerEnding | undefined, exitCode: number): Outcome {
@@ -98,7 +88,7 @@ function outcomeOf(ending: WorkerEnding | undefined, exitCode: number): Outcome 
     const { summary = "", unchanged, state } = ending.result;
     return { status: unchanged ? "unchanged" : "ok", summary, state };
   }
-  if (ending) return { status: ending.kind, summary: ending.message };
+  if (ending) return { status: ending.kind, summary: ending.message, isPartial: ending.isPartial, state: ending.state };
   const signal = Object.entries(constants.signals).find(([, number]) => number === exitCode - 128)?.[0];
   if (signal === "SIGTERM") return { status: "interrupted", summary: "Stopped by SIGTERM" };
   // A failure, not an interruption, so that a job that always runs out of memory is heard of.

@@ -17,7 +17,7 @@ export async function runCustomJob(context: RunContext, { api }: App): Promise<u
   const job: Partial<CustomJob> = asObject(asObject(asObject(config).jobs)[name]);
   if (typeof job.run !== "function") throw new Failure(`${configFile} no longer defines the job "${name}".`);
   const execForJob = (argv: string[], options?: ExecOptions) => runProgram(argv, options ?? {}, context);
-  const notify = (message: string) => context.notify("message", format("%s", message));
+  const notify = async (message: string) => void (await context.notify("message", format("%s", message)));
   const tools = { log, exec: execForJob, notify };
   const outcome = await job.run({ name, trigger, previous, dryRun, signal, vault, llmDir, ...tools });
   const ignored = ignoredPartOf(outcome);

@@ -18,11 +18,11 @@ export interface WorkOrder {
 }
 
 export type WorkerEnding =
-  { kind: "done"; result: JobResult } | { kind: "failed"; message: string } | { kind: "interrupted"; message: string };
+  | { kind: "done"; result: JobResult }
+  | { kind: "failed" | "interrupted"; message: string; isPartial?: boolean; state?: unknown };
 
 /** Sent on the channel, one a line. */
 export type WorkerMessage =
   | { kind: "log"; level: LogLevel; message: string }
   | { kind: "progress"; label: string; done: number; total: number }
-  | { kind: "notify"; event: string; message: string }
   | WorkerEnding;

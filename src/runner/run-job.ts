@@ -84,10 +84,10 @@ async function runLocked(run: Run): Promise<RunRecord | undefined> {
 
   const outcome = await attemptWithRetries(run, orderFor(run, state));
   const record = recordOf(run, startMs, outcome);
-  const isRepeat = record.status === "unchanged" && state.runs.at(-1)?.status === "unchanged";
+  const isRepeat = record.status !== "ok" && record.status === state.runs.at(-1)?.status;
   if (isRepeat && typeOf(job, runner.app)?.polls) state.runs.pop();
   state = withSignals(runner, withRun(state, record), { job, record, owed });
-  if (isGood(record)) state.previous = { startedAt: record.startedAt, state: outcome.state };
+  if (isGood(record) || outcome.isPartial) state.previous = { startedAt: record.startedAt, state: outcome.state };
   writeJobState(settings, job.name, state);
   if (record.status !== "unchanged")
     log.info(
@@ -111,7 +111,7 @@ async function attemptWithRetries(run: Run, order: WorkOrder): Promise<Outcome> 
       if (!isExpected(error)) throw error;
       return { status: "failed", summary: describeError(error) };
     });
-    if (!isFailure(outcome) || count > retries || signal.aborted) return outcome;
+    if (!isFailure(outcome) || outcome.isPartial || count > retries || signal.aborted) return outcome;
     run.log.warn(
       `Attempt ${count} of ${retries + 1} failed; the next is in ${formatDuration(retryDelayMs)}. ${outcome.summary}`,
     );

@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { format } from "node:util";
-import { describeError, Failure, isExpected } from "../base/errors.ts";
+import { describeError, Failure, isExpected, PartialFailure } from "../base/errors.ts";
 import { asObject } from "../base/json.ts";
 import { type App, typeOf } from "../config/config.ts";
 import type { JobResult, RunContext } from "../job.ts";
@@ -17,6 +17,9 @@ const MAX_STATE_BYTES = 1024 * 1024;
 const MAX_TEXT_LENGTH = 64 * 1024;
 const PROGRESS_EVERY_MS = 100;
 
+/** A custom job may end without awaiting the notices that it sent. */
+const deliveries: Promise<boolean>[] = [];
+
 export async function work(app: App): Promise<void> {
   const order: WorkOrder = JSON.parse(fs.readFileSync(0, "utf8"));
   const controller = new AbortController();
@@ -26,7 +29,8 @@ export async function work(app: App): Promise<void> {
     if (signal.aborted) return finish({ kind: "interrupted", message: describeError(signal.reason) });
     if (!isExpected(error) && error instanceof Error)
       send({ kind: "log", level: "debug", message: bound(error.stack) });
-    finish({ kind: "failed", message: bound(describeThrown(error)) });
+    const partial = error instanceof PartialFailure && { isPartial: true, state: error.state };
+    finish({ kind: "failed", message: bound(describeThrown(error)), ...partial });
   };
   process.on("uncaughtException", fail);
   process.on("beforeExit", () => fail(new Failure("The job awaited something that can never happen")));
@@ -59,6 +63,9 @@ function createContext(
     (level: LogLevel) =>
     (...parts: unknown[]) =>
       send({ kind: "log", level, message: bound(format(...parts)) });
+  const log = { debug: logAt("debug"), info: logAt("info"), warn: logAt("warn"), error: logAt("error") };
+  const deliver = async (event: string, message: string) =>
+    (await import("./notify.ts")).notify({ job: job.name, event, message: bound(message) }, { settings, log, signal });
   let lastProgressMs = Number.NEGATIVE_INFINITY;
   return {
     name: job.name,
@@ -69,13 +76,17 @@ function createContext(
     signal,
     optionsOf: async (type) => (await import("../config/load.ts")).loadOptionsOf(type, settings, app),
     redact: redactorOf(settings),
-    log: { debug: logAt("debug"), info: logAt("info"), warn: logAt("warn"), error: logAt("error") },
+    log,
     progress(label, done, total) {
       if (done < total && performance.now() - lastProgressMs < PROGRESS_EVERY_MS) return;
       lastProgressMs = performance.now();
       send({ kind: "progress", label, done, total });
     },
-    notify: async (event, message) => send({ kind: "notify", event, message: bound(message) }),
+    notify(event, message) {
+      const delivery = dryRun ? Promise.resolve(false) : deliver(event, message);
+      deliveries.push(delivery);
+      return delivery;
+    },
   };
 }
 
@@ -111,8 +122,9 @@ function send(message: WorkerMessage): void {
   fs.writeFileSync(CHANNEL_DESCRIPTOR, `${JSON.stringify(message)}\n`);
 }
 
-/** Exits even if the job left a timer or socket open, but not before what it printed has gone out. */
+/** Exits even if the job left a timer or socket open, but not before its notices and output have gone out. */
 function finish(ending: WorkerEnding): void {
   send(ending);
-  process.stdout.write("", () => process.stderr.write("", () => process.exit(0)));
+  const exit = () => process.stdout.write("", () => process.stderr.write("", () => process.exit(0)));
+  void Promise.allSettled(deliveries).then(exit);
 }

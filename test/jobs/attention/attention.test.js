@@ -45,7 +45,10 @@ function makeSession(home, { pid = process.pid, ...settings } = {}) {
     },
     report(status, minutesAgo, fields) {
       const statusUpdatedAt = nowMs - minutesAgo * MINUTE;
-      writeRows(`${dir}/sessions/${pid}.json`, [{ sessionId: ID, cwd, status, statusUpdatedAt, ...fields }]);
+      const file = `${dir}/sessions/${pid}.json`;
+      writeRows(file, [{ sessionId: ID, cwd, status, statusUpdatedAt, ...fields }]);
+      // A tick with a shifted clock would otherwise find the file older than its process, and so stale.
+      fs.utimesSync(file, new Date(), new Date(nowMs + 60 * MINUTE));
     },
     /** Runs the job, and gives what it sent. */
     async look({ dryRun, ...thresholds } = {}) {
@@ -192,6 +195,23 @@ jobs: { session-save: false, snapshot: false, shadow: false, mind: { type: atten
       { job: "mind", event: "attention", message: about("has waited 2m to run `ls`")[0] },
     ]);
     expect((await home.json(["history"])).map(({ status }) => status).sort()).toEqual(["ok", "unchanged"]);
+  });
+
+  it("fails while its channel does, in one line of history, and then sends each notice once", async () => {
+    const home = runnerHome();
+    const jobs = { "session-save": false, snapshot: false, shadow: false, mind: { type: "attention" } };
+    const notify = { desktop: false, command: ["sh", "-c", "test -e online && cat >>notified"] };
+    home.write("agentcron.config.yaml", JSON.stringify({ notify, jobs }));
+    const session = makeSession(home);
+    session.write(3, prompt(), call("Bash", { command: "ls" }));
+    session.report("waiting", 2);
+    const tick = (minute) => home.run(["tick"], at(Date.now() + minute * MINUTE));
+    for (const minute of [0, 1]) await tick(minute);
+    const summary = expect.stringMatching(/^1 notice reached nobody/);
+    expect(await home.json(["history"])).toMatchObject([{ status: "failed", summary }]);
+    home.write("online", "");
+    for (const minute of [2, 3]) await tick(minute);
+    expect(home.lines("notified").map(JSON.parse)).toMatchObject([{ event: "attention" }]);
   });
 
   it.each([
