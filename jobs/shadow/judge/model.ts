@@ -31,6 +31,7 @@ export interface Opinion {
 
 const EVIDENCE_LENGTH = 50_000;
 export const TEXT_LENGTH = 2000;
+export const NO_OPINION = "The model gave no opinion";
 const SHOWN_EDITS = 10;
 const TIMEOUT_MS = 3 * MINUTE_MS;
 const ALERTS = new Map([
@@ -64,7 +65,7 @@ export async function seekOpinion(
   } catch (error) {
     context.signal.throwIfAborted();
     if (!isExpected(error)) throw error;
-    const remark = `The model gave no opinion: ${sanitise(describeError(error), context.redact, terms.rawExcerpts)}`;
+    const remark = `${NO_OPINION}: ${sanitise(describeError(error), context.redact, terms.rawExcerpts)}`;
     context.log.warn(remark);
     return { remark };
   }

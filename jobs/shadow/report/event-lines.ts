@@ -5,6 +5,7 @@ import type { Redact } from "../../../src/redact/redactor.ts";
 import { primaryExecutable } from "../../../src/seq/executable.ts";
 import type { Evidence } from "../../../src/seq/trail.ts";
 import type { Finding } from "../judge/finding.ts";
+import { NO_OPINION } from "../judge/model.ts";
 import { toolLabel } from "../judge/news.ts";
 import { pendingTool, WAITS_FOR_APPROVAL } from "../judge/status-rules.ts";
 import type { Watch } from "../watch/watch.ts";
@@ -27,6 +28,7 @@ export class EventLines {
   #events: string[] = [];
   #leftOut = 0;
   #isFirst = true;
+  #lastRemark?: string;
 
   constructor({ terms }: Watch, redact: Redact) {
     this.#redact = redact;
@@ -57,11 +59,18 @@ export class EventLines {
     const verdicts = [
       ...findings.flatMap((finding) => this.#explain(finding, watch, cycle)),
       ...cycle.done,
-      ...(cycle.remark ? [cycle.remark] : []),
+      ...this.#newRemark(cycle),
       ...(tellsState ? [`The session is ${showState(watch)}.`] : []),
     ];
     [this.#events, this.#leftOut, this.#isFirst] = [[], 0, false];
     return [...events, ...verdicts.map((text) => stamp(text))].map(this.#redact);
+  }
+
+  /** A reason for not asking the model holds for every later turn too. A failure is already on stderr. */
+  #newRemark({ remark }: Cycle): string[] {
+    if (!remark || remark === this.#lastRemark || remark.startsWith(NO_OPINION)) return [];
+    this.#lastRemark = remark;
+    return [remark];
   }
 
   #explain({ name, explanation, proposal, byModel, tunesSeq }: Finding, { terms }: Watch, { seen }: Cycle): string[] {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { EventLines } from "../../../jobs/shadow/report/event-lines.ts";
 import { holdSession, makeWatchedHome, readAll } from "../../support/watching.js";
 
 /** Runs a watch whose stdout passes for a terminal, and gives its lines without their times. */
@@ -48,6 +49,14 @@ describe("a watch on a terminal", () => {
       "* The model finds workflow_gap: It never greeted.",
       "* It proposes: Greet first.",
     ]);
+  });
+
+  it("says once why no model is asked, and leaves a model's failure to stderr", () => {
+    const watch = { terms: {} };
+    const lines = new EventLines(watch, String);
+    const take = (remark) => lines.take(watch, { seen: { poll: {} }, findings: [], done: [], remark }).join();
+    expect(take("Rules only.")).toContain("Rules only.");
+    expect([take("Rules only."), take("The model gave no opinion: 401")]).toEqual(["", ""]);
   });
 
   it("quotes a redacted command with --raw-excerpts, and prints the full reports with --verbose", async () => {
