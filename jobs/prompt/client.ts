@@ -8,6 +8,7 @@ import { Failure } from "../../src/base/errors.ts";
 import { parseObject } from "../../src/base/json.ts";
 import { quoteCommand } from "../../src/base/quote.ts";
 import { clip, oneLine } from "../../src/base/text.ts";
+import { createExcluder } from "../../src/catalog/exclude.ts";
 import type { RunContext } from "../../src/job.ts";
 import { errorLine, withWorkspace } from "../../src/model/workspace.ts";
 import { exec } from "../../src/os/exec.ts";
@@ -27,7 +28,7 @@ export function runClient(context: RunContext, options: PromptSettings, outcome:
   const headless = AGENTS[agent].headless as Headless;
   const input = readPrompt(options);
   return withWorkspace({ name: agent, cwd, redact, signal, timeoutMs: MINUTE_MS }, async (workspace) => {
-    const { argv, env } = await headless.launch({ job, allow, args }, workspace);
+    const { argv, env } = await headless.launch({ job, cwd, input, allow, args }, workspace);
     log.debug(`Running ${quoteCommand(argv)}`);
     const hear = createRowReader(headless, outcome);
     const result = await exec(argv, {
@@ -45,9 +46,20 @@ export function runClient(context: RunContext, options: PromptSettings, outcome:
     const failure = (what: string, cause?: string) =>
       new Failure(`${label} ${what}${cause ? `: ${clip(oneLine(redact(cause)), CAUSE_LENGTH)}` : "."}`);
     if (outcome.error) throw failure("failed", outcome.error);
-    if (result.exitCode !== 0) throw failure(`exited with ${result.exitCode}`, errorLine(result, redact));
+    if (result.exitCode !== 0) {
+      // A failure is sent as a notice, so it quotes no row of the conversation, and nothing from an excluded folder.
+      const stdout = result.stdout.replace(/^\{.*/gm, "");
+      const cause = isInExcludedFolder(context, options)
+        ? "see the job's log"
+        : errorLine({ ...result, stdout }, redact);
+      throw failure(`exited with ${result.exitCode}`, cause);
+    }
     if (!outcome.completed) throw failure("exited before it had finished its turn");
   });
+}
+
+export function isInExcludedFolder({ settings }: RunContext, { cwd }: PromptSettings): boolean {
+  return createExcluder(settings.exclude)([cwd]);
 }
 
 function createRowReader(headless: Headless, outcome: HeadlessOutcome): (chunk: Buffer) => void {

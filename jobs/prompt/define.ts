@@ -12,7 +12,7 @@ export interface PromptOptions extends CommonJobOptions {
   cwd?: string;
   /** With `read`, the default, it cannot write, whatever your settings permit. With `edit` it may change files in `cwd`. */
   allow?: "read" | "edit";
-  /** More flags for the client, such as `["--model", "..."]`. They can override `allow`. */
+  /** More flags for the client, such as `["--model", "..."]`. With `read`, those that could let it write are refused. */
   args?: string[];
   /** Send the summary of each good run as a notice. Failures are always sent. */
   notify?: boolean;

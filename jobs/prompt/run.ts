@@ -1,12 +1,11 @@
 import type { HeadlessOutcome } from "../../src/agents/agent.ts";
 import { AGENTS } from "../../src/agents/registry.ts";
-import { describeError, isExpected } from "../../src/base/errors.ts";
+import { describeError, Failure, PartialFailure } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { clipAtWord, oneLine, plural } from "../../src/base/text.ts";
-import { createExcluder } from "../../src/catalog/exclude.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
 import type { Redact } from "../../src/redact/redactor.ts";
-import { runClient } from "./client.ts";
+import { isInExcludedFolder, runClient } from "./client.ts";
 import type { PromptSettings } from "./options.ts";
 import { readPrompt } from "./text.ts";
 
@@ -19,45 +18,44 @@ const LAST_SAVE_MS = 1000;
 
 export async function runPrompt(context: RunContext, options: PromptSettings, saveNote: SaveNote): Promise<JobResult> {
   const { agent, allow, cwd } = options;
+  const { label } = AGENTS[agent];
   if (context.dryRun) {
     const question = firstLine(readPrompt(options), context.redact);
-    return { summary: `Would ask ${AGENTS[agent].label}, allowed to ${allow}, in ${cwd}: ${question}` };
+    return { summary: `Would ask ${label}, allowed to ${allow}, in ${cwd}: ${question}` };
   }
   const outcome: HeadlessOutcome = { denied: 0 };
+  const keepNote = async (signal: AbortSignal) => {
+    if (outcome.sessionId === undefined) throw new Failure("It named no session.");
+    return isInExcludedFolder(context, options) ? undefined : saveNote({ ...context, signal }, outcome.sessionId);
+  };
   try {
     await runClient(context, options, outcome);
   } catch (error) {
     // The note shows how far it got.
-    const signal = context.signal.aborted ? AbortSignal.timeout(LAST_SAVE_MS) : context.signal;
-    if (outcome.sessionId) await keepNote({ ...context, signal }, outcome, saveNote);
+    if (outcome.sessionId) {
+      await keepNote(context.signal.aborted ? AbortSignal.timeout(LAST_SAVE_MS) : context.signal).then(
+        (note) => note && context.log.info(`Saved the session as ${note}`),
+        (cause) => context.log.warn(`The note was not saved. ${explainUnsaved(cause, outcome)}`),
+      );
+    }
     throw error;
   }
 
-  const note = await keepNote(context, outcome, saveNote);
-  const summary = `${headline(outcome, context.redact)} ${note.words}`;
-  if (options.notify) {
-    const isPrivate = note.isExcluded || createExcluder(context.settings.exclude)([cwd]);
-    await context.notify(
-      "prompt",
-      isPrivate ? "Finished. The session is excluded, so its reply is not sent." : summary,
-    );
-  }
-  return { summary };
+  const note = await keepNote(context.signal).catch((cause) => {
+    // A retry would pay for the work again.
+    throw new PartialFailure(`${label} finished, but the note was not saved. ${explainUnsaved(cause, outcome)}`);
+  });
+  // Even without `notify` the summary can be sent, in the notice of a recovery.
+  const summary = note
+    ? `${headline(outcome, context.redact)} ${abbreviateHome(note, context.settings.home)}`
+    : `${headline({ ...outcome, reply: "Finished" }, context.redact)} Session ${outcome.sessionId} is excluded, so it has no note.`;
+  const isUnheard = options.notify && !(await context.notify("prompt", summary));
+  return { summary: isUnheard ? `${summary} (The notice reached nobody. See: agentcron doctor --notify)` : summary };
 }
 
-/** A note that cannot be saved does not fail the run: the work is done, and a retry would pay for it again. */
-async function keepNote(context: RunContext, { sessionId }: HeadlessOutcome, saveNote: SaveNote) {
-  if (sessionId === undefined) return { words: "No note: the client named no session." };
-  try {
-    const note = await saveNote(context, sessionId);
-    if (note === undefined) return { words: "No note: the session is excluded.", isExcluded: true };
-    context.log.info(`Saved session ${sessionId} as ${note}`);
-    return { words: abbreviateHome(note, context.settings.home) };
-  } catch (error) {
-    if (!isExpected(error) && !context.signal.aborted) throw error;
-    context.log.warn(`The note was not saved. ${describeError(error)} Try: agentcron save ${sessionId}`);
-    return { words: `No note: ${describeError(error)}` };
-  }
+function explainUnsaved(cause: unknown, { sessionId }: HeadlessOutcome): string {
+  const reason = describeError(cause).replace(/\.?$/, ".");
+  return sessionId ? `${reason} Fix that, then run: agentcron save ${sessionId}` : reason;
 }
 
 /** Such as "Three issues need you (1 call denied)." */

@@ -2,6 +2,7 @@
 import type { JsonObject } from "../base/json.ts";
 import type { StoredSession } from "../sessions/session.ts";
 import type { Store } from "../sessions/store.ts";
+import type { Grammar } from "./arguments.ts";
 import type { ClientKind } from "./client.ts";
 
 export interface Agent {
@@ -46,6 +47,14 @@ export interface Agent {
 export interface Headless {
   /** The client must take the prompt on stdin, print JSON lines, never wait for an answer, and keep a transcript. */
   launch(request: HeadlessRequest, workspace: ModelWorkspace): HeadlessLaunch | Promise<HeadlessLaunch>;
+  /** For checking the user's `args`. */
+  flags: {
+    grammar: Grammar;
+    /** With these the job could not follow the run or save its session. */
+    hiding: string[];
+    /** Whether a flag, with its values, could undo `allow: "read"`. */
+    mayWrite(flag: string[]): boolean;
+  };
   /** Notes in `outcome` what one line of its output says. */
   read(row: JsonObject, outcome: HeadlessOutcome): void;
   /** For a client that reports a denied call only as a line of stderr. */
@@ -55,6 +64,9 @@ export interface Headless {
 export interface HeadlessRequest {
   /** The job's name, for a client that can name a session. */
   job: string;
+  cwd: string;
+  /** The prompt, which it will get on stdin. */
+  input: string;
   /** With `read` it must be unable to write, whatever the user's or the project's settings permit. */
   allow: "read" | "edit";
   /** The user's own flags, which go after ours. */

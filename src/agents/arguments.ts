@@ -23,7 +23,10 @@ export interface Arguments {
  * Where arguments were split at spaces, a prompt reads as many words. Its first word then counts as a subcommand only
  * if the rest fits the grammar, and what looks like a flag in the middle of it is none.
  */
-export function parseArguments({ args, splitAtSpaces }: Program, grammar: Grammar): Arguments {
+export function parseArguments(
+  { args, splitAtSpaces }: Pick<Program, "args" | "splitAtSpaces">,
+  grammar: Grammar,
+): Arguments {
   const flags: { words: string[]; operandsBefore: number }[] = [];
   const operands: string[] = [];
   let valuesWanted = 0;

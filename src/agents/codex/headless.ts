@@ -1,17 +1,27 @@
 import { asArray, asObject, asString, parseObject } from "../../base/json.ts";
 import type { Headless, ModelWorkspace } from "../agent.ts";
+import { flagName, flagValue, words } from "../arguments.ts";
+import { GRAMMAR } from "./process/launch.ts";
 
 export const EXEC = ["codex", "exec", "--skip-git-repo-check", "-c", "approval_policy=never"];
 /** These act outside the sandbox. */
 const UNSANDBOXED_FEATURES = ["hooks", "apps", "plugins", "browser_use", "computer_use", "image_generation"];
 /** Codex lists no denials. A command that the sandbox stopped has merely failed, with these words on Linux and macOS. */
 const SANDBOX_REFUSAL = /Read-only file system|Operation not permitted/i;
+const HIDING_FLAGS = words("--cloud --remote --ephemeral");
+/** A profile can add MCP servers, which run outside the sandbox. */
+const WRITING_FLAGS = words(`-s --sandbox --dangerously-bypass-approvals-and-sandbox --yolo --full-auto --approve-for-me
+  --dangerously-bypass-hook-trust --trust --add-dir --enable --worktree -p --profile`);
+/** Too many settings can widen the sandbox to list those instead. */
+const HARMLESS_SETTING = /^\s*(?:model|web_search|service_tier|personality|developer_instructions|project_doc)/;
 
 export const codexHeadless: Headless = {
   async launch({ allow, args }, workspace) {
     const sandbox = allow === "read" ? await readOnlyFlags(workspace) : ["--sandbox", "workspace-write"];
     return { argv: [...EXEC, "--json", "--thread-source", "agentcron", ...sandbox, ...args, "-"] };
   },
+
+  flags: { grammar: GRAMMAR, hiding: HIDING_FLAGS, mayWrite },
 
   read(row, outcome) {
     const item = row.type === "item.completed" ? asObject(row.item) : {};
@@ -26,6 +36,11 @@ export const codexHeadless: Headless = {
 
   denialOnStderr: /tools::router: error=.*\breject/,
 };
+
+function mayWrite(flag: string[]): boolean {
+  const setting = flagValue([flag], "-c", "--config");
+  return setting === undefined ? WRITING_FLAGS.includes(flagName(flag)) : !HARMLESS_SETTING.test(setting);
+}
 
 /** A command that one of the user's rules allows would run outside the sandbox, and so do MCP servers. */
 export async function readOnlyFlags(workspace: ModelWorkspace): Promise<string[]> {

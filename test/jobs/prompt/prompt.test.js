@@ -8,6 +8,8 @@ import { makeHome } from "../../support/home.js";
 const ID = "11111111-2222-4333-8444-555555555555";
 const SECRET = `ghp_${"a1B2c3D4e5F6".repeat(3)}`;
 
+const parseJobs = (jobs) => parseConfig({ jobs }, { home: "/home/dev", env: {} }, createApp("agentcron.js").types);
+
 /** A `claude` that records how it was called, leaves a transcript, and prints `rows`. */
 function setUp(job = {}, settings = {}) {
   const home = makeHome();
@@ -48,17 +50,62 @@ describe("a prompt job", () => {
     expect(home.read("call")).not.toMatch(/CLAUDECODE|TMUX_PANE/);
   });
 
-  it("keeps an excluded session from the vault and from notices", async () => {
-    const { home, run, notices } = setUp({ notify: true }, { exclude: ["~/app"] });
-    expect((await run()).summary).toBe("Three issues need you. No note: the session is excluded.");
-    expect(notices()[0].message).toBe("Finished. The session is excluded, so its reply is not sent.");
+  it("keeps an excluded session from the vault and from every kind of notice", async () => {
+    const { home, answer, run, notices } = setUp({ notify: true }, { exclude: ["~/app"] });
+    const { summary } = await run();
+    expect(summary).toBe(`Finished. Session ${ID} is excluded, so it has no note.`);
+    expect(notices()[0].message).toBe(summary);
     expect(fs.existsSync(home.at("2ndBrain/Claude-sessions"))).toBe(false);
+    answer(undefined, "echo error: cannot read payroll.csv >&2; exit 2");
+    expect((await run()).summary).toBe("Claude exited with 2: see the job's log");
   });
 
-  it("says why there is no note, and still counts the work as done", async () => {
-    const { run } = setUp({}, { sources: [] });
-    const summary = `Three issues need you. No note: Session ${ID} is in none of the config's sources.`;
-    expect(await run()).toMatchObject({ status: "ok", summary });
+  it("fails if the note cannot be saved, but does not pay for a retry", async () => {
+    const { home, answer, run } = setUp({ retries: 2, retryDelay: "1ms" }, { sources: [] });
+    answer({ result: "Done." }, "echo >> ~/calls");
+    const summary = `Claude finished, but the note was not saved. Session ${ID} is in none of the config's sources. Fix that, then run: agentcron save ${ID}`;
+    expect(await run()).toMatchObject({ status: "failed", summary });
+    expect(home.read("calls")).toBe("\n");
+  });
+
+  it("says so if its notice reached nobody", async () => {
+    const { run } = setUp({ notify: true }, { notify: { desktop: false, command: ["false"] } });
+    expect(await run()).toMatchObject({ status: "ok", summary: expect.stringContaining("notice reached nobody") });
+  });
+
+  it("passes on the project's deny rules, and does not start if it cannot read them", async () => {
+    const { home, run } = setUp();
+    const file = home.write("app/.claude/settings.local.json", '{ "permissions": { "deny": [');
+    expect((await run()).summary).toContain(`${file} is not valid JSON`);
+    expect(fs.existsSync(home.at("call"))).toBe(false);
+    const permissions = { deny: ["Read(.env)"], ask: ["Edit"], allow: ["Bash"] };
+    home.write("app/.claude/settings.local.json", `\ufeff${JSON.stringify({ permissions })}\r\n`);
+    await run();
+    expect(home.read("call")).toContain("--disallowedTools=Read(.env) --disallowedTools=Edit --add-dir");
+  });
+
+  it("does not pay for a project's command that Claude would not load", async () => {
+    const { home, run } = setUp({ text: "/triage urgent" });
+    const file = home.write("app/.claude/commands/triage.md", "Sort the issues");
+    expect(await run()).toMatchObject({ status: "failed", summary: expect.stringContaining(`\`file\` to ${file}`) });
+    expect(fs.existsSync(home.at("call"))).toBe(false);
+  });
+
+  it.each([
+    ["claude", "read", "--tools Read Bash", "This --tools could let the agent write"],
+    ["claude", "read", "--tools=default", "This --tools could"],
+    ["claude", "read", "--mcp-config a.json", "This --mcp-config could"],
+    ["claude", "read", "--tools WebSearch,Read --allowedTools WebSearch --model small", undefined],
+    ["claude", "edit", "--permission-mode bypassPermissions", undefined],
+    ["claude", "edit", "--output-format=text", "With --output-format the job cannot follow"],
+    ["codex", "read", "-sworkspace-write", "This -s could"],
+    ["codex", "read", "--config=mcp_servers.a.enabled=true", "This --config could"],
+    ["codex", "read", "-c model_reasoning_effort=low -m small", undefined],
+    ["codex", "edit", "--ephemeral", "With --ephemeral"],
+  ])("checks the args of %s under %s: %s", async (agent, allow, line, fault) => {
+    const parsing = parseJobs({ a: { type: "prompt", agent, allow, text: "Hi", args: line.split(" ") } });
+    if (fault) await expect(parsing).rejects.toThrow(`jobs.a.args: ${fault}`);
+    else expect((await parsing).jobs.at(-1).options.args).toEqual(line.split(" "));
   });
 
   it.each([
@@ -69,6 +116,7 @@ describe("a prompt job", () => {
       "Claude failed: Too many turns",
     ],
     [undefined, "echo error: unknown option >&2; exit 2", "Claude exited with 2: error: unknown option"],
+    [undefined, "exit 9", "Claude exited with 9."],
     [undefined, "", "Claude exited before it had finished its turn."],
   ])("fails once, with the cause: %j %s", async (result, ending, summary) => {
     const { home, answer, run } = setUp();
@@ -101,8 +149,7 @@ describe("a prompt job", () => {
 
   it("gets 30 minutes and no retries unless told otherwise", async () => {
     const job = { type: "prompt", agent: "claude", text: "Hi" };
-    const config = { jobs: { usual: job, short: { ...job, timeout: "1m" } } };
-    const { jobs } = await parseConfig(config, { home: "/home/dev", env: {} }, createApp("agentcron.js").types);
+    const { jobs } = await parseJobs({ usual: job, short: { ...job, timeout: "1m" } });
     expect(jobs.slice(-2)).toMatchObject([{ timeoutMs: 1_800_000, retries: 0 }, { timeoutMs: 60_000 }]);
   });
 

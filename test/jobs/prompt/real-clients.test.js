@@ -43,6 +43,18 @@ async function setUp(agent, jobs) {
 }
 
 describeWithRealClients("a prompt job, with user settings that allow everything", () => {
+  it("keeps Claude from reading what the project denies", async () => {
+    const { box, run } = await setUp("claude", { peek: { text: "Read everything" } });
+    const files = [".env", "keys/a b.pem", "asked.txt", "open.txt"];
+    box.script({ "Read everything": [{ tools: files.map((file) => ["read", file]) }, { text: "Done." }] });
+    for (const file of files) box.write(`proj/app/${file}`, `Contents of ${file};`);
+    const permissions = { deny: ["Read(./.env)", "Read(/keys/a b.pem)"], ask: ["Read(asked.txt)"] };
+    box.write("proj/app/.claude/settings.json", JSON.stringify({ permissions }));
+    expect((await run("peek")).summary).toMatch(/^Done \(3 calls denied\)/);
+    const seen = box.transcripts().map(box.read).join("");
+    expect(files.filter((file) => seen.includes(`Contents of ${file};`))).toEqual(["open.txt"]);
+  });
+
   describe.each(["claude", "codex"])("%s", (agent) => {
     it('cannot write with "read", can with "edit", and saves each note with its job', async () => {
       const { box, run, written, notes } = await setUp(agent, {

@@ -17,6 +17,7 @@ export const TOOLS = {
     shell: bash,
     guarded: bash,
     write: (file) => ({ name: "Write", input: { file_path: `${APP}/claude-${file}`, content: "notes\n" } }),
+    read: (file) => ({ name: "Read", input: { file_path: `${APP}/${file}` } }),
     skill: (skill) => ({ name: "Skill", input: { skill } }),
     spawn: (prompt) => ({
       name: "Agent",

@@ -2,7 +2,7 @@ import type { Program } from "../../../os/processes/program.ts";
 import { asSessionId, flagName, flagValue, type Grammar, parseArguments, taking, words } from "../../arguments.ts";
 import type { Launch, Role } from "../../client.ts";
 
-const GRAMMAR: Grammar = {
+export const GRAMMAR: Grammar = {
   oneValue: words(`--agent --agents --append-system-prompt --append-system-prompt-file --autocompact --cloud -d --debug
     --debug-file --effort --environment --fallback-model --from-pr --input-format --json-schema --max-budget-usd
     --max-turns --model -n --name --output-format --permission-mode --permission-prompts --plugin-dir --plugin-url

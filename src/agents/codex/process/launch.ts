@@ -2,7 +2,7 @@ import type { Program } from "../../../os/processes/program.ts";
 import { asSessionId, flagName, flagValue, type Grammar, parseArguments, taking, words } from "../../arguments.ts";
 import type { Launch, Role } from "../../client.ts";
 
-const GRAMMAR: Grammar = {
+export const GRAMMAR: Grammar = {
   oneValue: words(`-a --ask-for-approval --add-dir -c --config -C --cd --color --disable --enable --env --listen
     --local-provider -m --model -o --output-last-message --output-schema -p --profile --remote --remote-auth-token-env
     -s --sandbox`),
