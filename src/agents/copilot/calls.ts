@@ -28,6 +28,8 @@ const TOOL_KINDS = new Map<string, ToolKind>([
 
 export interface CallState extends TodoState {
   openCalls: [id: string, name: string][];
+  /** The call that waits for approval. */
+  asking?: string;
 }
 
 export function startCall(log: EventLog, state: CallState, data: JsonObject, cwd: string | undefined): void {
@@ -50,7 +52,12 @@ export function startCall(log: EventLog, state: CallState, data: JsonObject, cwd
     const list = items.map(([, mark, text]) => ({ text, status: mark === " " ? "pending" : "completed" }));
     Object.assign(call, rewriteTodo(state, list, "text"));
   } else if (name === "ask_user") {
-    const text = describeQuestions([{ question: input.question ?? input.message, options: input.choices }]);
+    // Newer versions ask with a form.
+    const fields = Object.values(asObject(asObject(input.requestedSchema).properties)).map(asObject);
+    const text = describeQuestions([
+      { question: input.question ?? input.message, options: input.choices },
+      ...fields.map((field) => ({ title: field.title, options: field.enum ?? asObject(field.items).enum })),
+    ]);
     if (text) log.emit({ kind: "reply", text, form: "question" });
   } else if (name === "exit_plan_mode" && asString(input.summary)) {
     log.emit({ kind: "reply", text: String(input.summary), form: "plan" });
@@ -63,18 +70,28 @@ export function endCall(log: EventLog, state: CallState, data: JsonObject): void
   const [id, name = ""] = take(state.openCalls, ([callId]) => callId === data.toolCallId) ?? [];
   if (id === undefined) return;
   const output = asString(asObject(data.result).content) ?? "";
-  const error = asObject(data.error);
   // Older versions have the exit code only at the end of the output.
   const stated = TOOL_KINDS.get(name) === "shell" ? /exit code (\d+)>\s*$/.exec(output.slice(-100))?.[1] : undefined;
   const exitCode = asNumber(asObject(data.shellExecution).exitCode) ?? (stated ? Number(stated) : undefined);
   // A command that failed is stored as a success.
-  const outcome = data.success === false ? outcomeOf(error) : exitCode ? "failed" : "ok";
+  const outcome = data.success === false ? outcomeOf(asObject(data.error)) : exitCode ? "failed" : "ok";
   log.emit({ kind: "tool-result", id, outcome, exitCode });
   const answer = name === "ask_user" && /^User (?:selected|responded):\s*(.+)/s.exec(output)?.[1];
   if (answer) log.emit({ kind: "prompt", text: answer, queued: true, isAnswer: true });
-  // What the user typed when refusing a call is stored nowhere else.
-  const feedback = outcome === "denied" && /\bfeedback: (.+)/is.exec(asString(error.message) ?? "")?.[1];
+}
+
+export function readPermission(log: EventLog, state: CallState, data: JsonObject): void {
+  state.asking = asString(asObject(data.permissionRequest).toolCallId);
+  // What the user typed when refusing a call is in no message.
+  const feedback = asString(asObject(data.result).feedback);
   if (feedback) log.emit({ kind: "prompt", text: feedback, queued: true });
+}
+
+/** No result is written for the calls that Escape cuts off. */
+export function abortCalls(log: EventLog, state: CallState): void {
+  for (const [id] of state.openCalls.splice(0)) {
+    log.emit({ kind: "tool-result", id, outcome: id === state.asking ? "denied" : "interrupted" });
+  }
 }
 
 function outcomeOf({ code }: JsonObject): ToolOutcome {

@@ -3,12 +3,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { ifReadable } from "../../base/errors.ts";
-import { asObject, parseObject } from "../../base/json.ts";
+import { asObject, type JsonObject, parseObject } from "../../base/json.ts";
 import { listFolder, readDocument, statIfPresent } from "../../os/files.ts";
 import type { Program } from "../../os/processes/program.ts";
 import type { ProcessTable } from "../../os/processes/table.ts";
 import { asSessionId, flagName, flagValue, type Grammar, parseArguments, words } from "../arguments.ts";
 import type { Client, ClientKind, Holding, Launch } from "../client.ts";
+import { readTail } from "../tail.ts";
 import { EVENTS_FILE, stateFolder } from "./files.ts";
 
 const GRAMMAR: Grammar = {
@@ -25,6 +26,7 @@ const GRAMMAR: Grammar = {
 const PROMPT_FLAGS = words("-i --interactive -p --prompt");
 const HEADLESS_FLAGS = words("-p --prompt -s --silent --output-format --acp --headless --server --stdio");
 const SESSION_FLAGS = words("-r --resume --continue --session-id --connect -n --name -i --interactive -C");
+const ASKING_TOOLS: unknown[] = ["ask_user", "exit_plan_mode"];
 /** `ps` gives start times in whole seconds. */
 const CLOCK_SLACK_MS = 2000;
 
@@ -39,7 +41,7 @@ export const copilotClients: ClientKind = {
   fallbackNote: "no lock names its session",
   promptArguments: (prompt) => ["--interactive", prompt],
   dialog: /do you trust|confirm folder trust|enter to select/i,
-  ownVariables: /^COPILOT_(?:CLI|AGENT_SESSION_ID|CLI_BINARY_VERSION|LOADER_PID|RUN_APP)$/,
+  ownVariables: /^COPILOT_(?:CLI|AGENT_SESSION_ID|CLI_BINARY_VERSION|CLI_RESOLVED_DIST_DIR|LOADER_PID|RUN_APP)$/,
 };
 
 function recognise(program: Program): Launch | undefined {
@@ -60,16 +62,14 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
   const locks = readLocks(dir, Math.min(...clients.map(({ process }) => process.startMs)) - CLOCK_SLACK_MS);
   const open = parseObject(ifReadable(() => readDocument(path.join(dir, "open-sessions-state.json"))) ?? "") ?? {};
   const hold = (client: Client, sessionId: string, match: Holding["match"], note: string): Holding => {
-    const { working } = asObject(open[sessionId]);
-    const empty = !fs.existsSync(path.join(stateFolder(dir), sessionId, EVENTS_FILE));
-    return {
-      client,
-      sessionId,
-      match,
-      note,
-      empty,
-      activity: working === true ? "working" : working === false ? "idle" : undefined,
-    };
+    const file = path.join(stateFolder(dir), sessionId, EVENTS_FILE);
+    const held = { client, sessionId, match, note, empty: !fs.existsSync(file) };
+    const askedMs = findOpenQuestion(file);
+    if (askedMs >= client.process.startMs) return { ...held, activity: "waiting", activitySinceMs: askedMs };
+    // A client that was killed leaves its entry as it was.
+    const { working, refreshedAt } = asObject(open[sessionId]);
+    const isCurrent = Date.parse(String(refreshedAt)) >= client.process.startMs;
+    return { ...held, activity: isCurrent ? (working ? "working" : "idle") : undefined };
   };
   const locked = clients.flatMap((client) => {
     // After an update, the program that was started runs the newer one as its child.
@@ -101,4 +101,18 @@ function readLocks(dir: string, sinceMs: number): { id: string; pid: number; mod
       });
     })
     .sort((a, b) => b.modifiedMs - a.modifiedMs);
+}
+
+/** When it asked for an approval or an answer that it has not had, else NaN. */
+function findOpenQuestion(file: string): number {
+  const open = new Map<unknown, JsonObject>();
+  for (const row of readTail(file)) {
+    const { requestId, toolCallId, toolName, resolvedByHook } = asObject(row.data);
+    if (row.type === "permission.requested" && !resolvedByHook) open.set(requestId, row);
+    else if (row.type === "permission.completed") open.delete(requestId);
+    else if (row.type === "tool.execution_start" && ASKING_TOOLS.includes(toolName)) open.set(toolCallId, row);
+    else if (row.type === "tool.execution_complete") open.delete(toolCallId);
+    else if (row.type === "abort" || (row.type === "user.message" && !row.agentId)) open.clear();
+  }
+  return Date.parse(String([...open.values()].at(-1)?.timestamp));
 }

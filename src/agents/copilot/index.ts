@@ -22,4 +22,5 @@ export const copilot: Agent = {
     open: readAppended({ createParser }),
   },
   clients: copilotClients,
+  headless: "it runs the hooks of a trusted project, and no flag turns them off",
 };

@@ -7,7 +7,7 @@ import type { Parser } from "../../sessions/appended.ts";
 import { IMAGE_PROMPT, isBlank, wrapperOf } from "../../sessions/content.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
 import type { StoredSession, WorkerChange } from "../../sessions/session.ts";
-import { type CallState, endCall, startCall } from "./calls.ts";
+import { abortCalls, type CallState, endCall, readPermission, startCall } from "./calls.ts";
 import { readWorkspace } from "./files.ts";
 
 const WORKER_STATUSES = new Map<unknown, WorkerChange["status"]>([
@@ -77,6 +77,7 @@ class CopilotParser implements Parser {
     else if (type === "assistant.message") this.#readReply(data);
     else if (type === "tool.execution_start") startCall(log, state, data, state.cwd);
     else if (type === "tool.execution_complete") endCall(log, state, data);
+    else if (type === "permission.requested" || type === "permission.completed") readPermission(log, state, data);
     else if (type === "session.context_changed") this.#readContext(data);
     else if (type === "session.compaction_complete" && data.success !== false) log.emit({ kind: "compaction" });
     else if (type === "session.usage_record") {
@@ -97,7 +98,10 @@ class CopilotParser implements Parser {
     } else if (log.facts.turnOpen) {
       if (type === "assistant.turn_end" && state.isAnswered) log.endTurn("complete");
       else if (type === "session.error") log.endTurn("error", asString(data.message));
-      else if (type === "abort" || type === "session.shutdown") log.endTurn("aborted");
+      else if (type === "abort" || type === "session.shutdown") {
+        abortCalls(log, state);
+        log.endTurn("aborted");
+      }
     }
   }
 

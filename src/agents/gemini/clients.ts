@@ -110,7 +110,16 @@ function identifyIn(dir: string, cwd: string, clients: Client[]): Holding[] {
   });
   return [...found].map(([client, { chat, note }]) => {
     const activity = ACTIVITIES.get(client.pane?.title?.charAt(0) ?? "");
-    return { client, sessionId: chat.id, match: "guess", note, activity, empty: !hasConversation(chat) };
+    const activitySinceMs = activity === "waiting" ? chat.modifiedMs : undefined;
+    return {
+      client,
+      sessionId: chat.id,
+      match: "guess",
+      note,
+      activity,
+      activitySinceMs,
+      empty: !hasConversation(chat),
+    };
   });
 }
 

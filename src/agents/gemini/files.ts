@@ -9,9 +9,11 @@ import { shortHash } from "../../base/hash.ts";
 import { asObject, parseObject } from "../../base/json.ts";
 import { listFolder, readDocument } from "../../os/files.ts";
 import type { StoredSession } from "../../sessions/session.ts";
+import type { ResumeFiles } from "../../sessions/store.ts";
 import { describeFile, orReport } from "../../sessions/transcript-files.ts";
 
 const CHAT_NAME = /^session-.*\.jsonl?$/;
+const ROOT_MARKER = ".project_root";
 const HEADER_BYTES = 1024;
 
 export interface Chat extends StoredSession {
@@ -82,7 +84,7 @@ export function projectFolderOf({ path: file }: StoredSession): string {
 }
 
 export function rootOfProject(project: string): string | undefined {
-  return ifReadable(() => readDocument(path.join(project, ".project_root")))?.trim() || undefined;
+  return ifReadable(() => readDocument(path.join(project, ROOT_MARKER)))?.trim() || undefined;
 }
 
 /** A transcript has only the hash of its directory. */
@@ -92,4 +94,13 @@ export function directoryOf(session: StoredSession, projectHash: unknown): strin
     rootOfProject(projectFolderOf(session)) ??
     Object.keys(asObject(known()?.projects)).find((directory) => hashOfProject(directory) === projectHash)
   );
+}
+
+/** The marker lets Gemini find the project's folder again if its list of projects is gone too. */
+export function filesToResume(session: StoredSession): ResumeFiles {
+  const project = projectFolderOf(session);
+  return {
+    transcripts: [{ file: session.path, restoreAs: session.path }],
+    extras: [path.join(project, ROOT_MARKER), path.join(project, "chats", path.basename(session.id))],
+  };
 }

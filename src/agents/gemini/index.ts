@@ -6,7 +6,7 @@ import { readAppended } from "../../sessions/appended.ts";
 import { readWhole } from "../../sessions/store.ts";
 import type { Agent } from "../agent.ts";
 import { geminiClients } from "./clients.ts";
-import { chatAt, findWorkerChat, isDocument, listChats } from "./files.ts";
+import { chatAt, filesToResume, findWorkerChat, isDocument, listChats } from "./files.ts";
 import { createParser, GeminiParser, titleIn } from "./parser.ts";
 
 const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
@@ -44,9 +44,12 @@ export const gemini: Agent = {
     list: listChats,
     sessionAt: chatAt,
     findWorker: findWorkerChat,
+    filesToResume,
     // True of the older documents. A log says so in a row.
     deletesRewound: true,
     open: (session, bookmark, options) => (isDocument(session) ? openDocument : openLog)(session, bookmark, options),
   },
   clients: geminiClients,
+  // It will not start in a folder that it does not trust, and takes overriding settings only from a file that root owns.
+  headless: "a project's settings can make it run commands, and no flag turns that off",
 };

@@ -46,6 +46,19 @@ export const TOOLS = {
     guarded: geminiShell,
     write: (file) => ({ name: "write_file", input: { file_path: `${APP}/gemini-${file}`, content: "notes\n" } }),
     spawn: (prompt) => ({ name: "invoke_agent", input: { agent_name: "generalist", prompt } }),
+    question: (question) => ({
+      name: "ask_user",
+      input: {
+        questions: [
+          {
+            question,
+            header: "Colour",
+            type: "choice",
+            options: ["Red", "Blue"].map((label) => ({ label, description: "A colour" })),
+          },
+        ],
+      },
+    }),
     finish: (response) => ({ name: "complete_task", input: { result: { response } } }),
   },
   opencode: {
@@ -57,6 +70,10 @@ export const TOOLS = {
   copilot: {
     shell: describedBash,
     guarded: describedBash,
+    question: (message) => ({
+      name: "ask_user",
+      input: { message, requestedSchema: { properties: { colour: { type: "string", enum: ["Red", "Blue"] } } } },
+    }),
     write: (file) => ({ name: "create", input: { path: `${APP}/copilot-${file}`, file_text: "notes\n" } }),
     spawn: (prompt) => ({
       name: "task",
