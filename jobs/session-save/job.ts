@@ -1,7 +1,7 @@
 import { archiveDirOf } from "../../src/archive/location.ts";
 import { failureOf } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
-import { plural } from "../../src/base/text.ts";
+import { listOf, plural } from "../../src/base/text.ts";
 import type { JobResult, Settings, WorkContext } from "../../src/job.ts";
 import { answersQuickly } from "../../src/os/exec.ts";
 import type { BriefPass } from "./brief/model-pass.ts";
@@ -61,5 +61,6 @@ function describeIdleness({ sessions }: Sweep, settings: Settings): string {
 }
 
 export function describeSources({ sources, home }: Settings): string {
-  return sources.map(({ dir }) => abbreviateHome(dir, home)).join(" or ") || "the config's empty list of sources";
+  const folders = sources.map(({ dir }) => abbreviateHome(dir, home));
+  return listOf(folders, "or") || "the config's empty list of sources";
 }

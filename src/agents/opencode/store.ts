@@ -2,6 +2,7 @@ import path from "node:path";
 import { canReadSqlite, NO_SQLITE } from "../../os/sqlite.ts";
 import type { StoredSession } from "../../sessions/session.ts";
 import { readWhole, type Store } from "../../sessions/store.ts";
+import { orReport } from "../../sessions/transcript-files.ts";
 import { databasesIn, holdsNewerSessions, isDatabase, listDatabase, withRecords } from "./database.ts";
 import { reportTimeline } from "./report.ts";
 import { recordsInFiles, sessionFilesIn, sessionInFile } from "./storage.ts";
@@ -11,20 +12,12 @@ const LEFT_BEHIND = "it is in the files of an OpenCode before 1.2, which the lat
 
 export const store: Store = {
   list(dir, onProblem) {
-    const attempt = <T>(look: () => T[]): T[] => {
-      try {
-        return look();
-      } catch (error) {
-        onProblem(error);
-        return [];
-      }
-    };
-    const databases = attempt(() => databasesIn(dir));
-    const current = databases.flatMap((file) => (canReadSqlite() ? attempt(() => listDatabase(file)) : []));
+    const databases = orReport(onProblem, () => databasesIn(dir));
+    const current = databases.flatMap((file) => (canReadSqlite() ? orReport(onProblem, () => listDatabase(file)) : []));
     // Some releases copied the older files into the database, and left them in place.
     const copied = new Set(current.map(({ id }) => id));
-    const older = attempt(() => sessionFilesIn(dir)).flatMap(({ id, file }) =>
-      copied.has(id) ? [] : attempt(() => inFile(file)),
+    const older = orReport(onProblem, () => sessionFilesIn(dir)).flatMap(({ id, file }) =>
+      copied.has(id) ? [] : orReport(onProblem, () => inFile(file)),
     );
     return [...current, ...older.map((one) => (databases.length > 0 ? { ...one, unresumable: LEFT_BEHIND } : one))];
   },

@@ -44,7 +44,7 @@ describe("save", () => {
   test("lists the candidates of an ambiguous id, and says where it looked in vain", async () => {
     const { home, other } = homeWithSessions();
     expect(await home.run(["save", "aaaa"])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(other.id) });
-    const nowhere = { exitCode: 1, stderr: expect.stringContaining("in ~/.claude or ~/.codex") };
+    const nowhere = { exitCode: 1, stderr: expect.stringContaining("in ~/.claude, ~/.codex") };
     expect(await home.run(["save", "zzz"])).toMatchObject(nowhere);
     expect(await makeHome().run(["save"])).toMatchObject(nowhere);
   });
