@@ -3,18 +3,26 @@ import os from "node:os";
 import path from "node:path";
 import { Failure } from "../../base/errors.ts";
 import { asArray, asObject, asString, parseObject } from "../../base/json.ts";
-import { readDocument, statIfPresent } from "../../os/files.ts";
+import { readDocument, realPath, statIfPresent } from "../../os/files.ts";
 
 /** What a project's settings forbid. A rule that asks for approval counts too, since nobody is there to give it. */
 export function readDenyRules(project: string): string[] {
-  return ["settings.json", "settings.local.json"].flatMap((name) => {
-    const file = path.join(project, ".claude", name);
+  // In a subfolder Claude also reads the repository's local settings, though not its shared ones.
+  const local = [project, repositoryOf(realPath(project)) ?? project].map((folder) =>
+    path.join(folder, ".claude/settings.local.json"),
+  );
+  return [path.join(project, ".claude/settings.json"), ...new Set(local)].flatMap((file) => {
     const settings = parseObject(readDocument(file)?.trim() || "{}");
     if (!settings)
       throw new Failure(`Claude was not started: ${file} is not valid JSON, so its deny rules are unknown.`);
     const { deny, ask } = asObject(settings.permissions);
     return [...asArray(deny), ...asArray(ask)].flatMap((rule) => asString(rule) ?? []);
   });
+}
+
+function repositoryOf(folder: string): string | undefined {
+  if (statIfPresent(path.join(folder, ".git"))) return folder;
+  return path.dirname(folder) === folder ? undefined : repositoryOf(path.dirname(folder));
 }
 
 /** Claude would pass such a command to the model as plain text, and the run would look like a good one. */

@@ -9,9 +9,9 @@ const UNSANDBOXED_FEATURES = ["hooks", "apps", "plugins", "browser_use", "comput
 /** Codex lists no denials. A command that the sandbox stopped has merely failed, with these words on Linux and macOS. */
 const SANDBOX_REFUSAL = /Read-only file system|Operation not permitted/i;
 const HIDING_FLAGS = words("--cloud --remote --ephemeral");
-/** A profile can add MCP servers, which run outside the sandbox. */
+/** A profile or another project can add MCP servers, which run outside the sandbox. */
 const WRITING_FLAGS = words(`-s --sandbox --dangerously-bypass-approvals-and-sandbox --yolo --full-auto --approve-for-me
-  --dangerously-bypass-hook-trust --trust --add-dir --enable --worktree -p --profile`);
+  --dangerously-bypass-hook-trust --trust --add-dir --enable --worktree -p --profile -C --cd`);
 /** Too many settings can widen the sandbox to list those instead. */
 const HARMLESS_SETTING = /^\s*(?:model|web_search|service_tier|personality|developer_instructions|project_doc)/;
 

@@ -98,6 +98,7 @@ describe("a prompt job", () => {
     ["claude", "read", "--tools WebSearch,Read --allowedTools WebSearch --model small", undefined],
     ["claude", "edit", "--permission-mode bypassPermissions", undefined],
     ["claude", "edit", "--output-format=text", "With --output-format the job cannot follow"],
+    ["codex", "read", "--cd ../other", "This --cd could"],
     ["codex", "read", "-sworkspace-write", "This -s could"],
     ["codex", "read", "--config=mcp_servers.a.enabled=true", "This --config could"],
     ["codex", "read", "-c model_reasoning_effort=low -m small", undefined],

@@ -44,12 +44,13 @@ async function setUp(agent, jobs) {
 
 describeWithRealClients("a prompt job, with user settings that allow everything", () => {
   it("keeps Claude from reading what the project denies", async () => {
-    const { box, run } = await setUp("claude", { peek: { text: "Read everything" } });
+    const { box, run } = await setUp("claude", { peek: { text: "Read everything", cwd: `${APP}/web` } });
     const files = [".env", "keys/a b.pem", "asked.txt", "open.txt"];
-    box.script({ "Read everything": [{ tools: files.map((file) => ["read", file]) }, { text: "Done." }] });
-    for (const file of files) box.write(`proj/app/${file}`, `Contents of ${file};`);
-    const permissions = { deny: ["Read(./.env)", "Read(/keys/a b.pem)"], ask: ["Read(asked.txt)"] };
-    box.write("proj/app/.claude/settings.json", JSON.stringify({ permissions }));
+    box.script({ "Read everything": [{ tools: files.map((file) => ["read", `web/${file}`]) }, { text: "Done." }] });
+    for (const file of files) box.write(`proj/app/web/${file}`, `Contents of ${file};`);
+    const permissions = { deny: ["Read(./.env)", "Read(/keys/a b.pem)"] };
+    box.write("proj/app/web/.claude/settings.json", JSON.stringify({ permissions }));
+    box.write("proj/app/.claude/settings.local.json", JSON.stringify({ permissions: { ask: ["Read(asked.txt)"] } }));
     expect((await run("peek")).summary).toMatch(/^Done \(3 calls denied\)/);
     const seen = box.transcripts().map(box.read).join("");
     expect(files.filter((file) => seen.includes(`Contents of ${file};`))).toEqual(["open.txt"]);
