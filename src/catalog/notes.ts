@@ -26,8 +26,8 @@ export class Notes {
     return [...this.#index.notes.keys()];
   }
 
-  /** Scans the vault now. With `trustsCache` that is quicker, but a file may since have become another session's. */
-  scan(options: Pick<ScanOptions, "trustsCache"> = {}): void {
+  /** Scans the vault now, for a caller that has a use for each note's content. */
+  scan(options: Pick<ScanOptions, "readWhole">): void {
     this.#scanned = this.#scan(options);
   }
 

@@ -36,8 +36,8 @@ export interface ScanOptions {
   readOnly?: boolean;
   /** The folders that notes are saved in. Elsewhere, a file that iCloud would have to fetch is not read. */
   ourFolders?: RegExp;
-  /** Takes a file that was ours to be the same note still, for a caller that will read it anyway. */
-  trustsCache?: boolean;
+  /** For a caller that will read every note whole. It is asked for each likely note, which spares a look at its head. */
+  readWhole?(file: string): Buffer | undefined;
 }
 
 type Remembered = Record<string, [stamp: string, identity?: NoteIdentity]>;
@@ -49,7 +49,7 @@ const CACHE_FORMAT: StateFormat<{ files: Remembered }> = {
 
 /** Finds session notes wherever they were moved, outside dot-folders. Reads only the head of each note. */
 export function scanVault(vault: string, options: ScanOptions = {}): VaultIndex {
-  const { cacheFile, readOnly, ourFolders, trustsCache } = options;
+  const { cacheFile, readOnly, ourFolders, readWhole } = options;
   const index: VaultIndex = { notes: new Map(), parts: new Map(), reports: [], unreadable: [] };
   const before = (cacheFile && ifReadable(() => peekState(cacheFile, CACHE_FORMAT))?.files) || {};
   // A note that was moved keeps its size and time.
@@ -57,15 +57,17 @@ export function scanVault(vault: string, options: ScanOptions = {}): VaultIndex 
   const files: Remembered = {};
   let hasChanged = false;
   walkNotes(vault, index.unreadable, (relative, absolute) => {
-    const trusted = trustsCache ? before[relative] : undefined;
-    if (trusted?.[1]) {
-      files[relative] = trusted;
-      return addToIndex(index, relative, trusted[1]);
+    const last = before[relative];
+    const isAway = ourFolders !== undefined && !ourFolders.test(path.dirname(relative));
+    const content = last?.[1] || !isAway ? readWhole?.(absolute) : undefined;
+    if (content) {
+      if (last) files[relative] = last;
+      return addToIndex(index, relative, identifyNote(headOf(content)));
     }
     const stats = fs.statSync(absolute);
     const stamp = `${stats.size}@${stats.mtimeMs}`;
-    const known = before[relative]?.[0] === stamp ? before[relative] : undefined;
-    const isFar = isDataless(stats) && ourFolders !== undefined && !ourFolders.test(path.dirname(relative));
+    const known = last?.[0] === stamp ? last : undefined;
+    const isFar = isAway && isDataless(stats);
     const identity = known ? known[1] : isFar ? ours.get(stamp) : identifyNote(readHead(absolute));
     if (known || identity || !isFar) files[relative] = identity ? [stamp, identity] : [stamp];
     hasChanged ||= !known && relative in files;
@@ -150,12 +152,22 @@ export function readHead(file: string): string {
   const buffer = headBuffer;
   const descriptor = fs.openSync(file, "r");
   try {
-    const read = (bytes: number) => buffer.toString("utf8", 0, fs.readSync(descriptor, buffer, 0, bytes, 0));
+    const read = (bytes: number) => headOf(buffer.subarray(0, fs.readSync(descriptor, buffer, 0, bytes, 0)));
     const head = read(HEAD_BYTES);
-    // Editors on Windows can re-save a note as UTF-16.
-    if (buffer[0] === 0xff && buffer[1] === 0xfe && head !== "") return buffer.toString("utf16le", 0, HEAD_BYTES);
-    return /^\s*---/.test(head) && frontmatterOf(head) === undefined ? read(MAX_FRONTMATTER_BYTES) : head;
+    return isCutShort(head) ? read(MAX_FRONTMATTER_BYTES) : head;
   } finally {
     fs.closeSync(descriptor);
   }
 }
+
+/** Enough of a file to hold its properties. */
+function headOf(content: Buffer): string {
+  const decode = (bytes: number) => content.toString(isUtf16(content) ? "utf16le" : "utf8", 0, bytes);
+  const head = decode(HEAD_BYTES);
+  return isCutShort(head) ? decode(MAX_FRONTMATTER_BYTES) : head;
+}
+
+const isCutShort = (head: string) => /^\s*---/.test(head) && frontmatterOf(head) === undefined;
+
+/** Editors on Windows can re-save a note so. */
+export const isUtf16 = (content: Buffer) => content[0] === 0xff && content[1] === 0xfe;

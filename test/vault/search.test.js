@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { createRedactor } from "../../src/redact/redactor.ts";
 import { inertMarkdown, literalText } from "../../src/vault/inert.ts";
 import { NoteText } from "../../src/vault/search/hits.ts";
-import { rankNotes, readTexts } from "../../src/vault/search/rank.ts";
+import { Ranking } from "../../src/vault/search/rank.ts";
 import { findSnippet, markTerms } from "../../src/vault/search/snippet.ts";
 import { compileTerms, toBytes } from "../../src/vault/search/terms.ts";
 import { makeHome } from "../support/home.js";
@@ -20,7 +20,7 @@ const holds = (text, word) => snippetOf(text, [word]) !== "";
 function rank(texts, words) {
   const home = makeHome();
   const filesOf = (name) => [texts[name]].flat().map((text, part) => home.write(`${name}${part}.md`, text));
-  return rankNotes(Object.keys(texts), compileTerms(words), (name) => readTexts(filesOf(name), expect.unreachable));
+  return new Ranking(compileTerms(words), expect.unreachable).order(Object.keys(texts), filesOf);
 }
 
 describe("a term", () => {

@@ -28,9 +28,9 @@ export function readSessions(known: KnownSessions, ids: readonly string[], { pro
 }
 
 /** An answer that may lack something says so, and fails. */
-export function finish(known: KnownSessions, { log }: WorkContext, more: readonly string[] = []): void {
+export function finish(known: KnownSessions, { log }: WorkContext): void {
   known.catalog.save();
-  for (const problem of new Set([...known.problems, ...more])) {
+  for (const problem of new Set(known.problems)) {
     log.error(problem);
     process.exitCode = EXIT.failed;
   }

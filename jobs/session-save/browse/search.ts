@@ -5,11 +5,10 @@ import { formatTable, terminalWidth } from "../../../src/base/table.ts";
 import { plural } from "../../../src/base/text.ts";
 import { localDate } from "../../../src/base/time.ts";
 import { type KnownSession, KnownSessions } from "../../../src/catalog/known.ts";
-import type { Notes } from "../../../src/catalog/notes.ts";
 import { paint, printJson, printStyled, warn } from "../../../src/cli/terminal.ts";
 import type { WorkContext } from "../../../src/job.ts";
-import type { NoteText } from "../../../src/vault/search/hits.ts";
-import { rankNotes, readTexts } from "../../../src/vault/search/rank.ts";
+import { Ranking } from "../../../src/vault/search/rank.ts";
+import { readText } from "../../../src/vault/search/read.ts";
 import { findSnippet, markTerms } from "../../../src/vault/search/snippet.ts";
 import { compileTerms } from "../../../src/vault/search/terms.ts";
 import { createFilter, type FilterFlags, hasFilter } from "./filter.ts";
@@ -31,9 +30,13 @@ export async function search(context: WorkContext, words: string[], flags: Filte
     ? await (await import("../../../src/seq/status.ts")).findHolders(settings.sources)
     : undefined;
   const known = new KnownSessions(context);
-  const problems: string[] = [];
-  const textsOf = (id: string) => readTexts(known.notes.filesOf(id), (message) => problems.push(message));
-  const found = rankVault(known.notes, terms, textsOf).filter((id) => {
+  const { notes } = known;
+  const onProblem = (message: string) => notes.problems.push(message);
+  const textsOf = (id: string) => notes.filesOf(id).flatMap((file) => readText(file, onProblem) ?? []);
+  const ranking = new Ranking(terms, onProblem);
+  notes.scan({ readWhole: (file) => ranking.readAhead(file) });
+  // Names begin with the date, so of equal matches the newer comes first.
+  const found = ranking.order(notes.ids().reverse(), (id) => notes.filesOf(id)).filter((id) => {
     const session = hasFilter(flags) ? known.get(id) : undefined;
     return !session || matches(session);
   });
@@ -59,23 +62,7 @@ export async function search(context: WorkContext, words: string[], flags: Filte
     else if (known.problems.length === 0) warn(`${vault} has no notes yet. Save them with: agentcron run session-save`);
     process.exitCode = EXIT.failed;
   }
-  finish(known, context, problems);
-}
-
-/** Gives ids, best first. Each file is read anyway, which shows whether it is still the note that was remembered. */
-function rankVault(notes: Notes, terms: RegExp[], textsOf: (id: string) => NoteText[]): string[] {
-  let isStale = false;
-  const rank = (trustsCache: boolean) => {
-    notes.scan({ trustsCache });
-    // Names begin with the date, so of equal matches the newer comes first.
-    return rankNotes(notes.ids().reverse(), terms, (id) => {
-      const texts = textsOf(id);
-      isStale ||= texts.some(({ bytes }) => !bytes.includes(id));
-      return texts;
-    });
-  };
-  const found = rank(true);
-  return isStale ? rank(false) : found;
+  finish(known, context);
 }
 
 function printMatches(best: Match[], terms: RegExp[], columns: number): void {
