@@ -1,57 +1,76 @@
-// `search` in vaults of 1,000 and 10,000 notes of about 15 KB.
+// `search` in vaults of 1,000 and 10,000 notes, on a home where no timer has run and nothing is cached.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { generateCorpus } from "./corpus/generate.js";
 import { createRandom } from "./corpus/random.js";
 import { createText } from "./corpus/text.js";
 import { agentcron, EMPTY_NODE, measure } from "./measure.js";
 import { memoryRow, ratioRow } from "./rows.js";
 
-const LIMITS = [
+const LIMITS = new Map([
   [1000, 6],
   [10_000, 25],
-];
+]);
 /** One note in this many holds the rare word. The common one is in every note, dozens of times. */
 const RARITY = 50;
+const CONFIG = { exclude: ["~/private"], jobs: { backup: { type: "command", schedule: "@daily", run: "true" } } };
 
 export default async function* ({ scratch }) {
+  const config = path.join(scratch, "config.json");
+  fs.writeFileSync(config, JSON.stringify(CONFIG));
+  yield* searchSynced(path.join(scratch, "synced"), config);
+  yield* searchSaved(path.join(scratch, "saved"), config);
+}
+
+/** Notes of about 15 KB, with no transcripts and no state. */
+async function* searchSynced(home, config) {
   const text = createText(createRandom(1));
-  const folder = path.join(scratch, "2ndBrain/Claude-sessions/2026");
+  const folder = path.join(home, "2ndBrain/Claude-sessions/2026");
   fs.mkdirSync(folder, { recursive: true });
-  const config = path.join(scratch, ".config/agentcron");
-  fs.mkdirSync(config, { recursive: true });
-  fs.writeFileSync(
-    `${config}/agentcron.config.json`,
-    JSON.stringify({ jobs: { "session-save": false, snapshot: false, archive: false } }),
-  );
+  const before = () => {
+    for (const state of [".llm", ".local"]) fs.rmSync(path.join(home, state), { recursive: true, force: true });
+  };
   let written = 0;
   for (const [notes, limit] of LIMITS) {
     for (; written < notes; written++) fs.writeFileSync(`${folder}/2026-03-01 ${written}.md`, makeNote(text, written));
-    const more =
-      (count) =>
-      ({ stderr }) =>
-        assert.match(stderr, new RegExp(`^${count - 10} more matches`));
-    const env = { HOME: scratch };
-    const rare = { argv: agentcron("search", "timeout", "hatchling"), env, after: more(notes / RARITY) };
-    // Where agentcron is installed, a tick has checked the config within the last minute.
-    const [node, ...tick] = agentcron("tick", "--detach");
-    const before = () => execFileSync(node, tick, { env, cwd: scratch });
-    const forget = () => fs.rmSync(path.join(scratch, ".local"), { recursive: true, force: true });
-    const times = await measure({
-      unticked: { ...rare, before: forget },
-      rare: { ...rare, before, memory: true },
-      common: { argv: agentcron("search", "timeout"), env, after: more(notes) },
-      node: EMPTY_NODE,
+    const search = (words, matches, env) => ({
+      argv: agentcron("search", ...words),
+      env: { HOME: home, ...env },
+      before,
+      after: ({ stderr }) => assert.match(stderr, new RegExp(`^${matches - 10} more matches`)),
     });
-    const work = `\`search\` for a common and a rare word, ${notes.toLocaleString("en")} notes`;
-    const row = (name, { cpuMs }, most) =>
-      ratioRow(name, { ms: cpuMs, baselineMs: times.node.cpuMs, against: "`node -e 0`", limit: most });
-    yield row(work, times.rare, limit);
-    yield memoryRow(work, { peakMb: times.rare.peakMb, limit: 150 });
-    yield row("The same for a word that every note holds", times.common);
-    yield row("The same where no tick has checked the config", times.unticked);
+    const work = `\`search\` for a common and a rare word, ${notes.toLocaleString("en")} synced notes, no state`;
+    const everywhere = "The same with no config, for a word that every note holds";
+    const results = yield* compare(limit, {
+      [work]: search(["timeout", "hatchling"], notes / RARITY),
+      "The same with a JSON config": search(["timeout", "hatchling"], notes / RARITY, { AGENTCRON_CONFIG: config }),
+      [everywhere]: { ...search(["timeout"], notes), memory: true },
+    });
+    yield memoryRow(everywhere, { peakMb: results[everywhere].peakMb, limit: 150 });
   }
+}
+
+/** The notes that a save has just written, beside their transcripts. */
+async function* searchSaved(home, config) {
+  generateCorpus(home, { sessions: 1000, mb: 200 });
+  const env = { HOME: home, TMUX_TMPDIR: home };
+  const [node, ...save] = agentcron("run", "session-save");
+  execFileSync(node, save, { env, cwd: home });
+  const search = { argv: agentcron("search", "timeout"), after: ({ stderr }) => assert.match(stderr, /more matches/) };
+  yield* compare(LIMITS.get(1000), {
+    "`search` for a common word, 1,000 notes just saved": { ...search, env },
+    "The same with a JSON config": { ...search, env: { ...env, AGENTCRON_CONFIG: config } },
+  });
+}
+
+/** Yields a row for each case, and returns what was measured. */
+async function* compare(limit, cases) {
+  const { node, ...results } = await measure({ ...cases, node: EMPTY_NODE }, { runs: 15 });
+  for (const [work, { cpuMs }] of Object.entries(results))
+    yield ratioRow(work, { ms: cpuMs, baselineMs: node.cpuMs, against: "`node -e 0`", limit });
+  return results;
 }
 
 function makeNote(text, number) {

@@ -16,9 +16,12 @@ declare const BUILD_ID: string;
 const GROWTH = 1.2;
 
 const [command = "", detail = ""] = process.argv.slice(2);
-const buildFolder = machinePath(["code-cache", `${BUILD_ID}-${process.version}-${process.arch}`]);
+const buildName = `${BUILD_ID}-${process.version}-${process.arch}`;
+const buildFolder = machinePath(["code-cache", buildName]);
 const role = command === "tick" || command === WORKER_COMMAND ? `${command}_${detail}` : command;
 const roleFolder = path.join(buildFolder, `for_${role.replace(/[^\w-]/g, "").slice(0, 60)}`);
+/** The build fills this for `search`, which has to be quick where no timer runs too. */
+const prebuiltFolder = path.join(import.meta.dirname, "code-cache", buildName, path.basename(roleFolder));
 const bundles = new Map<string, { script: vm.Script; module: { exports: unknown } }>();
 let importCount = 0;
 
@@ -31,15 +34,16 @@ function load(name: string): unknown {
 function runBundle(name: string) {
   const filename = path.join(import.meta.dirname, name);
   const source = `(function (exports, require, module, __dirname) {${fs.readFileSync(filename, "utf8")}\n})`;
-  const cachedData = ifReadable(() => fs.readFileSync(cacheOf(name)));
+  const readFrom = (folder: string) => ifReadable(() => fs.readFileSync(cacheOf(name, folder)));
+  const cachedData = readFrom(roleFolder) ?? readFrom(prebuiltFolder);
   const bundle = { script: new vm.Script(source, { filename, cachedData }), module: { exports: {} } };
   bundles.set(name, bundle);
   bundle.script.runInThisContext()(bundle.module.exports, load, bundle.module, path.dirname(filename));
   return bundle;
 }
 
-function cacheOf(bundle: string): string {
-  return path.join(roleFolder, path.basename(bundle, ".js"));
+function cacheOf(bundle: string, folder = roleFolder): string {
+  return path.join(folder, path.basename(bundle, ".js"));
 }
 
 function updateCache(): void {
@@ -56,6 +60,8 @@ function updateCache(): void {
 // The timer starts the cache, so a machine that only tries agentcron out is left without one.
 if (role === "tick_--detach" || fs.existsSync(buildFolder)) {
   if (!process.argv.includes("--dry-run")) process.once("exit", (code) => code === 0 && ifReadable(updateCache));
+  load("./main.js");
+} else if (fs.existsSync(prebuiltFolder)) {
   load("./main.js");
 } else {
   require(path.join(import.meta.dirname, "main.js"));

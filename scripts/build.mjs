@@ -74,10 +74,15 @@ function writeDist(files) {
     if (!files.some((wanted) => wanted.path === file)) fs.rmSync(file);
   }
   for (const { path: file, text: built } of files) {
-    const text = withoutCopiesOfBuiltins(built);
+    const text = withoutCopiesOfBuiltins(file.endsWith("main.js") ? inAscii(built) : built);
     if (!fs.existsSync(file) || fs.readFileSync(file, "utf8") !== text) fs.writeFileSync(file, text);
   }
   fs.chmodSync("dist/agentcron.js", 0o755);
+}
+
+/** esbuild leaves regular expressions as typed, and one such character makes V8 keep the whole file at two bytes each. */
+function inAscii(code) {
+  return code.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /** For each `import fs from "node:fs"`, esbuild defines a getter for every member of fs. That adds up to a tenth of a tick. */

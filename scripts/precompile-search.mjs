@@ -11,7 +11,8 @@ const FILES = {
     jobs: { backup: { type: "command", schedule: "@daily", run: "true" } },
   }),
   "2ndBrain/Claude-sessions/Note.md":
-    "---\nsession_id: s1\nsession: Zip error\ndate: '2026-03-01'\n---\n\n**User**\n\nFix the zip error in `token.ts`.\n",
+    "---\nsession_id: s1\nsession: Zip error\ndate: '2026-03-01'\ncwd: /app\n---\n\n**User**\n\n" +
+    `Fix the zip error in token.ts, which \`KEY=value\` sets off. ${"More words. ".repeat(20)}\n`,
 };
 
 export function precompileSearch(buildId) {

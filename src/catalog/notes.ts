@@ -22,6 +22,8 @@ export class Notes {
     this.#readOnly = readOnly;
   }
 
+  readonly addProblem = (message: string) => void this.problems.push(message);
+
   ids(): string[] {
     return [...this.#index.notes.keys()];
   }

@@ -9,6 +9,7 @@ import { frontmatterOf, plainProperty } from "./frontmatter-bounds.ts";
 import { evictedName, isDataless } from "./icloud.ts";
 
 const HEAD_BYTES = 4096;
+const CLOSING_LINE = Buffer.from("\n---\n");
 const MAX_FRONTMATTER_BYTES = 2 ** 20;
 
 /** Paths are relative to the vault. */
@@ -58,11 +59,11 @@ export function scanVault(vault: string, options: ScanOptions = {}): VaultIndex 
   let hasChanged = false;
   walkNotes(vault, index.unreadable, (relative, absolute) => {
     const last = before[relative];
-    const isAway = ourFolders !== undefined && !ourFolders.test(path.dirname(relative));
+    const isAway = ourFolders !== undefined && !ourFolders.test(relative.slice(0, relative.lastIndexOf("/") + 1));
     const content = last?.[1] || !isAway ? readWhole?.(absolute) : undefined;
     if (content) {
       if (last) files[relative] = last;
-      return addToIndex(index, relative, identifyNote(headOf(content)));
+      return addToIndex(index, relative, identifyContent(content));
     }
     const stats = fs.statSync(absolute);
     const stamp = `${stats.size}@${stats.mtimeMs}`;
@@ -114,10 +115,9 @@ export function walkNotes(
 
 /** The session that a note's text belongs to. */
 export function sessionIdIn(text: string): string | undefined {
-  const yaml = frontmatterOf(text);
-  if (yaml && (plainProperty(yaml, "session_id") || plainProperty(yaml, "about"))) {
-    return plainProperty(yaml, "session_id");
-  }
+  const yaml = frontmatterOf(text) ?? "";
+  const id = plainProperty(yaml, "session_id");
+  if (id || plainProperty(yaml, "about")) return id;
   // A note of ours whose frontmatter has come loose must still be found, or the session would get a second one.
   const head = text.slice(0, HEAD_BYTES);
   return /^agentcron: /m.test(head) ? plainProperty(head, "session_id") : undefined;
@@ -132,6 +132,12 @@ export function identifyNote(head: string): NoteIdentity | undefined {
   const part = Number(plainProperty(yaml, "part"));
   if (about && part > 1 && yaml.includes("agentcron")) return { about, part };
   return about && plainProperty(yaml, "skill") ? { about } : undefined;
+}
+
+function identifyContent(content: Buffer): NoteIdentity | undefined {
+  // Most often the properties are enough. An id keeps all the text that it was cut from in memory.
+  const properties = content.toString("utf8", 0, content.indexOf(CLOSING_LINE) + CLOSING_LINE.length);
+  return identifyNote(properties) ?? identifyNote(headOf(content));
 }
 
 export function addToIndex(

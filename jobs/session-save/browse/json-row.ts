@@ -1,13 +1,20 @@
 // A session with its live state. Apart from the table, because `search` prints that without looking at any process.
 import type { KnownSession, KnownSessions } from "../../../src/catalog/known.ts";
 import { isResumable } from "../../../src/catalog/resumable.ts";
+import type { Settings } from "../../../src/job.ts";
 import type { LiveSessions } from "../../../src/live/sessions.ts";
-import { type SessionStatus, statusOf, unwrittenStatus } from "../../../src/seq/status.ts";
+import { findHolders, type SessionStatus, statusOf, unwrittenStatus } from "../../../src/seq/status.ts";
 
 export function statusOfKnown({ id, transcript }: KnownSession, holders: LiveSessions): Omit<SessionStatus, "reason"> {
   if (transcript) return statusOf({ ref: transcript.ref, holders }, transcript.facts);
   const holder = holders.get(id);
   return holder ? unwrittenStatus(holder) : { state: "unknown" };
+}
+
+/** Looks at the running processes once, for all the rows. */
+export async function createRowMaker(known: KnownSessions, { sources }: Settings) {
+  const holders = await findHolders(sources);
+  return (session: KnownSession) => rowOf(session, known, holders);
 }
 
 /** The keys are a contract, and each is always there. */

@@ -6,7 +6,7 @@ import { type OnProblem, readContent, readText, textOf } from "./read.ts";
 /** In this much text, one hit earns half of what any number of them can. */
 const TYPICAL_BYTES = 2 ** 14;
 const MID_WORD_SHARE = 0.1;
-const ENOUGH_HITS = 8;
+const ENOUGH_HITS = 4;
 
 /** What one file has of one term. */
 interface Tally {
