@@ -75,10 +75,11 @@ function startOf(text: string, width: number): string {
 
 const padTo = (cell: string, width: number) => cell + " ".repeat(Math.max(0, width - displayWidth(cell)));
 
-function displayWidth(cell: string): number {
+export function displayWidth(cell: string): number {
   if (/^[ -~]*$/.test(cell)) return cell.length;
   // These are slow to parse, so they stand where plain text never gets.
-  const wide = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/gu;
+  const wide =
+    /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\u3000-\u303fー・\uff01-\uff60]/gu;
   // biome-ignore lint/suspicious/noControlCharactersInRegex: colours take no room
   const invisible = /\x1b\[[\d;]*m|\p{Mn}/gu;
   return [...cell.replace(invisible, "").replace(wide, "..")].length;

@@ -93,7 +93,10 @@ export class KnownSessions {
       return ref && this.#fromTranscript(ref);
     }
     const names = this.ids().map((id) => ({ id, agent: this.#refs.get(id)?.agent }));
-    const match = matchByName(query, names, { titleOf: ({ id }) => this.get(id)?.title ?? "" });
+    const match =
+      matchByName(query, names, { titleOf: ({ id }) => this.get(id)?.title ?? "" }) ??
+      // `search` shows the note's title, which the user may have changed.
+      matchByName(query, names, { titleOf: ({ id }) => this.fromNote(id)?.title ?? "" });
     return match && this.get(match.id);
   }
 

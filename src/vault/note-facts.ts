@@ -1,5 +1,6 @@
 // What a note's properties say of its session. Vaults are synced and edited, so any value may be absent or forged.
 import { AGENT_NAMES, AGENTS, type AgentName } from "../agents/registry.ts";
+import { MINUTE_MS } from "../base/duration.ts";
 import { oneLine } from "../base/text.ts";
 import { parseTime } from "../base/time.ts";
 import { frontmatterOf } from "./frontmatter-bounds.ts";
@@ -16,10 +17,11 @@ export interface NoteFacts {
   cwd?: string;
   startedMs?: number;
   updatedMs?: number;
-  /** Who wrote the brief. */
-  brief?: string;
   numbers: NoteNumbers;
 }
+
+const ZONE_STEP_MS = 15 * MINUTE_MS;
+const MAX_ZONE_SHIFT_MS = 26 * 60 * MINUTE_MS;
 
 /** A key and all of its value, which a formatter may have folded over several lines. */
 const PROPERTY = /^["']?(\w+)["']? *:(.*(?:\r?\n[ \t].*)*)/gm;
@@ -29,7 +31,12 @@ export function readNoteFacts(head: string): NoteFacts {
   const values = new Map([...(frontmatterOf(head) ?? "").matchAll(PROPERTY)].map(([, key, value]) => [key, value]));
   const text = (key: string) => oneLine(unquote(values.get(key)?.trim() ?? "")) || undefined;
   const date = text("date") ?? "";
-  const startedMs = timeOf(`${date}T${text("time")}`) ?? timeOf(date);
+  const shiftMs = zoneShiftMs(timeOf(text("updated")), Number(text("agentcron")?.split(";")[3]));
+  const instantOf = (localTime: string | undefined) => {
+    const ms = timeOf(localTime);
+    return ms && ms - shiftMs;
+  };
+  const startedMs = instantOf(`${date}T${text("time")}`) ?? instantOf(date);
   const numbers: NoteNumbers = {};
   for (const key of NOTE_NUMBERS) numbers[key] = countOf(text(key));
   // Older notes have only the nested count.
@@ -42,14 +49,23 @@ export function readNoteFacts(head: string): NoteFacts {
     project: text("project"),
     cwd: text("cwd"),
     startedMs,
-    updatedMs: timeOf(text("updated")) ?? startedMs,
-    brief: text("brief"),
+    updatedMs: instantOf(text("updated")) ?? startedMs,
     numbers,
   };
 }
 
+/**
+ * A note's times name no zone, and it may have been written in another. Its record has the instant of its last entry,
+ * so if `updated` seems to lie a whole number of quarter hours from that, the zones differ by as much.
+ */
+function zoneShiftMs(updatedMs = Number.NaN, lastEntryMs: number): number {
+  const apartMs = updatedMs - lastEntryMs;
+  const shiftMs = Math.round(apartMs / ZONE_STEP_MS) * ZONE_STEP_MS;
+  return Math.abs(apartMs - shiftMs) <= MINUTE_MS && Math.abs(shiftMs) <= MAX_ZONE_SHIFT_MS ? shiftMs : 0;
+}
+
 /** Empty for a value that is no text, such as a list. */
-function unquote(value: string): string {
+export function unquote(value: string): string {
   if (value.startsWith("'")) return value.slice(1, value.lastIndexOf("'")).replaceAll("''", "'");
   if (value.startsWith('"')) return value.slice(1, value.lastIndexOf('"')).replace(ESCAPE, decodeEscape);
   if (/^[>|]/.test(value)) return value.replace(/^\S+/, "");

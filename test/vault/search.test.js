@@ -32,6 +32,9 @@ describe("a term", () => {
     ["it’s done", "it's"],
     ["the **zip** `error`\n> again", "the zip error again"],
     ["a ==marked== word", "a marked word"],
+    ["这个**插件**很==好==", "个插件很好"],
+    ["call `close()`, then `zip`'s end", "close(), then zip's"],
+    ["插件\u3000错误 10\u202fkB", "插件\u3000错误 10 kB"],
     ["Array<string> in [[notes]] for #tag", "Array<string> in [[notes]] for #tag"],
     ["see https://a.example/<b> and <%= x %>", "a.example/<b> and <%= x"],
     ["C:\\Users\\me", "c:\\users"],
@@ -43,6 +46,7 @@ describe("a term", () => {
     ["abc", "a.c"],
     ["aaa", "a+"],
     ["error zip", "zip error"],
+    [`${"*=".repeat(300)}y`, `${"*=".repeat(100)}x`],
     // These share bytes that Latin-1 takes for the two cases of one letter.
     ["🚀", "П"],
     [`${"\\".repeat(300)}y`, `${"\\".repeat(100)}x`],
@@ -68,6 +72,11 @@ describe("a term", () => {
   it("is found in the user's own property, but not in its name", () => {
     const text = note({ title: "'It''s odd'", properties: "client:\n  - Acme\n" });
     expect(["acme", "client", "it's odd"].map((word) => holds(text, word))).toEqual([true, false, true]);
+  });
+
+  it("is found in the id only if it is too long to be a word", () => {
+    const text = note().replace("session_id: s1", "session_id: 0bad4631-906a");
+    expect(["bad", "0bad4631"].map((word) => holds(text, word))).toEqual([false, true]);
   });
 
   it.each([[[" "]], [["x".repeat(501)]]])("is refused if it is empty or huge", (words) => {
@@ -108,6 +117,14 @@ describe("a snippet", () => {
     expect(snippetOf(note({ title: "zip error", reply }), ["zip", "error"])).toBe(
       "…pad pad the zip of __init__ has an error pad pad pad pad…",
     );
+  });
+
+  it("keeps the match in sight where each character takes two columns", () => {
+    expect(snippetOf(note({ reply: `${"很".repeat(50)}插件` }), ["插件"])).toBe(`…${"很".repeat(27)}插件`);
+  });
+
+  it("is the title as it reads, if nothing else matches", () => {
+    expect(snippetOf(note({ title: "'Zip: it''s **odd**'" }), ["zip"])).toBe("Zip: it's **odd**");
   });
 
   it("holds no secret or control sequence that somebody typed into the note", () => {

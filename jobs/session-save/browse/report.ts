@@ -6,11 +6,10 @@ import { createExcluder } from "../../../src/catalog/exclude.ts";
 import { type KnownSession, KnownSessions } from "../../../src/catalog/known.ts";
 import { print, printJson } from "../../../src/cli/terminal.ts";
 import type { WorkContext } from "../../../src/job.ts";
-import { findHolders } from "../../../src/seq/status.ts";
 import { inertLine, literalText } from "../../../src/vault/inert.ts";
 import { NOTE_NUMBERS } from "../../../src/vault/note-facts.ts";
 import { createFilter, type FilterFlags } from "./filter.ts";
-import { rowOf } from "./json-row.ts";
+import { createRowMaker } from "./json-row.ts";
 import { finish, readSessions, shortId } from "./rows.ts";
 import { readWorkDone, type WorkDone } from "./work-done.ts";
 
@@ -24,8 +23,8 @@ export async function report(context: WorkContext, flags: FilterFlags): Promise<
     : [flags.since, flags.until];
   const period = { sinceMs: since, untilMs: until };
   const matches = createFilter({ ...flags, since, until });
-  const holders = flags.json ? await findHolders(settings.sources) : undefined;
   const known = new KnownSessions(context);
+  const rowOf = flags.json ? await createRowMaker(known, settings) : undefined;
   // A report is made to be put in a note or passed on.
   const isExcluded = createExcluder(settings.exclude);
   const sessions = readSessions(known, known.ids(), context)
@@ -38,17 +37,9 @@ export async function report(context: WorkContext, flags: FilterFlags): Promise<
     })
     .sort((a, b) => a.fromMs - b.fromMs);
 
-  if (holders) {
-    const numbersOf = ({ numbers }: Entry) =>
-      Object.fromEntries(NOTE_NUMBERS.map((key) => [key, numbers[key] ?? null]));
-    printJson(
-      entries.map((one) => ({
-        ...rowOf(one.session, known, holders),
-        ...numbersOf(one),
-        outcome: one.outcome ?? null,
-      })),
-    );
-  } else print(renderReport(entries, period));
+  const numbersOf = ({ numbers }: Entry) => Object.fromEntries(NOTE_NUMBERS.map((key) => [key, numbers[key] ?? null]));
+  if (rowOf) printJson(entries.map((entry) => ({ ...rowOf(entry.session), ...numbersOf(entry) })));
+  else print(renderReport(entries, period));
   finish(known, context);
 }
 

@@ -7,14 +7,21 @@ import type { WorkContext } from "../../../src/job.ts";
 
 /** Leaves the title its share of a narrow terminal. */
 const PROJECT_SHARE = 1 / 5;
+const MIN_WIDTH = { agent: 50, project: 70 };
 
 /** The end of an id, because some begin with the time. */
 export const shortId = ({ id }: KnownSession) => oneLine(id).slice(-8);
 
-export function cellsOf(session: KnownSession): [agent: string, project: string, id: string, title: string] {
+/** A narrow terminal loses the project and then the agent, so that the title stays. */
+export function cellsOf(session: KnownSession): string[] {
   const { agent = "", project = "", title = "(no prompt yet)" } = session;
-  const room = Math.ceil(terminalWidth() * PROJECT_SHARE);
-  return [agent, clip(project, room), shortId(session), title];
+  const width = terminalWidth();
+  return [
+    ...(width >= MIN_WIDTH.agent ? [agent] : []),
+    ...(width >= MIN_WIDTH.project ? [clip(project, Math.ceil(width * PROJECT_SHARE))] : []),
+    shortId(session),
+    title,
+  ];
 }
 
 /** The sessions that somebody has spoken in. A worker belongs to the session that started it. */

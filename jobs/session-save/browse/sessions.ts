@@ -79,10 +79,10 @@ function printTable(listed: Listed[], holders: LiveSessions, limit: number | und
   const isNoteOnly = ({ session, activity }: Listed) => !session.transcript && !activity;
   const rows = shown.map((one) => {
     const { session, activity } = one;
-    const [agent, ...rest] = cellsOf(session);
+    const [first = "", ...rest] = cellsOf(session);
     const last = session.updatedMs === undefined ? "" : ago(session.updatedMs).replace("on ", "");
     const when = activity ? `${activity} ${holders.get(session.id)?.pane?.id ?? ""}`.trim() : last;
-    return [when, isNoteOnly(one) ? `${agent}*` : agent, ...rest];
+    return [when, isNoteOnly(one) ? `${first}*` : first, ...rest];
   });
   for (const [index, line] of formatTable(rows).entries()) {
     const activity = shown[index]?.activity;

@@ -8,11 +8,13 @@ import type { WorkContext } from "../../../src/job.ts";
 import { readDocument } from "../../../src/os/files.ts";
 import type { SessionRef } from "../../../src/sessions/session.ts";
 import type { NoteNumbers } from "../../../src/vault/note-facts.ts";
+import type { NoteFile } from "../../../src/vault/note-store.ts";
 import { commitSubjectIn } from "../brief/commands.ts";
 import { outcomeOf } from "../brief/digest-bullets.ts";
 import { Checkpoints } from "../checkpoints.ts";
 import { Feed } from "../feed.ts";
-import { briefIn } from "../note/header.ts";
+import { briefIn, currentBriefSource } from "../note/header.ts";
+import { readPage } from "../note/page.ts";
 
 const MAX_OUTCOME_CHARS = 400;
 /** How the digest's bullets about requests begin. */
@@ -27,12 +29,18 @@ export interface WorkDone {
 }
 
 export function readWorkDone({ id, transcript }: KnownSession, notes: Notes, context: WorkContext): WorkDone {
-  const note = notes.read(id);
   const read = transcript && ifReadable(() => readTranscript(transcript.ref, context));
+  const path = notes.pathOf(id);
+  const text = path && ifReadable(() => readDocument(path));
   // A brief that somebody wrote says more than a digest can.
-  if (read && (!note || note.brief === "digest")) return read;
-  const outcome = outcomeInNote(notes.pathOf(id) ?? "", context) ?? read?.outcome;
-  return { commitSubjects: [], numbers: note?.numbers ?? {}, ...read, outcome };
+  if (read && (!text || hasDigest({ path, text }))) return read;
+  const outcome = outcomeInNote(text ?? "", context) ?? read?.outcome;
+  return { commitSubjects: [], numbers: notes.read(id)?.numbers ?? {}, ...read, outcome };
+}
+
+/** The `brief` property learns of an edit only at the next save. */
+function hasDigest(file: NoteFile): boolean {
+  return ifReadable(() => currentBriefSource(readPage(file, file.path))) === "digest";
 }
 
 function readTranscript(ref: SessionRef, context: WorkContext): WorkDone {
@@ -53,8 +61,8 @@ function readTranscript(ref: SessionRef, context: WorkContext): WorkDone {
   };
 }
 
-function outcomeInNote(file: string, { redact }: WorkContext): string | undefined {
-  const bullets = redact(briefIn(ifReadable(() => readDocument(file)) ?? ""))
+function outcomeInNote(text: string, { redact }: WorkContext): string | undefined {
+  const bullets = redact(briefIn(text))
     .split(/^[-*+] +/m)
     .flatMap((bullet) => oneLine(bullet) || []);
   const outcome = bullets.find((bullet) => !REQUEST.test(bullet)) ?? bullets.at(-1);

@@ -24,6 +24,8 @@ const TITLE_KEYS = ["session", "aliases"];
 /** Their values are much the same in every note, or mean nothing to a reader. */
 const UNSEARCHED_KEYS =
   /^(?:agentcron|agent|model|hostname|cwd|date|time|updated|resume|brief|about|part|messages|minutes|commits|\w*tokens)$/;
+/** A shorter part of an id is as likely a word, such as `bad`, or a number. */
+const MIN_ID_CHARS = 8;
 const OUR_TAG = new RegExp(`^(?:${SPEAKERS.join("|")})-session$`);
 
 /** A file's bytes, one to a character. Its layout is worked out only as far as the hits that are asked for. */
@@ -52,7 +54,7 @@ export class NoteText {
       const [start, end] = [match.index, term.lastIndex];
       while (this.#stretch(at).end <= start) at++;
       const place = this.#stretch(at).rank;
-      const rank = place === "property" ? rankProperty(bytes, start) : place;
+      const rank = place === "property" ? rankProperty(bytes, start, end) : place;
       if (rank === RANK.none) continue;
       const isMidWord = isLower(bytes.charCodeAt(start)) && isLower(bytes.charCodeAt(start - 1) | 0x20);
       if (!visit({ start, end, rank, isProperty: place === "property", isMidWord })) return;
@@ -79,13 +81,14 @@ export class NoteText {
 const isLower = (code: number) => code >= 0x61 && code <= 0x7a;
 
 /** Only values count. */
-function rankProperty(bytes: string, start: number): Rank {
+function rankProperty(bytes: string, start: number, end: number): Rank {
   const lineStart = bytes.lastIndexOf("\n", start) + 1;
   let keyStart = lineStart;
   while (keyStart > 1 && /[\s-]/.test(bytes.charAt(keyStart))) keyStart = bytes.lastIndexOf("\n", keyStart - 2) + 1;
   const keyEnd = bytes.indexOf(":", keyStart);
   const key = bytes.slice(keyStart, keyEnd).replace(/["']/g, "");
   if (start <= keyEnd || UNSEARCHED_KEYS.test(key)) return RANK.none;
+  if (key === "session_id" && end - start < MIN_ID_CHARS) return RANK.none;
   if (TITLE_KEYS.includes(key)) return RANK.title;
   if (key !== "tags") return RANK.reply;
   const tag = `${/[\w-]*$/.exec(bytes.slice(Math.max(0, start - 32), start))}${/^[\w-]*/.exec(bytes.slice(start, start + 32))}`;

@@ -1,6 +1,8 @@
 // The stretch of a note that best shows why it matched, as plain text.
+import { displayWidth } from "../../base/table.ts";
 import { clipAtWord, oneLine } from "../../base/text.ts";
 import type { Redact } from "../../redact/redactor.ts";
+import { unquote } from "../note-facts.ts";
 import { type Hit, type NoteText, RANK } from "./hits.ts";
 import { fromBytes, toBytes } from "./terms.ts";
 
@@ -9,6 +11,7 @@ const NEAR_BYTES = 60;
 /** Enough around a hit to hold any secret that reaches into the snippet. */
 const CONTEXT_BYTES = 4000;
 const MAX_HITS = 200;
+const TITLE_LINE = /^session: +(.+)/;
 const LINE_MARKS = /^(?:[\s>]|[-*+] |#{1,6} )+/gm;
 const MARKUP = /(`+)(.+?)\1|\\([!-/:-@[-`{-~])|&#(\d{2,3});|(?<=\])\(file:\/\/[^ )]*\)|\*\*|==(?! )|(?<! )==|\u200b/g;
 
@@ -29,12 +32,14 @@ export function findSnippet(texts: Iterable<NoteText>, terms: readonly RegExp[],
       const isNear = ({ start }: Hit) =>
         Math.abs(start - hit.start) <= NEAR_BYTES && !text.bytes.substring(start, hit.start).includes("\n");
       const near = hitsByTerm.filter((hits) => hits.some(isNear));
-      // The title is shown already.
+      // The title is shown already, so any other place says more.
       const worth = hit.isProperty ? 0 : near.length * RANK.title + (hit.isMidWord ? 0 : hit.rank);
       if (worth > best.worth) best = { worth, passage: linesAround(text.bytes, hit) };
     }
   }
-  return cutAround(asRead(options.redact(fromBytes(best.passage))), terms, options.chars);
+  const passage = options.redact(fromBytes(best.passage));
+  const title = best.worth === 0 ? TITLE_LINE.exec(passage)?.[1] : undefined;
+  return cutAround(title ? oneLine(unquote(title)) : asRead(passage), terms, options.chars);
 }
 
 /** Gives `text` with `mark` applied to every stretch that a term matches. */
@@ -72,7 +77,9 @@ function cutAround(text: string, terms: readonly RegExp[], chars: number): strin
   );
   const [first = 0] = candidates.sort((a, b) => b[1] - a[1] || a[0] - b[0])[0] ?? [];
   const at = fromBytes(bytes.slice(0, first)).length;
-  const earliest = Math.min(at - Math.floor(chars / 4), text.length - chars + 1);
+  // Room that the rest leaves goes to what comes before, where a wide character takes two columns.
+  const spare = (chars - 1 - displayWidth(text.slice(at))) / (displayWidth(text.slice(0, at)) > at ? 2 : 1);
+  const earliest = at - Math.floor(Math.max(chars / 4, spare));
   if (earliest <= 1) return clipAtWord(text, chars);
   const space = text.indexOf(" ", earliest - 1);
   const rest = text.slice(space >= 0 && space < at ? space + 1 : earliest).replace(/^[\udc00-\udfff]/, "");

@@ -4,8 +4,12 @@ import { oneLine } from "../../base/text.ts";
 
 const MAX_QUERY_CHARS = 500;
 const PUNCTUATION = /[!-/:-@[-`{-~]/;
+/** No-break, typographic and ideographic spaces. */
+const WIDE_SPACE = "\\xc2\\xa0|\\xe2\\x80[\\x80-\\x8a\\xaf]|\\xe3\\x80\\x80";
 /** A phrase goes on past emphasis, a highlight, the edge of a code span and a quoted line's marker. */
-const SPACE = "[*_`=~]{0,4}(?:[ \\t\\r\\n]|\\xc2\\xa0)[ \\t\\r\\n>*_`=~]{0,64}";
+const SPACE = `[*_\`=~]{0,4}(?:[ \\t\\r\\n]|${WIDE_SPACE})(?:[ \\t\\r\\n>*_\`=~]|${WIDE_SPACE}){0,64}`;
+/** These also begin and end where no space is: beside punctuation, and anywhere in Chinese. */
+const STYLE = "(?:\\*\\*|==|~~|`){0,2}";
 /** Keeps a template or a query in a note from running. */
 const ZERO_WIDTH_SPACE = "(?:\\xe2\\x80\\x8b)?";
 /** What else a character may stand as. YAML doubles an apostrophe. */
@@ -22,7 +26,17 @@ export function compileTerms(words: readonly string[]): RegExp[] {
   if (terms.join("").length > MAX_QUERY_CHARS)
     throw new UsageError(`The query is over the limit of ${MAX_QUERY_CHARS} characters.`);
   // The `i` flag would take the bytes of one character for those of another.
-  return terms.map((term) => new RegExp((term.match(/\\+|'+|./gsu) ?? []).map(patternOf).join(""), "g"));
+  return terms.map((term) => new RegExp(patternOfTerm(term), "g"));
+}
+
+function patternOfTerm(term: string): string {
+  const characters = term.match(/\\+|'+|./gsu) ?? [];
+  return characters.map((one, at) => gapBetween(characters[at - 1], one) + patternOf(one, at)).join("");
+}
+
+function gapBetween(before: string | undefined, after: string): string {
+  // Beside one of the marks themselves, there would be exponentially many ways to match.
+  return before === undefined || /[ *=~`]|^\w\w$/.test(before + after) ? "" : STYLE;
 }
 
 function patternOf(character: string, index: number): string {

@@ -92,6 +92,32 @@ describe("sessions", () => {
     ]);
   });
 
+  it("gives the true times of a note that was written in another zone", async () => {
+    const home = makeHome();
+    const { file, id } = new ClaudeTranscript(home, { start: "2026-03-01T23:50:00Z" }).prompt("Stay up").reply("Up.");
+    await home.run(["save", id], { env: { TZ: "Asia/Kathmandu" } });
+    const list = async () => {
+      const args = ["sessions", "--json", "--since", "2026-03-01", "--until", "2026-03-01"];
+      const { stdout } = await home.run(args, { env: { TZ: "America/Los_Angeles" } });
+      return JSON.parse(stdout).map(({ started, updated }) => [started, updated]);
+    };
+    const fromTranscript = await list();
+    fs.rmSync(file);
+    expect(fromTranscript).toHaveLength(1);
+    expect(await list()).toEqual(fromTranscript);
+  });
+
+  it.each([
+    [70, "2026-03-02  claude*  site  bbbbbbbb  Build: it's slow"],
+    [50, "2026-03-02  claude*  bbbbbbbb  Build: it's slow"],
+    [36, "2026-03-02  bbbbbbbb*  Build: it's…"],
+  ])("keeps the title in %i columns", async (columns, line) => {
+    const home = await makeHistory();
+    const terminal = home.write("terminal.cjs", `Object.assign(process.stdout, { isTTY: true, columns: ${columns} });`);
+    const env = { NODE_OPTIONS: `--require ${JSON.stringify(terminal)}` };
+    expect((await home.run(["sessions", "--project", "site"], { env })).stdout).toBe(line);
+  });
+
   it("still lists transcripts when the vault has gone, and says so", async () => {
     const home = await makeHistory();
     fs.renameSync(home.at("2ndBrain"), home.at("unmounted"));
@@ -182,6 +208,12 @@ describe("open", () => {
     });
   });
 
+  it("finds a session by the title that the user gave its note", async () => {
+    const home = await makeHistory();
+    home.noteOf(ZIP).edit((text) => text.replace("session: Zip error", "session: Archives"));
+    expect((await home.run(["open", "archives", "--path"])).stdout).toBe(home.noteOf(ZIP).file);
+  });
+
   it("saves first, unless it is a dry run or the session is excluded", async () => {
     const home = await makeHistory();
     const planned = (await home.run(["open", "tidy up", "--dry-run"])).stdout;
@@ -257,15 +289,22 @@ describe("report", () => {
 † Also active outside this period. Its outcome and numbers are for the whole session.`);
   });
 
-  it("gives the note's numbers as JSON, and a brief that somebody wrote as the outcome", async () => {
+  it("adds the note's numbers to the rows of sessions, with or without the transcript", async () => {
     const home = await makeHistory();
-    await home.run(["save", ZIP, "--brief", "-"], { input: "- Mended both formats.\n- Left a test." });
     const { minutes, commits, input_tokens, cached_tokens, output_tokens } = home.noteOf(ZIP).properties;
     const numbers = { minutes, commits, input_tokens, cached_tokens, output_tokens };
-    const expected = [{ session_id: ZIP, outcome: "Mended both formats.", ...numbers }];
-    expect(await home.json("report", "--until", "2026-03-01")).toMatchObject(expected);
+    const [row] = await home.json("sessions", "--until", "2026-03-01");
+    expect(await home.json("report", "--until", "2026-03-01")).toEqual([{ ...row, ...numbers }]);
     fs.rmSync(home.zip.file);
-    expect(await home.json("report", "--until", "2026-03-01")).toMatchObject(expected);
+    expect(await home.json("report", "--until", "2026-03-01")).toMatchObject([numbers]);
+  });
+
+  it("takes the outcome from a brief that somebody wrote, also by hand since the last save", async () => {
+    const home = await makeHistory();
+    await home.run(["save", DOCS, "--brief", "-"], { input: "- Wrote three pages.\n- Left a test." });
+    home.noteOf(ZIP).edit((text) => text.replace(/^- Asked.*/m, "- Mended both formats."));
+    const { stdout } = await home.run(["report", "--until", "2026-03-02", "--project", "app"]);
+    expect(stdout).toMatch(/ {2}- Mended both formats\.\n.* {2}- Wrote three pages\.\n/s);
   });
 
   it("says when a note has no numbers to add", async () => {
