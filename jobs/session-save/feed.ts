@@ -14,9 +14,9 @@ import type {
   ToolOutcome,
   ToolResult,
 } from "../../src/sessions/session.ts";
-import { withoutHeredocs } from "./brief/commands.ts";
 import type { DigestState } from "./brief/digest.ts";
 import { Digest } from "./brief/digest.ts";
+import { withoutHeredocs } from "./brief/shell.ts";
 import { MAX_MARKS } from "./note/record.ts";
 
 const MAX_LIVE_TURNS = 2000;

@@ -2,13 +2,20 @@ import { capitalise, shorten } from "../base/prose.ts";
 import { clip, clipAtWord, oneLine } from "../base/text.ts";
 import type { Redact } from "../redact/redactor.ts";
 import type { SessionEvent } from "../sessions/session.ts";
-import { commandInWords, gistOf } from "./gist.ts";
+import type { Gist } from "./gist.ts";
+import { gistOf } from "./gist.ts";
 
 const MAX_TITLE_CHARS = 300;
 const MAX_FALLBACK_CHARS = 60;
 /** A request that comes later than this is no longer what the session was opened for. */
 const MAX_OPENING_PROMPTS = 8;
 const UNTITLED = "Untitled Session";
+const URL = /https?:\/\/([^/\s]+)[^\s,)]*/g;
+const TRACKED_ITEM = /\/(pull|issues)\/(\d+)/;
+/** Those of a path, but not of a short route such as `/api/orders`. */
+const FOLDERS = /(?<=^|\s)(?!\/[\w-]+\/[\w:-]+(?:\s|$))(?:[\w.~-]*\/[\w./-]*\/|[\w-]+\/(?=[\w-]+\.\w))(?=\S)/g;
+const LONG_ASIDE = / \([^()]{12,}\)/g;
+const COMMAND_NAME = /^[/$](?:[\w-]+:)*([\w-]+)/;
 
 export interface Title {
   title: string;
@@ -34,24 +41,32 @@ function fallbackTitle(opening: readonly string[], redact: Redact): string {
   for (const prompt of opening) {
     const gist = gistOf(redact(prompt));
     if (gist?.form === "command") command ??= gist.text;
-    else if (gist) return fit(gist.text.replace(/^help with /i, ""));
+    else if (gist) return fit(inWords(gist));
   }
-  if (command) return fit(command.startsWith("/") ? `${commandInWords(command)} command` : `Run ${command}`);
+  if (command) return fit(/^[/$][\w:-]+$/.test(command) ? `${spellOut(command)} command` : `Run ${command}`);
   const [first = ""] = opening.filter((prompt) => !/^\[Image[^\]]*\]$/.test(prompt));
   return clipAtWord(oneLine(redact(first)), MAX_FALLBACK_CHARS) || UNTITLED;
 }
 
+function inWords({ form, text }: Gist): string {
+  if (form === "goal") return `Goal: ${text}`;
+  return form === "workflow" ? spellOut(text) : text.replace(/^help with /i, "").replace(/^not /, "do not ");
+}
+
+/** `/tools:review-pr 12` is "review PR 12". */
+function spellOut(command: string): string {
+  return command.replace(COMMAND_NAME, (_, name: string) => name.replace(/[-_]/g, " ").replace(/\bpr\b/, "PR"));
+}
+
 function fit(text: string): string {
-  const plain = text
-    .replaceAll("`", "")
-    .replace(/https?:\/\/([^/\s]+)\S*?(\/(?:pull|issues)\/\d+)?(?=[\s,)]|$)/g, (_, host: string, item?: string) =>
-      item ? item.replace("/pull/", "PR ").replace("/issues/", "issue ") : host,
-    );
-  if (plain.length <= MAX_FALLBACK_CHARS) return capitalise(plain);
-  const compact = plain
-    .replace(/(?<=^|\s)(?:[\w.~-]*\/[\w./-]*\/|[\w-]+\/(?=[\w-]+\.\w))(?=\S)/g, "")
-    .replace(/ \([^()]{12,}\)/g, "");
+  const plain = text.replaceAll("`", "").replace(URL, nameUrl);
+  const compact = plain.length <= MAX_FALLBACK_CHARS ? plain : plain.replace(FOLDERS, "").replace(LONG_ASIDE, "");
   return capitalise(shorten(compact, MAX_FALLBACK_CHARS));
+}
+
+function nameUrl(url: string, host: string): string {
+  const [, kind, number] = TRACKED_ITEM.exec(url) ?? [];
+  return kind ? `${kind === "pull" ? "PR" : "issue"} ${number}` : host;
 }
 
 /** Whether the session had this title at some earlier prompt, or in the first release, which took the first words. */

@@ -24,6 +24,21 @@ describe("a session's title", () => {
     [["review https://example.com/acme/shop/pull/482"], "Review PR 482"],
     [["In src/profile.tsx, change the avatar's size limit"], "Change the avatar's size limit"],
     [["[Image #1]"], "Untitled Session"],
+    [["Implement the following plan:\n\n# Plan tokens per model"], "Plan tokens per model"],
+    [["An earlier agent wrote the plan below. Implement the plan.\n\n# Move billing"], "Move billing"],
+    [["# Bug report\n\nSaving twice sends the form twice."], "Saving twice sends the form twice"],
+    [["Next.js runs out of memory"], "Next.js runs out of memory"],
+    [["First name is not saved"], "First name is not saved"],
+    [["So geht der Login nicht"], "So geht der Login nicht"],
+    [["Hola! Necesito paginación en la lista."], "Necesito paginación en la lista"],
+    [["Can you help me? My container exits at once."], "My container exits at once"],
+    [["You are in a worktree. Do not push. Your task: index the orders."], "Index the orders"],
+    [["A few changes:\n- bump node\n- drop the polyfills"], "Bump node; drop the polyfills"],
+    [["Read docs/handoff.md and continue"], "Read docs/handoff.md and continue"],
+    [["/tools:review-pr 12", "and now merge it"], "Review PR 12"],
+    [["$skill-creator make a skill for release notes"], "Make a skill for release notes"],
+    [["'/tmp/Screenshot at 10.11.png' the sidebar is too wide"], "The sidebar is too wide"],
+    [["$ npm run build\nsrc/a.ts(3,1): error TS2304: no name foo"], "Error TS2304: no name foo"],
   ])("after %j is %j", (prompts, title) => {
     expect(titleOf(undefined, prompts, createRedactor()).title).toBe(title);
   });

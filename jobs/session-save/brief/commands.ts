@@ -1,26 +1,38 @@
 // What a shell command was for, as far as its text plainly says.
 
+import { anyOf } from "../../../src/base/prose.ts";
+import { maskData, withoutHeredocs } from "./shell.ts";
+
 const HEAD_CHARS = 1000;
 const QUOTED = /"(?:[^"\\]|\\.)*"|'[^']*'/g;
-/** What only sets the scene for the real program. */
-const LAUNCHERS =
-  /^(?:[\s(]|\w+=\S*\s|(?:sudo|time|npx|bunx|(?:uv|poetry|pipenv|hatch) run(?: --\S+)*|uvx|(?:pnpm|bundle) exec|python[\d.]* -m|timeout \w+) )*(?:[\w.~-]*\/)*/;
+const REDIRECTION = /\d?>&\d/g;
+const LAUNCHER = anyOf(
+  /sudo|time|timeout \w+|npx|bunx|uvx|(?:pnpm|bundle) exec|python[\d.]* -m/,
+  /(?:uv|poetry|pipenv|hatch) run(?: --(?:with|extra|group) \S+| --\S+)*/,
+);
+/** What stands before the real program: brackets, variables, launchers and its folder. */
+const SETTING = new RegExp(`^(?:[\\s(]|\\w+=\\S*\\s|${LAUNCHER} )*(?:[\\w.~-]*/)*`);
+const RUNNER_OPTIONS =
+  /^((?:npm|pnpm|yarn|bun|make)(?: run)?)(?: (?:--filter|--prefix|--dir|-[CF]|workspace) \S+| -[\w=-]+)+/;
 const TASK_RUNNER =
   /(?:npm|pnpm|yarn|bun|deno|cargo|go|make|just|mvn|gradlew?|dotnet|swift|mix|rake|zig|ty|ruff|biome)(?: run)?/.source;
-const CHECK_KINDS = {
-  tests: [
-    "pytest|unittest|vitest|jest|mocha|rspec|phpunit|tox|ctest|bats|playwright test|node --test",
-    "tests?|nextest|e2e",
-  ],
-  types: ["mypy|pyright|tsc|ty check", "type-?check|types"],
-  lint: ["eslint|oxlint|pylint|flake8|rubocop|shellcheck|golangci-lint", "lint|check|clippy|vet"],
-  build: ["xcodebuild|make$", "build|compile"],
-};
-const CHECKS = Object.entries(CHECK_KINDS).map(
-  ([kind, [programs, tasks]]) =>
-    [kind, new RegExp(`^(?:${programs}|${TASK_RUNNER} (?:${tasks})(?::[\\w-]{1,12})?)(?= |$)`)] as const,
-);
-const COMMIT = /(?:^|[;&\n]\s*)git (?:-[Cc] \S+ )*commit\b([^\n]*(?:\n[^\n]*)?)/;
+const CHECKS = [
+  checkPattern(
+    "tests",
+    /pytest|unittest|vitest|jest|mocha|rspec|phpunit|tox|ctest|bats|playwright test|node --test/,
+    /tests?|nextest|e2e/,
+  ),
+  checkPattern("types", /mypy|pyright|tsc|ty check/, /type-?check|types/),
+  checkPattern("lint", /eslint|oxlint|pylint|flake8|rubocop|shellcheck|golangci-lint/, /lint|check|clippy|vet/),
+  checkPattern("build", /xcodebuild|make$/, /build|compile/),
+];
+const RUNS_NOTHING = /\s--(?:help|version|collect-only|list)\b/;
+const HARDLY_FAILS = /^(?:cd|source|export|\.) /;
+
+const COMMIT = /(?<=(?:^|[;&(\n])[ \t]{0,40})git (?:-[Cc] \S+ ){0,8}commit(?![\w-])[^;&|\n]*/g;
+const PULL_REQUEST = /(?<=(?:^|[;&(\n])[ \t]{0,40})(?:gh pr|glab mr) create\b[^;&|\n]*/;
+const HEREDOC_FIRST_LINE = /<<-? *['"]?\w+['"]?.*\n(.+)/;
+const QUOTED_FIRST_LINE = /^"((?:[^"\\\n]|\\.)+)|^'([^'\n]+)/;
 
 export interface CheckRun {
   /** A later run of the same kind takes its place, however it is spelt. */
@@ -28,55 +40,77 @@ export interface CheckRun {
   name: string;
   /** Absent if the command's exit code says nothing about this check, as when its output is piped. */
   passed?: boolean;
+  /** Files have been changed since. */
+  isStale?: boolean;
+}
+
+export interface Commit {
+  /** Empty if the message is not in the command. */
+  subject: string;
+  isAmendment: boolean;
+}
+
+function checkPattern(kind: string, programs: RegExp, tasks: RegExp) {
+  const task = `${TASK_RUNNER} ${anyOf(tasks)}(?::[\\w-]{1,12})?`;
+  return { kind, pattern: new RegExp(`^${anyOf(programs, task)}(?= |$)`) };
 }
 
 /** The tests, linters, type checks and builds in a command that ended so. */
 export function checksIn(command: string, succeeded: boolean): CheckRun[] {
-  const script = withoutHeredocs(command.slice(0, HEAD_CHARS))
-    .replace(QUOTED, "''")
-    .replace(/\d?>&\d/g, "")
-    .trim();
-  const parts = script.split(/(&&|\|\|?|[;&\n])/);
-  const steps = parts.filter((_, index) => index % 2 === 0).map((step) => step.replace(LAUNCHERS, "").trim());
+  const { steps, joints } = splitSteps(command);
   return steps.flatMap((step, index) => {
-    const [kind, pattern] = CHECKS.find(([, candidate]) => candidate.test(step)) ?? [];
-    if (!kind || /\s--(?:help|version|collect-only|list)\b/.test(step)) return [];
-    const decidesExit = parts.slice(2 * index + 1).every((part, at) => at % 2 === 1 || part === "&&");
-    const isOnlySuspect = steps.every((other, at) => at === index || /^(?:cd|source|export|\.) /.test(other));
+    const check = CHECKS.find(({ pattern }) => pattern.test(step));
+    if (!check || RUNS_NOTHING.test(step)) return [];
+    const decidesExit = joints.slice(index).every((joint) => joint === "&&");
+    const isOnlySuspect = steps.every((other, at) => at === index || HARDLY_FAILS.test(other));
     return {
-      kind,
-      name: pattern?.exec(step)?.[0] ?? "",
+      kind: check.kind,
+      name: check.pattern.exec(step)?.[0] ?? "",
       passed: decidesExit && (succeeded || isOnlySuspect) ? succeeded : undefined,
     };
   });
 }
 
-/** Empty for a commit whose message is not in the command, and undefined for any other command. */
-export function commitSubjectIn(command: string): string | undefined {
-  const rest = command.includes("commit") ? COMMIT.exec(command)?.[1] : undefined;
-  if (rest === undefined || rest.includes("--dry-run")) return undefined;
-  const [, inHeredoc] = /^[^\n]*<<-? *['"]?\w+['"]?[^\n]*\n(.+)/.exec(rest) ?? [];
-  const [, double, single] = / (?:-\w*m|--message)[ =]*(?:"([^"\n]+)|'([^'\n]+))/.exec(rest) ?? [];
-  return (inHeredoc ?? double ?? single ?? "").trim();
+/** The first steps of a command, each from its program's name on, and the operators between them. */
+function splitSteps(command: string): { steps: string[]; joints: string[] } {
+  const script = withoutHeredocs(command.slice(0, HEAD_CHARS)).replace(QUOTED, "''").replace(REDIRECTION, "");
+  const parts = script.trim().split(/(&&|\|\|?|[;&\n])/);
+  const steps = parts.filter((_, index) => index % 2 === 0);
+  return {
+    steps: steps.map((step) => step.replace(SETTING, "").replace(RUNNER_OPTIONS, "$1").trim()),
+    joints: parts.filter((_, index) => index % 2 === 1),
+  };
+}
+
+export function removedFilesIn(command: string): string[] {
+  if (!command.includes("rm ")) return [];
+  const removals = withoutHeredocs(command.slice(0, HEAD_CHARS)).match(/(?<=^|[;&\n] ?)rm [^;&|\n]+/g) ?? [];
+  return removals.flatMap((removal) => removal.split(/[\s"']+/).slice(1)).filter(Boolean);
+}
+
+export function commitsIn(command: string): Commit[] {
+  if (!command.includes("commit")) return [];
+  return [...maskData(command).matchAll(COMMIT)]
+    .filter(([step]) => !/ --(?:dry-run|help)\b/.test(step))
+    .map((step) => ({
+      subject: optionIn(command, step, / (?:-[a-z]{0,4}[mF]|--message|--file)[ =]*/),
+      isAmendment: step[0].includes(" --amend"),
+    }));
 }
 
 /** Empty for a pull request whose title is not in the command, and undefined for any other command. */
 export function pullRequestIn(command: string): string | undefined {
-  if (!/(?:^|[;&\n]\s*)(?:gh pr|glab mr) create\b/.test(command)) return undefined;
-  const [, double, single] = / (?:-t|--title)[ =]*(?:"([^"\n]+)|'([^'\n]+))/.exec(command) ?? [];
-  return double ?? single ?? "";
+  const step = command.includes("r create") && PULL_REQUEST.exec(maskData(command));
+  return step ? optionIn(command, step, / (?:-t|--title)[ =]*/) : undefined;
 }
 
-/** A here-document is data for the command, such as a whole file. */
-export function withoutHeredocs(command: string): string {
-  if (!command.includes("<<")) return command;
-  const kept: string[] = [];
-  let end: string | undefined;
-  for (const line of command.split("\n")) {
-    if (end === undefined) {
-      kept.push(line);
-      end = /(?<!<)<<-? *\\?['"]?([A-Za-z_]\w*)/.exec(line)?.[1];
-    } else if (line.trim() === end) end = undefined;
-  }
-  return kept.join("\n");
+/** The first line of an option's value. `step` was found in the masked command. */
+function optionIn(command: string, step: RegExpExecArray, option: RegExp): string {
+  const found = option.exec(step[0]);
+  if (!found) return "";
+  const start = step.index + found.index + found[0].length;
+  const value = command.slice(start, start + HEAD_CHARS);
+  if (/^(?:"\$\(|- )/.test(value)) return HEREDOC_FIRST_LINE.exec(value)?.[1]?.trim() ?? "";
+  const [, double, single = ""] = QUOTED_FIRST_LINE.exec(value) ?? [];
+  return (double?.replace(/\\(["\\$`])/g, "$1") ?? single).trim();
 }

@@ -4,37 +4,37 @@ import path from "node:path";
 import { fromRoot } from "../../../src/base/paths.ts";
 import { capitalise, proseLines, shorten } from "../../../src/base/prose.ts";
 import { clip, clipAtWord, listOf, oneLine, plural } from "../../../src/base/text.ts";
+import { planHeading } from "../../../src/catalog/gist/plan.ts";
 import type { Gist } from "../../../src/catalog/gist.ts";
-import { gistOf, planHeading, tellsOfTrouble } from "../../../src/catalog/gist.ts";
+import { gistOf, tellsOfTrouble } from "../../../src/catalog/gist.ts";
 import { projectOf } from "../../../src/catalog/project.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
 import type { SessionFacts } from "../../../src/sessions/session.ts";
 import { codeSpan, inertLine } from "../../../src/vault/inert.ts";
 import { MAX_BULLETS } from "./bullets.ts";
-import { commitSubjectIn, pullRequestIn } from "./commands.ts";
+import { pullRequestIn } from "./commands.ts";
 import type { DigestState, Exchange } from "./digest.ts";
+import { commitSubjectsOf } from "./digest.ts";
 import { closingQuestionIn, lowerFirst, outcomeIn } from "./outcome.ts";
 
 const MAX_FILES_NAMED = 3;
 const MAX_LATER_REQUESTS = 2;
 
+const CHORE = /^\/?(?:commit|push|(?:create|open|make) (?:an? |the )?(?:pr|pull request|(?:\w+ )?commit))\b.{0,30}$/i;
+
 type Asked = Exchange & { gist: Gist };
+type Outcome = { text: string; weight: number };
 
 /** `digest` is settled. The bullets are in the order of the story: asked, came of it, changed, checked, left open. */
 export function renderDigest(digest: DigestState, facts: SessionFacts, redact: Redact): string[] {
-  const asked = digest.requests.flatMap((request) => {
-    const gist = gistOf(request.prompt);
-    return gist ? { ...request, gist } : [];
-  });
-  const [first = asked[0], ...later] = asked.filter(({ gist }) => gist.form !== "command");
+  const main = mainRequestsOf(digest);
+  const [first, ...later] = main;
   const opening = first
     ? describeRequest(first.gist) + (first.isRewound ? ", in a turn that was later rewound" : "")
     : describeFirstWords(digest);
-  // A commit is told among the changes.
-  const sequel = describeSequel(
-    later.filter(({ gist }) => digest.commitCount === 0 || !/^commit\b.{0,20}$/.test(gist.text)),
-  );
-  const [earlier, outcome] = describeOutcomes(digest, facts);
+  const sequel = describeSequel(later);
+  const { earlier, last } = findOutcomes(digest, facts, main);
+  const outcome = last?.text;
   const changes = joinClauses([
     describeFiles(digest, facts, redact),
     describeCommits(digest),
@@ -42,10 +42,7 @@ export function renderDigest(digest: DigestState, facts: SessionFacts, redact: R
   ]);
   const state = joinClauses([describeChecks(digest), describeStop(digest, facts, outcome), describeOpenItems(digest)]);
   const needed = [opening, sequel, outcome, changes, state].filter(Boolean).length;
-  const outcomes =
-    needed < MAX_BULLETS
-      ? [earlier, outcome]
-      : [joinClauses([earlier && shorten(earlier, 110), outcome && lowerFirst(outcome)])];
+  const outcomes = needed < MAX_BULLETS ? [earlier?.text, outcome] : [inOneBullet(earlier, last)];
   return [opening, sequel, ...outcomes, changes, state].flatMap((text) =>
     text ? inertLine(/[.?!…。？！]”?$/.test(text) ? text : `${text}.`) : [],
   );
@@ -53,8 +50,30 @@ export function renderDigest(digest: DigestState, facts: SessionFacts, redact: R
 
 /** What came of the session, in one plain sentence. */
 export function outcomeOf(digest: DigestState, facts: SessionFacts): string | undefined {
-  const [, outcome] = describeOutcomes(digest, facts);
+  const outcome = findOutcomes(digest, facts, mainRequestsOf(digest)).last?.text;
   return outcome ?? joinClauses([describeStop(digest, facts, outcome)]);
+}
+
+/** The first request, and the later ones that led to the most work, in order. */
+function mainRequestsOf(digest: DigestState): Asked[] {
+  const asked = digest.requests.flatMap((request) => {
+    const gist = gistOf(request.prompt);
+    return gist ? { ...request, gist } : [];
+  });
+  const [first = asked[0], ...later] = asked.filter(({ gist }) => gist.form !== "command");
+  // A remark counts only if the agent acted on it, and one quotation is enough.
+  const rank = ({ gist, weight }: Asked) => (gist.form === "remark" ? weight / 4 : weight + 1);
+  const weightiest = later
+    .filter((request) => rank(request) >= 1 && !isChore(request, digest))
+    .sort((a, b) => rank(b) - rank(a))
+    .filter(({ gist }, index) => index === 0 || (gist.form !== "question" && gist.form !== "remark"))
+    .slice(0, MAX_LATER_REQUESTS);
+  return first ? [first, ...weightiest.sort((a, b) => a.turn - b.turn)] : [];
+}
+
+/** A commit or pull request is told among the changes. */
+function isChore({ prompt }: Exchange, { commitCount, pullRequest }: DigestState): boolean {
+  return (commitCount > 0 || pullRequest !== undefined) && CHORE.test(gistOf(prompt)?.text ?? "");
 }
 
 function describeRequest({ form, text }: Gist, limit = 160): string {
@@ -62,7 +81,9 @@ function describeRequest({ form, text }: Gist, limit = 160): string {
   if (form === "task") return `Asked to ${fit(withoutAsides(text), limit)}`;
   if (form === "topic") return `Asked for ${/^\w+ing /.test(words) ? "help with " : ""}${words}`;
   if (form === "plan") return `Asked to carry out “${words}”`;
-  if (form === "command") return `Ran ${codeSpan(clipAtWord(text, 80))}`;
+  if (form === "goal") return `Asked to reach the goal “${words}”`;
+  if (form === "inquiry") return `Asked ${words}`;
+  if (form === "command" || form === "workflow") return `Ran ${codeSpan(clipAtWord(text, 80))}`;
   if (form === "question") return `Asked “${words}”`;
   return `${tellsOfTrouble(text) ? "Reported" : "Said"} “${words}”`;
 }
@@ -76,36 +97,43 @@ function describeFirstWords({ opening: [first] }: DigestState): string | undefin
   return first && `Started with “${fit(oneLine(first), 80)}”`;
 }
 
-/** The later requests that led to the most work. A remark counts only if the agent acted on it, and one quotation is enough. */
 function describeSequel(later: Asked[]): string | undefined {
-  const rank = ({ gist, weight }: Asked) => (gist.form === "remark" ? weight / 4 : weight + 1);
-  const main = later
-    .filter((request) => rank(request) >= 1)
-    .sort((a, b) => rank(b) - rank(a))
-    .filter(({ gist }, index) => index === 0 || !/question|remark/.test(gist.form))
-    .slice(0, MAX_LATER_REQUESTS);
-  const clauses = main
-    .sort((a, b) => a.turn - b.turn)
-    .map(({ gist }) => describeRequest(gist, 100).replace(/^./, (letter) => letter.toLowerCase()));
+  const clauses = later.map(({ gist }) => describeRequest(gist, 100).replace(/^./, (letter) => letter.toLowerCase()));
   const joined = clauses.map((clause, index) =>
     index > 0 && clauses[0]?.startsWith("asked") ? clause.replace(/^asked /, "") : clause,
   );
   return joined.length > 0 ? `Then ${joined.join(", and ")}` : undefined;
 }
 
-/** The last outcome, and before it that of the weightiest request if that is another. */
-function describeOutcomes({ requests, recap }: DigestState, facts: SessionFacts): [earlier?: string, last?: string] {
-  if (recap) return [undefined, fit(oneLine(recap), 280)];
-  const told = requests.flatMap(({ reply, plan, weight }, index) => {
+/** The last outcome, and before it that of the weightiest other request. */
+function findOutcomes(digest: DigestState, facts: SessionFacts, main: Asked[]): { earlier?: Outcome; last?: Outcome } {
+  const { requests, recap } = digest;
+  if (recap) return { last: { text: fit(recap, 280), weight: 0 } };
+  const outcomes = requests.flatMap((request) => {
     // While a turn goes on, the agent's last words are only what it is about to do.
-    const said = reply && !(facts.turnOpen && index === requests.length - 1) ? outcomeIn(reply) : undefined;
-    const planned = plan && planHeading(proseLines(plan));
-    const text = said ?? (plan && (planned ? `Planned “${planned}”` : "Proposed a plan"));
-    return text ? { text: fit(text, 180), weight } : [];
+    const text = describeAnswer(facts.turnOpen && request === requests.at(-1) ? { plan: request.plan } : request);
+    return text ? { ...request, text: fit(text, 180) } : [];
   });
+  // The answer to a passing question makes no sense without the question.
+  const isAside = (request: Exchange) =>
+    isChore(request, digest) || (request.weight === 0 && !main.some(({ turn }) => turn === request.turn));
+  const told = outcomes.every(isAside) ? outcomes : outcomes.filter((outcome) => !isAside(outcome));
   const last = told.pop();
   const [weightiest] = told.sort((a, b) => b.weight - a.weight);
-  return [weightiest && weightiest.weight > 2 * (last?.weight ?? 0) ? weightiest.text : undefined, last?.text];
+  return { earlier: weightiest && weightiest.weight > (last?.weight ?? 0) / 2 ? weightiest : undefined, last };
+}
+
+/** Where there is room for one bullet, the earlier outcome gets in only if it was most of the work. */
+function inOneBullet(earlier: Outcome | undefined, last: Outcome | undefined): string | undefined {
+  if (!earlier || !last || earlier.weight <= 2 * last.weight) return last?.text;
+  return `${fit(earlier.text, 110)}; ${lowerFirst(fit(last.text, 130))}`;
+}
+
+function describeAnswer({ reply, plan }: Pick<Exchange, "reply" | "plan">): string | undefined {
+  const said = reply && outcomeIn(reply);
+  if (said || !plan) return said;
+  const heading = planHeading(proseLines(plan));
+  return heading ? `Planned “${heading}”` : "Proposed a plan";
 }
 
 function describeFiles({ files }: DigestState, facts: SessionFacts, redact: Redact): string | undefined {
@@ -118,9 +146,9 @@ function describeFiles({ files }: DigestState, facts: SessionFacts, redact: Reda
   return names.length > 0 ? `changed ${listOf(rest > 0 ? [...names, plural(rest, "more file")] : names)}` : undefined;
 }
 
-function describeCommits({ commits, commitCount }: DigestState): string | undefined {
-  const subjects = commits
-    .flatMap((command) => commitSubjectIn(command) || [])
+function describeCommits(digest: DigestState): string | undefined {
+  const { commitCount } = digest;
+  const subjects = commitSubjectsOf(digest)
     .slice(-2)
     .map((subject) => `“${fit(subject, 72)}”`);
   if (commitCount === 0) return undefined;
@@ -144,7 +172,9 @@ function describeChecks({ checks }: DigestState): string | undefined {
       ? `the last ${listOf(names)} ${names.length > 1 ? "runs" : "run"} ${result ? "passed" : "failed"}`
       : [];
   });
-  return clauses.join(", but ") || undefined;
+  const failures = checks.filter(({ passed }) => passed === false);
+  const isStale = failures.length > 0 && failures.every((check) => check.isStale);
+  return clauses.join(", but ") + (isStale ? ", before further edits" : "") || undefined;
 }
 
 function describeStop(

@@ -1,11 +1,12 @@
 // Keeps, in bounded space, the few things about a session that its digest tells.
 
+import { gistOf } from "../../../src/catalog/gist.ts";
 import { noteOpening } from "../../../src/catalog/title.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
 import { take } from "../../../src/sessions/recent.ts";
 import type { Prompt, Reply, SessionEvent, ToolCall, ToolResult, TurnOutcome } from "../../../src/sessions/session.ts";
 import type { CheckRun } from "./commands.ts";
-import { checksIn, commitSubjectIn, pullRequestIn } from "./commands.ts";
+import { checksIn, commitsIn, pullRequestIn, removedFilesIn } from "./commands.ts";
 
 const MAX_REQUESTS = 7;
 const MAX_COMMITS = 3;
@@ -13,8 +14,9 @@ const MAX_FILES = 500;
 const MAX_PENDING = 32;
 const MAX_TODO = 50;
 const KEPT_END_CHARS = 1600;
-/** Shorter prompts are mostly "yes" and "go on". */
-const MIN_REQUEST_CHARS = 16;
+/** Shorter prompts are mostly "yes" and "go on". Bytes, because some scripts say much in few characters. */
+const MIN_REQUEST_BYTES = 16;
+const MAX_AFTERTHOUGHT_CHARS = 120;
 const EDIT_WEIGHT = 4;
 const THANKS = /^[\w ,.!]{0,24}\bthank(s| you)\b[\w ,.!]{0,12}$/i;
 
@@ -122,16 +124,14 @@ export class Digest {
   #addPrompt({ text, isAnswer }: Prompt, turn: number): void {
     const state = this.#state;
     const { requests } = state;
-    const isThanks = requests.at(-1)?.reply !== undefined && THANKS.test(text);
+    const isThanks = requests.at(-1)?.reply !== undefined && THANKS.test(text) && !asksOutright(text);
     Object.assign(state, { question: undefined, error: undefined, ending: isThanks ? "thanked" : "unanswered" });
     if (isThanks || isAnswer) return;
     if (text.startsWith("!")) state.ending = "complete";
-    const isNew =
-      text.length >= MIN_REQUEST_CHARS &&
-      !text.startsWith("!") &&
-      !requests.some((one) => one.prompt === text && !one.isRewound);
+    const isNew = isRequest(text) && !requests.some((one) => one.prompt === text && !one.isRewound);
     if (isNew && requests[0]?.isRewound) requests.shift();
-    if (requests.length > 1 && !isNew) return;
+    // A slight prompt goes on with the request before it.
+    if (!isNew && requests.some(({ prompt }) => isRequest(prompt))) return;
     state.recap = undefined;
     if (requests.push({ turn, prompt: text, weight: 0 }) <= MAX_REQUESTS) return;
     const middle = requests.slice(2, -2);
@@ -153,9 +153,13 @@ export class Digest {
     const request = state.requests.at(-1);
     if (form === "recap") state.recap = text;
     if (form === "recap" || state.ending === "thanked" || !request) return;
+    // A few words with no work before them, as after a background task or a "yes", leave the report standing.
+    const hasReported =
+      request.weight > 0 && request.reply && (state.ending === "complete" || request.answeredIn !== turn);
     state.ending = undefined;
     if (form === "question") state.question = text;
-    else Object.assign(request, { [form ?? "reply"]: text, answeredIn: turn });
+    else if (form || !hasReported || text.length > MAX_AFTERTHOUGHT_CHARS)
+      Object.assign(request, { [form ?? "reply"]: text, answeredIn: turn });
   }
 
   #addCall({ id, toolKind, command, files, todo }: ToolCall): void {
@@ -183,7 +187,9 @@ export class Digest {
     const { pending, files } = this.#state;
     const call = take(pending, (one) => one.id === id);
     if (call?.command && (outcome === "ok" || outcome === "failed")) this.#addCommand(call.command, outcome === "ok");
-    for (const file of (outcome === "ok" && call?.files) || []) {
+    if (outcome !== "ok" || !call?.files) return;
+    for (const check of this.#state.checks) check.isStale = true;
+    for (const file of call.files) {
       const known = files.find(([name]) => name === file);
       if (known) known[1]++;
       else if (files.length < MAX_FILES) files.push([file, 1]);
@@ -195,21 +201,35 @@ export class Digest {
     for (const check of checksIn(command, succeeded))
       state.checks = [...state.checks.filter(({ kind }) => kind !== check.kind), check];
     if (!succeeded) return;
-    if (commitSubjectIn(command) !== undefined) {
-      state.commitCount++;
-      state.commits = [...state.commits.slice(1 - MAX_COMMITS), command];
-    }
-    if (command.includes(" create") && pullRequestIn(command) !== undefined) state.pullRequest = command;
+    this.#addCommits(command);
+    if (pullRequestIn(command) !== undefined) state.pullRequest = command;
     // A scratch file that was deleted again is no change.
-    if (!command.startsWith("rm ")) return;
-    const removed = command
-      .slice(0, 1000)
-      .split(/[\s"']+/)
-      .filter(Boolean);
-    state.files = state.files.filter(
-      ([file]) => !removed.some((name) => `/${file}`.endsWith(`/${name}`) || file === name),
-    );
+    for (const name of removedFilesIn(command))
+      state.files = state.files.filter(([file]) => file !== name && !file.endsWith(`/${name}`));
   }
+
+  #addCommits(command: string): void {
+    const state = this.#state;
+    const commits = commitsIn(command);
+    const made = commits.filter(({ isAmendment }) => !isAmendment).length;
+    state.commitCount += made;
+    if (made > 0) state.commits = [...state.commits.slice(1 - MAX_COMMITS), command];
+    else if (commits[0]?.subject && state.commitCount > 0) state.commits = state.commits.with(-1, command);
+  }
+}
+
+/** Those of the last few commits. */
+export function commitSubjectsOf({ commits }: DigestState): string[] {
+  return commits.flatMap(commitsIn).flatMap(({ subject }) => subject || []);
+}
+
+function isRequest(prompt: string): boolean {
+  if (prompt.startsWith("!")) return false;
+  return prompt.length >= MIN_REQUEST_BYTES || Buffer.byteLength(prompt) >= MIN_REQUEST_BYTES || asksOutright(prompt);
+}
+
+function asksOutright(prompt: string): boolean {
+  return (gistOf(prompt)?.form ?? "remark") !== "remark";
 }
 
 /** A message's opening says what it is about, and its close what is still open. */

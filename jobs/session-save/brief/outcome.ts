@@ -1,82 +1,114 @@
 // The sentence in an agent's reply that says what came of the work.
-import { capitalise, proseLines, sentencesOf, shorten } from "../../../src/base/prose.ts";
+import type { ProseLine } from "../../../src/base/prose.ts";
+import { capitalise, isOneWord, proseLines, sentencesOf, shorten } from "../../../src/base/prose.ts";
+import * as phrase from "./reply-phrases.ts";
 
 const MAX_SENTENCES = 8;
+/** An agent that has done something says so this early. */
+const OPENING_SENTENCES = 3;
 const MAX_ITEMS = 3;
 /** A shorter sentence, such as "Both fixes are complete", is followed by what it announces. */
 const TELLING_CHARS = 45;
+const ITEM_CHARS = 60;
+const FIRST_ITEM_CHARS = 110;
 
-const INTERJECTION =
-  /^(?:(?:perfect|excellent|great|good|awesome|wonderful|fantastic|nice|done|all done|all set|task complete|that's it|looking at the \w+|ok(?:ay)?|sure|got it|understood|noted|certainly|absolutely|of course|alright|success|thanks?(?: you)?|(?:good|great) (?:news|catch|point|question|idea|call)|you(?:'re| are) (?:absolutely |completely |totally )?(?:right|correct|welcome))(?:[.!,:]+| [-–—]|—|$)\s*)+/i;
-const LEAD_IN =
-  /^(?:based on [^,]+, )?(?:here(?:'s| is| are)|below (?:is|are)|(?:the )?(?:summary|changes)\b[^.]*:$|this (?:provides|includes):|what (?:I )?(?:changed|did):$|I(?:'ve| have)? made (?:the following|these) changes:$|to summari[sz]e|in summary:$)/i;
-const CHATTER =
-  /^(?:now,? )?(?:let me|let's|starting (?:on|with)|I'll|I will|I'm going|I need to|I (?:can |now )?(?:see|understand)\b|I (?:now )?have (?:a clear|the full|enough)|I apologi[sz]e|sorry|would you|do you want|want me|should I|shall I|feel free|if you|you can now|is there anything)|^everything (?:is|looks|works)[\w ]{0,22}[.!]$/i;
-const ACCOMPLISHED =
-  /^(?:I|we)(?:'ve| have)?(?: (?:now|also|just|successfully))* (?=(?:\w+ed|made|built|wrote|written|rewrote|found|ran|set|put|split|kept|left|sent|read)\b)(?!need)/i;
 /** Tags around a reply, and the boxes in which a teaching style explains things. */
-const ASIDES = /<\/?[a-z_]{1,20}>(?<=^<\w+>|<\/\w+>)|★ Insight ─+[^─]{0,3000}─+/g;
-const OTHER_TOPIC = /next|usage|how to|note|remain|to-?do|follow/i;
-const DELIVERED = /^here(?:'s| is| are) (?!.*\b(?:summary|what)\b)((?:an?|the|\d+|some) .{12,}):$/i;
+const ASIDES = /<\/?[a-z_]{1,20}>(?<=^<\w+>|<\/\w+>)|★ Insight ─{1,100}[^─]{1,3000}─+/g;
+const TABLE_HEAD = /^\|.*\n\|[-:| ]+$/gm;
+const TABLE_ROW = /^\|([^|\n]+)\|([^|\n]+)\|.*/gm;
+const CODE_OR_DATA = /^\s*(?:```|~~~|\{\s*"|\[\s*\{)/;
+
+interface Sentence extends ProseLine {
+  /** The index of its line. */
+  at: number;
+}
 
 /** Undefined if the reply holds nothing but courtesies. */
 export function outcomeIn(reply: string): string | undefined {
-  const lines = proseLines(reply.replace(ASIDES, ""));
-  const sentences = lines
-    .flatMap((line, at) =>
-      sentencesOf(line.kind === "heading" ? "" : line.text).map((text) => ({
-        text: text.replace(INTERJECTION, ""),
-        at,
-        kind: line.kind,
-      })),
-    )
-    .filter(({ text }) => text !== "")
-    .slice(0, MAX_SENTENCES);
-  const delivered = DELIVERED.exec(sentences[0]?.text ?? "")?.[1];
-  if (delivered) return `Gave ${delivered}`;
-  const telling = sentences.filter(({ text }) => !LEAD_IN.test(text) && !CHATTER.test(text) && !text.endsWith("?"));
-  const best = telling.slice(0, 3).find(({ text, kind }) => kind === "text" && ACCOMPLISHED.test(text)) ?? telling[0];
-  if (!best) return undefined;
-  const sentence = plainly(best.text);
-  const before = telling[telling.indexOf(best) - 1];
-  // "Fixed it" needs the sentence that says what.
-  if (before && /^\w+ (?:it|that|them|this(?= by| with| and|$))\b/.test(sentence))
-    return `${plainly(before.text)}; ${lowerFirst(sentence)}`;
-  const following = lines.slice(best.at + (best.kind === "item" ? 0 : 1));
-  const listEnd = following.findIndex(({ kind }) => kind !== "item");
-  const items = following
-    .slice(0, listEnd < 0 ? undefined : listEnd)
-    .slice(0, MAX_ITEMS)
-    .map(({ text }) => headOf(text));
-  if (best.kind === "item") return capitalise(items.join("; "));
-  if (best.text.endsWith(":") && items.length > 0 && sentence.length < 2 * TELLING_CHARS)
-    return `${sentence}: ${items.join("; ")}`;
-  const next = telling[telling.indexOf(best) + 1];
-  if (!next && /^\S{1,12}$/.test(sentence)) return `Replied “${best.text}”`;
-  const isOtherTopic = lines
-    .slice(best.at, next?.at)
-    .some(({ kind, text }) => kind === "heading" && OTHER_TOPIC.test(text));
-  if (!next || isOtherTopic || sentence.length >= TELLING_CHARS) return sentence;
-  return `${sentence}; ${lowerFirst(next.kind === "item" ? headOf(next.text) : plainly(next.text))}`;
+  const text = reply.replace(ASIDES, "");
+  const isCode = CODE_OR_DATA.test(text);
+  const told = isCode && /^\s*[{[]/.test(text) ? undefined : (tell(proseLines(text)) ?? tell(tableRowsIn(text)));
+  return told ?? (isCode ? "Replied with code" : undefined);
 }
 
 /** The question that a reply ends on, unless it is only an offer of more. */
 export function closingQuestionIn(reply: string): string | undefined {
   const last = sentencesOf(proseLines(reply).at(-1)?.text ?? "").at(-1);
-  return last && /[?？]$/.test(last) && !/anything else|help you|^(?:what|how) (?:would you like|can I)/i.test(last)
-    ? last
-    : undefined;
+  return last && /[?？]$/.test(last) && !phrase.OFFER.test(last) ? last : undefined;
+}
+
+function tableRowsIn(text: string): ProseLine[] {
+  return proseLines(text.replace(TABLE_HEAD, "").replace(TABLE_ROW, (_, a, b) => `- ${a.trim()}: ${b.trim()}`));
+}
+
+function tell(lines: ProseLine[]): string | undefined {
+  const sentences = openingSentencesOf(lines);
+  const delivered = phrase.DELIVERED.exec(sentences[0]?.text ?? "")?.[1];
+  if (delivered) return `Gave ${delivered}`;
+  const telling = sentences.filter(isTelling);
+  const best = telling.slice(0, OPENING_SENTENCES).find(isResult) ?? telling[0];
+  if (!best) return undefined;
+  if (best.kind === "item") return capitalise(itemsFrom(lines, best.at, FIRST_ITEM_CHARS));
+
+  const sentence = plainly(best.text);
+  const before = telling[telling.indexOf(best) - 1];
+  if (before && phrase.POINTS_BACK.test(sentence)) return `${plainly(before.text)}; ${lowerFirst(sentence)}`;
+  const items = best.text.endsWith(":") ? itemsFrom(lines, best.at + 1) : "";
+  if (items && sentence.length < 2 * TELLING_CHARS) return `${sentence}: ${items}`;
+
+  const next = telling[telling.indexOf(best) + 1];
+  if (!next) return /^[!-~]{1,12}$/.test(sentence) ? `Replied “${best.text}”` : sentence;
+  const isWhole = sentence.length >= TELLING_CHARS && !phrase.NEEDS_MORE.test(best.text);
+  const changesTopic = ({ kind, text }: ProseLine) => kind === "heading" && phrase.OTHER_TOPIC.test(text);
+  const isLabel = next.text.length < 20 && /[:：]$/.test(next.text);
+  if (isWhole || isLabel || lines.slice(best.at, next.at).some(changesTopic)) return sentence;
+  const joint = /[。！]$/.test(sentence) ? "" : "; ";
+  return `${sentence}${joint}${next.kind === "item" ? itemsFrom(lines, next.at) : lowerFirst(plainly(next.text))}`;
+}
+
+function openingSentencesOf(lines: ProseLine[]): Sentence[] {
+  const sentences = lines
+    .flatMap(({ kind, text: line }, at) =>
+      kind === "heading"
+        ? []
+        : sentencesOf(line).map((text) => ({ kind, at, text: text.replace(phrase.PREAMBLE, "") })),
+    )
+    .filter(({ text }) => text !== "")
+    .slice(0, MAX_SENTENCES);
+  // One word before the rest is an interjection, in any language.
+  const [first, second] = sentences;
+  const isInterjection = second && first?.kind === "text" && isOneWord(first.text) && !phrase.ANSWER.test(first.text);
+  return isInterjection ? sentences.slice(1) : sentences;
+}
+
+function isTelling({ text }: Sentence): boolean {
+  return !phrase.LEAD_IN.test(text) && !phrase.CHATTER.test(text) && !/[?？]$/.test(text);
+}
+
+/** What the agent failed to do counts as much as what it did. */
+function isResult({ kind, text }: Sentence): boolean {
+  return kind === "text" && (phrase.SETBACK.test(text) || (phrase.DID.test(text) && !phrase.LOOKED.test(text)));
+}
+
+/** The first items of the list that starts at this line, or nothing if none does. */
+function itemsFrom(lines: ProseLine[], start: number, firstLimit = ITEM_CHARS): string {
+  const following = lines.slice(start, start + MAX_ITEMS);
+  const end = following.findIndex(({ kind }) => kind !== "item");
+  return following
+    .slice(0, end < 0 ? undefined : end)
+    .map(({ text }, index) => headOf(text, index === 0 ? firstLimit : ITEM_CHARS))
+    .join("; ");
+}
+
+/** The label of an item such as "Runs on all pushes: the trigger was widened", if that says enough alone. */
+function headOf(item: string, limit: number): string {
+  const [label = ""] = item.split(/: | [-–—] /, 1);
+  return lowerFirst(shorten((label.split(" ").length >= 3 ? label : item).replace(/[.:。]$/, ""), limit));
 }
 
 function plainly(sentence: string): string {
-  const told = sentence.replace(ACCOMPLISHED, "").replace(/\bsuccessfully | successfully\b/i, "");
-  return capitalise(told.replace(/(?:,? (?:because|including|by|as follows|with the following \w+))?:$|[.!]+$/, ""));
-}
-
-/** The label of an item such as "Trigger: now runs on all pushes", if that says enough alone. */
-function headOf(item: string): string {
-  const [label = ""] = item.split(/: | [-–—] /, 1);
-  return lowerFirst(shorten((label.split(" ").length >= 3 ? label : item).replace(/[.:]$/, ""), 60));
+  const told = sentence.replace(phrase.DID, "").replace(/\bsuccessfully | successfully\b/i, "");
+  return capitalise(told.replace(phrase.SENTENCE_TAIL, ""));
 }
 
 export const lowerFirst = (text: string) =>

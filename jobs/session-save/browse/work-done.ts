@@ -9,7 +9,7 @@ import { readDocument } from "../../../src/os/files.ts";
 import type { SessionRef } from "../../../src/sessions/session.ts";
 import type { NoteNumbers } from "../../../src/vault/note-facts.ts";
 import type { NoteFile } from "../../../src/vault/note-store.ts";
-import { commitSubjectIn } from "../brief/commands.ts";
+import { commitSubjectsOf } from "../brief/digest.ts";
 import { outcomeOf } from "../brief/digest-bullets.ts";
 import { Checkpoints } from "../checkpoints.ts";
 import { Feed } from "../feed.ts";
@@ -50,7 +50,7 @@ function readTranscript(ref: SessionRef, context: WorkContext): WorkDone {
   const digest = feed.digest.settle(context.redact);
   return {
     outcome: outcomeOf(digest, facts),
-    commitSubjects: digest.commits.flatMap((command) => commitSubjectIn(command) || []),
+    commitSubjects: commitSubjectsOf(digest),
     numbers: {
       minutes: activeMinutes(facts.spans),
       commits: digest.commitCount,

@@ -3,7 +3,7 @@ import { clip, escapeRegExp, oneLine } from "../../../src/base/text.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
 import type { ToolOutcome } from "../../../src/sessions/session.ts";
 import { codeSpan, literalText } from "../../../src/vault/inert.ts";
-import { withoutHeredocs } from "../brief/commands.ts";
+import { withoutHeredocs } from "../brief/shell.ts";
 import type { CallEntry } from "../feed.ts";
 
 const MAX_DETAIL_CHARS = 120;

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { checksIn, commitsIn } from "../../../jobs/session-save/brief/commands.ts";
 import { makeHome } from "../../support/home.js";
 import { createSaver } from "../../support/notes.js";
 import { ClaudeTranscript } from "../../support/transcripts.js";
@@ -63,6 +64,14 @@ test.each([
     "## Summary\n\nMonths were read as starting at 1. I fixed it.\n\n## Next steps\n- deploy",
     "Months were read as starting at 1; fixed it.",
   ],
+  ["I couldn't fix it. I changed the timeout, to no effect.", "I couldn't fix it; changed the timeout, to no effect."],
+  [
+    "All tests pass, lint is clean, and the build succeeds.\n\n## Changes\n\n- Keyed the cache by content",
+    "All tests pass, lint is clean, and the build succeeds; keyed the cache by content.",
+  ],
+  ["Done.\n\n| File | Change |\n|---|---|\n| `a.ts` | new key |", "`a.ts`: new key."],
+  ["Fertig! Der Cache nutzt jetzt den Inhalt als Schlüssel.", "Der Cache nutzt jetzt den Inhalt als Schlüssel."],
+  ["```ts\ncache.clear();\n```", "Replied with code."],
   ["キャッシュの鍵をパスから内容のハッシュに変更しました。", "キャッシュの鍵をパスから内容のハッシュに変更しました。"],
 ])("the outcome of %j is told without its courtesies", async (reply, outcome) => {
   expect((await briefOf((session) => session.prompt("Fix the cache").reply(reply)))[1]).toBe(`- ${outcome}`);
@@ -117,4 +126,66 @@ test("an unanswered call is not called done, and a rewound request is not told",
       .tool("Bash", { command: "make migrate" }, { pending: true }),
   );
   expect(brief).toEqual(["- Asked to run the migration.", "- The last turn had not finished."]);
+});
+
+test.each([
+  ["Release notes are missing", "Reported “Release notes are missing”"],
+  ["Release version two", "Asked to release version two"],
+  ["I want to know whether we log names", "Asked whether we log names"],
+  ["/review 482", "Ran `/review 482`"],
+  ["/goal every test is green", "Asked to reach the goal “every test is green”"],
+])("the request %j is told as what it is", async (prompt, told) => {
+  expect((await briefOf((session) => session.prompt(prompt)))[0]).toBe(`- ${told}.`);
+});
+
+test("the outcome of the work outlasts a passing question and a commit", async () => {
+  const brief = await briefOf((session) =>
+    session
+      .prompt("fix the race")
+      .tool("Bash", { command: "go test ./..." }, { failed: true })
+      .tool("Edit", { file_path: "/home/dev/app/pool.go" })
+      .reply("The pool now takes its lock before it reads the queue.")
+      .prompt("thanks, add docs")
+      .tool("Edit", { file_path: "/home/dev/app/pool.go" })
+      .reply("Described the lock order.")
+      .prompt("what is a mutex?")
+      .reply("A lock.")
+      .prompt("commit this")
+      .tool("Bash", { command: "git commit -m Draft" })
+      .tool("Bash", { command: "git commit --amend -m 'Lock the pool'" })
+      .reply("Committed."),
+  );
+  expect(brief).toEqual([
+    "- Asked to fix the race.",
+    "- Then asked to add docs.",
+    "- Described the lock order.",
+    "- Changed `pool.go`; committed “Lock the pool”.",
+    "- The last `go test` run failed, before further edits.",
+  ]);
+});
+
+test("a few words after the report do not take its place", async () => {
+  const brief = await briefOf((session) =>
+    session
+      .prompt("Behebe den Wettlauf")
+      .tool("Edit", { file_path: "/home/dev/app/pool.go" })
+      .reply("Der Pool sperrt jetzt vor dem Lesen.")
+      .prompt("Danke!")
+      .reply("Gern geschehen!"),
+  );
+  expect(brief[1]).toBe("- Der Pool sperrt jetzt vor dem Lesen.");
+});
+
+test.each([
+  ['git commit -m "Keep \\"quoted\\" names" && git commit -qm \'Second\'', ['Keep "quoted" names', "Second"]],
+  ["git commit -F - <<'EOF'\nSubject\n\nBody\nEOF", ["Subject"]],
+  ["cat > release.sh <<'EOF'\ngit commit -m never\nEOF", []],
+  ["echo 'done; git commit -m never'", []],
+])("the commits of %j are %j", (command, subjects) => {
+  expect(commitsIn(command).map(({ subject }) => subject)).toEqual(subjects);
+});
+
+test("a check is known behind its runner's options", () => {
+  const checks = checksIn("pnpm --filter web test && uv run --with x mypy .", true);
+  expect(checks.map(({ name }) => name)).toEqual(["pnpm test", "mypy"]);
 });
