@@ -44,7 +44,7 @@ function fallbackTitle(opening: readonly string[], redact: Redact): string {
     else if (gist) return fit(inWords(gist));
   }
   if (command) return fit(/^[/$][\w:-]+$/.test(command) ? `${spellOut(command)} command` : `Run ${command}`);
-  const [first = ""] = opening.filter((prompt) => !/^\[Image[^\]]*\]$/.test(prompt));
+  const [first = ""] = opening.filter((prompt) => !/^\[(?:Image|Document)[^\]]*\]$/.test(prompt));
   return clipAtWord(oneLine(redact(first)), MAX_FALLBACK_CHARS) || UNTITLED;
 }
 

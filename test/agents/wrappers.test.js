@@ -19,6 +19,9 @@ describe("Claude Code", () => {
     ["<command-name>/goal</command-name><command-args>Get CI green</command-args>", ["/goal Get CI green"]],
     ["<command-name>/model</command-name><command-args>opus</command-args>", []],
     ['<cross-session-message from="b">Hello</cross-session-message>', []],
+    ['<channel source="a">One</channel>\n<channel source="a">Two</channel>', ["One\n\nTwo"]],
+    [["[Request interrupted by user]\n", "Use pnpm"].map((text) => ({ type: "text", text })), ["Use pnpm"]],
+    [[{ type: "document" }], ["[Document]"]],
     ["Stop hook feedback:\nRun the tests", []],
     ["Why does <system-reminder> show in my log?", ["Why does <system-reminder> show in my log?"]],
   ])("%j is the prompt %j", (stored, expected) => {
@@ -38,6 +41,19 @@ describe("Claude Code", () => {
         .reply("Done");
     expect(said(ClaudeTranscript, write)).toEqual(expected);
   });
+});
+
+test.each([
+  [ClaudeTranscript, "Stop hook feedback is too noisy"],
+  [ClaudeTranscript, "The coordinator sent a message twice"],
+  [ClaudeTranscript, "Unknown skill: deploy is all that I get"],
+  [ClaudeTranscript, "<tick> is drawn wrong"],
+  [ClaudeTranscript, "Implement the following plan:\n\nIf this plan can be broken down into phases, do one."],
+  [CodexTranscript, "<skill> tags break my parser"],
+  [CodexTranscript, "# AGENTS.md instructions are ignored"],
+  [CodexTranscript, "# Bug\n\nSaving fails.\n\n## My request:\nFix it"],
+])("a prompt that only looks like the client's text is kept (%#)", (Transcript, prompt) => {
+  expect(said(Transcript, (session) => session.prompt(prompt))).toEqual([prompt]);
 });
 
 describe("Codex", () => {

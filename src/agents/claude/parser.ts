@@ -23,6 +23,9 @@ const TITLE_RANK = { summary: 0, "ai-title": 1, "custom-title": 2 };
 /** What the client says in the model's name. Any other such text had been streaming when the user interrupted it. */
 const STAND_IN_REPLY =
   /^(?:No response requested|\(no content\)|API Error|Prompt is too long|Credit balance|Invalid API key|Claude AI usage limit|You've hit your)/;
+/** These concern only the client, whatever the agent says next. */
+const CLIENT_COMMAND = /^\/?(?:compact|clear|resume|login|model|exit)\b/;
+const RECAP_HINT = / \((?:turn off|disable) recaps in \/config\)\s*$/;
 const MAX_PULL_REQUESTS = 10;
 const UUID_LENGTH = 36;
 /** How many rows a bookmark remembers. */
@@ -246,8 +249,7 @@ class ClaudeParser implements Parser {
       log.facts.turnOpen = true;
       log.emit({ kind: "prompt", text: said.text, queued });
     } else if (said.kind === "command") {
-      if (!log.facts.turnOpen && !/^\/?(?:compact|clear|resume|login|model|exit)\b/.test(said.text))
-        this.#state.command = { ...log.place };
+      if (!log.facts.turnOpen && !CLIENT_COMMAND.test(said.text)) this.#state.command = { ...log.place };
     } else if (said.kind === "skill") {
       const name = path.basename(said.folder);
       log.emit({ kind: "skill", name, path: path.join(said.folder, "SKILL.md"), text: said.text });
@@ -272,10 +274,7 @@ class ClaudeParser implements Parser {
     else if (row.subtype === "turn_duration" && this.#log.facts.turnOpen) this.#log.endTurn("complete");
     else if (row.subtype === "away_summary" || asObject(row.commandRun).command === "recap") {
       const content = asString(row.content) ?? "";
-      const text = (tagText(content, "local-command-stdout") ?? content).replace(
-        / \((?:turn off|disable) recaps in \/config\)\s*$/,
-        "",
-      );
+      const text = (tagText(content, "local-command-stdout") ?? content).replace(RECAP_HINT, "");
       if (!isBlank(text) && this.#log.facts.turns > 0) this.#log.emit({ kind: "reply", text, form: "recap" });
     }
   }

@@ -1,4 +1,5 @@
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
+import { anyOf } from "../../base/prose.ts";
 import { textsOf, toToolCall } from "../../sessions/content.ts";
 import type { ToolCall, ToolKind, ToolOutcome } from "../../sessions/session.ts";
 
@@ -20,8 +21,14 @@ const TOOL_KINDS = new Map<string, ToolKind>([
   ["Task", "spawn"],
 ]);
 
-const REFUSAL =
-  /^(?:<tool_use_error>)?(?:The user doesn't want to|User rejected|The agent proposed a plan that was rejected|Permission (?:for this|to use) [^\n]{0,2000}?denied|Claude requested permissions? to|This (?:Bash )?command (?:requires approval|contains multiple operations)|\S+ (?:hook error|operation blocked by hook))/;
+const REFUSAL = new RegExp(
+  `^(?:<tool_use_error>)?${anyOf(
+    /The user doesn't want to|User rejected|The agent proposed a plan that was rejected/,
+    /Permission (?:for this|to use) [^\n]{0,2000}?denied|Claude requested permissions? to/,
+    /This (?:Bash )?command (?:requires approval|contains multiple operations)/,
+    /\S+ (?:hook error|operation blocked by hook)/,
+  )}`,
+);
 
 export function readToolCall(block: JsonObject, cwd: string | undefined): ToolCall {
   const name = asString(block.name) ?? "unknown";

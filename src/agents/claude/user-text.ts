@@ -1,7 +1,8 @@
 // Claude Code files much under the user's name that nobody typed.
 
 import type { JsonObject } from "../../base/json.ts";
-import { asObject, asString } from "../../base/json.ts";
+import { asArray, asObject, asString } from "../../base/json.ts";
+import { anyOf } from "../../base/prose.ts";
 import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf, wrapperOf } from "../../sessions/content.ts";
 
 export type UserText =
@@ -15,18 +16,31 @@ export type UserText =
 const SKILL_OPENING = /^Base directory for this skill: (.+)\s*/;
 const CONTEXT_OPENING = /^\s*<(system-reminder|ide_[a-z_]+|[a-z-]+-hook)>/;
 const CONTEXT_CLOSING = /<\/(system-reminder|ide_[a-z_]+|[a-z-]+-hook)>\s*$/;
-/** What wakes the agent without anyone typing: other agents, timers and hooks. */
-const NOTICE =
-  /^(?:<(?:(?:teammate|agent|cross-session|coordinator)-message|[a-z]+-notification|tick|fork-boilerplate)[\s>]|(?:Another Claude|A peer) session sent a message|The coordinator sent a message|\w+ hook (?:feedback|blocking error))/;
-const CLIENT_TEXT =
-  /^(?:<local-command-\w+>|Caveat: The messages below were generated|This session is being continued from a previous conversation|Unknown (?:slash command|skill): |\[Image(?:: | )source: |Tool loaded\.$)/;
+/** What wakes the agent without anyone typing: other agents, timers and hooks. A sentence about one is no notice. */
+const NOTICE = new RegExp(
+  `^${anyOf(
+    /<(?:(?:teammate|agent|cross-session|coordinator)-message|[a-z]+-notification|tick|fork-boilerplate)(?:\s|>(?! [a-z]))/,
+    /(?:Another Claude session|A peer session|The coordinator) sent a message(?: while you were working)?[:.\n]/,
+    /\w+ hook (?:feedback|blocking error)(?:[:\n]| from )/,
+  )}`,
+);
+/** A block of its own, which may share a row with what was typed. */
+const CLIENT_BLOCK = /^(?:\[Request interrupted by user[\w ]*\]\s*$|<local-command-\w+>|\[Image(?:: | )source: )/;
+const CLIENT_TEXT = new RegExp(
+  `^${anyOf(
+    CLIENT_BLOCK,
+    /Caveat: The messages below were generated|This session is being continued from a previous conversation(?: t|\.)/,
+    /Unknown (?:slash command|skill): \S+(?:\. Did you mean .*)?\s*$|Tool loaded\.$/,
+  )}`,
+);
+const CHANNEL_OPENING = /^<channel source="[^>]*>/;
 const NOTICE_ORIGIN = /peer|team|coordinator|continuation|cron|schedul|hook|observer|goal|loop/;
 /** These take what the user wants done, also while the agent is at work. */
 const PROMPT_COMMAND = /^\/(?:goal|plan|loop) (?!(?:clear|stop|off|open|reset|none|cancel)$)/;
 const PASTE_TAG = /\n{0,2}<\/?pasted_content(?: id="[\w-]{1,40}")?>\n{0,2} ?/g;
 /** Follows a plan that was approved with "clear context", in the session that carries it out. */
 const PLAN_TRAILER =
-  /\n\nIf (?:you need specific details from before exiting plan mode|this plan can be broken down into).*/g;
+  /\n\nIf (?:you need specific details from before exiting plan mode|this plan can be broken down into multiple independent tasks).*/g;
 
 /** `marks` is the row, or the attachment of a queued prompt. */
 export function classifyUserText(content: unknown, marks: JsonObject): UserText {
@@ -34,9 +48,10 @@ export function classifyUserText(content: unknown, marks: JsonObject): UserText 
   const texts = textsOf(content)
     .map(withoutContext)
     .filter((part) => !isBlank(part));
-  const text = texts.join("\n\n");
+  const typedTexts = texts.filter((part) => !CLIENT_BLOCK.test(part));
+  const text = (typedTexts.length > 0 ? typedTexts : texts).join("\n\n");
   // A person wrote it in a chat app, though the client marks it as its own.
-  const relayed = /^<channel source="[^>]*>\s*(.*?)\s*<\/channel>/s.exec(text)?.[1];
+  const relayed = CHANNEL_OPENING.test(text) && relayedIn(text);
   if (relayed) return { kind: "typed", text: relayed };
   if (marks.isMeta === true || marks.isCompactSummary === true) {
     const [opening, folder] = SKILL_OPENING.exec(text) ?? [];
@@ -45,11 +60,23 @@ export function classifyUserText(content: unknown, marks: JsonObject): UserText 
   }
   const fromClient = origin === "human" ? undefined : classifyClientText(text, origin);
   if (fromClient) return fromClient;
-  if (text === "") return hasImage(content) ? { kind: "typed", text: IMAGE_PROMPT } : { kind: "injected" };
+  if (text === "") return classifyAttachment(content);
   const typed = asTyped(text, origin === "human");
   // An origin that we do not know may be a person, so the text is kept and `doctor` names the origin.
   const isUnknown = origin !== undefined && origin !== "human" && typed.kind === "typed";
   return isUnknown ? { ...typed, wrapper: `origin ${origin.slice(0, 40)}` } : typed;
+}
+
+/** Messages that arrived together share a row. */
+function relayedIn(text: string): string {
+  const messages = text.split("</channel>").slice(0, -1);
+  return messages.map((message) => message.trimStart().replace(CHANNEL_OPENING, "").trim()).join("\n\n");
+}
+
+function classifyAttachment(content: unknown): UserText {
+  if (hasImage(content)) return { kind: "typed", text: IMAGE_PROMPT };
+  const hasDocument = asArray(content).some((block) => asObject(block).type === "document");
+  return hasDocument ? { kind: "typed", text: "[Document]" } : { kind: "injected" };
 }
 
 function classifyClientText(text: string, origin: string | undefined): UserText | undefined {
@@ -84,7 +111,7 @@ function asTyped(text: string, isSure: boolean): UserText {
   const name = /^<command-(?:message|name)>/.test(text) && tagText(text, "command-name");
   if (name) {
     // The arguments may quote the closing tag, so they run to the last one.
-    const args = /<command-args>(.*)<\/command-args>/s.exec(text)?.[1] ?? "";
+    const args = /^<command-args>(.*)<\/command-args>/s.exec(text.slice(text.indexOf("<command-args>")))?.[1] ?? "";
     const command = withoutPasteTags(`${name} ${args}`.trim());
     const isPrompt = isSure || text.startsWith("<command-message>") || PROMPT_COMMAND.test(command);
     return { kind: isPrompt ? "typed" : "command", text: command };
@@ -92,7 +119,7 @@ function asTyped(text: string, isSure: boolean): UserText {
   const [, mode, input] = /^<(bash|user-memory)-input>(.*)<\/\1-input>\s*$/s.exec(text) ?? [];
   if (input !== undefined) return { kind: "typed", text: mode === "bash" ? `!${input}` : `Remember: ${input}` };
   if (text.startsWith("Implement the following plan:")) {
-    const earlier = /full transcript at: .*\/([\w-]{36})\.jsonl/.exec(text)?.[1];
+    const earlier = /full transcript at: .{0,1000}\/([\w-]{36})\.jsonl/.exec(text)?.[1];
     return { kind: "typed", text: text.replace(PLAN_TRAILER, ""), continues: earlier };
   }
   const said = withoutPasteTags(text);

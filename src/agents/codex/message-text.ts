@@ -7,7 +7,12 @@ import { words } from "../arguments.ts";
 
 const INJECTED_TAGS = `environment_context user_instructions turn_aborted skill subagent_notification codex_internal_context
   codex_delegation goal_context hook_prompt heartbeat user_action recommended_plugins agent_message_board_notification`;
-const INJECTED = new RegExp(`^\\s*(?:<(?:${words(INJECTED_TAGS).join("|")})[\\s>]|# AGENTS\\.md instructions)`);
+/** A sentence about one of these, as in "<skill> tags break my parser", is the user's. */
+const INJECTED = new RegExp(
+  `^\\s*(?:<(?:${words(INJECTED_TAGS).join("|")})(?:\\s|>(?! [a-z]))|# AGENTS\\.md instructions(?: for |\\s*\\n|$))`,
+);
+/** The client's headings end in a colon, which tells them from the title of something that the user wrote. */
+const CONTEXT_HEADING = /^\s*# (?:.*:[ \t]*\r?\n|[\s\S]*\n## My request for Codex:)/;
 /** Editors and the desktop app put open tabs, selections and attachments above it. */
 const REQUEST_HEADING = /^## My request(?: for Codex)?:[ \t]*\r?\n?/m;
 const DIRECTIVE =
@@ -28,7 +33,7 @@ export function readPrompt(stored: string): Pick<Prompt, "text" | "isAnswer"> | 
     };
   }
   const spoken = stored.startsWith("<realtime_delegation>") && tagText(stored, "input");
-  const heading = /^\s*# /.test(stored) ? REQUEST_HEADING.exec(stored) : null;
+  const heading = CONTEXT_HEADING.test(stored) ? REQUEST_HEADING.exec(stored) : null;
   return { text: spoken || (heading ? stored.slice(heading.index + heading[0].length) : stored) };
 }
 
