@@ -69,7 +69,7 @@ function findSecrets(text: string): Span[] {
   return scanner(text);
 }
 
-function mergeSpans(spans: Span[]): Span[] {
+export function mergeSpans(spans: Span[]): Span[] {
   if (spans.length < 2) return spans;
   const merged: Span[] = [];
   for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
@@ -80,7 +80,7 @@ function mergeSpans(spans: Span[]): Span[] {
   return merged;
 }
 
-function* findMatches(text: string, patterns: readonly RegExp[]): Iterable<Span> {
+export function* findMatches(text: string, patterns: readonly RegExp[]): Iterable<Span> {
   for (const pattern of patterns) {
     for (const { 0: match, index } of text.matchAll(pattern)) {
       const end = index + match.length;
@@ -90,7 +90,7 @@ function* findMatches(text: string, patterns: readonly RegExp[]): Iterable<Span>
   }
 }
 
-function replaceSpans(text: string, spans: Span[]): string {
+export function replaceSpans(text: string, spans: Span[]): string {
   let result = "";
   let done = 0;
   for (const [start, end] of spans) {

@@ -10,6 +10,7 @@ import { readPage } from "../note/page.ts";
 import type { SaveOptions } from "../options.ts";
 import { openNoteStore } from "../saver.ts";
 import { withLedger } from "../sweep.ts";
+import { createFinders } from "./finders.ts";
 import { scrubBody, scrubPage } from "./page.ts";
 import { asSaid } from "./saved-text.ts";
 
@@ -18,8 +19,8 @@ const NOT_THE_USERS = /^(?:agentcron|session_id|about|resume|continues): .*|\[\[
 
 export function scrubNotes(context: WorkContext, options: SaveOptions, print: (line: string) => void): Promise<void> {
   const { settings, dryRun, redact } = context;
-  const rules = { redact, findSecrets: createSecretFinder(settings.redact) };
-  const hasMatch = (text: string) => rules.findSecrets(text).length > 0;
+  const findSecrets = createSecretFinder(settings.redact);
+  const hasMatch = (text: string) => findSecrets(text).length > 0;
   return withLedger(context, options, async (ledger) => {
     const store = openNoteStore(settings, options, dryRun);
     const { notes, parts, reports, unreadable } = store.index;
@@ -31,6 +32,7 @@ export function scrubNotes(context: WorkContext, options: SaveOptions, print: (l
       try {
         const file = store.read(name);
         if (!file) continue;
+        const rules = { redact, ...createFinders(settings.redact, asSaid(file.text).said) };
         const text = reports.includes(name)
           ? scrubBody(file.text, rules)
           : scrubPage(readPage(file, store.locate(name)), rules);

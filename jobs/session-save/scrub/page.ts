@@ -1,6 +1,7 @@
 // Scrubs what we wrote in one file, and brings its record along so that the note goes on updating.
 
 import type { Redact } from "../../../src/redact/redactor.ts";
+import { replaceSpans } from "../../../src/redact/redactor.ts";
 import { setProperty } from "../../../src/vault/frontmatter.ts";
 import { editFrontmatter, frontmatterOf } from "../../../src/vault/frontmatter-bounds.ts";
 import { SPEAKERS } from "../../../src/vault/inert/line-start.ts";
@@ -9,17 +10,19 @@ import { BRIEF_SECTION, briefIn, currentBriefSource, hashBrief } from "../note/h
 import type { Page } from "../note/page.ts";
 import { findTranscriptEnd, readPage, tailHash, withRecord } from "../note/page.ts";
 import { rehashProperties } from "../note/properties.ts";
-import type { FindSecrets } from "./saved-text.ts";
+import type { Finders } from "./finders.ts";
+import { alsoQuotesOf } from "./finders.ts";
 import { asSaid, scrubMarkdown } from "./saved-text.ts";
 
-export interface Rules {
+export interface Rules extends Finders {
   redact: Redact;
-  findSecrets: FindSecrets;
 }
 
 /** Those that hold text from the session. The others are ids, numbers, links or the user's own. */
 const TEXT_PROPERTIES = ["session", "hostname", "cwd", "branch", "model", "project", "aliases"];
 const TRANSCRIPT_HEADING = /^## Session Transcript[ \t]*\r?\n/m;
+/** For a note whose heading the user has renamed or deleted. */
+const FIRST_PROMPT = /^(?=### (?:[\d-]{10} )?\d\d:\d\d |\*\*User\*\*$)/m;
 /** The lines that a note is held together by. No rule may change one, or match across one. */
 const FRAME = new RegExp(
   `^((?:> )?\\*\\*(?:${SPEAKERS.join("|")})\\*\\*$|---(?=(?:\\r?\\n){2}(?:### |\\*\\*|> \\[!quote|Continued in ))|> \\[!quote\\]- Rewound$|(?:Continued in|Session note:) \\[\\[.*)`,
@@ -29,13 +32,18 @@ const PROMPT_HEADING = /^(\s*### (?:[\d-]{10} )?\d\d:\d\d )(.*)(\s*)$/;
 
 export function scrubPage(page: Page, rules: Rules): string {
   const { text } = page.file;
-  const heading = TRANSCRIPT_HEADING.exec(text);
+  const heading = TRANSCRIPT_HEADING.exec(text) ?? FIRST_PROMPT.exec(text);
   const start = heading ? heading.index + heading[0].length : text.length;
   const end = findTranscriptEnd(page);
-  const transcript = scrubMessages(text.slice(start, end.index), rules.findSecrets);
-  const head = editFrontmatter(text.slice(0, start), (yaml) => scrubProperties(yaml, page, rules.redact)).replace(
+  const transcript = scrubMessages(text.slice(start, end.index), rules);
+  const messages = text
+    .slice(start, end.index)
+    .split(FRAME)
+    .map((message) => asSaid(message).said);
+  const headRules = alsoQuotesOf(messages, rules);
+  const head = editFrontmatter(text.slice(0, start), (yaml) => scrubProperties(yaml, page, headRules)).replace(
     BRIEF_SECTION,
-    (_, title: string, brief: string) => title + scrubMarkdown(brief, rules.findSecrets),
+    (_, title: string, brief: string) => title + scrubMarkdown(brief, headRules),
   );
   const scrubbed = head + transcript + text.slice(Math.max(start, end.index));
   const { record } = page;
@@ -55,24 +63,28 @@ export function scrubPage(page: Page, rules: Rules): string {
 }
 
 /** For a note of ours that has no transcript, such as a shadow report. */
-export function scrubBody(text: string, { findSecrets }: Rules): string {
+export function scrubBody(text: string, rules: Rules): string {
   const yaml = frontmatterOf(text) ?? "";
   const start = text.indexOf(yaml) + yaml.length;
-  return text.slice(0, start) + scrubMessages(text.slice(start), findSecrets);
+  return text.slice(0, start) + scrubMessages(text.slice(start), rules);
 }
 
-function scrubProperties(yaml: string, { properties }: Page, redact: Redact): string {
+function scrubProperties(yaml: string, { properties }: Page, { redact, findSecrets }: Rules): string {
   const clean = (value: unknown): unknown =>
-    Array.isArray(value) ? value.map(clean) : typeof value === "string" ? redact(value) : value;
+    Array.isArray(value)
+      ? value.map(clean)
+      : typeof value === "string"
+        ? redact(replaceSpans(value, findSecrets(value)))
+        : value;
   return TEXT_PROPERTIES.reduce((edited, key) => {
     const value = clean(properties[key]);
     return String(value) === String(properties[key]) ? edited : (setProperty(edited, key, value) ?? edited);
   }, yaml);
 }
 
-function scrubMessages(transcript: string, findSecrets: FindSecrets): string {
+function scrubMessages(transcript: string, finders: Finders): string {
   const pieces = transcript.split(FRAME);
-  const scrubbed = pieces.map((piece, index) => (index % 2 === 0 ? scrubMarkdown(piece, findSecrets) : piece));
+  const scrubbed = pieces.map((piece, index) => (index % 2 === 0 ? scrubMarkdown(piece, finders) : piece));
   // A heading is cut from its prompt, so it can end in the start of a secret, which no rule would know.
   for (const [index, piece] of pieces.entries()) {
     const [, time, words, rest] = (pieces[index + 1] === "**User**" && PROMPT_HEADING.exec(piece)) || [];

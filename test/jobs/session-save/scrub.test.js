@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { createFinders } from "../../../jobs/session-save/scrub/finders.ts";
 import { scrubMarkdown } from "../../../jobs/session-save/scrub/saved-text.ts";
-import { createSecretFinder } from "../../../src/redact/redactor.ts";
 import { FIXTURES, makeHome } from "../../support/home.js";
 import { countIn, createSaver } from "../../support/notes.js";
 import { ClaudeTranscript } from "../../support/transcripts.js";
@@ -93,8 +93,25 @@ test.each([
   ["a \\#top\\_secret b\\*", "a [redacted] b\\*"],
   ["> #top_secret\n> on", "> [redacted]\n> on"],
   ["&#35;top_secret(x)", "[redacted]\u200b(x)"],
+  ["==a #top==_secret b", "==a [redacted]== b"],
+  ["[→ Bash: echo #top_s…]", "[→ Bash: echo [redacted]…]"],
   ["[#top_secret]", "[\u200b[redacted]]"],
   ["```\nf[#top_secret] #top\\_secret\n```", "```\nf[[redacted]] #top\\_secret\n```"],
 ])("%j becomes %j", (markdown, scrubbed) => {
-  expect(scrubMarkdown(markdown, createSecretFinder([{ source: "#top_secret", flags: "" }]))).toBe(scrubbed);
+  expect(scrubMarkdown(markdown, createFinders([{ source: "#top_secret", flags: "" }], ""))).toBe(scrubbed);
+});
+
+test("finds anchored patterns, backslashes and cut secrets, with CRLF and without the transcript's heading", async () => {
+  const home = makeHome();
+  new ClaudeTranscript(home)
+    .prompt("gnus lost my key")
+    .tool("Bash", { command: `echo ${"x".repeat(106)} Zebra-20260301 more` })
+    .reply("Zebra-20260301 is in `C:\\gnu\\.ssh`.")
+    .prompt("PIN 4711");
+  const { save, note } = createSaver(home);
+  await save();
+  note().edit((text) => text.replace("## Session Transcript", "## Chat").replaceAll("\n", "\r\n"));
+  home.configure({ redact: ["Zebra-\\d{8}", "C:\\\\gnu\\\\\\.ssh", "^PIN \\d+$", "gnus"] });
+  await scrub(home);
+  expect(`${note().properties.session}${note().body}`.match(/.*(?:Zebra|gnu|PIN).*/gi)).toBeNull();
 });
