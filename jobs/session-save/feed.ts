@@ -39,6 +39,8 @@ export interface Mishap extends ToolResult {
   call: CallEntry;
   /** The calls between it and this result, oldest first. */
   laterCalls: CallEntry[];
+  /** An earlier call was the same. */
+  hasTwin: boolean;
 }
 
 export type Entry = (Prompt | Reply | (ToolCall & CallEntry) | Mishap | Rewinding) & {
@@ -104,7 +106,9 @@ export class Feed extends Cursor<Entry> {
       case "tool-result": {
         const index = event.outcome === "ok" ? -1 : calls.findLastIndex(({ id }) => id === event.id);
         const call = calls[index];
-        return call && { ...event, call, laterCalls: calls.slice(index + 1) };
+        if (!call) return undefined;
+        const hasTwin = calls.slice(0, index).some(({ detail }) => detail === call.detail);
+        return { ...event, call, laterCalls: calls.slice(index + 1), hasTwin };
       }
       case "rewind":
         return { ...event, prompts: live.splice(live.findLastIndex((turn) => turn < event.fromTurn) + 1).length };

@@ -74,6 +74,8 @@ export interface TranscriptEnd {
   index: number;
   /** Our own last lines stand right above, so their block can go on. */
   isOurs?: boolean;
+  /** Our last lines are not as we wrote them. */
+  isEdited?: boolean;
   /** A fence that the user left open, which would swallow what follows. */
   openFence?: string;
 }
@@ -100,23 +102,26 @@ export function findTranscriptEnd({ file: { text }, record, recordText }: Page):
   return {
     index: taken === below.length && taken > 0 ? text.length : (lastAbove?.end ?? 0),
     isOurs: isFound && taken === 0,
+    isEdited: !isFound,
     openFence,
   };
 }
 
-/** Adds to the end of one of the lines that read `line`, counted from the last. */
+/** Adds to the end of one of the lines that read `line`, highlighted or not, counted from the last. */
 export function amendLine(
   text: string,
   line: string,
-  { fromEnd, amended }: { fromEnd: number; amended: string },
+  { fromEnd, addition }: { fromEnd: number; addition: string },
 ): string {
   let start = text.length;
   for (let skipped = 0; skipped <= fromEnd; skipped++) {
-    start = text.lastIndexOf(`\n${line}`, start - 1);
+    start = Math.max(...["\n", "\n=="].map((before) => text.lastIndexOf(before + line, start - 1)));
     if (start <= 0) return text;
   }
-  const end = start + 1 + line.length;
-  return /^\r?(?:\n|$)/.test(text.slice(end, end + 2)) ? `${text.slice(0, start)}\n${amended}${text.slice(end)}` : text;
+  const end = text.indexOf(line, start) + line.length;
+  const highlight = /^(?:==)?(?=\r?\n|$)/.exec(text.slice(end, end + 4))?.[0];
+  if (highlight === undefined) return text;
+  return text.slice(0, end + highlight.length) + addition + text.slice(end + highlight.length);
 }
 
 export function tailHash(text: string): string {

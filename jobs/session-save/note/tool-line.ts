@@ -10,6 +10,10 @@ const MAX_DETAIL_CHARS = 120;
 /** A to-do list is said nowhere else. */
 const MAX_TODO_CHARS = 1500;
 
+const MESSAGE_IN_HEREDOC = /"\$\(cat <<-? *['"]?(\w+)['"]?\n.*?\n\s*\1\s*\)"/s;
+/** After these, the next line goes on with the same command. */
+const UNFINISHED_LINE = /(?:[&|;,:({[]| ["']|\b(?:do|then|else))$/;
+
 export interface Scene {
   redact: Redact;
   /** The session's directory and the top of its project, both redacted. */
@@ -25,10 +29,10 @@ export function renderToolLine(call: CallEntry, { redact, root }: Scene, outcome
   detail = clip(oneLine(detail), call.todo ? MAX_TODO_CHARS : MAX_DETAIL_CHARS);
   if (detail === "" && call.toolKind !== "mcp" && !outcome) return undefined;
   const line = `[→ ${literalText(clip(redact(call.name), MAX_DETAIL_CHARS))}${detail && `: ${show(detail)}`}]`;
-  return outcome ? withOutcome(line, outcome) : line;
+  return outcome ? line + outcomeMark(outcome) : line;
 }
 
-export const withOutcome = (line: string, outcome: ToolOutcome) => `${line} (${outcome})`;
+export const outcomeMark = (outcome: ToolOutcome) => ` (${outcome})`;
 
 function relativeTo(root: string, text: string): string {
   if (!text.includes(root)) return text;
@@ -43,11 +47,14 @@ function relativeTo(root: string, text: string): string {
 /** A commit's message is the one here-document that tells what the command did. */
 function asOneCommand(command: string): string {
   if (!command.includes("\n")) return command;
-  const told = command.replace(
-    /"\$\(cat <<-? *['"]?(\w+)['"]?\n.*?\n\s*\1\s*\)"/s,
-    (whole) => `"${whole.split("\n", 2)[1]}"`,
-  );
-  return withoutHeredocs(/\bcommit\b/.test(command.slice(0, 300)) ? told : command).replaceAll("\\\n", " ");
+  const isCommit = /\bcommit\b/.test(command.slice(0, 300));
+  const told = isCommit ? command.replace(MESSAGE_IN_HEREDOC, (whole) => `"${whole.split("\n", 2)[1]}"`) : command;
+  const lines = withoutHeredocs(told).replaceAll("\\\n", " ").split("\n", MAX_DETAIL_CHARS);
+  return lines
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .map((line, index, all) => (index === all.length - 1 || UNFINISHED_LINE.test(line) ? line : `${line};`))
+    .join(" ");
 }
 
 /** Text that would need many escapes reads better as code, in the note's source too. */

@@ -28,7 +28,7 @@ import { MAX_PART_BYTES } from "./pieces.ts";
 import type { Subject } from "./properties.ts";
 import { markOf, NOTHING_SAVED, type Progress, withMarks } from "./record.ts";
 import type { Scene } from "./tool-line.ts";
-import { renderToolLine, withOutcome } from "./tool-line.ts";
+import { outcomeMark, renderToolLine } from "./tool-line.ts";
 
 /** Kept free in each part for its header and its link to the next. */
 const RESERVED_BYTES = 8192;
@@ -117,13 +117,14 @@ export class NoteWriter {
   }
 
   /** Says whether the call has a line that shows, or will show, how it ended. */
-  #markOutcome({ call, laterCalls, outcome }: Mishap): boolean {
+  #markOutcome({ call, laterCalls, hasTwin, outcome }: Mishap): boolean {
     if (call.outcome) return true;
     const lineOf = (one: CallEntry) => renderToolLine({ ...one, outcome: undefined }, this.#setup.scene());
     const line = lineOf(call);
     const fromEnd = laterCalls.filter((later) => !this.#addedCalls.has(later) && lineOf(later) === line).length;
-    if (line)
-      this.#amendments.push((saved) => amendLine(saved, line, { fromEnd, amended: withOutcome(line, outcome) }));
+    // If the user has deleted this line, the one that reads the same must not get its outcome.
+    if (line && !(hasTwin && this.#target?.end.isEdited))
+      this.#amendments.push((saved) => amendLine(saved, line, { fromEnd, addition: outcomeMark(outcome) }));
     return line !== undefined;
   }
 

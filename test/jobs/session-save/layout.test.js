@@ -100,3 +100,26 @@ test("the numbers leave out long pauses, and count cached input", async () => {
     output_tokens: 20,
   });
 });
+
+test("a command of several lines keeps them apart, and a shift starts no here-document", async () => {
+  const home = makeHome();
+  new ClaudeTranscript(home).prompt("Go").tool("Bash", { command: "let m=1<<n\nmake &&\n  make test\nrm -rf out" });
+  const { save, note } = createSaver(home);
+  await save();
+  expect(toolLines(note())[0]).toContain("n; make && make test; rm -rf out");
+});
+
+test.each([
+  ["highlighted", "==[→ Bash: make]==\n", "[→ Bash: make]\n==[→ Bash: make]== (failed)\n"],
+  ["deleted", "", "**Claude**\n\n[→ Bash: make]\n"],
+])("a late outcome never goes to an earlier twin of a line that was %s", async (_, edited, ending) => {
+  const home = makeHome();
+  const session = new ClaudeTranscript(home).prompt("Go").tool("Bash", { command: "make" });
+  session.assistant({ type: "tool_use", id: "late", name: "Bash", input: { command: "make" } });
+  const { save, note } = createSaver(home);
+  await save();
+  note().edit((text) => text.replace(/\[→ Bash: make\]\n$/, edited));
+  session.row({ type: "user", message: { content: [{ type: "tool_result", tool_use_id: "late", is_error: true }] } });
+  await save();
+  expect(note().transcript.slice(-ending.length)).toBe(ending);
+});
