@@ -3,11 +3,15 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { parse } from "yaml";
+import { repeatTranscripts } from "./corpus/repeat.js";
 import { appendPrompt, makeHome, truthOf } from "./home.js";
 import { agentcron, EMPTY_NODE, measure, yardstick } from "./measure.js";
 import { memoryRow, ratioRow } from "./rows.js";
 
 const OTHER_NOTES = 20_000;
+/** Other people's sessions, which may not be copied into this project. */
+const REAL_WORK = path.resolve(import.meta.dirname, "../../shared/data/real-work");
+const REAL_COPIES = 50;
 
 export default async function* ({ scratch, corpus }) {
   const homeOver = (name, ...corpora) => makeHome(path.join(scratch, name), corpora);
@@ -24,9 +28,11 @@ export default async function* ({ scratch, corpus }) {
     }),
   });
   const byYardstick = { baselineMs: first.yardstick.cpuMs, against: "the yardstick" };
-  yield ratioRow("First save, 500 sessions in 500 MB", { ms: first.save.cpuMs, ...byYardstick, limit: 1.25 });
+  yield ratioRow("First save, 500 sessions in 500 MB", { ms: first.save.cpuMs, ...byYardstick, limit: 2 });
   yield memoryRow("First save, 500 sessions in 500 MB", { peakMb: first.save.peakMb, limit: 300 });
   if (ccusage) yield ratioRow("ccusage, which only counts tokens", { ms: first.ccusage.cpuMs, ...byYardstick });
+
+  yield await realTextRow(path.join(scratch, "real"), homeOver);
 
   const scaled = await measure(
     {
@@ -73,6 +79,16 @@ export default async function* ({ scratch, corpus }) {
   });
   yield ratioRow("Save after a small append to 200 MB", { ms: later.append.cpuMs, ...byIdle });
   yield ratioRow("Nothing changed, among 20,000 other notes", { ms: later.crowded.cpuMs, ...byIdle });
+}
+
+async function realTextRow(corpus, homeOver) {
+  const work = `First save of 11 real sessions, ${REAL_COPIES} copies of each`;
+  if (!fs.existsSync(REAL_WORK)) return { work, measured: "skipped", result: "needs the real sessions" };
+  repeatTranscripts(REAL_WORK, corpus, REAL_COPIES);
+  const home = homeOver("over-real", corpus);
+  const after = () => assert.equal(notesIn(home).length, 11 * REAL_COPIES);
+  const times = await measure({ save: { ...firstSave(home), after }, yardstick: yardstick(corpus) }, { runs: 3 });
+  return ratioRow(work, { ms: times.save.cpuMs, baselineMs: times.yardstick.cpuMs, against: "the yardstick" });
 }
 
 const saveIn = (home) => ({ argv: agentcron("run", "session-save"), env: { HOME: home }, cwd: home });

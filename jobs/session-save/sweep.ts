@@ -89,7 +89,10 @@ export function sweep(context: WorkContext, options: SaveOptions, { revive = fal
 
 function untitledBeside(ref: SessionRef, { sessions, ledger }: Sweep): SessionRef[] {
   const folder = path.dirname(ref.path);
-  return sessions.filter((other) => ledger.entries.get(other.id)?.untitled && path.dirname(other.path) === folder);
+  return sessions.filter(
+    (other) =>
+      other.path.startsWith(folder) && ledger.entries.get(other.id)?.untitled && path.dirname(other.path) === folder,
+  );
 }
 
 /** What a sweep would give if no session has changed. Undefined if one has. */

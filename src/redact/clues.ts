@@ -1,8 +1,11 @@
 // Searches a text for many short words at once, in any case.
 // A regular expression with as many alternatives takes three times as long, and all saved text goes through here.
 
-/** Three characters fit in one number, at five bits each. Those bits are the same in a letter's two cases. */
-const KEY_COUNT = 1 << 15;
+/** Three characters fit in one number, at six bits each. */
+const KEY_COUNT = 1 << 18;
+
+/** The same for a letter's two cases, and different for a letter and a sign. */
+const bitsOf = (code: number) => (code < 64 ? code & 31 : 32 | (code & 31));
 
 /** Gives the first place at or after `from` where a clue starts, and whose clues start there. */
 export type ClueSearch<Owner> = (text: string, from: number) => { start: number; owners: Owner[] } | undefined;
@@ -41,22 +44,21 @@ export function createClueSearch<Owner extends { clues: readonly string[] }>(
 /** Where the next three characters stand that might begin a clue, or -1. */
 function nextCandidate(text: string, from: number, startsClue: Uint8Array): number {
   if (from + 2 >= text.length) return -1;
-  let key = keyAt(text, from) >> 5;
+  let key = keyAt(text, from) >> 6;
   for (let last = from + 2; last < text.length; last++) {
-    key = ((key << 5) | (text.charCodeAt(last) & 31)) & 0x7fff;
+    key = ((key << 6) | bitsOf(text.charCodeAt(last))) & (KEY_COUNT - 1);
     if (startsClue[key] === 1) return last - 2;
   }
   return -1;
 }
 
 function keyAt(text: string, start: number): number {
-  return (
-    ((text.charCodeAt(start) & 31) << 10) | ((text.charCodeAt(start + 1) & 31) << 5) | (text.charCodeAt(start + 2) & 31)
-  );
+  const bitsAt = (offset: number) => bitsOf(text.charCodeAt(start + offset));
+  return (bitsAt(0) << 12) | (bitsAt(1) << 6) | bitsAt(2);
 }
 
 /** A clue of two characters has a key for whatever may follow it. */
 function keysOf(clue: string): number[] {
   if (clue.length > 2) return [keyAt(clue, 0)];
-  return Array.from({ length: 32 }, (_, code) => keyAt(clue + String.fromCharCode(code), 0));
+  return Array.from({ length: 64 }, (_, code) => keyAt(clue + String.fromCharCode(32 + code), 0));
 }

@@ -21,6 +21,10 @@ export const REDACTED = "[redacted]";
 /** Removing one secret can uncover the edge of the next. Real text settles in the first pass. */
 const MAX_PASSES = 4;
 
+/** V8 hashes only the length of a text much longer than this. */
+const MAX_REMEMBERED_LENGTH = 8000;
+const MAX_REMEMBERED_CHARS = 200_000;
+
 let scanner: ReturnType<typeof createScanner> | undefined;
 const redactors = new WeakMap<object, Redact>();
 
@@ -45,12 +49,29 @@ export function createRedactor(patterns: readonly Pattern[] = []): Redact {
     return text;
   }
 
-  return (text) => {
+  function redactVisible(text: string): string {
     // Writers drop colour codes later, which would join the halves of a secret that one had split.
     const visible = stripControls(text);
     const redacted = redactAsWritten(visible);
     if (redacted !== visible) return redacted;
     return visible === text ? text : redactAsWritten(text);
+  }
+
+  // Tools' names and files' paths come again and again, and a brief reads the messages that the note has just read.
+  const recent = new Map<string, string>();
+  let recentChars = 0;
+  return (text) => {
+    const known = recent.get(text);
+    if (known !== undefined) return known;
+    const redacted = redactVisible(text);
+    if (text.length > MAX_REMEMBERED_LENGTH) return redacted;
+    recentChars += text.length;
+    if (recentChars > MAX_REMEMBERED_CHARS) {
+      recent.clear();
+      recentChars = text.length;
+    }
+    recent.set(text, redacted);
+    return redacted;
   };
 }
 

@@ -33,6 +33,7 @@ export function outcomeIn(reply: string): string | undefined {
 
 /** The question that a reply ends on, unless it is only an offer of more. */
 export function closingQuestionIn(reply: string): string | undefined {
+  if (!/[?？]/.test(reply)) return undefined;
   const last = sentencesOf(proseLines(reply).at(-1)?.text ?? "").at(-1);
   return last && /[?？]$/.test(last) && !phrase.OFFER.test(last) ? last : undefined;
 }
@@ -67,14 +68,14 @@ function tell(lines: ProseLine[]): string | undefined {
 }
 
 function openingSentencesOf(lines: ProseLine[]): Sentence[] {
-  const sentences = lines
-    .flatMap(({ kind, text: line }, at) =>
-      kind === "heading"
-        ? []
-        : sentencesOf(line).map((text) => ({ kind, at, text: text.replace(phrase.PREAMBLE, "") })),
-    )
-    .filter(({ text }) => text !== "")
-    .slice(0, MAX_SENTENCES);
+  const sentences: Sentence[] = [];
+  for (const [at, { kind, text: line }] of lines.entries()) {
+    if (sentences.length === MAX_SENTENCES) break;
+    for (const sentence of kind === "heading" ? [] : sentencesOf(line)) {
+      const text = sentence.replace(phrase.PREAMBLE, "");
+      if (text !== "" && sentences.length < MAX_SENTENCES) sentences.push({ kind, at, text });
+    }
+  }
   // One word before the rest is an interjection, in any language.
   const [first, second] = sentences;
   const isInterjection = second && first?.kind === "text" && isOneWord(first.text) && !phrase.ANSWER.test(first.text);

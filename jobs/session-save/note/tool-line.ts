@@ -34,14 +34,21 @@ export function renderToolLine(call: CallEntry, { redact, root }: Scene, outcome
 
 export const outcomeMark = (outcome: ToolOutcome) => ` (${outcome})`;
 
+/** The patterns for the last root, which serves every line of a session. */
+let rootPatterns: { root: string; entering: RegExp; mention: RegExp } | undefined;
+
 function relativeTo(root: string, text: string): string {
   if (!text.includes(root)) return text;
-  const quoted = escapeRegExp(root);
-  const inRoot = text.replace(new RegExp(`^cd (["']?)${quoted}/?\\1 *(?:&&|;|\\n)\\s*`), "");
-  return inRoot.replace(
-    new RegExp(`(?<![\\w./~-])${quoted}(?:/(?=[^\\s"'])|(/?)(?![\\w.-]))`, "g"),
-    (_, end?: string) => (end === undefined ? "" : "."),
-  );
+  if (rootPatterns?.root !== root) {
+    const quoted = escapeRegExp(root);
+    rootPatterns = {
+      root,
+      entering: new RegExp(`^cd (["']?)${quoted}/?\\1 *(?:&&|;|\\n)\\s*`),
+      mention: new RegExp(`(?<![\\w./~-])${quoted}(?:/(?=[^\\s"'])|(/?)(?![\\w.-]))`, "g"),
+    };
+  }
+  const { entering, mention } = rootPatterns;
+  return text.replace(entering, "").replace(mention, (_, end?: string) => (end === undefined ? "" : "."));
 }
 
 /** A commit's message is the one here-document that tells what the command did. */

@@ -9,7 +9,8 @@ const OUTPUT_OPENING = '"type":"tool_result","content":"';
 const COPY_OPENING = Buffer.from(',"toolUseResult":');
 const ENVELOPE_OPENING = Buffer.from(',"userType":');
 const ROW_OPENING = Buffer.from('{"parentUuid"');
-const NEEDED_KEYS = ["uuid", "timestamp", "isSidechain", "cwd", "sessionId", "version", "gitBranch"];
+const BRANCH_KEY = Buffer.from('"gitBranch":');
+const NEEDED_KEYS = ["uuid", "timestamp", "isSidechain", "cwd", "sessionId", "version"];
 
 /** The row of a tool's success, less the output. Undefined for any other line, and any layout but the client's own. */
 export function skimToolResult(bytes: Buffer): JsonObject | undefined {
@@ -27,6 +28,8 @@ export function skimToolResult(bytes: Buffer): JsonObject | undefined {
   const rest = bytes.toString("utf8", envelopeStart < 0 ? bytes.length - 1 : envelopeStart);
   const row = parseObject(bytes.toString("utf8", 0, outputStart) + bytes.toString("utf8", outputEnd, copyStart) + rest);
   if (row?.type !== "user" || !NEEDED_KEYS.every((key) => key in row)) return undefined;
+  // Some versions write no branch. If the row has one that we cut out with the copy, it is read whole.
+  if (!("gitBranch" in row) && bytes.includes(BRANCH_KEY, copyStart)) return undefined;
   const blocks = asArray(asObject(row.message).content);
   const block = asObject(blocks[0]);
   return blocks.length === 1 && block.type === "tool_result" && block.is_error !== true ? row : undefined;

@@ -8,7 +8,7 @@ const CODE_LINE = /(?: {2}|\t)[ \t]{0,40}(?:at |File "|import |.*[;{}()]$)/;
 const SHELL_PROMPT = /[$%❯➜] |(?:\(\w+\) )?\w+@[\w.-]+[: ]\S* ?[$%#] /;
 const LOG_LINE = /\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d/;
 const PASTED_LINE = new RegExp(`\\n${CODE_LINE.source}.*|^${anyOf(SHELL_PROMPT, LOG_LINE)}.*`, "gm");
-const HARD_WRAP = /(?<=.{40}[\w,]) ?\n(?=[a-z]+ )/g;
+const HARD_WRAP = / ?\n(?=[a-z]+ )(?<=.{40}[\w,] ?\n)/g;
 const ERROR_MESSAGE = anyOf(
   /(?:[\w.]{0,80}(?:Error|Exception)|error(?:\[\w+\]| TS\d+)?|panic|fatal): .{6,}/,
   /npm (?:ERR!|error) (?!code).{6,}/,
