@@ -1,11 +1,12 @@
 // biome-ignore-start lint/suspicious/noControlCharactersInRegex: finding them is the point
 const CONTROL_SEQUENCE =
   /\x1b\[[0-?]{0,64}[ -/]{0,8}[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
+const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/;
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: finding them is the point
 
 /** Removes escape sequences and every control character but newline and tab. */
 export function stripControls(text: string): string {
-  return text.replace(CONTROL_SEQUENCE, "");
+  return CONTROL.test(text) ? text.replace(CONTROL_SEQUENCE, "") : text;
 }
 
 export function oneLine(text: string): string {

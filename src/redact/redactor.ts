@@ -21,9 +21,8 @@ export const REDACTED = "[redacted]";
 /** Removing one secret can uncover the edge of the next. Real text settles in the first pass. */
 const MAX_PASSES = 4;
 
-/** V8 hashes only the length of a text much longer than this. */
-const MAX_REMEMBERED_LENGTH = 8000;
-const MAX_REMEMBERED_CHARS = 200_000;
+const MAX_REMEMBERED_LENGTH = 24;
+const MAX_REMEMBERED = 1000;
 
 let scanner: ReturnType<typeof createScanner> | undefined;
 const redactors = new WeakMap<object, Redact>();
@@ -57,19 +56,12 @@ export function createRedactor(patterns: readonly Pattern[] = []): Redact {
     return visible === text ? text : redactAsWritten(text);
   }
 
-  // Tools' names and files' paths come again and again, and a brief reads the messages that the note has just read.
+  // Tools' names come again and again.
   const recent = new Map<string, string>();
-  let recentChars = 0;
   return (text) => {
-    const known = recent.get(text);
-    if (known !== undefined) return known;
-    const redacted = redactVisible(text);
-    if (text.length > MAX_REMEMBERED_LENGTH) return redacted;
-    recentChars += text.length;
-    if (recentChars > MAX_REMEMBERED_CHARS) {
-      recent.clear();
-      recentChars = text.length;
-    }
+    if (text.length > MAX_REMEMBERED_LENGTH) return redactVisible(text);
+    if (recent.size >= MAX_REMEMBERED) recent.clear();
+    const redacted = recent.get(text) ?? redactVisible(text);
     recent.set(text, redacted);
     return redacted;
   };

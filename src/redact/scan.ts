@@ -7,22 +7,22 @@ import { REACH } from "./text.ts";
 export function createScanner(rules: readonly Rule[]): (text: string) => Span[] {
   const nameRules = rules.filter((rule) => "atName" in rule);
   const textRules = rules.filter((rule) => "inText" in rule);
-  const nextClue = createClueSearch([...rules.filter((rule) => "atClue" in rule), askAtNames(nameRules)]);
+  const searchClues = createClueSearch([...rules.filter((rule) => "atClue" in rule), askAtNames(nameRules)]);
 
   return (text) => {
     const spans: Span[] = [];
     for (const rule of textRules) for (const span of rule.inText(text)) spans.push(span);
-    for (let clue = nextClue(text, 0); clue; ) {
-      let from = clue.start + 1;
-      for (const rule of clue.owners) {
-        for (const span of rule.atClue(text, clue.start)) {
+    searchClues(text, (start, owners) => {
+      let from = start + 1;
+      for (const rule of owners) {
+        for (const span of rule.atClue(text, start)) {
           spans.push(span);
           // Every clue deep inside a long secret would otherwise measure it again.
           from = Math.max(from, span[1] - REACH);
         }
       }
-      clue = nextClue(text, from);
-    }
+      return from;
+    });
     return spans;
   };
 }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { skimToolResult } from "../../src/agents/claude/skim.ts";
+import { skimRow as skimClaudeRow } from "../../src/agents/claude/skim.ts";
 import { skimRow } from "../../src/agents/codex/skim.ts";
 import { AGENTS } from "../../src/agents/registry.ts";
 import { createTimeParser } from "../../src/sessions/time-parser.ts";
@@ -65,11 +65,25 @@ test("skimming gives the events and facts of a plain read, for any key order and
     const [fast, plain] = [readSession(ref), readSession(ref, { plain: true })];
     fs.writeFileSync(ref.path, original);
     expect([fast.events, fast.facts]).toEqual([plain.events, plain.facts]);
-    const skim = ref.store === AGENTS.claude.store ? skimToolResult : skimRow;
+    const skim = ref.store === AGENTS.claude.store ? skimClaudeRow : skimRow;
     skimmed[skim === skimRow ? "codex" : "claude"] += lines.filter((line) => skim(Buffer.from(line))).length;
   });
   fc.assert(property, { seed: SEED, numRuns: 400 });
   expect(Math.min(skimmed.claude, skimmed.codex)).toBeGreaterThan(15);
+});
+
+test("skims a picture's data, and the output of a client that writes no branch", () => {
+  const skim = (row) => skimClaudeRow(Buffer.from(JSON.stringify(row)));
+  const long = "A".repeat(20_000);
+  const picture = (data) => ({ type: "image", source: { type: "base64", media_type: "image/png", data } });
+  const prompt = (data) => ({ type: "user", message: { content: [picture(data), { type: "text", text: "Why?" }] } });
+  expect(skim(prompt(long))).toEqual(prompt(""));
+  expect(skim({ ...prompt(long), type: "assistant" })).toBeUndefined();
+
+  const envelope = { uuid: "u", timestamp: "t", isSidechain: false, cwd: "/", sessionId: "s", version: "1.0.31" };
+  const result = (content) => ({ ...envelope, type: "user", message: { content: [{ type: "tool_result", content }] } });
+  expect(skim({ ...result(long), toolUseResult: long })).toEqual(result(""));
+  expect(skim({ ...result(long), toolUseResult: long, gitBranch: "main" })).toBeUndefined();
 });
 
 test("a torn line that runs into the next row is still counted as damaged", () => {

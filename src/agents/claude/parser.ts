@@ -15,7 +15,7 @@ import type { QueueState } from "./queue.ts";
 import { notePrompt, readQueueRow, takeAbsorbed } from "./queue.ts";
 import { followPrompt, type RewindState, rememberLooseRow } from "./rewinds.ts";
 import { isUsable } from "./sibling-titles.ts";
-import { skimToolResult } from "./skim.ts";
+import { skimRow } from "./skim.ts";
 import { countUsage, type UsageState } from "./usage.ts";
 import { classifyUserText } from "./user-text.ts";
 
@@ -77,9 +77,7 @@ class ClaudeParser implements Parser {
 
   /** A skimmed row lacks what a result says, and what marks a fork's copied rows. */
   skim(bytes: Buffer): JsonObject | undefined {
-    return awaitsTellingResult(this.#state) || this.#log.facts.startedMs === undefined
-      ? undefined
-      : skimToolResult(bytes);
+    return awaitsTellingResult(this.#state) || this.#log.facts.startedMs === undefined ? undefined : skimRow(bytes);
   }
 
   read(row: JsonObject): void {

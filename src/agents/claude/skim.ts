@@ -4,6 +4,8 @@ import { endOfString } from "../../sessions/rows.ts";
 
 /** Below this, parsing the whole line is no slower. */
 const MIN_BYTES = 1200;
+const MIN_IMAGE_BYTES = 16_384;
+const IMAGE_OPENING = /"type":"image","source":\{"type":"base64","media_type":"[\w/+]+","data":"/;
 const HEAD_BYTES = 800;
 const OUTPUT_OPENING = '"type":"tool_result","content":"';
 const COPY_OPENING = Buffer.from(',"toolUseResult":');
@@ -12,8 +14,24 @@ const ROW_OPENING = Buffer.from('{"parentUuid"');
 const BRANCH_KEY = Buffer.from('"gitBranch":');
 const NEEDED_KEYS = ["uuid", "timestamp", "isSidechain", "cwd", "sessionId", "version"];
 
+/** A row without its bulk. Undefined if it has none, or must be read whole. */
+export function skimRow(bytes: Buffer): JsonObject | undefined {
+  return skimToolResult(bytes) ?? (bytes.length < MIN_IMAGE_BYTES ? undefined : skimImage(bytes));
+}
+
+/** A row less the data of its first picture. A quote inside a string is escaped, so no text can pass for the opening. */
+function skimImage(bytes: Buffer): JsonObject | undefined {
+  const opening = IMAGE_OPENING.exec(bytes.toString("latin1", 0, MIN_IMAGE_BYTES));
+  const dataStart = opening ? opening.index + opening[0].length : -1;
+  const dataEnd = dataStart < 0 ? -1 : endOfString(bytes, dataStart);
+  const row =
+    dataEnd < 0 ? undefined : parseObject(bytes.toString("utf8", 0, dataStart) + bytes.toString("utf8", dataEnd));
+  // A tool's arguments could have this form too, and those are shown.
+  return row?.type === "user" ? row : undefined;
+}
+
 /** The row of a tool's success, less the output. Undefined for any other line, and any layout but the client's own. */
-export function skimToolResult(bytes: Buffer): JsonObject | undefined {
+function skimToolResult(bytes: Buffer): JsonObject | undefined {
   if (bytes.length < MIN_BYTES) return undefined;
   const opening = bytes.toString("latin1", 0, HEAD_BYTES).indexOf(OUTPUT_OPENING);
   if (opening < 0) return undefined;

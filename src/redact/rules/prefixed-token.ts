@@ -6,8 +6,8 @@ import type { Span, TextRule } from "../rule.ts";
 import { lineBefore, matchEnd, REACH, wordSet } from "../text.ts";
 
 const PREFIXED = /^((?:[A-Za-z][A-Za-z\d]{0,9}[_.-]){1,4})([A-Za-z\d]{12}[\w-]*)$/;
-/** The end of a prefix, and then a run that has a digit in it. */
-const BODY_START = /[_.-](?=[A-Za-z\d]{12})[A-Za-z]{0,40}\d/g;
+/** The end of a prefix, and the start of a long run. */
+const BODY_START = /[_.-][A-Za-z\d]{12}/g;
 const REST_OF_WORD = /[\w-]*/y;
 const WORD_SO_FAR = /(?<!\\)[\w.-]*$/;
 /** A prefix that says "key", "token" or "secret" in the short ways that providers do. */
@@ -31,7 +31,7 @@ export const prefixedToken: TextRule = {
     for (let match = BODY_START.exec(text); match; match = BODY_START.exec(text)) {
       const end = matchEnd(REST_OF_WORD, text, match.index + 1) ?? match.index;
       BODY_START.lastIndex = end;
-      if (end - match.index <= MIN_CHARS_AFTER_TELLING_PREFIX) continue;
+      if (end - match.index <= MIN_CHARS_AFTER_TELLING_PREFIX || !/\d/.test(text.slice(match.index, end))) continue;
       const before = lineBefore(text, match.index);
       const start = match.index - (WORD_SO_FAR.exec(before.slice(-48))?.[0].length ?? 0);
       if (isToken(text.slice(start, Math.min(end, start + REACH))) && standsAlone(text, [start, end])) {

@@ -16,7 +16,8 @@ export const randomVariable: TextRule = {
   name: "random-variable",
   inText(text) {
     const spans: Span[] = [];
-    OPERATOR.lastIndex = 0;
+    OPERATOR.lastIndex = text.indexOf("=");
+    if (OPERATOR.lastIndex < 0) return spans;
     for (let match = OPERATOR.exec(text); match; match = OPERATOR.exec(text)) {
       // Names with TOKEN or KEY in them are judged as assignments, which know a page token from a secret one.
       const name = VARIABLE.exec(lineBefore(text, match.index))?.[1];
