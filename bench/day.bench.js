@@ -71,7 +71,7 @@ async function openPanes(tmux, sessions, at) {
   for (let number = 0; number < PANES; number++) {
     const { id, cwd } = sessions[number % AGENTS];
     fs.mkdirSync(cwd, { recursive: true });
-    tmux(...(number === 0 ? ["new-session", "-s", "main"] : ["new-window"]), "-d", "-c", cwd, "bash --norc");
+    tmux(...(number === 0 ? ["new-session", "-s", "main"] : ["new-window"]), "-d", "-c", cwd, "HISTFILE= bash --norc");
     if (number < AGENTS) tmux("send-keys", "-t", `main:${number}`, `claude --resume ${id}`, "Enter");
   }
   for (let waitedMs = 0; fs.readdirSync(at(".claude/sessions")).length < AGENTS; waitedMs += 100) {

@@ -33,7 +33,7 @@ for (const name of asked.length > 0 ? asked : available) {
     console.error(`The benchmark "${name}" failed:`, error);
     process.exitCode = 1;
   } finally {
-    fs.rmSync(scratch, { recursive: true, force: true });
+    fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 
