@@ -14,7 +14,7 @@ import { readText } from "../../../src/vault/search/read.ts";
 import { findSnippet, markTerms } from "../../../src/vault/search/snippet.ts";
 import { compileTerms } from "../../../src/vault/search/terms.ts";
 import { createFilter, type FilterFlags, hasFilter } from "./filter.ts";
-import { cellsOf, finish } from "./rows.ts";
+import { cellsOf, finish, readSessions } from "./rows.ts";
 
 const MIN_SNIPPET_CHARS = 20;
 const MAX_SNIPPET_CHARS = 160;
@@ -29,6 +29,14 @@ interface SearchFlags extends FilterFlags {
   limit: number;
 }
 
+interface Query {
+  terms: RegExp[];
+  flags: SearchFlags;
+  matches(session: KnownSession): boolean;
+  /** Present with --json. */
+  rowOf?(session: KnownSession): object;
+}
+
 export async function search(context: WorkContext, words: string[], flags: SearchFlags): Promise<void> {
   const terms = compileTerms(words);
   const matches = createFilter(flags);
@@ -36,30 +44,31 @@ export async function search(context: WorkContext, words: string[], flags: Searc
   // Only the rows of --json need the code that looks at processes.
   const rowOf = flags.json ? await (await import("./json-row.ts")).createRowMaker(known, context.settings) : undefined;
 
-  sprint(() => {
-    const ranked = rankVault(known.notes, terms);
-    const found = hasFilter(flags)
-      ? ranked
-          .flatMap((id) => known.get(id) ?? [])
-          .filter(matches)
-          .map(({ id }) => id)
-      : ranked;
-    const columns = rowOf ? Number.POSITIVE_INFINITY : terminalWidth();
-    const chars = Math.max(MIN_SNIPPET_CHARS, Math.min(MAX_SNIPPET_CHARS, columns - DATE_COLUMN.length));
-    const best = found.slice(0, flags.limit).flatMap((id) => {
-      // The table shows nothing that the note does not say, so no transcript need be looked for.
-      const session = rowOf ? known.get(id) : known.fromNote(id);
-      const texts = known.notes.filesOf(id).flatMap((file) => readText(file, known.notes.addProblem) ?? []);
-      return session ? { session, snippet: findSnippet(texts, terms, { redact: context.redact, chars }) } : [];
-    });
-
-    if (rowOf) printJson(best.map(({ session, snippet }) => ({ ...rowOf(session), snippet })));
-    else printMatches(best, terms, columns);
-    if (found.length === 0) reportNoMatch(known, context.settings, flags);
-    else if (found.length > best.length && !rowOf)
-      warn(`${plural(found.length - best.length, "more match", "more matches")}. Add a word, or --limit N.`);
-  });
+  const answer = () => answerQuery(known, { terms, flags, matches, rowOf }, context);
+  // Filters and rows may need transcripts, and reading those is long enough to repay the optimiser.
+  if (flags.json || hasFilter(flags)) answer();
+  else sprint(answer);
   finish(known, context);
+}
+
+function answerQuery(known: KnownSessions, { terms, flags, matches, rowOf }: Query, context: WorkContext): void {
+  const ranked = rankVault(known.notes, terms);
+  const filtered = hasFilter(flags) ? readSessions(known, ranked, context).filter(matches) : undefined;
+  const found = filtered?.map(({ id }) => id) ?? ranked;
+  const columns = rowOf ? Number.POSITIVE_INFINITY : terminalWidth();
+  const chars = Math.max(MIN_SNIPPET_CHARS, Math.min(MAX_SNIPPET_CHARS, columns - DATE_COLUMN.length));
+  const best = found.slice(0, flags.limit).flatMap((id) => {
+    // The table shows nothing that the note does not say, so no transcript need be looked for.
+    const session = rowOf ? known.get(id) : known.fromNote(id);
+    const texts = known.notes.filesOf(id).flatMap((file) => readText(file, known.notes.addProblem) ?? []);
+    return session ? { session, snippet: findSnippet(texts, terms, { redact: context.redact, chars }) } : [];
+  });
+
+  if (rowOf) printJson(best.map(({ session, snippet }) => ({ ...rowOf(session), snippet })));
+  else printMatches(best, terms, columns);
+  if (found.length === 0) reportNoMatch(known, context.settings, flags);
+  else if (found.length > best.length && !rowOf)
+    warn(`${plural(found.length - best.length, "more match", "more matches")}. Add a word, or --limit N.`);
 }
 
 /** Gives ids, best first. */

@@ -18,7 +18,9 @@ import { readPage } from "../note/page.ts";
 
 const MAX_OUTCOME_CHARS = 400;
 /** How the digest's bullets about requests begin. */
-const REQUEST = /^(?:Asked|Then|Ran|Said|Reported|Started with) /;
+const REQUEST = /^(?:Asked|Then|Ran|Said|Reported|Started with|Went on to) /;
+/** The first release's digest tells of the work first, and then of how it ended. */
+const ENDING = /^(?:Ended with “|Was still at work after “|Had no reply to the last prompt)/;
 
 export interface WorkDone {
   /** One redacted line of Markdown. */
@@ -65,6 +67,7 @@ function outcomeInNote(text: string, { redact }: WorkContext): string | undefine
   const bullets = redact(briefIn(text))
     .split(/^[-*+] +/m)
     .flatMap((bullet) => oneLine(bullet) || []);
-  const outcome = bullets.find((bullet) => !REQUEST.test(bullet)) ?? bullets.at(-1);
+  const outcome =
+    bullets.find((one) => ENDING.test(one)) ?? bullets.find((one) => !REQUEST.test(one)) ?? bullets.at(-1);
   return outcome && clipAtWord(outcome, MAX_OUTCOME_CHARS);
 }

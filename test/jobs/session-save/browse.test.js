@@ -307,6 +307,14 @@ describe("report", () => {
     expect(stdout).toMatch(/ {2}- Mended both formats\.\n.* {2}- Wrote three pages\.\n/s);
   });
 
+  it("takes the outcome of a note that the first release left from how it ended", async () => {
+    const home = makeHome();
+    const vault = path.join(import.meta.dirname, "../../fixtures/stored/session-save/v1/vault");
+    fs.cpSync(vault, home.at("2ndBrain"), { recursive: true });
+    const { stdout } = await home.run(["report", "--since", "2026-03-01"]);
+    expect(stdout).toMatch(/\*\*Plain\*\*.*\n {2}- Ended with “Fixed it\.”/);
+  });
+
   it("says when a note has no numbers to add", async () => {
     const home = await makeHistory();
     home.noteOf(GONE).edit((text) => text.replace(/^(?:minutes|commits|\w+_tokens):.*\n/gm, ""));
