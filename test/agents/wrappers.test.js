@@ -29,6 +29,15 @@ describe("Claude Code", () => {
   });
 
   test.each([
+    "To tell you how to proceed, the user said:\n",
+    "The user provided the following reason for the rejection:  ",
+  ])("what the user typed after %j in a refusal is kept", (wording) => {
+    const refusal = { failed: true, result: `The user doesn't want to proceed. ${wording}Keep the name` };
+    const write = (session) => session.prompt("Go").tool("ExitPlanMode", {}, refusal);
+    expect(said(ClaudeTranscript, write)).toEqual(["Go", "Keep the name"]);
+  });
+
+  test.each([
     ["taken by the model", { operation: "remove" }, ["Go", "Also the docs", "Done"]],
     ["taken back by the user", { operation: "popAll" }, ["Go", "Done"]],
   ])("a queued prompt that was %s", (_, operation, expected) => {

@@ -22,6 +22,8 @@ export interface CallState extends TodoState {
 /** Their results say something, so those rows are read whole. */
 const TELLING_TOOLS = new Set(["AskUserQuestion", "ExitPlanMode", "TaskCreate"]);
 
+const FEEDBACK = /[Tt]he user (?:said:\n|provided the following reason for the rejection:\s*)(.+)/s;
+
 export function awaitsTellingResult({ openCalls }: CallState): boolean {
   return openCalls.some(([, kind, name]) => kind === "spawn" || name !== undefined);
 }
@@ -103,7 +105,7 @@ function answersIn(result: JsonObject, wording: string): string {
 
 /** What the user typed when refusing a call. It is stored nowhere but in the refusal. */
 function readFeedback(log: EventLog, block: JsonObject, row: JsonObject): void {
-  const inResult = /[Tt]he user said:\n(.+)/s.exec(textsOf(block.content)[0] ?? "")?.[1];
+  const inResult = FEEDBACK.exec(textsOf(block.content)[0] ?? "")?.[1];
   const text = asString(row.userFeedback) ?? inResult?.split("\n\nNote: The user's next message", 1)[0];
   if (!text) return;
   // These are the client's instructions to the model. Only the answers that they list are the user's.
