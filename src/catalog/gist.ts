@@ -32,7 +32,7 @@ const LIST_LEAD_IN =
   /\b(?:two|three|few|couple|some|several|\d)\b.{0,20}\b(?:things|tasks|changes|issues|fixes|tweaks)\b.{0,12}:$/i;
 /** A request made of these alone means nothing without what stands around it. */
 const VAGUE_WORDS = new Set(
-  `a and any at check clue debug figure find fix going happening have help here idea ideas into investigate is it look me
+  `a and any at check clue debug failing figure find fix going happening have help here idea ideas into investigate is it look me
   on out quick review take that this thoughts up what what's why wrong`.split(/\s+/),
 );
 /** "What causes this?", "Replace it with a loop". */

@@ -62,7 +62,8 @@ function mainRequestsOf(digest: DigestState): Asked[] {
   });
   const [first = asked[0], ...later] = asked.filter(({ gist }) => gist.form !== "command");
   // A remark counts only if the agent acted on it, and one quotation is enough.
-  const rank = ({ gist, weight }: Asked) => (gist.form === "remark" ? weight / 4 : weight + 1);
+  const rank = ({ gist, weight, isMidTurn }: Asked) =>
+    gist.form === "remark" ? weight / 4 : (isMidTurn ? weight / 4 : weight) + 1;
   const weightiest = later
     .filter((request) => rank(request) >= 1 && !isChore(request, digest))
     .sort((a, b) => rank(b) - rank(a))

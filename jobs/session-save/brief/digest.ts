@@ -31,6 +31,8 @@ export interface Exchange {
   plan?: string;
   /** The turn of those words, which is a later one if the prompts since were too slight to be requests. */
   answeredIn?: number;
+  /** Part of its weight is then work on the request before it. */
+  isMidTurn?: boolean;
   isRewound?: boolean;
 }
 
@@ -121,7 +123,7 @@ export class Digest {
     };
   }
 
-  #addPrompt({ text, isAnswer }: Prompt, turn: number): void {
+  #addPrompt({ text, isAnswer, queued }: Prompt, turn: number): void {
     const state = this.#state;
     const { requests } = state;
     const isThanks = requests.at(-1)?.reply !== undefined && THANKS.test(text) && !asksOutright(text);
@@ -133,7 +135,7 @@ export class Digest {
     // A slight prompt goes on with the request before it.
     if (!isNew && requests.some(({ prompt }) => isRequest(prompt))) return;
     state.recap = undefined;
-    if (requests.push({ turn, prompt: text, weight: 0 }) <= MAX_REQUESTS) return;
+    if (requests.push({ turn, prompt: text, weight: 0, isMidTurn: queued }) <= MAX_REQUESTS) return;
     const middle = requests.slice(2, -2);
     const lightest = Math.min(...middle.map(({ weight }) => weight));
     take(requests, (request) => middle.includes(request) && request.weight === lightest);

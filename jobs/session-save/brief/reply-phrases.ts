@@ -5,7 +5,7 @@ const opening = (...patterns: RegExp[]) => new RegExp(`^${anyOf(...patterns)}`, 
 
 const INTERJECTION = anyOf(
   /perfect|excellent|great|good|awesome|wonderful|fantastic|nice|success/,
-  /done|all done|all set|task complete|that's it|found it|looking at the \w+/,
+  /done|all done|all set|task complete|that's it|(?:I(?:'ve)? )?found (?:it|the (?:issue|problem|bug|cause))|looking at the \w+/,
   /ok(?:ay)?|sure|got it|understood|noted|certainly|absolutely|of course|alright|thanks?(?: you)?|my (?:mistake|bad)/,
   /(?:good|great) (?:news|catch|point|question|idea|call)/,
   /you(?:'re| are) (?:absolutely |completely |totally )?(?:right|correct|welcome)/,

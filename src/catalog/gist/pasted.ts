@@ -2,7 +2,8 @@
 
 import { anyOf } from "../../base/prose.ts";
 
-const MARKER = /\[(?:Image|Document|Pasted text|Screenshot)(?: #\d+[^\]\n]{0,20})?\]/g;
+const MARKER =
+  /\[(?:Image|Document|Pasted text|Screenshot)(?: #\d+[^\]\n]{0,20})?\]|!\[[^\]\n]{0,100}\]\([^)\n]{1,500}\)/g;
 const DROPPED_PICTURE = /^['"]?[/~][^\n]{0,200}?\.(?:png|jpe?g|gif|webp)['"]?\s+(?=\S)/i;
 const CODE_LINE = /(?: {2}|\t)[ \t]{0,40}(?:at |File "|import |.*[;{}()]$)/;
 const SHELL_PROMPT = /[$%❯➜] |(?:\(\w+\) )?\w+@[\w.-]+[: ]\S* ?[$%#] /;

@@ -5,8 +5,8 @@ const LEAD_IN = /^(?=.{0,80}$).*\b(?:plan|following|this|below|spec)\b.*:$|^(?=.
 const LABEL_BEFORE =
   /^(?:(?:implementation |revised )?plan(?: for | to |$)|(?:(?:implementation |revised )?plan|task|goal)(?::| [–—-] |$))\s*/i;
 const LABEL_AFTER = /(?: ?[:–—-])? (?:implementation )?plan$|:$/i;
-const SECTION_NAME =
-  /^(?:context|overview|summary|background|instructions?|problem|objective|role|description|requirements|issue|bug(?: report)?|feature request|)$/i;
+/** These say less than the text below them. */
+const SECTION_NAME = /^(?:[a-z]*|bug report|feature request)$/i;
 
 /** The heading of a plan or other document that the lines consist of, or only introduce. */
 export function planHeading(lines: ProseLine[]): string | undefined {

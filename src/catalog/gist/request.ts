@@ -7,7 +7,7 @@ import { isOrder } from "./verbs.ts";
 const ASKING = anyOf(
   /(?:can|could|would|will) (?:you|we|u)(?! tell me (?:if|whether))|would you mind|please|pls|kindly|let'?s/,
   /(?:I|we)(?:'d| would)?(?: \w+ly| also| just)? (?:like|love|want|need)(?: you| us)? to|would like to/,
-  /(?:I think )?(?:we|you) (?:should|must|have to)|we could|your (?:task|job|goal)(?: is to|:)|help me(?: to)?/,
+  /(?:I think )?(?:we|you) (?:should|must|have to)|(?:I was wondering if (?:you|we)|we) could|your (?:task|job|goal)(?: is to|:)|help me(?: to)?/,
 );
 const SOFTENER = /also|just|now|maybe|probably|first|quickly|go ahead and|try to|help(?: me)?(?: to)?(?! with| me)/;
 const CLAUSE_START = /^|[,;:] | [-–—] | (?:so|and|but|then|now) | (?=please|c(?:an|ould) you)/;
