@@ -50,10 +50,10 @@ export default async function* ({ scratch, corpus }) {
   };
 }
 
-/** The least that writing this format costs. */
+/** What plain compression costs, with nothing written. */
 function gzipAlone(corpus) {
   const script = `for (const name of fs.readdirSync(".", { recursive: true }))
-    if (name.endsWith(".jsonl")) zlib.gzipSync(fs.readFileSync(name), { level: 1, memLevel: 9 });`;
+    if (name.endsWith(".jsonl")) zlib.gzipSync(fs.readFileSync(name), { level: 1 });`;
   return { argv: [process.execPath, "-e", script], cwd: corpus };
 }
 

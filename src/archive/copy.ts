@@ -1,12 +1,12 @@
 // Brings the archived copy of one session up to date with its live files.
 
-import type fs from "node:fs";
+import fs from "node:fs";
 import path from "node:path";
 import { listFolder, statIfPresent } from "../os/files.ts";
 import { positionIn } from "../sessions/appended.ts";
 import { isCompressed, readContent } from "../sessions/lines.ts";
 import type { ResumeFiles } from "../sessions/store.ts";
-import { appendPacked, compare, DamagedCopy, packedBytes, readPacked } from "./packed.ts";
+import { appendPacked, compare, DamagedCopy, isCutShort, readPacked } from "./packed.ts";
 import { type ArchivedSession, nameOf, staysInside, type Version } from "./record.ts";
 
 /** A smaller file is compared whole each time, which also notices a change in its middle. */
@@ -38,6 +38,8 @@ export function findLiveFiles(dir: string, { transcripts, extras = [] }: ResumeF
 /** Packs what the archive lacks of a file, and notes that in the record, which the caller then writes. */
 export function copyFile(session: ArchivedSession, live: LiveFile): void {
   const { folder, record } = session;
+  // Clients delete side files as they work, and a long run comes to this one well after it was listed.
+  if (!live.isTranscript && !fs.existsSync(live.file)) return;
   const version = findVersion(session, live);
   if (version) {
     const packed = appendPacked(path.join(folder, version.packedPath), version, readNewBytes(live, version.bytes));
@@ -54,7 +56,7 @@ function findVersion(session: ArchivedSession, live: LiveFile): Version | undefi
   const versions = record.files.filter((version) => nameOf(version) === nameOf(live));
   for (const version of versions.toSorted((a, b) => b.modifiedMs - a.modifiedMs)) {
     const file = path.join(folder, version.packedPath);
-    const isWhole = !version.damage && (statIfPresent(file)?.size ?? -1) >= packedBytes(version);
+    const isWhole = !version.damage && !isCutShort(file, version);
     if (isWhole && version.bytes >= MIN_SEALED_BYTES && hasOnlyGrown(live, version)) return version;
     try {
       const relation = compare(readPacked(file, version), readContent(live.file));
@@ -77,7 +79,7 @@ function findVersion(session: ArchivedSession, live: LiveFile): Version | undefi
 /** Stops at the size that the file had when the session was checked against `exclude`. */
 function* readNewBytes({ file, stats }: LiveFile, offset: number): Generator<Buffer, void> {
   let left = isCompressed(file) ? Number.POSITIVE_INFINITY : stats.size - offset;
-  for (const chunk of left > 0 ? readContent(file, offset) : []) {
+  for (const chunk of left > 0 ? readContent(file, offset, { wantsAll: true }) : []) {
     yield chunk.subarray(0, Math.min(left, chunk.length));
     left -= chunk.length;
     if (left <= 0) return;

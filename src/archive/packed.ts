@@ -3,12 +3,10 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { gunzipSync, gzipSync } from "node:zlib";
+import { gunzipSync } from "node:zlib";
 import { Failure } from "../base/errors.ts";
-import { ifPresent, makePrivateFolder } from "../os/files.ts";
-
-/** Level 6 saves another tenth of the space, for twice the time. */
-const GZIP = { level: 1, memLevel: 9, chunkSize: 2 ** 16 };
+import { ifPresent, makePrivateFolder, statIfPresent } from "../os/files.ts";
+import { gzipMembers } from "./gzip.ts";
 
 export interface Packed {
   /** Unpacked. */
@@ -25,15 +23,19 @@ export class DamagedCopy extends Failure {
 
 export const packedBytes = ({ members }: Packed) => members.reduce((sum, length) => sum + length, 0);
 
+/** The damage that shows without reading the file. */
+export const isCutShort = (file: string, packed: Packed) => (statIfPresent(file)?.size ?? -1) < packedBytes(packed);
+
 /** Gives what the file holds afterwards, once that is on the disk. */
 export function appendPacked(file: string, held: Packed, chunks: Iterable<Buffer>): Packed {
   const packed = { bytes: held.bytes, members: [...held.members] };
   makePrivateFolder(path.dirname(file));
   const descriptor = fs.openSync(file, "a", 0o600);
   const add = (chunk: Buffer) => {
-    const member = gzipSync(chunk, GZIP);
-    fs.writeFileSync(descriptor, member);
-    packed.members.push(member.length);
+    for (const member of gzipMembers(chunk)) {
+      fs.writeFileSync(descriptor, member);
+      packed.members.push(member.length);
+    }
     packed.bytes += chunk.length;
   };
   try {
@@ -106,7 +108,7 @@ export function compare(kept: Iterable<Buffer>, live: Generator<Buffer, void>): 
 
 function expand(member: Buffer, file: string): Buffer {
   try {
-    return gunzipSync(member, GZIP);
+    return gunzipSync(member, { chunkSize: 2 ** 16 });
   } catch (error) {
     throw new DamagedCopy(file, (error as Error).message);
   }

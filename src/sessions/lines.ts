@@ -4,6 +4,8 @@ import { describeError, Failure } from "../base/errors.ts";
 
 const MAX_LINE_BYTES = 128 * 2 ** 20;
 const CHUNK_BYTES = 2 ** 20;
+/** Many callers want only the first rows. */
+const FIRST_CHUNK_BYTES = 2 ** 16;
 /** Small, because four bytes of zstd can expand to 128 KB. */
 const COMPRESSED_CHUNK_BYTES = 2048;
 const NEWLINE = 10;
@@ -53,19 +55,19 @@ export function* splitLines(chunks: Iterable<Buffer>, offset = 0): Generator<Lin
 }
 
 /** The bytes of a plain or zstd file, uncompressed. Each chunk is valid only until the next is read. */
-export function readContent(file: string, offset = 0): Generator<Buffer, void> {
-  return isCompressed(file) ? expandChunks(file, offset) : readChunks(file, offset, CHUNK_BYTES);
+export function readContent(file: string, offset = 0, { wantsAll = false } = {}): Generator<Buffer, void> {
+  if (isCompressed(file)) return expandChunks(file, offset);
+  return readChunks(file, offset, CHUNK_BYTES, wantsAll ? CHUNK_BYTES : FIRST_CHUNK_BYTES);
 }
 
 // Fresh memory costs more than the read that fills it, so readers hand their buffers on.
 const spareBuffers: Buffer[] = [];
 
-function* readChunks(file: string, offset: number, maxBytes: number): Generator<Buffer, void> {
+function* readChunks(file: string, offset: number, maxBytes: number, firstBytes = maxBytes): Generator<Buffer, void> {
   const descriptor = fs.openSync(file, "r");
   const buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(CHUNK_BYTES);
   try {
-    // Many callers want only the first rows.
-    let wanted = Math.min(maxBytes, 2 ** 16);
+    let wanted = firstBytes;
     for (let position = offset; ; wanted = maxBytes) {
       const length = fs.readSync(descriptor, buffer, 0, wanted, position);
       if (length === 0) return;

@@ -1,0 +1,36 @@
+// Compresses bytes into gzip members as cheaply as zlib allows.
+
+import { constants, gzipSync } from "node:zlib";
+
+const BLOCK_BYTES = 8192;
+const SAMPLE_BYTES = 256;
+/** A sample of random base64 has nearly all of the 64. */
+const MIN_DISTINCT_SYMBOLS = 56;
+const SPACE = 32;
+
+/** One member for each stretch of text or noise. Looking for repeats in noise takes most of the time and finds none. */
+export function* gzipMembers(bytes: Buffer): Generator<Buffer, void> {
+  const isNoiseAt = (offset: number) => isNoise(bytes.subarray(offset, offset + BLOCK_BYTES));
+  let start = 0;
+  do {
+    const inNoise = isNoiseAt(start);
+    let end = start + BLOCK_BYTES;
+    while (end < bytes.length && isNoiseAt(end) === inNoise) end += BLOCK_BYTES;
+    yield gzip(bytes.subarray(start, end), inNoise ? constants.Z_HUFFMAN_ONLY : constants.Z_DEFAULT_STRATEGY);
+    start = end;
+  } while (start < bytes.length);
+}
+
+/** The base64 of something compressed or encrypted, such as a screenshot. */
+function isNoise(block: Buffer): boolean {
+  if (block.includes(SPACE) || block.includes('"')) return false;
+  const sample = block.toString("latin1", 0, SAMPLE_BYTES);
+  return /^[\w+/-]+$/.test(sample) && new Set(sample).size >= MIN_DISTINCT_SYMBOLS;
+}
+
+function gzip(bytes: Buffer, strategy: number): Buffer {
+  // An output buffer that fits at the first try saves a copy, and a small one saves garbage collections.
+  const chunkSize = 256 + Math.ceil(bytes.length * (strategy === constants.Z_HUFFMAN_ONLY ? 0.8 : 0.4));
+  // Level 6 saves another tenth of the space, for twice the time.
+  return gzipSync(bytes, { level: 1, strategy, chunkSize });
+}
