@@ -15,6 +15,8 @@ export interface Settings {
   llmDir: string;
   /** Set while a job keeps the archive. */
   archiveDir?: string;
+  /** That folder, and those of any further archive jobs. */
+  archiveDirs?: string[];
   sources: Source[];
   /** Absolute directories and globs. */
   exclude: string[];

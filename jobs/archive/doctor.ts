@@ -1,24 +1,24 @@
-import path from "node:path";
 import { agentOf } from "../../src/agents/registry.ts";
 import { archiveDirOf } from "../../src/archive/location.ts";
-import { DamagedCopy, packedBytes } from "../../src/archive/packed.ts";
-import { sizeOf } from "../../src/archive/record.ts";
+import { DamagedCopy } from "../../src/archive/packed.ts";
+import { listEntries, sizeOf } from "../../src/archive/record.ts";
 import { ifReadable } from "../../src/base/errors.ts";
 import { groupBy } from "../../src/base/group.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
+import { quoteWord } from "../../src/base/quote.ts";
 import { formatSize } from "../../src/base/size.ts";
 import { plural, sample } from "../../src/base/text.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
 import { createExcluder } from "../../src/catalog/exclude.ts";
 import { listSessions } from "../../src/catalog/list.ts";
 import type { Check, Settings } from "../../src/job.ts";
-import { statIfPresent } from "../../src/os/files.ts";
+import { realPath, statIfPresent } from "../../src/os/files.ts";
 import { redactorOf } from "../../src/redact/redactor.ts";
 import { checkOutsideVault, chooseDir } from "./dir.ts";
 import { listSetAside } from "./folders.ts";
 import type { Options } from "./options.ts";
 import { describeFullness, readArchiveState } from "./state.ts";
-import { faultsOf, type Item, surveyArchive } from "./survey.ts";
+import { faultsOf, findCutFiles, type Item, surveyArchive } from "./survey.ts";
 
 const name = "archive";
 
@@ -37,17 +37,13 @@ export function checkArchive(settings: Settings, options: Options): Check[] {
   ];
   const fullness = describeFullness(readArchiveState(dir), options);
   if (fullness) checks.push({ name, status: "warn", message: fullness, fix: 'Raise its "maxSize" to keep more.' });
-  const faults = items.flatMap((item) => [...faultsOf(item), ...findCutFiles(item)].slice(0, 1));
-  if (faults.length > 0) {
-    const fix = "Restore it from a backup, or rescue what `zcat` can read and run `agentcron archive --forget ID`.";
-    checks.push({ name, status: "fail", message: sample(faults), fix });
-  }
-  const aside = listSetAside(dir);
-  if (aside.length > 0) {
-    const fix = "New copies were made. Delete these unless the transcripts have lost rows that they hold.";
-    checks.push({ name, status: "warn", message: `Set aside as damaged: ${sample(aside)}`, fix });
-  }
-  return [...checks, ...checkExcluded(settings, items)];
+  return [
+    ...checks,
+    ...checkDamage(dir, items),
+    ...checkPrivacy(dir, items),
+    ...checkLeftBehind(dir, settings),
+    ...checkExcluded(settings, items),
+  ];
 }
 
 /** The sessions that their clients will delete. */
@@ -67,12 +63,48 @@ export function checkWithoutArchive(settings: Settings): Check[] {
   ];
 }
 
-function findCutFiles({ folder, record }: Item): string[] {
-  return (record?.files ?? []).flatMap((version) => {
-    const file = path.join(folder, version.packedPath);
-    const isWhole = (statIfPresent(file)?.size ?? -1) >= packedBytes(version);
-    return isWhole ? [] : new DamagedCopy(file, "it is missing or cut short").message;
-  });
+function checkDamage(dir: string, items: Item[]): Check[] {
+  const cutIn = (item: Item) => findCutFiles(item).map((file) => new DamagedCopy(file, "it is missing or cut short"));
+  const faults = items.flatMap((item) => faultsOf(item)[0] ?? cutIn(item)[0]?.message ?? []);
+  const versions = items.flatMap(({ record }) => record?.files ?? []);
+  const sideFaults = versions.flatMap(({ isTranscript, damage }) => (!isTranscript && damage) || []);
+  const aside = listSetAside(dir);
+  const checks: Check[] = [];
+  if (faults.length > 0) {
+    const fix =
+      "Run the archive job, which copies again what the client still has. If that fails, restore the file from a backup and run the job again, or rescue what `zcat` can read and run `agentcron archive --forget ID`.";
+    checks.push({ name, status: "fail", message: sample(faults), fix });
+  }
+  if (sideFaults.length > 0) {
+    const fix = "Restore it from a backup if you have one. The session resumes without it.";
+    checks.push({ name, status: "warn", message: sample(sideFaults), fix });
+  }
+  if (aside.length > 0) {
+    const fix = "New copies were made. Delete these unless the transcripts have lost rows that they hold.";
+    checks.push({ name, status: "warn", message: `Set aside as damaged: ${sample(aside)}`, fix });
+  }
+  return checks;
+}
+
+/** Copying an archive to a new machine or disk can lose its modes. */
+function checkPrivacy(dir: string, items: Item[]): Check[] {
+  const isOpen = (folder: string) => ((statIfPresent(folder)?.mode ?? 0) & 0o077) !== 0;
+  const open = isOpen(dir) ? items.filter(({ folder }) => isOpen(folder)) : [];
+  if (open.length === 0) return [];
+  const message = `Other users can read ${plural(open.length, "unredacted copy", "unredacted copies")}`;
+  return [{ name, status: "warn", message, fix: `Run: chmod -R go= ${quoteWord(dir)}/*@*` }];
+}
+
+/** Setting `dir` moves nothing, and no command looks for sessions in the old folder. */
+function checkLeftBehind(dir: string, { llmDir, archiveDirs = [dir], home }: Settings): Check[] {
+  const usual = archiveDirOf({ llmDir });
+  if (archiveDirs.some((used) => realPath(used) === realPath(usual))) return [];
+  const held = new Set(listEntries(dir).map(({ id }) => id));
+  const left = surveyArchive(usual, []).filter(({ id, record }) => !held.has(id) && !record?.forgotten);
+  if (left.length === 0) return [];
+  const message = `${abbreviateHome(usual, home)} is no longer used, and holds ${plural(left.length, "session")} that the archive lacks`;
+  const fix = `To keep them resumable, run: mkdir -p ${quoteWord(dir)} && mv -n ${quoteWord(usual)}/*@* ${quoteWord(dir)}`;
+  return [{ name, status: "warn", message, fix }];
 }
 
 function checkExcluded(settings: Settings, items: Item[]): Check[] {

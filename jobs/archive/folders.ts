@@ -2,7 +2,8 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { listFolder, makePrivateFolder, removeAbandonedWrites } from "../../src/os/files.ts";
+import { Failure } from "../../src/base/errors.ts";
+import { listFolder, makePrivateFolder, removeAbandonedWrites, statIfPresent } from "../../src/os/files.ts";
 import { ignoreInGit } from "../../src/os/llm-dir.ts";
 
 const STAGING = ".agentcron-staging";
@@ -13,6 +14,8 @@ export const remove = (folder: string) => fs.rmSync(folder, { recursive: true, f
 
 /** `dir` may be a folder of the user's, so git is told to ignore only what the archive puts there. */
 export function prepareArchive(dir: string): void {
+  if (fs.lstatSync(dir, { throwIfNoEntry: false }) && !statIfPresent(dir)?.isDirectory())
+    throw new Failure(`${dir} is neither a folder nor a link to one. Mount its disk, or set the archive's "dir".`);
   makePrivateFolder(dir);
   ignoreInGit(dir, IGNORED);
   removeAbandonedWrites(dir);

@@ -1,13 +1,12 @@
 // `archive --forget`.
 
 import path from "node:path";
-import type { AgentName } from "../../src/agents/registry.ts";
-import { archiveDirOf } from "../../src/archive/location.ts";
-import { type Entry, listEntries, type SessionRecord, sessionFolder, writeRecord } from "../../src/archive/record.ts";
+import { type AgentName, isAgentName } from "../../src/agents/registry.ts";
+import { everyArchiveDir } from "../../src/archive/location.ts";
+import { listEntries, type SessionRecord, sessionFolder, writeRecord } from "../../src/archive/record.ts";
 import { Failure } from "../../src/base/errors.ts";
 import { listOf } from "../../src/base/text.ts";
-import { openCatalog } from "../../src/catalog/catalog.ts";
-import { findSession } from "../../src/catalog/find.ts";
+import { KnownSessions } from "../../src/catalog/known.ts";
 import type { WorkContext } from "../../src/job.ts";
 import { workingDirectory } from "../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
@@ -15,17 +14,17 @@ import { createFolder, listSetAside, prepareArchive, remove, removeFolder } from
 import { surveyArchive } from "./survey.ts";
 
 export async function forgetSession(context: WorkContext, query: string): Promise<string[]> {
-  const dir = archiveDirOf(context.settings);
-  // A copy with a damaged record is in no listing of sessions, and is known only by its whole id.
-  const session =
-    listEntries(dir).find(({ id }) => id === query) ??
-    (await findSession(openCatalog(context, true), query, workingDirectory()));
-  if (!session) throw new Failure(`No session matches "${query}". See: agentcron sessions`);
-  const { id } = session;
-  const items = surveyArchive(dir, []);
+  const dirs = everyArchiveDir(context.settings);
+  // A copy with a damaged record, or in another folder, is in no listing of sessions and is known only by its whole id.
+  const { id, agent } =
+    dirs.flatMap(listEntries).find((entry) => entry.id === query) ??
+    (await new KnownSessions(context).find(query, workingDirectory()));
+  const items = dirs.flatMap((dir) => surveyArchive(dir, []));
   const hadCopy = items.some((item) => item.id === id && !item.record?.forgotten);
-  const forks = items.filter(({ record }) => record?.parents.includes(id)).map((item) => item.id);
-  if (!context.dryRun) await withLock(resourceLockFolder(dir), context, () => forget(dir, session));
+  const forks = [...new Set(items.filter(({ record }) => record?.parents.includes(id)).map((item) => item.id))];
+  if (!isAgentName(agent)) throw new Failure(`The note of ${id} names no agent, so the archive has no copy of it.`);
+  for (const dir of context.dryRun ? [] : dirs)
+    await withLock(resourceLockFolder(dir), context, () => forget(dir, { id, agent }));
   const outcome = context.dryRun
     ? `Would remove any copy of ${id} from the archive, and not copy it again.`
     : `${hadCopy ? `Removed ${id} from the archive` : `The archive has no copy of ${id}`}, and it will not be copied again.`;
@@ -33,14 +32,14 @@ export async function forgetSession(context: WorkContext, query: string): Promis
   return [outcome, ...(forks.length > 0 ? [loss] : [])];
 }
 
-function forget(dir: string, { id, agent }: Omit<Entry, "folder">): void {
+function forget(dir: string, { id, agent }: { id: string; agent: AgentName }): void {
   const folder = sessionFolder(dir, { id, agent });
   prepareArchive(dir);
   // The files go first, so that this also works on a full disk.
   for (const entry of listEntries(dir)) if (entry.id === id) removeFolder(entry.folder);
   for (const aside of listSetAside(dir))
     if (path.basename(aside).startsWith(`${path.basename(folder)}.`)) remove(aside);
-  const names = { id, agent: agent as AgentName, store: agent as AgentName, dir: "", stamp: "" };
+  const names = { id, agent, store: agent, dir: "", stamp: "" };
   const empty = { bytes: 0, modifiedMs: 0, verifiedMs: 0, parents: [], files: [], seen: {} };
   const record: SessionRecord = { ...names, ...empty, forgotten: true };
   createFolder(folder, (staging) => writeRecord({ folder: staging, record }));

@@ -12,7 +12,8 @@ export const archiveType: JobType<Options> = {
   addSettings(settings, options) {
     // A default folder in the vault fails only this job: a config that does not mention the archive stays valid.
     if (options.dir) checkOutsideVault(options.dir, settings);
-    return { archiveDir: chooseDir(settings, options) };
+    const archiveDir = chooseDir(settings, options);
+    return { archiveDir, archiveDirs: [archiveDir, ...(settings.archiveDirs ?? [])] };
   },
   whyUnchanged: async (context, options) => (await import("./job.ts")).whyNothingToArchive(context, options),
   run: async (context, options) => (await import("./job.ts")).runArchive(context, options),
@@ -35,7 +36,7 @@ export const archiveType: JobType<Options> = {
     program
       .command("archive")
       .description("remove a session from the archive for good")
-      .requiredOption("--forget <session>", "part of an id, a title or a path; its transcript and note stay")
+      .requiredOption("--forget <session>", "the session, as for resume; its transcript and note stay")
       .option("--dry-run", "say what would be removed, and remove nothing")
       .action(async ({ forget, dryRun }: { forget: string; dryRun?: boolean }) => {
         const { forgetSession } = await import("./forget.ts");

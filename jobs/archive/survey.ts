@@ -1,6 +1,7 @@
 // Pairs what the archive holds with the live sessions.
 
-import { DamagedCopy } from "../../src/archive/packed.ts";
+import path from "node:path";
+import { DamagedCopy, isCutShort } from "../../src/archive/packed.ts";
 import { listEntries, readRecord, type SessionRecord, sessionFolder } from "../../src/archive/record.ts";
 import { describeError, isExpected } from "../../src/base/errors.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
@@ -24,9 +25,18 @@ export function surveyArchive(dir: string, sessions: readonly SessionRef[]): Ite
   return [...items.values()];
 }
 
-/** What is known to be wrong with its copy, without unpacking it. */
+/** The known damage that costs rows. A session resumes without its side files, so theirs is no fault. */
 export function faultsOf({ record, fault }: Item): string[] {
-  return fault ? [fault.message] : (record?.files.flatMap(({ damage }) => damage ?? []) ?? []);
+  const files = record?.files ?? [];
+  return fault ? [fault.message] : files.flatMap(({ isTranscript, damage }) => (isTranscript && damage) || []);
+}
+
+/** The packed files that have gone or been cut short since the last check. */
+export function findCutFiles({ folder, record }: Item): string[] {
+  return (record?.files ?? []).flatMap((version) => {
+    const file = path.join(folder, version.packedPath);
+    return !version.damage && isCutShort(file, version) ? file : [];
+  });
 }
 
 function readItem(id: string, folder: string): Item {

@@ -4,7 +4,7 @@ import path from "node:path";
 import { findDamage } from "../../src/archive/packed.ts";
 import { sizeOf, writeRecord } from "../../src/archive/record.ts";
 import { DAY_MS } from "../../src/base/duration.ts";
-import type { Item } from "./survey.ts";
+import { faultsOf, findCutFiles, type Item } from "./survey.ts";
 
 /** Twice within the 30 days after which clients delete a session. */
 const VERIFY_AFTER_MS = 14 * DAY_MS;
@@ -14,8 +14,10 @@ const MAX_BYTES_A_RUN = 64 * 2 ** 20;
 export function dueForCheck(items: readonly Item[]): Item[] {
   let bytes = 0;
   const verifiedMs = ({ record }: Item) => record?.verifiedMs ?? 0;
+  // A copy that was found damaged may since have been restored from a backup.
+  const isSuspect = (item: Item) => faultsOf(item).length + findCutFiles(item).length > 0;
   return items
-    .filter((item) => item.record?.files.length && Date.now() - verifiedMs(item) > VERIFY_AFTER_MS)
+    .filter((item) => item.record?.files.length && (Date.now() - verifiedMs(item) > VERIFY_AFTER_MS || isSuspect(item)))
     .sort((a, b) => verifiedMs(a) - verifiedMs(b))
     .filter(({ record }) => {
       const fits = bytes < MAX_BYTES_A_RUN;

@@ -15,17 +15,24 @@ const NEWLINE = Buffer.from("\n");
 export interface ArchivedFile extends Pick<Version, "path" | "isTranscript"> {
   /** Throws `DamagedCopy`. */
   read(): Generator<Buffer, void>;
+  /** The packed files of a transcript's earlier versions that may hold rows which `read` does not give. */
+  leftOut: string[];
 }
 
 export function filesOf({ folder, record }: ArchivedSession): ArchivedFile[] {
   const { rowId } = AGENTS[record.store].store;
-  const readerOf = (version: Version) => () => readPacked(path.join(folder, version.packedPath), version);
+  const fileOf = ({ packedPath }: Version) => path.join(folder, packedPath);
+  const readerOf = (version: Version) => () => readPacked(fileOf(version), version);
   return [...groupBy(record.files, nameOf).values()].map((versions) => {
     const earlier = versions.toSorted((a, b) => a.modifiedMs - b.modifiedMs);
     const latest = earlier.pop() as Version;
-    const joinable = earlier.filter(({ isTranscript, damage }) => isTranscript && !damage).map(readerOf);
-    const read = rowId && joinable.length > 0 ? () => joinRows(joinable, readerOf(latest), rowId) : readerOf(latest);
-    return { path: latest.path, isTranscript: latest.isTranscript, read };
+    const { path: name, isTranscript } = latest;
+    if (!isTranscript) return { path: name, isTranscript, read: readerOf(latest), leftOut: [] };
+    const sound = earlier.filter(({ damage }) => !damage).map(readerOf);
+    const read = rowId && sound.length > 0 ? () => joinRows(sound, readerOf(latest), rowId) : readerOf(latest);
+    // Some clients rewrite their file at each turn, so only a longer version is known to hold more.
+    const leftOut = earlier.filter(({ damage, bytes }) => (rowId ? damage : bytes > latest.bytes)).map(fileOf);
+    return { path: name, isTranscript, read, leftOut };
   });
 }
 

@@ -1,14 +1,22 @@
+import fs from "node:fs";
 import path from "node:path";
 import { abbreviateHome } from "../base/paths.ts";
 
 interface Places {
   llmDir: string;
   archiveDir?: string;
+  archiveDirs?: string[];
 }
 
 /** With the job turned off, the copies in its default folder are still found. */
 export function archiveDirOf({ llmDir, archiveDir }: Places): string {
   return archiveDir ?? path.join(llmDir, "agentcron-archive");
+}
+
+/** Every folder that may hold copies: that of each archive job, and the default one if an earlier config filled it. */
+export function everyArchiveDir(places: Places): string[] {
+  const usual = archiveDirOf({ llmDir: places.llmDir });
+  return [...new Set([archiveDirOf(places), ...(places.archiveDirs ?? []), ...(fs.existsSync(usual) ? [usual] : [])])];
 }
 
 /** What `init`, `install` and the first run say. */

@@ -50,6 +50,8 @@ export function putBack(session: ArchivedSession, dir: string, { dryRun = false 
     }
   });
   const transcripts = sound.filter(({ isTranscript }) => isTranscript);
+  for (const file of transcripts.flatMap(({ leftOut }) => leftOut))
+    warnings.push(`An earlier version of the transcript is not put back. \`zcat\` shows what is left of it: ${file}`);
   // The first file of a rewound thread would resume its abandoned turns by itself, so it is written last of all.
   const inOrder = [...sound.filter(({ isTranscript }) => !isTranscript), ...transcripts.toReversed()];
   for (const { path: name, read } of dryRun ? [] : inOrder) {
@@ -76,5 +78,5 @@ function lacksRows(live: string, archived: ArchivedFile): boolean {
 }
 
 function describeLack(live: string): string {
-  return `The archive has rows that ${live} no longer has. To resume with them, leave the client, run \`agentcron run archive\`, move that file away and resume again.`;
+  return `The archive has rows that ${live} no longer has. To resume with them, leave the client, run the archive job, move that file away and resume again.`;
 }

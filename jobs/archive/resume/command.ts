@@ -70,11 +70,14 @@ function throwIfDamaged(partOfId: string, { settings }: WorkContext): void {
 function explainNoTranscript(known: KnownSessions, id: string, context: WorkContext): Failure {
   throwIfDamaged(id, context);
   const note = abbreviateHome(known.notes.pathOf(id) ?? "", context.settings.home);
-  const isListed = known.catalog.listing.sessions.some((ref) => ref.id === id);
-  const cause = isListed
-    ? "Its transcript holds nothing readable."
-    : "This machine has no transcript or archived copy of it.";
-  return new Failure([`Session ${id} cannot be resumed. ${cause} Its note is ${note}`, ...known.problems].join("\n"));
+  const ref = known.catalog.byId(id);
+  const cause = !ref
+    ? "This machine has no transcript or archived copy of it."
+    : `Its ${ref.archivedIn ? "archived copy" : "transcript"} holds nothing readable.`;
+  const archived = ref && !ref.archivedIn && findArchived(archiveDirOf(context.settings), ref);
+  const ways = archived ? putBack(archived, ref.dir, { dryRun: true }).warnings : [];
+  const headline = `Session ${id} cannot be resumed. ${cause} Its note is ${note}`;
+  return new Failure([headline, ...ways, ...known.problems].join("\n"));
 }
 
 /** A session whose transcript is there can still lack a file, or the session that it was forked from. */

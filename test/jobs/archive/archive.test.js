@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { gzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createApp } from "../../../bin/app.ts";
 import { checkArchive, checkWithoutArchive } from "../../../jobs/archive/doctor.ts";
@@ -74,6 +75,27 @@ describe("a copy", () => {
     const git = (...args) => execFileSync("git", args, { cwd: archiver.dir, env: home.env, encoding: "utf8" });
     git("init", "-q");
     expect(git("status", "--porcelain")).toBe("");
+  });
+
+  it("of screenshots among text is exact, and about as small as ordinary gzip makes it", async () => {
+    const home = makeHome();
+    const archiver = createArchiver(home);
+    const session = talk(home, {}, noise(200_000)).prompt("AAAA".repeat(50_000)).prompt(noise(900_000));
+    session.reply("文字".repeat(30_000));
+    await archiver.run();
+    const [packed] = archiver.packedOf(session);
+    expect(gunzip(packed) === textOf(session)).toBe(true);
+    const ordinary = gzipSync(fs.readFileSync(session.file), { level: 1 });
+    expect(fs.statSync(packed).size / ordinary.length).toBeLessThan(1.01);
+  });
+
+  it("is made although a side file goes after it was listed", async () => {
+    const home = makeHome();
+    const archiver = createArchiver(home);
+    const session = talk(home);
+    const task = home.write(`.claude/tasks/${session.id}/1.json`, "{}");
+    await archiver.run({}, { progress: () => fs.rmSync(task, { force: true }) });
+    expect(archiver.packedOf(session).map(gunzip)).toEqual([textOf(session)]);
   });
 
   it("has the side files, and putting back replaces none and gives a fresh time", async () => {
@@ -160,6 +182,18 @@ describe("no archived row is lost", () => {
     expect(readSession(session.file).live).toEqual(said);
   });
 
+  it("when a Codex thread is replaced by a shorter one, and putting back names the longer", async () => {
+    const home = makeHome();
+    const archiver = createArchiver(home);
+    const thread = new CodexTranscript(home).prompt("A long first question").reply("Hi");
+    setAge(thread.file, 1);
+    await archiver.run();
+    fs.writeFileSync(thread.file, textOf(thread).replaceAll("A long first question", "Short"));
+    await archiver.run();
+    remove(thread.file);
+    expect(archiver.putBack(thread).warnings).toEqual([expect.stringContaining(archiver.packedOf(thread)[0])]);
+  });
+
   it("when a killed run left half a member", async () => {
     const home = makeHome();
     const archiver = createArchiver(home);
@@ -200,6 +234,26 @@ describe("damage", () => {
     expect(archiver.packedOf(kept).map(gunzip)).toEqual([textOf(kept)]);
     const failed = checkArchive(archiver.context.settings, OPTIONS).filter(({ status }) => status === "fail");
     expect(failed).toMatchObject([{ message: expect.stringContaining(archiver.packedOf(gone)[0]) }]);
+  });
+
+  it("that shows at a glance is dealt with by the next run, as is a file restored from a backup", async () => {
+    const home = makeHome();
+    const archiver = createArchiver(home);
+    const [kept, gone] = [talk(home), talk(home)];
+    const task = home.write(`.claude/tasks/${gone.id}/1.json`, "{}");
+    await archiver.run();
+    const [transcript, sideFile] = archiver.packedOf(gone);
+    const backup = fs.readFileSync(transcript);
+    remove(gone.file, task, transcript, sideFile, ...archiver.packedOf(kept));
+    await expect(archiver.run()).rejects.toThrow(`${transcript} is damaged`);
+    expect(archiver.packedOf(kept).map(gunzip)).toEqual([textOf(kept)]);
+
+    fs.writeFileSync(transcript, backup);
+    await archiver.run();
+    expect(checkArchive(archiver.context.settings, OPTIONS).slice(1)).toMatchObject([
+      { status: "warn", message: expect.stringContaining(sideFile) },
+    ]);
+    expect(archiver.putBack(gone).restored).toEqual([gone.file]);
   });
 
   it("to a record keeps its files, and a newer release's record is left alone", async () => {
@@ -295,6 +349,54 @@ describe("what is kept", () => {
   });
 });
 
+describe("the folder", () => {
+  it("is named by doctor if others can read it, or if it sessions were left behind in it", async () => {
+    const home = makeHome();
+    const archiver = createArchiver(home);
+    const session = talk(home);
+    await archiver.run();
+    const warnings = (options) => checkArchive(archiver.context.settings, { ...OPTIONS, ...options }).slice(1);
+    const obey = ([{ fix }]) => execFileSync("sh", ["-c", fix.replace(/^.*?run: /i, "")]);
+    execFileSync("chmod", ["-R", "go+rX", archiver.dir]);
+    expect(warnings()).toMatchObject([{ message: "Other users can read 1 unredacted copy" }]);
+    obey(warnings());
+    expect(warnings()).toEqual([]);
+
+    const moved = { dir: home.at("new disk") };
+    talk(home);
+    remove(session.file);
+    await archiver.run(moved);
+    expect(warnings(moved)).toMatchObject([{ message: expect.stringContaining("holds 1 session that") }]);
+    obey(warnings(moved));
+    expect(warnings(moved)).toEqual([]);
+  });
+
+  it("may be a link, but not to the vault or to nothing", async () => {
+    const home = makeHome();
+    const archiver = createArchiver(home);
+    talk(home);
+    const dir = home.at("link");
+    fs.symlinkSync(archiver.context.settings.vault, dir);
+    fs.mkdirSync(archiver.context.settings.vault, { recursive: true });
+    await expect(archiver.run({ dir: `${dir}/copies` })).rejects.toThrow("is inside the vault");
+    remove(archiver.context.settings.vault);
+    await expect(archiver.run({ dir })).rejects.toThrow("is neither a folder nor a link to one");
+  });
+
+  it("of every archive job, and the one left behind, lose a session that is forgotten by its note", async () => {
+    const home = makeHome();
+    const archiveDirs = [home.at("one"), home.at("two")];
+    const archiver = createArchiver(home, { archiveDir: archiveDirs[0], archiveDirs });
+    talk(home);
+    const dirs = [archiver.dir, ...archiveDirs];
+    for (const dir of dirs) await archiver.run({ dir });
+    await archiver.save();
+    await forgetSession(archiver.context, archiver.note().file);
+    for (const dir of dirs) await archiver.run({ dir });
+    expect(dirs.flatMap((dir) => Object.keys(readTree(dir))).filter((name) => name.endsWith(".gz"))).toEqual([]);
+  });
+});
+
 describe("the config", () => {
   const parse = (config) => parseConfig(config, { home: "/home/al", env: {} }, createApp("").types);
   const withOptions = (options) => ({ jobs: { keep: { type: "archive", ...options } } });
@@ -303,6 +405,8 @@ describe("the config", () => {
     expect((await parse({})).jobs.at(-1)).toMatchObject({ name: "archive", options: { maxSize: 5 * 2 ** 30 } });
     const { settings, jobs } = await parse(withOptions({ dir: "~/copies", maxSize: "1.5 mb" }));
     expect([settings.archiveDir, jobs.at(-1).options.maxSize]).toEqual(["/home/al/copies", 1.5 * 2 ** 20]);
+    const twice = await parse({ jobs: { near: { type: "archive" }, far: { type: "archive", dir: "/far" } } });
+    expect(twice.settings.archiveDirs).toEqual([twice.settings.archiveDir, "/far"]);
   });
 
   it.each([

@@ -27,6 +27,9 @@ it("puts a session back and builds its command from the transcript, whatever its
     stderr: `Claude had deleted this session; it is back from the archive.\nThis conversation went on as ${moved.id}.`,
   });
 
+  fs.writeFileSync(old.file, "");
+  expect((await home.run(["resume", note.file])).stderr).toContain(`The archive has rows that ${old.file} no longer`);
+
   fs.rmSync(old.file);
   fs.writeFileSync(`${archiver.folderOf(old)}/session.json`, "{");
   expect(await home.run(["resume", note.file])).toMatchObject({
