@@ -91,7 +91,9 @@ function checkTranscripts(
     return fault ? `${abbreviateHome(file, settings.home)} (${fault})` : [];
   });
   if (odd.length === 0) {
-    return { name, status: "ok", message: `${plural(sessions.length, "transcript")} in ${describeSources(settings)}` };
+    const used = [...new Set(sessions.map(({ dir }) => abbreviateHome(dir, settings.home)))].sort();
+    const where = listOf(used) || describeSources(settings);
+    return { name, status: "ok", message: `${plural(sessions.length, "transcript")} in ${where}` };
   }
   const fix = "A crash can tear a line, and the rest is saved. If new sessions keep showing here, upgrade agentcron.";
   return { name, status: "warn", message: `Not fully understood: ${sample(odd)}`, fix };
