@@ -27,7 +27,7 @@ const MIN_CLAUSE_CHARS = 25;
 
 /** Codex names a skill with `$`, and its desktop app makes that a link. */
 const SKILL_LINK = /^\[(\$[\w:-]+)\]\([^)\n]*\)/;
-const COMMAND = /^(\/[\w:-]+|\$[a-z][a-z\d:-]*)(?:\s+|$)(.*)/s;
+const COMMAND = /^(\/(?!(?:tmp|usr|var|etc|opt|home|bin)\b(?![:-]))[\w:-]+|\$[a-z][a-z\d:-]*)(?:\s+|$)(.*)/s;
 const LIST_LEAD_IN =
   /\b(?:two|three|few|couple|some|several|\d)\b.{0,20}\b(?:things|tasks|changes|issues|fixes|tweaks)\b.{0,12}:$/i;
 /** A request made of these alone means nothing without what stands around it. */

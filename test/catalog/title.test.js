@@ -23,6 +23,7 @@ describe("a session's title", () => {
     [["the tests are red on main, can you take a look?"], "The tests are red on main"],
     [["review https://example.com/acme/shop/pull/482"], "Review PR 482"],
     [["In src/profile.tsx, change the avatar's size limit"], "Change the avatar's size limit"],
+    [["/tmp is full again"], "/tmp is full again"],
     [["[Image #1]"], "Untitled Session"],
     [["Implement the following plan:\n\n# Plan tokens per model"], "Plan tokens per model"],
     [["An earlier agent wrote the plan below. Implement the plan.\n\n# Move billing"], "Move billing"],

@@ -28,7 +28,7 @@ const TOOL_KINDS = new Map<string, ToolKind>([
 
 export interface CallState extends TodoState {
   openCalls: [id: string, name: string][];
-  /** The call that waits for approval. */
+  /** The call that asked for approval, and has not got it. */
   asking?: string;
 }
 
@@ -74,14 +74,17 @@ export function endCall(log: EventLog, state: CallState, data: JsonObject): void
   const stated = TOOL_KINDS.get(name) === "shell" ? /exit code (\d+)>\s*$/.exec(output.slice(-100))?.[1] : undefined;
   const exitCode = asNumber(asObject(data.shellExecution).exitCode) ?? (stated ? Number(stated) : undefined);
   // A command that failed is stored as a success.
-  const outcome = data.success === false ? outcomeOf(asObject(data.error)) : exitCode ? "failed" : "ok";
+  const failure = id === state.asking ? "denied" : outcomeOf(asObject(data.error));
+  const outcome = data.success === false ? failure : exitCode ? "failed" : "ok";
   log.emit({ kind: "tool-result", id, outcome, exitCode });
   const answer = name === "ask_user" && /^User (?:selected|responded):\s*(.+)/s.exec(output)?.[1];
   if (answer) log.emit({ kind: "prompt", text: answer, queued: true, isAnswer: true });
 }
 
 export function readPermission(log: EventLog, state: CallState, data: JsonObject): void {
-  state.asking = asString(asObject(data.permissionRequest).toolCallId);
+  // Escape may close the request before the turn is aborted, so only an approval ends the wait.
+  const isApproved = asString(asObject(data.result).kind)?.startsWith("approve");
+  state.asking = isApproved ? undefined : (asString(asObject(data.permissionRequest).toolCallId) ?? state.asking);
   // What the user typed when refusing a call is in no message.
   const feedback = asString(asObject(data.result).feedback);
   if (feedback) log.emit({ kind: "prompt", text: feedback, queued: true });

@@ -34,6 +34,20 @@ describe("a Copilot session", () => {
     expect(read([prompt("Use the key abcdef\nnow")], { workspace }).facts.title).toBe(title);
   });
 
+  it.each([
+    ["cancelled", "denied"],
+    ["approved", "interrupted"],
+  ])("that is aborted after a request was %s has a call that was %s", (kind, outcome) => {
+    const { calls } = read([
+      prompt("Go"),
+      call("bash", { command: "touch x" })[0],
+      row("permission.requested", { permissionRequest: { toolCallId: "bash" } }),
+      row("permission.completed", { result: { kind } }),
+      row("abort", {}),
+    ]);
+    expect(calls).toMatchObject([{ outcome }]);
+  });
+
   it("gets its new title in the note after a rename alone", async () => {
     const home = makeHome();
     const saver = createSaver(home);
