@@ -35,7 +35,7 @@ export default async function* ({ scratch, corpus }) {
     await openPanes(tmux, sessions, at);
     const startMs = Math.ceil(Date.now() / HOUR_MS) * HOUR_MS;
     // Not counted, since they come once: each job's first run and first look, which also fill the code cache.
-    for (const minute of [-60, -10, -8, -5, 0]) await tickAt(startMs + minute * MINUTE_MS, env);
+    for (const minute of [-61, -60, -10, -8, -5, 0]) await tickAt(startMs + minute * MINUTE_MS, env);
     assert.equal(notesWith("session_id").length, 1000 + AGENTS);
     assert.ok(sessions.every(({ id }) => snapshot().includes(id)));
 

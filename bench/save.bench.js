@@ -20,13 +20,16 @@ export default async function* ({ scratch, corpus }) {
   const ccusage = process.env.PATH.split(path.delimiter)
     .map((folder) => path.join(folder, "ccusage"))
     .find(fs.existsSync);
-  const first = await measure({
-    save: { ...firstSave(homeOver("usual", usual), usual), memory: true },
-    yardstick: yardstick(usual),
-    ...(ccusage && {
-      ccusage: { argv: [ccusage, "daily", "--offline"], env: { HOME: usual, PATH: process.env.PATH } },
-    }),
-  });
+  const first = await measure(
+    {
+      save: { ...firstSave(homeOver("usual", usual), usual), memory: true },
+      yardstick: yardstick(usual),
+      ...(ccusage && {
+        ccusage: { argv: [ccusage, "daily", "--offline"], env: { HOME: usual, PATH: process.env.PATH } },
+      }),
+    },
+    { runs: 5 },
+  );
   const byYardstick = { baselineMs: first.yardstick.cpuMs, against: "the yardstick" };
   yield ratioRow("First save, 500 sessions in 500 MB", { ms: first.save.cpuMs, ...byYardstick, limit: 2 });
   yield memoryRow("First save, 500 sessions in 500 MB", { peakMb: first.save.peakMb, limit: 300 });
@@ -39,7 +42,7 @@ export default async function* ({ scratch, corpus }) {
       usual: firstSave(homeOver("again", usual), usual),
       tenfold: { ...firstSave(homeOver("tenfold", tenfold), tenfold), memory: true },
     },
-    { runs: 3 },
+    { runs: 1, warmups: 0 },
   );
   const tenTimes = "First save, 5,000 sessions in 5 GB";
   yield ratioRow(tenTimes, {
