@@ -14,12 +14,13 @@ export type ClueSearch<Owner> = (text: string, visit: (start: number, owners: Ow
 export function createClueSearch<Owner extends { clues: readonly string[] }>(
   owners: readonly Owner[],
 ): ClueSearch<Owner> {
-  const startsClue = new Uint8Array(KEY_COUNT);
+  // A bit for each key, which keeps the table in the processor's fastest cache.
+  const startsClue = new Uint8Array(KEY_COUNT / 8);
   const cluesByKey = new Map<number, { clue: string; owner: Owner }[]>();
   for (const owner of owners) {
     for (const clue of owner.clues) {
       for (const key of keysOf(clue)) {
-        startsClue[key] = 1;
+        startsClue[key >> 3] = (startsClue[key >> 3] as number) | (1 << (key & 7));
         cluesByKey.set(key, [...(cluesByKey.get(key) ?? []), { clue, owner }]);
       }
     }
@@ -49,7 +50,7 @@ function nextCandidate(bytes: Uint8Array, from: number, length: number, startsCl
   let key = keyAt(bytes, from) >> 6;
   for (let last = from + 2; last < length; last++) {
     key = ((key << 6) | (bits[bytes[last] as number] as number)) & mask;
-    if (startsClue[key] === 1) return last - 2;
+    if (((startsClue[key >> 3] as number) >> (key & 7)) & 1) return last - 2;
   }
   return -1;
 }
