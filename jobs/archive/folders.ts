@@ -2,9 +2,11 @@
 
 import fs from "node:fs";
 import path from "node:path";
+import { compare } from "../../src/archive/packed.ts";
 import { Failure } from "../../src/base/errors.ts";
 import { listFolder, makePrivateFolder, removeAbandonedWrites, statIfPresent } from "../../src/os/files.ts";
 import { ignoreInGit } from "../../src/os/llm-dir.ts";
+import { readContent } from "../../src/sessions/lines.ts";
 
 const STAGING = ".agentcron-staging";
 const SET_ASIDE = "agentcron-damaged";
@@ -26,6 +28,7 @@ export function prepareArchive(dir: string): void {
 export function createFolder(folder: string, fill: (staging: string) => void): void {
   const staging = path.join(path.dirname(folder), STAGING);
   try {
+    fs.mkdirSync(staging, 0o700);
     fill(staging);
     fs.renameSync(staging, folder);
   } catch (error) {
@@ -40,12 +43,21 @@ export function removeFolder(folder: string): void {
   remove(staging);
 }
 
-/** For a folder whose record is damaged. Its files may hold rows that the live transcript no longer has. */
+/** For a folder that cannot be mended. Its files may hold rows that the live transcript no longer has. */
 export function setAside(folder: string): string {
   const aside = path.join(path.dirname(folder), SET_ASIDE, `${path.basename(folder)}.${Date.now()}`);
   makePrivateFolder(path.dirname(aside));
   fs.renameSync(folder, aside);
   return aside;
+}
+
+/** Whether `folder` has every packed byte that `aside` has, as it mostly does after a power cut. */
+export function isSuperseded(aside: string, folder: string): boolean {
+  const names = fs.readdirSync(aside, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".gz"));
+  return names.every((name) => {
+    const [old, made] = [path.join(aside, name), path.join(folder, name)];
+    return statIfPresent(made)?.isFile() && compare(readContent(old), readContent(made)) === "extends";
+  });
 }
 
 export function listSetAside(dir: string): string[] {

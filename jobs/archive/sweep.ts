@@ -6,7 +6,7 @@ import { describeError, errorCode, isExpected } from "../../src/base/errors.ts";
 import type { Catalog } from "../../src/catalog/catalog.ts";
 import { createExcluder } from "../../src/catalog/exclude.ts";
 import type { WorkContext } from "../../src/job.ts";
-import { removeFolder, setAside } from "./folders.ts";
+import { isSuperseded, remove, removeFolder, setAside } from "./folders.ts";
 import type { ArchiveState } from "./state.ts";
 import { faultsOf, type Item } from "./survey.ts";
 import { applyUpdate, isUpdateExcluded, planUpdate, type Update } from "./update.ts";
@@ -50,17 +50,23 @@ export async function sweep(items: Item[], { context, catalog, maxSize, unfittin
   };
 
   const updates = new Map<Item, Update | undefined>();
-  for (const item of dryRun ? [] : dueForCheck(items)) attempt(item, () => canWrite && verify(item));
+  for (const item of dryRun ? [] : dueForCheck(items)) {
+    attempt(item, () => canWrite && verify(item));
+    await yieldToSignals();
+    signal.throwIfAborted();
+  }
   for (const item of items.filter(({ fault }) => !fault || fault.isDamage))
     attempt(item, () => updates.set(item, planUpdate(item, settings.sources)));
 
   const copy = (item: Item, update: Update) => {
     if (!canWrite || (isExcluded && isUpdateExcluded(update, catalog, isExcluded))) return false;
     if (dryRun) return true;
-    if (item.fault)
-      log.warn(`${item.fault.message} Its folder is now ${setAside(item.folder)}, and a new copy is made.`);
+    if (item.fault) log.warn(`${item.fault.message} A new copy is made.`);
+    const aside = item.fault && setAside(item.folder);
     item.fault = undefined;
     item.record = applyUpdate(item, update);
+    if (aside && isSuperseded(aside, item.folder)) remove(aside);
+    else if (aside) log.warn(`The damaged copy is now ${aside}.`);
     return true;
   };
 

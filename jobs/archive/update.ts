@@ -2,13 +2,15 @@
 
 import { AGENT_NAMES, AGENTS, type AgentName } from "../../src/agents/registry.ts";
 import { copyFile, findLiveFiles, type LiveFile, stampOf as stampOfFile } from "../../src/archive/copy.ts";
-import { type SessionRecord, writeRecord } from "../../src/archive/record.ts";
+import { flushPacked } from "../../src/archive/packed.ts";
+import { type SessionRecord, writeFirstRecord, writeRecord } from "../../src/archive/record.ts";
 import { DAY_MS } from "../../src/base/duration.ts";
 import { shortHash } from "../../src/base/hash.ts";
 import { type Catalog, stampOf } from "../../src/catalog/catalog.ts";
 import type { Excluder } from "../../src/catalog/exclude.ts";
 import { copiesOf } from "../../src/catalog/list.ts";
 import { removeAbandonedWrites } from "../../src/os/files.ts";
+import { bootId } from "../../src/os/process-identity.ts";
 import type { SessionRef, Source } from "../../src/sessions/session.ts";
 import type { ResumeFiles } from "../../src/sessions/store.ts";
 import { createFolder } from "./folders.ts";
@@ -59,20 +61,22 @@ export function applyUpdate({ folder, record: old }: Item, { copies, stamp }: Up
     // A parent that has gone can no longer be named by the live files.
     parents: [...new Set([...(old?.parents ?? []), ...(needs.parents ?? [])])],
     successor: needs.successor,
-    files: structuredClone(old?.files ?? []),
+    files: old?.files.map((version) => ({ ...version })) ?? [],
     seen: {},
     stamp,
     verifiedMs: old?.verifiedMs ?? Date.now(),
+    unflushedIn: old ? undefined : bootId(),
   };
   const fill = (target: string) => {
     for (const live of copies.flatMap(({ files }) => files)) {
       if (old?.seen[live.file] === stampOfFile(live)) record.seen[live.file] = stampOfFile(live);
       else copyFile({ folder: target, record }, live);
     }
-    writeRecord({ folder: target, record });
+    (old ? writeRecord : writeFirstRecord)({ folder: target, record });
   };
   if (old) {
     removeAbandonedWrites(folder);
+    for (const { packedPath } of old.unflushedIn ? old.files : []) flushPacked(`${folder}/${packedPath}`);
     fill(folder);
   } else createFolder(folder, fill);
   return record;

@@ -2,11 +2,11 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { listFolder, statIfPresent } from "../os/files.ts";
+import { listFolder, makePrivateFolder, statIfPresent } from "../os/files.ts";
 import { positionIn } from "../sessions/appended.ts";
 import { isCompressed, readContent } from "../sessions/lines.ts";
 import type { ResumeFiles } from "../sessions/store.ts";
-import { appendPacked, compare, DamagedCopy, isCutShort, readPacked } from "./packed.ts";
+import { appendPacked, compare, createPacked, DamagedCopy, isCutShort, readPacked } from "./packed.ts";
 import { type ArchivedSession, nameOf, staysInside, type Version } from "./record.ts";
 
 /** A smaller file is compared whole each time, which also notices a change in its middle. */
@@ -42,7 +42,11 @@ export function copyFile(session: ArchivedSession, live: LiveFile): void {
   if (!live.isTranscript && !fs.existsSync(live.file)) return;
   const version = findVersion(session, live);
   if (version) {
-    const packed = appendPacked(path.join(folder, version.packedPath), version, readNewBytes(live, version.bytes));
+    const file = `${folder}/${version.packedPath}`;
+    if (version.packedPath.includes("/")) makePrivateFolder(path.dirname(file));
+    const chunks = readNewBytes(live, version.bytes);
+    const isFirst = record.unflushedIn && version.members.length === 0;
+    const packed = isFirst ? createPacked(file, chunks) : appendPacked(file, version, chunks);
     const seal = sealOf(live, packed.bytes);
     Object.assign(version, packed, { path: live.path, modifiedMs: live.stats.mtimeMs, seal });
     if (!record.files.includes(version)) record.files.push(version);
@@ -70,9 +74,11 @@ function findVersion(session: ArchivedSession, live: LiveFile): Version | undefi
     }
   }
   const { path: restoreAs, isTranscript } = live;
-  let packedPath = `${restoreAs}.gz`;
+  // The folders above a transcript would take more time and space than most transcripts do.
+  const name = isTranscript ? path.basename(restoreAs) : restoreAs;
+  let packedPath = `${name}.gz`;
   for (let count = 2; record.files.some((other) => other.packedPath === packedPath); count++)
-    packedPath = `${restoreAs}.${count}.gz`;
+    packedPath = `${name}.${count}.gz`;
   return { path: restoreAs, packedPath, isTranscript, bytes: 0, members: [], modifiedMs: 0, seal: "" };
 }
 

@@ -8,6 +8,8 @@ const SAMPLE_BYTES = 256;
 const MIN_DISTINCT_SYMBOLS = 56;
 const SPACE = 32;
 
+const hasSeen = new Uint8Array(128);
+
 /** One member for each stretch of text or noise. Looking for repeats in noise takes most of the time and finds none. */
 export function* gzipMembers(bytes: Buffer): Generator<Buffer, void> {
   const isNoiseAt = (offset: number) => isNoise(bytes.subarray(offset, offset + BLOCK_BYTES));
@@ -25,7 +27,16 @@ export function* gzipMembers(bytes: Buffer): Generator<Buffer, void> {
 function isNoise(block: Buffer): boolean {
   if (block.includes(SPACE) || block.includes('"')) return false;
   const sample = block.toString("latin1", 0, SAMPLE_BYTES);
-  return /^[\w+/-]+$/.test(sample) && new Set(sample).size >= MIN_DISTINCT_SYMBOLS;
+  if (!/^[\w+/-]+$/.test(sample)) return false;
+  // A table, since a Set of the symbols is slow for something asked of every block.
+  hasSeen.fill(0);
+  let distinct = 0;
+  for (let index = 0; index < sample.length; index++) {
+    const symbol = sample.charCodeAt(index);
+    if (!hasSeen[symbol]) distinct++;
+    hasSeen[symbol] = 1;
+  }
+  return distinct >= MIN_DISTINCT_SYMBOLS;
 }
 
 function gzip(bytes: Buffer, strategy: number): Buffer {

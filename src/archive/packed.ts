@@ -2,10 +2,9 @@
 // members that the record lists count, so whatever a killed writer left after them is ignored and then cut off.
 
 import fs from "node:fs";
-import path from "node:path";
 import { gunzipSync } from "node:zlib";
 import { Failure } from "../base/errors.ts";
-import { ifPresent, makePrivateFolder, statIfPresent } from "../os/files.ts";
+import { ifPresent, statIfPresent } from "../os/files.ts";
 import { gzipMembers } from "./gzip.ts";
 
 export interface Packed {
@@ -28,26 +27,49 @@ export const isCutShort = (file: string, packed: Packed) => (statIfPresent(file)
 
 /** Gives what the file holds afterwards, once that is on the disk. */
 export function appendPacked(file: string, held: Packed, chunks: Iterable<Buffer>): Packed {
-  const packed = { bytes: held.bytes, members: [...held.members] };
-  makePrivateFolder(path.dirname(file));
-  const descriptor = fs.openSync(file, "a", 0o600);
-  const add = (chunk: Buffer) => {
-    for (const member of gzipMembers(chunk)) {
-      fs.writeFileSync(descriptor, member);
-      packed.members.push(member.length);
+  return withFile(file, "a", (descriptor) => {
+    try {
+      fs.ftruncateSync(descriptor, packedBytes(held));
+      const packed = writeMembers(descriptor, held, chunks);
+      fs.fsyncSync(descriptor);
+      return packed;
+    } catch (error) {
+      // On a full disk, half a copy would hold on to the space that is left.
+      fs.ftruncateSync(descriptor, packedBytes(held));
+      throw error;
     }
+  });
+}
+
+/** Makes a new file, and does not wait for the disk. If it throws, the caller removes the file. */
+export function createPacked(file: string, chunks: Iterable<Buffer>): Packed {
+  return withFile(file, "w", (descriptor) => writeMembers(descriptor, { bytes: 0, members: [] }, chunks));
+}
+
+/** Waits until a file that `createPacked` made is on the disk. */
+export function flushPacked(file: string): void {
+  ifPresent(() => withFile(file, "r+", fs.fsyncSync));
+}
+
+function writeMembers(descriptor: number, held: Packed, chunks: Iterable<Buffer>): Packed {
+  const packed = { bytes: held.bytes, members: [...held.members] };
+  const add = (chunk: Buffer) => {
+    const members = [...gzipMembers(chunk)];
+    fs.writeFileSync(descriptor, members.length === 1 ? (members[0] as Buffer) : Buffer.concat(members));
+    packed.members.push(...members.map(({ length }) => length));
     packed.bytes += chunk.length;
   };
+  for (const chunk of chunks) add(chunk);
+  // An empty file is no gzip file.
+  if (packed.members.length === 0) add(Buffer.alloc(0));
+  return packed;
+}
+
+function withFile<Result>(file: string, flags: string, use: (descriptor: number) => Result): Result {
+  const descriptor = fs.openSync(file, flags, 0o600);
   try {
-    fs.ftruncateSync(descriptor, packedBytes(held));
-    for (const chunk of chunks) add(chunk);
-    // An empty file is no gzip file.
-    if (packed.members.length === 0) add(Buffer.alloc(0));
-    fs.fsyncSync(descriptor);
-    return packed;
+    return use(descriptor);
   } catch (error) {
-    // On a full disk, half a copy would hold on to the space that is left.
-    fs.ftruncateSync(descriptor, packedBytes(held));
     throw Object.assign(error as Error, { path: (error as NodeJS.ErrnoException).path ?? file });
   } finally {
     fs.closeSync(descriptor);

@@ -1,13 +1,16 @@
 // The archive has a folder for each session, `<agent>@<id>`. Its `session.json` is the record of what it holds, and
-// beside that each file lies gzipped at its path from the agent's folder. The record is written last, so it only ever
-// names bytes that are on the disk.
+// beside that lie the gzipped files: transcripts by name, side files at their paths from the agent's folder.
+//
+// The record is written last, so a kill never leaves it naming bytes that are not there. A change to a copy also waits
+// for the disk, since the copy may by then hold rows that nothing else has. A session's first copy does not wait: its
+// live files are still there, and what a power cut spoils is found after the restart and copied again.
 
 import fs from "node:fs";
 import path from "node:path";
 import { type AgentName, isAgentName } from "../agents/registry.ts";
 import { asObject, isObject } from "../base/json.ts";
 import { ifPresent, listFolder } from "../os/files.ts";
-import { decodeState, type StateFormat, writeState } from "../os/versioned.ts";
+import { decodeState, encodeState, type StateFormat, writeState } from "../os/versioned.ts";
 import { DamagedCopy, type Packed, packedBytes } from "./packed.ts";
 
 const RECORD_NAME = "session.json";
@@ -33,6 +36,8 @@ export interface SessionRecord {
   stamp: string;
   /** When every file was last known to be sound. */
   verifiedMs: number;
+  /** The boot in which this first copy was made, for as long as it is not known to have reached the disk. */
+  unflushedIn?: string;
   /** The user removed it. The record stays so that it is not copied again. */
   forgotten?: boolean;
 }
@@ -113,6 +118,11 @@ export function readRecord(folder: string): SessionRecord {
 
 export function writeRecord({ folder, record }: ArchivedSession): void {
   writeState(path.join(folder, RECORD_NAME), FORMAT, record);
+}
+
+/** For a folder that is not yet in place. It does not wait for the disk. */
+export function writeFirstRecord({ folder, record }: ArchivedSession): void {
+  fs.writeFileSync(`${folder}/${RECORD_NAME}`, `${encodeState(FORMAT, record)}\n`, { mode: 0o600 });
 }
 
 /** Undefined if the session was never archived, or was forgotten. */

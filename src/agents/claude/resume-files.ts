@@ -1,18 +1,19 @@
 // The transcript alone resumes. The side files keep large tool results, workers, /rewind, tasks and the plan working.
 
 import path from "node:path";
-import { statIfPresent } from "../../os/files.ts";
 import { readContent } from "../../sessions/lines.ts";
 import { type ResumeFiles, readFacts, type Store } from "../../sessions/store.ts";
 import { TAIL_BYTES } from "../tail.ts";
 import type { Transcript } from "./files.ts";
 
+const FIELD = /"(slug|uuid|continuedInSessionId)":"([\w-]+)"/g;
+
 export function filesToResume(session: Transcript, store: Store): ResumeFiles {
   const { id, dir, path: file, siblingTitles } = session;
   const folder = path.dirname(file);
-  const tail = readTailText(file);
-  const valuesOf = (key: string) =>
-    [...tail.matchAll(new RegExp(`"${key}":"([\\w-]+)"`, "g"))].map(([, value = ""]) => value);
+  const tail = readTailText(session);
+  const fields = [...tail.matchAll(FIELD)];
+  const valuesOf = (key: string) => fields.filter((field) => field[1] === key).map((field) => field[2] as string);
   const plans = valuesOf("slug")
     .slice(-1)
     .map((slug) => path.join(dir, "plans", `${slug}.md`));
@@ -28,7 +29,7 @@ export function filesToResume(session: Transcript, store: Store): ResumeFiles {
 }
 
 /** As text, since parsing the rows would cost more than compressing them. */
-function readTailText(file: string): string {
-  const offset = Math.max(0, (statIfPresent(file)?.size ?? 0) - TAIL_BYTES);
-  return Array.from(readContent(file, offset), (chunk) => chunk.toString("latin1")).join("");
+function readTailText({ path: file, bytes }: Transcript): string {
+  const offset = Math.max(0, bytes - TAIL_BYTES);
+  return Array.from(readContent(file, offset, { wantsAll: true }), (chunk) => chunk.toString("latin1")).join("");
 }

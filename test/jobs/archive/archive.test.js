@@ -268,6 +268,7 @@ describe("damage", () => {
       home.write(file, change(home.read(file)));
     };
     edit(torn, (text) => text.slice(0, 50));
+    home.write(torn.file, textOf(torn).replace("Hello", "Howdy"));
     edit(newer, (text) => text.replace('"version":1', '"version":99'));
     edit(escaping, (text) => text.replace('"path":"', '"path":"../'));
     const [tornFiles, newerFiles] = [torn, newer].map((session) => readTree(archiver.folderOf(session)));

@@ -52,7 +52,7 @@ describeNeeding(["linux"], "an archive run that is killed", () => {
       expect(takeBack(home, archiver)).toEqual(after);
       expect(Object.keys(readTree(archiver.dir))).toHaveLength(6);
     }
-    expect(step).toBeGreaterThan(8);
+    expect(step).toBeGreaterThan(7);
   });
 });
 
