@@ -95,11 +95,12 @@ function chooseRequest(sentences: string[], error: string | undefined): Gist | u
   if (first === undefined) return undefined;
   const isAboutError = error !== undefined && (POINTS_AHEAD.test(first) || first.includes(error));
   const remark = isAboutError ? oneLine(error) : troubleIn(first).replace(/[.:!]+$/, "");
-  const requests = sentences.flatMap((sentence) => {
+  let request: { gist: Gist; isFirst: boolean } | undefined;
+  for (const sentence of sentences) {
     const gist = requestIn(sentence);
-    return gist ? { gist, isFirst: sentence === first } : [];
-  });
-  const [request] = preferring(requests, ({ gist }) => !isLooking(gist.text));
+    if (gist && (!request || !isLooking(gist.text))) request = { gist, isFirst: sentence === first };
+    if (request && !isLooking(request.gist.text)) break;
+  }
   if (!request || (isLooking(request.gist.text) && !request.isFirst)) return { form: "remark", text: remark };
 
   const { gist, isFirst } = request;

@@ -110,18 +110,24 @@ function describeSequel(later: Asked[]): string | undefined {
 function findOutcomes(digest: DigestState, facts: SessionFacts, main: Asked[]): { earlier?: Outcome; last?: Outcome } {
   const { requests, recap } = digest;
   if (recap) return { last: { text: fit(recap, 280), weight: 0 } };
-  const outcomes = requests.flatMap((request) => {
-    // While a turn goes on, the agent's last words are only what it is about to do.
-    const text = describeAnswer(facts.turnOpen && request === requests.at(-1) ? { plan: request.plan } : request);
-    return text ? { ...request, text: fit(text, 180) } : [];
-  });
+  const firstOutcomeOf = (candidates: Exchange[]) => {
+    for (const request of candidates) {
+      // While a turn goes on, the agent's last words are only what it is about to do.
+      const text = describeAnswer(facts.turnOpen && request === requests.at(-1) ? { plan: request.plan } : request);
+      if (text) return { ...request, text: fit(text, 180) };
+    }
+    return undefined;
+  };
   // The answer to a passing question makes no sense without the question.
   const isAside = (request: Exchange) =>
     isChore(request, digest) || (request.weight === 0 && !main.some(({ turn }) => turn === request.turn));
-  const told = outcomes.every(isAside) ? outcomes : outcomes.filter((outcome) => !isAside(outcome));
-  const last = told.pop();
-  const [weightiest] = told.sort((a, b) => b.weight - a.weight);
-  return { earlier: weightiest && weightiest.weight > (last?.weight ?? 0) / 2 ? weightiest : undefined, last };
+  for (const told of [requests.filter((request) => !isAside(request)), requests]) {
+    const last = firstOutcomeOf(told.toReversed());
+    if (!last) continue;
+    const weighty = told.filter(({ turn, weight }) => turn < last.turn && weight > last.weight / 2);
+    return { earlier: firstOutcomeOf(weighty.sort((a, b) => b.weight - a.weight)), last };
+  }
+  return {};
 }
 
 /** Where there is room for one bullet, the earlier outcome gets in only if it was most of the work. */
