@@ -17,10 +17,10 @@ export interface ClueRule {
   atClue(text: string, start: number): Span[];
 }
 
-/** Searches the whole text itself. That is slow, so it is only for secrets that have no fixed clue. */
-export interface TextRule {
+/** Asked at every long run of letters, digits and `_+/-` that holds a digit. */
+export interface RunRule {
   name: string;
-  inText(text: string): Span[];
+  atRun(text: string, run: Span): Span[];
 }
 
-export type Rule = NameRule | ClueRule | TextRule;
+export type Rule = NameRule | ClueRule | RunRule;

@@ -12,7 +12,7 @@ import { knownToken } from "./rules/known-token.ts";
 import { nearby } from "./rules/nearby.ts";
 import { prefixedToken } from "./rules/prefixed-token.ts";
 import { privateKey } from "./rules/private-key.ts";
-import { randomVariable } from "./rules/random-variable.ts";
+import { randomValue } from "./rules/random-value.ts";
 import { recoveryPhrase } from "./rules/recovery-phrase.ts";
 import { tableColumn } from "./rules/table-column.ts";
 import { urlPassword } from "./rules/url-password.ts";
@@ -24,7 +24,7 @@ export const RULES: readonly Rule[] = [
   privateKey,
   recoveryPhrase,
   assignment,
-  randomVariable,
+  randomValue,
   nearby,
   tableColumn,
   header,

@@ -2,16 +2,20 @@
 import { createClueSearch } from "./clues.ts";
 import { NAME_CLUES, readName } from "./evidence/name.ts";
 import type { ClueRule, NameRule, Rule, Span } from "./rule.ts";
+import { nextLongRun } from "./runs.ts";
 import { REACH } from "./text.ts";
 
 export function createScanner(rules: readonly Rule[]): (text: string) => Span[] {
   const nameRules = rules.filter((rule) => "atName" in rule);
-  const textRules = rules.filter((rule) => "inText" in rule);
+  const runRules = rules.filter((rule) => "atRun" in rule);
   const searchClues = createClueSearch([...rules.filter((rule) => "atClue" in rule), askAtNames(nameRules)]);
 
   return (text) => {
     const spans: Span[] = [];
-    for (const rule of textRules) for (const span of rule.inText(text)) spans.push(span);
+    for (let run = nextLongRun(text, 0); run; run = nextLongRun(text, run[1])) {
+      if (!/\d/.test(text.slice(run[0], run[1]))) continue;
+      for (const rule of runRules) for (const span of rule.atRun(text, run)) spans.push(span);
+    }
     searchClues(text, (start, owners) => {
       let from = start + 1;
       for (const rule of owners) {

@@ -81,6 +81,8 @@ describe("built-in rules", () => {
     "password a1b2c3 ",
     "| password |\n|--|\n",
     "AAA=",
+    "aB3/",
+    "X-A: aB3aB3aB3aB3aB3aB3aB3aB3 ",
   ])("finishes on half a megabyte of %j", (piece) => {
     const text = piece.repeat(5e5 / piece.length);
     expect(redact(`${text}\n${github.text}`)).not.toContain(github.secret);

@@ -41,7 +41,8 @@ const ORDINARY_WORDS = wordSet(`
   true false yes no on off null nil none undefined empty blank default auto always never ask prompt todo tbd n/a unset
   enabled disabled required optional include omit same-origin inherit read write hidden masked hashed encrypted plain
   missing invalid incorrect wrong expired ok error unknown same set
-  string str text char varchar bytes number int integer boolean bool any object value input await new function
+  weak strong mismatch valid done pending present plaintext cleartext hash digest bcrypt scrypt files compat
+  string str text char varchar nvarchar varchar2 bytes bytes32 number int integer boolean bool any object value input await new function
   password passwd passphrase pass pwd pw secret token key apikey credentials user username name test foo bar`);
 
 export function isHarmless(value: string): boolean {
@@ -50,7 +51,8 @@ export function isHarmless(value: string): boolean {
 }
 
 const LABEL = anyOf([
-  /^[A-Z][a-zß-ž-]*(?:[.!?:]?$| )|^[^ -~]|^\d\S* [a-z]/, // a capitalised word or sentence, another script, or a count
+  /^[A-Z][a-zß-ž-]*(?:[.!?:]?$| )|^[^ -~]|(?:^\d\S*| \d+) [a-z]/, // a capitalised word or sentence, another script, or a count
+  /^[a-z]{4,11}[^e]ed$/, // a state, such as "unchanged"
   /^[a-z]+(?:\.[a-z]\w+){2,}$/, // the key of a translation
   /^[a-z]+\|[a-z]+/, // rules for validation
   /(?:^| )(?:is|are|be|not|must|should|to|the|of|or|for|at|your|too|please|enter|\w+n't)(?: |$)/,

@@ -10,7 +10,8 @@ const LOOKS = [
   "odd word", // hunter2, correcthorsebattery
   "numbered", // admin123, Lisbon_2019
   "hex", // a key, but just as well a hash or a UUID
-  "cryptic", // Tr0ub4dor, Summer2024!
+  "cryptic", // x7kq2mzp, p@ss_w0rd, but also some names in code
+  "typed", // Tr0ub4dor, Summer2024!, as people write passwords and never names
   "random", // 16 or more characters drawn by a machine
 ] as const;
 
@@ -24,7 +25,7 @@ export function looksFrom(least: Look): readonly Look[] {
 const TERM = anyOf(
   [
     /(?:sha|md|base|utf|ucs|int|float|aes|rsa|des|crc|win|rfc|iso|pkcs|cve|erc|tls|ssl|http|ipv|gpt|arm|amd)[_-]?\d+/,
-    /(?:argon|pbkdf|blake|chacha|poly|oauth|auth|secp|latin|python|windows|node|web|log|sqlite|krb|asn|sigv)\d+(?:[kr]1)?/,
+    /(?:argon|[bs]crypt|pbkdf|blake|chacha|poly|oauth|auth|secp|latin|python|windows|node|web|log|sqlite|krb|asn|sigv)\d+(?:[kr]1)?/,
     /(?:25519|x509|x86|b64|i18n|l10n|a11y|k8s|e2e|[a-z]{3}2[a-z]{3}(?![a-z\d])|utf8mb4|1password)|(?<![a-z\d])(?:s3|ec2|v\d\d?|2fa|p\d\d?)(?![a-z\d])/,
     /(?<=[a-z])(?:16|32|64|128|256|384|512|1024|2048|4096)(?!\d)/,
   ],
@@ -40,7 +41,13 @@ const SIGNS_OF_PASSWORD = anyOf([
   /^(?!\w+#\d+$|\w+\*+$)(?=.*\d)(?=.*[A-Za-z]{2}).+[!@#$%^&*]/, // letters, a digit and a sign, unlike Bug#12
   /^[A-Z][a-z]*[@$]+[a-z]+/, // signs for letters
 ]);
-const WORD_WITH_NUMBER = /[A-Za-z][a-z]\d{2}|[A-Z]{3}\d{3}|[a-z]\d[a-z]\d|[A-Z][a-z]{2,}[_.([-]\d{2,4}[)\]]?$/;
+const BOTH_CASES_AND_DIGIT = /^(?=.*[A-Z])(?=.*[a-z])(?=.*\d)/;
+const UNLIKE_A_NAME = anyOf([
+  /^[A-Za-z\d]+[!@#$%^&*][\w!@#$%^&*]*$/, // a sign
+  /^[A-Z][a-z]*[013457][a-z]{2}[a-z\d-]*$/, // a word with digits for letters
+  /^(?=[\w-]{8,16}$)(?!.*[a-z]{5})(?=.*[A-Za-z]\d[a-z])(?:\D+\d+){2}/, // scattered digits, and no whole word
+]);
+const WORD_WITH_NUMBER = /[A-Za-z][a-z]\d{2}|[A-Z]{3}\d{3}|[a-z]\d[a-z]\d|[A-Z][a-z]{2,}[_.([{-]\d{2,4}[)\]}]?$/;
 const ODD_WORD = /^[A-Za-z]*\d[A-Za-z\d]*$|^[a-z]{16,}$/;
 
 export function lookOf(value: string): Look {
@@ -54,7 +61,9 @@ export function lookOf(value: string): Look {
   const plain = value.replace(TERM, "_");
   const scrambled = /[A-Za-z]/.test(plain) && /\d/.test(plain) && isRandom(plain);
   if (scrambled && /^[\w+/=.~-]{20,}$/.test(plain)) return "random";
-  if (plain.length >= 8 && (scrambled || SIGNS_OF_PASSWORD.test(plain))) return "cryptic";
+  if (plain.length >= 8 && (scrambled || SIGNS_OF_PASSWORD.test(plain))) {
+    return BOTH_CASES_AND_DIGIT.test(value) && UNLIKE_A_NAME.test(value) ? "typed" : "cryptic";
+  }
   if (plain.length >= 8 && WORD_WITH_NUMBER.test(plain)) return "numbered";
   return plain.length >= 6 && ODD_WORD.test(plain) ? "odd word" : "words";
 }

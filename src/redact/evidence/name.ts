@@ -76,9 +76,13 @@ const KEY_ENDINGS = wordSet("pk sk api admin access license signing");
 const OTHER_SENSES = wordSet(`
   public pub publishable site host gpg pgp recv cache primary foreign sort partition idempotency object row s3
   map hash index lookup dedupe unique query page next continuation cursor sync cancellation unexpected lock request
-  starting`);
+  starting kms`);
 /** Before `pass`, these make it a filter or a round of work. */
 const OTHER_PASSES = wordSet("low high band first second third final render shader compiler optimizer");
+/** Before `password`, these make it an action, a switch or a message, whose value is an ordinary word. */
+const ABOUT_PASSWORDS = wordSet(`
+  forgot forgotten reset change update show hide toggle has is use uses ask prompt require requires enable allow remember
+  save check validate verify enter wrong invalid incorrect weak missing error errors label field icon`);
 /** These name a fact about a secret, or something else that only looks like one. */
 const FACTS = wordSet(`
   id ids uuid guid sid name names user username email file path dir url uri host endpoint address arn ref hash hashed
@@ -151,6 +155,7 @@ function meaningOfLastWord(words: string[], wordBefore: string): Meaning | undef
   const isCompound = words.length > 1;
   if (/key|token/.test(word) && (OTHER_SENSES.has(previous) || words.includes("public"))) return undefined;
   if (word === "pass" && OTHER_PASSES.has(previous)) return undefined;
+  if (word === "password" && isCompound && ABOUT_PASSWORDS.has(previous)) return "secret";
   if (/^keys?$/.test(word)) {
     if (SECRET_KEYS.has(previous)) return previous === "secret" ? "secret" : "token";
     return isCompound ? "key" : "hint";
@@ -166,13 +171,13 @@ function meaningOfWord(word: string): Meaning | undefined {
 export function wordsOf(name: string): string[] {
   const spaced = name
     .replace(/SecureString|WiFi/, (word) => word[0] + word.slice(1).toLowerCase())
-    .replace(/([a-z\d])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})|([A-Za-z]{4})(?=\d)/g, "$& ");
+    .replace(/([a-z\d])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})[A-Za-z](?=\d)/g, "$& ");
   return spaced.toLowerCase().match(/[^\s_.:/-]+/g) ?? [];
 }
 
 /** Whether the text is itself a name for a secret, as `db_password` and `auth/SET_TOKEN` are. */
 export function namesSecret(text: string): boolean {
-  return wordsOf(text).some(meaningOfWord);
+  return wordsOf(text).some((word) => meaningOfWord(word.replace(/\d$/, "")));
 }
 
 /** Whether the text ends by saying that an id, a hash or the like comes next, as `commit ` and `"userId": "` do. */

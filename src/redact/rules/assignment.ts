@@ -12,7 +12,7 @@ const SECRET_LOOKS: Record<Meaning, { literal: readonly Look[]; other: readonly 
   password: { literal: looksFrom("words"), other: looksFrom("odd word") },
   secret: { literal: looksFrom("odd word"), other: looksFrom("numbered") },
   token: { literal: looksFrom("numbered"), other: looksFrom("hex") },
-  key: { literal: ["hex", "random"], other: ["hex", "random"] },
+  key: { literal: ["hex", "typed", "random"], other: ["hex", "random"] },
   login: { literal: looksFrom("hex"), other: looksFrom("hex") },
   hint: { literal: ["random"], other: ["random"] },
 };
@@ -27,7 +27,7 @@ const CODE = anyOf([
   /^(?:[([{]|[!&*]+[A-Za-z_]+$)/,
 ]);
 /** What `John.Smith1985` and `Welcome(2024)` have, and code does not. */
-const NOT_CODE = /^[A-Z][^(]*(?:[a-z]\d{2,4}[a-z]?|[([]\d{4}[)\]])$|[)\]>]\w+$|\d[)\]]?!$|[^.(][#@%^][\w$]/;
+const NOT_CODE = /^[A-Z][^(]*(?:[a-z]\d{2,4}[a-z]?|[([{]\d{4}[)\]}])$|[)\]>]\w+$|\d[)\]]?!$|[^.(][#@%^][\w$]/;
 const VARIABLE = /^[A-Za-z][a-z\d]*(?:[A-Z_][A-Za-z\d]*)+$/;
 
 interface Assignment {
@@ -101,10 +101,12 @@ function isShellVariable({ name, separator }: Assignment): boolean {
   return separator === "=" && (name.text.startsWith("-") || !/[a-z]/.test(name.text));
 }
 
-function readsAsCode({ name, separator, value }: Assignment, look: Look): boolean {
+function readsAsCode({ name, before, separator, value }: Assignment, look: Look): boolean {
   if (separator === " ") return value.text.startsWith("-");
+  // In a connection string, braces are quotes.
+  if (separator === "=" && before.endsWith(";") && value.text.startsWith("{")) return false;
   if (!CODE.test(value.text) || NOT_CODE.test(value.text)) return false;
   const isCall = /[([{]/.test(value.text) && (/[)\]}]|[([{]$/.test(value.text) || /^[^\n]*[)\]}]/.test(value.after));
   if (isCall) return true;
-  return look !== "random" && look !== "hex" && (look !== "cryptic" || name.meaning !== "password");
+  return look === "cryptic" ? name.meaning !== "password" : !looksFrom("hex").includes(look);
 }

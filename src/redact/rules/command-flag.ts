@@ -20,14 +20,14 @@ const FLAGS: { programs: string; flag: RegExp; looks: readonly Look[] }[] = [
     flag: /-p(?! |\d+:\d|(?:rint[0f]?|ath|erm|rune)\b)/y,
     looks: ANY_WORD,
   },
-  { programs: "login mongo mongosh mongodump mongorestore mongoexport", flag: /-p /y, looks: ANY_WORD },
+  { programs: "login mongo mongosh mongodump mongorestore mongoexport security", flag: /-p /y, looks: ANY_WORD },
   { programs: "sshpass", flag: /(?<=sshpass )-p ?/y, looks: ANY_WORD },
   { programs: "sqlcmd bcp zip unzip ipmitool mosquitto_pub mosquitto_sub", flag: /-P ?/y, looks: ANY_WORD },
   { programs: "redis-cli valkey-cli", flag: /-a /y, looks: ANY_WORD },
   { programs: "ldapsearch ldapadd ldapmodify ldapwhoami add-generic-password", flag: /-w ?/y, looks: ANY_WORD },
   { programs: "openssl ssh-keygen nuget", flag: /-[kKNP] /y, looks: looksFrom("odd word") },
   // Any other program, if it has been given a user.
-  { programs: "-u -U --user --username", flag: /-[pPw] /y, looks: ["numbered", "cryptic", "random"] },
+  { programs: "-u -U --user --username", flag: /-[pPw] /y, looks: ["numbered", ...looksFrom("cryptic")] },
 ];
 
 export const commandFlag: ClueRule = {

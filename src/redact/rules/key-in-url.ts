@@ -18,7 +18,8 @@ const PATH_TO_KEY = anyOf(
   [
     /:\/\/[\w.-]{1,99}\/v\d\//, // straight after the version, where an API would name a kind of object
     /:\/\/(?=[\w./-]{0,99}hook)[\w.:-]{1,99}\/(?:[\w-]{1,19}\/){1,5}/, // another service's webhook
-    /:\/\/(?=[\w.-]{0,99}(?:rpc|node\.|mainnet))[\w.-]{1,99}\//, // a blockchain gateway
+    /:\/\/(?=[\w.-]{0,99}(?:rpc|node\.|mainnet))[\w.-]{1,99}\/(?:(?!tx|block|address)[a-z_]{2,12}\/)?(?!0x)/, // a blockchain gateway
+    /:\/\/[\w.:-]{1,99}\/(?:[\w-]{1,19}\/){0,5}?(?:api_?)?key\//, // after a folder that says so
   ],
   "y",
 );

@@ -24,6 +24,7 @@ const FORMATS: [prefixes: string, body: RegExp][] = [
   ["npg_ AVNS_", /(?=[a-z]{0,11}[A-Z0-9])[A-Za-z0-9]{4}[\w-]{8,}/], // Neon and Aiven database passwords
   ["EAA", /(?<![+/]EAA)[A-Z][A-Za-z0-9]{80,}(?![A-Za-z0-9+/=])/], // Meta
   ["atlasv1.", /[\w-]{40,}/], // Terraform
+  ["eyJhIjoi", /[\w+/=-]{60,}/], // Cloudflare Tunnel
   ["sk.eyJ", /[\w-]{20,}\.[\w-]{16,}/], // Mapbox
   ["pat-na1- pat-eu1-", /[a-f0-9-]{36}/], // HubSpot
   ["eyJ", /(?<![_-]eyJ)[\w-]{12,}\.[\w-]{2,}\.[\w-]*(?:\.[\w-]{16,}){0,2}/], // JWT

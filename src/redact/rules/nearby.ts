@@ -12,12 +12,12 @@ import { isIdentifier } from "./prefixed-token.ts";
 type Tie = "next" | "pointed" | "close";
 
 const SECRET_LOOKS: Record<Meaning, Record<Tie, readonly Look[]>> = {
-  password: { next: looksFrom("odd word"), pointed: looksFrom("numbered"), close: ["cryptic", "random"] },
-  secret: { next: looksFrom("numbered"), pointed: looksFrom("hex"), close: ["random"] },
-  token: { next: ["hex", "random"], pointed: ["hex", "random"], close: ["random"] },
-  key: { next: ["hex", "random"], pointed: ["random"], close: ["random"] },
-  login: { next: ["numbered", "cryptic", "random"], pointed: ["cryptic", "random"], close: ["cryptic", "random"] },
-  hint: { next: ["random"], pointed: ["random"], close: [] },
+  password: { next: looksFrom("odd word"), pointed: looksFrom("numbered"), close: looksFrom("typed") },
+  secret: { next: looksFrom("numbered"), pointed: looksFrom("hex"), close: looksFrom("typed") },
+  token: { next: ["hex", "typed", "random"], pointed: ["hex", "typed", "random"], close: ["random"] },
+  key: { next: ["hex", "typed", "random"], pointed: ["random"], close: ["random"] },
+  login: { next: ["numbered", ...looksFrom("cryptic")], pointed: looksFrom("cryptic"), close: looksFrom("typed") },
+  hint: { next: ["hex", "random"], pointed: ["random"], close: [] },
 };
 
 const NEAR_CHARS = 100;
@@ -25,9 +25,9 @@ const NEAR_CHARS = 100;
 const UNLIKE_A_WORD = /[A-Za-z][\d@$]|\d[A-Za-z]|[a-z][!-/_]\d\d|[A-Za-z]{20}/;
 /** The start of a word that has a digit or a password's sign in it, or is long. */
 const CANDIDATE =
-  /(?<=^|[\s"'`“‘«=:(>|]|\\[nrt]|[^\0-\u2fff])(?=[!#-&*+\--9;?-Z^-z~]*?(?:[\d@$]|[A-Za-z]{20}))(?=\S{6})[^\s"'`=:()[\]{}|\\\u3000-\uffff]/g;
+  /(?<=^|[\s"'`“‘«=:(>|]|\\[nrt]|[^\0-\u2fff])(?=[!#-&*+\--9;?-Z^-z|~]*?(?:[\d@$]|[A-Za-z]{20}))(?=\S{6})[^\s"'`=:()[\]{}|\\\u3000-\uffff]/g;
 
-const ONLY_LINK = /^["'`*]{0,2},?\s*(?:(?:s|is|was|ist|es|est|[:=：|]|[是为はが])[\s:*]*)?$/;
+const ONLY_LINK = /^["'`*]{0,2},?\s*(?:(?:s|(?:is|was)(?: now| still| just)?|ist|es|est|[:=：|]|[是为はが])[\s:*]*)?$/;
 const POINTER = anyOf([
   /\s(?:is|was|to|as|be|or|ist|lautet|es|est|é|è|\/)\s+$/,
   /(?:[:=：|—→是为は]|->|=>|:-|\?\?|--(?:value|body))[\s*]*$/,
@@ -43,11 +43,12 @@ const OWN_NAME = /[\w\]]=$|["'][\w:-]+["'] ?: ?$/;
 const LINE_END = /\r?\n|\\n/;
 /** What may stand between a line that ends in a colon and the value below it. */
 const ONLY_LAYOUT = /^(?:[\s>*-]|\\[nr]|```\w*)*$/;
+/** A line that has no value of its own may be about one that stands alone below it. */
+const ONLY_WORDS = /^[A-Za-z ,.=]*(?:"""|\\)?$/;
+const ENDS_LINE = /^["'`]?[ \t]*(?:$|[\r\n]|\\[nr])/;
 const LEADS_ON = /(?:^|[:=：([{]|[|>]-?|\bis)[\s*]*$/;
 /** A new sentence or record, or a secret that has been dealt with. */
 const END_OF_SUBJECT = /[.!?] +[A-Z][a-z]* |redacted\\?\]|[\n{]\W{0,12}name\W/;
-const TYPED_PASSWORD =
-  /^(?=.*[A-Z])(?=.*[a-z])(?=.*\d)(?:[A-Za-z\d]+[!@#$%^&*][\w!@#$%^&*]*|[A-Z][a-z]*[013457][a-z]{2}[a-z\d-]*)$/;
 const QUOTED_WORDS = / is (?=["“'][a-z -]{8})/y;
 const SAID_BEFORE = /(\S{8,})(?: is| as) (?:the|my|your|our|an?) (?:[\w-]+ ){0,2}$/;
 
@@ -89,10 +90,11 @@ function findAfter(text: string, name: Name): Span[] {
     // "Pass" is usually a verb.
     if (!tie || (tie !== "next" && /^pass$/i.test(name.text))) continue;
     const value = readValue(text, name.end + between.length);
-    if (tie !== "next" && (UUID.test(value.text) || announcesFact(between))) continue;
-    // Names in code can look cryptic, so from afar only a password's signs count.
-    if (tie === "close" && lookOf(value.text) === "cryptic" && !TYPED_PASSWORD.test(value.text)) continue;
-    if (isSecret(value, SECRET_LOOKS[name.meaning][tie])) spans.push(spanOf(text, value));
+    // A typed password is no id or hash, whatever call it is passed to.
+    const isTypedArgument = quote !== "" && OPENS_ARGUMENT.test(between) && lookOf(value.text) === "typed";
+    if (!isTypedArgument && tie !== "next" && (UUID.test(value.text) || announcesFact(between))) continue;
+    if (tie === "close" && LINE_END.test(between) && !ENDS_LINE.test(value.after)) continue;
+    if (isTypedArgument || isSecret(value, SECRET_LOOKS[name.meaning][tie])) spans.push(spanOf(text, value));
   }
   return spans;
 }
@@ -102,7 +104,9 @@ function tieOf(between: string, quoted: boolean): Tie | undefined {
   if (quoted && AFTER_USER.test(between)) return "next";
   const [firstLine = "", ...laterLines] = between.split(LINE_END);
   if (laterLines.length > 0) {
-    return LEADS_ON.test(firstLine) && ONLY_LAYOUT.test(laterLines.join("")) ? "pointed" : undefined;
+    if (!ONLY_LAYOUT.test(laterLines.join(""))) return undefined;
+    if (LEADS_ON.test(firstLine)) return "pointed";
+    return ONLY_WORDS.test(firstLine) ? "close" : undefined;
   }
   // Part of a longer word, such as a URL or `file.ts:12`.
   if (!quoted && /(?:(?:^|\S):|\()$/.test(between)) return USER_AND_COLON.test(between) ? "pointed" : undefined;

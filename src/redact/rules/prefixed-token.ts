@@ -2,13 +2,12 @@
 // Ids have that form too, but their bodies are shorter, and their prefixes name a kind of object.
 import { lookOf } from "../evidence/look.ts";
 import { announcesFact } from "../evidence/name.ts";
-import type { Span, TextRule } from "../rule.ts";
-import { lineBefore, matchEnd, REACH, wordSet } from "../text.ts";
+import type { RunRule, Span } from "../rule.ts";
+import { lineBefore, REACH, wordSet } from "../text.ts";
 
 const PREFIXED = /^((?:[A-Za-z][A-Za-z\d]{0,9}[_.-]){1,4})([A-Za-z\d]{12}[\w-]*)$/;
-/** The end of a prefix, and the start of a long run. */
-const BODY_START = /[_.-][A-Za-z\d]{12}/g;
-const REST_OF_WORD = /[\w-]*/y;
+/** The end of a prefix, and the rest of the word. */
+const BODY = /[_.-][A-Za-z\d]{12}[\w-]*/g;
 const WORD_SO_FAR = /(?<!\\)[\w.-]*$/;
 /** A prefix that says "key", "token" or "secret" in the short ways that providers do. */
 const TELLING_PREFIX =
@@ -23,17 +22,17 @@ const ID_PREFIXES = wordSet(`
 const MIN_CHARS_AFTER_TELLING_PREFIX = 20;
 const MIN_CHARS_AFTER_OTHER_PREFIX = 32;
 
-export const prefixedToken: TextRule = {
+export const prefixedToken: RunRule = {
   name: "prefixed-token",
-  inText(text) {
+  atRun(text, [runStart, runEnd]) {
     const spans: Span[] = [];
-    BODY_START.lastIndex = 0;
-    for (let match = BODY_START.exec(text); match; match = BODY_START.exec(text)) {
-      const end = matchEnd(REST_OF_WORD, text, match.index + 1) ?? match.index;
-      BODY_START.lastIndex = end;
-      if (end - match.index <= MIN_CHARS_AFTER_TELLING_PREFIX || !/\d/.test(text.slice(match.index, end))) continue;
-      const before = lineBefore(text, match.index);
-      const start = match.index - (WORD_SO_FAR.exec(before.slice(-48))?.[0].length ?? 0);
+    // A full stop can end a prefix, but is no part of a run.
+    const offset = Math.max(0, runStart - 1);
+    for (const { 0: body, index } of text.slice(offset, runEnd).matchAll(BODY)) {
+      if (body.length <= MIN_CHARS_AFTER_TELLING_PREFIX || !/\d/.test(body)) continue;
+      const prefixEnd = offset + index;
+      const start = prefixEnd - (WORD_SO_FAR.exec(lineBefore(text, prefixEnd).slice(-48))?.[0].length ?? 0);
+      const end = prefixEnd + body.length;
       if (isToken(text.slice(start, Math.min(end, start + REACH))) && standsAlone(text, [start, end])) {
         spans.push([start, end]);
       }
