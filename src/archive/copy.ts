@@ -22,11 +22,13 @@ export const stampOf = ({ stats }: LiveFile) => `${stats.ino} ${stats.size} ${st
 /** Those of the files that exist. `dir` is the agent's folder. */
 export function findLiveFiles(dir: string, { transcripts, extras = [] }: ResumeFiles): LiveFile[] {
   const describe = (file: string, restoreAs: string, isTranscript: boolean): LiveFile[] => {
+    const stats = statIfPresent(file);
+    if (!stats) return [];
     const relative = path.relative(dir, restoreAs);
-    const stats = staysInside(relative) ? statIfPresent(file) : undefined;
-    if (stats?.isFile()) return [{ file, stats, path: relative, isTranscript }];
+    if (!staysInside(relative)) return [];
+    if (stats.isFile()) return [{ file, stats, path: relative, isTranscript }];
     // A link can lead to anything, such as a whole project.
-    const children = stats && !isTranscript ? listFolder(file).filter((entry) => !entry.isSymbolicLink()) : [];
+    const children = isTranscript ? [] : listFolder(file).filter((entry) => !entry.isSymbolicLink());
     return children.flatMap(({ name }) => describe(`${file}/${name}`, `${file}/${name}`, false));
   };
   return [

@@ -54,9 +54,10 @@ export function flushPacked(file: string): void {
 function writeMembers(descriptor: number, held: Packed, chunks: Iterable<Buffer>): Packed {
   const packed = { bytes: held.bytes, members: [...held.members] };
   const add = (chunk: Buffer) => {
-    const members = [...gzipMembers(chunk)];
-    fs.writeFileSync(descriptor, members.length === 1 ? (members[0] as Buffer) : Buffer.concat(members));
-    packed.members.push(...members.map(({ length }) => length));
+    for (const member of gzipMembers(chunk)) {
+      fs.writeFileSync(descriptor, member);
+      packed.members.push(member.length);
+    }
     packed.bytes += chunk.length;
   };
   for (const chunk of chunks) add(chunk);
