@@ -20,8 +20,8 @@ const buildName = `${BUILD_ID}-${process.version}-${process.arch}`;
 const buildFolder = machinePath(["code-cache", buildName]);
 const role = command === "tick" || command === WORKER_COMMAND ? `${command}_${detail}` : command;
 const roleFolder = path.join(buildFolder, `for_${role.replace(/[^\w-]/g, "").slice(0, 60)}`);
-/** The build fills this for `search`, which has to be quick where no timer runs too. */
-const prebuiltFolder = path.join(import.meta.dirname, "code-cache", buildName, path.basename(roleFolder));
+/** The build fills this from one search. It serves every command until that has a cache of its own. */
+const prebuiltFolder = path.join(import.meta.dirname, "code-cache", buildName);
 const bundles = new Map<string, { script: vm.Script; module: { exports: unknown } }>();
 let importCount = 0;
 

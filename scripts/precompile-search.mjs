@@ -1,4 +1,4 @@
-// Compiling is a third of what `search` costs. So the build searches once, and keeps V8's code cache in dist/.
+// Compiling is a third of what a short command costs. So the build searches once, and keeps V8's code cache in dist/.
 // It serves only the Node that built it. Under any other, bin/launcher.ts does without.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
@@ -31,9 +31,9 @@ export function precompileSearch(buildId) {
     fs.mkdirSync(cache, { recursive: true });
     execFileSync(process.execPath, ["dist/agentcron.js", "search", "zip", "error"], { env: { HOME: home } });
     // Made for one user, but a global install is for all.
-    fs.mkdirSync(`${target}/for_search`, { recursive: true });
+    fs.mkdirSync(target, { recursive: true });
     for (const name of fs.readdirSync(`${cache}/for_search`))
-      fs.writeFileSync(`${target}/for_search/${name}`, fs.readFileSync(`${cache}/for_search/${name}`));
+      fs.writeFileSync(`${target}/${name}`, fs.readFileSync(`${cache}/for_search/${name}`));
   } finally {
     fs.rmSync(home, { recursive: true, force: true });
   }
