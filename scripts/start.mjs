@@ -12,7 +12,7 @@ if (ask(["seq", "sessions", "--limit", "1", "--config", configFile], { flags: ["
   const vault = save(configFile);
   console.log(`\nYour notes are in ${vault}. To keep them current, install agentcron as the README shows.`);
 } else {
-  console.log("This machine has no Claude Code or Codex sessions, so these are the bundled samples.\n");
+  console.log("This machine has no agent sessions, so these are the bundled samples.\n");
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "agentcron-samples-"));
   const sources = ["claude", "codex"].map((agent) => ({ agent, dir: path.join(ROOT, "samples", agent) }));
   const samplesConfig = path.join(folder, "agentcron.config.json");

@@ -121,7 +121,7 @@ describeNeeding(["npm", "git"], "the package", () => {
     const start = async () => (await runIn(home, clone, ["npm", "start"])).stdout;
 
     const withoutSessions = await start();
-    expect(withoutSessions).toContain("This machine has no Claude Code or Codex sessions");
+    expect(withoutSessions).toContain("This machine has no agent sessions");
     expect(notesIn(/temporary vault, (.*):/.exec(withoutSessions)[1])).toHaveLength(3);
     expect([home.at("2ndBrain"), home.at(".llm")].filter(fs.existsSync)).toEqual([]);
 
