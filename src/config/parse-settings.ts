@@ -4,6 +4,7 @@ import { AGENT_NAMES, MODEL_AGENTS } from "../agents/registry.ts";
 import { defaultSources } from "../agents/sources.ts";
 import { describeError } from "../base/errors.ts";
 import { expandHome } from "../base/paths.ts";
+import { escapeRegExp } from "../base/text.ts";
 import type { OptionFields, Settings } from "../job.ts";
 import { DEFAULT_SHUTDOWN_BUDGET_MS } from "./config.ts";
 import { positive, refuse } from "./fields.ts";
@@ -77,6 +78,6 @@ function toPatterns(input: unknown, context: z.core.$RefinementCtx): Settings["r
     return refuse(context, `Not a regular expression: ${cause}. Put a backslash before a literal ( [ + * or ?.`);
   }
   if (pattern.test("")) return refuse(context, "It matches even empty text. Make it match at least one character.");
-  const literal = typeof input === "string" ? new RegExp(input.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")) : pattern;
+  const literal = typeof input === "string" ? new RegExp(escapeRegExp(input)) : pattern;
   return [...new Set([literal.source, pattern.source])].map((source) => ({ source, flags: pattern.flags }));
 }
