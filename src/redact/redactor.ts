@@ -1,5 +1,6 @@
 // The one place that decides what a secret is. Every built-in rule runs in time linear in the text.
 
+import { remembering } from "../base/remember.ts";
 import { stripControls } from "../base/text.ts";
 import type { Span } from "./rule.ts";
 import { RULES } from "./rules.ts";
@@ -21,8 +22,8 @@ export const REDACTED = "[redacted]";
 /** Removing one secret can uncover the edge of the next. Real text settles in the first pass. */
 const MAX_PASSES = 4;
 
-const MAX_REMEMBERED_LENGTH = 24;
-const MAX_REMEMBERED = 1000;
+/** Tools' names come again and again. */
+const MAX_REMEMBERED_CHARS = 24;
 
 let scanner: ReturnType<typeof createScanner> | undefined;
 const redactors = new WeakMap<object, Redact>();
@@ -56,15 +57,7 @@ export function createRedactor(patterns: readonly Pattern[] = []): Redact {
     return visible === text ? text : redactAsWritten(text);
   }
 
-  // Tools' names come again and again.
-  const recent = new Map<string, string>();
-  return (text) => {
-    if (text.length > MAX_REMEMBERED_LENGTH) return redactVisible(text);
-    if (recent.size >= MAX_REMEMBERED) recent.clear();
-    const redacted = recent.get(text) ?? redactVisible(text);
-    recent.set(text, redacted);
-    return redacted;
-  };
+  return remembering(redactVisible, MAX_REMEMBERED_CHARS);
 }
 
 /**

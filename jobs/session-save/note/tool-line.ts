@@ -1,4 +1,5 @@
 // A tool call as one line that a person can read.
+import { remembering } from "../../../src/base/remember.ts";
 import { clip, escapeRegExp, oneLine } from "../../../src/base/text.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
 import type { ToolOutcome } from "../../../src/sessions/session.ts";
@@ -34,20 +35,17 @@ export function renderToolLine(call: CallEntry, { redact, root }: Scene, outcome
 
 export const outcomeMark = (outcome: ToolOutcome) => ` (${outcome})`;
 
-/** The patterns for the last root, which serves every line of a session. */
-let rootPatterns: { root: string; entering: RegExp; mention: RegExp } | undefined;
+const patternsOfRoot = remembering((root) => {
+  const quoted = escapeRegExp(root);
+  return {
+    entering: new RegExp(`^cd (["']?)${quoted}/?\\1 *(?:&&|;|\\n)\\s*`),
+    mention: new RegExp(`(?<![\\w./~-])${quoted}(?:/(?=[^\\s"'])|(/?)(?![\\w.-]))`, "g"),
+  };
+});
 
 function relativeTo(root: string, text: string): string {
   if (!text.includes(root)) return text;
-  if (rootPatterns?.root !== root) {
-    const quoted = escapeRegExp(root);
-    rootPatterns = {
-      root,
-      entering: new RegExp(`^cd (["']?)${quoted}/?\\1 *(?:&&|;|\\n)\\s*`),
-      mention: new RegExp(`(?<![\\w./~-])${quoted}(?:/(?=[^\\s"'])|(/?)(?![\\w.-]))`, "g"),
-    };
-  }
-  const { entering, mention } = rootPatterns;
+  const { entering, mention } = patternsOfRoot(root);
   return text.replace(entering, "").replace(mention, (_, end?: string) => (end === undefined ? "" : "."));
 }
 

@@ -1,4 +1,5 @@
 // Names that tell of a secret, such as `DB_PASSWORD`, `apiKey` or the word "token" in a sentence.
+import { remembering } from "../../base/remember.ts";
 import { matchEnd, wordList, wordSet } from "../text.ts";
 
 /** What a name says about its value. */
@@ -129,16 +130,10 @@ function isNameCharacter(code: number): boolean {
 }
 
 /** The same few names come again and again. */
-const knownMeanings = new Map<string, Meaning | undefined>();
-
-function rememberedMeaning(phrase: string): Meaning | undefined {
-  if (!knownMeanings.has(phrase)) {
-    if (knownMeanings.size >= 2000) knownMeanings.clear();
-    const [wordBefore = "", name = ""] = phrase.split(" ");
-    knownMeanings.set(phrase, meaningOf(wordsOf(name), wordBefore));
-  }
-  return knownMeanings.get(phrase);
-}
+const rememberedMeaning = remembering((phrase) => {
+  const [wordBefore = "", name = ""] = phrase.split(" ");
+  return meaningOf(wordsOf(name), wordBefore);
+});
 
 function meaningOf(words: string[], wordBefore: string): Meaning | undefined {
   const position = words.findLastIndex(meaningOfWord);
