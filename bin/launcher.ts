@@ -19,8 +19,9 @@ const [command = "", detail = ""] = process.argv.slice(2);
 const buildName = `${BUILD_ID}-${process.version}-${process.arch}`;
 const buildFolder = machinePath(["code-cache", buildName]);
 const role = command === "tick" || command === WORKER_COMMAND ? `${command}_${detail}` : command;
-const roleFolder = path.join(buildFolder, `for_${role.replace(/[^\w-]/g, "").slice(0, 60)}`);
-/** The build fills this from one search. It serves every command until that has a cache of its own. */
+const roleName = `for_${role.replace(/[^\w-]/g, "").slice(0, 60)}`;
+const roleFolder = path.join(buildFolder, roleName);
+/** The build fills this from one save and one search. The search's serves any command with no cache of its own. */
 const prebuiltFolder = path.join(import.meta.dirname, "code-cache", buildName);
 const bundles = new Map<string, { script: vm.Script; module: { exports: unknown } }>();
 let importCount = 0;
@@ -34,8 +35,9 @@ function load(name: string): unknown {
 function runBundle(name: string) {
   const filename = path.join(import.meta.dirname, name);
   const source = `(function (exports, require, module, __dirname) {${fs.readFileSync(filename, "utf8")}\n})`;
-  const readFrom = (folder: string) => ifReadable(() => fs.readFileSync(cacheOf(name, folder)));
-  const cachedData = readFrom(roleFolder) ?? readFrom(prebuiltFolder);
+  const readFrom = (...folder: string[]) => ifReadable(() => fs.readFileSync(cacheOf(name, path.join(...folder))));
+  const cachedData =
+    readFrom(roleFolder) ?? readFrom(prebuiltFolder, roleName) ?? readFrom(prebuiltFolder, "for_search");
   const bundle = { script: new vm.Script(source, { filename, cachedData }), module: { exports: {} } };
   bundles.set(name, bundle);
   bundle.script.runInThisContext()(bundle.module.exports, load, bundle.module, path.dirname(filename));

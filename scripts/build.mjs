@@ -7,7 +7,7 @@ import fs from "node:fs";
 import { isBuiltin } from "node:module";
 import path from "node:path";
 import { build } from "esbuild";
-import { precompileSearch } from "./precompile-search.mjs";
+import { precompile } from "./precompile.mjs";
 
 /** Only these stay in node_modules: jiti loads parts of itself by path. Whatever else the sources import is bundled. */
 const { dependencies } = JSON.parse(fs.readFileSync("package.json", "utf8"));
@@ -65,7 +65,7 @@ writeDist([
   { path: path.resolve("dist/package.json"), text: '{ "type": "commonjs" }\n' },
   { path: path.resolve("dist/lib/LICENSES.txt"), text: packagesIn(bundles).map(noticeOf).join("\n\n") },
 ]);
-precompileSearch(buildId);
+precompile(buildId);
 
 /** Leaves alone what has not changed, so that a second build does not disturb tests that are running. */
 function writeDist(files) {
