@@ -3,12 +3,15 @@ import path from "node:path";
 import { setImmediate as yieldToSignals } from "node:timers/promises";
 import { archiveDirOf } from "../../src/archive/location.ts";
 import { describeError, errorCode, ifReadable, isExpected } from "../../src/base/errors.ts";
+import { groupBy } from "../../src/base/group.ts";
 import { listSessions, listUnread } from "../../src/catalog/list.ts";
 import type { WorkContext } from "../../src/job.ts";
+import { optimiseLightly } from "../../src/os/v8-tuning.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import { checkHoldsFiles, withVault } from "../../src/vault/vault.ts";
 import { Ledger } from "./ledger.ts";
 import type { SaveOptions } from "./options.ts";
+import type { SaveOutcome } from "./save-session.ts";
 
 /** How much work a killed first run loses. */
 const LEDGER_INTERVAL_MS = 5000;
@@ -45,54 +48,58 @@ export function withLedger<T>(
 export function sweep(context: WorkContext, options: SaveOptions, { revive = false } = {}): Promise<Sweep> {
   return withLedger(context, options, async (ledger) => {
     const result = beginSweep(context, ledger);
-    const { sessions, problems } = result;
-    ledger.forgetGone(sessions);
+    ledger.forgetGone(result.sessions);
     // Oldest first, so that of two sessions with one title the earlier gets the plain name.
-    const changed = sessions.filter((ref) => revive || !isSettled(ledger, ref)).reverse();
+    const changed = result.sessions.filter((ref) => revive || !isSettled(ledger, ref)).reverse();
     if (changed.length === 0) return result;
 
     const saver = new (await import("./saver.ts")).Saver(context, options, ledger);
-    let ledgerSavedMs = Date.now();
-    const written = new Set<SessionRef>();
-    const firstPass = changed.length;
-    for (const [done, ref] of changed.entries()) {
-      context.progress("Saving sessions", done, changed.length);
-      try {
-        const titlesBefore = ledger.entries.get(ref.id)?.foreignTitles;
-        const outcome = saver.save(ref, { revive });
-        if ((outcome.status === "created" || outcome.status === "updated") && written.size < written.add(ref).size)
-          result[outcome.status]++;
-        // A fork can link to its parent's note only once that is there.
-        const parentId = outcome.status === "created" && (outcome.facts.forkedFrom ?? outcome.facts.continuesFrom);
-        if (parentId && changed.slice(done, firstPass).some(({ id }) => id === parentId)) changed.push(ref);
-        if (outcome.facts?.foreignTitles !== titlesBefore)
-          changed.push(...untitledBeside(ref, result).filter((other) => !changed.includes(other)));
-      } catch (error) {
-        // Even a bug that one odd transcript sets off must not keep the others from being saved.
-        if (!isExpected(error)) context.log.error((error as Error).stack ?? String(error));
-        const reason = describeError(error);
-        problems.push(reason.includes(ref.path) ? reason : `${ref.path} was not saved. ${reason}`);
-        if (FATAL_CODES.has(errorCode(error) ?? "")) break;
-      }
-      if (Date.now() - ledgerSavedMs > LEDGER_INTERVAL_MS) {
-        ledger.save();
-        ledgerSavedMs = Date.now();
-      }
-      await yieldToSignals();
-      context.signal.throwIfAborted();
-    }
-    context.progress("Saving sessions", changed.length, changed.length);
-    saver.tools.checkpoints.keepOnly(sessions);
+    await optimiseLightly(() => saveEach(changed, { context, result, save: (ref) => saver.save(ref, { revive }) }));
+    saver.tools.checkpoints.keepOnly(result.sessions);
     return result;
   });
 }
 
-function untitledBeside(ref: SessionRef, { sessions, ledger }: Sweep): SessionRef[] {
-  const folder = path.dirname(ref.path);
-  return sessions.filter(
-    (other) =>
-      other.path.startsWith(folder) && ledger.entries.get(other.id)?.untitled && path.dirname(other.path) === folder,
-  );
+/** Counts in `result`. One save can give a reason to save another session, which then joins `changed`. */
+async function saveEach(
+  changed: SessionRef[],
+  { context, result, save }: { context: WorkContext; result: Sweep; save(ref: SessionRef): SaveOutcome },
+): Promise<void> {
+  const { sessions, ledger, problems } = result;
+  let ledgerSavedMs = Date.now();
+  const written = new Set<SessionRef>();
+  const firstPass = changed.length;
+  const byFolder = groupBy(sessions, (ref) => path.dirname(ref.path));
+  const untitledBeside = (ref: SessionRef) =>
+    byFolder.get(path.dirname(ref.path))?.filter(({ id }) => ledger.entries.get(id)?.untitled) ?? [];
+
+  for (const [done, ref] of changed.entries()) {
+    context.progress("Saving sessions", done, changed.length);
+    try {
+      const titlesBefore = ledger.entries.get(ref.id)?.foreignTitles;
+      const outcome = save(ref);
+      if ((outcome.status === "created" || outcome.status === "updated") && written.size < written.add(ref).size)
+        result[outcome.status]++;
+      // A fork can link to its parent's note only once that is there.
+      const parentId = outcome.status === "created" && (outcome.facts.forkedFrom ?? outcome.facts.continuesFrom);
+      if (parentId && changed.slice(done, firstPass).some(({ id }) => id === parentId)) changed.push(ref);
+      if (outcome.facts?.foreignTitles !== titlesBefore)
+        changed.push(...untitledBeside(ref).filter((other) => !changed.includes(other)));
+    } catch (error) {
+      // Even a bug that one odd transcript sets off must not keep the others from being saved.
+      if (!isExpected(error)) context.log.error((error as Error).stack ?? String(error));
+      const reason = describeError(error);
+      problems.push(reason.includes(ref.path) ? reason : `${ref.path} was not saved. ${reason}`);
+      if (FATAL_CODES.has(errorCode(error) ?? "")) break;
+    }
+    if (Date.now() - ledgerSavedMs > LEDGER_INTERVAL_MS) {
+      ledger.save();
+      ledgerSavedMs = Date.now();
+    }
+    await yieldToSignals();
+    context.signal.throwIfAborted();
+  }
+  context.progress("Saving sessions", changed.length, changed.length);
 }
 
 /** What a sweep would give if no session has changed. Undefined if one has. */

@@ -26,6 +26,8 @@ const CHECKS = [
   checkPattern("lint", /eslint|oxlint|pylint|flake8|rubocop|shellcheck|golangci-lint/, /lint|check|clippy|vet/),
   checkPattern("build", /xcodebuild|make$/, /build|compile/),
 ];
+/** Most commands name no such program, and need not be taken apart. */
+const MAY_CHECK = new RegExp(anyOf(TASK_RUNNER, ...CHECKS.map(({ programs }) => programs)));
 const RUNS_NOTHING = /\s--(?:help|version|collect-only|list)\b/;
 const HARDLY_FAILS = /^(?:cd|source|export|\.) /;
 
@@ -52,11 +54,12 @@ export interface Commit {
 
 function checkPattern(kind: string, programs: RegExp, tasks: RegExp) {
   const task = `${TASK_RUNNER} ${anyOf(tasks)}(?::[\\w-]{1,12})?`;
-  return { kind, pattern: new RegExp(`^${anyOf(programs, task)}(?= |$)`) };
+  return { kind, programs, pattern: new RegExp(`^${anyOf(programs, task)}(?= |$)`) };
 }
 
 /** The tests, linters, type checks and builds in a command that ended so. */
 export function checksIn(command: string, succeeded: boolean): CheckRun[] {
+  if (!MAY_CHECK.test(command.slice(0, HEAD_CHARS))) return [];
   const { steps, joints } = splitSteps(command);
   return steps.flatMap((step, index) => {
     const check = CHECKS.find(({ pattern }) => pattern.test(step));

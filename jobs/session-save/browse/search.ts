@@ -8,7 +8,7 @@ import { type KnownSession, KnownSessions } from "../../../src/catalog/known.ts"
 import type { Notes } from "../../../src/catalog/notes.ts";
 import { paint, printJson, printStyled, warn } from "../../../src/cli/terminal.ts";
 import type { Settings, WorkContext } from "../../../src/job.ts";
-import { sprint } from "../../../src/os/sprint.ts";
+import { sprint } from "../../../src/os/v8-tuning.ts";
 import { Ranking } from "../../../src/vault/search/rank.ts";
 import { readText } from "../../../src/vault/search/read.ts";
 import { findSnippet, markTerms } from "../../../src/vault/search/snippet.ts";

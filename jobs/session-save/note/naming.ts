@@ -5,13 +5,13 @@ import { legalName } from "../../../src/vault/names.ts";
 import type { NoteStore } from "../../../src/vault/note-store.ts";
 import type { Placeholder, SaveOptions } from "../options.ts";
 import type { Subject } from "./properties.ts";
-import { propertiesOf } from "./properties.ts";
+import { originOf } from "./properties.ts";
 
 const ID_SUFFIX_CHARS = 8;
 
 /** Where a new note goes, relative to the vault. */
 export function nameNote(store: NoteStore, subject: Subject, options: SaveOptions): string {
-  const { date, project, hostname } = propertiesOf(subject, 0);
+  const { date, project, hostname } = originOf(subject);
   const { id } = subject.ref;
   const values: Record<Placeholder, string> = {
     agent: agentOf(subject.ref).label,
@@ -19,7 +19,7 @@ export function nameNote(store: NoteStore, subject: Subject, options: SaveOption
     date,
     title: subject.title,
     project: project || "No project",
-    host: hostname ?? "",
+    host: hostname,
     id,
   };
   const fill = (template: string) => legalName(template.replace(/\{(\w+)\}/g, (_, name: Placeholder) => values[name]));

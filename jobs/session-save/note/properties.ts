@@ -46,16 +46,27 @@ export interface Subject extends Title {
 
 export const startOf = ({ ref, facts }: Pick<Subject, "ref" | "facts">) => facts.startedMs ?? ref.modifiedMs;
 
-/** `notePath` is absent while the note is being named. */
+/** The properties that a note can be named after. */
+export function originOf(subject: Subject) {
+  const { facts, redact } = subject;
+  return {
+    date: localDate(startOf(subject)),
+    hostname: oneLine(redact(os.hostname().split(".")[0] ?? "")),
+    project: projectName(facts, redact) ?? null,
+  };
+}
+
+/** `notePath` is given for a new note, which gets an alias if its name does not hold its title. */
 export function propertiesOf(subject: Subject, blocks: number, notePath?: string) {
   const { ref, facts, redact, title } = subject;
   const agent = agentOf(ref);
   const clean = (text: string | undefined) => (text === undefined ? null : oneLine(redact(text)));
   const updatedMs = facts.updatedMs ?? startOf(subject);
+  const { date, hostname, project } = originOf(subject);
   return {
-    date: localDate(startOf(subject)),
+    date,
     time: localTime(startOf(subject)),
-    hostname: clean(os.hostname().split(".")[0]),
+    hostname,
     session: title,
     session_id: ref.id,
     cwd: facts.cwd === undefined ? null : redact(facts.cwd),
@@ -65,7 +76,7 @@ export function propertiesOf(subject: Subject, blocks: number, notePath?: string
     tags: [`${agent.label}-session`],
     agent: ref.agent,
     model: clean(facts.model),
-    project: projectName(facts, redact) ?? null,
+    project,
     updated: `${localDate(updatedMs)}T${localTime(updatedMs)}`,
     resume: ref.unresumable ? null : quoteCommand(agent.resumeCommand(ref.id)),
     brief: subject.brief.source,

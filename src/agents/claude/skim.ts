@@ -10,7 +10,8 @@ const HEAD_BYTES = 800;
 const OUTPUT_OPENING = '"type":"tool_result","content":"';
 const COPY_OPENING = Buffer.from(',"toolUseResult":');
 const ENVELOPE_OPENING = Buffer.from(',"userType":');
-const ROW_OPENING = Buffer.from('{"parentUuid"');
+/** The end of a row's first key, `parentUuid`. A search that starts with a rare letter is several times faster. */
+const ROW_OPENING = Buffer.from('Uuid":');
 const BRANCH_KEY = Buffer.from('"gitBranch":');
 const NEEDED_KEYS = ["uuid", "timestamp", "isSidechain", "cwd", "sessionId", "version"];
 
