@@ -7,14 +7,10 @@ import { setFlagsFromString } from "node:v8";
 const USUAL_INLINING_BYTES = 920;
 const LIGHT_INLINING_BYTES = 150;
 
-/** Runs the last, short burst of a process without the optimiser and early collection, which cost a fifth of a search. */
-export function sprint<Result>(work: () => Result): Result {
+/** For the last, short burst of a process. The optimiser and early collection would cost a fifth of a search. */
+export function sprintToExit(): void {
   setFlagsFromString("--no-opt --no-incremental-marking");
-  try {
-    return work();
-  } finally {
-    setFlagsFromString("--opt --incremental-marking");
-  }
+  process.prependOnceListener("exit", () => setFlagsFromString("--opt --incremental-marking"));
 }
 
 /** Runs a few seconds of varied work without the optimiser's costliest passes, which add a twelfth to a first save. */

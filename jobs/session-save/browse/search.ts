@@ -8,7 +8,7 @@ import { type KnownSession, KnownSessions } from "../../../src/catalog/known.ts"
 import type { Notes } from "../../../src/catalog/notes.ts";
 import { paint, printJson, printStyled, warn } from "../../../src/cli/terminal.ts";
 import type { Settings, WorkContext } from "../../../src/job.ts";
-import { sprint } from "../../../src/os/v8-tuning.ts";
+import { sprintToExit } from "../../../src/os/v8-tuning.ts";
 import { Ranking } from "../../../src/vault/search/rank.ts";
 import { readText } from "../../../src/vault/search/read.ts";
 import { findSnippet, markTerms } from "../../../src/vault/search/snippet.ts";
@@ -44,10 +44,9 @@ export async function search(context: WorkContext, words: string[], flags: Searc
   // Only the rows of --json need the code that looks at processes.
   const rowOf = flags.json ? await (await import("./json-row.ts")).createRowMaker(known, context.settings) : undefined;
 
-  const answer = () => answerQuery(known, { terms, flags, matches, rowOf }, context);
   // Filters and rows may need transcripts, and reading those is long enough to repay the optimiser.
-  if (flags.json || hasFilter(flags)) answer();
-  else sprint(answer);
+  if (!flags.json && !hasFilter(flags)) sprintToExit();
+  answerQuery(known, { terms, flags, matches, rowOf }, context);
   finish(known, context);
 }
 
