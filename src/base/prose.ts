@@ -75,8 +75,3 @@ export function shorten(sentence: string, limit: number): string {
 export function capitalise(text: string): string {
   return text.replace(LOWER_CASE_WORD, (letter) => letter.toUpperCase());
 }
-
-/** The source of a group that matches any of the patterns, for building a long one from named parts. */
-export function anyOf(...patterns: (RegExp | string)[]): string {
-  return `(?:${patterns.map((pattern) => (typeof pattern === "string" ? pattern : pattern.source)).join("|")})`;
-}

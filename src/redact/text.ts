@@ -15,11 +15,6 @@ export function lineBefore(text: string, index: number): string {
   return before.slice(before.lastIndexOf("\n") + 1);
 }
 
-/** One pattern that matches whatever any of these does. Their own flags do not count. */
-export function anyOf(patterns: readonly RegExp[], flags = ""): RegExp {
-  return new RegExp(patterns.map(({ source }) => source).join("|"), flags);
-}
-
 /** The words of a list that is written with spaces and line ends between them. */
 export function wordList(list: string): string[] {
   return list.trim().split(/\s+/);

@@ -1,6 +1,6 @@
 // What a shell command was for, as far as its text plainly says.
 
-import { anyOf } from "../../../src/base/prose.ts";
+import { anyOf } from "../../../src/base/patterns.ts";
 import { maskData, withoutHeredocs } from "./shell.ts";
 
 const HEAD_CHARS = 1000;

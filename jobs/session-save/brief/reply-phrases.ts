@@ -1,5 +1,6 @@
 // The stock phrases of agents' replies in English. Each is tested on one sentence.
-import { anyOf } from "../../../src/base/prose.ts";
+
+import { anyOf } from "../../../src/base/patterns.ts";
 
 const opening = (...patterns: RegExp[]) => new RegExp(`^${anyOf(...patterns)}`, "i");
 

@@ -1,5 +1,5 @@
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
-import { anyOf } from "../../base/prose.ts";
+import { anyOf } from "../../base/patterns.ts";
 import { textsOf, toToolCall } from "../../sessions/content.ts";
 import type { ToolCall, ToolKind, ToolOutcome } from "../../sessions/session.ts";
 

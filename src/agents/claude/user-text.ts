@@ -2,7 +2,7 @@
 
 import type { JsonObject } from "../../base/json.ts";
 import { asArray, asObject, asString } from "../../base/json.ts";
-import { anyOf } from "../../base/prose.ts";
+import { anyOf } from "../../base/patterns.ts";
 import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf, wrapperOf } from "../../sessions/content.ts";
 
 export type UserText =

@@ -1,6 +1,6 @@
 // The words around a request that say nothing about it.
 
-import { anyOf } from "../../base/prose.ts";
+import { anyOf } from "../../base/patterns.ts";
 import { VERBS } from "./verbs.ts";
 
 /** A full stop counts only before a space, or "Next.js" would lose its start. */

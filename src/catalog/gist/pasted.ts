@@ -1,6 +1,6 @@
 // What was pasted or dropped into a prompt without a fence around it.
 
-import { anyOf } from "../../base/prose.ts";
+import { anyOf } from "../../base/patterns.ts";
 
 const MARKER =
   /\[(?:Image|Document|Pasted text|Screenshot)(?: #\d+[^\]\n]{0,20})?\]|!\[[^\]\n]{0,100}\]\([^)\n]{1,500}\)/g;

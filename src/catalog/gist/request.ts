@@ -1,6 +1,7 @@
 // The request in one English sentence.
 
-import { anyOf, withoutStop } from "../../base/prose.ts";
+import { anyOf } from "../../base/patterns.ts";
+import { withoutStop } from "../../base/prose.ts";
 import type { Gist } from "../gist.ts";
 import { isOrder } from "./verbs.ts";
 

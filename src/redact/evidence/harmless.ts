@@ -1,8 +1,9 @@
 // Values that are no secret, whatever stands next to them.
-import { anyOf, wordSet } from "../text.ts";
+import { matchAny } from "../../base/patterns.ts";
+import { wordSet } from "../text.ts";
 
 /** Filled in when a program runs. A sign followed by something that is no variable's name may start a password. */
-const REFERENCE = anyOf([
+const REFERENCE = matchAny([
   /\$[{(]|\{\{|#\{|<[%?]/, // ${NAME}, $(command), {{ name }}, #{name}, <%= name %>
   /^\$(?:[A-Z_]+\d{0,2}(?:_[A-Z\d]+)*|[a-z_]+(?:[A-Z][a-z]+)*\d?|\d+)(?:$|->|[-:./[$])/, // $NAME, $name, $1
   /^[*%]?\{(?!\w*\d[A-Za-z]{2})[\w.[\]:!]*(?:\}(?:$|[\d{:._/-])|$)/, // {name}
@@ -11,7 +12,7 @@ const REFERENCE = anyOf([
 ]);
 
 /** Stands for a secret that is not shown. */
-const STAND_IN = anyOf(
+const STAND_IN = matchAny(
   [
     /^<[\w|/][^>]*>$|^<[a-z_|/-]+\d?$|^<\w[\w -]*>|^\[[a-z _-]+\]$|^__\w+__$/, // <your key>, [FILTERED], __NAME__
     /\[redacted|\.\.\.|…|\*\*\*|x{5}|^[\W_x]*$/, // masked or cut
@@ -20,7 +21,7 @@ const STAND_IN = anyOf(
   "i",
 );
 
-const PLACE = anyOf([
+const PLACE = matchAny([
   /^[a-z][\w+.-]{1,20}:\/\/|^(?:arn|urn|unix|file):/, // a URL
   /^(?:~|\.{1,2}|\/[a-z]{2,12}|\/Users)\/[\w./@-]*$|^\/[a-z][a-z/_-]*$|^[A-Z]:\\/, // a path
   /^[\w./@-]+\.(?:[cm]?[jt]sx?|json|ya?ml|toml|txt|md|py|rb|go|rs|java|php|sh|sql|html|css|pem|crt|key|p12|log|conf|env)(?:$|:)/,
@@ -50,7 +51,7 @@ export function isHarmless(value: string): boolean {
   return [REFERENCE, STAND_IN, PLACE, NUMBER, PATTERN].some((pattern) => pattern.test(value));
 }
 
-const LABEL = anyOf([
+const LABEL = matchAny([
   /^[A-Z][a-zß-ž-]*(?:[.!?:]?$| )|^[^ -~]|(?:^\d\S*| \d+) [a-z]/, // a capitalised word or sentence, another script, or a count
   /^[a-z]{4,11}[^e]ed$/, // a state, such as "unchanged"
   /^[a-z]+(?:\.[a-z]\w+){2,}$/, // the key of a translation

@@ -1,5 +1,5 @@
 // What a value looks like, apart from where it stands.
-import { anyOf } from "../text.ts";
+import { matchAny } from "../../base/patterns.ts";
 import { isHarmless } from "./harmless.ts";
 import { isRandom } from "./randomness.ts";
 
@@ -22,7 +22,7 @@ export function looksFrom(least: Look): readonly Look[] {
 }
 
 /** Technical terms, whose digits say nothing about a password. */
-const TERM = anyOf(
+const TERM = matchAny(
   [
     /(?:sha|md|base|utf|ucs|int|float|aes|rsa|des|crc|win|rfc|iso|pkcs|cve|erc|tls|ssl|http|ipv|gpt|arm|amd)[_-]?\d+/,
     /(?:argon|[bs]crypt|pbkdf|blake|chacha|poly|oauth|auth|secp|latin|python|windows|node|web|log|sqlite|krb|asn|sigv)\d+(?:[kr]1)?/,
@@ -36,13 +36,13 @@ const HEX = /(?<![a-z\d])(?:0x)?(?=\d*[a-f])(?=[a-f]*\d)[a-f\d]{16,}(?![a-z\d])/
 export const UUID = /[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}/i;
 const LONG_RUN = /[A-Za-z\d+/]{16,}/g;
 
-const SIGNS_OF_PASSWORD = anyOf([
+const SIGNS_OF_PASSWORD = matchAny([
   /[A-Za-z][013457]{1,2}[a-z]{2}|[a-z][013457]{1,2}[a-z]/, // digits for letters
   /^(?!\w+#\d+$|\w+\*+$)(?=.*\d)(?=.*[A-Za-z]{2}).+[!@#$%^&*]/, // letters, a digit and a sign, unlike Bug#12
   /^[A-Z][a-z]*[@$]+[a-z]+/, // signs for letters
 ]);
 const BOTH_CASES_AND_DIGIT = /^(?=.*[A-Z])(?=.*[a-z])(?=.*\d)/;
-const UNLIKE_A_NAME = anyOf([
+const UNLIKE_A_NAME = matchAny([
   /^[A-Za-z\d]+[!@#$%^&*][\w!@#$%^&*]*$/, // a sign
   /^[A-Z][a-z]*[013457][a-z]{2}[a-z\d-]*$/, // a word with digits for letters
   /^(?=[\w-]{8,16}$)(?!.*[a-z]{5})(?=.*[A-Za-z]\d[a-z])(?:\D+\d+){2}/, // scattered digits, and no whole word

@@ -1,6 +1,7 @@
 // Where a value starts and ends.
+import { matchAny } from "../../base/patterns.ts";
 import type { Span } from "../rule.ts";
-import { anyOf, matchEnd, REACH } from "../text.ts";
+import { matchEnd, REACH } from "../text.ts";
 import { type Look, lookOf } from "./look.ts";
 import { isRandom } from "./randomness.ts";
 
@@ -18,7 +19,7 @@ export interface Value {
 /** With a string's prefix, as in `b"…"`, and the backslashes of a string inside a string. */
 const OPENING_QUOTE = /(?:[bfruLN@](?=["']))?(\\{0,3}["'`]|[“‘«「])/y;
 const CLOSING_QUOTES: Record<string, string> = { "“": "”", "‘": "’", "«": "»", "「": "」" };
-const BARE_VALUE_END = anyOf(
+const BARE_VALUE_END = matchAny(
   [
     /[\s"'`”’»]|[\u3000-\ud7ff\uff00-\uffef]|$/, // Chinese, Japanese and Korean put no space after it
     /[&;][A-Za-z][A-Za-z_][\w .-]{0,30}=|,[A-Za-z_]\w{0,30}[:=]/, // the next parameter

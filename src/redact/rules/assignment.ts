@@ -1,11 +1,12 @@
 // A value that is given to a telling name: `DB_PASSWORD=…`, `"apiKey": "…"`, `token: …`, `--secret …`.
 // The hard part is telling a secret from the code that fetches one, and from a label.
+import { matchAny } from "../../base/patterns.ts";
 import { isLabel } from "../evidence/harmless.ts";
 import { type Look, lookOf, looksFrom } from "../evidence/look.ts";
 import { type Meaning, type Name, namesSecret } from "../evidence/name.ts";
 import { readValue, spanOf, type Value } from "../evidence/value.ts";
 import type { NameRule } from "../rule.ts";
-import { anyOf, lineBefore, matchEnd, REACH } from "../text.ts";
+import { lineBefore, matchEnd, REACH } from "../text.ts";
 
 /** A literal is surely data. Anything else may be a variable, a type or prose, so it has to look more like a secret. */
 const SECRET_LOOKS: Record<Meaning, { literal: readonly Look[]; other: readonly Look[] }> = {
@@ -22,7 +23,7 @@ const AFTER_NAME = /(?:\\{0,3}["'`]\]?|\*\*|\[\d*\]|:? ?&?(?:'static )?[sS]tr(?:
 const OPERATOR = /[ \t]{0,32}(?:[:?]=|=>|<-(?= )|=(?![=~])|:(?!:)(?:\*\*(?= ))?|：)[ \t]{0,32}/;
 const SEPARATOR = new RegExp(`${AFTER_NAME.source}${OPERATOR.source}|>| `, "y");
 
-const CODE = anyOf([
+const CODE = matchAny([
   /^[!&*@+-]{0,2}[A-Za-z_$][\w$]*(?:[?!]?(?:\.|::|->)[A-Za-z_$]|[!?]?[([<{])/, // a.b, a(b), a[b], A<B>
   /^(?:[([{]|[!&*]+[A-Za-z_]+$)/,
 ]);

@@ -1,8 +1,9 @@
 // A key that is part of an address: a webhook, an API whose path is the key, or a signed link.
 // Random text elsewhere in a URL is usually the id of a page, and stays.
+import { matchAny } from "../../base/patterns.ts";
 import { lookOf, UUID } from "../evidence/look.ts";
 import type { ClueRule, Span } from "../rule.ts";
-import { anyOf, matchEnd, REACH, wordList } from "../text.ts";
+import { matchEnd, REACH, wordList } from "../text.ts";
 
 /** Everything after these is secret, ids included. */
 const CHAT_WEBHOOK =
@@ -14,7 +15,7 @@ const PARAMETERS = wordList("key appid code sig signature x-amz-signature x-goog
   `&${name}=`,
 ]);
 const PARAMETER = /[?&][\w-]+=/y;
-const PATH_TO_KEY = anyOf(
+const PATH_TO_KEY = matchAny(
   [
     /:\/\/[\w.-]{1,99}\/v\d\//, // straight after the version, where an API would name a kind of object
     /:\/\/(?=[\w./-]{0,99}hook)[\w.:-]{1,99}\/(?:[\w-]{1,19}\/){1,5}/, // another service's webhook

@@ -1,11 +1,12 @@
 // A value near a telling word, in a sentence, a table, a call or the next line: "my API key is …", `login("me", "…")`.
 // A nearby word is weak evidence, so the value itself has to look like a secret.
+import { matchAny } from "../../base/patterns.ts";
 import { isLabel } from "../evidence/harmless.ts";
 import { type Look, lookOf, looksFrom, UUID } from "../evidence/look.ts";
 import { announcesFact, type Meaning, type Name } from "../evidence/name.ts";
 import { readValue, spanOf, type Value } from "../evidence/value.ts";
 import type { NameRule, Span } from "../rule.ts";
-import { anyOf, lineBefore, matchEnd } from "../text.ts";
+import { lineBefore, matchEnd } from "../text.ts";
 import { isIdentifier } from "./prefixed-token.ts";
 
 /** How a value is tied to the word: right after it, pointed at as in "… is", "…:" or `, "…"`, or merely close. */
@@ -28,7 +29,7 @@ const CANDIDATE =
   /(?<=^|[\s"'`“‘«=:(>|]|\\[nrt]|[^\0-\u2fff])(?=[!#-&*+\--9;?-Z^-z|~]*?(?:[\d@$]|[A-Za-z]{20}))(?=\S{6})[^\s"'`=:()[\]{}|\\\u3000-\uffff]/g;
 
 const ONLY_LINK = /^["'`*]{0,2},?\s*(?:(?:s|(?:is|was)(?: now| still| just)?|ist|es|est|[:=：|]|[是为はが])[\s:*]*)?$/;
-const POINTER = anyOf([
+const POINTER = matchAny([
   /\s(?:is|was|to|as|be|or|ist|lautet|es|est|é|è|\/)\s+$/,
   /(?:[:=：|—→是为は]|->|=>|:-|\?\?|--(?:value|body))[\s*]*$/,
 ]);

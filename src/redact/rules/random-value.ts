@@ -1,15 +1,16 @@
 // A long random value with no telling word, in a place where keys go: `MAILGUN=…`, `X-Acme-Team: …`, `Stripe("…")`.
 // A hash or an id can stand there too, but those are hexadecimal or have a name that says what they are.
+import { matchAny } from "../../base/patterns.ts";
 import { lookOf } from "../evidence/look.ts";
 import { announcesFact } from "../evidence/name.ts";
 import type { RunRule, Span } from "../rule.ts";
-import { anyOf, lineBefore, matchEnd } from "../text.ts";
+import { lineBefore, matchEnd } from "../text.ts";
 import { isIdentifier } from "./prefixed-token.ts";
 
 const MIXED = /(?=[a-z_+/-]*[A-Z\d])(?=[A-Za-z_+/-]*\d)(?=[A-Z\d_+/-]*[a-z])[\w+/-]{24,100}={0,2}(?![\w+/=-]|\.\w)/y;
 
 /** Each ends where the value starts, and has the name that it is given to as its group. */
-const PLACE = anyOf([
+const PLACE = matchAny([
   /(?:^|[\s"'`])([A-Z][A-Z\d_]{2,})(?:=|: | = )["']?$/, // an environment variable
   /(?:^|[\s"'`])([Xx]-[\w-]+)["']?: ["']?$/, // a service's own header
   /\b([A-Z]\w+|\w*[cC]lient|(?:init|configure|cookie|session|encrypt|decrypt)\w*)(?:\.[nN]ew|::new)?\(b?["']$/, // what a service's client is made from

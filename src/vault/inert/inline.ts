@@ -1,8 +1,7 @@
 // Escapes one line's inline syntax. Code spans are trusted only within a line, where every parser agrees on them.
+import { matchAny } from "../../base/patterns.ts";
 import { disarmQuery } from "./code.ts";
 import { SAFE_SCHEME } from "./destination.ts";
-
-const anyOf = (patterns: RegExp[], flags: string) => new RegExp(patterns.map(({ source }) => source).join("|"), flags);
 
 /** `#123` is not a tag, nor is the `#` of `C#`, a URL or an entity. */
 const TAG =
@@ -28,12 +27,12 @@ const PLAIN_LABEL = /^[^$\\\]|]{0,900}$/;
 
 /** A line with none of these needs no escape. */
 const INLINE_MARK = /[#$%<[\]^`]/;
-const INLINE_TOKEN = anyOf(
+const INLINE_TOKEN = matchAny(
   [/\\[!-/:-@[-`{-~]|`+|\$+|[[\]]|(?<=\])\(/, PLAIN_AUTOLINK, URL_START, TAG, BLOCK_ID, HTML_OR_AUTOLINK, COMMENT],
   "g",
 );
 
-const LITERAL_TOKEN = anyOf(
+const LITERAL_TOKEN = matchAny(
   [
     /[`[\]$]|\\(?![A-Za-z0-9 ])|&(?=#?\w{1,32};)|(?<! )\*|\*(?! )|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])/,
     /~(?=~)|(?<=~)~|(?<==)=|(?<![^ ])#(?=#*$)/, // The last would close a heading.
