@@ -26,6 +26,11 @@ export function localTimestamp(ms: number): string {
   return `${localDate(ms)}T${localTime(ms)}${offset}`;
 }
 
+/** `2026-12-25T14:05:00.000Z`. */
+export function isoTime(timeMs: number | undefined): string | undefined {
+  return timeMs === undefined ? undefined : (new Date(timeMs).toJSON() ?? undefined);
+}
+
 /** `5m ago`, in the largest unit alone. After a week, the date. */
 export function ago(ms: number): string {
   const ageMs = Date.now() - ms;

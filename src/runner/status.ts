@@ -1,6 +1,8 @@
 // Gathers what `status` shows, in the shape of its JSON. Changes nothing.
+
 import { describeError, isExpected } from "../base/errors.ts";
 import { listOf } from "../base/text.ts";
+import { isoTime } from "../base/time.ts";
 import { type App, type Config, type Job, typeOf } from "../config/config.ts";
 import { parseSchedule } from "../config/cron.ts";
 import type { JobEvent, Settings } from "../job.ts";
@@ -52,7 +54,7 @@ export async function gatherStatus(
     configFile: settings.configFile ?? null,
     vault: settings.vault,
     llmDir: settings.llmDir,
-    timer: { state, lastTickAt: isoTime(lastTickMs) },
+    timer: { state, lastTickAt: isoTime(lastTickMs) ?? null },
     jobs: jobs.map((job) => {
       const stored = viewJobState(settings, job.name, warn);
       // A tick does not record the minutes in which such a job has no work.
@@ -75,11 +77,11 @@ function statusOf(job: Job, { slot, running, runs }: JobState, pauseEndMs?: numb
     on: job.on,
     after: job.after ?? [],
     paused: pauseEndMs !== undefined,
-    pausedUntil: isoTime(endMs),
+    pausedUntil: isoTime(endMs) ?? null,
     description: describeTriggers(job),
     running: running ?? null,
     lastRun: runs.at(-1) ?? null,
-    nextRunAt: isoTime(nextMs),
+    nextRunAt: isoTime(nextMs) ?? null,
     recent: runs.slice(-RECENT_RUNS).map(({ status }) => status),
   };
 }
@@ -105,8 +107,4 @@ async function noticesOf(job: Job, settings: Settings, app: App): Promise<string
     if (!isExpected(error)) throw error;
     return [`${job.name}: ${describeError(error)}`];
   }
-}
-
-function isoTime(ms: number | undefined): string | null {
-  return ms === undefined ? null : new Date(ms).toISOString();
 }

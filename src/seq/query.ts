@@ -58,7 +58,3 @@ export function mergeSessions(query: Query, rowsOf: (subject: Subject) => TimedR
   });
   return newest.oldestFirst().map(({ row }) => row);
 }
-
-export function isoTime(timeMs: number | undefined): string | undefined {
-  return timeMs === undefined ? undefined : (new Date(timeMs).toJSON() ?? undefined);
-}

@@ -1,13 +1,14 @@
 // `shadow --list`, `shadow --cancel`, and the lines that watches add to `status`.
+
 import path from "node:path";
 import { Failure, UsageError } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
+import { isoTime } from "../../../src/base/time.ts";
 import type { CommandContext, Settings } from "../../../src/job.ts";
 import { writePrivate } from "../../../src/os/files.ts";
 import { lockHolder } from "../../../src/os/lock.ts";
 import { formatRows } from "../../../src/seq/format.ts";
 import { identifySession } from "../../../src/seq/locate.ts";
-import { isoTime } from "../../../src/seq/query.ts";
 import { WatchOwner } from "../watch/owner.ts";
 import { placesOf } from "../watch/places.ts";
 import { remainingMs } from "../watch/stop-rules.ts";

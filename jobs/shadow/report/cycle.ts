@@ -1,6 +1,6 @@
 // A cycle as people and programs read it.
+import { isoTime } from "../../../src/base/time.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
-import { isoTime } from "../../../src/seq/query.ts";
 import type { Applied } from "../apply/apply.ts";
 import { type Finding, NOTHING_NEW } from "../judge/finding.ts";
 import type { News } from "../judge/news.ts";

@@ -1,4 +1,5 @@
-import { isInWindow, isoTime, mergeSessions, Newest, type Query, type Row, type TimedRow } from "../query.ts";
+import { isoTime } from "../../base/time.ts";
+import { isInWindow, mergeSessions, Newest, type Query, type Row, type TimedRow } from "../query.ts";
 import { knowingRewinds, scan, type Tracker } from "../scan.ts";
 import type { Subject } from "../status.ts";
 

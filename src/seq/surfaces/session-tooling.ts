@@ -1,4 +1,5 @@
-import { isoTime, type Query, type Row } from "../query.ts";
+import { isoTime } from "../../base/time.ts";
+import type { Query, Row } from "../query.ts";
 import type { ToolRun } from "../tool-runs.ts";
 import { executableOf, type GroupBy, groupRuns, listRuns } from "./tool-rows.ts";
 

@@ -1,9 +1,9 @@
-import { ago, wasActive } from "../../base/time.ts";
+import { ago, isoTime, wasActive } from "../../base/time.ts";
 import { projectOf } from "../../catalog/project.ts";
 import type { LiveSession } from "../../live/sessions.ts";
 import type { SessionFacts } from "../../sessions/session.ts";
 import { formatRows, type RowFormat } from "../format.ts";
-import { isoTime, type Query, type Row } from "../query.ts";
+import type { Query, Row } from "../query.ts";
 import { type SessionStatus, statusOf, unwrittenStatus, urgencyOf } from "../status.ts";
 
 type Listed = Pick<SessionFacts, "cwd" | "title" | "updatedMs"> & { id: string; agent: string; path?: string };

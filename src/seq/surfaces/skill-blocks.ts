@@ -1,5 +1,6 @@
 import { shortHash } from "../../base/hash.ts";
-import { isInWindow, isoTime, Newest, type Query, type Row } from "../query.ts";
+import { isoTime } from "../../base/time.ts";
+import { isInWindow, Newest, type Query, type Row } from "../query.ts";
 import { scan, type Tracker } from "../scan.ts";
 
 export interface SkillBlockOptions {

@@ -1,5 +1,6 @@
+import { isoTime } from "../../base/time.ts";
 import type { ToolKind } from "../../sessions/session.ts";
-import { isoTime, type Query, type Row } from "../query.ts";
+import type { Query, Row } from "../query.ts";
 import type { ToolRun } from "../tool-runs.ts";
 import { inputColumns, listRuns } from "./tool-rows.ts";
 

@@ -1,7 +1,8 @@
 import { isWithin } from "../../base/paths.ts";
 import { includesIgnoringCase } from "../../base/text.ts";
+import { isoTime } from "../../base/time.ts";
 import type { Redact } from "../../redact/redactor.ts";
-import { isoTime, type Query, type Row } from "../query.ts";
+import type { Query, Row } from "../query.ts";
 import type { ToolRun } from "../tool-runs.ts";
 import { eachRun, executableOf, type GroupBy, groupRuns, inputColumns, listRuns, type RunFilter } from "./tool-rows.ts";
 

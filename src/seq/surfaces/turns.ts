@@ -1,6 +1,7 @@
 import { clip, includesIgnoringCase, oneLine } from "../../base/text.ts";
+import { isoTime } from "../../base/time.ts";
 import type { SessionEvent, TurnOutcome } from "../../sessions/session.ts";
-import { isInWindow, isoTime, mergeSessions, Newest, type Query, type Row, type TimedRow } from "../query.ts";
+import { isInWindow, mergeSessions, Newest, type Query, type Row, type TimedRow } from "../query.ts";
 import { type Ending, knowingRewinds, scan, type Tracker } from "../scan.ts";
 import type { Subject } from "../status.ts";
 import { elapsedMs } from "../tool-runs.ts";
