@@ -21,7 +21,8 @@ export function precompile(buildId) {
   if (fs.existsSync(target)) return;
   fs.rmSync(path.dirname(target), { recursive: true, force: true });
   const home = fs.mkdtempSync(path.join(os.tmpdir(), "agentcron-build-"));
-  const run = (...args) => execFileSync(process.execPath, ["dist/agentcron.js", ...args], { env: { HOME: home } });
+  const env = { HOME: home, PATH: process.env.PATH };
+  const run = (...args) => execFileSync(process.execPath, ["dist/agentcron.js", ...args], { env });
   const addTurn = (id) => append(path.join(home, ".claude/projects/-app", `${id}.jsonl`), rowsOfTurn(id));
   try {
     append(path.join(home, ".config/agentcron/agentcron.config.json"), JSON.stringify(CONFIG));
@@ -41,6 +42,8 @@ export function precompile(buildId) {
       for (const name of fs.readdirSync(path.join(cache, role)))
         append(path.join(target, role, name), fs.readFileSync(path.join(cache, role, name)));
     }
+  } catch (error) {
+    console.warn(`agentcron will start more slowly, since it could not be compiled ahead of time. ${error.message}`);
   } finally {
     fs.rmSync(home, { recursive: true, force: true });
   }
