@@ -5,7 +5,7 @@ import { ago } from "../base/time.ts";
 import { type App, type Config, typeOf } from "../config/config.ts";
 import type { Check, Settings } from "../job.ts";
 import { isGood, viewJobState } from "../runner/job-state.ts";
-import { fail } from "./manager.ts";
+import { caution, fail } from "./manager.ts";
 
 /** Each job's last runs, and the checks of its type. */
 export async function checkJobs({ settings, jobs }: Config, app: App): Promise<Check[]> {
@@ -21,8 +21,13 @@ export async function checkJobs({ settings, jobs }: Config, app: App): Promise<C
       checks.push(fail(job.name, message, "Remove that cause, and run `agentcron doctor` again."));
     }
   }
-  for (const { type, doctorIfOff } of app.types) {
-    if (doctorIfOff && !jobs.some((job) => job.type === type)) checks.push(...(await doctorIfOff(settings)));
+  for (const { type, byDefault, doctorIfOff } of app.types) {
+    if (jobs.some((job) => job.type === type)) continue;
+    if (byDefault && jobs.some(({ name }) => name === type)) {
+      const fix = `Rename your job. To keep the default one off, add \`"${type}": false\` under jobs.`;
+      checks.push(caution(`job ${type}`, "Your job has the name of a default job, which therefore does not run.", fix));
+    }
+    checks.push(...((await doctorIfOff?.(settings)) ?? []));
   }
   return checks;
 }

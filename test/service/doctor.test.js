@@ -42,6 +42,11 @@ test.each([
   expect(await complaints(home)).toEqual(only(expected));
 });
 
+test("a job of the user's that has the name of a default one", async () => {
+  const home = await installed({ config: { jobs: { ...QUIET, snapshot: { type: "command", run: "true" } } } });
+  expect(await complaints(home)).toEqual(only(/^warn job snapshot: .* does not run\. Rename your job/));
+});
+
 test("a timer and a hook that were stopped", async () => {
   const home = await installed();
   home.change({ active: [] });
