@@ -46,15 +46,16 @@ export function owedTo(runner: Runner, job: Job): Signals {
   );
 }
 
-/** The state after a run that set out to answer `owed`. One that was cut off has answered nothing. */
+/** The state after a run that began with `owed`. It answers those whatever started it, unless it was cut short. */
 export function withSignals(runner: Runner, state: JobState, run: { job: Job; record: RunRecord; owed: Signals }) {
   const { status, trigger, startedAt } = run.record;
   const followers = status === "ok" && trigger !== "shutdown" ? followersOf(runner, run.job) : [];
   const signals = followers.filter((job) => job.catchUp || !isPaused(runner, job)).map(({ name }) => [name, startedAt]);
+  const hasAnswered = Object.keys(run.owed).length > 0 && status !== "interrupted" && trigger !== "shutdown";
   return {
     ...state,
     ...(signals.length > 0 && { signalled: { ...state.signalled, ...Object.fromEntries(signals) } }),
-    ...(trigger === "after" && status !== "interrupted" && { answered: { ...state.answered, ...run.owed } }),
+    ...(hasAnswered && { answered: { ...state.answered, ...run.owed } }),
   };
 }
 

@@ -27,6 +27,14 @@ describe("after", () => {
     expect(await home.json(["tick"], at("2026-05-01T10:01Z"))).toEqual([]);
   });
 
+  it.each([["run", "commit"], ["tick"]])("counts `%s` as the run that was owed", async (...command) => {
+    const commit = { after: ["save"], schedule: "0 * * * *", run: "true" };
+    const home = homeWithJobs({ save: { run: "true" }, commit });
+    for (const step of ["pause commit", "run save", "unpause"]) await home.run(step.split(" "));
+    expect((await home.json(command, at("2026-05-01T10:00Z"))).map(({ job }) => job)).toEqual(["commit"]);
+    expect(await home.json(["tick"], at("2026-05-01T10:01Z"))).toEqual([]);
+  });
+
   it("does not count `unchanged`, and works in TypeScript", async () => {
     const home = homeWithScript(`look: { run: () => ({ unchanged: !fs.existsSync("news") }) },
       tell: defineJob({ after: ["look"], run: ({ trigger }) => ({ summary: trigger }) })`);
