@@ -17,18 +17,24 @@ export async function runCustomJob(context: RunContext, { api }: App): Promise<u
   const job: Partial<CustomJob> = asObject(asObject(asObject(config).jobs)[name]);
   if (typeof job.run !== "function") throw new Failure(`${configFile} no longer defines the job "${name}".`);
   const execForJob = (argv: string[], options?: ExecOptions) => runProgram(argv, options ?? {}, context);
-  const notify = async (message: string) => void (await context.notify("message", format("%s", message)));
+  const notify = async (message: string) => {
+    const text = format("%s", message);
+    if (!(await context.notify("message", text)) && !dryRun)
+      log.warn(`This notice reached nobody (see \`agentcron doctor --notify\`): ${text}`);
+  };
   const tools = { log, exec: execForJob, notify };
   const outcome = await job.run({ name, trigger, previous, dryRun, signal, vault, llmDir, ...tools });
   const ignored = ignoredPartOf(outcome);
   if (ignored)
     log.warn(`Ignored ${ignored} that run() returned. Return { summary?, unchanged?, state? }, or throw to fail.`);
+  if (process.exitCode) log.warn("Ignored process.exitCode. Throw to fail.");
   return outcome;
 }
 
 /** Nothing checks a config's types, and `run: ({ exec }) => exec(...)` would pass for ok whatever its exit code. */
 function ignoredPartOf(outcome: unknown): string | undefined {
   if (outcome === undefined || outcome === null) return undefined;
+  if (outcome instanceof Error) return `the error "${outcome.message}"`;
   if (!isObject(outcome)) return `the ${Array.isArray(outcome) ? "list" : typeof outcome}`;
   const unknown = Object.keys(outcome).filter((key) => !["summary", "unchanged", "state"].includes(key));
   return unknown.length > 0 ? `the ${unknown.join(", ")}` : undefined;

@@ -57,6 +57,15 @@ describe("defineJob", () => {
   });
 
   it.each([
+    ['return new Error("No luck")', 'Ignored the error "No luck" that run() returned'],
+    ["process.exitCode = 1", "Ignored process.exitCode"],
+    ['await notify("Disk full")', "This notice reached nobody (see `agentcron doctor --notify`): Disk full"],
+  ])("warns that %s has told nobody", async (body, warning) => {
+    const home = homeWithScript(`job: { async run({ notify }) { ${body}; } }`);
+    expect(await home.run(["run", "job"])).toMatchObject({ exitCode: 0, stderr: expect.stringContaining(warning) });
+  });
+
+  it.each([
     ['throw new Error("No luck")', "No luck"],
     ['throw "a string"', "a string"],
     ["throw { code: 5 }", "{ code: 5 }"],
