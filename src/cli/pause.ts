@@ -5,7 +5,16 @@ import { quoteCommand } from "../base/quote.ts";
 import { listOf } from "../base/text.ts";
 import { describeTime } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
-import { FOR_GOOD_MS, isPaused, isSpared, pauseAll, pauseJobs, unpauseAll } from "../runner/pause.ts";
+import {
+  describePauses,
+  FOR_GOOD_MS,
+  isPaused,
+  isSpared,
+  pauseAll,
+  pausedUntilMs,
+  pauseJobs,
+  unpauseAll,
+} from "../runner/pause.ts";
 import type { RunnerHost } from "./host.ts";
 import { interruptionSignal } from "./interruption.ts";
 import { createRunner, findJob, type RunFlags } from "./runs.ts";
@@ -16,9 +25,11 @@ export async function pause(host: RunnerHost, names: string[], flags: RunFlags &
   const untilMs = flags.for === undefined ? FOR_GOOD_MS : endOf(flags.for);
   const { runner, named } = await open(host, names, flags);
   await (named ? pauseJobs(runner, named, untilMs) : pauseAll(runner, untilMs));
-  const paused = named ?? runner.jobs.filter((job) => !isSpared(runner, job));
+  const longer = named ? [] : runner.jobs.filter((job) => (pausedUntilMs(runner, job) ?? 0) > untilMs);
+  const paused = named ?? runner.jobs.filter((job) => !isSpared(runner, job) && !longer.includes(job));
   const end = untilMs < FOR_GOOD_MS ? describeTime(untilMs) : `\`${quoteCommand(["agentcron", "unpause", ...names])}\``;
   host.print(`${flags.dryRun ? "Would pause" : "Paused"} ${namesOf(paused) || "every job that you add"} until ${end}.`);
+  for (const sentence of describePauses(runner, longer)) host.print(sentence);
   const running = named ? [] : runner.jobs.filter((job) => isSpared(runner, job) && !isPaused(runner, job));
   if (running.length > 0) host.print(`Still running: ${namesOf(running)}.`);
 }

@@ -58,10 +58,11 @@ export function pauseJobs(runner: Runner, jobs: Job[], untilMs: number): Promise
   return update(runner, (pauses) => ({ ...pauses, jobs: { ...pauses.jobs, ...named } }));
 }
 
+/** A job that was paused by name for longer stays so. */
 export function pauseAll(runner: Runner, untilMs: number): Promise<void> {
   const spared = runner.jobs.filter((job) => isSpared(runner, job)).map(({ name }) => name);
   return update(runner, ({ jobs }) => ({
-    jobs: Object.fromEntries(Object.entries(jobs).filter(([name]) => spared.includes(name))),
+    jobs: Object.fromEntries(Object.entries(jobs).filter(([name, endMs]) => spared.includes(name) || endMs > untilMs)),
     othersMs: untilMs,
   }));
 }

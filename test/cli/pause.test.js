@@ -62,6 +62,14 @@ describe("pause", () => {
     expect(await ran(home, ["tick"], "10:01")).toBe("commit");
   });
 
+  it("of every job does not cut short a longer pause of one", async () => {
+    const home = homeWithJobs({ costly: HOURLY, cheap: HOURLY });
+    await home.run(["pause", "costly"]);
+    const { stdout } = await home.run(["pause", "--for", "5m"], on("09:50"));
+    expect(stdout).toBe("Paused cheap until 2026-05-01 09:55.\nPaused until `agentcron unpause`: costly.");
+    expect(await ran(home, ["tick"], "10:00")).toBe("cheap");
+  });
+
   it("changes nothing in a dry run or for bad usage", async () => {
     const home = homeWithJobs({ backup: HOURLY });
     const before = fingerprint(home.dir);
