@@ -28,6 +28,11 @@ export async function tellFailure(told: Told, notice: Omit<Notice, "event">, mes
   return (await notify({ ...notice, event: "failure" }, messenger)) ? { ...recent, [fingerprint]: nowMs } : told;
 }
 
+/** After a good run by hand, the same failure is news again. A recovery is still to be told. */
+export function outdate(told: Told): Told {
+  return Object.fromEntries(Object.keys(told).map((fingerprint) => [fingerprint, 0]));
+}
+
 /** Tells of a recovery, if a failure was told. */
 export async function tellRecovery(told: Told, notice: Omit<Notice, "event">, messenger: Messenger): Promise<Told> {
   if (Object.keys(told).length === 0) return told;

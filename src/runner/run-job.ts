@@ -11,7 +11,7 @@ import { removeAbandonedWrites } from "../os/files.ts";
 import { lockHolder, tryLock, waitForLock } from "../os/lock.ts";
 import { redactorOf } from "../redact/redactor.ts";
 import { owedTo, runChain, withSignals } from "./after.ts";
-import { reportStorageFault, tellFailure, tellRecovery } from "./alerts.ts";
+import { outdate, reportStorageFault, tellFailure, tellRecovery } from "./alerts.ts";
 import { attempt, type Outcome, outcomeOfAbort, type Supervision } from "./attempt.ts";
 import { openJobLog } from "./job-log.ts";
 import {
@@ -88,6 +88,7 @@ async function runLocked(run: Run): Promise<RunRecord | undefined> {
   if (isRepeat && typeOf(job, runner.app)?.polls) state.runs.pop();
   state = withSignals(runner, withRun(state, record), { job, record, owed });
   if (isGood(record) || outcome.isPartial) state.previous = { startedAt: record.startedAt, state: outcome.state };
+  if (isGood(record) && trigger === "manual") state.told = outdate(state.told);
   writeJobState(settings, job.name, state);
   if (record.status !== "unchanged")
     log.info(

@@ -43,6 +43,17 @@ describe("notifications", () => {
     expect(eventsIn(home)).toEqual(["failure"]);
   });
 
+  it("tell of the same failure again once a run by hand has worked", async () => {
+    const home = homeWithJobs(MOODY, NOTIFY);
+    const steps = ["false tick", "true run moody", "false tick", "true run moody", "true tick"];
+    for (const [minute, step] of steps.entries()) {
+      const [mood, ...command] = step.split(" ");
+      home.write("mood", mood);
+      await home.run(command, at(`2026-05-01T10:0${minute}Z`));
+    }
+    expect(eventsIn(home)).toEqual(["failure", "failure", "recovery"]);
+  });
+
   it("tell of a broken config once, and of its repair, through the last valid settings", async () => {
     const home = homeWithJobs({ mine: { schedule: "* * * * *", run: "true" } }, NOTIFY);
     const valid = home.read("agentcron.config.json");
