@@ -8,7 +8,6 @@ import { Failure } from "../../src/base/errors.ts";
 import { parseObject } from "../../src/base/json.ts";
 import { quoteCommand } from "../../src/base/quote.ts";
 import { clip, oneLine } from "../../src/base/text.ts";
-import { createExcluder } from "../../src/catalog/exclude.ts";
 import type { RunContext } from "../../src/job.ts";
 import { errorLine, withWorkspace } from "../../src/model/workspace.ts";
 import { exec } from "../../src/os/exec.ts";
@@ -18,6 +17,16 @@ import { readPrompt } from "./text.ts";
 /** Enough of each stream to explain a client that failed before it printed any JSON. */
 const KEPT_OUTPUT_BYTES = 2 ** 20;
 const CAUSE_LENGTH = 250;
+
+/** Its message quotes the client, which may name what the session worked on. */
+export class ClientExit extends Failure {
+  readonly withoutQuote: string;
+
+  constructor(what: string, quote: string) {
+    super(quote ? `${what}: ${quote}` : `${what}.`);
+    this.withoutQuote = `${what}: see the job's log`;
+  }
+}
 
 /** Fills in `outcome` as the client goes, so that the caller knows the session even if this throws. */
 export function runClient(context: RunContext, options: PromptSettings, outcome: HeadlessOutcome): Promise<void> {
@@ -43,23 +52,15 @@ export function runClient(context: RunContext, options: PromptSettings, outcome:
     });
     hear(Buffer.from("\n"));
 
-    const failure = (what: string, cause?: string) =>
-      new Failure(`${label} ${what}${cause ? `: ${clip(oneLine(redact(cause)), CAUSE_LENGTH)}` : "."}`);
-    if (outcome.error) throw failure("failed", outcome.error);
+    const brief = (cause: string) => clip(oneLine(redact(cause)), CAUSE_LENGTH);
+    if (outcome.error) throw new Failure(`${label} failed: ${brief(outcome.error)}`);
     if (result.exitCode !== 0) {
-      // A failure is sent as a notice, so it quotes no row of the conversation, and nothing from an excluded folder.
-      const stdout = result.stdout.replace(/^\{.*/gm, "");
-      const cause = isInExcludedFolder(context, options)
-        ? "see the job's log"
-        : errorLine({ ...result, stdout }, redact);
-      throw failure(`exited with ${result.exitCode}`, cause);
+      // A failure is sent as a notice, so it quotes no row of the conversation.
+      const said = errorLine({ ...result, stdout: result.stdout.replace(/^\{.*/gm, "") }, redact);
+      throw new ClientExit(`${label} exited with ${result.exitCode}`, brief(said ?? ""));
     }
-    if (!outcome.completed) throw failure("exited before it had finished its turn");
+    if (!outcome.completed) throw new Failure(`${label} exited before it had finished its turn.`);
   });
-}
-
-export function isInExcludedFolder({ settings }: RunContext, { cwd }: PromptSettings): boolean {
-  return createExcluder(settings.exclude)([cwd]);
 }
 
 function createRowReader(headless: Headless, outcome: HeadlessOutcome): (chunk: Buffer) => void {

@@ -3,9 +3,10 @@ import { AGENTS } from "../../src/agents/registry.ts";
 import { describeError, Failure, PartialFailure } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { clipAtWord, oneLine, plural } from "../../src/base/text.ts";
+import { createExcluder } from "../../src/catalog/exclude.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
 import type { Redact } from "../../src/redact/redactor.ts";
-import { isInExcludedFolder, runClient } from "./client.ts";
+import { ClientExit, runClient } from "./client.ts";
 import type { PromptSettings } from "./options.ts";
 import { readPrompt } from "./text.ts";
 
@@ -24,21 +25,26 @@ export async function runPrompt(context: RunContext, options: PromptSettings, sa
     return { summary: `Would ask ${label}, allowed to ${allow}, in ${cwd}: ${question}` };
   }
   const outcome: HeadlessOutcome = { denied: 0 };
+  const startsExcluded = createExcluder(context.settings.exclude)([cwd]);
   const keepNote = async (signal: AbortSignal) => {
     if (outcome.sessionId === undefined) throw new Failure("It named no session.");
-    return isInExcludedFolder(context, options) ? undefined : saveNote({ ...context, signal }, outcome.sessionId);
+    return startsExcluded ? undefined : saveNote({ ...context, signal }, outcome.sessionId);
   };
   try {
     await runClient(context, options, outcome);
   } catch (error) {
+    let isExcluded = startsExcluded;
     // The note shows how far it got.
-    if (outcome.sessionId) {
-      await keepNote(context.signal.aborted ? AbortSignal.timeout(LAST_SAVE_MS) : context.signal).then(
-        (note) => note && context.log.info(`Saved the session as ${note}`),
-        (cause) => context.log.warn(`The note was not saved. ${explainUnsaved(cause, outcome)}`),
-      );
+    try {
+      if (outcome.sessionId) {
+        const note = await keepNote(context.signal.aborted ? AbortSignal.timeout(LAST_SAVE_MS) : context.signal);
+        if (note) context.log.info(`Saved the session as ${note}`);
+        else isExcluded = true;
+      }
+    } catch (cause) {
+      context.log.warn(`The note was not saved. ${explainUnsaved(cause, outcome)}`);
     }
-    throw error;
+    throw isExcluded && error instanceof ClientExit ? new Failure(error.withoutQuote) : error;
   }
 
   const note = await keepNote(context.signal).catch((cause) => {

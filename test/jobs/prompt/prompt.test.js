@@ -60,6 +60,14 @@ describe("a prompt job", () => {
     expect((await run()).summary).toBe("Claude exited with 2: see the job's log");
   });
 
+  it("does not quote the client's error if the session went on into an excluded folder", async () => {
+    const { home, answer, run } = setUp({}, { exclude: ["~/secret"] });
+    const row = { type: "user", sessionId: ID, uuid: "u2", cwd: home.at("secret"), message: { content: "Go on" } };
+    fs.appendFileSync(home.at(`.claude/projects/app/${ID}.jsonl`), `${JSON.stringify(row)}\n`);
+    answer(undefined, "echo error: cannot read payroll.csv >&2; exit 2");
+    expect((await run()).summary).toBe("Claude exited with 2: see the job's log");
+  });
+
   it("fails if the note cannot be saved, but does not pay for a retry", async () => {
     const { home, answer, run } = setUp({ retries: 2, retryDelay: "1ms" }, { sources: [] });
     answer({ result: "Done." }, "echo >> ~/calls");
