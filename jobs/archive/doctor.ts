@@ -16,6 +16,7 @@ import { realPath, statIfPresent } from "../../src/os/files.ts";
 import { redactorOf } from "../../src/redact/redactor.ts";
 import { checkOutsideVault, chooseDir } from "./dir.ts";
 import { listSetAside } from "./folders.ts";
+import { checkMounted } from "./mounted.ts";
 import type { Options } from "./options.ts";
 import { describeFullness, readArchiveState } from "./state.ts";
 import { faultsOf, findCutFiles, type Item, surveyArchive } from "./survey.ts";
@@ -25,6 +26,7 @@ const name = "archive";
 export function checkArchive(settings: Settings, options: Options): Check[] {
   const dir = chooseDir(settings, options);
   checkOutsideVault(dir, settings);
+  checkMounted(dir, settings);
   const items = surveyArchive(dir, []).filter(({ record }) => !record?.forgotten);
   const bytes = items.reduce((sum, { record }) => sum + (record ? sizeOf(record) : 0), 0);
   const room = `${formatSize(bytes)} of ${formatSize(options.maxSize)}`;

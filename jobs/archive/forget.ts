@@ -11,10 +11,12 @@ import type { WorkContext } from "../../src/job.ts";
 import { workingDirectory } from "../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
 import { createFolder, listSetAside, prepareArchive, remove, removeFolder } from "./folders.ts";
+import { checkMounted } from "./mounted.ts";
 import { surveyArchive } from "./survey.ts";
 
 export async function forgetSession(context: WorkContext, query: string): Promise<string[]> {
   const dirs = everyArchiveDir(context.settings);
+  for (const dir of dirs) checkMounted(dir, context.settings);
   // A copy with a damaged record, or in another folder, is in no listing of sessions and is known only by its whole id.
   const { id, agent } =
     dirs.flatMap(listEntries).find((entry) => entry.id === query) ??

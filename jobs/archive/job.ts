@@ -11,6 +11,7 @@ import { answersQuickly } from "../../src/os/exec.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
 import { checkOutsideVault, chooseDir } from "./dir.ts";
 import { prepareArchive } from "./folders.ts";
+import { checkMounted, noteInUse } from "./mounted.ts";
 import type { Options } from "./options.ts";
 import { type ArchiveState, readArchiveState, writeArchiveState } from "./state.ts";
 import { faultsOf, type Item, surveyArchive } from "./survey.ts";
@@ -33,6 +34,7 @@ export async function whyNothingToArchive(context: WorkContext, options: Options
   const dir = chooseDir(settings, options);
   if (!(await answersQuickly([dir, ...settings.sources.map((source) => source.dir)], signal))) return undefined;
   checkOutsideVault(dir, settings);
+  checkMounted(dir, settings);
   const { sessions, problems } = listSessions(settings.sources);
   const items = surveyArchive(dir, sessions);
   const bytes = items.reduce((sum, { record }) => sum + (record ? sizeOf(record) : 0), 0);
@@ -45,6 +47,7 @@ export async function whyNothingToArchive(context: WorkContext, options: Options
 async function archiveAll(context: WorkContext, dir: string, { maxSize }: Options): Promise<JobResult> {
   const { settings, dryRun, log } = context;
   checkOutsideVault(dir, settings);
+  checkMounted(dir, settings);
   const listing = listSessions(settings.sources);
   const items = surveyArchive(dir, listing.sessions);
   if (items.length + listing.problems.length === 0) return { summary: NO_SESSIONS, unchanged: true };
@@ -61,6 +64,7 @@ async function archiveAll(context: WorkContext, dir: string, { maxSize }: Option
   try {
     const next = nextState(state, swept, maxSize);
     if (!dryRun && JSON.stringify(next) !== JSON.stringify(state)) writeArchiveState(dir, next);
+    if (!dryRun) noteInUse(dir, settings);
   } catch (error) {
     if (!isExpected(error)) throw error;
     problems.push(describeError(error));

@@ -14,6 +14,7 @@ import type { LiveSession, LiveSessions } from "../../../src/live/sessions.ts";
 import { workingDirectory } from "../../../src/os/files.ts";
 import { findHolders } from "../../../src/seq/status.ts";
 import type { SessionRef } from "../../../src/sessions/session.ts";
+import { checkMounted } from "../mounted.ts";
 import { goToPane } from "./go-to-pane.ts";
 import { chooseFolder, startClient } from "./start-client.ts";
 
@@ -69,6 +70,7 @@ function throwIfDamaged(partOfId: string, { settings }: WorkContext): void {
 
 function explainNoTranscript(known: KnownSessions, id: string, context: WorkContext): Failure {
   throwIfDamaged(id, context);
+  checkMounted(archiveDirOf(context.settings), context.settings);
   const note = abbreviateHome(known.notes.pathOf(id) ?? "", context.settings.home);
   const ref = known.catalog.byId(id);
   const cause = !ref

@@ -40,6 +40,26 @@ it("puts a session back and builds its command from the transcript, whatever its
   expect((await home.run(["resume", note.file])).stderr).toContain("no transcript or archived copy");
 });
 
+it("says that an archive's disk is not mounted, and starts no other in its place", async () => {
+  const home = makeHome();
+  home.configure({ jobs: { archive: { type: "archive", dir: "~/mnt/sessions" } } });
+  const deleted = new ClaudeTranscript(home, { cwd: home.dir }).prompt("Start").reply("Yes");
+  await home.run(["run", "archive", "session-save"]);
+  fs.rmSync(deleted.file);
+  new ClaudeTranscript(home).prompt("Another").reply("Yes");
+  fs.renameSync(home.at("mnt"), home.at("disk"));
+  fs.mkdirSync(home.at("mnt"));
+
+  const gone = expect.stringContaining("~/mnt/sessions is missing or empty, though it was in use");
+  for (const command of ["run archive --json", `resume ${deleted.id}`, `archive --forget ${deleted.id}`])
+    expect(await home.run(command.split(" "), { all: true })).toMatchObject({ exitCode: 1, all: gone });
+  expect(await home.json(["doctor"])).toContainEqual(expect.objectContaining({ status: "fail", message: gone }));
+  expect(fs.readdirSync(home.at("mnt"))).toEqual([]);
+
+  fs.renameSync(home.at("disk"), home.at("mnt"));
+  expect((await home.run(["resume", deleted.id, "--print"])).stderr).toContain("back from the archive");
+});
+
 it("says how to go on if the directory is gone, in the folder that the session lies in", async () => {
   const home = makeHome();
   const { id } = new CodexTranscript(home, { cwd: "/gone" }).prompt("Start").reply("Yes");
