@@ -43,7 +43,8 @@ export function migrate<Stored>(
 
 /** Undefined if the text is damaged. */
 export function decodeState<State>(text: string, format: StateFormat<State>, owner: string): State | undefined {
-  const stored = parseObject(text);
+  // trim() also takes the byte order mark that an editor may add.
+  const stored = parseObject(text.trim());
   const current = stored && migrate(stored, format, { version: stored.version, owner });
   return current && format.check(current);
 }

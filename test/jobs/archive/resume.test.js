@@ -19,6 +19,8 @@ it("puts a session back and builds its command from the transcript, whatever its
   old.raw({ type: "continued-in", continuedInSessionId: moved.id });
   await archiver.run();
   fs.rmSync(home.at(".claude"), { recursive: true });
+  const record = `${archiver.folderOf(moved)}/session.json`;
+  fs.writeFileSync(record, `\ufeff${fs.readFileSync(record, "utf8").replaceAll("\n", "\r\n")}`);
 
   expect((await home.run(["resume", note.file, "--dry-run"])).stderr).toContain("would come back");
   expect(fs.existsSync(home.at(".claude"))).toBe(false);
