@@ -14,6 +14,7 @@ export const RECORD_PROPERTY = "agentcron";
 /** Where the record goes in a note that may only be appended to. The last one counts. */
 const RECORD_COMMENT = /^%% agentcron (\S+) %%[ \t]*\r?$/gm;
 const OUR_LINE = new RegExp(`^(> )?(\\*\\*(${SPEAKERS.join("|")})\\*\\*$|\\[→ |\\[!quote\\]- Rewound)`);
+export const PROMPT_HEADING = /^### (?:[\d-]{10} )?\d\d:\d\d /;
 const TAIL_LINES = 3;
 /** How far up from the end we look for our last lines. */
 const MAX_TRAILING_CHARS = 200_000;
@@ -86,25 +87,38 @@ export function findTranscriptEnd({ file: { text }, record, recordText }: Page):
   // In a note that we may only append to, nothing goes above anything.
   if (!record || !recordText) return atEnd();
   const lines = trailingLines(text, MAX_TRAILING_CHARS);
-  const lastOurs = lines.findLastIndex((line) => OUR_LINE.test(line.text));
-  const findTail = (among: TextLine[]) =>
-    among.findLastIndex((_, index) => hashLines(among, index) === record.progress.tail);
-  let last = findTail(lines);
-  // A match with messages below it is an earlier, identical ending: the real one has been edited.
-  if (last < Math.max(0, lastOurs))
-    last = findTail(lines.map((line) => ({ ...line, text: line.text.replaceAll("==", "") })));
-  const isFound = last >= Math.max(0, lastOurs);
+  const tail = findTail(aboveUsersSection(lines), record.progress.tail) ?? findTail(lines, record.progress.tail);
+  const isFound = tail !== undefined;
+  const last = tail ?? lastOurLine(lines);
   // Without its last lines, the transcript ends at the first heading that ranks above those of messages.
-  if (!isFound && (record.isVersion1 || lastOurs < 0)) return atEnd();
-  const below = lines.slice((isFound ? last : lastOurs) + 1);
+  if (!isFound && (record.isVersion1 || last < 0)) return atEnd();
+  const below = lines.slice(last + 1);
   const { taken, openFence } = walkLines(below, isFound ? /^#{1,6} / : /^#{1,3} /);
-  const lastAbove = below[taken - 1] ?? lines[isFound ? last : lastOurs];
+  const lastAbove = below[taken - 1] ?? lines[last];
   return {
     index: taken === below.length && taken > 0 ? text.length : (lastAbove?.end ?? 0),
     isOurs: isFound && taken === 0,
     isEdited: !isFound,
     openFence,
   };
+}
+
+const lastOurLine = (lines: TextLine[]) => lines.findLastIndex((line) => OUR_LINE.test(line.text));
+
+/** The index of the last line that we wrote, highlighted or not. */
+function findTail(lines: TextLine[], tail: string): number | undefined {
+  const search = (among: TextLine[]) => {
+    const index = among.findLastIndex((_, at) => hashLines(among, at) === tail);
+    // A match with messages below it is an earlier, identical ending: the real one has been edited.
+    return index >= Math.max(0, lastOurLine(lines)) ? index : undefined;
+  };
+  return search(lines) ?? search(lines.map((line) => ({ ...line, text: line.text.replaceAll("==", "") })));
+}
+
+/** A section below the last prompt may quote our lines, as when it holds a favourite reply. */
+function aboveUsersSection(lines: TextLine[]): TextLine[] {
+  const prompt = lines.findLastIndex(({ text }) => PROMPT_HEADING.test(text));
+  return prompt < 0 ? lines : lines.slice(0, prompt + walkLines(lines.slice(prompt), /^#{1,2} /).taken);
 }
 
 /** Adds to the end of one of the lines that read `line`, highlighted or not, counted from the last. */

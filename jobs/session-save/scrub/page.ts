@@ -8,7 +8,7 @@ import { SPEAKERS } from "../../../src/vault/inert/line-start.ts";
 import { firstWords } from "../note/blocks.ts";
 import { BRIEF_SECTION, briefIn, currentBriefSource, hashBrief } from "../note/header.ts";
 import type { Page } from "../note/page.ts";
-import { findTranscriptEnd, readPage, tailHash, withRecord } from "../note/page.ts";
+import { findTranscriptEnd, PROMPT_HEADING, readPage, tailHash, withRecord } from "../note/page.ts";
 import { rehashProperties } from "../note/properties.ts";
 import type { Finders } from "./finders.ts";
 import { alsoQuotesOf } from "./finders.ts";
@@ -22,13 +22,13 @@ export interface Rules extends Finders {
 const TEXT_PROPERTIES = ["session", "hostname", "cwd", "branch", "model", "project", "aliases"];
 const TRANSCRIPT_HEADING = /^## Session Transcript[ \t]*\r?\n/m;
 /** For a note whose heading the user has renamed or deleted. */
-const FIRST_PROMPT = /^(?=### (?:[\d-]{10} )?\d\d:\d\d |\*\*User\*\*$)/m;
+const FIRST_PROMPT = new RegExp(`(?=${PROMPT_HEADING.source}|^\\*\\*User\\*\\*$)`, "m");
 /** The lines that a note is held together by. No rule may change one, or match across one. */
 const FRAME = new RegExp(
   `^((?:> )?\\*\\*(?:${SPEAKERS.join("|")})\\*\\*$|---(?=(?:\\r?\\n){2}(?:### |\\*\\*|> \\[!quote|Continued in ))|> \\[!quote\\]- Rewound$|(?:Continued in|Session note:) \\[\\[.*)`,
   "m",
 );
-const PROMPT_HEADING = /^(\s*### (?:[\d-]{10} )?\d\d:\d\d )(.*)(\s*)$/;
+const HEADING_PARTS = /^(\s*### (?:[\d-]{10} )?\d\d:\d\d )(.*)(\s*)$/;
 
 export function scrubPage(page: Page, rules: Rules): string {
   const { text } = page.file;
@@ -87,7 +87,7 @@ function scrubMessages(transcript: string, finders: Finders): string {
   const scrubbed = pieces.map((piece, index) => (index % 2 === 0 ? scrubMarkdown(piece, finders) : piece));
   // A heading is cut from its prompt, so it can end in the start of a secret, which no rule would know.
   for (const [index, piece] of pieces.entries()) {
-    const [, time, words, rest] = (pieces[index + 1] === "**User**" && PROMPT_HEADING.exec(piece)) || [];
+    const [, time, words, rest] = (pieces[index + 1] === "**User**" && HEADING_PARTS.exec(piece)) || [];
     const [before = "", after = ""] = [pieces[index + 2], scrubbed[index + 2]];
     if (time && before !== after && words === firstWords(asSaid(before).said))
       scrubbed[index] = time + firstWords(asSaid(after).said) + rest;

@@ -56,6 +56,17 @@ describe("what the user typed stays", () => {
     expect(countIn(note().transcript, "Added one.")).toBe(2);
   });
 
+  test("a section at the bottom that quotes the last reply", async () => {
+    const { session, note, save, growAndSave } = await savedSession();
+    session.prompt("Sum up").reply("One.\n\nTwo.\n\nThree.");
+    await save();
+    const section = "\n## Highlights\n\n**Claude**\n\nOne.\n\nTwo.\n\nThree.\n";
+    note().edit((text) => text + section);
+    await growAndSave();
+    await growAndSave();
+    expect(note().text.slice(-section.length - "Added one.\n".length)).toBe(`Added one.\n${section}`);
+  });
+
   test("a highlight, a deleted message and an unclosed fence in the transcript", async () => {
     const { note, growAndSave } = await savedSession();
     note().edit(
