@@ -17,6 +17,9 @@ import { asSaid } from "./saved-text.ts";
 /** Names and links, whose matches are reported as the file's name, and what no person wrote. */
 const NOT_THE_USERS = /^(?:agentcron|session_id|about|resume|continues): .*|\[\[.*?\]\]|^\*\*\w+\*\*$/gm;
 
+/** A title begins with a capital, whatever was typed. */
+const asTyped = (name: string) => [name, name.replace(/\p{Lu}/u, (letter) => letter.toLowerCase())];
+
 export function scrubNotes(context: WorkContext, options: SaveOptions, print: (line: string) => void): Promise<void> {
   const { settings, dryRun, redact } = context;
   const findSecrets = createSecretFinder(settings.redact);
@@ -43,7 +46,7 @@ export function scrubNotes(context: WorkContext, options: SaveOptions, print: (l
         }
         if (hasMatch(asSaid(text.replace(NOT_THE_USERS, "")).said))
           print(`Your own text holds a match, and stays as it is: ${name}`);
-        if (name.replace(/\.md$/, "").split(path.sep).some(hasMatch))
+        if (name.replace(/\.md$/, "").split(path.sep).flatMap(asTyped).some(hasMatch))
           print(`The name holds a match, so rename it in Obsidian: ${name}`);
       } catch (error) {
         if (!isExpected(error)) throw error;

@@ -115,3 +115,11 @@ test("finds anchored patterns, backslashes and cut secrets, with CRLF and withou
   await scrub(home);
   expect(`${note().properties.session}${note().body}`.match(/.*(?:Zebra|gnu|PIN).*/gi)).toBeNull();
 });
+
+test("names a file whose title gave the word a capital", async () => {
+  const home = makeHome();
+  new ClaudeTranscript(home).prompt("bluebird needs a new login page").reply("Done.");
+  await home.run(["run", "session-save"]);
+  home.configure({ redact: ["bluebird"] });
+  expect((await scrub(home)).stdout).toMatch(/^The name holds a match.* Bluebird needs/m);
+});
