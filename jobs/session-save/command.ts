@@ -76,9 +76,10 @@ async function chooseSession(query: string | undefined, context: WorkContext): P
 }
 
 async function readBrief(file: string, { redact }: WorkContext): Promise<Brief> {
-  if (file !== "-" && !statIfPresent(file)) throw new UsageError(`The brief ${file} does not exist.`);
+  if (file !== "-" && (statIfPresent(file)?.isDirectory() ?? true))
+    throw new UsageError(`The brief ${file} does not exist, or is a folder.`);
   const text = await readStream(file === "-" ? process.stdin : fs.createReadStream(file));
-  if (text.includes("\0")) throw new UsageError("The brief is not UTF-8 text. Save it as UTF-8.");
+  if (/[\0\ufffd]/.test(text)) throw new UsageError("The brief is not UTF-8 text. Save it as UTF-8.");
   return { source: "caller", bullets: parseCallerBullets(text, redact) };
 }
 

@@ -73,6 +73,19 @@ describe("save", () => {
     expect([stderr, note().brief[1]]).toEqual([expect.stringContaining("user's own"), "- Mine."]);
     expect((await home.run(["save", "--brief", "-"], { input: "" })).exitCode).toBe(2);
   });
+
+  test("reads a brief in a code fence, and refuses one that it would garble", async () => {
+    const home = makeHome();
+    const { id } = new ClaudeTranscript(home).prompt("Go").reply("Done");
+    const give = (input) => home.run(["save", id, "--brief", "-"], { input });
+    await give('```json\r\n{ "bullets": ["One.", "Two."] }\r\n```\r\n');
+    const refusal = (cause) => ({ exitCode: 2, stderr: expect.stringContaining(cause) });
+    for (const json of ['{"bullets":["a",]}', '["one","two"]', '{"bullets":["a",3]}'])
+      expect(await give(json)).toMatchObject(refusal("looks like JSON"));
+    expect(await give(Buffer.from("- café", "latin1"))).toMatchObject(refusal("not UTF-8"));
+    expect(await home.run(["save", id, "--brief", home.dir])).toMatchObject(refusal("is a folder"));
+    expect(readNotes(home)[0].brief).toEqual(["- One.", "- Two."]);
+  });
 });
 
 describe("the job's options", () => {
