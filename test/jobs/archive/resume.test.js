@@ -55,7 +55,8 @@ it("says that an archive's disk is not mounted, and starts no other in its place
   const gone = expect.stringContaining("~/mnt/sessions is missing or empty, though it was in use");
   for (const command of ["run archive --json", `resume ${deleted.id}`, `archive --forget ${deleted.id}`])
     expect(await home.run(command.split(" "), { all: true })).toMatchObject({ exitCode: 1, all: gone });
-  expect(await home.json(["doctor"])).toContainEqual(expect.objectContaining({ status: "fail", message: gone }));
+  const checks = JSON.parse((await home.run(["doctor", "--json"])).stdout);
+  expect(checks).toContainEqual(expect.objectContaining({ status: "fail", message: gone }));
   expect(fs.readdirSync(home.at("mnt"))).toEqual([]);
 
   fs.renameSync(home.at("disk"), home.at("mnt"));
