@@ -57,7 +57,10 @@ export type SaveOutcome =
 /** Every turn in any copy of the session goes into its one note. The copy that was last spoken in comes last. */
 export function saveCopies(tools: SaveTools, ref: SessionRef, request: SaveRequest): SaveOutcome {
   if (!ref.copies) return saveSession(tools, ref, request);
-  const copies = copiesOf(ref).map((copy) => ({ copy, facts: readFacts(copy) }));
+  // A turn that one copy lacks is no sign of a rewind. Taken for one, it would be saved again from the other copy.
+  const copies = copiesOf(ref)
+    .map((copy) => ({ ...copy, store: { ...copy.store, deletesRewound: false } }))
+    .map((copy) => ({ copy, facts: readFacts(copy) }));
   if (copies.some(({ facts }) => tools.isExcluded(facts.directories))) return { status: "skipped", reason: "excluded" };
   copies.sort((a, b) => (a.facts.updatedMs ?? 0) - (b.facts.updatedMs ?? 0));
   let outcome = { status: "skipped", reason: "no prompt" } as SaveOutcome;

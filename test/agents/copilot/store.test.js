@@ -103,3 +103,21 @@ describe("a Copilot session", () => {
     );
   });
 });
+
+it("saves each turn once when a backup holds a turn that the session has rewound", async () => {
+  const home = makeHome();
+  const sources = [".copilot", "backup"].map((dir) => ({ agent: "copilot", dir: home.at(dir) }));
+  const { save, note } = createSaver(home, { settings: { sources } });
+  const turn = (number) => ({ ...prompt(`Turn ${number}`), timestamp: `2026-03-01T09:0${number}:00.000Z` });
+  home.write("backup/session-state/one/events.jsonl", toLines([START, turn(1), turn(2)]));
+  for (const numbers of [
+    [1, 2],
+    [1, 3],
+    [1, 3, 4],
+    [1, 3, 4, 5],
+  ]) {
+    home.write(`${FOLDER}/events.jsonl`, toLines([START, ...numbers.map(turn)]));
+    await save();
+  }
+  expect(note().transcript.match(/^Turn \d|Rewound/gm)).toEqual([1, 2, 3, 4, 5].map((number) => `Turn ${number}`));
+});
