@@ -139,7 +139,8 @@ class CopilotParser implements Parser {
   #dropEcho(prompt: string): void {
     const { facts } = this.#log;
     const { title } = facts;
-    const isEcho = title && oneLine(prompt).startsWith(oneLine(title).replace(/\s*(?:\.{3}|…)$/, ""));
+    // A name that was cut may be that of a first prompt which has since been rewound.
+    const isEcho = title && (/(?:\.{3}|…)\s*$/.test(title) || oneLine(prompt).startsWith(oneLine(title)));
     this.#state.echo = isEcho && this.#workspace("user_named") !== "true" ? fingerprint(title) : 0;
     if (this.#state.echo) facts.title = undefined;
   }

@@ -29,6 +29,7 @@ describe("a Copilot session", () => {
     ["summary: An older title\n", "An older title"],
     ["name: Use the key\nuser_named: true\n", "Use the key"],
     ["name: Use the key abc...\nuser_named: false\n", undefined],
+    ["name: A rewound prompt with the key abc...\nuser_named: false\n", undefined],
     ["name: |-\n  Use the key abcdef\n  now\nuser_named: false\n", undefined],
   ])("with the workspace file %j has the title %j", (workspace, title) => {
     expect(read([prompt("Use the key abcdef\nnow")], { workspace }).facts.title).toBe(title);
