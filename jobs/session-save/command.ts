@@ -72,7 +72,8 @@ async function chooseSession(query: string | undefined, context: WorkContext): P
       : await findSession(catalog, query, cwd);
   if (ref) return ref;
   const wanted = query === undefined ? `for ${abbreviateHome(cwd, settings.home)}` : `matches "${query}"`;
-  throw new Failure(`No session ${wanted} in ${describeSources(settings)}. "agentcron sessions" lists them.`);
+  const absence = `No session ${wanted} in ${describeSources(settings)}. "agentcron sessions" lists them.`;
+  throw new Failure([absence, ...catalog.listing.problems].join("\n"));
 }
 
 async function readBrief(file: string, { redact }: WorkContext): Promise<Brief> {

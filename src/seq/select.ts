@@ -51,5 +51,6 @@ async function findNamed({ session, root, path: file, current }: Selector, catal
     throw new Failure(`The session "${session}" is running, but has no transcript until its first prompt.`);
   }
   const places = isHint ? sources.map(({ dir }) => dir).join(", ") : root;
-  throw new Failure(`No session matches "${session}" in ${places}, so its state is unknown. See: agentcron sessions`);
+  const absence = `No session matches "${session}" in ${places}, so its state is unknown. See: agentcron sessions`;
+  throw new Failure([absence, ...catalog.listing.problems].join("\n"));
 }

@@ -8,7 +8,7 @@ import { reportTimeline } from "./report.ts";
 import { recordsInFiles, sessionFilesIn, sessionInFile } from "./storage.ts";
 import { buildTimeline } from "./timeline.ts";
 
-const LEFT_BEHIND = "it is in the files of an OpenCode before 1.2, which the later one here does not open";
+const LEFT_BEHIND = "It is in the files of an OpenCode before 1.2, which the later one here does not open.";
 
 export const store: Store = {
   list(dir, onProblem) {

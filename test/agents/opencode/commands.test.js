@@ -44,3 +44,12 @@ it("a scheduled prompt for OpenCode is refused with the reason", async () => {
   const { exitCode, stderr } = await home.run(["run", "triage"]);
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining("it runs a project's plugins")]);
 });
+
+it.each(["save", "seq turns"])("%s names a database that it cannot read when it finds no session", async (command) => {
+  const home = makeHome();
+  home.write(".local/share/opencode/opencode.db", "Not a database. ".repeat(100));
+  expect(await home.run([...command.split(" "), "ses_1234abcd"])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/No session matches.*\n.*opencode\.db/),
+  });
+});
