@@ -1,7 +1,14 @@
 import { isAgentRow, isSure, type Row } from "./document.ts";
 
-/** One server's rows, with the agents that it has lost since `before`: at shutdown they die before their panes do. */
-export function keepAgents(before: readonly Row[], now: readonly Row[]): Row[] {
+/**
+ * One server's rows, with the agents that it has lost since `before`: at shutdown they die before their panes do.
+ * Outside a shutdown the user ended them, so a restore must not tell them to go on.
+ */
+export function keepAgents(
+  before: readonly Row[],
+  now: readonly Row[],
+  { isShutdown }: { isShutdown: boolean },
+): Row[] {
   // A client whose background process or daemon died first no longer says what it was doing.
   const lastActivity = ({ session_id: id }: Row) => before.find((old) => id !== null && old.session_id === id)?.was;
   const rows = now.map((row): Row => ({ ...row, was: row.was ?? lastActivity(row) }));
@@ -27,7 +34,7 @@ export function keepAgents(before: readonly Row[], now: readonly Row[]): Row[] {
       continue;
     }
     const displaced = successor ?? others.find(({ tool }) => tool === "shell");
-    const kept = { ...old, tmux: displaced?.tmux ?? old.tmux };
+    const kept = { ...old, tmux: displaced?.tmux ?? old.tmux, was: isShutdown || successor ? old.was : undefined };
     accountedFor.add(kept);
     if (inPane(old).length === 0) brokenWindows.add(old.tmux?.window_id);
     rows.splice(displaced ? rows.indexOf(displaced) : positionFor(kept, rows), displaced ? 1 : 0, kept);

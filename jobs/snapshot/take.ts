@@ -105,7 +105,8 @@ function updateServer(store: Store, id: string, captured: Row[], occasion: TakeO
   const heldUntilMs = Math.max(earlierHoldMs, nowMs + HOLD_MS[occasion]);
   const isHeld = occasion !== "command" && heldUntilMs > nowMs;
   const record = isHeld && !before?.agentsGone ? store.records.find((candidate) => candidate.id === id) : undefined;
-  const rows = record ? keepAgents(record.snapshot.rows, captured) : captured;
+  const isShutdown = occasion === "shutdown" || heldUntilMs <= nowMs + HOLD_MS.shutdown;
+  const rows = record ? keepAgents(record.snapshot.rows, captured, { isShutdown }) : captured;
   store.state.servers[id] = { seenMs: nowMs, heldUntilMs, agentsGone: !rows.some(isAgentRow) };
   return rows;
 }

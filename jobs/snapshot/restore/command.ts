@@ -24,6 +24,7 @@ export async function restoreCommand(context: CommandContext, flags: RestoreFlag
   const { settings } = context;
   const modes = (["go", "list", "forget"] as const).filter((mode) => flags[mode]);
   if (modes.length > 1) throw new UsageError(`--${modes[0]} and --${modes[1]} cannot be used together.`);
+  if (flags.forget && flags.skip?.length) throw new UsageError("--forget takes a whole snapshot, so it has no --skip.");
   const file = flags.file === undefined ? undefined : path.resolve(expandHome(flags.file, settings.home));
   if (flags.list) return listSnapshots(context, { ...flags, host });
   if (flags.forget) return forgetSnapshots(context, file, { ...flags, host });

@@ -113,6 +113,20 @@ describeNeeding(["tmux", "bash"], "a good snapshot", () => {
     ]);
   });
 
+  it.each([
+    [["hook", "shutdown"], "working"],
+    [["run", "snapshot"], undefined],
+  ])("that %j first finds without a working agent keeps it as %s", async (command, was) => {
+    const home = makeTmuxHome();
+    home.configure({ shutdownBudget: "1m" });
+    const pane = await (await home.window()).startAgent("claude", 1, { prefix: "STATUS=busy" });
+    await home.succeed(["snapshot"]);
+    await pane.stopAgent();
+    await home.succeed(command);
+    await home.succeed(["hook", "shutdown"]);
+    expect(home.mainRows().map((row) => [row.session_id, row.was])).toEqual([[sessionId(1), was]]);
+  });
+
   it("is not joined at shutdown by agents that were closed long before", async () => {
     const { home, first, second } = await homeWithTwoAgents();
     await runJob(home);
@@ -187,6 +201,7 @@ describeNeeding(["tmux", "bash"], "a good snapshot", () => {
     expect(await pending(home)).toEqual([]);
     setAge(29);
     expect(await home.succeed(["restore", "--forget", "--dry-run"])).toContain("Would forget 2 agents");
+    expect((await home.run(["restore", "--forget", "--skip", "1"])).exitCode).toBe(2);
     expect(await home.succeed(["restore", "--forget"])).toContain("Forgot 2 agents");
     expect(await pending(home)).toEqual([]);
 
