@@ -48,7 +48,11 @@ export async function snapshotCommand(context: CommandContext, flags: SnapshotFl
   const isWithheld = taken.outcome === "withheld" && !isExport;
   if (isWithheld) context.log.warn(`No agent is running, so ${shown} was kept: \`agentcron restore\` still needs it.`);
   if (flags.json) {
-    const rows = snapshot.rows.map((row) => ({ ...row, command: row.command && redact(row.command) }));
+    const rows = snapshot.rows.map((row) => ({
+      ...row,
+      name: redact(row.name),
+      command: row.command && redact(row.command),
+    }));
     return host.print(renderSnapshot({ ...snapshot, rows }).trimEnd());
   }
   host.print(formatRowTable([["SLOT", "PANE", "DIRECTORY", "COMMAND", "NOTE"], ...snapshot.rows.map(toCells)], redact));

@@ -98,6 +98,7 @@ describeNeeding(["tmux", "bash"], "agentcron snapshot", () => {
     const pane = await home.window();
     await pane.run(`watch curl -u me:${secret}`);
     await pane.waitFor("watching");
+    await home.tmux("rename-window", "-t", pane.id, `curl -u me:${secret}`);
     await (await home.window("gone")).startAgent("claude", 1, { args: `--settings=${secret} -x${secret}` });
 
     const outputs = [];
