@@ -54,7 +54,7 @@ export async function surveyAgents(
     if (!dir) continue;
     // These stay below the pane of the client that started them, and keep that pane's variables.
     const hasNoPane = launch.role === "daemon" || launch.role === "background";
-    const pane = hasNoPane ? undefined : (listedPane ?? paneIn(environment));
+    const pane = hasNoPane ? undefined : (listedPane ?? unlistedPaneIn(environment, panes));
     const worksIn = cwd && launch.directory ? realPath(path.resolve(cwd, launch.directory)) : cwd;
     clients.push({ agent, process, details, launch, dir, isProven: provenDir !== undefined, cwd: worksIn, pane });
   }
@@ -147,6 +147,9 @@ function folderIn(environment: Record<string, string>, agent: Agent, cwd = "/"):
   return isKnown ? agentDir(agent, environment, environment.HOME ?? "/", cwd) : undefined;
 }
 
-function paneIn({ TMUX_PANE: id, TMUX: server }: Record<string, string>): Client["pane"] {
-  return id ? { id, socket: socketIn(server) } : undefined;
+/** On a server whose panes are listed, the variables were only inherited, as by an editor that was started there. */
+function unlistedPaneIn({ TMUX_PANE: id, TMUX }: Record<string, string>, listed: readonly PaneView[]): Client["pane"] {
+  const socket = socketIn(TMUX);
+  const server = socket && realPath(socket);
+  return id && !listed.some((pane) => pane.socket === server) ? { id, socket } : undefined;
 }

@@ -1,4 +1,5 @@
 // The `sessions` command.
+import path from "node:path";
 import { formatTable } from "../../../src/base/table.ts";
 import { plural } from "../../../src/base/text.ts";
 import { ago } from "../../../src/base/time.ts";
@@ -7,8 +8,10 @@ import { projectName } from "../../../src/catalog/project.ts";
 import { paint, print, printJson, printStyled, warn } from "../../../src/cli/terminal.ts";
 import type { WorkContext } from "../../../src/job.ts";
 import type { LiveSession, LiveSessions } from "../../../src/live/sessions.ts";
+import { realPath } from "../../../src/os/files.ts";
 import { FRESH_MS, findHolders, urgencyOf } from "../../../src/seq/status.ts";
 import { INACTIVE_ON_TERMINAL } from "../../../src/seq/surfaces/sessions.ts";
+import { currentSocket } from "../../../src/tmux/sockets.ts";
 import { describeSources } from "../job.ts";
 import { createFilter, type FilterFlags, hasFilter } from "./filter.ts";
 import { rowOf, statusOfKnown } from "./json-row.ts";
@@ -72,6 +75,11 @@ function printCount(listed: Listed[]): void {
   if (counts.length > 0) print(counts.join(", "));
 }
 
+/** Every tmux server has a `%0`. */
+function describePane({ id = "", socket }: Partial<LiveSession["pane"]> = {}): string {
+  return socket && realPath(socket) !== currentSocket() ? `${path.basename(socket)}/${id}` : id;
+}
+
 function printTable(listed: Listed[], holders: LiveSessions, limit: number | undefined): void {
   const { isTTY } = process.stdout;
   const live = listed.filter(({ activity }) => activity).length;
@@ -81,7 +89,7 @@ function printTable(listed: Listed[], holders: LiveSessions, limit: number | und
     const { session, activity } = one;
     const [first = "", ...rest] = cellsOf(session);
     const last = session.updatedMs === undefined ? "" : ago(session.updatedMs).replace("on ", "");
-    const when = activity ? `${activity} ${holders.get(session.id)?.pane?.id ?? ""}`.trim() : last;
+    const when = activity ? `${activity} ${describePane(holders.get(session.id)?.pane)}`.trim() : last;
     return [when, isNoteOnly(one) ? `${first}*` : first, ...rest];
   });
   for (const [index, line] of formatTable(rows).entries()) {

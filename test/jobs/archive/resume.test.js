@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { makeHome, until } from "../../support/home.js";
 import { describeNeeding } from "../../support/needs.js";
 import { makeTmuxHome, sessionId } from "../../support/tmux.js";
@@ -74,6 +74,22 @@ it("says how to go on if the directory is gone, in the folder that the session l
 });
 
 describeNeeding(["tmux"], "resume in tmux", () => {
+  it("tells panes of two servers apart, and believes no pane id that an agent only inherited", async () => {
+    const home = makeTmuxHome();
+    const shell = await home.window();
+    const other = await (await home.server("work").window()).startAgent("claude", 1);
+    expect(await home.succeed(["sessions", "--live"])).toContain(`idle work/${other.id} `);
+
+    const inherited = `TMUX=${await shell.show("#{socket_path},#{pid},0")} TMUX_PANE=${shell.id}`;
+    const editor = home.server("editor");
+    onTestFinished(() => editor.kill());
+    await (await editor.window()).startAgent("claude", 2, { prefix: inherited });
+    expect(await home.run(["resume", sessionId(2), "--print"])).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining("no tmux pane shows it"),
+    });
+  });
+
   it("goes to a live session's pane or the longest wait, and starts a client only when none is left", async () => {
     const home = makeTmuxHome();
     const own = await home.window(".");
