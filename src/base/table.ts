@@ -5,6 +5,8 @@ export interface TableOptions {
   wrap?: boolean;
   /** Default: the terminal's. Piped output is never cut. */
   width?: number;
+  /** How many columns the caller has left out already. */
+  leftOut?: number;
 }
 
 const GAP = "  ";
@@ -31,7 +33,7 @@ export function formatTable(rows: readonly (readonly string[])[], options: Table
         : [last];
     return pieces.map((piece, at) => ((at === 0 ? start : " ".repeat(displayWidth(start))) + piece).trimEnd());
   });
-  const leftOut = natural.length - widths.length;
+  const leftOut = (options.leftOut ?? 0) + natural.length - widths.length;
   return leftOut === 0
     ? lines
     : [...lines, cutTo(`${plural(leftOut, "more column")} in --json, or when piped.`, width)];

@@ -1,9 +1,16 @@
-import { formatTable } from "../base/table.ts";
+import { formatTable, terminalWidth } from "../base/table.ts";
 import { oneLine, stripControls } from "../base/text.ts";
 import type { Redact } from "../redact/redactor.ts";
 import type { Cell, Row } from "./query.ts";
 
 export type RowFormat = "table" | "json" | "jsonl" | "csv";
+
+/** In a narrower terminal, what was said or run gets the room of the ids, paths, counts and seconds. */
+const WIDE_COLUMNS = 160;
+const MAX_NARROW_FIELDS = 5;
+const SAID = ["text", "command_text", "user_preview", "assistant_preview"];
+const BEARINGS = ["timestamp", "started_at", "role", "tool_name", "status", "lifecycle_status", "exit_code"];
+const TIME = /^(\d{4}-\d\d-\d\dT\d\d:\d\d):[\d.]+Z$/;
 
 /** Every format has the same columns. An absent value is blank, or null in JSON. */
 export function formatRows(rows: Row[], format: RowFormat, redact: Redact): string[] {
@@ -12,10 +19,18 @@ export function formatRows(rows: Row[], format: RowFormat, redact: Redact): stri
   const header = Object.keys(rows[0] ?? {});
   if (header.length === 0) return format === "table" ? ["(no results)"] : [];
   const text = (cell: Cell) => (typeof cell === "string" ? redact(stripControls(cell)) : String(cell ?? ""));
-  const cells = rows.map((row) => header.map((column) => text(row[column])));
-  if (format === "csv") return [header, ...cells].map((line) => line.map(quoteCsv).join(","));
-  const rule = header.map((name) => "-".repeat(name.length));
-  return formatTable([header, rule, ...cells.map((line) => line.map(oneLine))]);
+  const cellsIn = (columns: string[]) => rows.map((row) => columns.map((column) => text(row[column])));
+  if (format === "csv") return [header, ...cellsIn(header)].map((line) => line.map(quoteCsv).join(","));
+
+  const isNarrow = terminalWidth() < WIDE_COLUMNS && header.length > MAX_NARROW_FIELDS;
+  const shown = isNarrow && header.some((name) => SAID.includes(name)) ? header.filter(isEssential) : header;
+  const show = (cell: string) => (shown === header ? oneLine(cell) : oneLine(cell).replace(TIME, "$1"));
+  const lines = [shown, shown.map((name) => "-".repeat(name.length)), ...cellsIn(shown).map((line) => line.map(show))];
+  return formatTable(lines, { leftOut: header.length - shown.length });
+}
+
+function isEssential(column: string): boolean {
+  return SAID.includes(column) || BEARINGS.includes(column);
 }
 
 /** Strings are redacted before they are encoded, since an escape such as `\n` would hide a secret's start. */
