@@ -49,15 +49,18 @@ export class Checkpoints {
       sessions
         .flatMap(copiesOf)
         .filter(({ bytes }) => bytes >= MIN_GROWING_BYTES)
-        .map((ref) => this.#fileOf(ref)),
+        .map(nameOf),
     );
     for (const { name } of listFolder(this.#folder)) {
-      const file = path.join(this.#folder, name);
-      if (!wanted.has(file)) fs.rmSync(file, { force: true });
+      if (!wanted.has(name)) fs.rmSync(path.join(this.#folder, name), { force: true });
     }
   }
 
-  #fileOf({ id, path: file }: SessionRef): string {
-    return path.join(this.#folder, `${shortHash(id + file)}.json`);
+  #fileOf(ref: SessionRef): string {
+    return path.join(this.#folder, nameOf(ref));
   }
+}
+
+function nameOf({ id, path: file }: SessionRef): string {
+  return `${shortHash(id + file)}.json`;
 }

@@ -6,8 +6,9 @@ import { describeError, errorCode, ifReadable, isExpected } from "../../src/base
 import { groupBy } from "../../src/base/group.ts";
 import { listSessions, listUnread } from "../../src/catalog/list.ts";
 import type { WorkContext } from "../../src/job.ts";
-import { optimiseLightly } from "../../src/os/v8-tuning.ts";
+import { SHORT_RUN, SPRINT_WITH_PATTERNS, tune } from "../../src/os/v8-tuning.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
+import { MIN_BOOKMARKED_BYTES } from "../../src/sessions/store.ts";
 import { checkHoldsFiles, withVault } from "../../src/vault/vault.ts";
 import { Ledger } from "./ledger.ts";
 import type { SaveOptions } from "./options.ts";
@@ -15,6 +16,8 @@ import type { SaveOutcome } from "./save-session.ts";
 
 /** How much work a killed first run loses. */
 const LEDGER_INTERVAL_MS = 5000;
+/** As many as grow between two runs of the timer. */
+const FEW_SESSIONS = 10;
 /** After these, every further note would fail alike. */
 const FATAL_CODES = new Set(["ENOSPC", "EDQUOT", "EROFS"]);
 
@@ -54,10 +57,16 @@ export function sweep(context: WorkContext, options: SaveOptions, { revive = fal
     if (changed.length === 0) return result;
 
     const saver = new (await import("./saver.ts")).Saver(context, options, ledger);
-    await optimiseLightly(() => saveEach(changed, { context, result, save: (ref) => saver.save(ref, { revive }) }));
+    const isCatchingUp = changed.length > FEW_SESSIONS || changed.some((ref) => hasMuchUnread(ledger, ref));
+    const untune = tune(isCatchingUp ? SHORT_RUN : SPRINT_WITH_PATTERNS);
+    await saveEach(changed, { context, result, save: (ref) => saver.save(ref, { revive }) }).finally(untune);
     saver.tools.checkpoints.keepOnly(result.sessions);
     return result;
   });
+}
+
+function hasMuchUnread(ledger: Ledger, { id, bytes }: SessionRef): boolean {
+  return bytes >= MIN_BOOKMARKED_BYTES && !ledger.entries.get(id)?.path;
 }
 
 /** Counts in `result`. One save can give a reason to save another session, which then joins `changed`. */

@@ -1,26 +1,25 @@
-// V8 is tuned for programs that live long. Its threads optimise and collect garbage for a future that ours never have.
+// V8 is tuned for programs that live long. It optimises code and collects garbage for a future that ours never have.
 // Each change is undone, since V8 accepts a code cache only under the flags that it was saved with, and one may be
 // saved at exit.
 import { setFlagsFromString } from "node:v8";
 
-/** V8's own, in Node 20 to 26. */
-const USUAL_INLINING_BYTES = 920;
-const LIGHT_INLINING_BYTES = 150;
+/** Pairs of our flag and V8's own, in Node 20 to 26. */
+type Tuning = readonly (readonly [ours: string, usual: string])[];
 
-/** For the last, short burst of a process. The optimiser and early collection would cost a fifth of a search. */
-export function sprintToExit(): void {
-  setFlagsFromString("--no-opt --no-incremental-marking");
-  process.prependOnceListener("exit", () => setFlagsFromString("--opt --incremental-marking"));
-}
+const without = (...features: string[]): Tuning => features.map((feature) => [`--no-${feature}`, `--${feature}`]);
 
-/** Runs a few seconds of varied work without the optimiser's costliest passes, which add a twelfth to a first save. */
-export async function optimiseLightly<Result>(work: () => Promise<Result>): Promise<Result> {
-  setFlagsFromString("--no-turbo-inline-array-builtins --no-turbo-loop-peeling --no-parallel-scavenge");
-  setFlagsFromString(`--max-inlined-bytecode-size-cumulative=${LIGHT_INLINING_BYTES}`);
-  try {
-    return await work();
-  } finally {
-    setFlagsFromString("--turbo-inline-array-builtins --turbo-loop-peeling --parallel-scavenge");
-    setFlagsFromString(`--max-inlined-bytecode-size-cumulative=${USUAL_INLINING_BYTES}`);
-  }
+/** For a burst of a tenth of a second. It saves a fifth of a search. */
+export const SPRINT = without("opt", "incremental-marking");
+/** The same for a burst that compiles many patterns to run each a few times. */
+export const SPRINT_WITH_PATTERNS = [...SPRINT, ...without("regexp-optimization", "regexp-peephole-optimization")];
+/** For a few seconds of varied work, which never repay the costliest passes. It saves a twelfth of a first save. */
+export const SHORT_RUN: Tuning = [
+  ...without("turbo-inline-array-builtins", "turbo-loop-peeling", "parallel-scavenge"),
+  ["--max-inlined-bytecode-size-cumulative=150", "--max-inlined-bytecode-size-cumulative=920"],
+];
+
+/** Gives the way to undo it. */
+export function tune(tuning: Tuning): () => void {
+  setFlagsFromString(tuning.map(([ours]) => ours).join(" "));
+  return () => setFlagsFromString(tuning.map(([, usual]) => usual).join(" "));
 }

@@ -78,8 +78,8 @@ function createContext(
     redact: redactorOf(settings),
     log,
     progress(label, done, total) {
-      if (done < total && performance.now() - lastProgressMs < PROGRESS_EVERY_MS) return;
-      lastProgressMs = performance.now();
+      if (done < total && Math.abs(Date.now() - lastProgressMs) < PROGRESS_EVERY_MS) return;
+      lastProgressMs = Date.now();
       send({ kind: "progress", label, done, total });
     },
     notify(event, message) {

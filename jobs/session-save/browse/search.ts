@@ -8,7 +8,7 @@ import { type KnownSession, KnownSessions } from "../../../src/catalog/known.ts"
 import type { Notes } from "../../../src/catalog/notes.ts";
 import { paint, printJson, printStyled, warn } from "../../../src/cli/terminal.ts";
 import type { Settings, WorkContext } from "../../../src/job.ts";
-import { sprintToExit } from "../../../src/os/v8-tuning.ts";
+import { SPRINT, tune } from "../../../src/os/v8-tuning.ts";
 import { Ranking } from "../../../src/vault/search/rank.ts";
 import { readText } from "../../../src/vault/search/read.ts";
 import { findSnippet, markTerms } from "../../../src/vault/search/snippet.ts";
@@ -45,7 +45,7 @@ export async function search(context: WorkContext, words: string[], flags: Searc
   const rowOf = flags.json ? await (await import("./json-row.ts")).createRowMaker(known, context.settings) : undefined;
 
   // Filters and rows may need transcripts, and reading those is long enough to repay the optimiser.
-  if (!flags.json && !hasFilter(flags)) sprintToExit();
+  if (!flags.json && !hasFilter(flags)) process.prependOnceListener("exit", tune(SPRINT));
   answerQuery(known, { terms, flags, matches, rowOf }, context);
   finish(known, context);
 }
