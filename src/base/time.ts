@@ -2,6 +2,9 @@ import { DAY_MS, MINUTE_MS, parseDuration, roughDuration } from "./duration.ts";
 
 const pad = (value: number, width = 2) => String(value).padStart(width, "0");
 
+/** A clock that is never set. The first use of `performance.now` would load a dozen of Node's modules. */
+export const uptimeMs = () => process.uptime() * 1000;
+
 /** `2026-12-25`, in this machine's zone. */
 export function localDate(ms: number): string {
   const date = new Date(ms);

@@ -1,4 +1,5 @@
 import { clip, plural, stripControls } from "../base/text.ts";
+import { uptimeMs } from "../base/time.ts";
 import type { JobLog, Settings } from "../job.ts";
 import { type LogLevel, openLog } from "../os/log.ts";
 import { redactorOf } from "../redact/redactor.ts";
@@ -35,15 +36,15 @@ export function openJobLog(settings: Settings, job: string, { dryRun, echo }: Jo
   };
 
   const tail: [LogLevel, string][] = [];
-  let burst = { startMs: performance.now(), lines: 0 };
+  let burst = { startMs: uptimeMs(), lines: 0 };
   const endBurst = () => {
     const leftOut = burst.lines - BURST_LINES - tail.length;
     if (leftOut > 0) store("info", `[${plural(leftOut, "line")} left out]`);
     for (const [level, message] of tail.splice(0)) store(level, message);
-    burst = { startMs: performance.now(), lines: 0 };
+    burst = { startMs: uptimeMs(), lines: 0 };
   };
   const logAt = (level: LogLevel) => (message: string) => {
-    if (performance.now() - burst.startMs > BURST_MS) endBurst();
+    if (uptimeMs() - burst.startMs > BURST_MS) endBurst();
     if (++burst.lines <= BURST_LINES) store(level, message);
     else if (tail.push([level, message]) > TAIL_LINES) tail.shift();
   };

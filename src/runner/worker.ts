@@ -5,6 +5,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { format } from "node:util";
 import { describeError, Failure, isExpected, PartialFailure } from "../base/errors.ts";
 import { asObject } from "../base/json.ts";
+import { uptimeMs } from "../base/time.ts";
 import { type App, typeOf } from "../config/config.ts";
 import type { JobResult, RunContext } from "../job.ts";
 import { extendLock } from "../os/lock.ts";
@@ -78,8 +79,8 @@ function createContext(
     redact: redactorOf(settings),
     log,
     progress(label, done, total) {
-      if (done < total && Math.abs(Date.now() - lastProgressMs) < PROGRESS_EVERY_MS) return;
-      lastProgressMs = Date.now();
+      if (done < total && uptimeMs() - lastProgressMs < PROGRESS_EVERY_MS) return;
+      lastProgressMs = uptimeMs();
       send({ kind: "progress", label, done, total });
     },
     notify(event, message) {
