@@ -69,10 +69,12 @@ describe("a script config", () => {
       export default ${JSON.stringify(settings)};`,
     );
     home.write("locked", "");
-    await home.run(["tick", "--detach"]);
+    // The snapshot's schedule is first seen between two slots, so that one is owed however long the next load takes.
+    const oddMinuteMs = Math.ceil(Date.now() / 120_000) * 120_000 + 60_000;
+    await home.run(["tick", "--detach"], at(oddMinuteMs));
     const stuck = await home.pidIn("blocked");
     // The next load blocks too, and takes the whole limit.
-    const { exitCode, stdout } = await home.run(["tick", "--json"], at(Date.now() + 120_000));
+    const { exitCode, stdout } = await home.run(["tick", "--json"], at(oddMinuteMs + 120_000));
     expect([exitCode, JSON.parse(stdout)]).toMatchObject([2, SNAPSHOT]);
     expect(home.read("notices")).toContain("still loading after 30s");
     await Promise.all([stuck, await home.pidIn("blocked")].map(untilGone));
