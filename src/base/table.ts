@@ -12,8 +12,12 @@ export interface TableOptions {
 const GAP = "  ";
 /** Columns are narrowed to this before any is left out. */
 const MIN_WIDTH = 12;
+const WIDE_COLUMNS = 160;
 
 export const terminalWidth = () => (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY;
+
+/** In such a terminal, a table with many columns should show only its main ones. */
+export const isNarrowTerminal = () => terminalWidth() < WIDE_COLUMNS;
 
 /** Left-aligned columns that fit the terminal. Cells must be single lines, except those that wrap. */
 export function formatTable(rows: readonly (readonly string[])[], options: TableOptions = {}): string[] {

@@ -1,13 +1,12 @@
-import { formatTable, terminalWidth } from "../base/table.ts";
+import { formatTable, isNarrowTerminal } from "../base/table.ts";
 import { oneLine, stripControls } from "../base/text.ts";
 import type { Redact } from "../redact/redactor.ts";
 import type { Cell, Row } from "./query.ts";
 
 export type RowFormat = "table" | "json" | "jsonl" | "csv";
 
-/** In a narrower terminal, what was said or run gets the room of the ids, paths, counts and seconds. */
-const WIDE_COLUMNS = 160;
 const MAX_NARROW_FIELDS = 5;
+/** In a narrow terminal, what was said or run gets the room of the ids, paths, counts and seconds. */
 const SAID = ["text", "command_text", "user_preview", "assistant_preview"];
 const BEARINGS = ["timestamp", "started_at", "role", "tool_name", "status", "lifecycle_status", "exit_code"];
 const TIME = /^(\d{4}-\d\d-\d\dT\d\d:\d\d):[\d.]+Z$/;
@@ -22,7 +21,7 @@ export function formatRows(rows: Row[], format: RowFormat, redact: Redact): stri
   const cellsIn = (columns: string[]) => rows.map((row) => columns.map((column) => text(row[column])));
   if (format === "csv") return [header, ...cellsIn(header)].map((line) => line.map(quoteCsv).join(","));
 
-  const isNarrow = terminalWidth() < WIDE_COLUMNS && header.length > MAX_NARROW_FIELDS;
+  const isNarrow = isNarrowTerminal() && header.length > MAX_NARROW_FIELDS;
   const shown = isNarrow && header.some((name) => SAID.includes(name)) ? header.filter(isEssential) : header;
   const show = (cell: string) => (shown === header ? oneLine(cell) : oneLine(cell).replace(TIME, "$1"));
   const lines = [shown, shown.map((name) => "-".repeat(name.length)), ...cellsIn(shown).map((line) => line.map(show))];

@@ -1,7 +1,7 @@
 // What `restore` prints: the plan, or what came of it.
 import { abbreviateHome } from "../../../src/base/paths.ts";
 import { quoteWord } from "../../../src/base/quote.ts";
-import { formatTable } from "../../../src/base/table.ts";
+import { formatTable, isNarrowTerminal } from "../../../src/base/table.ts";
 import type { CommandContext, CommandHost } from "../../../src/job.ts";
 import { defaultSocket } from "../../../src/tmux/sockets.ts";
 import { isSure } from "../document.ts";
@@ -13,8 +13,6 @@ import { summarise } from "./report.ts";
 import type { Step } from "./step.ts";
 import { findTitles } from "./titles.ts";
 
-/** In a narrower terminal, titles and results get the room of the directories and commands. */
-const WIDE_COLUMNS = 160;
 const NOT_TOLD = {
   guessed: "not told to go on, since its session is a guess",
   uninterrupted: "it kept running in the background",
@@ -74,7 +72,8 @@ export function printTable(steps: Step[], { sources, older }: Choice, { context,
 }
 
 function toTable(steps: Step[], context: CommandContext): string[][] {
-  const isNarrow = process.stdout.isTTY && process.stdout.columns < WIDE_COLUMNS;
+  // Titles and results then get the room of the directories and commands.
+  const isNarrow = isNarrowTerminal();
   const lines = [...findTitles(steps, context)].map(([step, title]) => {
     const { row, place = "-" } = step;
     const command = commandOf(step);
