@@ -78,9 +78,11 @@ async function saveEach(
   let ledgerSavedMs = Date.now();
   const written = new Set<SessionRef>();
   const firstPass = changed.length;
-  const byFolder = groupBy(sessions, (ref) => path.dirname(ref.path));
-  const untitledBeside = (ref: SessionRef) =>
-    byFolder.get(path.dirname(ref.path))?.filter(({ id }) => ledger.entries.get(id)?.untitled) ?? [];
+  let byFolder: Map<string, SessionRef[]> | undefined;
+  const untitledBeside = (ref: SessionRef) => {
+    byFolder ??= groupBy(sessions, (one) => path.dirname(one.path));
+    return byFolder.get(path.dirname(ref.path))?.filter(({ id }) => ledger.entries.get(id)?.untitled) ?? [];
+  };
 
   for (const [done, ref] of changed.entries()) {
     context.progress("Saving sessions", done, changed.length);

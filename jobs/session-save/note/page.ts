@@ -87,7 +87,8 @@ export function findTranscriptEnd({ file: { text }, record, recordText }: Page):
   // In a note that we may only append to, nothing goes above anything.
   if (!record || !recordText) return atEnd();
   const lines = trailingLines(text, MAX_TRAILING_CHARS);
-  const tail = findTail(aboveUsersSection(lines), record.progress.tail) ?? findTail(lines, record.progress.tail);
+  const above = aboveUsersSection(lines);
+  const tail = (above && findTail(above, record.progress.tail)) ?? findTail(lines, record.progress.tail);
   const isFound = tail !== undefined;
   const last = tail ?? lastOurLine(lines);
   // Without its last lines, the transcript ends at the first heading that ranks above those of messages.
@@ -115,10 +116,11 @@ function findTail(lines: TextLine[], tail: string): number | undefined {
   return search(lines) ?? search(lines.map((line) => ({ ...line, text: line.text.replaceAll("==", "") })));
 }
 
-/** A section below the last prompt may quote our lines, as when it holds a favourite reply. */
-function aboveUsersSection(lines: TextLine[]): TextLine[] {
+/** A section below the last prompt may quote our lines, as when it holds a favourite reply. Undefined if there is none. */
+function aboveUsersSection(lines: TextLine[]): TextLine[] | undefined {
   const prompt = lines.findLastIndex(({ text }) => PROMPT_HEADING.test(text));
-  return prompt < 0 ? lines : lines.slice(0, prompt + walkLines(lines.slice(prompt), /^#{1,2} /).taken);
+  const end = prompt < 0 ? lines.length : prompt + walkLines(lines.slice(prompt), /^#{1,2} /).taken;
+  return end < lines.length ? lines.slice(0, end) : undefined;
 }
 
 /** Adds to the end of one of the lines that read `line`, highlighted or not, counted from the last. */
