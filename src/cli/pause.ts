@@ -9,9 +9,9 @@ import {
   describePauses,
   FOR_GOOD_MS,
   isPaused,
+  isPausedByNameAfter,
   isSpared,
   pauseAll,
-  pausedUntilMs,
   pauseJobs,
   unpauseAll,
 } from "../runner/pause.ts";
@@ -25,7 +25,7 @@ export async function pause(host: RunnerHost, names: string[], flags: RunFlags &
   const untilMs = flags.for === undefined ? FOR_GOOD_MS : endOf(flags.for);
   const { runner, named } = await open(host, names, flags);
   await (named ? pauseJobs(runner, named, untilMs) : pauseAll(runner, untilMs));
-  const longer = named ? [] : runner.jobs.filter((job) => (pausedUntilMs(runner, job) ?? 0) > untilMs);
+  const longer = named ? [] : runner.jobs.filter((job) => isPausedByNameAfter(runner, job, untilMs));
   const paused = named ?? runner.jobs.filter((job) => !isSpared(runner, job) && !longer.includes(job));
   const end = untilMs < FOR_GOOD_MS ? describeTime(untilMs) : `\`${quoteCommand(["agentcron", "unpause", ...names])}\``;
   host.print(`${flags.dryRun ? "Would pause" : "Paused"} ${namesOf(paused) || "every job that you add"} until ${end}.`);

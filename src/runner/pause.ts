@@ -38,6 +38,11 @@ export function isPaused(reader: Reader, job: Job): boolean {
   return pausedUntilMs(reader, job) !== undefined;
 }
 
+/** Whether a pause that names the job goes on after this time. */
+export function isPausedByNameAfter(reader: Reader, job: Job, timeMs: number): boolean {
+  return Object.entries(readPauses(reader).jobs).some(([name, endMs]) => name === job.name && endMs > timeMs);
+}
+
 /** A sentence for each time at which pauses end. */
 export function describePauses(reader: Reader, jobs: Job[]): string[] {
   return [...groupBy(jobs, (job) => pausedUntilMs(reader, job))].flatMap(([untilMs, group]) => {

@@ -70,6 +70,14 @@ describe("pause", () => {
     expect(await ran(home, ["tick"], "10:00")).toBe("cheap");
   });
 
+  it("of every job replaces an earlier one of every job, as its dry run says", async () => {
+    const home = homeWithJobs({ backup: HOURLY });
+    await home.run(["pause"]);
+    const pause = async (...flags) => (await home.run(["pause", "--for", "5m", ...flags], on("09:50"))).stdout;
+    expect(await pause("--dry-run")).toBe("Would pause backup until 2026-05-01 09:55.");
+    expect(await pause()).toBe("Paused backup until 2026-05-01 09:55.");
+  });
+
   it("changes nothing in a dry run or for bad usage", async () => {
     const home = homeWithJobs({ backup: HOURLY });
     const before = fingerprint(home.dir);
