@@ -15,12 +15,11 @@ export default defineConfig({
     globalSetup: "test/support/global-setup.js",
     // Tests often wait for a process or a timer, which leaves the core to another file.
     maxWorkers: 2 * os.availableParallelism(),
-    // Loading the sources anew costs a second for each file. So a test must undo what it changes in its own process.
+    // Loading the sources anew costs a second for each file. So what a test changes in its process is undone.
     isolate: false,
+    setupFiles: "test/support/clean-up.js",
     // Notes hold local times.
     env: { TZ: "UTC" },
-    restoreMocks: true,
-    unstubEnvs: true,
     // Generous, because tests start real processes; no test asserts on speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -32,6 +32,5 @@ test("a message wraps under its column, and loses nothing", () => {
 test("ago gives a date for what is old", () => {
   vi.useFakeTimers({ now: new Date(2026, 5, 20, 12) });
   const texts = [10, 300, 7300, 3 * 86400, 40 * 86400].map((seconds) => ago(Date.now() - seconds * 1000));
-  vi.useRealTimers();
   expect(texts).toEqual(["just now", "5m ago", "2h ago", "3d ago", "on 2026-05-11"]);
 });

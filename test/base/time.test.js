@@ -1,10 +1,5 @@
-import { afterEach, expect, it, vi } from "vitest";
+import { expect, it, vi } from "vitest";
 import { parseTime } from "../../src/base/time.ts";
-
-afterEach(() => {
-  vi.useRealTimers();
-  vi.unstubAllEnvs();
-});
 
 it.each([
   ["today", "start", "2026-03-09T04:00:00.000Z"],

@@ -19,7 +19,6 @@ describeNeeding(["tmux", "bash"], "live sessions", () => {
     const socket = home.at(`tmux-${process.getuid()}/default`);
     vi.stubEnv("TMUX_TMPDIR", home.dir);
     vi.stubEnv("TMUX", undefined);
-    onTestFinished(() => vi.unstubAllEnvs());
 
     expect(await listLive(sourcesOf(home))).toMatchObject([
       { sessionId: sessionId(1), match: "exact", activity: "working", cwd: home.at("app"), pane: { id: "%0", socket } },
@@ -45,7 +44,6 @@ describeNeeding(["tmux", "bash"], "live sessions", () => {
     const pane = await (await home.window()).startAgent("codex", 1);
     vi.stubEnv("TMUX_TMPDIR", home.dir);
     vi.stubEnv("TMUX", undefined);
-    onTestFinished(() => vi.unstubAllEnvs());
     const rollout = home.at(`.codex/sessions/2026/01/02/rollout-2026-01-02T03-04-05-${sessionId(1)}.jsonl`);
     const startMs = Date.now() + 5000;
     const item = (fields) => ({ type: "item_completed", item: fields });

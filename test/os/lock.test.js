@@ -79,11 +79,10 @@ describe("a lock", () => {
     const endRivalsTurn = await lockfile.lock(folder, { lockfilePath: path.join(folder, "gate") });
     // The rival's claim appears just as ours is made. It withdraws too, but is first in line.
     const { closeSync } = fs;
-    const spy = vi.spyOn(fs, "closeSync").mockImplementationOnce((descriptor) => {
+    vi.spyOn(fs, "closeSync").mockImplementationOnce((descriptor) => {
       closeSync(descriptor);
       fs.symlinkSync("/", rivalClaim);
     });
-    onTestFinished(() => spy.mockRestore());
     const ours = tryLock(folder);
     fs.rmSync(rivalClaim);
 

@@ -1,7 +1,7 @@
 // Every later release must open these files.
 import fs from "node:fs";
 import path from "node:path";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { configKey } from "../../src/config/config.ts";
 import { recallConfig } from "../../src/config/remembered.ts";
 import { bootId } from "../../src/os/process-identity.ts";
@@ -31,7 +31,6 @@ describe("what version 1 stored", () => {
   it("still gives the last valid settings", () => {
     const home = runnerHome();
     vi.stubEnv("HOME", home.dir);
-    onTestFinished(() => vi.unstubAllEnvs());
     home.write(".local/state/agentcron/configs/default.json", sample("last-valid-config-v1.json"));
     expect(recallConfig(undefined)).toMatchObject({
       config: { settings: { llmDir: "/home/dev/elsewhere" }, jobs: [{ name: "snapshot" }, { name: "backup" }] },

@@ -1,7 +1,7 @@
 // A tick settles a slot without a worker when nothing has changed. That must never hold back a save or a snapshot.
 import fs from "node:fs";
 import fc from "fast-check";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { lockHolder } from "../../src/os/lock.ts";
 import { readJobState, writeJobState } from "../../src/runner/job-state.ts";
 import { jobPath } from "../../src/runner/runner.ts";
@@ -97,7 +97,6 @@ describe("a look for changes", () => {
 
   function setUp({ look = async () => "Nothing new", status = "ok", minutesAgo = 5 } = {}) {
     vi.useFakeTimers({ toFake: ["Date"], now: NOW });
-    onTestFinished(() => vi.useRealTimers());
     const settings = { llmDir: makeHome().dir, redact: [{ source: "new", flags: "" }] };
     const startedAt = new Date(NOW - minutesAgo * MINUTE_MS).toISOString();
     const runs = [{ job: "job", trigger: "schedule", status, startedAt, durationMs: 1, summary: "" }];

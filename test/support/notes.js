@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { onTestFinished, vi } from "vitest";
+import { vi } from "vitest";
 import { parse } from "yaml";
 import { runSessionSave } from "../../jobs/session-save/job.ts";
 import { defaultSources } from "../../src/agents/sources.ts";
@@ -41,7 +41,6 @@ export const countIn = (text, part) => text.split(part).length - 1;
 /** Runs the job in this process, which is what lets property tests run it thousands of times. */
 export function createSaver(home, { settings, options } = {}) {
   vi.stubEnv("HOME", home.dir);
-  onTestFinished(() => vi.unstubAllEnvs());
   const warnings = [];
   const context = {
     settings: {

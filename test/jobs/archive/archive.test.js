@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { createApp } from "../../../bin/app.ts";
 import { checkArchive, checkWithoutArchive } from "../../../jobs/archive/doctor.ts";
 import { forgetSession } from "../../../jobs/archive/forget.ts";
@@ -229,7 +229,6 @@ describe("damage", () => {
     for (const session of [kept, gone]) flipByte(archiver.packedOf(session)[0]);
     remove(gone.file);
     vi.setSystemTime(Date.now() + 15 * 86_400_000);
-    onTestFinished(() => vi.useRealTimers());
     const { message } = await archiver.run().catch((error) => error);
     expect(message).toContain(`agentcron archive --forget ${gone.id}`);
     expect(message).not.toContain(kept.id);

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { gunzipSync } from "node:zlib";
-import { expect, it, onTestFinished, vi } from "vitest";
+import { expect, it, vi } from "vitest";
 import { checkArchive } from "../../../jobs/archive/doctor.ts";
 import { whyNothingToArchive } from "../../../jobs/archive/job.ts";
 import { readRecord, writeRecord } from "../../../src/archive/record.ts";
@@ -61,8 +61,7 @@ it("a first copy does not wait for the disk, and a change waits for all of the s
   const session = new ClaudeTranscript(home).prompt("Hello");
   home.write(`.claude/tasks/${session.id}/1.json`, "{}");
   const flushed = new Set();
-  const spy = vi.spyOn(fs, "fsyncSync").mockImplementation((descriptor) => flushed.add(fs.fstatSync(descriptor).ino));
-  onTestFinished(() => spy.mockRestore());
+  vi.spyOn(fs, "fsyncSync").mockImplementation((descriptor) => flushed.add(fs.fstatSync(descriptor).ino));
   const runAndListFlushed = async () => {
     await archiver.run();
     const files = [...archiver.packedOf(session), path.join(archiver.folderOf(session), "session.json")];

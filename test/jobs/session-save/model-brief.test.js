@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { HOUR_MS, MINUTE_MS } from "../../../src/base/duration.ts";
 import { makeHome, until } from "../../support/home.js";
 import { createSaver, readNotes } from "../../support/notes.js";
@@ -178,7 +178,6 @@ describe("a model that lets us down", () => {
 
     // Only the clock is hurried; the model is a real process.
     vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"], shouldAdvanceTime: true });
-    onTestFinished(() => vi.useRealTimers());
     const saving = save();
     await until(() => model.prompts().length > 0);
     await vi.advanceTimersByTimeAsync(2 * MINUTE_MS);

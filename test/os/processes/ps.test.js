@@ -141,10 +141,7 @@ describeNeeding(["ps", "lsof"], "this machine's ps and lsof", () => {
   it("keep arguments that are not ASCII, whatever the locale variables say", async () => {
     for (const name of ["LANG", "LC_ALL", "LC_MESSAGES"]) vi.stubEnv(name, "en_XX.UTF-8");
     const child = execa("sh", ["-c", "read x", "café"], { reject: false });
-    onTestFinished(() => {
-      child.stdin.end();
-      vi.unstubAllEnvs();
-    });
+    onTestFinished(() => void child.stdin.end());
     expect((await psBackend.list()).find(({ pid }) => pid === child.pid).argv.at(-1)).toBe("café");
   });
 
