@@ -11,8 +11,11 @@ export function stripControls(text: string): string {
 
 export function oneLine(text: string): string {
   if (!/[^ -~]| {2}/.test(text)) return text.trim();
-  return stripControls(text).replace(/\s+/g, " ").trim();
+  return singleSpaced(stripControls(text)).trim();
 }
+
+/** Each run of white space becomes one space. It passes over those that are already, which is many times faster. */
+export const singleSpaced = (text: string) => text.replace(/\s{2,}|[^\S ]/g, " ");
 
 /** Cuts to at most `limit` characters, ending in an ellipsis. Redact first: half a secret is not recognised. */
 export function clip(text: string, limit: number): string {

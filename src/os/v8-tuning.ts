@@ -1,6 +1,7 @@
 // V8 is tuned for programs that live long. It optimises code and collects garbage for a future that ours never have.
 // Each change is undone, since V8 accepts a code cache only under the flags that it was saved with, and one may be
-// saved at exit.
+// saved at exit. Only flags that steer a choice belong here. One that says how compiled code is stored, such as
+// `--no-regexp-tier-up`, crashes Node when it changes in mid-run.
 import { setFlagsFromString } from "node:v8";
 
 /** Pairs of our flag and V8's own, in Node 20 to 26. */

@@ -34,11 +34,18 @@ export function createClueSearch<Owner extends { clues: readonly string[] }>(
     for (let start = nextCandidate(bytes, 0, length, startsClue); start >= 0; ) {
       const found: Owner[] = [];
       for (const { clue, owner } of cluesByKey.get(keyAt(bytes, start)) ?? []) {
-        if (text.slice(start, start + clue.length).toLowerCase() === clue && !found.includes(owner)) found.push(owner);
+        if (standsAt(text, start, clue) && !found.includes(owner)) found.push(owner);
       }
       start = nextCandidate(bytes, found.length > 0 ? visit(start, found) : start + 1, length, startsClue);
     }
   };
+}
+
+/** Most candidates are ordinary words, which the clue's last letter rules out. */
+function standsAt(text: string, start: number, clue: string): boolean {
+  const last = text.charCodeAt(start + clue.length - 1);
+  if (last < 128 && (last | 32) !== (clue.charCodeAt(clue.length - 1) | 32)) return false;
+  return text.slice(start, start + clue.length).toLowerCase() === clue;
 }
 
 /** Where the next three characters stand that might begin a clue, or -1. */

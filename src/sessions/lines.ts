@@ -71,8 +71,10 @@ function* readChunks(file: string, offset: number, maxBytes: number, firstBytes 
     for (let position = offset; ; wanted = maxBytes) {
       const length = fs.readSync(descriptor, buffer, 0, wanted, position);
       if (length === 0) return;
-      position += length;
-      yield buffer.subarray(0, length);
+      // To read the start of a cut line again costs less than to keep a copy of it.
+      const end = (length === wanted && buffer.lastIndexOf(NEWLINE, length - 1) + 1) || length;
+      position += end;
+      yield buffer.subarray(0, end);
     }
   } finally {
     spareBuffers.push(buffer);

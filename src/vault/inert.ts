@@ -9,7 +9,7 @@ import { renderPiece, textOf } from "./inert/paragraph.ts";
 import { skim } from "./inert/skim.ts";
 
 /** Anything that `literalText` might change. Most commands and paths have none of it. */
-const NOT_PLAIN = /[^\w !"'()+,./:;>?@{|}-]|^[^A-Za-z/]|\b_|_\b|__| {2}| $/;
+const NOT_PLAIN = /[^\w !"'()+,./:;>?@{|}…-]|^[^A-Za-z/]|\b_|_\b|__| {2}| $/;
 
 export interface InertOptions {
   /** The directory that relative links start from. It is written into them, so redact it first. */

@@ -1,16 +1,17 @@
+import { singleSpaced } from "../base/text.ts";
+
 /** Leaves room under the usual 255 for an id, a part number and a sync tool's "conflicted copy". */
 const MAX_NAME_BYTES = 160;
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(?= *(\.|$))/i;
 
 /** A file or folder name that is legal on macOS, Windows and Android, and that a wikilink can hold. May be empty. */
 export function legalName(text: string): string {
-  const cleaned = text
-    .replace(/\s+/g, " ")
+  const cleaned = singleSpaced(text)
     .replace(/[/\\:|]/g, "-")
     // The zero-width joiner is part of many emoji.
     .replace(/[*?"<>#^[\]`]|(?!\u200d)\p{C}/gu, "")
     .replace(/%+/g, "%")
-    .replace(/ +/g, " ")
+    .replace(/ {2,}/g, " ")
     .replace(/^[. ]+/, "")
     .normalize("NFC");
   const { read } = new TextEncoder().encodeInto(cleaned, new Uint8Array(MAX_NAME_BYTES));

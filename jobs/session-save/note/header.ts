@@ -1,6 +1,7 @@
 // Everything above the transcript: the properties and the brief.
 
 import { shortHash } from "../../../src/base/hash.ts";
+import { singleSpaced } from "../../../src/base/text.ts";
 import { editFrontmatter, frontmatterOf } from "../../../src/vault/frontmatter-bounds.ts";
 import type { Draft, Page } from "./page.ts";
 import { composePage, lineEndingOf } from "./page.ts";
@@ -91,5 +92,5 @@ export function hashBrief(brief: string): string {
     .replace(/[“”]/g, '"')
     .replace(/[‘’]/g, "'")
     .replaceAll("…", "...");
-  return shortHash(plain.replace(/\s+/g, " ").trim(), 8);
+  return shortHash(singleSpaced(plain).trim(), 8);
 }

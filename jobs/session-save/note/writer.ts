@@ -4,6 +4,7 @@
 import { agentOf } from "../../../src/agents/registry.ts";
 import { localDate } from "../../../src/base/time.ts";
 import { keyOf } from "../../../src/sessions/cursor.ts";
+import { pushBounded } from "../../../src/sessions/recent.ts";
 import type { SessionRef } from "../../../src/sessions/session.ts";
 import type { NoteStore } from "../../../src/vault/note-store.ts";
 import type { CallEntry, Entry, Mishap } from "../feed.ts";
@@ -60,7 +61,8 @@ export class NoteWriter {
   #bytes = 0;
   /** Outcomes for tool lines that an earlier save wrote. */
   #amendments: ((saved: string) => string)[] = [];
-  readonly #addedCalls = new WeakSet<CallEntry>();
+  /** The last calls added, which are not in the saved text. */
+  readonly #addedCalls: CallEntry[] = [];
 
   constructor(setup: WriterSetup) {
     const { main, lastPart } = setup.note ?? {};
@@ -92,7 +94,7 @@ export class NoteWriter {
     const { ref, scene } = this.#setup;
     const isMarkOnly = entry.kind === "tool-result" && this.#markOutcome(entry);
     const { pieces, heading } = isMarkOnly ? { pieces: [], heading: undefined } : renderEntry(entry, scene());
-    if (entry.kind === "tool-call") this.#addedCalls.add(entry);
+    if (entry.kind === "tool-call") pushBounded(this.#addedCalls, entry);
     this.#layout.day ||= localDate(this.#setup.startMs());
     for (let index = this.#progress.pieces; index < pieces.length; index++) {
       const piece = pieces[index] ?? "";
@@ -121,7 +123,7 @@ export class NoteWriter {
     if (call.outcome) return true;
     const lineOf = (one: CallEntry) => renderToolLine({ ...one, outcome: undefined }, this.#setup.scene());
     const line = lineOf(call);
-    const fromEnd = laterCalls.filter((later) => !this.#addedCalls.has(later) && lineOf(later) === line).length;
+    const fromEnd = laterCalls.filter((later) => !this.#addedCalls.includes(later) && lineOf(later) === line).length;
     // If the user has deleted this line, the one that reads the same must not get its outcome.
     if (line && !(hasTwin && this.#target?.end.isEdited))
       this.#amendments.push((saved) => amendLine(saved, line, { fromEnd, addition: outcomeMark(outcome) }));

@@ -118,6 +118,7 @@ export function readName(text: string, clueStart: number): Name | undefined {
   if (text[start - 1] === "\\" && /[nrt]/.test(text.charAt(start))) start++;
   const end = matchEnd(FOREIGN_WORD, text, clueStart) ?? matchEnd(NAME_TAIL, text, clueStart) ?? clueStart;
   const name = text.slice(start, end);
+  if (!mayTell(name)) return undefined;
   // In "API key" and "tls.key", the word before is part of the name.
   const wordBefore = /(?:\\[nrt])?([A-Za-z]+)[ .]$/.exec(text.slice(Math.max(0, start - 16), start))?.[1] ?? "";
   const meaning = rememberedMeaning(`${wordBefore.toLowerCase()} ${name}`);
@@ -128,6 +129,9 @@ function isNameCharacter(code: number): boolean {
   const lower = code | 32;
   return (lower >= 97 && lower <= 122) || (code >= 48 && code <= 57) || code === 95 || code === 45;
 }
+
+/** Most clues are parts of ordinary words, such as "passed" and "author". */
+const mayTell = remembering((name) => wordsOf(name).some((word) => meaningOfWord(word) || KEY_ENDINGS.has(word)));
 
 /** The same few names come again and again. */
 const rememberedMeaning = remembering((phrase) => {
