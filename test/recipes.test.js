@@ -87,15 +87,18 @@ describeNeeding(["git", "curl", "tmux"], "the recipes", () => {
 
   it("append yesterday's report to the daily note", async () => {
     const home = homeWith(DAILY);
+    // The recipe calls `date`, which has the real time. In this zone that is about noon, so the day cannot turn.
+    const hoursAhead = 12 - new Date().getUTCHours();
+    const env = { TZ: `Etc/GMT${hoursAhead > 0 ? "-" : "+"}${Math.abs(hoursAhead)}` };
     const today = new Date().toISOString().slice(0, 10);
     new ClaudeTranscript(home)
-      .at(Date.parse(today) - 12 * 3_600_000)
+      .at(Date.now() - 24 * 3_600_000)
       .prompt("Go")
       .reply("Done")
       .title("Yesterday's task");
     new ClaudeTranscript(home).prompt("Go").reply("Done").title("An old task");
     home.write(`2ndBrain/Daily/${today}.md`, "My plans\n");
-    expect(await home.run(["run", "daily"])).toMatchObject({ exitCode: 0 });
+    expect(await home.run(["run", "daily"], { env })).toMatchObject({ exitCode: 0 });
     const note = home.read(`2ndBrain/Daily/${today}.md`);
     expect(note).toMatch(/^My plans\n.*Yesterday's task/s);
     expect(note).not.toContain("An old task");

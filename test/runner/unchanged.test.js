@@ -71,7 +71,8 @@ describeNeeding(["tmux"], "the timer's ticks", () => {
     const [shuffled] = fc.sample(fc.shuffledSubarray(steps, { minLength: steps.length }), { seed: 17, numRuns: 1 });
     const stateOf = (job) => readJobState(settings, job, { warn: expect.unreachable, readOnly: true });
     const skipped = { "session-save": 0, snapshot: 0 };
-    const startMs = Math.ceil(Date.now() / (2 * MINUTE_MS)) * 2 * MINUTE_MS;
+    // The hourly archive falls in the same slot, whenever the test runs.
+    const startMs = new Date().setUTCMinutes(60 + 50, 0, 0);
 
     // The note grows first, so that an old copy of it lacks something.
     for (const [slot, change] of [() => {}, growTranscript, ...shuffled].entries()) {

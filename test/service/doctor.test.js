@@ -1,13 +1,12 @@
 import fs from "node:fs";
 import { expect, test, vi } from "vitest";
 import { sendTestNotice } from "../../src/service/check-notify.ts";
+import { NO_DEFAULT_JOBS } from "../support/runner.js";
 import { makeManagedHome } from "./managed-home.js";
-
-const QUIET = { "session-save": false, snapshot: false, archive: false, shadow: false };
 
 async function installed({ config, faults, platform = "systemd" } = {}) {
   const home = makeManagedHome({ faults });
-  home.configure({ jobs: QUIET, ...config });
+  home.configure({ jobs: NO_DEFAULT_JOBS, ...config });
   await home.run(["install", "--platform", platform]);
   return home;
 }
@@ -38,12 +37,14 @@ test.each([
   [["no manager"], /^fail timer: No timer is installed.*`agentcron daemon`/],
 ])("no timer, on a machine with %j", async (faults, expected) => {
   const home = makeManagedHome({ faults });
-  home.configure({ jobs: QUIET });
+  home.configure({ jobs: NO_DEFAULT_JOBS });
   expect(await complaints(home)).toEqual(only(expected));
 });
 
 test("a job of the user's that has the name of a default one", async () => {
-  const home = await installed({ config: { jobs: { ...QUIET, snapshot: { type: "command", run: "true" } } } });
+  const home = await installed({
+    config: { jobs: { ...NO_DEFAULT_JOBS, snapshot: { type: "command", run: "true" } } },
+  });
   expect(await complaints(home)).toEqual(only(/^warn job snapshot: .* does not run\. Rename your job/));
 });
 
@@ -86,7 +87,7 @@ test("a timer gone quiet", async () => {
 
 test("a timer that runs another config", async () => {
   const home = await installed();
-  const other = home.write("other.json", JSON.stringify({ jobs: QUIET }));
+  const other = home.write("other.json", JSON.stringify({ jobs: NO_DEFAULT_JOBS }));
   expect(await complaints(home, "--config", other)).toEqual(
     only(/^warn timer: The timer runs .*agentcron.config.json, not this/),
   );
@@ -128,7 +129,7 @@ test("no polkit", async () => {
 
 test("a failing job, until it succeeds", async () => {
   const backup = { type: "command", run: "test -e ~/disk || { echo no disk >&2; exit 9; }" };
-  const home = await installed({ config: { jobs: { ...QUIET, backup } } });
+  const home = await installed({ config: { jobs: { ...NO_DEFAULT_JOBS, backup } } });
   await home.run(["run", "backup"]);
   await home.run(["run", "backup"]);
   expect(await complaints(home)).toEqual(

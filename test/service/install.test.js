@@ -4,15 +4,15 @@ import { parse as parsePlist } from "plist";
 import { describe, expect, test } from "vitest";
 import { BIN, FIXTURES } from "../support/home.js";
 import { ROOT } from "../support/needs.js";
+import { NO_DEFAULT_JOBS } from "../support/runner.js";
 import { makeManagedHome } from "./managed-home.js";
 
 const FOLDERS = { systemd: ".config/systemd/user", launchd: "Library/LaunchAgents" };
-/** Nothing is scheduled, so that no detached run outlives a test. */
-const QUIET = { "session-save": false, snapshot: false, archive: false, shadow: false };
 
 function setUp({ config, ...options } = {}) {
   const home = makeManagedHome(options);
-  home.configure({ jobs: QUIET, ...config });
+  // Nothing is scheduled, so that no detached run outlives a test.
+  home.configure({ jobs: NO_DEFAULT_JOBS, ...config });
   return home;
 }
 
@@ -22,7 +22,7 @@ describe.each(["systemd", "launchd"])("with %s", (platform) => {
 
   test("says what goes where, and proves a tick and the vault from inside a service, under an awkward path", async () => {
     const home = makeManagedHome();
-    const config = home.write(`a b %h $X & "it's"/c.json`, JSON.stringify({ vault: "~/Notes", jobs: QUIET }));
+    const config = home.write(`a b %h $X & "it's"/c.json`, JSON.stringify({ vault: "~/Notes", jobs: NO_DEFAULT_JOBS }));
     const { exitCode, stdout } = await install(home, "--config", config);
     expect(stdout).toMatch(/Notes go to +~\/Notes\n/);
     expect(stdout).toMatch(new RegExp(`ok +timer +${platform} ran a tick`));
@@ -34,7 +34,7 @@ describe.each(["systemd", "launchd"])("with %s", (platform) => {
 
   test("installing twice changes nothing, and never runs the login jobs", async () => {
     const home = setUp({
-      config: { jobs: { ...QUIET, mark: { type: "command", run: "touch ~/ran", on: ["login"] } } },
+      config: { jobs: { ...NO_DEFAULT_JOBS, mark: { type: "command", run: "touch ~/ran", on: ["login"] } } },
     });
     const look = () => [home.state().active, home.list(folder).map((name) => fs.statSync(home.at(folder, name)).size)];
     await install(home);
@@ -70,7 +70,7 @@ describe.each(["systemd", "launchd"])("with %s", (platform) => {
 
   test("without the manager it writes nothing, and offers the daemon and a crontab line that works", async () => {
     const home = makeManagedHome({ faults: ["no manager"] });
-    const config = home.write("50% it's/c.json", JSON.stringify({ jobs: QUIET }));
+    const config = home.write("50% it's/c.json", JSON.stringify({ jobs: NO_DEFAULT_JOBS }));
     const { exitCode, stderr } = await install(home, "--config", config);
     expect([exitCode, home.list(folder)]).toEqual([1, []]);
     expect(stderr).toContain("agentcron daemon");
@@ -155,7 +155,7 @@ test.each([
   ["exclude", "process.env.PLACE ? [process.env.PLACE] : []"],
 ])("install and doctor fail if %s rests on a variable that services lack", async (key, value) => {
   const home = makeManagedHome();
-  const config = home.write("c.mjs", `export default { ${key}: ${value}, jobs: ${JSON.stringify(QUIET)} };`);
+  const config = home.write("c.mjs", `export default { ${key}: ${value}, jobs: ${JSON.stringify(NO_DEFAULT_JOBS)} };`);
   for (const command of [["install", "--platform", "systemd", "--config", config], ["doctor"]]) {
     const { exitCode, stdout } = await home.run(command, { env: { PLACE: home.at("place") } });
     expect(stdout).toMatch(/fail +service access .*than this shell does.*\n +Fix: Write those values/);

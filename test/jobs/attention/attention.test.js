@@ -7,7 +7,7 @@ import { runAttention } from "../../../jobs/attention/run.ts";
 import { redactorOf } from "../../../src/redact/redactor.ts";
 import { FIXTURES, makeHome, until } from "../../support/home.js";
 import { describeNeeding } from "../../support/needs.js";
-import { at, runnerHome } from "../../support/runner.js";
+import { at, NO_DEFAULT_JOBS, runnerHome } from "../../support/runner.js";
 import { writeRows, writeTranscript } from "../../support/tmux/sessions.js";
 import { makeTmuxHome, sessionId } from "../../support/tmux.js";
 
@@ -182,10 +182,11 @@ describeNeeding(["linux", "tmux", "bash"], "the pane that the user is looking at
 describe("the job", () => {
   it("runs from a YAML config, and keeps one line of history for any number of quiet minutes", async () => {
     const home = runnerHome();
+    const off = Object.keys(NO_DEFAULT_JOBS).map((name) => `${name}: false`);
     home.write(
       "agentcron.config.yaml",
       `notify: { desktop: false, command: [sh, -c, cat >>notified] }
-jobs: { session-save: false, snapshot: false, shadow: false, mind: { type: attention, finishedAfter: false } }`,
+jobs: { ${off.join(", ")}, mind: { type: attention, finishedAfter: false } }`,
     );
     const session = makeSession(home);
     session.write(3, prompt(), call("Bash", { command: "ls" }));
@@ -199,9 +200,8 @@ jobs: { session-save: false, snapshot: false, shadow: false, mind: { type: atten
 
   it("fails while its channel does, in one line of history, and then sends each notice once", async () => {
     const home = runnerHome();
-    const jobs = { "session-save": false, snapshot: false, shadow: false, mind: { type: "attention" } };
     const notify = { desktop: false, command: ["sh", "-c", "test -e online && cat >>notified"] };
-    home.write("agentcron.config.yaml", JSON.stringify({ notify, jobs }));
+    home.setJobs({ mind: { type: "attention" } }, { notify });
     const session = makeSession(home);
     session.write(3, prompt(), call("Bash", { command: "ls" }));
     session.report("waiting", 2);

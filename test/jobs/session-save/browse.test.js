@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest";
 import { makeHome } from "../../support/home.js";
 import { describeNeeding } from "../../support/needs.js";
 import { createSaver, readNotes } from "../../support/notes.js";
+import { at } from "../../support/runner.js";
 import { makeTmuxHome, sessionId } from "../../support/tmux.js";
 import { ClaudeTranscript, CodexTranscript } from "../../support/transcripts.js";
 
@@ -324,10 +325,11 @@ describe("report", () => {
 
   it("is of today by default, and leaves out what is excluded", async () => {
     const home = await makeHistory();
-    const start = new Date().toISOString();
+    const start = "2027-05-01T09:00:00.000Z";
     const { id } = new ClaudeTranscript(home, { start }).prompt("Start over").reply("Started.");
     new ClaudeTranscript(home, { start, cwd: "/home/dev/secret" }).prompt("Hide this").reply("Hidden.");
     home.configure({ exclude: ["/home/dev/secret"] });
-    expect(await home.ids("report")).toEqual([id]);
+    const { stdout } = await home.run(["report", "--json"], at("2027-05-01T12:00Z"));
+    expect(JSON.parse(stdout)).toMatchObject([{ session_id: id }]);
   });
 });
