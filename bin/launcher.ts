@@ -21,7 +21,7 @@ const buildFolder = machinePath(["code-cache", buildName]);
 const role = command === "tick" || command === WORKER_COMMAND ? `${command}_${detail}` : command;
 const roleName = `for_${role.replace(/[^\w-]/g, "").slice(0, 60)}`;
 const roleFolder = path.join(buildFolder, roleName);
-/** The build fills this from one save and one search. The search's serves any command with no cache of its own. */
+/** The build fills this. Its cache for `search` also serves any command that has none of its own. */
 const prebuiltFolder = path.join(import.meta.dirname, "code-cache", buildName);
 const bundles = new Map<string, { script: vm.Script; module: { exports: unknown } }>();
 let importCount = 0;

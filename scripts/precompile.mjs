@@ -1,11 +1,11 @@
-// Compiling is a third of what a short command costs. So the build saves and searches once, and keeps V8's code caches
-// in dist/. They serve only the Node that built them. Under any other, bin/launcher.ts does without.
+// Compiling is a third of what a short command costs. So the build saves, archives and searches once, and keeps V8's code
+// caches in dist/. They serve only the Node that built them. Under any other, bin/launcher.ts does without.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 
-const ROLES = ["for_search", "for_run-attempt_session-save"];
+const ROLES = ["for_search", "for_run", "for_run-attempt_session-save", "for_run-attempt_archive"];
 const CONFIG = { exclude: ["~/private"], jobs: { backup: { type: "command", schedule: "@daily", run: "true" } } };
 const REQUEST = `Please fix the zip error in token.ts, which \`KEY=value\` sets off. ${"More words. ".repeat(20)}`;
 const TURN = [
@@ -35,7 +35,7 @@ export function precompile(buildId) {
     fs.mkdirSync(cache, { recursive: true });
     addTurn(first);
     addTurn(second);
-    run("run", "session-save");
+    run("run", "session-save", "archive");
     run("search", "zip", "error");
     // Not copied with their modes: they were made for one user, but a global install is for all.
     for (const role of ROLES) {
