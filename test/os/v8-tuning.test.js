@@ -13,10 +13,11 @@ const TRY_CACHES = `
     console.log(path.basename(path.dirname(cache)), script.cachedDataRejected ? "rejected" : "accepted");
   }`;
 
-it("leaves V8's flags as it found them, so that the caches of the build's save and search are accepted", () => {
+it("leaves V8's flags as it found them, so that the build's code caches are accepted", () => {
   const folder = path.join(ROOT, "dist/code-cache");
   const names = fs.readdirSync(folder, { recursive: true }).filter((name) => name.endsWith("/main"));
   const caches = names.sort().map((name) => path.join(folder, name));
   const { stdout } = execaSync(process.execPath, ["-e", TRY_CACHES, path.join(ROOT, "dist/main.js"), ...caches]);
-  expect(stdout.split("\n")).toEqual(["for_run-attempt_session-save accepted", "for_search accepted"]);
+  const roles = ["run-attempt_archive", "run-attempt_session-save", "run", "search"];
+  expect(stdout.split("\n")).toEqual(roles.map((role) => `for_${role} accepted`));
 });
