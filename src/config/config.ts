@@ -9,6 +9,8 @@ import { realPath, statIfPresent } from "../os/files.ts";
 export interface Config {
   settings: Settings;
   jobs: Job[];
+  /** Likely mistakes that an earlier release accepted, and that therefore cannot be errors. */
+  warnings?: string[];
 }
 
 export interface Job {

@@ -31,12 +31,15 @@ export async function parseJobs(declared: JsonObject, parser: JobParser): Promis
     );
   const defaults = defaultNames.filter((type) => !isReplaced(type)).map((type) => [type, { type }] as const);
   const switches = defaultNames.filter((name) => !isLate(name));
+  const lateDefaults = defaults.map(([name]) => name).filter(isLate);
   const takenNames = new Set([OWN_NAME]);
   const common = commonSchema(parser.fields);
   const jobs: Job[] = [];
   for (const [name, spec] of [...defaults, ...specs]) {
     const problem = spec === false ? switchProblem(name, switches) : nameProblem(name, takenNames);
     if (problem) parser.problems.add(["jobs", name], problem);
+    const doubt = spec === false && !problem && switchProblem(name, lateDefaults);
+    if (doubt) parser.problems.warn(["jobs", name], doubt);
     if (problem || spec === false) continue;
     takenNames.add(name.toLowerCase());
     const job = await parseJob(name, spec, { ...parser, common });

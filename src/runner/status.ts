@@ -44,7 +44,7 @@ export interface JobStatus {
 const RECENT_RUNS = 12;
 
 export async function gatherStatus(
-  { settings, jobs }: Config,
+  { settings, jobs, warnings = [] }: Config,
   app: App,
   warn: (message: string) => void,
 ): Promise<Status> {
@@ -62,7 +62,7 @@ export async function gatherStatus(
       const passed = isPassedSilently ? planSlot(job, stored.slot, lastTickMs).record : undefined;
       return statusOf(job, { ...stored, slot: passed ?? stored.slot }, pausedUntilMs({ app, settings, warn }, job));
     }),
-    notices: [...describePauses({ app, settings, warn }, jobs), ...new Set(notices.flat())],
+    notices: [...warnings, ...describePauses({ app, settings, warn }, jobs), ...new Set(notices.flat())],
   };
 }
 

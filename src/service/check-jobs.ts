@@ -8,8 +8,8 @@ import { isGood, viewJobState } from "../runner/job-state.ts";
 import { caution, fail } from "./manager.ts";
 
 /** Each job's last runs, and the checks of its type. */
-export async function checkJobs({ settings, jobs }: Config, app: App): Promise<Check[]> {
-  const checks: Check[] = [];
+export async function checkJobs({ settings, jobs, warnings = [] }: Config, app: App): Promise<Check[]> {
+  const checks = warnings.map((warning) => caution("config", warning, "Correct the name, or remove the line."));
   for (const job of jobs) {
     try {
       const own = (await typeOf(job, app)?.doctor?.(settings, job.options)) ?? [];
