@@ -103,7 +103,7 @@ export interface JobType<Options = unknown> {
   options(fields: OptionFields): OptionsSchema<Options> | Promise<OptionsSchema<Options>>;
   /** For options that other jobs and commands go by: what they add to the settings. Throws a `Failure` to refuse them. */
   addSettings?(settings: Settings, options: Options): Partial<Settings>;
-  /** A quick look before a scheduled run. If it says no, the slot passes with no process and no history. */
+  /** A quick look before a scheduled run, unless the last one failed. If it says no, the slot passes with no history. */
   hasWork?(settings: Settings, options: Options): boolean | Promise<boolean>;
   /**
    * A quick look in place of a scheduled run, in the tick's own process and as a dry run. If a run would change nothing,

@@ -2,7 +2,7 @@
 import { describeError } from "../base/errors.ts";
 import { type Job, typeOf } from "../config/config.ts";
 import { isLeftWaiting } from "./after.ts";
-import { readJobState, updateJobState } from "./job-state.ts";
+import { isGood, readJobState, updateJobState } from "./job-state.ts";
 import { isPaused } from "./pause.ts";
 import type { Runner } from "./runner.ts";
 import { EVERY_MINUTE, planSlot } from "./slots.ts";
@@ -31,7 +31,9 @@ async function needsRun(runner: Runner, job: Job): Promise<boolean> {
   const state = readJobState(runner.settings, job.name, { warn, readOnly: true });
   const timing = { ...job, isPaused: isPaused(runner, job) };
   const plan = planSlot(timing, state.slot, nowMs);
-  if (plan.due && (await hasWork(runner, job))) return true;
+  // Only a run can show that a failure is over.
+  const hasFailed = !state.runs.slice(-1).every(isGood);
+  if (plan.due && (hasFailed || (await hasWork(runner, job)))) return true;
   // The next tick would be due anyway, so there is no need to write down that this one had no work.
   const isWorthRecording = plan.record && !(plan.due && job.schedule === EVERY_MINUTE);
   if (runner.dryRun || !(isWorthRecording || state.running || isDamaged)) return false;

@@ -135,6 +135,16 @@ describe("the shadow job", () => {
     expect((await home.run(["shadow", "--cancel", session.id])).exitCode).toBe(1);
   });
 
+  it("runs once more after a failure though no work is left, so that the failure does not stand for ever", async () => {
+    const { home, client, tick, notices } = await watchDetached();
+    home.write("2ndBrain", "a file");
+    await client.kill();
+    expect(await tick()).toMatchObject([{ status: "failed" }]);
+    fs.rmSync(home.at(".llm/agentcron/shadow"), { recursive: true });
+    expect([await tick(), await tick()]).toMatchObject([[{ status: "unchanged" }], []]);
+    expect(notices().at(-1)).toMatchObject({ job: "shadow", event: "recovery" });
+  });
+
   it("fails while the vault is unusable, then writes the note without polling again", async () => {
     const { home, client, tick, listed, notes } = await watchDetached();
     home.write("2ndBrain", "a file");
