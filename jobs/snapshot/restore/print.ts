@@ -48,7 +48,12 @@ export function printTable(steps: Step[], { sources, older }: Choice, { context,
   const shorten = (file: string) => abbreviateHome(file, settings.home);
   const printWrapped = (text: string) => host.print(formatTable([[text]], { wrap: true }).join("\n"));
   for (const source of sources) printWrapped(`${describeSnapshot(source)} (${shorten(source.file)})`);
-  host.print(`\n${formatRowTable(toTable(steps, context), context.redact)}\n`);
+  const titles = findTitles(steps, context);
+  host.print(`\n${formatRowTable(toTable(titles, dryRun), context.redact)}\n`);
+  for (const [{ row, action, sessionId, fromArchive }, title] of dryRun ? titles : []) {
+    if (action === "start" && sessionId && !fromArchive && title === undefined)
+      printWrapped(`Slot ${row.slot} may not resume: its transcript was not found, and the archive has no copy.`);
+  }
   const hasWork = steps.some(({ action, pane, keepsPane }) => action === "start" || (keepsPane && !pane));
   printWrapped(`${summarise(steps, dryRun)}.${dryRun && hasWork ? " Nothing was changed: add --go to restore." : ""}`);
   const canContinue = ({ row, action, continuation, outlivedPane }: Step) =>
@@ -71,14 +76,14 @@ export function printTable(steps: Step[], { sources, older }: Choice, { context,
   }
 }
 
-function toTable(steps: Step[], context: CommandContext): string[][] {
+function toTable(titles: Map<Step, string | undefined>, dryRun: boolean): string[][] {
   // Titles and results then get the room of the directories and commands.
   const isNarrow = isNarrowTerminal();
-  const lines = [...findTitles(steps, context)].map(([step, title]) => {
+  const lines = [...titles].map(([step, title]) => {
     const { row, place = "-" } = step;
     const command = commandOf(step);
     const what = isNarrow ? [title ?? command ?? row.cwd] : [row.cwd, command ?? "-", title ?? "-"];
-    return [String(row.slot), place, ...what, row.was ?? "-", describeResult(step, context.dryRun)];
+    return [String(row.slot), place, ...what, row.was ?? "-", describeResult(step, dryRun)];
   });
   return [["SLOT", "PANE", ...(isNarrow ? ["WHAT"] : ["DIRECTORY", "COMMAND", "TITLE"]), "WAS", "RESULT"], ...lines];
 }

@@ -61,6 +61,22 @@ describeNeeding(["tmux", "bash"], "restore says who was cut off", () => {
     expect(JSON.parse(home.read("notified")).message).toMatch(/Started 3 agents; slots 1, 2, 3 waiting at a dialog$/);
   });
 
+  it("and whose transcript has gone, unless the archive has it", async () => {
+    const home = await homeWithThreeAgents();
+    await home.succeed(["snapshot"]);
+    await home.kill();
+    const [project] = fs.readdirSync(home.at(".claude/projects"));
+    const remove = (number) => fs.rmSync(home.at(".claude/projects", project, `${sessionId(number)}.jsonl`));
+    remove(2);
+    await home.succeed(["run", "archive"]);
+    remove(3);
+    const plan = await home.succeed(["restore"]);
+    expect(plan.match(/^Slot .*/gm)).toEqual([
+      "Slot 2 may not resume: its transcript was not found, and the archive has no copy.",
+    ]);
+    expect(plan).toMatch(/^3 .*from the archive$/m);
+  });
+
   it("and --continue prompts only the one that was working, with no key sent to any agent", async () => {
     const home = await homeWithThreeAgents();
     await home.succeed(["snapshot"]);
