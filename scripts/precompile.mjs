@@ -1,5 +1,5 @@
-// Compiling is a third of what a short command costs. So the build saves, archives and searches once, and keeps V8's code
-// caches in dist/. They serve only the Node that built them. Under any other, bin/launcher.ts does without.
+// Compiling is a third of what a short command costs. So the build saves, archives and searches once, and keeps V8's
+// code caches in dist/. They serve only the Node that built them. Under any other, bin/launcher.ts does without.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";

@@ -43,5 +43,6 @@ function gzip(bytes: Buffer, strategy: number): Buffer {
   // An output buffer that fits at the first try saves a copy, and a small one saves garbage collections.
   const chunkSize = 256 + Math.ceil(bytes.length * (strategy === constants.Z_HUFFMAN_ONLY ? 0.8 : 0.4));
   // Level 6 saves another tenth of the space, for twice the time.
+  // The top memory level makes longer blocks, so zlib builds fewer code tables.
   return gzipSync(bytes, { level: 1, memLevel: constants.Z_MAX_MEMLEVEL, strategy, chunkSize });
 }

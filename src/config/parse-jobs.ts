@@ -37,10 +37,15 @@ export async function parseJobs(declared: JsonObject, parser: JobParser): Promis
   const jobs: Job[] = [];
   for (const [name, spec] of [...defaults, ...specs]) {
     const problem = spec === false ? switchProblem(name, switches) : nameProblem(name, takenNames);
-    if (problem) parser.problems.add(["jobs", name], problem);
-    const doubt = spec === false && !problem && switchProblem(name, lateDefaults);
-    if (doubt) parser.problems.warn(["jobs", name], doubt);
-    if (problem || spec === false) continue;
+    if (problem) {
+      parser.problems.add(["jobs", name], problem);
+      continue;
+    }
+    if (spec === false) {
+      const warning = switchProblem(name, lateDefaults);
+      if (warning) parser.problems.warn(["jobs", name], warning);
+      continue;
+    }
     takenNames.add(name.toLowerCase());
     const job = await parseJob(name, spec, { ...parser, common });
     if (job) jobs.push(job);

@@ -31,8 +31,9 @@ async function needsRun(runner: Runner, job: Job): Promise<boolean> {
   const state = readJobState(runner.settings, job.name, { warn, readOnly: true });
   const timing = { ...job, isPaused: isPaused(runner, job) };
   const plan = planSlot(timing, state.slot, nowMs);
+  const lastRun = state.runs.at(-1);
   // Only a run can show that a failure is over.
-  const hasFailed = !state.runs.slice(-1).every(isGood);
+  const hasFailed = lastRun && !isGood(lastRun);
   if (plan.due && (hasFailed || (await hasWork(runner, job)))) return true;
   // The next tick would be due anyway, so there is no need to write down that this one had no work.
   const isWorthRecording = plan.record && !(plan.due && job.schedule === EVERY_MINUTE);
