@@ -6,6 +6,7 @@ import path from "node:path";
 import { onTestFinished } from "vitest";
 import { startInProcStat } from "../../src/os/process-identity.ts";
 import { makeHome } from "./home.js";
+import { NO_DEFAULT_JOBS } from "./runner.js";
 import { ClaudeTranscript } from "./transcripts.js";
 
 export const SKILL_TEXT = "---\nname: greet\ndescription: Says hello.\n---\n\n## Workflow\n\nGreet the user warmly.\n";
@@ -42,7 +43,7 @@ export function makeWatchedHome({ skill = "greet", session: sessionOptions } = {
   const skillFile = home.write(`.claude/skills/${skill}/SKILL.md`, SKILL_TEXT.replace("greet", skill));
   const config = { notify: { desktop: false, command: ["sh", "-c", 'cat >> "$0"', home.at("notices")] } };
   const configure = (more) => home.configure(Object.assign(config, more));
-  configure({ jobs: { "session-save": false, snapshot: false, archive: false } });
+  configure({ jobs: { ...NO_DEFAULT_JOBS, shadow: undefined } });
   const readIfThere = (name) => (fs.existsSync(home.at(name)) ? home.read(name) : "");
   const shadow = (...args) => home.run(["shadow", session.id, "--skill", skill, ...args]);
   let minutesAhead = 0;

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { createUnquoter } from "../../../jobs/shadow/judge/unquote.ts";
 import { activeContent } from "../../support/rendered.js";
+import { NO_DEFAULT_JOBS } from "../../support/runner.js";
 import { SECRETS } from "../../support/secrets.js";
 import { ClaudeTranscript } from "../../support/transcripts.js";
 import { filesUnder, holdSession, makeWatchedHome, readAll } from "../../support/watching.js";
@@ -62,7 +63,7 @@ describe("what a watch gives away", () => {
     const client = await holdSession(home, session.id, "idle");
     for (const rawExcerpts of [true, false]) {
       const review = { type: "shadow", session: session.id, skill: "greet", rawExcerpts };
-      configure({ jobs: { "session-save": false, snapshot: false, archive: false, review } });
+      configure({ jobs: { ...NO_DEFAULT_JOBS, review } });
       if (!rawExcerpts) await client.kill();
       await tick();
     }
@@ -79,7 +80,7 @@ describe("what a watch gives away", () => {
     const review = { type: "shadow", session: "aaaa", skill: "greet" };
     configure({
       redact: ["Initech-\\d+-merger-plan"],
-      jobs: { "session-save": false, snapshot: false, archive: false, review },
+      jobs: { ...NO_DEFAULT_JOBS, review },
     });
     const runs = JSON.stringify(await tick());
     expect(runs).toContain("matches 2 sessions");

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
+import { NO_DEFAULT_JOBS } from "../../support/runner.js";
 import { ClaudeTranscript } from "../../support/transcripts.js";
 import { holdSession, makeWatchedHome, readAll } from "../../support/watching.js";
 
@@ -65,7 +66,7 @@ describe("the shadow job", () => {
     const { home, session, configure, tick, notes } = makeWatchedHome();
     await holdSession(home, session.prompt("Go").id);
     const review = { type: "shadow", session: session.id, skill: "$greet", mode: "observe", maxCycles: 2 };
-    configure({ jobs: { "session-save": false, snapshot: false, archive: false, review } });
+    configure({ jobs: { ...NO_DEFAULT_JOBS, review } });
     expect([await tick(), await tick(), await tick()]).toMatchObject([[{ job: "review" }], [{ job: "review" }], []]);
     expect(readAll(notes())).toContain("--max-cycles was reached");
   });
@@ -75,7 +76,7 @@ describe("the shadow job", () => {
     home.write("app/.claude/skills/local/SKILL.md", "Be brief.");
     new ClaudeTranscript(home, { cwd: home.at("app") }).prompt("Go").reply("Done").title("My task");
     const review = { type: "shadow", session: "My task", skill: "local" };
-    configure({ jobs: { "session-save": false, snapshot: false, archive: false, review } });
+    configure({ jobs: { ...NO_DEFAULT_JOBS, review } });
     expect(await tick()).toMatchObject([{ status: "ok", summary: expect.stringContaining("session stopped") }]);
   });
 
