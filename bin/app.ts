@@ -2,8 +2,8 @@ import * as api from "../index.ts";
 import { archiveType } from "../jobs/archive/index.ts";
 import { attentionType } from "../jobs/attention/index.ts";
 import { commandType } from "../jobs/command/index.ts";
-import { createPromptType } from "../jobs/prompt/index.ts";
-import { saveNoteOfRun, sessionSaveType } from "../jobs/session-save/index.ts";
+import { promptType } from "../jobs/prompt/index.ts";
+import { sessionSaveType } from "../jobs/session-save/index.ts";
 import { shadowType } from "../jobs/shadow/index.ts";
 import { restoreType, snapshotType } from "../jobs/snapshot/index.ts";
 import type { App } from "../src/config/config.ts";
@@ -18,7 +18,7 @@ export function createApp(executable: string): App {
       archiveType,
       attentionType,
       commandType,
-      createPromptType(saveNoteOfRun),
+      promptType,
     ],
     api: { ...api },
     executable,

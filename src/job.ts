@@ -2,39 +2,10 @@
 
 import type { Command } from "commander";
 import type * as z from "zod";
-import type { Model } from "./model/ask.ts";
-import type { Redact } from "./redact/redactor.ts";
-import type { Source } from "./sessions/session.ts";
-
-/** The config's top level: validated, with absolute paths, and plain JSON so that it can be stored. */
-export interface Settings {
-  /** Absent when agentcron runs on its defaults. */
-  configFile?: string;
-  home: string;
-  vault: string;
-  llmDir: string;
-  /** Set while a job keeps the archive. */
-  archiveDir?: string;
-  /** That folder, and those of any further archive jobs. */
-  archiveDirs?: string[];
-  sources: Source[];
-  /** Absolute directories and globs. */
-  exclude: string[];
-  redact: { source: string; flags: string }[];
-  model?: Model;
-  notify: { desktop?: boolean; command?: string[] };
-  shutdownBudgetMs: number;
-}
+import type { Settings, WorkContext } from "./context.ts";
 
 export type JobEvent = "shutdown" | "login";
 export type Trigger = "schedule" | "manual" | "after" | JobEvent;
-
-export interface JobLog {
-  debug(message: string): void;
-  info(message: string): void;
-  warn(message: string): void;
-  error(message: string): void;
-}
 
 export interface JobResult {
   summary?: string;
@@ -44,27 +15,10 @@ export interface JobResult {
   state?: unknown;
 }
 
-/** What built-in machinery needs, whether a run or a command started it. */
-export interface WorkContext {
-  settings: Settings;
-  dryRun: boolean;
-  signal: AbortSignal;
-  /** Hides the built-in secrets and those that the config names. */
-  redact: Redact;
-  /** Redacted. In a command, warnings and errors also reach stderr. */
-  log: JobLog;
-  /** Shown on a terminal, and dropped elsewhere. Cheap enough to call for every item. */
-  progress(label: string, done: number, total: number): void;
-  /** Tells the user through the config's `notify`. False if no channel took it, as in a dry run. Never throws. */
-  notify(event: string, message: string): Promise<boolean>;
-}
-
 export interface RunContext extends WorkContext {
   name: string;
   trigger: Trigger;
   previous?: { startedAt: string; state: unknown };
-  /** As in `CommandContext`. It reads the config again, and throws if that has broken meanwhile. */
-  optionsOf<Options>(type: JobType<Options>): Promise<Options>;
 }
 
 /** Schemas for option values whose meaning depends on where the config lies. */

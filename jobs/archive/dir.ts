@@ -1,7 +1,7 @@
 import { archiveDirOf } from "../../src/archive/location.ts";
 import { Failure } from "../../src/base/errors.ts";
 import { abbreviateHome, isWithin } from "../../src/base/paths.ts";
-import type { Settings } from "../../src/job.ts";
+import type { Settings } from "../../src/context.ts";
 import { realPath } from "../../src/os/files.ts";
 import type { Options } from "./options.ts";
 

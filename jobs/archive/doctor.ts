@@ -1,7 +1,9 @@
 import { agentOf } from "../../src/agents/registry.ts";
 import { archiveDirOf } from "../../src/archive/location.ts";
+import { checkMounted } from "../../src/archive/mounted.ts";
 import { DamagedCopy } from "../../src/archive/packed.ts";
 import { listEntries, sizeOf } from "../../src/archive/record.ts";
+import { readArchiveState } from "../../src/archive/state.ts";
 import { ifReadable } from "../../src/base/errors.ts";
 import { groupBy } from "../../src/base/group.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
@@ -11,14 +13,14 @@ import { plural, sample } from "../../src/base/text.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
 import { createExcluder } from "../../src/catalog/exclude.ts";
 import { listSessions } from "../../src/catalog/list.ts";
-import type { Check, Settings } from "../../src/job.ts";
+import type { Settings } from "../../src/context.ts";
+import type { Check } from "../../src/job.ts";
 import { realPath, statIfPresent } from "../../src/os/files.ts";
 import { redactorOf } from "../../src/redact/redactor.ts";
 import { checkOutsideVault, chooseDir } from "./dir.ts";
 import { listSetAside } from "./folders.ts";
-import { checkMounted } from "./mounted.ts";
+import { describeFullness } from "./notices.ts";
 import type { Options } from "./options.ts";
-import { describeFullness, readArchiveState } from "./state.ts";
 import { faultsOf, findCutFiles, type Item, surveyArchive } from "./survey.ts";
 
 const name = "archive";

@@ -3,15 +3,15 @@
 import path from "node:path";
 import { type AgentName, isAgentName } from "../../src/agents/registry.ts";
 import { everyArchiveDir } from "../../src/archive/location.ts";
+import { checkMounted } from "../../src/archive/mounted.ts";
 import { listEntries, type SessionRecord, sessionFolder, writeRecord } from "../../src/archive/record.ts";
 import { Failure } from "../../src/base/errors.ts";
 import { listOf } from "../../src/base/text.ts";
 import { KnownSessions } from "../../src/catalog/known.ts";
-import type { WorkContext } from "../../src/job.ts";
+import type { WorkContext } from "../../src/context.ts";
 import { workingDirectory } from "../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
 import { createFolder, listSetAside, prepareArchive, remove, removeFolder } from "./folders.ts";
-import { checkMounted } from "./mounted.ts";
 import { surveyArchive } from "./survey.ts";
 
 export async function forgetSession(context: WorkContext, query: string): Promise<string[]> {

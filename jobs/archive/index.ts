@@ -1,7 +1,6 @@
 import type { JobType } from "../../src/job.ts";
 import { checkOutsideVault, chooseDir } from "./dir.ts";
 import type { Options } from "./options.ts";
-import type { ResumeFlags } from "./resume/command.ts";
 
 export const archiveType: JobType<Options> = {
   type: "archive",
@@ -19,20 +18,9 @@ export const archiveType: JobType<Options> = {
   run: async (context, options) => (await import("./job.ts")).runArchive(context, options),
   doctor: async (settings, options) => (await import("./doctor.ts")).checkArchive(settings, options),
   doctorIfOff: async (settings) => (await import("./doctor.ts")).checkWithoutArchive(settings),
-  notices: async (settings, options) => (await import("./state.ts")).describeState(settings, options),
+  notices: async (settings, options) => (await import("./notices.ts")).describeState(settings, options),
 
   addCommands(program, host) {
-    program
-      .command("resume")
-      .description("go to a session's pane, or start its client again, from the archive if need be")
-      .argument("[session]", "part of an id, a title, a tmux pane, or the path of a note or transcript")
-      .option("--waiting", "go to the agent that has waited longest for you")
-      .option("--print", "put the session back if need be, and only print the command")
-      .option("--dry-run", "print the command, and put nothing back")
-      .action(async (session: string | undefined, flags: ResumeFlags) => {
-        const { resume } = await import("./resume/command.ts");
-        await resume(await host.open(flags), session, flags);
-      });
     program
       .command("archive")
       .description("remove a session from the archive for good")

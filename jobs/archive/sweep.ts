@@ -2,12 +2,12 @@
 
 import { setImmediate as yieldToSignals } from "node:timers/promises";
 import { sizeOf } from "../../src/archive/record.ts";
+import type { ArchiveState } from "../../src/archive/state.ts";
 import { describeError, errorCode, isExpected } from "../../src/base/errors.ts";
 import type { Catalog } from "../../src/catalog/catalog.ts";
 import { createExcluder } from "../../src/catalog/exclude.ts";
-import type { WorkContext } from "../../src/job.ts";
+import type { WorkContext } from "../../src/context.ts";
 import { isSuperseded, remove, removeFolder, setAside } from "./folders.ts";
-import type { ArchiveState } from "./state.ts";
 import { faultsOf, type Item } from "./survey.ts";
 import { applyUpdate, isUpdateExcluded, planUpdate, type Update } from "./update.ts";
 import { dueForCheck, verify } from "./verify.ts";

@@ -1,4 +1,5 @@
-import type { Check, Settings } from "../../src/job.ts";
+import type { Settings } from "../../src/context.ts";
+import type { Check } from "../../src/job.ts";
 import { findProgram } from "../../src/os/exec.ts";
 import { desktopCommand } from "../../src/runner/notify.ts";
 

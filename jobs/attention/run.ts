@@ -5,11 +5,11 @@ import { describeError, isExpected, PartialFailure } from "../../src/base/errors
 import { plural } from "../../src/base/text.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
 import { createExcluder } from "../../src/catalog/exclude.ts";
-import { projectName } from "../../src/catalog/project.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
 import { findLiveSessions, type LiveSession } from "../../src/live/sessions.ts";
+import { statusOf } from "../../src/live/status.ts";
 import type { Redact } from "../../src/redact/redactor.ts";
-import { statusOf } from "../../src/seq/status.ts";
+import { projectName } from "../../src/sessions/project.ts";
 import type { SessionFacts, SessionRef } from "../../src/sessions/session.ts";
 import { viewPane } from "../../src/tmux/view.ts";
 import { readLastTurn } from "./last-turn.ts";

@@ -1,7 +1,8 @@
 import { AGENTS } from "../../src/agents/registry.ts";
 import { describeError, isExpected } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
-import type { Check, Settings } from "../../src/job.ts";
+import type { Settings } from "../../src/context.ts";
+import type { Check } from "../../src/job.ts";
 import { findProgram } from "../../src/os/exec.ts";
 import { statIfPresent } from "../../src/os/files.ts";
 import { readInstallation } from "../../src/service/installation.ts";

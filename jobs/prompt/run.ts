@@ -1,23 +1,25 @@
+import path from "node:path";
 import type { HeadlessOutcome } from "../../src/agents/agent.ts";
 import { AGENTS } from "../../src/agents/registry.ts";
 import { describeError, Failure, PartialFailure } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { clipAtWord, oneLine, plural } from "../../src/base/text.ts";
+import { openCatalog } from "../../src/catalog/catalog.ts";
 import { createExcluder } from "../../src/catalog/exclude.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
+import { trySaveNamed } from "../../src/notes/save-named.ts";
 import type { Redact } from "../../src/redact/redactor.ts";
 import { ClientExit, runClient } from "./client.ts";
 import type { PromptSettings } from "./options.ts";
 import { readPrompt } from "./text.ts";
 
 /** Saves a session with the job's name in its note. Gives the note's path, or undefined if the session is excluded. */
-export type SaveNote = (context: RunContext, sessionId: string) => Promise<string | undefined>;
 
 const HEADLINE_LENGTH = 160;
 /** A job that is stopped has two seconds before it is killed. */
 const LAST_SAVE_MS = 1000;
 
-export async function runPrompt(context: RunContext, options: PromptSettings, saveNote: SaveNote): Promise<JobResult> {
+export async function runPrompt(context: RunContext, options: PromptSettings): Promise<JobResult> {
   const { agent, allow, cwd } = options;
   const { label } = AGENTS[agent];
   if (context.dryRun) {
@@ -77,4 +79,14 @@ function firstLine(text: string, redact: Redact): string {
       .split("\n")
       .find((candidate) => /[\p{L}\p{N}]/u.test(candidate)) ?? "";
   return clipAtWord(oneLine(line).replace(/^#+ /, ""), HEADLINE_LENGTH);
+}
+
+/** Gives the note's path, or undefined if the session is excluded. */
+async function saveNote(context: RunContext, sessionId: string): Promise<string | undefined> {
+  const ref = openCatalog(context).byId(sessionId);
+  if (!ref) throw new Failure(`Session ${sessionId} is in none of the config's sources.`);
+  const outcome = await trySaveNamed(context, ref, { job: context.name });
+  if (outcome.status !== "skipped") return path.join(context.settings.vault, outcome.note.main.file.path);
+  if (outcome.reason === "excluded") return undefined;
+  throw new Failure(`Session ${sessionId} was skipped: ${outcome.reason}.`);
 }

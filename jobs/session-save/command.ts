@@ -1,20 +1,19 @@
 // The `save` command.
 
 import fs from "node:fs";
+import { describeSources } from "../../src/agents/sources.ts";
 import { Failure, UsageError } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
 import { callingSession, findSession, newestSessionIn } from "../../src/catalog/find.ts";
-import type { WorkContext } from "../../src/job.ts";
+import type { WorkContext } from "../../src/context.ts";
+import { type Brief, currentBriefSource } from "../../src/notes/page/header.ts";
+import { saveNamed } from "../../src/notes/save-named.ts";
 import { MAX_DOCUMENT_BYTES, statIfPresent } from "../../src/os/files.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
-import { parseCallerBullets } from "./brief/bullets.ts";
-import { describeSources, runSessionSave } from "./job.ts";
-import type { SkipReason } from "./ledger.ts";
-import { type Brief, currentBriefSource } from "./note/header.ts";
+import { parseCallerBullets } from "../../src/summary/bullets.ts";
+import { runSessionSave } from "./job.ts";
 import type { SaveOptions } from "./options.ts";
-import { Saver } from "./saver.ts";
-import { withLedger } from "./sweep.ts";
 
 export interface SaveFlags {
   all?: boolean;
@@ -22,11 +21,6 @@ export interface SaveFlags {
   scrub?: boolean;
   dryRun?: boolean;
 }
-
-const REFUSALS: Partial<Record<SkipReason, string>> = {
-  excluded: 'it worked in a directory that "exclude" covers',
-  worker: "it is a worker; save the session that started it",
-};
 
 /** Gives the lines to print. */
 export async function runSaveCommand(
@@ -41,7 +35,7 @@ export async function runSaveCommand(
   }
   const brief = flags.brief === undefined ? undefined : await readBrief(flags.brief, context);
   const ref = await chooseSession(flags.session, context);
-  const outcome = await saveNamed(context, options, ref, brief);
+  const outcome = await saveNamed(context, ref, { brief });
   const { main, progress } = outcome.note;
   if (brief && currentBriefSource(main) === "user") log.warn("The note's brief is the user's own, so it was kept.");
   const { contextTokens, outputTokens } = outcome.facts;
@@ -51,15 +45,6 @@ export async function runSaveCommand(
     `Session ${dryRun ? "would be saved" : "saved"}: ${file}`,
     `Tokens: ${tokens} | Messages: ${progress?.blocks}`,
   ];
-}
-
-/** Saves a session that the user has named, also if they had deleted its note. Throws if it may not have one. */
-export async function saveNamed(context: WorkContext, options: SaveOptions, ref: SessionRef, brief?: Brief) {
-  const outcome = await withLedger(context, options, async (ledger) =>
-    new Saver(context, options, ledger).save(ref, { brief, named: true, revive: true }),
-  );
-  if (outcome.status !== "skipped") return outcome;
-  throw new Failure(`Session ${ref.id} was not saved: ${REFUSALS[outcome.reason] ?? "it has no prompt yet"}.`);
 }
 
 async function chooseSession(query: string | undefined, context: WorkContext): Promise<SessionRef> {

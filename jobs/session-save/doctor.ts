@@ -1,13 +1,17 @@
 import fs from "node:fs";
 import path from "node:path";
 import { agentOf, MODEL_EXAMPLE } from "../../src/agents/registry.ts";
+import { describeSources } from "../../src/agents/sources.ts";
 import { describeError, errorCode, ifReadable, isExpected } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { listOf, plural, sample } from "../../src/base/text.ts";
 import { type Catalog, openCatalog } from "../../src/catalog/catalog.ts";
 import { createExcluder } from "../../src/catalog/exclude.ts";
 import { listUnread } from "../../src/catalog/list.ts";
-import type { Check, Settings } from "../../src/job.ts";
+import type { Settings } from "../../src/context.ts";
+import type { Check } from "../../src/job.ts";
+import { Ledger } from "../../src/notes/ledger.ts";
+import { openNoteStore } from "../../src/notes/saver.ts";
 import { listFolder } from "../../src/os/files.ts";
 import { redactorOf } from "../../src/redact/redactor.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
@@ -16,10 +20,7 @@ import { frontmatterOf } from "../../src/vault/frontmatter-bounds.ts";
 import { isConflictCopy } from "../../src/vault/names.ts";
 import type { NoteStore } from "../../src/vault/note-store.ts";
 import { checkHoldsFiles, checkVault } from "../../src/vault/vault.ts";
-import { describeSources } from "./job.ts";
-import { Ledger } from "./ledger.ts";
 import type { SaveOptions } from "./options.ts";
-import { openNoteStore } from "./saver.ts";
 
 /** Under this, a machine left off over a holiday can lose sessions that were never saved. */
 const SAFE_RETENTION_DAYS = 30;

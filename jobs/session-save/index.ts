@@ -1,6 +1,5 @@
 import { UsageError } from "../../src/base/errors.ts";
-import type { JobType, RunContext } from "../../src/job.ts";
-import { addBrowseCommands } from "./browse/commands.ts";
+import type { JobType } from "../../src/job.ts";
 import type { SaveFlags } from "./command.ts";
 import type { SaveOptions } from "./options.ts";
 
@@ -9,12 +8,12 @@ export const sessionSaveType: JobType<SaveOptions> = {
   byDefault: true,
   triggers: { schedule: "*/5 * * * *" },
   options: async (fields) => (await import("./options.ts")).saveOptions(fields),
+  addSettings: (_, { since, headless, folder, fileName }) => ({ notes: { since, headless, folder, fileName } }),
   whyUnchanged: async (context, options) => (await import("./job.ts")).whyNothingToSave(context, options),
   run: async (context, options) => (await import("./job.ts")).runSessionSave(context, options),
   doctor: async (settings, options) => (await import("./doctor.ts")).checkSessionSave(settings, options),
 
   addCommands(program, host) {
-    addBrowseCommands(program, host, sessionSaveType);
     program
       .command("save")
       .description("save a session as a note now")
@@ -31,13 +30,9 @@ export const sessionSaveType: JobType<SaveOptions> = {
           throw new UsageError("--scrub covers every note, so it takes no session, --all or --brief.");
         const context = await host.open({ dryRun: flags.dryRun });
         const options = await context.optionsOf(sessionSaveType);
-        if (flags.scrub) return (await import("./scrub/command.ts")).scrubNotes(context, options, host.print);
+        if (flags.scrub) return (await import("./scrub.ts")).scrubNotes(context, options, host.print);
         const { runSaveCommand } = await import("./command.ts");
         for (const line of await runSaveCommand(context, options, { ...flags, session })) host.print(line);
       });
   },
 };
-
-export async function saveNoteOfRun(context: RunContext, sessionId: string): Promise<string | undefined> {
-  return (await import("./job-note.ts")).saveJobNote(context, await context.optionsOf(sessionSaveType), sessionId);
-}

@@ -1,12 +1,14 @@
+import { describeSources } from "../../src/agents/sources.ts";
 import { archiveDirOf } from "../../src/archive/location.ts";
 import { failureOf } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
-import { listOf, plural } from "../../src/base/text.ts";
-import type { JobResult, Settings, WorkContext } from "../../src/job.ts";
+import { plural } from "../../src/base/text.ts";
+import type { Settings, WorkContext } from "../../src/context.ts";
+import type { JobResult } from "../../src/job.ts";
+import { type Sweep, sweep, sweepIfSettled } from "../../src/notes/sweep.ts";
 import { answersQuickly } from "../../src/os/exec.ts";
-import type { BriefPass } from "./brief/model-pass.ts";
+import type { BriefPass } from "./model-pass.ts";
 import type { SaveOptions } from "./options.ts";
-import { type Sweep, sweep, sweepIfSettled } from "./sweep.ts";
 
 export async function runSessionSave(
   context: WorkContext,
@@ -16,7 +18,7 @@ export async function runSessionSave(
   const swept = await sweep(context, options, { revive });
   const briefs: BriefPass =
     options.brief === "model"
-      ? await (await import("./brief/model-pass.ts")).writeModelBriefs(context, options, swept)
+      ? await (await import("./model-pass.ts")).writeModelBriefs(context, options, swept)
       : { briefed: 0 };
 
   const changes = describeChanges(swept, briefs, context);
@@ -35,7 +37,7 @@ export async function whyNothingToSave(context: WorkContext, options: SaveOption
   const swept = await sweepIfSettled(context, options);
   if (!swept) return undefined;
   if (options.brief === "model") {
-    const { briefed } = await (await import("./brief/model-pass.ts")).writeModelBriefs(context, options, swept);
+    const { briefed } = await (await import("./model-pass.ts")).writeModelBriefs(context, options, swept);
     if (briefed > 0) return undefined;
   }
   return swept.problems.length === 0 ? describeIdleness(swept, settings) : undefined;
@@ -58,9 +60,4 @@ function describeChanges(
 
 function describeIdleness({ sessions }: Sweep, settings: Settings): string {
   return sessions.length > 0 ? "Nothing new to save" : `No sessions in ${describeSources(settings)}`;
-}
-
-export function describeSources({ sources, home }: Settings): string {
-  const folders = sources.map(({ dir }) => abbreviateHome(dir, home));
-  return listOf(folders, "or") || "the config's empty list of sources";
 }

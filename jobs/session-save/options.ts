@@ -2,22 +2,20 @@ import * as z from "zod";
 import { MINUTE_MS, parseDuration } from "../../src/base/duration.ts";
 import { parseTime } from "../../src/base/time.ts";
 import type { OptionFields } from "../../src/job.ts";
+import { NOTE_DEFAULTS, PLACEHOLDERS } from "../../src/notes/options.ts";
 
-const PLACEHOLDERS = ["agent", "year", "date", "title", "project", "host", "id"] as const;
-
-export type Placeholder = (typeof PLACEHOLDERS)[number];
 export type SaveOptions = z.output<ReturnType<typeof saveOptions>>;
 
 export function saveOptions(fields: OptionFields) {
   return z.strictObject({
     since: since.optional(),
-    headless: z.boolean().default(true),
+    headless: z.boolean().default(NOTE_DEFAULTS.headless),
     folder: template
       .refine(staysInSight, "must be a path inside the vault, with no part that starts with a dot")
-      .default("{agent}-sessions/{year}"),
+      .default(NOTE_DEFAULTS.folder),
     fileName: template
       .refine((name) => name !== "" && !name.includes("/"), 'must be a name with no "/"; use "folder" for folders')
-      .default("{date} {title}"),
+      .default(NOTE_DEFAULTS.fileName),
     brief: z.enum(["digest", "model"]).default("digest"),
     briefAfter: fields.duration.default(15 * MINUTE_MS),
     maxBriefs: z.int().min(0).default(10),

@@ -1,7 +1,8 @@
 import { agentOf } from "../../src/agents/registry.ts";
 import { describeError, ifReadable, isExpected } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
-import type { Check, Settings } from "../../src/job.ts";
+import type { Settings } from "../../src/context.ts";
+import type { Check } from "../../src/job.ts";
 import { exec } from "../../src/os/exec.ts";
 import { statIfPresent } from "../../src/os/files.ts";
 import { findTmux } from "../../src/tmux/command.ts";

@@ -1,4 +1,5 @@
-import type { JobResult, RunContext, WorkContext } from "../../src/job.ts";
+import type { WorkContext } from "../../src/context.ts";
+import type { JobResult, RunContext } from "../../src/job.ts";
 import type { CaptureOptions } from "./options.ts";
 import { countRows } from "./pending.ts";
 import { type Taken, takeSnapshot } from "./take.ts";

@@ -1,7 +1,7 @@
 // When a tmux server has ended, its last snapshot with agents is pending until it is restored, forgotten or 30 days old.
 import { plural } from "../../src/base/text.ts";
 import { describeTime } from "../../src/base/time.ts";
-import type { Settings } from "../../src/job.ts";
+import type { Settings } from "../../src/context.ts";
 import { bootTimeMs, identifyProcess } from "../../src/os/process-identity.ts";
 import type { Server } from "../../src/tmux/panes.ts";
 import { type Listings, listServers } from "../../src/tmux/servers.ts";

@@ -1,4 +1,4 @@
-import type { Settings } from "../../src/job.ts";
+import type { Settings } from "../../src/context.ts";
 import { type Survey, surveyAgents } from "../../src/live/survey.ts";
 import { readProcessTable } from "../../src/os/processes/read.ts";
 import type { ProcessTable } from "../../src/os/processes/table.ts";

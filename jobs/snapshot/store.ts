@@ -11,7 +11,7 @@ import { describeError, Failure } from "../../src/base/errors.ts";
 import { shortHash } from "../../src/base/hash.ts";
 import { asNumber, asObject, isObject } from "../../src/base/json.ts";
 import { statePath } from "../../src/base/paths.ts";
-import type { WorkContext } from "../../src/job.ts";
+import type { WorkContext } from "../../src/context.ts";
 import { listFolder, readDocument, removeAbandonedWrites, statIfPresent, writePrivate } from "../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
 import { readState, type StateFormat, writeState } from "../../src/os/versioned.ts";

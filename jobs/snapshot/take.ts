@@ -2,7 +2,7 @@
 
 import { HOUR_MS, MINUTE_MS } from "../../src/base/duration.ts";
 import { Failure } from "../../src/base/errors.ts";
-import type { WorkContext } from "../../src/job.ts";
+import type { WorkContext } from "../../src/context.ts";
 import type { Server } from "../../src/tmux/panes.ts";
 import { listServers } from "../../src/tmux/servers.ts";
 import { currentSocket, defaultSocket, knownSockets } from "../../src/tmux/sockets.ts";

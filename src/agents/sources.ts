@@ -1,6 +1,8 @@
 // What the environment says about the agents: where each keeps its sessions, and which variables they set.
+
 import path from "node:path";
-import { expandHome } from "../base/paths.ts";
+import { abbreviateHome, expandHome } from "../base/paths.ts";
+import { listOf } from "../base/text.ts";
 import type { Source } from "../sessions/session.ts";
 import type { Agent } from "./agent.ts";
 import { AGENT_NAMES, AGENTS } from "./registry.ts";
@@ -35,4 +37,9 @@ export function withoutCallerVariables(env: Environment): Record<string, undefin
 
 export function isAgentVariable(name: string): boolean {
   return AGENT_NAMES.some((agent) => AGENTS[agent].clients.ownVariables.test(name));
+}
+
+export function describeSources({ sources, home }: { sources: Source[]; home: string }): string {
+  const folders = sources.map(({ dir }) => abbreviateHome(dir, home));
+  return listOf(folders, "or") || "the config's empty list of sources";
 }

@@ -14,10 +14,10 @@ import { peekState, writeState } from "../os/versioned.ts";
 import type { Redact } from "../redact/redactor.ts";
 import type { Bookmark, SessionFacts, SessionRef, Source } from "../sessions/session.ts";
 import { MIN_BOOKMARKED_BYTES, openSession } from "../sessions/store.ts";
+import type { Title } from "../summary/title.ts";
+import { noteOpening, titleOf } from "../summary/title.ts";
 import type { Listing } from "./list.ts";
 import { copiesOf, listSessions } from "./list.ts";
-import type { Title } from "./title.ts";
-import { noteOpening, titleOf } from "./title.ts";
 
 export interface SessionSummary extends Title {
   /** Without the raw title, which may hold a secret. */

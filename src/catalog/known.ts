@@ -4,12 +4,12 @@ import { describeError, Failure, isExpected, UsageError } from "../base/errors.t
 import { oneLine } from "../base/text.ts";
 import { statIfPresent } from "../os/files.ts";
 import type { Redact } from "../redact/redactor.ts";
+import { projectName } from "../sessions/project.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
 import { identifyNote, readHead } from "../vault/scan.ts";
 import { type Catalog, type CatalogSettings, openCatalog } from "./catalog.ts";
 import { findSession, isPane, isPath, matchByName } from "./find.ts";
 import { Notes } from "./notes.ts";
-import { projectName } from "./project.ts";
 
 /** Its texts are redacted and fit to be shown. Without a transcript they are a note's, and nothing to act on. */
 export interface KnownSession {

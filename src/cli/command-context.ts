@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { type App, type Config, OWN_NAME } from "../config/config.ts";
-import type { CommandContext, JobType, Settings, WorkContext } from "../job.ts";
+import type { Settings, WorkContext } from "../context.ts";
+import type { CommandContext, JobType } from "../job.ts";
 import { redactorOf } from "../redact/redactor.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
 import { openJobLog } from "../runner/job-log.ts";

@@ -1,7 +1,8 @@
 import { formatDuration, MINUTE_MS } from "../base/duration.ts";
 import { EXIT } from "../base/errors.ts";
 import { type Config, DEFAULT_SHUTDOWN_BUDGET_MS, type Job, typeOf } from "../config/config.ts";
-import type { JobEvent, Settings } from "../job.ts";
+import type { Settings } from "../context.ts";
+import type { JobEvent } from "../job.ts";
 import { finishesWithin } from "../os/awake-timer.ts";
 import { reportConfigHealth } from "../runner/alerts.ts";
 import type { RunRecord } from "../runner/job-state.ts";

@@ -6,6 +6,7 @@ import { addRunnerCommands, addServiceCommands } from "./commands.ts";
 import { addCompletionCommands } from "./completion/commands.ts";
 import { createHost } from "./host.ts";
 import { addSeqCommand } from "./seq-command.ts";
+import { addSessionCommands } from "./sessions/commands.ts";
 
 export async function runProgram(app: App): Promise<void> {
   try {
@@ -31,6 +32,7 @@ async function createProgram(app: App): Promise<Command> {
   addServiceCommands(program, host);
   addCompletionCommands(program, host);
   program.commandsGroup("Sessions:");
+  addSessionCommands(program, host);
   for (const type of app.types) await type.addCommands?.(program, host);
   addSeqCommand(program, host);
   program.commandsGroup("Jobs:");

@@ -3,7 +3,8 @@
 import path from "node:path";
 import { UsageError } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
-import type { JobEvent, JobType, Settings } from "../job.ts";
+import type { Settings } from "../context.ts";
+import type { JobEvent, JobType } from "../job.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
 
 export interface Config {

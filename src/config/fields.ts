@@ -2,7 +2,8 @@ import path from "node:path";
 import * as z from "zod";
 import { DURATION_EXAMPLES, parseDuration } from "../base/duration.ts";
 import { expandHome } from "../base/paths.ts";
-import type { OptionFields, Settings } from "../job.ts";
+import type { Settings } from "../context.ts";
+import type { OptionFields } from "../job.ts";
 import { show } from "./issues.ts";
 
 /** Relative paths start at the config's folder. */

@@ -1,6 +1,5 @@
 import path from "node:path";
 import { describeError } from "../base/errors.ts";
-import type { JobType, Settings } from "../job.ts";
 import { type App, type Config, typeOf } from "./config.ts";
 import { CONFIG_EXTENSIONS } from "./locate.ts";
 import { markOutdated, recallConfig, rememberConfig, type Stamps, stampOf } from "./remembered.ts";
@@ -37,14 +36,6 @@ export async function loadConfig(configFile: string | undefined, options: LoadOp
     warn(`Could not keep the last valid settings. ${describeError(error)}.`);
   }
   return config;
-}
-
-/** The options of the config's first job of this type, else the type's defaults. */
-export async function loadOptionsOf<Options>(type: JobType<Options>, settings: Settings, app: App): Promise<Options> {
-  const { configFile, home } = settings;
-  const { jobs } = await loadConfig(configFile, { app, home, env: process.env, readOnly: true, warn() {} });
-  const defaults = await (await import("./parse.ts")).defaultOptions(settings, [type]);
-  return (jobs.find((job) => job.type === type.type)?.options ?? defaults.get(type.type)) as Options;
 }
 
 /** What still runs while a config is broken: the protective jobs of its last valid form, or else of the defaults. */

@@ -4,7 +4,7 @@ import { formatDuration } from "../base/duration.ts";
 import { describeError } from "../base/errors.ts";
 import { parseObject } from "../base/json.ts";
 import { configFolder } from "../config/config.ts";
-import type { JobLog } from "../job.ts";
+import type { JobLog } from "../context.ts";
 import { afterAwake } from "../os/awake-timer.ts";
 import type { Lock } from "../os/lock.ts";
 import { followLines } from "../os/output-lines.ts";

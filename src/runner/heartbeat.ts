@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { MINUTE_MS } from "../base/duration.ts";
-import type { Settings } from "../job.ts";
+import type { Settings } from "../context.ts";
 import { statIfPresent } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { configPath } from "./runner.ts";

@@ -1,6 +1,6 @@
 import { clip, plural, stripControls } from "../base/text.ts";
 import { uptimeMs } from "../base/time.ts";
-import type { JobLog, Settings } from "../job.ts";
+import type { JobLog, Settings } from "../context.ts";
 import { type LogLevel, openLog } from "../os/log.ts";
 import { redactorOf } from "../redact/redactor.ts";
 import { jobPath } from "./runner.ts";

@@ -2,7 +2,8 @@
 // Only the holder of the job's lock writes it. Runs that needed no worker wait in a small file beside it until its next
 // write, since most slots of a day are such, and the history is too long to write out for each.
 import { asObject, isObject, type JsonObject } from "../base/json.ts";
-import type { RunContext, Settings, Trigger } from "../job.ts";
+import type { Settings } from "../context.ts";
+import type { RunContext, Trigger } from "../job.ts";
 import { lockHolder, tryLock } from "../os/lock.ts";
 import { peekState, type ReadStateOptions, readState, type StateFormat, writeState } from "../os/versioned.ts";
 import { jobPath, type Runner } from "./runner.ts";

@@ -1,4 +1,4 @@
-import type { Settings } from "../job.ts";
+import type { Settings } from "../context.ts";
 import { statIfPresent } from "../os/files.ts";
 import { withLock } from "../os/lock.ts";
 import { bootId, bootTimeMs, UNKNOWN_BOOT } from "../os/process-identity.ts";

@@ -1,7 +1,7 @@
 import { escapeXml } from "../base/quote.ts";
 import { clip, oneLine, stripControls } from "../base/text.ts";
 import { configFolder, OWN_NAME } from "../config/config.ts";
-import type { JobLog, Settings } from "../job.ts";
+import type { JobLog, Settings } from "../context.ts";
 import { ask, type ExecOptions, findProgram } from "../os/exec.ts";
 import { redactorOf } from "../redact/redactor.ts";
 

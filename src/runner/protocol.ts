@@ -1,6 +1,7 @@
 // What a supervisor and the process of one attempt say to each other.
 import type { Job } from "../config/config.ts";
-import type { JobResult, RunContext, Settings, Trigger } from "../job.ts";
+import type { Settings } from "../context.ts";
+import type { JobResult, RunContext, Trigger } from "../job.ts";
 import type { LogLevel } from "../os/log.ts";
 
 /** The executable's first argument when it is to be that process. */

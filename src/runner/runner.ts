@@ -1,6 +1,6 @@
 import { statePath } from "../base/paths.ts";
 import { type App, type Config, configKey } from "../config/config.ts";
-import type { Settings, WorkContext } from "../job.ts";
+import type { Settings, WorkContext } from "../context.ts";
 
 /** What every part of the runner is handed. */
 export interface Runner extends Config {

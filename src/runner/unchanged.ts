@@ -1,7 +1,7 @@
 // Settles a due slot without a worker when the job's type can see that nothing has changed. In doubt, the job runs.
 import { DAY_MS, SECOND_MS } from "../base/duration.ts";
 import { type Job, typeOf } from "../config/config.ts";
-import type { WorkContext } from "../job.ts";
+import type { WorkContext } from "../context.ts";
 import { tryLock } from "../os/lock.ts";
 import { redactorOf } from "../redact/redactor.ts";
 import { isLeftWaiting } from "./after.ts";

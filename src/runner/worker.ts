@@ -37,7 +37,7 @@ export async function work(app: App): Promise<void> {
   process.on("beforeExit", () => fail(new Failure("The job awaited something that can never happen")));
   if (order.lockFolder) shareLockWithPrograms(order.lockFolder);
   try {
-    const context = createContext(order, app, signal);
+    const context = createContext(order, signal);
     const type = typeOf(order.job, app);
     const result = type
       ? await type.run(context, order.job.options)
@@ -55,11 +55,7 @@ function shareLockWithPrograms(lockFolder: string): void {
   observeGroups(({ pid, finished }) => void finished.then(extendLock(lockFolder, pid).release));
 }
 
-function createContext(
-  { settings, job, trigger, dryRun, previous }: WorkOrder,
-  app: App,
-  signal: AbortSignal,
-): RunContext {
+function createContext({ settings, job, trigger, dryRun, previous }: WorkOrder, signal: AbortSignal): RunContext {
   const logAt =
     (level: LogLevel) =>
     (...parts: unknown[]) =>
@@ -75,7 +71,6 @@ function createContext(
     dryRun,
     previous,
     signal,
-    optionsOf: async (type) => (await import("../config/load.ts")).loadOptionsOf(type, settings, app),
     redact: redactorOf(settings),
     log,
     progress(label, done, total) {

@@ -6,10 +6,10 @@ import { Catalog, type CatalogOptions } from "../catalog/catalog.ts";
 import { findSession } from "../catalog/find.ts";
 import { looksLikeTranscript, sessionAtPath } from "../catalog/list.ts";
 import type { LiveSession, LiveSessions } from "../live/sessions.ts";
+import { findHolders } from "../live/status.ts";
 import { statIfPresent } from "../os/files.ts";
 import { peekSession } from "../sessions/store.ts";
 import type { Target } from "./position.ts";
-import { findHolders } from "./status.ts";
 
 export { createExcluder } from "../catalog/exclude.ts";
 

@@ -3,13 +3,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, ifReadable, isExpected } from "../base/errors.ts";
 import type { LiveSessions } from "../live/sessions.ts";
+import {
+  findHolders,
+  isSurelyHeld,
+  type SessionStatus,
+  type Subject,
+  statusOf,
+  unwrittenStatus,
+} from "../live/status.ts";
 import type { Redact } from "../redact/redactor.ts";
 import type { SessionRef, Source } from "../sessions/session.ts";
 import { findWorker } from "../sessions/store.ts";
 import { findUnwritten, locateContinuation } from "./locate.ts";
 import type { Position, Target } from "./position.ts";
-import { findHolders, isSurelyHeld, type SessionStatus, type Subject, statusOf, unwrittenStatus } from "./status.ts";
 import { type Evidence, followTrail } from "./trail.ts";
+
+export { ACTIVITIES, STATES } from "../live/status.ts";
 
 export interface PollOptions {
   sources: Source[];

@@ -2,8 +2,8 @@
 
 import { type Period, wasActive } from "../base/time.ts";
 import type { Catalog } from "../catalog/catalog.ts";
+import type { Subject } from "../live/status.ts";
 import type { Redact } from "../redact/redactor.ts";
-import type { Subject } from "./status.ts";
 
 export type Cell = string | number | boolean | undefined;
 export type Row = Record<string, Cell>;

@@ -1,8 +1,8 @@
 // One streaming pass over a session, feeding whatever a question needs to keep.
 
+import { type SessionStatus, type Subject, statusOf } from "../live/status.ts";
 import type { SessionEvent, SessionFacts } from "../sessions/session.ts";
 import { openSession } from "../sessions/store.ts";
-import { type SessionStatus, type Subject, statusOf } from "./status.ts";
 
 /** What is known only at the end of a pass. */
 export interface Ending {

@@ -5,9 +5,9 @@ import { isWithin } from "../base/paths.ts";
 import { Catalog } from "../catalog/catalog.ts";
 import { callingSession, findSession } from "../catalog/find.ts";
 import { type Listing, listSessionsUnder, sessionAtPath } from "../catalog/list.ts";
+import { findHolders } from "../live/status.ts";
 import { statIfPresent } from "../os/files.ts";
 import { findUnwritten } from "./locate.ts";
-import { findHolders } from "./status.ts";
 
 export interface Selector {
   /** A path, part of an id, a title or a pane. */

@@ -3,7 +3,8 @@ import { quoteCommand } from "../base/quote.ts";
 import { plural } from "../base/text.ts";
 import { ago } from "../base/time.ts";
 import { type App, type Config, typeOf } from "../config/config.ts";
-import type { Check, Settings } from "../job.ts";
+import type { Settings } from "../context.ts";
+import type { Check } from "../job.ts";
 import { isGood, viewJobState } from "../runner/job-state.ts";
 import { caution, fail } from "./manager.ts";
 

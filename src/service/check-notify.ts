@@ -1,5 +1,6 @@
 import { OWN_NAME } from "../config/config.ts";
-import type { Check, Settings } from "../job.ts";
+import type { Settings } from "../context.ts";
+import type { Check } from "../job.ts";
 import { notify } from "../runner/notify.ts";
 import { fail, ok } from "./manager.ts";
 

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { quoteCommand } from "../base/quote.ts";
 import { ago } from "../base/time.ts";
-import type { Check, Settings } from "../job.ts";
+import type { Settings } from "../context.ts";
+import type { Check } from "../job.ts";
 import { findProgram } from "../os/exec.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
 import { chooseManager, type Installation, readInstallation } from "./installation.ts";

@@ -4,7 +4,8 @@ import { Failure } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { quoteCommand, quoteWord } from "../base/quote.ts";
 import { removeInstallRecord } from "../config/install-record.ts";
-import type { Check, Settings } from "../job.ts";
+import type { Settings } from "../context.ts";
+import type { Check } from "../job.ts";
 import { ifPresent, listFolder } from "../os/files.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
 import {

@@ -6,7 +6,8 @@ import { describeError, errorCode, fullDiskAccessAdvice } from "../base/errors.t
 import { shortHash } from "../base/hash.ts";
 import { asString } from "../base/json.ts";
 import { machinePath } from "../base/paths.ts";
-import type { Check, Settings } from "../job.ts";
+import type { Settings } from "../context.ts";
+import type { Check } from "../job.ts";
 import { realPath, statIfPresent, writeAtomic } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { checkVault } from "../vault/vault.ts";

@@ -4,7 +4,7 @@ import { formatDuration, MINUTE_MS } from "../../../src/base/duration.ts";
 import { describeError, isExpected } from "../../../src/base/errors.ts";
 import { shortHash } from "../../../src/base/hash.ts";
 import { clip, oneLine } from "../../../src/base/text.ts";
-import type { WorkContext } from "../../../src/job.ts";
+import type { WorkContext } from "../../../src/context.ts";
 import { exec } from "../../../src/os/exec.ts";
 import { realPath } from "../../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../../src/os/lock.ts";

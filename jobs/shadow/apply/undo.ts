@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { Failure } from "../../../src/base/errors.ts";
-import type { WorkContext } from "../../../src/job.ts";
+import type { WorkContext } from "../../../src/context.ts";
 import { ifPresent, listFolder, makeFolder, statIfPresent, writeAtomic, writePrivate } from "../../../src/os/files.ts";
 import { readState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
 import { listWatchKeys, placesOf } from "../watch/places.ts";

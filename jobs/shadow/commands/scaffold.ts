@@ -1,7 +1,7 @@
 // `--scaffold`: the commands and blank reports for someone, or some agent, who will judge the session themselves.
 import path from "node:path";
 import { quoteCommand } from "../../../src/base/quote.ts";
-import type { WorkContext } from "../../../src/job.ts";
+import type { WorkContext } from "../../../src/context.ts";
 import { LIFECYCLE_FINDINGS, MODEL_FINDINGS } from "../judge/finding.ts";
 import { DELTAS } from "../judge/observation.ts";
 import { tuningBrief } from "../judge/seq-gaps.ts";

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { MINUTE_MS } from "../../../src/base/duration.ts";
 import { describeError, Failure, isExpected } from "../../../src/base/errors.ts";
 import { clip, oneLine } from "../../../src/base/text.ts";
-import type { WorkContext } from "../../../src/job.ts";
+import type { WorkContext } from "../../../src/context.ts";
 import { askModel, type Model } from "../../../src/model/ask.ts";
 import { createCondenser } from "../../../src/model/condense.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";

@@ -1,5 +1,5 @@
 // One look at the watched session: what is new, and what the rules make of it.
-import type { WorkContext } from "../../../src/job.ts";
+import type { WorkContext } from "../../../src/context.ts";
 import { type Poll, type PollOptions, pollSession } from "../../../src/seq/poll.ts";
 import { type Memory, sessionLabel, type Watch } from "../watch/watch.ts";
 import { EventRules } from "./event-rules.ts";

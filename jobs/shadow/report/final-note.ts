@@ -2,7 +2,7 @@
 import path from "node:path";
 import { ifReadable } from "../../../src/base/errors.ts";
 import { localDate, localTime } from "../../../src/base/time.ts";
-import type { WorkContext } from "../../../src/job.ts";
+import type { WorkContext } from "../../../src/context.ts";
 import { renderFrontmatter } from "../../../src/vault/frontmatter.ts";
 import { inertLine } from "../../../src/vault/inert.ts";
 import { legalName } from "../../../src/vault/names.ts";

@@ -1,7 +1,7 @@
 // The setup line that opens a watch, and the summary that closes it.
 import { formatDuration } from "../../../src/base/duration.ts";
 import { clip, oneLine, plural } from "../../../src/base/text.ts";
-import type { Settings, WorkContext } from "../../../src/job.ts";
+import type { Settings, WorkContext } from "../../../src/context.ts";
 import { describeGaps } from "../judge/seq-gaps.ts";
 import { interpretByRules } from "../judge/status-rules.ts";
 import { DEFAULT_INTERVAL_MS } from "../request.ts";

@@ -5,7 +5,7 @@ import path from "node:path";
 import { AGENTS, agentOf } from "../../../src/agents/registry.ts";
 import { UsageError } from "../../../src/base/errors.ts";
 import { abbreviateHome, expandHome } from "../../../src/base/paths.ts";
-import type { Settings } from "../../../src/job.ts";
+import type { Settings } from "../../../src/context.ts";
 import { listFolder, realPath } from "../../../src/os/files.ts";
 
 export interface SkillSearch {

@@ -1,6 +1,6 @@
 // The only code that changes or stores a watch. Every other stage gets it read-only and returns values.
 import fs from "node:fs";
-import type { WorkContext } from "../../../src/job.ts";
+import type { WorkContext } from "../../../src/context.ts";
 import { bootId } from "../../../src/os/process-identity.ts";
 import { writeState } from "../../../src/os/versioned.ts";
 import { applyOpinion } from "../apply/apply.ts";

@@ -4,7 +4,7 @@ import path from "node:path";
 import { shortHash } from "../../../src/base/hash.ts";
 import { parseObject } from "../../../src/base/json.ts";
 import { statePath } from "../../../src/base/paths.ts";
-import type { Settings } from "../../../src/job.ts";
+import type { Settings } from "../../../src/context.ts";
 import { ifPresent, listFolder } from "../../../src/os/files.ts";
 import { declaresWatch, type WatchOptions, type WatchRequest } from "../request.ts";
 

@@ -5,7 +5,7 @@ import { UsageError } from "../../../src/base/errors.ts";
 import { shortHash } from "../../../src/base/hash.ts";
 import { expandHome } from "../../../src/base/paths.ts";
 import { listOf } from "../../../src/base/text.ts";
-import type { Settings, WorkContext } from "../../../src/job.ts";
+import type { Settings, WorkContext } from "../../../src/context.ts";
 import { realPath } from "../../../src/os/files.ts";
 import { bootId } from "../../../src/os/process-identity.ts";
 import { identifySession } from "../../../src/seq/locate.ts";

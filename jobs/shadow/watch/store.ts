@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { DAY_MS } from "../../../src/base/duration.ts";
-import type { WorkContext } from "../../../src/job.ts";
+import type { WorkContext } from "../../../src/context.ts";
 import { listFolder, statIfPresent, writePrivate } from "../../../src/os/files.ts";
 import { lockHolder, tryLock } from "../../../src/os/lock.ts";
 import { peekState, readState } from "../../../src/os/versioned.ts";

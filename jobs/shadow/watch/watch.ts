@@ -3,11 +3,11 @@
 import * as z from "zod";
 import { MODEL_AGENTS } from "../../../src/agents/registry.ts";
 import { asObject, type Immutable } from "../../../src/base/json.ts";
-import type { WorkContext } from "../../../src/job.ts";
+import type { WorkContext } from "../../../src/context.ts";
 import type { StateFormat } from "../../../src/os/versioned.ts";
 import { createExcluder } from "../../../src/seq/locate.ts";
+import { ACTIVITIES, STATES } from "../../../src/seq/poll.ts";
 import { positionSchema, targetSchema } from "../../../src/seq/position.ts";
-import { ACTIVITIES, STATES } from "../../../src/seq/status.ts";
 import { DEFAULT_MAX_DURATION_MS, DEFAULT_MAX_MODEL_CALLS, MODES, UNTIL } from "../request.ts";
 
 const skillSchema = z.object({

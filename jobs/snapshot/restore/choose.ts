@@ -1,6 +1,6 @@
 // Which snapshot a restore takes, and what becomes of it afterwards.
 import { Failure } from "../../../src/base/errors.ts";
-import type { WorkContext } from "../../../src/job.ts";
+import type { WorkContext } from "../../../src/context.ts";
 import { resourceLockFolder, withLock } from "../../../src/os/lock.ts";
 import { isAgentRow, numberRows, type Snapshot } from "../document.ts";
 import { findPending } from "../pending.ts";

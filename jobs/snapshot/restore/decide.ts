@@ -6,7 +6,7 @@ import { AGENTS, finalSessionId } from "../../../src/agents/registry.ts";
 import { ifReadable } from "../../../src/base/errors.ts";
 import { shortHash } from "../../../src/base/hash.ts";
 import { expandHome } from "../../../src/base/paths.ts";
-import type { Settings } from "../../../src/job.ts";
+import type { Settings } from "../../../src/context.ts";
 import { realPath, statIfPresent } from "../../../src/os/files.ts";
 import type { Server } from "../../../src/tmux/panes.ts";
 import { currentSocket, socketHere } from "../../../src/tmux/sockets.ts";

@@ -5,7 +5,7 @@ import { archiveDirOf } from "../../../src/archive/location.ts";
 import { putBack } from "../../../src/archive/put-back.ts";
 import { findArchived } from "../../../src/archive/record.ts";
 import { describeError, ifReadable, isExpected } from "../../../src/base/errors.ts";
-import type { WorkContext } from "../../../src/job.ts";
+import type { WorkContext } from "../../../src/context.ts";
 import { isAgentRow } from "../document.ts";
 import { followSession } from "./decide.ts";
 import { folderOf } from "./shell-line.ts";

@@ -1,7 +1,7 @@
 // Plans a restore and, unless it is a dry run, carries it out.
 
 import { describeError, isExpected } from "../../../src/base/errors.ts";
-import type { WorkContext } from "../../../src/job.ts";
+import type { WorkContext } from "../../../src/context.ts";
 import { findTmux, MissingTmux, runForEach } from "../../../src/tmux/command.ts";
 import { findIdlePanes } from "../../../src/tmux/foreground.ts";
 import type { Pane, Server } from "../../../src/tmux/panes.ts";

@@ -1,7 +1,7 @@
 // Titles are looked up when they are shown. Storing them would make the snapshot job read transcripts.
 import { ifReadable } from "../../../src/base/errors.ts";
 import { openCatalog } from "../../../src/catalog/catalog.ts";
-import type { WorkContext } from "../../../src/job.ts";
+import type { WorkContext } from "../../../src/context.ts";
 import { realPath } from "../../../src/os/files.ts";
 import { isAgentRow } from "../document.ts";
 import { folderOf } from "./shell-line.ts";

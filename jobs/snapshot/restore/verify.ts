@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { AGENTS } from "../../../src/agents/registry.ts";
-import type { Settings } from "../../../src/job.ts";
+import type { Settings } from "../../../src/context.ts";
 import { realPath } from "../../../src/os/files.ts";
 import { isInteractiveShell } from "../../../src/os/processes/program.ts";
 import { runForEach } from "../../../src/tmux/command.ts";

@@ -1,11 +1,11 @@
 import { oneLine } from "../../base/text.ts";
 import { isoTime } from "../../base/time.ts";
+import type { Subject } from "../../live/status.ts";
 import type { Redact } from "../../redact/redactor.ts";
 import type { SessionRef, WorkerChange } from "../../sessions/session.ts";
 import { findWorker, openSession } from "../../sessions/store.ts";
 import { mergeSessions, type Query, type Row, type TimedRow } from "../query.ts";
 import { scan, type Tracker } from "../scan.ts";
-import type { Subject } from "../status.ts";
 import type { TurnOptions } from "./turns.ts";
 
 /** A session's own workers, newest first. */

@@ -1,7 +1,7 @@
 import { isoTime } from "../../base/time.ts";
+import type { Subject } from "../../live/status.ts";
 import { isInWindow, mergeSessions, Newest, type Query, type Row, type TimedRow } from "../query.ts";
 import { knowingRewinds, scan, type Tracker } from "../scan.ts";
-import type { Subject } from "../status.ts";
 
 export interface PromptOptions {
   roles: string[];

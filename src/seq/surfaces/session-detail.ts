@@ -1,10 +1,10 @@
 import { groupBy } from "../../base/group.ts";
 import { oneLine, plural } from "../../base/text.ts";
 import { isoTime } from "../../base/time.ts";
+import type { Subject } from "../../live/status.ts";
 import type { Redact } from "../../redact/redactor.ts";
 import { type Cell, Newest, type Query, type Row } from "../query.ts";
 import type { Ending } from "../scan.ts";
-import type { Subject } from "../status.ts";
 import { type ToolRun, trackToolRuns } from "../tool-runs.ts";
 import { trackEdges } from "./graph.ts";
 import { lifecycleRow } from "./tool-lifecycle.ts";

@@ -1,10 +1,10 @@
 import { ago, isoTime, wasActive } from "../../base/time.ts";
-import { projectOf } from "../../catalog/project.ts";
 import type { LiveSession } from "../../live/sessions.ts";
+import { type SessionStatus, statusOf, unwrittenStatus, urgencyOf } from "../../live/status.ts";
+import { projectOf } from "../../sessions/project.ts";
 import type { SessionFacts } from "../../sessions/session.ts";
 import { formatRows, type RowFormat } from "../format.ts";
 import type { Query, Row } from "../query.ts";
-import { type SessionStatus, statusOf, unwrittenStatus, urgencyOf } from "../status.ts";
 
 type Listed = Pick<SessionFacts, "cwd" | "title" | "updatedMs"> & { id: string; agent: string; path?: string };
 

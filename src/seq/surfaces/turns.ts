@@ -1,9 +1,9 @@
 import { clip, includesIgnoringCase, oneLine } from "../../base/text.ts";
 import { isoTime } from "../../base/time.ts";
+import type { Subject } from "../../live/status.ts";
 import type { SessionEvent, TurnOutcome } from "../../sessions/session.ts";
 import { isInWindow, mergeSessions, Newest, type Query, type Row, type TimedRow } from "../query.ts";
 import { type Ending, knowingRewinds, scan, type Tracker } from "../scan.ts";
-import type { Subject } from "../status.ts";
 import { elapsedMs } from "../tool-runs.ts";
 
 export interface TurnOptions {

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { createFinders } from "../../../jobs/session-save/scrub/finders.ts";
-import { scrubMarkdown } from "../../../jobs/session-save/scrub/saved-text.ts";
+import { createFinders } from "../../../src/notes/scrub/finders.ts";
+import { scrubMarkdown } from "../../../src/notes/scrub/saved-text.ts";
 import { FIXTURES, makeHome } from "../../support/home.js";
 import { countIn, createSaver } from "../../support/notes.js";
 import { ClaudeTranscript } from "../../support/transcripts.js";

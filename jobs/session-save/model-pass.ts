@@ -1,0 +1,78 @@
+// Decides which sessions get a brief from the model in this run, and asks for them.
+import { MODEL_EXAMPLE } from "../../src/agents/registry.ts";
+import { DAY_MS, MINUTE_MS } from "../../src/base/duration.ts";
+import { describeError, isExpected } from "../../src/base/errors.ts";
+import { shortHash } from "../../src/base/hash.ts";
+import { createExcluder } from "../../src/catalog/exclude.ts";
+import type { WorkContext } from "../../src/context.ts";
+import type { LedgerEntry } from "../../src/notes/ledger.ts";
+import { type Sweep, withLedger } from "../../src/notes/sweep.ts";
+import type { SessionRef } from "../../src/sessions/session.ts";
+import type { SaveOptions } from "./options.ts";
+
+/** So many failures in a row point at the model, not at the sessions. */
+const MAX_FAILURES_IN_A_ROW = 2;
+const FIRST_BACKOFF_MS = 15 * MINUTE_MS;
+
+export interface BriefPass {
+  briefed: number;
+  /** Why the last one failed, if any did. */
+  failure?: string;
+}
+
+export async function writeModelBriefs(context: WorkContext, options: SaveOptions, swept: Sweep): Promise<BriefPass> {
+  const { settings, log } = context;
+  if (!settings.model) {
+    swept.problems.push(`brief is "model", but the config has no "model". Add ${MODEL_EXAMPLE}`);
+    return { briefed: 0 };
+  }
+  const model = shortHash(JSON.stringify(settings.model), 6);
+  const due = swept.sessions
+    .filter(
+      (ref) => Date.now() - ref.modifiedMs >= options.briefAfter && isDue(swept.ledger.entries.get(ref.id), model),
+    )
+    .slice(0, options.maxBriefs);
+  if (due.length === 0 || context.dryRun) return { briefed: due.length };
+
+  const [{ askForBrief }, { Saver }] = await Promise.all([
+    import("./model-brief.ts"),
+    import("../../src/notes/saver.ts"),
+  ]);
+  const guards = { redact: context.redact, isExcluded: createExcluder(settings.exclude) };
+  const pass: BriefPass = { briefed: 0 };
+  const amend = (ref: SessionRef, fields: Partial<LedgerEntry>) =>
+    withLedger(context, options, async (ledger) => ledger.amend(ref.id, fields));
+
+  let failuresInARow = 0;
+  for (const [done, ref] of due.entries()) {
+    context.progress("Asking for briefs", done, due.length);
+    try {
+      // Asked without the lock, so that `save` does not wait on a model.
+      const brief = await askForBrief(context, guards, ref);
+      await withLedger(context, options, async (ledger) => new Saver(context, options, ledger).save(ref, { brief }));
+      if (brief) pass.briefed++;
+      failuresInARow = 0;
+    } catch (error) {
+      context.signal.throwIfAborted();
+      if (!isExpected(error)) throw error;
+      const message = guards.redact(describeError(error));
+      const earlier = swept.ledger.entries.get(ref.id)?.briefFailure;
+      const attempts = 1 + (earlier?.model === model ? earlier.attempts : 0);
+      await amend(ref, { briefFailure: { model, attempts, atMs: Date.now(), message } });
+      log.warn(`Session ${ref.id} keeps its brief. ${message}`);
+      pass.failure = `No brief from the model: ${message}`;
+      if (++failuresInARow === MAX_FAILURES_IN_A_ROW) break;
+    }
+  }
+  const failedToday = ({ briefFailure }: LedgerEntry) => briefFailure && Date.now() - briefFailure.atMs < DAY_MS;
+  if (pass.failure && ![...swept.ledger.entries.values()].some(failedToday))
+    await context.notify("failure", pass.failure);
+  return pass;
+}
+
+/** A failure is tried again at the next run, then ever less often, since each try may cost money. */
+function isDue(entry: LedgerEntry | undefined, model: string): boolean {
+  const failure = entry?.briefFailure;
+  if (!entry?.briefDue || failure?.model !== model || failure.attempts < 2) return entry?.briefDue === true;
+  return Date.now() - failure.atMs >= Math.min(DAY_MS, FIRST_BACKOFF_MS * 4 ** (failure.attempts - 2));
+}

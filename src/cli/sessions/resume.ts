@@ -1,0 +1,105 @@
+// The `resume` command. It acts only on what a transcript or the archive says: a note may have been edited by anyone.
+
+import { agentOf, finalSessionId } from "../../agents/registry.ts";
+import { archiveDirOf } from "../../archive/location.ts";
+import { checkMounted } from "../../archive/mounted.ts";
+import { putBack } from "../../archive/put-back.ts";
+import { findArchived, listEntries, readRecord } from "../../archive/record.ts";
+import { Failure, ifReadable, UsageError } from "../../base/errors.ts";
+import { abbreviateHome } from "../../base/paths.ts";
+import { type KnownSession, KnownSessions } from "../../catalog/known.ts";
+import { findObstacle } from "../../catalog/resumable.ts";
+import type { WorkContext } from "../../context.ts";
+import type { LiveSession, LiveSessions } from "../../live/sessions.ts";
+import { findHolders } from "../../live/status.ts";
+import { workingDirectory } from "../../os/files.ts";
+import type { SessionRef } from "../../sessions/session.ts";
+import { warn } from "../terminal.ts";
+import { goToPane } from "./go-to-pane.ts";
+import { chooseFolder, startClient } from "./start-client.ts";
+
+export interface ResumeFlags {
+  waiting?: boolean;
+  print?: boolean;
+  dryRun?: boolean;
+}
+
+export async function resume(context: WorkContext, query: string | undefined, flags: ResumeFlags): Promise<void> {
+  if ((query === undefined) === !flags.waiting)
+    throw new UsageError("Give either a session or --waiting. `agentcron sessions` lists them.");
+  const onlyPrint = Boolean(flags.print || flags.dryRun);
+  const known = new KnownSessions(context);
+  const waiting = flags.waiting ? longestWaiting(await findHolders(context.settings.sources), known) : undefined;
+  if (waiting && !waiting.isShared) return goToPane(waiting, onlyPrint);
+
+  const { id, transcript } = await findNamed(known, waiting?.sessionId ?? query ?? "", context);
+  const holders = await findHolders(context.settings.sources, transcript ? [transcript.ref] : []);
+  const clientOf = (sessionId: string) => [holders.get(sessionId)].find((holder) => holder && !holder.isShared);
+  const running = clientOf(transcript ? finalSessionId(transcript.ref, id) : id) ?? clientOf(id);
+  if (running) return goToPane(running, onlyPrint);
+  if (!transcript) throw explainNoTranscript(known, id, context);
+
+  const { ref, facts } = transcript;
+  const { parentId = "the session that started it" } = facts.worker ?? {};
+  const obstacle = facts.worker ? `It is a worker; resume ${parentId}.` : findObstacle(known.catalog, ref);
+  if (obstacle) throw new Failure(`Session ${id} cannot be resumed. ${obstacle}`);
+  const dir = chooseFolder(ref, context.settings);
+  bringBack(ref, dir, context);
+
+  // Only now that its transcript is back can a session that moved to a new id be followed.
+  const finalId = finalSessionId({ agent: ref.agent, dir }, id);
+  if (finalId !== id) warn(`This conversation went on as ${finalId}.`);
+  const successor = clientOf(finalId);
+  if (successor) return goToPane(successor, onlyPrint);
+  await startClient({ agent: ref.agent, id: finalId, dir, cwd: facts.cwd }, { ...context, onlyPrint });
+}
+
+async function findNamed(known: KnownSessions, query: string, context: WorkContext): Promise<KnownSession> {
+  try {
+    return await known.find(query, workingDirectory());
+  } catch (error) {
+    if (!(error instanceof UsageError)) throwIfDamaged(query, context);
+    throw error;
+  }
+}
+
+/** A copy whose record is damaged is in no listing. */
+function throwIfDamaged(partOfId: string, { settings }: WorkContext): void {
+  for (const { id, folder } of listEntries(archiveDirOf(settings))) if (id.includes(partOfId)) readRecord(folder);
+}
+
+function explainNoTranscript(known: KnownSessions, id: string, context: WorkContext): Failure {
+  throwIfDamaged(id, context);
+  checkMounted(archiveDirOf(context.settings), context.settings);
+  const note = abbreviateHome(known.notes.pathOf(id) ?? "", context.settings.home);
+  const ref = known.catalog.byId(id);
+  const cause = !ref
+    ? "This machine has no transcript or archived copy of it."
+    : `Its ${ref.archivedIn ? "archived copy" : "transcript"} holds nothing readable.`;
+  const archived = ref && !ref.archivedIn && findArchived(archiveDirOf(context.settings), ref);
+  const ways = archived ? putBack(archived, ref.dir, { dryRun: true }).warnings : [];
+  const headline = `Session ${id} cannot be resumed. ${cause} Its note is ${note}`;
+  return new Failure([headline, ...ways, ...known.problems].join("\n"));
+}
+
+/** A session whose transcript is there can still lack a file, or the session that it was forked from. */
+function bringBack(ref: SessionRef, dir: string, { settings, dryRun, log }: WorkContext): void {
+  const archived = ifReadable(() => findArchived(archiveDirOf(settings), ref));
+  if (!archived) return;
+  const { restored, warnings } = putBack(archived, dir, { dryRun });
+  for (const warning of warnings) log.warn(warning);
+  if (restored.length === 0) return;
+  const what = ref.archivedIn ? "this session" : "a file that this session needs";
+  warn(`${agentOf(ref).label} had deleted ${what}; it ${dryRun ? "would come" : "is"} back from the archive.`);
+}
+
+/** Where a client does not say since when it waits, its transcript's last row does. */
+function longestWaiting(holders: LiveSessions, known: KnownSessions): LiveSession {
+  const sinceMs = ({ activitySinceMs, sessionId }: LiveSession) =>
+    activitySinceMs ?? known.get(sessionId)?.updatedMs ?? Date.now();
+  const [longest] = [...holders.values()]
+    .filter(({ activity, headless }) => activity === "waiting" && !headless)
+    .sort((a, b) => Number(!a.pane) - Number(!b.pane) || sinceMs(a) - sinceMs(b));
+  if (!longest) throw new Failure("No agent is waiting for you.");
+  return longest;
+}

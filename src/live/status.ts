@@ -1,0 +1,83 @@
+// Whether a session runs. A transcript alone cannot say: after a kill it looks just as it does in a long command.
+import { MINUTE_MS } from "../base/duration.ts";
+import type { SessionFacts, SessionRef, Source } from "../sessions/session.ts";
+import { findLiveSessions, type LiveSession, type LiveSessions } from "./sessions.ts";
+
+export const STATES = ["running", "stopped", "unknown"] as const;
+export const ACTIVITIES = ["working", "waiting", "idle"] as const;
+
+const URGENCY = ["waiting", "working", "idle"];
+
+/** For sorting: sessions that need the user come first, and those that do not run last. */
+export function urgencyOf(activity: unknown): number {
+  return activity ? URGENCY.indexOf(String(activity)) : URGENCY.length;
+}
+
+export interface SessionStatus {
+  state: (typeof STATES)[number];
+  /** Only while running. */
+  activity?: (typeof ACTIVITIES)[number];
+  /** The evidence for the state. It never quotes the transcript. */
+  reason: string;
+  /** A turn is open, and the client gives no sign that would tell work from a wait for approval. */
+  mayBeWaiting?: boolean;
+}
+
+/** A session, and the live processes that may hold it. */
+export interface Subject {
+  ref: SessionRef;
+  holders: LiveSessions;
+}
+
+/** For this long after a write, an open turn may be running with no process to show for it. */
+export const FRESH_MS = 2 * MINUTE_MS;
+/** A client may say `idle` before it has written the turn's last rows: by 0.1 s, or more on a busy machine. */
+const TRANSCRIPT_LAG_MS = 5000;
+const NO_APPROVAL_SIGN = "the client gives no sign of whether it waits for approval";
+
+/** `refs` add their own folders, which need not be among the sources. */
+export function findHolders(sources: readonly Source[], refs: SessionRef[] = []): Promise<LiveSessions> {
+  const folders = new Map([...refs, ...sources].map(({ agent, dir }) => [`${agent} ${dir}`, { agent, dir }]));
+  return findLiveSessions([...folders.values()]);
+}
+
+/** A client writes no transcript until its first prompt. */
+export function unwrittenStatus({ activity = "idle" }: LiveSession): SessionStatus {
+  return { state: "running", activity, reason: "a live process holds it, and it has no transcript yet" };
+}
+
+/** `wasHeld`: an earlier look found a process holding the session. */
+export function statusOf({ ref, holders }: Subject, facts: SessionFacts, wasHeld?: boolean): SessionStatus {
+  const holder = holders.get(ref.id);
+  const parentIsHeld = holders.has(facts.worker?.parentId ?? "");
+  // A daemon finishes the turn of a client that has left, and then keeps the session loaded for a while.
+  if (holder?.abandoned && !facts.turnOpen)
+    return { state: "stopped", reason: "its client has gone, and its last turn ended" };
+  if (holder) return judgeHeld(holder, facts.turnOpen);
+  if (!facts.turnOpen) return { state: "stopped", reason: "no process holds it, and its last turn ended" };
+  if (parentIsHeld) return { state: "running", activity: "working", reason: "it works inside its parent's process" };
+  if (wasHeld || (facts.leavesTrace && !facts.headless))
+    return { state: "stopped", reason: "its client has gone, leaving a turn open" };
+  if (Date.now() - ref.modifiedMs > FRESH_MS) {
+    return { state: "unknown", reason: "a turn is open but silent, and its client leaves no trace of a process" };
+  }
+  const reason = `a turn is open and was written to in the last two minutes; ${NO_APPROVAL_SIGN}`;
+  return { state: "running", activity: "working", reason, mayBeWaiting: true };
+}
+
+/** False if the process was only guessed to be this session's. */
+export function isSurelyHeld({ match, background }: LiveSession): boolean {
+  return match !== "guess" || background;
+}
+
+function judgeHeld(holder: LiveSession, turnOpen: boolean): SessionStatus {
+  const { activity, activitySinceMs = 0 } = holder;
+  const held = isSurelyHeld(holder) ? "a live process holds it" : "a live process seems to hold it (a guess)";
+  if (activity === "idle" && turnOpen && Math.abs(Date.now() - activitySinceMs) < TRANSCRIPT_LAG_MS) {
+    return { state: "running", activity: "working", reason: `${held}, and has yet to write the end of its turn` };
+  }
+  if (activity) return { state: "running", activity, reason: held };
+  if (!turnOpen) return { state: "running", activity: "idle", reason: `${held}, and its last turn ended` };
+  const reason = `${held} and a turn is open; ${NO_APPROVAL_SIGN}`;
+  return { state: "running", activity: "working", reason, mayBeWaiting: true };
+}

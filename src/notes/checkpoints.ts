@@ -1,0 +1,66 @@
+import fs from "node:fs";
+import path from "node:path";
+import { shortHash } from "../base/hash.ts";
+import { copiesOf } from "../catalog/list.ts";
+import type { WorkContext } from "../context.ts";
+import { listFolder } from "../os/files.ts";
+import { readState, type StateFormat, writeState } from "../os/versioned.ts";
+import type { SessionRef } from "../sessions/session.ts";
+import { MIN_BOOKMARKED_BYTES } from "../sessions/store.ts";
+import { vaultStatePath } from "../vault/vault.ts";
+import type { FeedState } from "./feed.ts";
+
+/** A session that has grown once will be read again in a few minutes, by a process too new to read quickly. */
+const MIN_GROWING_BYTES = 256 * 1024;
+
+/** The checksum stands in for validating every field. */
+const FORMAT: StateFormat<{ feed?: FeedState; checksum: string }> = {
+  // An older checkpoint costs one full read, which also finds what newer readers see in the rows.
+  migrations: [() => ({ checksum: shortHash("null") })],
+  check: ({ feed, checksum }) =>
+    checksum === shortHash(JSON.stringify(feed ?? null)) ? { feed: feed as FeedState, checksum } : undefined,
+};
+
+/** Where reading stopped in each large session. Only ever a short cut: the note says what has been saved. */
+export class Checkpoints {
+  readonly #context: WorkContext;
+  readonly #folder: string;
+
+  constructor(context: WorkContext) {
+    this.#context = context;
+    this.#folder = vaultStatePath(context.settings, "checkpoints");
+  }
+
+  read(ref: SessionRef): FeedState | undefined {
+    const { log, dryRun } = this.#context;
+    return readState(this.#fileOf(ref), FORMAT, { warn: (message) => log.warn(message), readOnly: dryRun })?.feed;
+  }
+
+  write(ref: SessionRef, takeState: () => FeedState, { isGrowing }: { isGrowing: boolean }): void {
+    if (this.#context.dryRun || ref.bytes < (isGrowing ? MIN_GROWING_BYTES : MIN_BOOKMARKED_BYTES)) return;
+    const feed = takeState();
+    writeState(this.#fileOf(ref), FORMAT, { feed, checksum: shortHash(JSON.stringify(feed)) });
+  }
+
+  /** Deletes those of sessions that have gone. */
+  keepOnly(sessions: readonly SessionRef[]): void {
+    if (this.#context.dryRun) return;
+    const wanted = new Set(
+      sessions
+        .flatMap(copiesOf)
+        .filter(({ bytes }) => bytes >= MIN_GROWING_BYTES)
+        .map(nameOf),
+    );
+    for (const { name } of listFolder(this.#folder)) {
+      if (!wanted.has(name)) fs.rmSync(path.join(this.#folder, name), { force: true });
+    }
+  }
+
+  #fileOf(ref: SessionRef): string {
+    return path.join(this.#folder, nameOf(ref));
+  }
+}
+
+function nameOf({ id, path: file }: SessionRef): string {
+  return `${shortHash(id + file)}.json`;
+}

@@ -1,0 +1,119 @@
+// A session as the numbered entries that its note is made of.
+
+import type { Redact } from "../redact/redactor.ts";
+import type { Place } from "../sessions/cursor.ts";
+import { Cursor } from "../sessions/cursor.ts";
+import type {
+  Bookmark,
+  Prompt,
+  Reply,
+  Rewind,
+  SessionEvent,
+  SessionRef,
+  ToolCall,
+  ToolOutcome,
+  ToolResult,
+} from "../sessions/session.ts";
+import type { DigestState } from "../summary/digest.ts";
+import { Digest } from "../summary/digest.ts";
+import { withoutHeredocs } from "../summary/shell.ts";
+import { MAX_MARKS } from "./page/record.ts";
+
+const MAX_LIVE_TURNS = 2000;
+/** How far back a call's line can still be marked when its result comes. */
+const MAX_RECENT_CALLS = 32;
+
+export interface Rewinding extends Rewind {
+  /** How many it abandons. */
+  prompts: number;
+  /** Some of them are in the note already, where they can no longer be folded away. */
+  needsNotice?: boolean;
+}
+
+export type CallEntry = Pick<ToolCall, "kind" | "id" | "name" | "toolKind" | "detail" | "todo"> & {
+  outcome?: ToolOutcome;
+};
+
+/** A call that did not end well. */
+export interface Mishap extends ToolResult {
+  call: CallEntry;
+  /** The calls between it and this result, oldest first. */
+  laterCalls: CallEntry[];
+  /** An earlier call was the same. */
+  hasTwin: boolean;
+}
+
+export type Entry = (Prompt | Reply | (ToolCall & CallEntry) | Mishap | Rewinding) & {
+  turn: number;
+  timeMs: number | undefined;
+  /** Abandoned before it was saved. */
+  folded?: boolean;
+};
+
+/** Lets a feed go on without reading the session again. */
+export interface FeedState extends Place {
+  bookmark: Bookmark;
+  liveTurns: number[];
+  recentCalls: CallEntry[];
+  digest: DigestState;
+}
+
+export class Feed extends Cursor<Entry> {
+  readonly digest: Digest;
+  /** The last prompts that it has handed out. */
+  readonly recentPrompts: Entry[] = [];
+  readonly #liveTurns: number[];
+  readonly #recentCalls: CallEntry[];
+
+  constructor(ref: SessionRef, state?: FeedState) {
+    super(ref, state);
+    const saved = this.reader.resumed ? state : undefined;
+    this.digest = new Digest(saved?.digest);
+    this.#liveTurns = saved?.liveTurns ?? [];
+    this.#recentCalls = saved?.recentCalls ?? [];
+  }
+
+  /** Redacted, so that it can be stored. Valid once `next` has run dry. */
+  state(redact: Redact): FeedState {
+    const recentCalls = this.#recentCalls.map(({ kind, id, name, toolKind, detail }) => {
+      return { kind, id, name: redact(name), toolKind, detail: withoutHeredocs(redact(detail)).slice(0, 4000) };
+    });
+    return {
+      ...this.place,
+      bookmark: this.reader.bookmark(),
+      liveTurns: this.#liveTurns,
+      recentCalls,
+      digest: this.digest.settle(redact),
+    };
+  }
+
+  protected take(event: SessionEvent): Entry | undefined {
+    this.digest.add(event);
+    const live = this.#liveTurns;
+    const calls = this.#recentCalls;
+    switch (event.kind) {
+      case "prompt":
+        if (live.push(event.turn) > MAX_LIVE_TURNS) live.shift();
+        if (this.recentPrompts.push(event) > MAX_MARKS) this.recentPrompts.shift();
+        return event;
+      case "reply":
+        return event;
+      case "tool-call":
+        // A call's arguments can be whole files, and the note never shows them.
+        event.input = undefined;
+        if (calls.push(event) > MAX_RECENT_CALLS) calls.shift();
+        return event;
+      case "tool-result": {
+        const index = event.outcome === "ok" ? -1 : calls.findLastIndex(({ id }) => id === event.id);
+        const call = calls[index];
+        if (!call) return undefined;
+        const hasTwin = calls.slice(0, index).some(({ detail }) => detail === call.detail);
+        return { ...event, call, laterCalls: calls.slice(index + 1), hasTwin };
+      }
+      case "rewind":
+        return { ...event, prompts: live.splice(live.findLastIndex((turn) => turn < event.fromTurn) + 1).length };
+      default:
+        return undefined;
+    }
+  }
+}

@@ -1,0 +1,118 @@
+// How entries read in a note.
+
+import { proseLines } from "../../base/prose.ts";
+import { clipAtWord, oneLine } from "../../base/text.ts";
+import { localDate, localTime } from "../../base/time.ts";
+import { inertMarkdown, literalText } from "../../vault/inert.ts";
+import type { Entry } from "../feed.ts";
+import { splitLongText } from "./pieces.ts";
+import type { Ending } from "./record.ts";
+import type { Scene } from "./tool-line.ts";
+import { renderToolLine } from "./tool-line.ts";
+
+const MAX_HEADING_CHARS = 60;
+const HEADING_LEVEL = 3;
+const SEPARATOR = "\n---\n\n";
+const REWOUND_CALLOUT = "> [!quote]- Rewound\n";
+
+/** What was written last, which decides the separator before the next entry. */
+export interface Layout {
+  ending: Ending;
+  /** Inside a callout of rewound turns. */
+  folded: boolean;
+  /** Nothing stands below the heading yet. */
+  atTop: boolean;
+  blocks: number;
+  /** The date of the last heading, or of the note. */
+  day: string;
+}
+
+export interface Rendered {
+  /** More than one only if it is too long for a part. */
+  pieces: string[];
+  /** A prompt's first words. */
+  heading?: string;
+}
+
+/** An entry's own text, redacted and inert. */
+export function renderEntry(entry: Entry, scene: Scene): Rendered {
+  if (entry.kind === "rewind") return { pieces: entry.needsNotice ? [renderRewindNotice(entry.prompts)] : [] };
+  if (entry.kind === "tool-call" || entry.kind === "tool-result") {
+    // A call that was left out for saying nothing gets its line now that it has gone wrong.
+    const line =
+      entry.kind === "tool-call" ? renderToolLine(entry, scene) : renderToolLine(entry.call, scene, entry.outcome);
+    return { pieces: line ? [line] : [] };
+  }
+  const text = scene.redact(entry.kind === "reply" && entry.form === "recap" ? `*Recap:* ${entry.text}` : entry.text);
+  const options = { cwd: scene.cwd, headingsBelow: HEADING_LEVEL };
+  const pieces = splitLongText(text, (piece) => inertMarkdown(withoutBlankEdges(piece), options));
+  return { pieces, heading: entry.kind === "prompt" ? firstWords(text) : undefined };
+}
+
+function renderRewindNotice(prompts: number): string {
+  return `${REWOUND_CALLOUT}> The session went back here, abandoning the last ${prompts === 1 ? "turn" : `${prompts} turns`} above.`;
+}
+
+export function firstWords(text: string): string {
+  const start = text.trimStart().slice(0, 8 * MAX_HEADING_CHARS);
+  const words =
+    proseLines(start)
+      .map((line) => line.text)
+      .join(" ") || oneLine(start);
+  return literalText(clipAtWord(words.replaceAll("`", ""), MAX_HEADING_CHARS));
+}
+
+function renderHeading(layout: Layout, timeMs: number | undefined, words: string): string {
+  const day = timeMs === undefined ? layout.day : localDate(timeMs);
+  const parts = [day !== layout.day && day, timeMs !== undefined && localTime(timeMs).slice(0, 5), words];
+  layout.day = day;
+  return `${"#".repeat(HEADING_LEVEL)} ${parts.filter(Boolean).join(" ")}\n\n`;
+}
+
+/** Gives the text that puts a piece of an entry after what `layout` describes, and advances `layout`. */
+export function placePiece(
+  layout: Layout,
+  piece: string,
+  { entry, agent, heading }: { entry: Entry; agent: string; heading?: string },
+): string {
+  const folded = entry.folded === true;
+  const before = folded === layout.folded ? layout.ending : "none";
+  const isCall = entry.kind === "tool-call" || entry.kind === "tool-result";
+  // Tool lines join the agent's block, and its text joins a block that so far has only tool lines.
+  const joins = isCall ? before !== "none" && before !== "prompt" : entry.kind === "reply" && before === "calls";
+  const separator = layout.atTop ? "\n" : SEPARATOR;
+
+  let text: string;
+  if (entry.kind === "rewind") {
+    text = `${separator}${piece}\n`;
+  } else if (joins) {
+    text = `${isCall && before !== "reply" ? "" : "\n"}${piece}\n`;
+    if (folded) text = quote(text);
+  } else {
+    const block = `**${entry.kind === "prompt" ? "User" : agent}**\n\n${piece}\n`;
+    if (!folded) layout.blocks++;
+    if (!folded) text = separator + (heading === undefined ? "" : renderHeading(layout, entry.timeMs, heading)) + block;
+    else text = layout.folded ? quote(`\n${block}`) : separator + REWOUND_CALLOUT + quote(block);
+  }
+
+  if (isCall) layout.ending = joins && before !== "calls" ? "reply+calls" : "calls";
+  else layout.ending = entry.kind === "rewind" ? "none" : entry.kind;
+  layout.folded = folded;
+  layout.atTop = false;
+  return text;
+}
+
+export function renderContinuation(link: string): string {
+  return `${SEPARATOR}Continued in ${link}.\n`;
+}
+
+function quote(text: string): string {
+  const lines = text.slice(0, -1).split("\n");
+  return lines.map((line) => (line === "" ? ">\n" : `> ${line}\n`)).join("");
+}
+
+/** Keeps the first line's indent, which may make it code. */
+function withoutBlankEdges(text: string): string {
+  const indent = text.length - text.trimStart().length;
+  return (indent === 0 ? text : text.slice(text.lastIndexOf("\n", indent) + 1)).trimEnd();
+}

@@ -1,0 +1,96 @@
+// Everything above the transcript: the properties and the brief.
+
+import { shortHash } from "../../base/hash.ts";
+import { singleSpaced } from "../../base/text.ts";
+import { editFrontmatter, frontmatterOf } from "../../vault/frontmatter-bounds.ts";
+import type { Draft, Page } from "./page.ts";
+import { composePage, lineEndingOf } from "./page.ts";
+import type { Subject } from "./properties.ts";
+import { hashProperties, propertiesOf, updateProperties } from "./properties.ts";
+import type { BriefSource, Generated, Progress } from "./record.ts";
+import { BRIEF_SOURCES } from "./record.ts";
+
+/** The heading, and the run of lines below it. */
+export const BRIEF_SECTION = /^(## Executive Brief[ \t]*\r?\n(?:[ \t]*\r?\n)*)(.+(?:\r?\n[ \t]*\S.*)*)/m;
+
+export interface Brief {
+  source: BriefSource;
+  /** Redacted and inert. */
+  bullets: string[];
+}
+
+/** A new note, from its properties down to the end of `transcript`. */
+export function composeNote(
+  subject: Subject,
+  { progress, path, transcript }: { progress: Progress; path: string; transcript: string },
+): Draft {
+  const properties = propertiesOf(subject, progress.blocks, path);
+  const brief = renderBullets(subject.brief);
+  const generated: Generated = {
+    briefSource: subject.brief.source,
+    briefHash: hashBrief(brief),
+    briefKey: progress.key,
+    propertyHashes: hashProperties(properties),
+  };
+  return composePage(properties, { progress, generated }, `## Executive Brief\n\n${brief}\n\n---\n\n${transcript}`);
+}
+
+/** Whose brief the note has now. It is the user's once they have changed it, or set `brief: user`. */
+export function currentBriefSource({ record, file, properties }: Page): BriefSource {
+  const brief = briefIn(file.text);
+  // The first release hashed the text exactly as it stood.
+  const hashes = [hashBrief(brief), shortHash(brief.replace(/\r\n/g, "\n").trim(), 8)];
+  const generated = record?.generated;
+  return generated && hashes.includes(generated.briefHash) && properties.brief !== "user"
+    ? generated.briefSource
+    : "user";
+}
+
+export const briefIn = (text: string) => BRIEF_SECTION.exec(text)?.[2] ?? "";
+
+/** Brings up to date, in `text`, whatever the user has not made their own. */
+export function updateHeader(
+  page: Page,
+  text: string,
+  { subject, progress, generated }: { subject: Subject; progress: Progress; generated: Generated },
+): { text: string; generated: Generated } {
+  const next = { ...generated };
+  let edited = text;
+  let briefSource = currentBriefSource(page);
+  if (BRIEF_SOURCES.indexOf(subject.brief.source) >= BRIEF_SOURCES.indexOf(briefSource)) {
+    const brief = renderBullets(subject.brief);
+    briefSource = subject.brief.source;
+    Object.assign(next, { briefSource, briefHash: hashBrief(brief), briefKey: progress.key });
+    if (next.briefHash !== generated.briefHash) {
+      edited = edited.replace(
+        BRIEF_SECTION,
+        (_, heading: string) => heading + brief.replaceAll("\n", lineEndingOf(text)),
+      );
+    }
+  }
+  // A user's brief is worth noting in the properties, but not worth a write of its own.
+  const isIdle = briefSource === "user" && text === page.file.text;
+  const wanted = { ...propertiesOf(subject, progress.blocks), brief: isIdle ? undefined : briefSource };
+  const { yaml, hashes } = updateProperties(page, frontmatterOf(edited) ?? "", {
+    subject,
+    wanted,
+    hashes: generated.propertyHashes,
+  });
+  return { text: editFrontmatter(edited, () => yaml), generated: { ...next, propertyHashes: hashes } };
+}
+
+function renderBullets({ bullets }: Brief): string {
+  return bullets.map((bullet) => `- ${bullet}`).join("\n");
+}
+
+/** The same after a formatter has changed its bullets, emphasis marks, escapes, quotes or line breaks. */
+export function hashBrief(brief: string): string {
+  const plain = brief
+    .replace(/^\s*[-*+] +/gm, "- ")
+    .replaceAll("\\", "")
+    .replaceAll("_", "*")
+    .replace(/[“”]/g, '"')
+    .replace(/[‘’]/g, "'")
+    .replaceAll("…", "...");
+  return shortHash(singleSpaced(plain).trim(), 8);
+}

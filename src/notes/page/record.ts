@@ -1,0 +1,115 @@
+// What a note remembers about itself, so that nothing outside the vault is needed to go on with it.
+import { hash } from "node:crypto";
+import type { Versioned } from "../../os/versioned.ts";
+import { migrate, versionOf } from "../../os/versioned.ts";
+import type { Place } from "../../sessions/cursor.ts";
+
+const FORMAT: Versioned<string[]> = {
+  // Version 2 has `day` and `marks` after the tail.
+  migrations: [(fields) => (fields.length < 8 ? [] : fields.toSpliced(8, 0, "", ""))],
+};
+const MARK_CHARS = 4;
+export const MAX_MARKS = 32;
+
+/** In rising rank: a lower one never replaces a higher. */
+export const BRIEF_SOURCES = ["digest", "model", "caller", "user"] as const;
+export type BriefSource = (typeof BRIEF_SOURCES)[number];
+
+/** How the transcript ends: in a prompt, in the agent's text, or in tool lines with or without text above them. */
+const ENDINGS = ["none", "prompt", "reply", "calls", "reply+calls"] as const;
+export type Ending = (typeof ENDINGS)[number];
+
+/** How far the transcript has been saved. */
+export interface Progress extends Place {
+  /** Pieces already saved of the next entry, when that is too long for one part. */
+  pieces: number;
+  /** Speaker blocks in all parts. */
+  blocks: number;
+  /** The part that the next text goes into. The note itself is part 1. */
+  part: number;
+  ending: Ending;
+  /** Hash of the last lines written, to find them above anything that the user has added. */
+  tail: string;
+  /** The date of the last heading. Empty if there has been none. */
+  day: string;
+  /** Stand for the last prompts saved. They tell where a copy of the transcript that went another way left off. */
+  marks: string[];
+}
+
+/** What we last generated. Each thing is replaced only while it still hashes the same. */
+export interface Generated {
+  briefSource: BriefSource;
+  briefHash: string;
+  /** The key of the last entry that the brief covers. */
+  briefKey: string;
+  /** One for each of LIVE_PROPERTIES. */
+  propertyHashes: string[];
+}
+
+export interface NoteRecord {
+  progress: Progress;
+  /** Absent from parts, and from notes that something else wrote. */
+  generated?: Generated;
+  /** Written by the first release, whose readers found fewer entries and whose messages kept their headings. */
+  isVersion1?: boolean;
+}
+
+export const NOTHING_SAVED: Progress = {
+  count: 0,
+  key: "",
+  timeMs: 0,
+  pieces: 0,
+  blocks: 0,
+  part: 1,
+  ending: "none",
+  tail: "",
+  day: "",
+  marks: [],
+};
+
+/** An `end` is the last entry saved from one copy before another took over. */
+export function markOf(key: string, role: "prompt" | "end"): string {
+  return hash("sha256", role + key, "base64url").slice(0, MARK_CHARS);
+}
+
+export const withMarks = (marks: string[], ...added: string[]) => [...marks, ...added].slice(-MAX_MARKS);
+
+/** One word, so that no YAML formatter folds it or needs to quote it. */
+export function encodeRecord({ progress, generated, isVersion1 }: NoteRecord): string {
+  const { count, key, timeMs, pieces, blocks, part, ending, tail, day, marks } = progress;
+  // A scrub keeps the old version, since the note has yet to find its place with today's readers.
+  const fields = [`v${isVersion1 ? 1 : versionOf(FORMAT)}`, count, key, timeMs, pieces, blocks, part, ending, tail];
+  if (!isVersion1) fields.push(day, marks.join(""));
+  if (generated) {
+    fields.push(generated.briefSource, generated.briefHash, generated.briefKey, generated.propertyHashes.join("."));
+  }
+  return fields.join(";");
+}
+
+/** Undefined if it is damaged. */
+export function decodeRecord(text: string, file: string): NoteRecord | undefined {
+  const [tag = "", ...stored] = text.split(";");
+  const fields = migrate(stored, FORMAT, { version: Number(/^v(\d+)$/.exec(tag)?.[1]), owner: file }) ?? [];
+  const [count, key = "", timeMs, pieces, blocks, part, ending, tail, day = "", marks = "", ...rest] = fields;
+  const numbers = { count: Number(count), pieces: Number(pieces), blocks: Number(blocks), part: Number(part) };
+  const knownEnding = ENDINGS.find((known) => known === ending);
+  const isWhole = Object.values(numbers).every((value) => Number.isSafeInteger(value) && value >= 0);
+  if (!isWhole || numbers.part < 1 || !knownEnding || tail === undefined) return undefined;
+
+  const progress = {
+    ...numbers,
+    key,
+    timeMs: Number(timeMs) || 0,
+    ending: knownEnding,
+    tail,
+    day,
+    marks: marks.match(new RegExp(`.{${MARK_CHARS}}`, "g")) ?? [],
+  };
+  const [source, briefHash = "", briefKey = "", hashes = ""] = rest;
+  const briefSource = BRIEF_SOURCES.find((known) => known === source);
+  return {
+    progress,
+    isVersion1: tag === "v1",
+    generated: briefSource && { briefSource, briefHash, briefKey, propertyHashes: hashes.split(".") },
+  };
+}

@@ -1,0 +1,69 @@
+// A tool call as one line that a person can read.
+import { remembering } from "../../base/remember.ts";
+import { clip, escapeRegExp, oneLine } from "../../base/text.ts";
+import type { Redact } from "../../redact/redactor.ts";
+import type { ToolOutcome } from "../../sessions/session.ts";
+import { withoutHeredocs } from "../../summary/shell.ts";
+import { codeSpan, literalText } from "../../vault/inert.ts";
+import type { CallEntry } from "../feed.ts";
+
+const MAX_DETAIL_CHARS = 120;
+/** A to-do list is said nowhere else. */
+const MAX_TODO_CHARS = 1500;
+
+const MESSAGE_IN_HEREDOC = /"\$\(cat <<-? *['"]?(\w+)['"]?\n.*?\n\s*\1\s*\)"/s;
+/** After these, the next line goes on with the same command. */
+const UNFINISHED_LINE = /(?:[&|;,:({[]| ["']|\b(?:do|then|else))$/;
+
+export interface Scene {
+  redact: Redact;
+  /** The session's directory and the top of its project, both redacted. */
+  cwd?: string;
+  root?: string;
+}
+
+/** Undefined for a call that says nothing, unless it has an outcome to tell. */
+export function renderToolLine(call: CallEntry, { redact, root }: Scene, outcome = call.outcome): string | undefined {
+  let detail = redact(call.detail);
+  if (root && root !== "/") detail = relativeTo(root, detail);
+  if (call.toolKind === "shell") detail = asOneCommand(detail);
+  detail = clip(oneLine(detail), call.todo ? MAX_TODO_CHARS : MAX_DETAIL_CHARS);
+  if (detail === "" && call.toolKind !== "mcp" && !outcome) return undefined;
+  const line = `[→ ${literalText(clip(redact(call.name), MAX_DETAIL_CHARS))}${detail && `: ${show(detail)}`}]`;
+  return outcome ? line + outcomeMark(outcome) : line;
+}
+
+export const outcomeMark = (outcome: ToolOutcome) => ` (${outcome})`;
+
+const patternsOfRoot = remembering((root) => {
+  const quoted = escapeRegExp(root);
+  return {
+    entering: new RegExp(`^cd (["']?)${quoted}/?\\1 *(?:&&|;|\\n)\\s*`),
+    mention: new RegExp(`(?<![\\w./~-])${quoted}(?:/(?=[^\\s"'])|(/?)(?![\\w.-]))`, "g"),
+  };
+});
+
+function relativeTo(root: string, text: string): string {
+  if (!text.includes(root)) return text;
+  const { entering, mention } = patternsOfRoot(root);
+  return text.replace(entering, "").replace(mention, (_, end?: string) => (end === undefined ? "" : "."));
+}
+
+/** A commit's message is the one here-document that tells what the command did. */
+function asOneCommand(command: string): string {
+  if (!command.includes("\n")) return command;
+  const isCommit = /\bcommit\b/.test(command.slice(0, 300));
+  const told = isCommit ? command.replace(MESSAGE_IN_HEREDOC, (whole) => `"${whole.split("\n", 2)[1]}"`) : command;
+  const lines = withoutHeredocs(told).replaceAll("\\\n", " ").split("\n", MAX_DETAIL_CHARS);
+  return lines
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .map((line, index, all) => (index === all.length - 1 || UNFINISHED_LINE.test(line) ? line : `${line};`))
+    .join(" ");
+}
+
+/** Text that would need many escapes reads better as code, in the note's source too. */
+function show(detail: string): string {
+  const escaped = literalText(detail);
+  return escaped.length - detail.length > 1 || detail.includes("\\") ? codeSpan(detail) : escaped;
+}

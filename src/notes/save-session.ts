@@ -1,0 +1,189 @@
+// Brings one session's note up to date.
+
+import { Failure } from "../base/errors.ts";
+import type { Excluder } from "../catalog/exclude.ts";
+import { copiesOf } from "../catalog/list.ts";
+import type { NoteOptions } from "../context.ts";
+import type { Redact } from "../redact/redactor.ts";
+import { projectOf } from "../sessions/project.ts";
+import type { SessionFacts, SessionRef } from "../sessions/session.ts";
+import { readFacts } from "../sessions/store.ts";
+import { renderDigest } from "../summary/digest-bullets.ts";
+import { isFallbackOf, titleOf } from "../summary/title.ts";
+import { EditConflict, type NoteStore } from "../vault/note-store.ts";
+import { takeBatch } from "./batch.ts";
+import { findStart } from "./catch-up.ts";
+import type { Checkpoints } from "./checkpoints.ts";
+import type { Entry, Feed } from "./feed.ts";
+import type { SkipReason } from "./ledger.ts";
+import { findNote, type KnownPaths, lacksPart, type Note } from "./page/find.ts";
+import { createSavedTest } from "./page/foreign.ts";
+import type { Brief } from "./page/header.ts";
+import { linkTo } from "./page/naming.ts";
+import type { Subject } from "./page/properties.ts";
+import { startOf } from "./page/properties.ts";
+import type { Scene } from "./page/tool-line.ts";
+import { NoteWriter } from "./page/writer.ts";
+
+const MAX_ATTEMPTS = 4;
+
+/** What the saves of one run share. */
+export interface SaveTools {
+  store: NoteStore;
+  checkpoints: Checkpoints;
+  options: NoteOptions;
+  redact: Redact;
+  isExcluded: Excluder;
+  /** Sessions last active before this get no new note. */
+  sinceMs: number;
+}
+
+export interface SaveRequest {
+  known: KnownPaths;
+  /** Saves it again if the user deleted its note. */
+  revive?: boolean;
+  /** The user asked for this very session, so `since` and `headless` do not apply. */
+  named?: boolean;
+  /** In place of the digest. With `key`, only if that is still the session's last entry. */
+  brief?: Brief & { key?: string };
+  /** The name of the scheduled prompt that started the session. */
+  job?: string;
+}
+
+export type SaveOutcome =
+  | { status: "created" | "updated" | "unchanged"; note: Note; facts: SessionFacts; hasShrunk: boolean }
+  | { status: "skipped"; reason: SkipReason; facts?: SessionFacts };
+
+/** Every turn in any copy of the session goes into its one note. The copy that was last spoken in comes last. */
+export function saveCopies(tools: SaveTools, ref: SessionRef, request: SaveRequest): SaveOutcome {
+  if (!ref.copies) return saveSession(tools, ref, request);
+  // A turn that one copy lacks is no sign of a rewind. Taken for one, it would be saved again from the other copy.
+  const copies = copiesOf(ref)
+    .map((copy) => ({ ...copy, store: { ...copy.store, deletesRewound: false } }))
+    .map((copy) => ({ copy, facts: readFacts(copy) }));
+  if (copies.some(({ facts }) => tools.isExcluded(facts.directories))) return { status: "skipped", reason: "excluded" };
+  copies.sort((a, b) => (a.facts.updatedMs ?? 0) - (b.facts.updatedMs ?? 0));
+  let outcome = { status: "skipped", reason: "no prompt" } as SaveOutcome;
+  for (const { copy } of copies) {
+    const earlier: SaveOutcome = outcome;
+    if (earlier.status === "skipped") outcome = saveSession(tools, copy, request);
+    else {
+      const known = { ...request.known, path: earlier.note.main.file.path, lastPart: earlier.note.lastPart?.file.path };
+      const next = saveSession(tools, copy, { ...request, known });
+      if (next.status !== "skipped")
+        outcome = earlier.status === "unchanged" ? next : { ...next, status: earlier.status };
+    }
+  }
+  return outcome;
+}
+
+function saveSession(tools: SaveTools, ref: SessionRef, request: SaveRequest): SaveOutcome {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return attemptSave(tools, ref, request);
+    } catch (error) {
+      if (!(error instanceof EditConflict) || attempt === MAX_ATTEMPTS) throw error;
+      tools.store.refresh();
+    }
+  }
+}
+
+function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): SaveOutcome {
+  const { store, checkpoints, options, redact } = tools;
+  const { known, named } = request;
+  const note = findNote(store, ref.id, known);
+  if (!note && known.path && !request.revive) return { status: "skipped", reason: "deleted" };
+  if (note && !named && lacksPart(store, note, known)) {
+    throw new Failure(
+      `Part ${note.progress?.part} of ${note.main.file.path} is missing. If it is not just waiting to sync, go on without it: agentcron save ${ref.id}`,
+    );
+  }
+
+  const { feed, progress, abandoned } = findStart(ref, note, tools);
+  const isSaved = note && !progress ? createSavedTest(note.main, known.savedUntilMs, redact) : undefined;
+  let facts = feed.reader.facts;
+  let scene: Scene | undefined;
+  const writer = new NoteWriter({
+    ...{ store, ref, options, note, progress },
+    scene: () => (scene ??= sceneOf(facts, redact)),
+    startMs: () => startOf({ ref, facts }),
+    describe: () => describeSession({ ref, feed, facts }, request, tools),
+  });
+  // What only today's readers see in an old note's last rows is no reason to touch it.
+  let isDormant = note?.main.record?.isVersion1 === true && !named && !request.brief;
+
+  try {
+    for (let isFirst = true, isLast = false; !isLast; isFirst = false) {
+      const first = feed.count + 1;
+      const batch = takeBatch(feed);
+      isLast = batch.isLast;
+      // Text is about to be written before the end is in sight, where an excluded directory may yet turn up.
+      if (isFirst && !isLast) facts = readFacts(ref);
+      const reason = reasonToSkip(tools, facts, { ref, hasNote: note !== undefined, named });
+      if (reason) return { status: "skipped", reason, facts };
+      isDormant &&= batch.entries.every(
+        (entry) => entry.kind === "tool-result" || (entry.kind === "reply" && entry.form === "recap"),
+      );
+      if (isFirst && abandoned && batch.entries.length > 0) writer.add(rewindOf(abandoned), first - 1);
+      for (const [index, entry] of batch.entries.entries()) {
+        if (!isDormant && !isSaved?.(entry)) writer.add(entry, first + index);
+      }
+    }
+  } finally {
+    feed.close();
+  }
+  if (!isDormant) writer.finish(feed.place.key);
+  if (!writer.note) return { status: "skipped", reason: "no prompt", facts };
+  checkpoints.write(ref, () => feed.state(redact), { isGrowing: note !== undefined && writer.hasWritten });
+  const status = !note ? "created" : writer.hasWritten ? "updated" : "unchanged";
+  return { status, note: writer.note, facts, hasShrunk: !isDormant && writer.note.progress?.key !== feed.place.key };
+}
+
+function rewindOf(prompts: number): Entry {
+  return { kind: "rewind", prompts, needsNotice: true, fromTurn: 0, turn: 0, timeMs: undefined };
+}
+
+function sceneOf(facts: SessionFacts, redact: Redact): Scene {
+  const [cwd, root] = [facts.cwd, projectOf(facts)?.root].map((folder) => folder && redact(folder));
+  return { redact, cwd, root };
+}
+
+/** The session as far as it has been read. */
+function describeSession(
+  { ref, feed, facts }: { ref: SessionRef; feed: Feed; facts: SessionFacts },
+  request: SaveRequest,
+  { store, redact }: SaveTools,
+): Subject {
+  const digest = feed.digest.settle(redact);
+  const { key } = feed.place;
+  const offered = request.brief && (request.brief.key ?? key) === key ? request.brief : undefined;
+  const parentId = facts.forkedFrom ?? facts.continuesFrom;
+  const [parent] = (parentId && store.index.notes.get(parentId)) || [];
+  return {
+    ...titleOf(facts.title, digest.opening, redact),
+    ...{ ref, facts, redact, job: request.job },
+    brief: offered ?? { source: "digest", bullets: renderDigest(digest, facts, redact) },
+    commits: digest.commitCount,
+    continues: parent && linkTo(parent),
+    wasFallback: (title) => isFallbackOf(title, digest.opening),
+  };
+}
+
+function reasonToSkip(
+  { isExcluded, options, sinceMs }: SaveTools,
+  facts: SessionFacts,
+  { ref, hasNote, named }: { ref: SessionRef; hasNote: boolean; named?: boolean },
+): SkipReason | undefined {
+  if (isExcluded(facts.directories)) return "excluded";
+  if (facts.worker) return "worker";
+  if (facts.skippedLines > 0 && facts.turns === 0 && facts.startedMs === undefined) {
+    throw new Failure("No line of it could be read: it is not UTF-8 JSON, one row to a line.");
+  }
+  if (hasNote) return undefined;
+  if (facts.turns === 0) return "no prompt";
+  if (named) return undefined;
+  // A fork that is still being copied has no start of its own yet, and the date in a name is for good.
+  if (facts.forkedFrom && facts.startedMs === undefined) return "no prompt";
+  if (facts.headless && !options.headless) return "headless";
+  return (facts.updatedMs ?? ref.modifiedMs) < sinceMs ? "old" : undefined;
+}

@@ -1,0 +1,93 @@
+// Saves sessions and keeps the ledger in step. Loaded only when there is something to save.
+
+import path from "node:path";
+import { escapeRegExp, plural } from "../base/text.ts";
+import { createExcluder } from "../catalog/exclude.ts";
+import type { NoteOptions, Settings, WorkContext } from "../context.ts";
+import type { SessionRef } from "../sessions/session.ts";
+import { NoteStore } from "../vault/note-store.ts";
+import { vaultStatePath } from "../vault/vault.ts";
+import { Checkpoints } from "./checkpoints.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Note } from "./page/find.ts";
+import { currentBriefSource } from "./page/header.ts";
+import { type SaveOutcome, type SaveRequest, type SaveTools, saveCopies } from "./save-session.ts";
+
+/** Make it, and use it, while holding the vault's lock. */
+export class Saver {
+  readonly tools: SaveTools;
+  readonly #context: WorkContext;
+  readonly #ledger: Ledger;
+
+  constructor(context: WorkContext, options: NoteOptions, ledger: Ledger) {
+    const { settings, dryRun } = context;
+    const { since = { atMs: Number.NEGATIVE_INFINITY } } = options;
+    this.#context = context;
+    this.#ledger = ledger;
+    this.tools = {
+      options,
+      store: openNoteStore(settings, options, dryRun),
+      checkpoints: new Checkpoints(context),
+      redact: context.redact,
+      isExcluded: createExcluder(settings.exclude),
+      sinceMs: "atMs" in since ? since.atMs : Date.now() - since.agoMs,
+    };
+  }
+
+  save(ref: SessionRef, request: Omit<SaveRequest, "known"> = {}): SaveOutcome {
+    const { log } = this.#context;
+    const before = this.#ledger.entries.get(ref.id);
+    const known = { path: before?.path, lastPart: before?.lastPart, savedUntilMs: before?.savedUntilMs };
+    const outcome = saveCopies(this.tools, ref, { ...request, known });
+
+    const skippedLines = outcome.facts?.skippedLines || undefined;
+    if (skippedLines && skippedLines !== before?.skippedLines) {
+      log.warn(`Skipped ${plural(skippedLines, "line")} of ${ref.path}: damaged, or over 128 MB.`);
+    }
+    const { foreignTitles, unknownWrappers } = outcome.facts ?? {};
+    if (outcome.status === "skipped") {
+      const { reason, facts } = outcome;
+      if (reason === "deleted" && before?.skipped !== reason) {
+        log.info(`${known.path} has gone, or lost its session_id. "agentcron save ${ref.id}" saves it again.`);
+      }
+      const puzzling = (reason === "no prompt" && facts?.turns === 0 && facts.updatedMs !== undefined) || undefined;
+      this.#ledger.record(ref, { ...known, skipped: reason, skippedLines, puzzling, foreignTitles, unknownWrappers });
+    } else {
+      const { main, lastPart } = outcome.note;
+      const briefDue = (!outcome.hasShrunk && isBriefDue(outcome.note)) || undefined;
+      const briefFailure = outcome.status === "unchanged" ? before?.briefFailure : undefined;
+      this.#ledger.record(ref, {
+        path: main.file.path,
+        lastPart: lastPart?.file.path,
+        skippedLines,
+        // A note that something else wrote may lack anything, so only its text can tell.
+        savedUntilMs: main.recordText || known.savedUntilMs ? outcome.facts.updatedMs : undefined,
+        untitled: outcome.facts.title === undefined || undefined,
+        foreignTitles,
+        unknownWrappers,
+        briefDue,
+        briefFailure,
+      });
+    }
+    return outcome;
+  }
+}
+
+export function openNoteStore(settings: Settings, { folder }: NoteOptions, dryRun: boolean): NoteStore {
+  const pattern = path
+    .join(folder)
+    .replace(/\/$/, "")
+    .split(/\{\w+\}/)
+    .map(escapeRegExp)
+    .join("[^/]*");
+  return new NoteStore(settings.vault, {
+    dryRun,
+    cacheFile: vaultStatePath(settings, "notes.json"),
+    ourFolders: new RegExp(`^${pattern}$`, "i"),
+  });
+}
+
+function isBriefDue({ main, progress }: Note): boolean {
+  const source = currentBriefSource(main);
+  return source === "digest" || (source === "model" && main.record?.generated?.briefKey !== progress?.key);
+}

@@ -1,0 +1,132 @@
+// Saves every session that has changed.
+import path from "node:path";
+import { setImmediate as yieldToSignals } from "node:timers/promises";
+import { archiveDirOf } from "../archive/location.ts";
+import { describeError, errorCode, ifReadable, isExpected } from "../base/errors.ts";
+import { groupBy } from "../base/group.ts";
+import { listSessions, listUnread } from "../catalog/list.ts";
+import type { NoteOptions, WorkContext } from "../context.ts";
+import { SHORT_RUN, SPRINT_WITH_PATTERNS, tune } from "../os/v8-tuning.ts";
+import type { SessionRef } from "../sessions/session.ts";
+import { MIN_BOOKMARKED_BYTES } from "../sessions/store.ts";
+import { checkHoldsFiles, withVault } from "../vault/vault.ts";
+import { Ledger } from "./ledger.ts";
+import type { SaveOutcome } from "./save-session.ts";
+
+/** How much work a killed first run loses. */
+const LEDGER_INTERVAL_MS = 5000;
+/** As many as grow between two runs of the timer. */
+const FEW_SESSIONS = 10;
+/** After these, every further note would fail alike. */
+const FATAL_CODES = new Set(["ENOSPC", "EDQUOT", "EROFS"]);
+
+export interface Sweep {
+  sessions: SessionRef[];
+  ledger: Ledger;
+  created: number;
+  updated: number;
+  problems: string[];
+}
+
+/** Runs `work` under the vault's lock, and stores what it did to the ledger even if it fails. */
+export function withLedger<T>(
+  context: WorkContext,
+  options: NoteOptions,
+  work: (ledger: Ledger) => Promise<T>,
+): Promise<T> {
+  const { settings, signal, dryRun, log } = context;
+  return withVault({ ...settings, signal, dryRun }, async () => {
+    const ledger = new Ledger(settings, options, { warn: (message) => log.warn(message), readOnly: dryRun });
+    if (ledger.hasNotes) checkHoldsFiles(settings);
+    try {
+      return await work(ledger);
+    } finally {
+      ledger.save();
+    }
+  });
+}
+
+/** With `revive`, looks at every session afresh and saves those whose notes were deleted too. */
+export function sweep(context: WorkContext, options: NoteOptions, { revive = false } = {}): Promise<Sweep> {
+  return withLedger(context, options, async (ledger) => {
+    const result = beginSweep(context, ledger);
+    ledger.forgetGone(result.sessions);
+    // Oldest first, so that of two sessions with one title the earlier gets the plain name.
+    const changed = result.sessions.filter((ref) => revive || !isSettled(ledger, ref)).reverse();
+    if (changed.length === 0) return result;
+
+    const saver = new (await import("./saver.ts")).Saver(context, options, ledger);
+    const isCatchingUp = changed.length > FEW_SESSIONS || changed.some((ref) => hasMuchUnread(ledger, ref));
+    const untune = tune(isCatchingUp ? SHORT_RUN : SPRINT_WITH_PATTERNS);
+    await saveEach(changed, { context, result, save: (ref) => saver.save(ref, { revive }) }).finally(untune);
+    saver.tools.checkpoints.keepOnly(result.sessions);
+    return result;
+  });
+}
+
+function hasMuchUnread(ledger: Ledger, { id, bytes }: SessionRef): boolean {
+  return bytes >= MIN_BOOKMARKED_BYTES && !ledger.entries.get(id)?.path;
+}
+
+/** Counts in `result`. One save can give a reason to save another session, which then joins `changed`. */
+async function saveEach(
+  changed: SessionRef[],
+  { context, result, save }: { context: WorkContext; result: Sweep; save(ref: SessionRef): SaveOutcome },
+): Promise<void> {
+  const { sessions, ledger, problems } = result;
+  let ledgerSavedMs = Date.now();
+  const written = new Set<SessionRef>();
+  const firstPass = changed.length;
+  let byFolder: Map<string, SessionRef[]> | undefined;
+  const untitledBeside = (ref: SessionRef) => {
+    byFolder ??= groupBy(sessions, (one) => path.dirname(one.path));
+    return byFolder.get(path.dirname(ref.path))?.filter(({ id }) => ledger.entries.get(id)?.untitled) ?? [];
+  };
+
+  for (const [done, ref] of changed.entries()) {
+    context.progress("Saving sessions", done, changed.length);
+    try {
+      const titlesBefore = ledger.entries.get(ref.id)?.foreignTitles;
+      const outcome = save(ref);
+      if ((outcome.status === "created" || outcome.status === "updated") && written.size < written.add(ref).size)
+        result[outcome.status]++;
+      // A fork can link to its parent's note only once that is there.
+      const parentId = outcome.status === "created" && (outcome.facts.forkedFrom ?? outcome.facts.continuesFrom);
+      if (parentId && changed.slice(done, firstPass).some(({ id }) => id === parentId)) changed.push(ref);
+      if (outcome.facts?.foreignTitles !== titlesBefore)
+        changed.push(...untitledBeside(ref).filter((other) => !changed.includes(other)));
+    } catch (error) {
+      // Even a bug that one odd transcript sets off must not keep the others from being saved.
+      if (!isExpected(error)) context.log.error((error as Error).stack ?? String(error));
+      const reason = describeError(error);
+      problems.push(reason.includes(ref.path) ? reason : `${ref.path} was not saved. ${reason}`);
+      if (FATAL_CODES.has(errorCode(error) ?? "")) break;
+    }
+    if (Date.now() - ledgerSavedMs > LEDGER_INTERVAL_MS) {
+      ledger.save();
+      ledgerSavedMs = Date.now();
+    }
+    await yieldToSignals();
+    context.signal.throwIfAborted();
+  }
+  context.progress("Saving sessions", changed.length, changed.length);
+}
+
+/** What a sweep would give if no session has changed. Undefined if one has. */
+export function sweepIfSettled(context: WorkContext, options: NoteOptions): Promise<Sweep | undefined> {
+  return withLedger(context, options, async (ledger) => {
+    const result = beginSweep(context, ledger);
+    return result.sessions.every((ref) => isSettled(ledger, ref)) ? result : undefined;
+  });
+}
+
+function beginSweep({ settings, log }: WorkContext, ledger: Ledger): Sweep {
+  const { sessions, problems } = listSessions(settings.sources, archiveDirOf(settings));
+  for (const { message, fix } of listUnread(settings.sources, settings.home)) log.warn(`${message}. ${fix}`);
+  return { sessions, ledger, created: 0, updated: 0, problems };
+}
+
+/** An unreadable transcript is not settled: the save will meet the same error, and report it. */
+function isSettled(ledger: Ledger, ref: SessionRef): boolean {
+  return ledger.entries.get(ref.id)?.skipped === "worker" || (ifReadable(() => ledger.isCurrent(ref)) ?? false);
+}

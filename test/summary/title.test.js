@@ -1,0 +1,88 @@
+import { describe, expect, test } from "vitest";
+import { createRedactor } from "../../src/redact/redactor.ts";
+import { projectOf } from "../../src/sessions/project.ts";
+import { titleOf } from "../../src/summary/title.ts";
+import { makeHome } from "../support/home.js";
+import { createSaver } from "../support/notes.js";
+import { ClaudeTranscript } from "../support/transcripts.js";
+
+describe("a session's title", () => {
+  test.each([
+    [["Hey Claude, can you please add a health check?"], "Add a health check"],
+    [["[Image #1] Could you make the header sticky, thanks"], "Make the header sticky"],
+    [["hi", "!git status", "Why is the build red?"], "Why is the build red?"],
+    [["!cargo clippy"], "Run cargo clippy"],
+    [["/security-review"], "Security review command"],
+    [["Implement the following plan:\n\n# Plan: Move uploads to S3\n\n## Context"], "Move uploads to S3"],
+    [["```\nTypeError: x is undefined\n```\nFix the crash on empty carts"], "Fix the crash on empty carts"],
+    [["ログイン画面のバグを直してください。再現手順は以下です。"], "ログイン画面のバグを直してください。"],
+    [
+      ["I get this:\n\nTypeError: cart is undefined\n    at total (a.js:1:2)\n\nany idea?"],
+      "TypeError: cart is undefined",
+    ],
+    [["the tests are red on main, can you take a look?"], "The tests are red on main"],
+    [["review https://example.com/acme/shop/pull/482"], "Review PR 482"],
+    [["In src/profile.tsx, change the avatar's size limit"], "Change the avatar's size limit"],
+    [["/tmp is full again"], "/tmp is full again"],
+    [["[Image #1]"], "Untitled Session"],
+    [["Implement the following plan:\n\n# Plan tokens per model"], "Plan tokens per model"],
+    [["An earlier agent wrote the plan below. Implement the plan.\n\n# Move billing"], "Move billing"],
+    [["# Bug report\n\nSaving twice sends the form twice."], "Saving twice sends the form twice"],
+    [["Context: we run on k8s.\nTask: add a readiness probe"], "Add a readiness probe"],
+    [["# Refactor\n\nSplit the parser in two."], "Split the parser in two"],
+    [["![shot](https://example.com/a.png) the header overlaps"], "The header overlaps"],
+    [["Why is this failing?\n\nFAILED test_cart.py::test_total"], "FAILED test_cart.py::test_total"],
+    [["Next.js runs out of memory"], "Next.js runs out of memory"],
+    [["First name is not saved"], "First name is not saved"],
+    [["So geht der Login nicht"], "So geht der Login nicht"],
+    [["Hola! Necesito paginación en la lista."], "Necesito paginación en la lista"],
+    [["Can you help me? My container exits at once."], "My container exits at once"],
+    [["You are in a worktree. Do not push. Your task: index the orders."], "Index the orders"],
+    [["A few changes:\n- bump node\n- drop the polyfills"], "Bump node; drop the polyfills"],
+    [["Read docs/handoff.md and continue"], "Read docs/handoff.md and continue"],
+    [["/tools:review-pr 12", "and now merge it"], "Review PR 12"],
+    [["$skill-creator make a skill for release notes"], "Make a skill for release notes"],
+    [["'/tmp/Screenshot at 10.11.png' the sidebar is too wide"], "The sidebar is too wide"],
+    [["$ npm run build\nsrc/a.ts(3,1): error TS2304: no name foo"], "Error TS2304: no name foo"],
+  ])("after %j is %j", (prompts, title) => {
+    expect(titleOf(undefined, prompts, createRedactor()).title).toBe(title);
+  });
+
+  test("comes from a summary in a later file, as an alias once the note has its name", async () => {
+    const home = makeHome();
+    const uuid = "bbbbbbbb-0000-4000-8000-000000000001";
+    const { id } = new ClaudeTranscript(home).prompt("Please fix the login").reply("Fixed it.", { uuid });
+    const { save, notes } = createSaver(home);
+    await save();
+    new ClaudeTranscript(home, { start: "2026-03-02T09:00:00Z" })
+      .raw({ type: "summary", summary: "Session cookie expiry", leafUuid: uuid })
+      .prompt("Write the docs");
+    await save();
+    expect(notes()).toMatchObject([
+      {
+        stem: `2026-03-01 Fix the login ${id.slice(-8)}`,
+        properties: { session: "Session cookie expiry", aliases: ["Session cookie expiry"] },
+      },
+      { properties: { session: "Write the docs" } },
+    ]);
+  });
+});
+
+describe("a session's project", () => {
+  test("is the repository, from a subfolder and from a worktree", () => {
+    const home = makeHome();
+    home.write("shop/.git/HEAD", "");
+    home.write("brave-fox/.git", `gitdir: ${home.at("shop/.git/worktrees/brave-fox")}\n`);
+    expect(projectOf({ cwd: home.at("shop/web/app") })).toEqual({ name: "shop", root: home.at("shop") });
+    expect(projectOf({ cwd: home.at("brave-fox/web") })).toEqual({ name: "shop", root: home.at("brave-fox") });
+  });
+
+  test.each([
+    ["/Users/dev/code/shop/.claude/worktrees/brave-fox/src", "shop"],
+    ["/Users/dev/.codex/worktrees/a1b2/shop", "shop"],
+    ["/Users/dev/code/shop/src", "shop"],
+    ["/Users/dev/notes", "notes"],
+  ])("of the vanished folder %s is %s", (cwd, name) => {
+    expect(projectOf({ cwd }).name).toBe(name);
+  });
+});
