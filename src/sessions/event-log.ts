@@ -1,7 +1,6 @@
 import { MINUTE_MS } from "../base/duration.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { EventBody, SessionEvent, SessionFacts, TurnOutcome } from "./session.ts";
-import { createTimeParser } from "./time-parser.ts";
 
 /** Where a row lies. Bookmarks point at the title's row, since a title can hold a secret. */
 export interface RowPlace {
@@ -41,7 +40,6 @@ export class EventLog {
   readonly place: RowPlace = { segment: 0, offset: 0 };
   titlePlace: TitlePlace | undefined;
   timeMs: number | undefined;
-  readonly #parseTime = createTimeParser();
   /** Reads an earlier row again. A parser's state holds no text, so it keeps the row's place instead. */
   readonly rowAt: (place: RowPlace) => JsonObject;
 
@@ -51,7 +49,7 @@ export class EventLog {
   }
 
   setTime(timestamp: unknown): void {
-    this.timeMs = typeof timestamp === "string" ? this.#parseTime(timestamp) : undefined;
+    this.timeMs = (typeof timestamp === "string" && Date.parse(timestamp)) || undefined;
   }
 
   emit(body: EventBody): void {

@@ -4,7 +4,6 @@ import { expect, test } from "vitest";
 import { skimRow as skimClaudeRow } from "../../src/agents/claude/skim.ts";
 import { skimRow } from "../../src/agents/codex/skim.ts";
 import { AGENTS } from "../../src/agents/registry.ts";
-import { createTimeParser } from "../../src/sessions/time-parser.ts";
 import { makeHome } from "../support/home.js";
 import { readSession, sessionsIn } from "../support/sessions.js";
 
@@ -95,19 +94,4 @@ test("a torn line that runs into the next row is still counted as damaged", () =
     fs.writeFileSync(ref.path, `${torn.join("\n")}\n`);
     expect(readSession(ref).facts.skippedLines).toBe(readSession(ref, { plain: true }).facts.skippedLines);
   }
-});
-
-test("timestamps read as Date.parse reads them", () => {
-  const parse = createTimeParser();
-  const near = fc.integer({ min: 0, max: 1e7 }).map((ms) => new Date(1.8e12 + ms).toISOString());
-  const odd = fc.constantFrom(
-    "2026-13-01T00:00:00.000Z",
-    "2026-01-01T10:00:00+02:00",
-    "2026-01-01T10:00:00.123456789Z",
-    "",
-  );
-  fc.assert(
-    fc.property(fc.oneof(near, odd), (text) => parse(text) === (Date.parse(text) || undefined)),
-    { seed: SEED, numRuns: 2000 },
-  );
 });
