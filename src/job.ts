@@ -39,6 +39,10 @@ export interface Check {
   fix?: string;
 }
 
+export const ok = (name: string, message: string): Check => ({ name, status: "ok", message });
+export const caution = (name: string, message: string, fix: string): Check => ({ name, status: "warn", message, fix });
+export const fail = (name: string, message: string, fix: string): Check => ({ name, status: "fail", message, fix });
+
 /** Keep the module that declares one light, since every tick loads it: import the machinery inside the methods. */
 export interface JobType<Options = unknown> {
   type: string;

@@ -1,5 +1,6 @@
 import type { Settings } from "../../src/context.ts";
 import type { Check } from "../../src/job.ts";
+import { caution } from "../../src/job.ts";
 import { findProgram } from "../../src/os/exec.ts";
 import { desktopCommand } from "../../src/runner/notify.ts";
 
@@ -12,5 +13,5 @@ export function checkChannels({ notify }: Settings): Check[] {
       ? ["notify.desktop is off", "Turn notify.desktop on"]
       : [`${program} is not installed`, `Install ${program}`];
   const message = `Its notices reach nobody: ${cause}, and there is no notify.command`;
-  return [{ name: "attention", status: "warn", message, fix: `${remedy}, or set notify.command` }];
+  return [caution("attention", message, `${remedy}, or set notify.command`)];
 }

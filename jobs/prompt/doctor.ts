@@ -3,10 +3,10 @@ import { describeError, isExpected } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import type { Settings } from "../../src/context.ts";
 import type { Check } from "../../src/job.ts";
+import { caution, fail, ok } from "../../src/job.ts";
 import { findProgram } from "../../src/os/exec.ts";
 import { statIfPresent } from "../../src/os/files.ts";
 import { readInstallation } from "../../src/service/installation.ts";
-import { caution, fail, ok } from "../../src/service/manager.ts";
 import type { PromptSettings } from "./options.ts";
 import { readPrompt } from "./text.ts";
 

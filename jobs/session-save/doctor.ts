@@ -10,6 +10,7 @@ import { createExcluder } from "../../src/catalog/exclude.ts";
 import { listUnread } from "../../src/catalog/list.ts";
 import type { Settings } from "../../src/context.ts";
 import type { Check } from "../../src/job.ts";
+import { caution, fail, ok } from "../../src/job.ts";
 import { Ledger } from "../../src/notes/ledger.ts";
 import { openNoteStore } from "../../src/notes/saver.ts";
 import { listFolder } from "../../src/os/files.ts";
@@ -24,12 +25,11 @@ import type { SaveOptions } from "./options.ts";
 
 /** Under this, a machine left off over a holiday can lose sessions that were never saved. */
 const SAFE_RETENTION_DAYS = 30;
-const NEW_RULES: Check = {
-  name: "redaction",
-  status: "warn",
-  message: "The redaction rules have changed since some notes were saved",
-  fix: "Run `agentcron save --scrub` to apply them to those notes. --dry-run shows what it would change.",
-};
+const NEW_RULES: Check = caution(
+  "redaction",
+  "The redaction rules have changed since some notes were saved",
+  "Run `agentcron save --scrub` to apply them to those notes. --dry-run shows what it would change.",
+);
 
 export async function checkSessionSave(settings: Settings, options: SaveOptions): Promise<Check[]> {
   const catalog = openCatalog({ settings, redact: redactorOf(settings) }, true);
@@ -60,7 +60,7 @@ function checkVaultAccess(settings: Settings, ledger: Ledger): Check {
     listFolder(folder);
     fs.accessSync(folder, fs.constants.W_OK);
     const message = folder === settings.vault ? `${shown} is writable` : `${shown} will be made by the first save`;
-    return { name, status: "ok", message };
+    return ok(name, message);
   } catch (error) {
     if (!isExpected(error)) throw error;
     const fixes: Record<string, string> = {
@@ -68,7 +68,7 @@ function checkVaultAccess(settings: Settings, ledger: Ledger): Check {
       EPERM: "On macOS, move the vault out of Documents, Desktop and iCloud Drive, or give node Full Disk Access.",
     };
     const fix = fixes[errorCode(error) ?? ""] ?? 'Mount the vault for writing, or set "vault" to another folder.';
-    return { name, status: "fail", message: `${shown} cannot be written. ${describeError(error)}`, fix };
+    return fail(name, `${shown} cannot be written. ${describeError(error)}`, fix);
   }
 }
 
@@ -78,8 +78,7 @@ function checkTranscripts(
 ): Check {
   const name = "transcripts";
   const { sessions, problems, ledger } = found;
-  if (problems.length > 0)
-    return { name, status: "fail", message: sample(problems), fix: "Make them readable for this user." };
+  if (problems.length > 0) return fail(name, sample(problems), "Make them readable for this user.");
   const odd = sessions.flatMap(({ id, path: file }) => {
     const { puzzling, skippedLines, unknownWrappers } = ledger.entries.get(id) ?? {};
     const fault = [
@@ -94,10 +93,10 @@ function checkTranscripts(
   if (odd.length === 0) {
     const used = [...new Set(sessions.map(({ dir }) => abbreviateHome(dir, settings.home)))].sort();
     const where = listOf(used) || describeSources(settings);
-    return { name, status: "ok", message: `${plural(sessions.length, "transcript")} in ${where}` };
+    return ok(name, `${plural(sessions.length, "transcript")} in ${where}`);
   }
   const fix = "A crash can tear a line, and the rest is saved. If new sessions keep showing here, upgrade agentcron.";
-  return { name, status: "warn", message: `Not fully understood: ${sample(odd)}`, fix };
+  return caution(name, `Not fully understood: ${sample(odd)}`, fix);
 }
 
 function checkUnread({ sources, home }: Settings): Check[] {
@@ -110,9 +109,9 @@ function checkRetention({ sources, home }: Settings): Check[] {
     if (!retention) return [];
     const { days, setting, file } = retention;
     const message = `${agentOf({ agent }).label} deletes transcripts after ${plural(days, "day")} (${setting}); notes stay`;
-    if (days >= SAFE_RETENTION_DAYS) return [{ name: "retention", status: "ok", message }];
+    if (days >= SAFE_RETENTION_DAYS) return [ok("retention", message)];
     const fix = `Raise "${setting}" in ${abbreviateHome(file, home)} to keep sessions resumable for longer.`;
-    return [{ name: "retention", status: "warn", message, fix }];
+    return [caution("retention", message, fix)];
   });
 }
 
@@ -122,12 +121,7 @@ function checkCopies(store: NoteStore): Check[] {
   if (conflicts.length === 0) return [];
   const message = `A sync tool left ${plural(conflicts.length, "conflict copy", "conflict copies")}: ${sample(conflicts)}`;
   return [
-    {
-      name: "conflicts",
-      status: "warn",
-      message,
-      fix: "Move anything that you typed there into the note itself, and delete the copy.",
-    },
+    caution("conflicts", message, "Move anything that you typed there into the note itself, and delete the copy."),
   ];
 }
 
@@ -143,30 +137,20 @@ function checkExcluded({ exclude }: Settings, catalog: Catalog, store: NoteStore
   const covered = [...store.index.notes].flatMap(([id, notes]) =>
     isExcluded(directoriesOf(id, notes[0] ?? "")) ? notes : [],
   );
-  if (covered.length === 0) return { name: "exclude", status: "ok", message: "No note is of an excluded session" };
+  if (covered.length === 0) return ok("exclude", "No note is of an excluded session");
   const message = `"exclude" now covers ${plural(covered.length, "note")} saved earlier: ${sample(covered)}`;
-  return {
-    name: "exclude",
-    status: "warn",
-    message,
-    fix: "Delete them if they should go; agentcron never deletes a note.",
-  };
+  return caution("exclude", message, "Delete them if they should go; agentcron never deletes a note.");
 }
 
 function checkBriefs({ model }: Settings, ledger: Ledger): Check {
   const name = "briefs";
   if (!model) {
     const fix = `Add ${MODEL_EXAMPLE} to the config.`;
-    return { name, status: "fail", message: 'brief is "model", but the config has no "model"', fix };
+    return fail(name, 'brief is "model", but the config has no "model"', fix);
   }
   const failures = [...ledger.entries.values()].flatMap(({ briefFailure }) => briefFailure ?? []);
   const [latest] = failures.sort((a, b) => b.atMs - a.atMs);
-  if (!latest) return { name, status: "ok", message: "No brief from the model has failed" };
+  if (!latest) return ok(name, "No brief from the model has failed");
   const message = `${plural(failures.length, "brief")} failed; the latest: ${latest.message}`;
-  return {
-    name,
-    status: "warn",
-    message,
-    fix: "Run the model's command by hand to check its login. Briefs are tried again.",
-  };
+  return caution(name, message, "Run the model's command by hand to check its login. Briefs are tried again.");
 }

@@ -3,6 +3,7 @@ import { describeError, ifReadable, isExpected } from "../../src/base/errors.ts"
 import { plural } from "../../src/base/text.ts";
 import type { Settings } from "../../src/context.ts";
 import type { Check } from "../../src/job.ts";
+import { caution, fail, ok } from "../../src/job.ts";
 import { exec } from "../../src/os/exec.ts";
 import { statIfPresent } from "../../src/os/files.ts";
 import { findTmux } from "../../src/tmux/command.ts";
@@ -16,7 +17,7 @@ export async function checkSnapshots(settings: Settings, options: CaptureOptions
   const program = findTmux();
   if (!program) {
     const message = "tmux is not on PATH, so there are no panes to snapshot";
-    return [{ name: "tmux", status: "warn", message, fix: "Install tmux, or set `snapshot: false` under jobs" }];
+    return [caution("tmux", message, "Install tmux, or set `snapshot: false` under jobs")];
   }
   return [await checkTmux(program, options), ...checkMainFile(settings), ...checkAgents(settings)];
 }
@@ -26,20 +27,20 @@ async function checkTmux(program: string, { sockets }: CaptureOptions): Promise<
   const version = (await exec([program, "-V"], { timeoutMs: 5000 })).stdout.trim();
   const [, major = "99", minor = "0"] = /^tmux (?:next-)?(\d+)\.(\d+)/.exec(version) ?? [];
   if (Number(major) * 100 + Number(minor) < 302) {
-    return { name, status: "fail", message: `${version} is too old for restore`, fix: "Install tmux 3.2 or later" };
+    return fail(name, `${version} is too old for restore`, "Install tmux 3.2 or later");
   }
   const { servers, problems } = await listServers(knownSockets(sockets), { timeoutMs: 5000 });
   if (problems.size > 0) {
     const fix = "Try `tmux list-panes -a` on that socket. After an upgrade of tmux, restart the server";
-    return { name, status: "fail", message: [...problems.values()].join(" "), fix };
+    return fail(name, [...problems.values()].join(" "), fix);
   }
   const current = currentSocket();
   if (!["default", ...sockets].map(resolveSocket).includes(current)) {
     const message = `this shell's tmux server, on ${current}, is not the one that scheduled snapshots look for`;
-    return { name, status: "warn", message, fix: `Give the snapshot job sockets: [${JSON.stringify(current)}]` };
+    return caution(name, message, `Give the snapshot job sockets: [${JSON.stringify(current)}]`);
   }
   const panes = plural(servers.flatMap((server) => server.panes).length, "pane");
-  return { name, status: "ok", message: `${version}, ${servers.length > 0 ? panes : "no server running"}` };
+  return ok(name, `${version}, ${servers.length > 0 ? panes : "no server running"}`);
 }
 
 function checkMainFile({ llmDir }: Settings): Check[] {
@@ -48,7 +49,7 @@ function checkMainFile({ llmDir }: Settings): Check[] {
     return [];
   } catch (error) {
     if (!isExpected(error)) throw error;
-    return [{ name: "snapshot", status: "warn", message: describeError(error), fix: "Run `agentcron snapshot`" }];
+    return [caution("snapshot", describeError(error), "Run `agentcron snapshot`")];
   }
 }
 

@@ -4,7 +4,7 @@ import path from "node:path";
 import { AGENTS, MODEL_AGENTS } from "../agents/registry.ts";
 import { defaultSources } from "../agents/sources.ts";
 import { archiveDirOf, introduceArchive } from "../archive/location.ts";
-import { Failure, UsageError } from "../base/errors.ts";
+import { Failure, ifReadable, UsageError } from "../base/errors.ts";
 import { abbreviateHome, expandHome } from "../base/paths.ts";
 import { quoteCommand } from "../base/quote.ts";
 import { formatTable } from "../base/table.ts";
@@ -14,11 +14,17 @@ import { configIn, userConfigFolder } from "../config/locate.ts";
 import { findProgram } from "../os/exec.ts";
 import { makeFolder, writeAtomic } from "../os/files.ts";
 import { MODEL_BRIEFS, starterConfig } from "../service/starter-config.ts";
-import { findProjects, findVaults, type Project } from "../service/survey.ts";
-import type { Source } from "../sessions/session.ts";
+import type { SessionRef, Source } from "../sessions/session.ts";
+import { peekSession } from "../sessions/store.ts";
+import { findVaults } from "../vault/vault.ts";
 import type { RunnerHost } from "./host.ts";
 import { offerBase } from "./offer-base.ts";
 import { askUser, askYesOrNo, isInteractive } from "./questions.ts";
+
+interface Project {
+  directory: string;
+  sessions: number;
+}
 
 const DEFAULT_VAULT = "~/2ndBrain";
 
@@ -134,4 +140,16 @@ function readChoice(answer: string, listed: string[]): string {
   if (choice === undefined)
     throw new Failure(`"${answer}" is neither a number from the list nor a path that starts with / or ~/.`);
   return choice;
+}
+
+/** The directories that sessions started in, the busiest first. */
+function findProjects(sessions: SessionRef[]): Project[] {
+  const counts = new Map<string, number>();
+  for (const session of sessions) {
+    const facts = ifReadable(() => peekSession(session));
+    if (facts?.cwd && !facts.worker) counts.set(facts.cwd, (counts.get(facts.cwd) ?? 0) + 1);
+  }
+  return [...counts]
+    .map(([directory, count]) => ({ directory, sessions: count }))
+    .sort((a, b) => b.sessions - a.sessions || a.directory.localeCompare(b.directory));
 }

@@ -5,8 +5,8 @@ import { ago } from "../base/time.ts";
 import { type App, type Config, typeOf } from "../config/config.ts";
 import type { Settings } from "../context.ts";
 import type { Check } from "../job.ts";
+import { caution, fail } from "../job.ts";
 import { isGood, viewJobState } from "../runner/job-state.ts";
-import { caution, fail } from "./manager.ts";
 
 /** Each job's last runs, and the checks of its type. */
 export async function checkJobs({ settings, jobs, warnings = [] }: Config, app: App): Promise<Check[]> {

@@ -1,8 +1,8 @@
 import { OWN_NAME } from "../config/config.ts";
 import type { Settings } from "../context.ts";
 import type { Check } from "../job.ts";
+import { fail, ok } from "../job.ts";
 import { notify } from "../runner/notify.ts";
-import { fail, ok } from "./manager.ts";
 
 const NOTICE = { job: OWN_NAME, event: "test", message: "Notices work. You will hear like this when a job fails." };
 

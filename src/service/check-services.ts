@@ -3,10 +3,11 @@ import { quoteCommand } from "../base/quote.ts";
 import { ago } from "../base/time.ts";
 import type { Settings } from "../context.ts";
 import type { Check } from "../job.ts";
+import { caution, fail, ok } from "../job.ts";
 import { findProgram } from "../os/exec.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
 import { chooseManager, type Installation, readInstallation } from "./installation.ts";
-import { caution, fail, ok, type ServiceManager } from "./manager.ts";
+import type { ServiceManager } from "./manager.ts";
 import { checkVaultFromService } from "./probe.ts";
 
 const REINSTALL = "Run `agentcron install` again.";

@@ -6,6 +6,7 @@ import { quoteCommand, quoteWord } from "../base/quote.ts";
 import { removeInstallRecord } from "../config/install-record.ts";
 import type { Settings } from "../context.ts";
 import type { Check } from "../job.ts";
+import { fail, ok } from "../job.ts";
 import { ifPresent, listFolder } from "../os/files.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
 import {
@@ -17,7 +18,7 @@ import {
   writeFiles,
 } from "./installation.ts";
 import type { Launch } from "./launch.ts";
-import { fail, ok, type ServiceManager, waitFor } from "./manager.ts";
+import { type ServiceManager, waitFor } from "./manager.ts";
 import type { TextFile } from "./package-files.ts";
 import { checkVaultFromService } from "./probe.ts";
 import { isUsersOwn, planSkills } from "./skills.ts";

@@ -2,7 +2,8 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launchdLogFile } from "../base/paths.ts";
 import { quoteWord } from "../base/quote.ts";
-import { ask, demand, fail, ok, type ServiceManager } from "./manager.ts";
+import { fail, ok } from "../job.ts";
+import { ask, demand, type ServiceManager } from "./manager.ts";
 import { renderPlist } from "./render.ts";
 
 const SERVICES = ["tick", "shutdown", "login", "probe"] as const;

@@ -37,10 +37,6 @@ export interface ServiceManager {
 const TIMEOUT_MS = 150_000;
 const POLL_MS = 100;
 
-export const ok = (name: string, message: string): Check => ({ name, status: "ok", message });
-export const caution = (name: string, message: string, fix: string): Check => ({ name, status: "warn", message, fix });
-export const fail = (name: string, message: string, fix: string): Check => ({ name, status: "fail", message, fix });
-
 export const ask = (argv: string[]) => askProgram(argv, { timeoutMs: TIMEOUT_MS });
 
 export async function demand(argv: string[]): Promise<void> {

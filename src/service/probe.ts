@@ -8,11 +8,12 @@ import { asString } from "../base/json.ts";
 import { machinePath } from "../base/paths.ts";
 import type { Settings } from "../context.ts";
 import type { Check } from "../job.ts";
+import { fail, ok } from "../job.ts";
 import { realPath, statIfPresent, writeAtomic } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { checkVault } from "../vault/vault.ts";
 import type { Launch } from "./launch.ts";
-import { fail, ok, type ServiceManager, waitFor } from "./manager.ts";
+import { type ServiceManager, waitFor } from "./manager.ts";
 
 interface ProbeReport {
   /** Absent if the config could not be loaded. */

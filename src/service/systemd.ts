@@ -1,6 +1,7 @@
 import path from "node:path";
 import type { Check } from "../job.ts";
-import { ask, caution, demand, fail, ok, type ServiceManager } from "./manager.ts";
+import { caution, fail, ok } from "../job.ts";
+import { ask, demand, type ServiceManager } from "./manager.ts";
 import { renderUnit } from "./render.ts";
 
 const TIMER = "agentcron-tick.timer";

@@ -2,8 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { Failure, ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
+import { asNumber, asObject, asString, parseObject } from "../base/json.ts";
 import { statePath } from "../base/paths.ts";
-import { listFolder, statIfPresent } from "../os/files.ts";
+import { listFolder, readDocument, statIfPresent } from "../os/files.ts";
 import type { StateFormat } from "../os/versioned.ts";
 import { peekState, writeState } from "../os/versioned.ts";
 
@@ -11,6 +12,14 @@ export interface VaultPlace {
   vault: string;
   llmDir: string;
 }
+
+/** Where Obsidian lists the vaults that it has opened: macOS, Linux, Flatpak, Snap. */
+const OBSIDIAN_FOLDERS = [
+  "Library/Application Support/obsidian",
+  ".config/obsidian",
+  ".var/app/md.obsidian.Obsidian/config/obsidian",
+  "snap/obsidian/current/.config/obsidian",
+];
 
 const KNOWN_FORMAT: StateFormat<{ vault: string }> = {
   check: ({ vault }) => (typeof vault === "string" ? { vault } : undefined),
@@ -77,4 +86,18 @@ function vanished(place: VaultPlace, state: "empty" | "missing"): Failure {
     `The vault ${place.vault} is ${state}, though it was in use. ` +
       `Mount it, or set "vault" to its new place. To start it afresh, delete ${vaultStatePath(place)}.`,
   );
+}
+
+/** The most recently opened first; then vaults that are only synced here, as on a server. */
+export function findVaults(home: string): string[] {
+  const opened = OBSIDIAN_FOLDERS.flatMap((folder) => {
+    const text = ifReadable(() => readDocument(path.join(home, folder, "obsidian.json")));
+    return Object.values(asObject(parseObject(text ?? "")?.vaults)).map(asObject);
+  })
+    .sort((a, b) => (asNumber(b.ts) ?? 0) - (asNumber(a.ts) ?? 0))
+    .flatMap((vault) => asString(vault.path) ?? []);
+  const nearby = [home, path.join(home, "Documents")]
+    .flatMap((parent) => (ifReadable(() => listFolder(parent)) ?? []).map(({ name }) => path.join(parent, name)))
+    .filter((folder) => fs.existsSync(path.join(folder, ".obsidian")));
+  return [...new Set([...opened, ...nearby])].filter((vault) => path.isAbsolute(vault) && fs.existsSync(vault));
 }

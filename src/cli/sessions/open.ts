@@ -8,7 +8,7 @@ import type { Settings, WorkContext } from "../../context.ts";
 import { saveNamed } from "../../notes/save-named.ts";
 import { openUrl, runInTerminal } from "../../os/desktop.ts";
 import { workingDirectory } from "../../os/files.ts";
-import { findVaults } from "../../service/survey.ts";
+import { findVaults } from "../../vault/vault.ts";
 import { print } from "../terminal.ts";
 
 export async function openNote(context: WorkContext, flags: { session: string; path?: boolean }) {
