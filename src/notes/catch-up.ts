@@ -1,10 +1,10 @@
 // Finds the first entry of a transcript that its note lacks.
 
 import { keyOf } from "../sessions/cursor.ts";
-import { readRows } from "../sessions/rows.ts";
 import type { SessionRef } from "../sessions/session.ts";
 import type { Entry } from "./feed.ts";
 import { Feed } from "./feed.ts";
+import { endsAtOldRow, isOld } from "./migrations.ts";
 import type { Note } from "./page/find.ts";
 import { createPresenceTest } from "./page/foreign.ts";
 import type { Progress } from "./page/record.ts";
@@ -23,12 +23,12 @@ export interface Start {
 export function findStart(ref: SessionRef, note: Note | undefined, { checkpoints, redact }: SaveTools): Start {
   if (!note?.progress) return { feed: new Feed(ref), progress: undefined };
   const { progress } = note;
-  const { isVersion1 } = (note.lastPart ?? note.main).record ?? {};
-  const state = isVersion1 ? undefined : checkpoints.read(ref);
+  const lastPage = note.lastPart ?? note.main;
+  const state = isOld(lastPage) ? undefined : checkpoints.read(ref);
   const feed = new Feed(ref, state && state.count <= progress.count ? state : undefined);
   if (feed.reaches(progress)) return goOnFrom(feed, progress);
   const { byKey, byTime } = new Feed(ref).search(progress);
-  const count = byKey ?? (isVersion1 && hasRowAt(ref, progress.timeMs) ? byTime : undefined);
+  const count = byKey ?? (endsAtOldRow(lastPage, ref, progress.timeMs) ? byTime : undefined);
   if (count !== undefined) return goOnFrom(new Feed(ref).skipTo(count), progress);
 
   // The transcript was cut or rewritten, or it is a copy that went another way.
@@ -47,14 +47,6 @@ function goOnFrom(feed: Feed, progress: Progress): Start {
   const marks =
     progress.marks.length > 0 ? progress.marks : feed.recentPrompts.map((prompt) => markOf(keyOf(prompt), "prompt"));
   return { feed, progress: { ...progress, count, key, marks } };
-}
-
-/** The first release saved rows that now read differently, or not as entries at all. Their time is still there. */
-function hasRowAt({ files }: SessionRef, timeMs: number): boolean {
-  for (const file of files) {
-    for (const { timestamp } of readRows(file)) if (Date.parse(String(timestamp)) === timeMs) return true;
-  }
-  return false;
 }
 
 /** Where the last turn ends that the note has a mark for, and which mark that is. */

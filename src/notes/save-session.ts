@@ -16,6 +16,7 @@ import { findStart } from "./catch-up.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import type { Entry, Feed } from "./feed.ts";
 import type { SkipReason } from "./ledger.ts";
+import { isOld, wasUnseen } from "./migrations.ts";
 import { findNote, type KnownPaths, lacksPart, type Note } from "./page/find.ts";
 import { createSavedTest } from "./page/foreign.ts";
 import type { Brief } from "./page/header.ts";
@@ -109,8 +110,7 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
     startMs: () => startOf({ ref, facts }),
     describe: () => describeSession({ ref, feed, facts }, request, tools),
   });
-  // What only today's readers see in an old note's last rows is no reason to touch it.
-  let isDormant = note?.main.record?.isVersion1 === true && !named && !request.brief;
+  let isDormant = isOld(note?.main) && !named && !request.brief;
 
   try {
     for (let isFirst = true, isLast = false; !isLast; isFirst = false) {
@@ -121,9 +121,7 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
       if (isFirst && !isLast) facts = readFacts(ref);
       const reason = reasonToSkip(tools, facts, { ref, hasNote: note !== undefined, named });
       if (reason) return { status: "skipped", reason, facts };
-      isDormant &&= batch.entries.every(
-        (entry) => entry.kind === "tool-result" || (entry.kind === "reply" && entry.form === "recap"),
-      );
+      isDormant &&= batch.entries.every(wasUnseen);
       if (isFirst && abandoned && batch.entries.length > 0) writer.add(rewindOf(abandoned), first - 1);
       for (const [index, entry] of batch.entries.entries()) {
         if (!isDormant && !isSaved?.(entry)) writer.add(entry, first + index);

@@ -3,6 +3,7 @@
 import { shortHash } from "../../base/hash.ts";
 import { singleSpaced } from "../../base/text.ts";
 import { editFrontmatter, frontmatterOf } from "../../vault/frontmatter-bounds.ts";
+import { oldHashOfBrief } from "../migrations.ts";
 import type { Draft, Page } from "./page.ts";
 import { composePage, lineEndingOf } from "./page.ts";
 import type { Subject } from "./properties.ts";
@@ -38,8 +39,7 @@ export function composeNote(
 /** Whose brief the note has now. It is the user's once they have changed it, or set `brief: user`. */
 export function currentBriefSource({ record, file, properties }: Page): BriefSource {
   const brief = briefIn(file.text);
-  // The first release hashed the text exactly as it stood.
-  const hashes = [hashBrief(brief), shortHash(brief.replace(/\r\n/g, "\n").trim(), 8)];
+  const hashes = [hashBrief(brief), oldHashOfBrief(brief)];
   const generated = record?.generated;
   return generated && hashes.includes(generated.briefHash) && properties.brief !== "user"
     ? generated.briefSource

@@ -7,6 +7,7 @@ import { parseProperties, renderFrontmatter, setProperty } from "../../vault/fro
 import { editFrontmatter, frontmatterOf } from "../../vault/frontmatter-bounds.ts";
 import { SPEAKERS } from "../../vault/inert/line-start.ts";
 import type { NoteFile } from "../../vault/note-store.ts";
+import { isOld } from "../migrations.ts";
 import { type Fence, fenceAfter } from "./fences.ts";
 import { decodeRecord, encodeRecord, type NoteRecord } from "./record.ts";
 
@@ -82,7 +83,9 @@ export interface TranscriptEnd {
 }
 
 /** Where new text goes: at the end, but above any section that the user has put below the transcript. */
-export function findTranscriptEnd({ file: { text }, record, recordText }: Page): TranscriptEnd {
+export function findTranscriptEnd(page: Page): TranscriptEnd {
+  const { record, recordText } = page;
+  const { text } = page.file;
   const atEnd = () => ({ index: text.length, openFence: walkLines(trailingLines(text, text.length)).openFence });
   // In a note that we may only append to, nothing goes above anything.
   if (!record || !recordText) return atEnd();
@@ -92,7 +95,7 @@ export function findTranscriptEnd({ file: { text }, record, recordText }: Page):
   const isFound = tail !== undefined;
   const last = tail ?? lastOurLine(lines);
   // Without its last lines, the transcript ends at the first heading that ranks above those of messages.
-  if (!isFound && (record.isVersion1 || last < 0)) return atEnd();
+  if (!isFound && (isOld(page) || last < 0)) return atEnd();
   const below = lines.slice(last + 1);
   const { taken, openFence } = walkLines(below, isFound ? /^#{1,6} / : /^#{1,3} /);
   const lastAbove = below[taken - 1] ?? lines[last];

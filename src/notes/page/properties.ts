@@ -15,6 +15,7 @@ import type { SessionFacts, SessionRef } from "../../sessions/session.ts";
 import type { Title } from "../../summary/title.ts";
 import { setProperty } from "../../vault/frontmatter.ts";
 import { comparableName } from "../../vault/names.ts";
+import { oldProjectOf } from "../migrations.ts";
 import type { Brief } from "./header.ts";
 import type { Page } from "./page.ts";
 import { RECORD_PROPERTY } from "./page.ts";
@@ -110,11 +111,10 @@ export function updateProperties(
 ): { yaml: string; hashes: string[] } {
   const { properties } = page;
   const next = Array.from({ length: ALIAS_HASH + 1 }, (_, index) => hashes[index] ?? "");
-  // The first release named the project after the directory, and kept no hash of it.
-  if (page.record?.isVersion1)
-    next[LIVE_PROPERTIES.indexOf("project")] = hashValue(path.basename(String(properties.cwd ?? "")));
+  const oldProject = oldProjectOf(page);
+  if (oldProject === undefined) wanted.project = undefined;
+  else next[LIVE_PROPERTIES.indexOf("project")] = hashValue(oldProject);
   keepWhatWasKnown(wanted, properties, subject);
-  if (!page.record?.isVersion1) wanted.project = undefined;
 
   let edited = yaml;
   const set = (key: string, value: unknown, index: number, hash = hashValue(value)) => {

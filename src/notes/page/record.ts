@@ -1,13 +1,9 @@
 // What a note remembers about itself, so that nothing outside the vault is needed to go on with it.
 import { hash } from "node:crypto";
-import type { Versioned } from "../../os/versioned.ts";
 import { migrate, versionOf } from "../../os/versioned.ts";
 import type { Place } from "../../sessions/cursor.ts";
+import { asVersion, RECORD_FORMAT } from "../migrations.ts";
 
-const FORMAT: Versioned<string[]> = {
-  // Version 2 has `day` and `marks` after the tail.
-  migrations: [(fields) => (fields.length < 8 ? [] : fields.toSpliced(8, 0, "", ""))],
-};
 const MARK_CHARS = 4;
 export const MAX_MARKS = 32;
 
@@ -50,8 +46,8 @@ export interface NoteRecord {
   progress: Progress;
   /** Absent from parts, and from notes that something else wrote. */
   generated?: Generated;
-  /** Written by the first release, whose readers found fewer entries and whose messages kept their headings. */
-  isVersion1?: boolean;
+  /** The format that it was read in. Absent from a new record. */
+  version?: number;
 }
 
 export const NOTHING_SAVED: Progress = {
@@ -75,21 +71,20 @@ export function markOf(key: string, role: "prompt" | "end"): string {
 export const withMarks = (marks: string[], ...added: string[]) => [...marks, ...added].slice(-MAX_MARKS);
 
 /** One word, so that no YAML formatter folds it or needs to quote it. */
-export function encodeRecord({ progress, generated, isVersion1 }: NoteRecord): string {
+export function encodeRecord({ progress, generated, version = versionOf(RECORD_FORMAT) }: NoteRecord): string {
   const { count, key, timeMs, pieces, blocks, part, ending, tail, day, marks } = progress;
-  // A scrub keeps the old version, since the note has yet to find its place with today's readers.
-  const fields = [`v${isVersion1 ? 1 : versionOf(FORMAT)}`, count, key, timeMs, pieces, blocks, part, ending, tail];
-  if (!isVersion1) fields.push(day, marks.join(""));
+  const fields = [count, key, timeMs, pieces, blocks, part, ending, tail, day, marks.join("")];
   if (generated) {
     fields.push(generated.briefSource, generated.briefHash, generated.briefKey, generated.propertyHashes.join("."));
   }
-  return fields.join(";");
+  return [`v${version}`, ...asVersion(version, fields)].join(";");
 }
 
 /** Undefined if it is damaged. */
 export function decodeRecord(text: string, file: string): NoteRecord | undefined {
   const [tag = "", ...stored] = text.split(";");
-  const fields = migrate(stored, FORMAT, { version: Number(/^v(\d+)$/.exec(tag)?.[1]), owner: file }) ?? [];
+  const version = Number(/^v(\d+)$/.exec(tag)?.[1]);
+  const fields = migrate(stored, RECORD_FORMAT, { version, owner: file }) ?? [];
   const [count, key = "", timeMs, pieces, blocks, part, ending, tail, day = "", marks = "", ...rest] = fields;
   const numbers = { count: Number(count), pieces: Number(pieces), blocks: Number(blocks), part: Number(part) };
   const knownEnding = ENDINGS.find((known) => known === ending);
@@ -109,7 +104,7 @@ export function decodeRecord(text: string, file: string): NoteRecord | undefined
   const briefSource = BRIEF_SOURCES.find((known) => known === source);
   return {
     progress,
-    isVersion1: tag === "v1",
+    version,
     generated: briefSource && { briefSource, briefHash, briefKey, propertyHashes: hashes.split(".") },
   };
 }
