@@ -1,7 +1,7 @@
 // The sessions that have a note in the vault.
 import path from "node:path";
 import { describeError, ifReadable, isExpected } from "../base/errors.ts";
-import { isConflictCopy } from "../vault/names.ts";
+import { bestCopy } from "../vault/names.ts";
 import { type NoteFacts, readNoteFacts } from "../vault/note-facts.ts";
 import { readHead, type ScanOptions, scanVault, type VaultIndex } from "../vault/scan.ts";
 import { checkVault, type VaultPlace, vaultStatePath } from "../vault/vault.ts";
@@ -33,12 +33,9 @@ export class Notes {
     this.#scanned = this.#scan(options);
   }
 
-  /** Of copies, the one that was last added to. A fresh copy has the longer name. */
   pathOf(id: string): string | undefined {
     const files = this.#index.notes.get(id)?.map((file) => this.#locate(file)) ?? [];
-    const updatedMs = (file: string) => this.#readFile(file)?.updatedMs ?? 0;
-    const isCopy = (file: string) => Number(isConflictCopy(file));
-    return files.sort((a, b) => isCopy(a) - isCopy(b) || updatedMs(b) - updatedMs(a) || a.length - b.length)[0];
+    return bestCopy(files, (file) => this.#readFile(file)?.savedEntries);
   }
 
   /** The note, any copies of it and its parts. */

@@ -30,3 +30,10 @@ export function comparableName(name: string): string {
 export function isConflictCopy(file: string): boolean {
   return /\.sync-conflict-\d|[([][^()]*\bconflict(?:ed)?\b[^()]*[)\]][^/]*$|_conflict-\d/i.test(file);
 }
+
+/** Of a note's copies, the one that got furthest is the one that is being written to. A fresh copy has the longer name. */
+export function bestCopy(files: string[], savedEntries: (file: string) => number | undefined): string | undefined {
+  const isCopy = (file: string) => Number(isConflictCopy(file));
+  const saved = (file: string) => savedEntries(file) ?? -1;
+  return files.toSorted((a, b) => isCopy(a) - isCopy(b) || saved(b) - saved(a) || a.length - b.length)[0];
+}

@@ -17,6 +17,8 @@ export interface NoteFacts {
   cwd?: string;
   startedMs?: number;
   updatedMs?: number;
+  /** How far the note has got, by its record. */
+  savedEntries?: number;
   numbers: NoteNumbers;
 }
 
@@ -31,7 +33,8 @@ export function readNoteFacts(head: string): NoteFacts {
   const values = new Map([...(frontmatterOf(head) ?? "").matchAll(PROPERTY)].map(([, key, value]) => [key, value]));
   const text = (key: string) => oneLine(unquote(values.get(key)?.trim() ?? "")) || undefined;
   const date = text("date") ?? "";
-  const shiftMs = zoneShiftMs(timeOf(text("updated")), Number(text("agentcron")?.split(";")[3]));
+  const [, savedEntries, , lastEntryMs] = text("agentcron")?.split(";") ?? [];
+  const shiftMs = zoneShiftMs(timeOf(text("updated")), Number(lastEntryMs));
   const instantOf = (localTime: string | undefined) => {
     const ms = timeOf(localTime);
     return ms && ms - shiftMs;
@@ -50,6 +53,7 @@ export function readNoteFacts(head: string): NoteFacts {
     cwd: text("cwd"),
     startedMs,
     updatedMs: instantOf(text("updated")) ?? startedMs,
+    savedEntries: countOf(savedEntries),
     numbers,
   };
 }

@@ -1,5 +1,5 @@
 import { asNumber } from "../../base/json.ts";
-import { isConflictCopy } from "../../vault/names.ts";
+import { bestCopy, isConflictCopy } from "../../vault/names.ts";
 import type { NoteStore } from "../../vault/note-store.ts";
 import { sessionIdIn } from "../../vault/scan.ts";
 import { type Page, readPage } from "./page.ts";
@@ -64,11 +64,8 @@ function findLastPart(store: NoteStore, id: string, hints: { reached: number; kn
   return furthest(parts.filter(({ number }) => number === highest).flatMap(({ path }) => open(path)));
 }
 
-/** Of copies, the one that got furthest is the one that we have been writing to. A fresh copy has the longer name. */
 function furthest(copies: Page[]): Page | undefined {
-  const saved = (page: Page) => page.record?.progress.count ?? -1;
-  const isCopy = (page: Page) => Number(isConflictCopy(page.file.path));
-  return copies.sort(
-    (a, b) => isCopy(a) - isCopy(b) || saved(b) - saved(a) || a.file.path.length - b.file.path.length,
-  )[0];
+  const pageAt = (path: string | undefined) => copies.find(({ file }) => file.path === path);
+  const paths = copies.map(({ file }) => file.path);
+  return pageAt(bestCopy(paths, (path) => pageAt(path)?.record?.progress.count));
 }
