@@ -1,12 +1,13 @@
 // Makes other people's text safe to put in a note: it renders as it did, but does nothing and reaches nothing outside itself.
 import { oneLine, stripControls } from "../base/text.ts";
+import { BlockReader } from "./inert/blocks.ts";
 import { disarmQuery, disarmTemplates, longestRun } from "./inert/code.ts";
+import { HAZARD, HAZARD_OR_HEADING } from "./inert/hazard.ts";
 import { lowerHeadings } from "./inert/headings.ts";
 import { escapeInline, escapeLiteral } from "./inert/inline.ts";
 import { escapeBlockMarker, escapeLineStart } from "./inert/line-start.ts";
 import { Links } from "./inert/links.ts";
 import { renderPiece, textOf } from "./inert/paragraph.ts";
-import { skim } from "./inert/skim.ts";
 
 /** Anything that `literalText` might change. Most commands and paths have none of it. */
 const NOT_PLAIN = /[^\w !"'()+,./:;>?@{|}…-]|^[^A-Za-z/]|\b_|_\b|__| {2}| $/;
@@ -20,9 +21,10 @@ export interface InertOptions {
 
 /** A whole message. Put a blank line before and after it; prefixing every line with `> ` is safe too. */
 export function inertMarkdown(text: string, { cwd, headingsBelow }: InertOptions = {}): string {
-  const pieces = skim(text, headingsBelow !== undefined);
-  if (!pieces) return text;
-  if (headingsBelow !== undefined) lowerHeadings(pieces, headingsBelow);
+  const findsHeadings = headingsBelow !== undefined;
+  if (!(findsHeadings ? HAZARD_OR_HEADING : HAZARD).test(text)) return text;
+  const pieces = new BlockReader(findsHeadings).read(stripControls(text));
+  if (findsHeadings) lowerHeadings(pieces, headingsBelow);
   const links = new Links(text.length, cwd);
   for (const piece of pieces) {
     if (typeof piece !== "string" && piece.kind === "paragraph" && piece.lines[0]?.text.startsWith("["))

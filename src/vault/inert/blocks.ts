@@ -42,17 +42,8 @@ export class BlockReader {
     this.#findsHeadings = findsHeadings;
   }
 
-  /** Only such a fence goes on past an unindented line. */
-  get isInOuterFence(): boolean {
-    return this.#block?.kind === "fenced" && this.#containers.length === 0;
-  }
-
-  read(lines: string): this {
+  read(lines: string): Piece[] {
     for (const text of withoutFirstIndent(lines).split("\n")) this.#add(new Line(text));
-    return this;
-  }
-
-  finish(): Piece[] {
     this.#endBlock();
     return this.#output;
   }
