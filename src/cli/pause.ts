@@ -5,6 +5,7 @@ import { quoteCommand } from "../base/quote.ts";
 import { listOf } from "../base/text.ts";
 import { describeTime } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
+import { recallConfig } from "../config/remembered.ts";
 import {
   describePauses,
   FOR_GOOD_MS,
@@ -25,6 +26,8 @@ export async function pause(host: RunnerHost, names: string[], flags: RunFlags &
   const untilMs = flags.for === undefined ? FOR_GOOD_MS : endOf(flags.for);
   const { runner, named } = await open(host, names, flags);
   await (named ? pauseJobs(runner, named, untilMs) : pauseAll(runner, untilMs));
+  // Only a config that is remembered keeps its pauses when its link changes.
+  if (!recallConfig(runner.settings.configFile)) await host.loadConfig(flags);
   const longer = named ? [] : runner.jobs.filter((job) => isPausedByNameAfter(runner, job, untilMs));
   const paused = named ?? runner.jobs.filter((job) => !isSpared(runner, job) && !longer.includes(job));
   const end = untilMs < FOR_GOOD_MS ? describeTime(untilMs) : `\`${quoteCommand(["agentcron", "unpause", ...names])}\``;

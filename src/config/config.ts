@@ -2,16 +2,13 @@
 
 import path from "node:path";
 import { UsageError } from "../base/errors.ts";
-import { shortHash } from "../base/hash.ts";
 import type { Settings } from "../context.ts";
 import type { JobEvent, JobType } from "../job.ts";
-import { realPath, statIfPresent } from "../os/files.ts";
+import { statIfPresent } from "../os/files.ts";
 
 export interface Config {
   settings: Settings;
   jobs: Job[];
-  /** Likely mistakes that an earlier release accepted, and that therefore cannot be errors. */
-  warnings?: string[];
 }
 
 export interface Job {
@@ -52,11 +49,6 @@ export const DEFAULT_SHUTDOWN_BUDGET_MS = 4000;
 
 export function typeOf(job: Job, { types }: App): JobType | undefined {
   return types.find(({ type }) => type === job.type);
-}
-
-/** Names what is stored for one config file, however its path is spelt. */
-export function configKey(configFile: string | undefined): string {
-  return configFile ? shortHash(realPath(configFile)) : "default";
 }
 
 /** Where jobs and the user's commands run. Home, if there is no config or its folder has gone. */

@@ -1,5 +1,7 @@
 // Runs a TypeScript or JavaScript config, which may import `agentcron` with no node_modules near it.
-import type { TransformOptions } from "jiti";
+import path from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Jiti, TransformOptions } from "jiti";
 import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { machinePath } from "../base/paths.ts";
@@ -9,11 +11,12 @@ export interface ScriptOptions {
   api: Record<string, unknown>;
   /** Reads the cache of compiled files, but does not add to it. */
   readOnly: boolean;
-  /** Hears of each file that the config is made from, except the ES modules that Node loads by itself. */
+  /** Hears of each file that the config is made from. */
   onSource(file: string): void;
 }
 
 export const COMPILED_FOLDER = "compiled";
+const IMPORT = /\b(?:from|import|require)\s*\(?\s*["'`]([./#][^"'`\n]*|file:[^"'`\n]*)/g;
 
 /** Gives the default export or `module.exports`, and undefined if there is neither. */
 export async function importScript(file: string, { api, readOnly, onSource }: ScriptOptions): Promise<unknown> {
@@ -33,6 +36,7 @@ export async function importScript(file: string, { api, readOnly, onSource }: Sc
     return { code };
   };
   const jiti = createJiti(file, { fsCache: false, virtualModules: { agentcron: api }, transform });
+  for (const source of importedFiles(file, jiti)) onSource(source);
   const loadedBefore = new Set(Object.keys(jiti.cache));
   const exported = Object(await jiti.import(file));
   // JSON and CommonJS need no compiling, so `transform` has not seen them.
@@ -42,4 +46,20 @@ export async function importScript(file: string, { api, readOnly, onSource }: Sc
   if (Object.hasOwn(exported, "default")) return exported.default;
   const isEsModule = exported.__esModule || exported[Symbol.toStringTag] === "Module";
   return isEsModule || Object.keys(exported).length === 0 ? undefined : exported;
+}
+
+/** The user's own files that a script imports, however indirectly. Node does not tell which ES modules it loads. */
+function importedFiles(script: string, jiti: Jiti): Set<string> {
+  const files = new Set([script]);
+  const links: string[] = [];
+  for (const file of files) {
+    const text = ifReadable(() => readDocument(file)) ?? "";
+    for (const [, name = ""] of text.matchAll(IMPORT)) {
+      // The path as it is written may be a link that an edit points elsewhere.
+      if (path.extname(name)) links.push(path.resolve(path.dirname(file), name));
+      const url = jiti.esmResolve(name, { parentURL: pathToFileURL(file), try: true });
+      if (url?.startsWith("file:") && !url.includes("/node_modules/")) files.add(fileURLToPath(url));
+    }
+  }
+  return new Set([...files, ...links]);
 }

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { asString, isObject, type JsonObject } from "../base/json.ts";
 import { machinePath } from "../base/paths.ts";
-import { readState, type StateFormat, writeState } from "../os/versioned.ts";
+import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 
 export interface InstallRecord {
   /** Absent if agentcron was installed to run on its defaults. */
@@ -20,12 +20,12 @@ const FORMAT: StateFormat<InstallRecord> = {
   },
 };
 
-function installRecordFile(home: string): string {
+export function installRecordFile(home: string): string {
   return machinePath(["install.json"], home);
 }
 
-export function readInstallRecord(home: string, warn: (message: string) => void = () => {}): InstallRecord | undefined {
-  return readState(installRecordFile(home), FORMAT, { warn, readOnly: true });
+export function readInstallRecord(home: string): InstallRecord | undefined {
+  return peekState(installRecordFile(home), FORMAT);
 }
 
 export function writeInstallRecord(home: string, record: InstallRecord): void {

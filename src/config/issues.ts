@@ -7,14 +7,9 @@ export type KeyPath = readonly PropertyKey[];
 /** Gathers the problems of a whole config, so that one run shows them all. */
 export class Problems {
   readonly list: string[] = [];
-  readonly warnings: string[] = [];
 
   add(path: KeyPath, message: string): undefined {
     this.list.push(path.length > 0 ? `${dotted(path)}: ${message}` : message);
-  }
-
-  warn(path: KeyPath, message: string): void {
-    this.warnings.push(`${dotted(path)}: ${message}`);
   }
 
   /** The parsed value, or undefined after noting why there is none. */

@@ -23,29 +23,20 @@ const JOB_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.:-]{0,59}$/u;
 export async function parseJobs(declared: JsonObject, parser: JobParser): Promise<Job[]> {
   const specs = Object.entries(declared).filter(([, spec]) => spec !== undefined);
   const defaultNames = parser.types.filter(({ byDefault }) => byDefault).map(({ type }) => type);
-  const isLate = (name: string) => parser.types.some(({ type, isLateDefault }) => type === name && isLateDefault);
   const isReplaced = (type: string) =>
-    specs.some(
-      ([name, spec]) =>
-        (spec !== false && isLate(type) ? name.toLowerCase() : name) === type || (isObject(spec) && spec.type === type),
-    );
+    specs.some(([name, spec]) => name.toLowerCase() === type || (isObject(spec) && spec.type === type));
   const defaults = defaultNames.filter((type) => !isReplaced(type)).map((type) => [type, { type }] as const);
-  const switches = defaultNames.filter((name) => !isLate(name));
-  const lateDefaults = defaults.map(([name]) => name).filter(isLate);
+  const typeNames = parser.types.map(({ type }) => type);
   const takenNames = new Set([OWN_NAME]);
   const common = commonSchema(parser.fields);
   const jobs: Job[] = [];
   for (const [name, spec] of [...defaults, ...specs]) {
-    const problem = spec === false ? switchProblem(name, switches) : nameProblem(name, takenNames);
+    const problem = spec === false ? switchProblem(name, typeNames) : nameProblem(name, takenNames);
     if (problem) {
       parser.problems.add(["jobs", name], problem);
       continue;
     }
-    if (spec === false) {
-      const warning = switchProblem(name, lateDefaults);
-      if (warning) parser.problems.warn(["jobs", name], warning);
-      continue;
-    }
+    if (spec === false) continue;
     takenNames.add(name.toLowerCase());
     const job = await parseJob(name, spec, { ...parser, common });
     if (job) jobs.push(job);
@@ -55,10 +46,12 @@ export async function parseJobs(declared: JsonObject, parser: JobParser): Promis
   return jobs;
 }
 
-/** `false` beside any other name is harmless, as in `backup: onLaptop && command(...)`. */
-function switchProblem(name: string, defaultNames: string[]): string | undefined {
-  const meant = nearest(name, defaultNames);
-  return meant && meant !== name ? `There is no such default job to turn off. Did you mean "${meant}"?` : undefined;
+/** A misspelt name would leave on the very job that the user wants off. */
+function switchProblem(name: string, typeNames: string[]): string | undefined {
+  if (typeNames.includes(name)) return undefined;
+  const meant = nearest(name, typeNames);
+  const fix = meant ? `Did you mean "${meant}"?` : "Remove it, or give a job of your own `schedule: false`.";
+  return `There is no such default job to turn off. ${fix}`;
 }
 
 function nameProblem(name: string, takenNames: Set<string>): string | undefined {

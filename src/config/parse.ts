@@ -25,7 +25,7 @@ export async function parseConfig(input: unknown, where: Surroundings, types: re
   }
   if (!settings || problems.list.length > 0)
     throw new ConfigError(where.configFile ?? "The default config", ...problems.list);
-  return { settings, jobs, warnings: problems.warnings };
+  return { settings, jobs };
 }
 
 /** What each type's options are when a config gives none. A type that needs some is left out. */

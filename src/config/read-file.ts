@@ -1,7 +1,8 @@
 // Turns a config file of any format into an unchecked value.
+import fs from "node:fs";
 import path from "node:path";
 import { cosmiconfig, type Loader } from "cosmiconfig";
-import { describeError, Failure } from "../base/errors.ts";
+import { describeError, Failure, ifReadable } from "../base/errors.ts";
 import { asObject } from "../base/json.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { readDocument, workingDirectory } from "../os/files.ts";
@@ -55,6 +56,8 @@ function createExplorer(load: Loader) {
 function readText(file: string): string {
   const text = readDocument(file);
   if (text === undefined) {
+    const target = ifReadable(() => fs.readlinkSync(file));
+    if (target) throw new Failure(`It is a link to ${target}, which is not there. Repair or remove the link.`);
     throw new Failure(
       "There is no such file. Correct the path, or run `agentcron init`. If you moved the installed config, run `agentcron install --config FILE`.",
     );

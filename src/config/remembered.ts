@@ -1,14 +1,16 @@
 // The last valid form of each config. It keeps the protection going while the file is broken, and spares an idle
 // tick from loading it at all. It lies outside llmDir, which only a valid config can name.
 
+import fs from "node:fs";
+import path from "node:path";
 import { MINUTE_MS } from "../base/duration.ts";
 import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
-import { isObject, parseObject } from "../base/json.ts";
+import { asObject, isObject, parseObject } from "../base/json.ts";
 import { machinePath } from "../base/paths.ts";
-import { statIfPresent } from "../os/files.ts";
+import { listFolder, realPath, statIfPresent } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
-import { type App, type Config, configKey, typeOf } from "./config.ts";
+import { type App, type Config, typeOf } from "./config.ts";
 
 export interface Remembered {
   /** Has the options only of jobs that are protective or take a quick look: a command's may hold secrets. */
@@ -23,6 +25,7 @@ export type Stamps = Record<string, string>;
 export const REMEMBERED_FOLDER = "configs";
 /** A script can read anything, so unchanged files prove nothing for long. */
 const CURRENT_FOR_MS = 15 * MINUTE_MS;
+const MAX_PATHS = 10;
 
 /** The config is kept as text with its hash, since checking it again would take the very libraries that this avoids. */
 interface Stored {
@@ -30,20 +33,50 @@ interface Stored {
   hash: string;
   stamps: Stamps;
   savedMs: number;
+  /** The paths by which it has been loaded, latest first. */
+  paths: string[];
 }
 
 const FORMAT: StateFormat<Stored> = {
-  check({ text, hash, stamps, savedMs }) {
+  migrations: [(stored) => ({ ...stored, paths: [asObject(parseObject(String(stored.text))?.settings).configFile] })],
+  check({ text, hash, stamps, savedMs, paths }) {
     const isWhole = typeof text === "string" && hash === shortHash(text) && parseObject(text);
-    return isWhole && isObject(stamps) && typeof savedMs === "number"
-      ? { text, hash, stamps: stamps as Stamps, savedMs }
+    return isWhole && isObject(stamps) && typeof savedMs === "number" && Array.isArray(paths)
+      ? { text, hash, stamps: stamps as Stamps, savedMs, paths: paths.filter((file) => typeof file === "string") }
       : undefined;
   },
 };
 
+const keys = new Map<string, string>();
+
+/**
+ * Names what is stored for one config, such as its pauses and history. A config keeps its first key however its path
+ * is spelt, when its link is pointed at a new file, and when it is rewritten in another format.
+ */
+export function configKey(configFile: string | undefined): string {
+  if (!configFile) return "default";
+  const key = keys.get(configFile) ?? ifReadable(() => earlierKey(configFile)) ?? shortHash(realPath(configFile));
+  keys.set(configFile, key);
+  return key;
+}
+
+function earlierKey(configFile: string): string | undefined {
+  const stem = (file: string) => realPath(path.join(path.dirname(file), path.parse(file).name));
+  const isSame = (earlier: string) =>
+    realPath(earlier) === realPath(configFile) || (stem(earlier) === stem(configFile) && !fs.existsSync(earlier));
+  const folder = machinePath([REMEMBERED_FOLDER]);
+  const changedMs = (file: string) => statIfPresent(file)?.mtimeMs ?? 0;
+  const latest = listFolder(folder)
+    .flatMap(({ name }) => (name.endsWith(".json") ? path.join(folder, name) : []))
+    .sort((a, b) => changedMs(b) - changedMs(a))
+    .find((file) => ifReadable(() => peekState(file, FORMAT))?.paths.some(isSame));
+  return latest && path.parse(latest).name;
+}
+
 export function recallConfig(configFile: string | undefined): Remembered | undefined {
   const stored = read(configFile);
-  return stored && { config: JSON.parse(stored.text), isCurrent: isCurrent(stored) };
+  // By another path it may mean something else, since relative paths start at its folder.
+  return stored && { config: JSON.parse(stored.text), isCurrent: stored.paths[0] === configFile && isCurrent(stored) };
 }
 
 export function rememberConfig(config: Config, stamps: Stamps, app: App): void {
@@ -52,9 +85,11 @@ export function rememberConfig(config: Config, stamps: Stamps, app: App): void {
     return type?.protective || type?.hasWork || type?.whyUnchanged ? job : { ...job, options: undefined };
   });
   const text = JSON.stringify({ ...config, jobs });
-  const known = read(config.settings.configFile);
+  const { configFile } = config.settings;
+  const known = read(configFile);
   if (known?.text === text && isCurrent(known)) return;
-  writeState(fileFor(config.settings.configFile), FORMAT, { text, hash: shortHash(text), stamps, savedMs: Date.now() });
+  const paths = configFile ? [...new Set([configFile, ...(known?.paths ?? [])])].slice(0, MAX_PATHS) : [];
+  writeState(fileFor(configFile), FORMAT, { text, hash: shortHash(text), stamps, savedMs: Date.now(), paths });
 }
 
 /** After a failed load. The files may look the same, as when a script reads one that has gone. */

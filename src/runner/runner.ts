@@ -1,5 +1,6 @@
 import { statePath } from "../base/paths.ts";
-import { type App, type Config, configKey } from "../config/config.ts";
+import type { App, Config } from "../config/config.ts";
+import { configKey } from "../config/remembered.ts";
 import type { Settings, WorkContext } from "../context.ts";
 
 /** What every part of the runner is handed. */

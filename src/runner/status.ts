@@ -45,7 +45,7 @@ export interface JobStatus {
 const RECENT_RUNS = 12;
 
 export async function gatherStatus(
-  { settings, jobs, warnings = [] }: Config,
+  { settings, jobs }: Config,
   app: App,
   warn: (message: string) => void,
 ): Promise<Status> {
@@ -63,7 +63,7 @@ export async function gatherStatus(
       const passed = isPassedSilently ? planSlot(job, stored.slot, lastTickMs).record : undefined;
       return statusOf(job, { ...stored, slot: passed ?? stored.slot }, pausedUntilMs({ app, settings, warn }, job));
     }),
-    notices: [...warnings, ...describePauses({ app, settings, warn }, jobs), ...new Set(notices.flat())],
+    notices: [...describePauses({ app, settings, warn }, jobs), ...new Set(notices.flat())],
   };
 }
 

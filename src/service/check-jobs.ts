@@ -9,8 +9,8 @@ import { caution, fail } from "../job.ts";
 import { isGood, viewJobState } from "../runner/job-state.ts";
 
 /** Each job's last runs, and the checks of its type. */
-export async function checkJobs({ settings, jobs, warnings = [] }: Config, app: App): Promise<Check[]> {
-  const checks = warnings.map((warning) => caution("config", warning, "Correct the name, or remove the line."));
+export async function checkJobs({ settings, jobs }: Config, app: App): Promise<Check[]> {
+  const checks: Check[] = [];
   for (const job of jobs) {
     try {
       const own = (await typeOf(job, app)?.doctor?.(settings, job.options)) ?? [];
@@ -24,7 +24,7 @@ export async function checkJobs({ settings, jobs, warnings = [] }: Config, app: 
   }
   for (const { type, byDefault, doctorIfOff } of app.types) {
     if (jobs.some((job) => job.type === type)) continue;
-    if (byDefault && jobs.some(({ name }) => name === type)) {
+    if (byDefault && jobs.some(({ name }) => name.toLowerCase() === type)) {
       const fix = `Rename your job. To keep the default one off, add \`"${type}": false\` under jobs.`;
       checks.push(caution(`job ${type}`, "Your job has the name of a default job, which therefore does not run.", fix));
     }

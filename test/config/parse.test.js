@@ -33,7 +33,7 @@ describe("a config", () => {
       await triggersOf({
         panes: { type: "snapshot", schedule: false },
         shadow: false,
-        unused: false,
+        restore: false,
         mine: { type: "command", run: "x" },
       }),
     ).toEqual([
@@ -106,7 +106,10 @@ describe("a config", () => {
     [job({ retries: -1 }), "jobs.a.retries: Cannot be negative."],
     [job({ catchUp: "no" }), 'jobs.a.catchUp: Expected true or false, not "no".'],
     [{ jobs: { "../up": { type: "snapshot" } } }, 'jobs["../up"]: Name a job with'],
-    [{ jobs: { Shadow: { type: "snapshot" } } }, "jobs.Shadow: That name is taken, ignoring case."],
+    [{ jobs: { a: { type: "snapshot" }, A: { type: "snapshot" } } }, "jobs.A: That name is taken, ignoring case."],
+    [{ jobs: { restor: false } }, 'There is no such default job to turn off. Did you mean "restore"?'],
+    [{ jobs: { Shadow: false } }, 'Did you mean "shadow"?'],
+    [{ jobs: { backup: false } }, "jobs.backup: There is no such default job to turn off. Remove it"],
     [{ jobs: { snapshto: false } }, 'There is no such default job to turn off. Did you mean "snapshot"?'],
     [{ jobs: { a: () => {} } }, "jobs.a: Expected a job, not a function. Call it"],
     [{ vault: "$HOME/notes" }, "vault: Variables are not expanded. Write ~"],

@@ -2,8 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { configKey } from "../../src/config/config.ts";
-import { recallConfig } from "../../src/config/remembered.ts";
+import { configKey, recallConfig } from "../../src/config/remembered.ts";
 import { bootId } from "../../src/os/process-identity.ts";
 import { readHeartbeat } from "../../src/runner/heartbeat.ts";
 import { readJobState, withRun } from "../../src/runner/job-state.ts";

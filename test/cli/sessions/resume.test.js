@@ -42,17 +42,6 @@ it("puts a session back and builds its command from the transcript, whatever its
   expect((await home.run(["resume", note.file])).stderr).toContain("no transcript or archived copy");
 });
 
-it("warns of a misspelt switch that leaves the archive on, but accepts it as the first release did", async () => {
-  const home = makeHome();
-  const warning = 'jobs.archve: There is no such default job to turn off. Did you mean "archive"?';
-  home.configure({ jobs: { archve: false } });
-  expect(await home.run(["status"])).toMatchObject({ exitCode: 0, stdout: expect.stringContaining(warning) });
-  const checks = JSON.parse((await home.run(["doctor", "--json"])).stdout);
-  expect(checks).toContainEqual(expect.objectContaining({ status: "warn", message: warning }));
-  home.configure({ jobs: { archve: false, archive: false } });
-  expect((await home.run(["status"])).stdout).not.toContain("archve");
-});
-
 it("says that an archive's disk is not mounted, and starts no other in its place", async () => {
   const home = makeHome();
   home.configure({ jobs: { archive: { type: "archive", dir: "~/mnt/sessions" } } });
