@@ -1,6 +1,7 @@
 // A pane as its user knows it: where it is, and whether they are looking at it.
+import { statSync } from "node:fs";
 import { MINUTE_MS } from "../base/duration.ts";
-import { isExpected } from "../base/errors.ts";
+import { ifReadable, isExpected } from "../base/errors.ts";
 import { runTmux } from "./command.ts";
 
 /** A terminal stays attached when its user walks away, so only a recent key shows that someone is there. */
@@ -18,7 +19,7 @@ export async function viewPane(pane: { id: string; socket?: string } | undefined
   const output = await runTmux({ socket: pane.socket, timeoutMs: 5000 }, [
     ["display-message", "-p", "-t", pane.id, "#{session_name}:#{window_index}.#{pane_index}"],
     // A client counts as focused unless `focus-events` is on and its terminal has said otherwise.
-    ["list-clients", "-F", "#{pane_id} #{client_activity} #{client_flags}"],
+    ["list-clients", "-F", "#{pane_id} #{client_activity} #{client_flags} #{pane_tty}"],
   ]).catch((error) => {
     if (!isExpected(error)) throw error;
     return "";
@@ -26,8 +27,11 @@ export async function viewPane(pane: { id: string; socket?: string } | undefined
   const [place, ...clients] = output.split("\n");
   const isWatched = clients
     .map((client) => client.split(" "))
-    .some(([id, seconds, flags]) => {
-      return id === pane.id && Date.now() - Number(seconds) * 1000 < PRESENT_MS && flags?.includes("focused");
+    .some(([id, seconds, flags = "", tty = ""]) => {
+      if (id !== pane.id || !flags.includes("focused")) return false;
+      // In control mode, as in iTerm2, keys arrive as commands and count as no activity. The pane still reads them.
+      const readMs = flags.includes("control-mode") ? ifReadable(() => statSync(tty).atimeMs) : undefined;
+      return Date.now() - Math.max(Number(seconds) * 1000, readMs ?? 0) < PRESENT_MS;
     });
   return place ? { place, isWatched } : undefined;
 }
