@@ -118,7 +118,10 @@ function arrange({ window, steps }: Addition, isNewSession: boolean): Batch[] {
   if (!anchor) return [];
   const batches = made.map(markAsUnstarted);
   const name = window.live ? undefined : windowName({ window, steps });
-  if (name && isEscaped(name)) batches.push([["rename-window", "-t", anchor, "--", unescapedName(name)]]);
+  // tmux 3.7 takes an empty name only from `rename-window`.
+  if (name !== undefined && (isEscaped(name) || (name === "" && window.place))) {
+    batches.push([["rename-window", "-t", anchor, "--", unescapedName(name)]]);
+  }
   if (window.steps.length > 1 && made.length + (window.live?.length ?? 0) === window.steps.length) {
     const active = window.steps.find(({ row }) => row.tmux?.active)?.paneId;
     if (window.layout) batches.push([["select-layout", "-t", anchor, window.layout]]);

@@ -8,6 +8,8 @@ export interface SavedWindow {
   session: string;
   /** Absent for a row that has no place to go back to. */
   place?: Place;
+  /** It stands for one floating pane. */
+  isFloating?: boolean;
   /** In the order of the layout's cells. */
   steps: Step[];
   /** The saved layout, if it has a cell for each of the steps. */
@@ -54,9 +56,9 @@ function groupIntoWindows(steps: Step[], defaultSession: string): SavedWindow[] 
     const key = place && place.server + place.window_id;
     const window = windows.get(key);
     const isFloating = place && parseLayout(place.layout)?.floatingIds.includes(place.pane_id);
-    // An agent in a floating pane, or one that was suspended in another's pane, gets a window of its own.
+    // A floating pane, or an agent that was suspended in another's pane, gets a window of its own.
     if (!place || isFloating || window?.steps.some(({ row }) => row.tmux?.pane_id === place.pane_id)) {
-      windows.set(step, { session: place?.session ?? defaultSession, steps: [step] });
+      windows.set(step, { session: place?.session ?? defaultSession, isFloating, steps: [step] });
     } else if (window) window.steps.push(step);
     else windows.set(key, { session: place.session, place, steps: [step] });
   }
@@ -138,7 +140,8 @@ function additionsFor(window: SavedWindow, defaultSession: string): Addition[] {
   const homeless = window.steps.filter(({ pane }) => !pane);
   const starting = homeless.filter(({ action }) => action === "start");
   if (!window.live) {
-    const isWanted = starting.length > 0 || (window.place && homeless.some(({ keepsPane }) => keepsPane));
+    const hadPane = window.place || window.isFloating;
+    const isWanted = starting.length > 0 || (hadPane && homeless.some(({ keepsPane }) => keepsPane));
     return isWanted ? [{ window, steps: homeless }] : [];
   }
   const room = Math.max(0, window.steps.length - window.live.length);

@@ -79,6 +79,27 @@ describeNeeding(["tmux", "bash"], "a snapshot", () => {
     expect(rows.map(({ status }) => status)).toEqual(["running", undefined, "running"]);
     expect((await shapes()).slice(0, 2)).toEqual(before);
   });
+
+  it("of tmux 3.7 brings back an idle floating pane, once, and a window's empty name", async () => {
+    const home = makeTmuxHome();
+    const first = await (await home.window()).startAgent("claude", 1);
+    await home.tmux("rename-window", "-t", first.id, "");
+    fs.mkdirSync(home.at("lib"));
+    const floating = await first.split("lib");
+    await home.succeed(["snapshot"]);
+    await home.kill();
+
+    const snapshot = JSON.parse(home.read(MAIN_FILE));
+    for (const row of snapshot.rows) row.tmux.layout += `<80x12,4,2,${floating.id.slice(1)}>`;
+    const file = home.write("saved.json", JSON.stringify(snapshot));
+    for (const _ of ["first", "again"]) {
+      await home.succeed(["restore", file, "--go"]);
+      expect(await home.list("#{b:pane_current_path} [#{window_name}]")).toEqual([
+        "app []",
+        expect.stringMatching(/^lib /),
+      ]);
+    }
+  });
 });
 
 describeNeeding(["linux", "tmux", "bash", "script", "setpriv"], "a shell inside a wrapper such as Kiro CLI's", () => {
