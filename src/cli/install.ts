@@ -7,7 +7,7 @@ import { formatTable } from "../base/table.ts";
 import type { Config } from "../config/config.ts";
 import { configIn, userConfigFolder } from "../config/locate.ts";
 import { sendTestNotice } from "../service/check-notify.ts";
-import { type InstallPlan, install, planInstall, uninstall } from "../service/install.ts";
+import { type InstallPlan, install, installOnlySkills, planInstall, uninstall } from "../service/install.ts";
 import { chooseManager, renderServiceFiles } from "../service/installation.ts";
 import { namesVersion, planLaunch } from "../service/launch.ts";
 import type { Platform } from "../service/manager.ts";
@@ -37,6 +37,12 @@ export async function installCommand(host: RunnerHost, flags: InstallFlags): Pro
   }
 
   const plan = await planInstall(manager, launch, { home, withSkills: flags.skills ?? false });
+  if (plan.withoutTimer) {
+    if (!flags.dryRun) installOnlySkills(plan, home);
+    for (const skill of plan.skills) host.print(`${flags.dryRun ? "Would write" : "Wrote"} ${short(skill.path)}`);
+    for (const note of skillCaveats(plan)) host.print(`Note: ${note}`);
+    throw new Failure(plan.withoutTimer);
+  }
   host.print([...describePlan(plan, config), ...caveats(plan, config, flags), ""].join("\n"));
   if (flags.dryRun) {
     const files = [...plan.serviceFiles, ...plan.skills];
@@ -79,7 +85,8 @@ function describePlan({ manager, launch, skills }: InstallPlan, { settings, jobs
   return formatTable(rows, { wrap: true });
 }
 
-function caveats({ launch, skills, keptSkills }: InstallPlan, { settings }: Config, flags: InstallFlags): string[] {
+function caveats(plan: InstallPlan, { settings }: Config, flags: InstallFlags): string[] {
+  const { launch } = plan;
   const userConfig = configIn(userConfigFolder(process.env, settings.home));
   const apiKeys = Object.keys(process.env).filter((name) =>
     Object.values(AGENTS).some(({ keyVariables }) => keyVariables?.test(name)),
@@ -97,10 +104,14 @@ function caveats({ launch, skills, keptSkills }: InstallPlan, { settings }: Conf
     settings.model &&
       apiKeys.length > 0 &&
       `Services do not get ${apiKeys.join(" or ")}, so the model needs a stored login.`,
-    flags.skills && skills.length + keptSkills.length === 0 && "No skills are installed: no agent's folder was found.",
-    ...keptSkills.map((file) => `${short(file)} holds your own text, and stays as it is.`),
+    ...(flags.skills ? skillCaveats(plan) : []),
   ];
   return notes.filter(Boolean).map((note) => `Note: ${note}`);
+}
+
+function skillCaveats({ skills, keptSkills }: InstallPlan): string[] {
+  if (skills.length + keptSkills.length === 0) return ["No skills are installed: no agent's folder was found."];
+  return keptSkills.map((file) => `${short(file)} holds your own text, and stays as it is.`);
 }
 
 export async function uninstallCommand(host: RunnerHost, { dryRun = false }): Promise<void> {

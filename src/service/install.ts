@@ -13,7 +13,9 @@ import {
   chooseManager,
   findServiceFiles,
   readInstallation,
+  readSkillHashes,
   recordInstallation,
+  recordSkillHashes,
   renderServiceFiles,
   writeFiles,
 } from "./installation.ts";
@@ -33,6 +35,8 @@ export interface InstallPlan {
   skills: TextFile[];
   /** Skills that the user has changed or written, which stay as they are. */
   keptSkills: string[];
+  /** Set if there is no service manager, so that only the skills can be installed: what to do instead. */
+  withoutTimer?: string;
 }
 
 /** Changes nothing. Throws if the installation could not go ahead. */
@@ -42,14 +46,15 @@ export async function planInstall(
   { home, withSkills }: { home: string; withSkills: boolean },
 ): Promise<InstallPlan> {
   const reason = await manager.whyUnavailable();
-  if (reason) throw new Failure(withoutManager(manager, launch, reason));
+  const withoutTimer = reason && withoutManager(manager, launch, reason);
+  if (withoutTimer && !withSkills) throw new Failure(withoutTimer);
   const { handMade } = findServiceFiles(manager);
-  if (handMade.length > 0) {
+  if (handMade.length > 0 && !withoutTimer) {
     throw new Failure(
       `\`install\` did not write these, so it will not replace them. Move them away first:\n  ${handMade.join("\n  ")}`,
     );
   }
-  const hashes = readInstallation(home)?.skills ?? {};
+  const hashes = readSkillHashes(home);
   const skills = withSkills ? planSkills(home, process.env) : [];
   const kept = skills.filter(({ path, content }) => isUsersOwn(path, hashes[path], shortHash(content)));
   return {
@@ -58,6 +63,7 @@ export async function planInstall(
     serviceFiles: renderServiceFiles(manager, launch),
     skills: skills.filter((skill) => !kept.includes(skill)),
     keptSkills: kept.map((skill) => skill.path),
+    withoutTimer,
   };
 }
 
@@ -66,7 +72,7 @@ function withoutManager({ platform }: ServiceManager, { node, executable, config
   const variables = Object.entries(env).map(([name, value]) => `${name}=${quoteWord(value)}`);
   const tick = `cd / && ${variables.join(" ")} ${quoteCommand([node, executable, "tick", "--detach", ...config])}`;
   return [
-    `This user has no ${platform} service manager (${reason}), so nothing was installed.`,
+    `This user has no ${platform} service manager (${reason}), so no timer was installed.`,
     `Keep \`${quoteCommand(["agentcron", "daemon", ...config])}\` running instead, or add this line with \`crontab -e\`:`,
     // To cron, a bare % is a line break.
     `  * * * * * ${tick.replaceAll("%", "\\%")} >/dev/null`,
@@ -80,14 +86,24 @@ function withoutManager({ platform }: ServiceManager, { node, executable, config
 export async function install(plan: InstallPlan, settings: Settings): Promise<Check[]> {
   const { manager, launch } = plan;
   const { home } = settings;
-  const skills = { ...readInstallation(home)?.skills };
-  for (const skill of plan.skills) skills[skill.path] = shortHash(skill.content);
+  const skills = hashesAfter(plan, home);
   // Recorded first, so that `uninstall` can clear up after an installation that was cut off.
   recordInstallation(home, { platform: manager.platform, folder: manager.folder, launch, skills });
   writeFiles([...plan.serviceFiles, ...plan.skills]);
   await manager.register();
   const access = await checkVaultFromService(manager, launch, settings);
   return [await startAndAwaitTick(manager, settings), access, ...(await manager.check())];
+}
+
+export function installOnlySkills(plan: InstallPlan, home: string): void {
+  recordSkillHashes(home, hashesAfter(plan, home));
+  writeFiles(plan.skills);
+}
+
+function hashesAfter({ skills }: InstallPlan, home: string): Record<string, string> {
+  const hashes = readSkillHashes(home);
+  for (const skill of skills) hashes[skill.path] = shortHash(skill.content);
+  return hashes;
 }
 
 async function startAndAwaitTick(manager: ServiceManager, settings: Settings): Promise<Check> {
@@ -111,9 +127,9 @@ export interface Removal {
 export async function uninstall(home: string, { dryRun }: { dryRun: boolean }): Promise<Removal> {
   const manager = chooseManager(home);
   const { rendered, handMade } = findServiceFiles(manager);
-  const hashes = readInstallation(home)?.skills;
-  const skills = Object.keys(hashes ?? {}).filter((file) => fs.existsSync(file));
-  const edited = skills.filter((file) => isUsersOwn(file, hashes?.[file]));
+  const hashes = readSkillHashes(home);
+  const skills = Object.keys(hashes).filter((file) => fs.existsSync(file));
+  const edited = skills.filter((file) => isUsersOwn(file, hashes[file]));
   const removed = [...rendered, ...skills.filter((file) => !edited.includes(file))];
   const removal: Removal = { removed, kept: [...handMade, ...edited] };
   if (dryRun) return removal;
@@ -127,12 +143,10 @@ export async function uninstall(home: string, { dryRun }: { dryRun: boolean }): 
     }
   };
   // With no record and no file of ours, any loaded service under our names is the user's own.
-  const hasServices = hashes !== undefined || rendered.length > 0;
-  if (hasServices) {
-    removal.notStopped = await manager.whyUnavailable();
-    if (removal.notStopped) removeFiles();
-    else await manager.remove(removeFiles);
-  }
+  const hasServices = readInstallation(home) !== undefined || rendered.length > 0;
+  if (hasServices) removal.notStopped = await manager.whyUnavailable();
+  if (hasServices && !removal.notStopped) await manager.remove(removeFiles);
+  else removeFiles();
   removeInstallRecord(home);
   return removal;
 }

@@ -32,6 +32,16 @@ export function readInstallation(home: string): Installation | undefined {
   return { platform, folder, launch, skills: stringsOf(service.skills) };
 }
 
+/** The same hashes, which are also recorded where there is no service manager and so no installation. */
+export function readSkillHashes(home: string): Record<string, string> {
+  return stringsOf(readInstallRecord(home)?.service.skills);
+}
+
+export function recordSkillHashes(home: string, skills: Record<string, string>): void {
+  const record = readInstallRecord(home);
+  writeInstallRecord(home, { ...record, service: { ...record?.service, skills } });
+}
+
 function stringsOf(stored: unknown): Record<string, string> {
   return Object.fromEntries(Object.entries(asObject(stored)).map(([key, value]) => [key, asString(value) ?? ""]));
 }

@@ -175,6 +175,20 @@ test("launchd: a vault that macOS keeps from services is told apart from one tha
   expect(exitCode).toBe(1);
 });
 
+test("without a service manager the skills are still installed, and uninstalled", async () => {
+  const home = setUp({ faults: ["no manager"] });
+  home.write(".claude/settings.json", "{}");
+  const install = (...flags) => home.run(["install", "--skills", "--platform", "systemd", ...flags]);
+  expect((await install("--dry-run")).stdout).toContain("Would write ~/.claude/skills/agentcron-recall/SKILL.md");
+  expect(home.list(".claude")).toHaveLength(1);
+  const { exitCode, stderr } = await install();
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining("no timer was installed")]);
+  expect(home.read(".claude/skills/agentcron-recall/SKILL.md")).toContain("agentcron search");
+  expect((await home.run(["doctor"])).stdout).toContain("No timer is installed");
+  expect((await home.run(["uninstall"])).exitCode).toBe(0);
+  expect(home.list(".claude/skills")).toEqual([]);
+});
+
 test("says when the crontab line is too long for cron", async () => {
   const home = setUp({ faults: ["no manager"] });
   const folders = Array.from({ length: 40 }, (_, index) => `/mnt/c/Program Files/Tool ${index}`);
