@@ -10,8 +10,6 @@ const LIST_MARKER = /^\s*(?:[-*+•]|\d{1,3}[.)])\s+/;
 const BOLD_LABEL = /^\W{0,4}\*\*[^*]+(?<![.!?])\*\*:?\s*$/;
 const HARD_BREAK = /\\\s*$/;
 const LINK = /!?\[([^\][]{1,200})\]\([^()\s]{1,500}\)/g;
-/** Starts with a letter, and has no bold, link, backslash or emoji. Most lines are such. */
-const PLAIN_LINE = /^[A-Za-z][ -)+-Z^-~]*$/;
 const DECORATION = /\p{Extended_Pictographic}(?:\ufe0f|\u200d|\p{Emoji_Modifier})*|[✓✗]|\*\*/gu;
 /** Not after an abbreviation such as "e.g." or "z. B.". */
 const SENTENCE_END = /(?<=[.?!])(?<!\b(?:e\.g|i\.e|etc|vs|cf|z|z\. ?B|Mrs?|Dr)\.) +(?=\S)|(?<=[。？！])/;
@@ -36,9 +34,7 @@ export function proseLines(markdown: string): ProseLine[] {
     .join("\n")
     .split("\n")
     .filter((line) => HAS_WORDS.test(line) && !TABLE_OR_QUOTE.test(line))
-    .map((line) =>
-      PLAIN_LINE.test(line) ? { kind: "text", text: oneLine(line) } : { kind: kindOf(line), text: wordsOf(line) },
-    );
+    .map((line) => ({ kind: kindOf(line), text: wordsOf(line) }));
 }
 
 function kindOf(line: string): ProseLine["kind"] {

@@ -1,7 +1,5 @@
 /** Quotes one word for a POSIX shell, leaving plain words bare. */
 export function quoteWord(word: string): string {
-  // The second pattern covers the first, but takes a millisecond to compile.
-  if (/^[\w./-]+$/.test(word)) return word;
   return /^[\p{L}\p{N}_@%+:,./-][\p{L}\p{N}_@%+=:,./-]*$/u.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 

@@ -1,21 +1,18 @@
-// biome-ignore-start lint/suspicious/noControlCharactersInRegex: finding them is the point
 const CONTROL_SEQUENCE =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
   /\x1b\[[0-?]{0,64}[ -/]{0,8}[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
-const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/;
-// biome-ignore-end lint/suspicious/noControlCharactersInRegex: finding them is the point
 
 /** Removes escape sequences and every control character but newline and tab. */
 export function stripControls(text: string): string {
-  return CONTROL.test(text) ? text.replace(CONTROL_SEQUENCE, "") : text;
+  return text.replace(CONTROL_SEQUENCE, "");
 }
 
 export function oneLine(text: string): string {
-  if (!/[^ -~]| {2}/.test(text)) return text.trim();
   return singleSpaced(stripControls(text)).trim();
 }
 
-/** Each run of white space becomes one space. It passes over those that are already, which is many times faster. */
-export const singleSpaced = (text: string) => text.replace(/\s{2,}|[^\S ]/g, " ");
+/** Each run of white space becomes one space. */
+export const singleSpaced = (text: string) => text.replace(/\s+/g, " ");
 
 /** Cuts to at most `limit` characters, ending in an ellipsis. Redact first: half a secret is not recognised. */
 export function clip(text: string, limit: number): string {

@@ -1,6 +1,5 @@
 // The one place that decides what a secret is. Every built-in rule runs in time linear in the text.
 
-import { remembering } from "../base/remember.ts";
 import { stripControls } from "../base/text.ts";
 import type { Span } from "./rule.ts";
 import { RULES } from "./rules.ts";
@@ -21,9 +20,6 @@ export const REDACTED = "[redacted]";
 
 /** Removing one secret can uncover the edge of the next. Real text settles in the first pass. */
 const MAX_PASSES = 4;
-
-/** Tools' names come again and again. */
-const MAX_REMEMBERED_CHARS = 24;
 
 let scanner: ReturnType<typeof createScanner> | undefined;
 const redactors = new WeakMap<object, Redact>();
@@ -49,15 +45,13 @@ export function createRedactor(patterns: readonly Pattern[] = []): Redact {
     return text;
   }
 
-  function redactVisible(text: string): string {
+  return (text) => {
     // Writers drop colour codes later, which would join the halves of a secret that one had split.
     const visible = stripControls(text);
     const redacted = redactAsWritten(visible);
     if (redacted !== visible) return redacted;
     return visible === text ? text : redactAsWritten(text);
-  }
-
-  return remembering(redactVisible, MAX_REMEMBERED_CHARS);
+  };
 }
 
 /**

@@ -26,23 +26,19 @@ export function parseProperties(yaml: string): JsonObject | undefined {
   }
 }
 
-/** Edits come in a row, and each has just parsed what the next begins with. */
-let lastEdit: { yaml: string; properties: JsonObject | undefined } | undefined;
-
 /**
  * Changes the lines of one property and no others, so that the user's order, quoting and comments stay. A new one goes
  * above the property `above`. Undefined if that cannot be done safely.
  */
 export function setProperty(yaml: string, key: string, value: unknown, above = key): string | undefined {
-  const before = yaml === lastEdit?.yaml ? lastEdit.properties : parseProperties(yaml);
+  const before = parseProperties(yaml);
   const exists = before !== undefined && key in before;
   const lines = new RegExp(`^["']?${exists ? key : above}["']? *:.*\\r?\\n(?:(?:[ \\t]|- ).*\\r?\\n)*`, "m").exec(yaml);
   if (!lines || !before || (exists && countHashes(lines[0]) > countHashes(JSON.stringify(before[key]) ?? "")))
     return undefined;
   const rendered = renderProperties({ [key]: value }).replaceAll("\n", lines[0].endsWith("\r\n") ? "\r\n" : "\n");
   const edited = yaml.slice(0, lines.index) + rendered + yaml.slice(lines.index + (exists ? lines[0].length : 0));
-  lastEdit = { yaml: edited, properties: parseProperties(edited) };
-  return isDeepStrictEqual(lastEdit.properties, { ...before, [key]: value }) ? edited : undefined;
+  return isDeepStrictEqual(parseProperties(edited), { ...before, [key]: value }) ? edited : undefined;
 }
 
 /** A `#` that is not part of the value starts a comment. */

@@ -1,6 +1,5 @@
 // The fields that every conversation row carries around its message.
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
-import { remembering } from "../../base/remember.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
 
 /** The earliest version known to keep a pid file. */
@@ -25,9 +24,9 @@ export function readEnvelope(log: EventLog, row: JsonObject): void {
 }
 
 /** Recent clients keep a pid file, and title a session in its own file. */
-export const isRecent = remembering((version) => {
+export function isRecent(version: string): boolean {
   const differences = version
     .split(".")
     .map((part, index) => Number.parseInt(part, 10) - (PID_FILE_VERSION[index] ?? 0));
   return (differences.find((difference) => difference !== 0) ?? 0) >= 0;
-});
+}

@@ -1,5 +1,3 @@
-// A tool call as one line that a person can read.
-import { remembering } from "../../base/remember.ts";
 import { clip, escapeRegExp, oneLine } from "../../base/text.ts";
 import type { Redact } from "../../redact/redactor.ts";
 import type { ToolOutcome } from "../../sessions/session.ts";
@@ -35,17 +33,11 @@ export function renderToolLine(call: CallEntry, { redact, root }: Scene, outcome
 
 export const outcomeMark = (outcome: ToolOutcome) => ` (${outcome})`;
 
-const patternsOfRoot = remembering((root) => {
-  const quoted = escapeRegExp(root);
-  return {
-    entering: new RegExp(`^cd (["']?)${quoted}/?\\1 *(?:&&|;|\\n)\\s*`),
-    mention: new RegExp(`(?<![\\w./~-])${quoted}(?:/(?=[^\\s"'])|(/?)(?![\\w.-]))`, "g"),
-  };
-});
-
 function relativeTo(root: string, text: string): string {
   if (!text.includes(root)) return text;
-  const { entering, mention } = patternsOfRoot(root);
+  const quoted = escapeRegExp(root);
+  const entering = new RegExp(`^cd (["']?)${quoted}/?\\1 *(?:&&|;|\\n)\\s*`);
+  const mention = new RegExp(`(?<![\\w./~-])${quoted}(?:/(?=[^\\s"'])|(/?)(?![\\w.-]))`, "g");
   return text.replace(entering, "").replace(mention, (_, end?: string) => (end === undefined ? "" : "."));
 }
 

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { ifReadable } from "../../base/errors.ts";
 import { bootTimeMs, procStatFields } from "../process-identity.ts";
 import type { ProcessBackend, ProcessDetails, ProcessInfo } from "./table.ts";
 
@@ -27,7 +28,7 @@ export const procBackend: ProcessBackend = {
     if (files.length === 0) return holders;
     const locks = parseLocks(readText("/proc/locks"));
     for (const file of files) {
-      const stats = attempt(() => fs.statSync(file, { bigint: true }));
+      const stats = ifReadable(() => fs.statSync(file, { bigint: true }));
       const pid = stats && locks.get(`${majorOf(stats.dev)}:${minorOf(stats.dev)}:${stats.ino}`);
       if (pid) holders.set(file, pid);
     }
@@ -69,12 +70,12 @@ export function parseLocks(text: string): Map<string, number> {
 }
 
 function readDetails(pid: number): ProcessDetails {
-  const link = (name: string) => attempt(() => fs.readlinkSync(`/proc/${pid}/${name}`));
+  const link = (name: string) => ifReadable(() => fs.readlinkSync(`/proc/${pid}/${name}`));
   const assignments = splitAtNul(readText(`/proc/${pid}/environ`));
-  const descriptors = () => attempt(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? [];
+  const descriptors = () => ifReadable(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? [];
   // A descriptor's link has the permissions that the file was opened with.
   const isWritten = (descriptor: string) =>
-    attempt(() => fs.lstatSync(`/proc/${pid}/fd/${descriptor}`).mode & fs.constants.S_IWUSR);
+    ifReadable(() => fs.lstatSync(`/proc/${pid}/fd/${descriptor}`).mode & fs.constants.S_IWUSR);
   const filesOf = (some: string[]) => some.flatMap((descriptor) => link(`fd/${descriptor}`) ?? []);
   // Read on demand, since most agents are known without them.
   let openFiles: string[] | undefined;
@@ -103,13 +104,5 @@ function splitAtNul(text: string): string[] {
 
 const majorOf = (device: bigint) => (device >> 8n) & 0xfffn;
 const minorOf = (device: bigint) => (device & 0xffn) | ((device >> 12n) & 0xffffff00n);
-const readText = (file: string) => attempt(() => fs.readFileSync(file, "utf8")) ?? "";
-
 /** A process may end at any moment, or be another user's. */
-function attempt<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
+const readText = (file: string) => ifReadable(() => fs.readFileSync(file, "utf8")) ?? "";

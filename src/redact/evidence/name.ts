@@ -1,5 +1,3 @@
-// Names that tell of a secret, such as `DB_PASSWORD`, `apiKey` or the word "token" in a sentence.
-import { remembering } from "../../base/remember.ts";
 import { matchEnd, wordList, wordSet } from "../text.ts";
 
 /** What a name says about its value. */
@@ -118,10 +116,12 @@ export function readName(text: string, clueStart: number): Name | undefined {
   if (text[start - 1] === "\\" && /[nrt]/.test(text.charAt(start))) start++;
   const end = matchEnd(FOREIGN_WORD, text, clueStart) ?? matchEnd(NAME_TAIL, text, clueStart) ?? clueStart;
   const name = text.slice(start, end);
-  if (!mayTell(name)) return undefined;
+  const words = wordsOf(name);
+  // Most clues are parts of ordinary words, such as "passed" and "author".
+  if (!words.some((word) => meaningOfWord(word) || KEY_ENDINGS.has(word))) return undefined;
   // In "API key" and "tls.key", the word before is part of the name.
   const wordBefore = /(?:\\[nrt])?([A-Za-z]+)[ .]$/.exec(text.slice(Math.max(0, start - 16), start))?.[1] ?? "";
-  const meaning = rememberedMeaning(`${wordBefore.toLowerCase()} ${name}`);
+  const meaning = meaningOf(words, wordBefore.toLowerCase());
   return meaning && { start, end, text: name, meaning };
 }
 
@@ -129,15 +129,6 @@ function isNameCharacter(code: number): boolean {
   const lower = code | 32;
   return (lower >= 97 && lower <= 122) || (code >= 48 && code <= 57) || code === 95 || code === 45;
 }
-
-/** Most clues are parts of ordinary words, such as "passed" and "author". */
-const mayTell = remembering((name) => wordsOf(name).some((word) => meaningOfWord(word) || KEY_ENDINGS.has(word)));
-
-/** The same few names come again and again. */
-const rememberedMeaning = remembering((phrase) => {
-  const [wordBefore = "", name = ""] = phrase.split(" ");
-  return meaningOf(wordsOf(name), wordBefore);
-});
 
 function meaningOf(words: string[], wordBefore: string): Meaning | undefined {
   const position = words.findLastIndex(meaningOfWord);
