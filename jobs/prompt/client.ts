@@ -11,8 +11,8 @@ import { clip, oneLine } from "../../src/base/text.ts";
 import type { RunContext } from "../../src/job.ts";
 import { errorLine, withWorkspace } from "../../src/model/workspace.ts";
 import { exec } from "../../src/os/exec.ts";
+import { readDocument } from "../../src/os/files.ts";
 import type { PromptSettings } from "./options.ts";
-import { readPrompt } from "./text.ts";
 
 /** Enough of each stream to explain a client that failed before it printed any JSON. */
 const KEPT_OUTPUT_BYTES = 2 ** 20;
@@ -72,4 +72,13 @@ function createRowReader(headless: Headless, outcome: HeadlessOutcome): (chunk: 
     unfinished = lines.pop() ?? "";
     for (const row of lines.map(parseObject)) if (row) headless.read(row, outcome);
   };
+}
+
+export function readPrompt({ text = "", file }: PromptSettings): string {
+  if (file === undefined) return text;
+  const stored = readDocument(file)?.replace(/\r\n?/g, "\n").trim();
+  if (stored === undefined) throw new Failure(`The prompt file ${file} does not exist.`);
+  if (stored === "") throw new Failure(`The prompt file ${file} is empty.`);
+  if (/[\0\ufffd]/.test(stored)) throw new Failure(`The prompt file ${file} is not UTF-8 text. Save it as UTF-8.`);
+  return stored;
 }

@@ -7,8 +7,8 @@ import { caution, fail, ok } from "../../src/job.ts";
 import { findProgram } from "../../src/os/exec.ts";
 import { statIfPresent } from "../../src/os/files.ts";
 import { readInstallation } from "../../src/service/installation.ts";
+import { readPrompt } from "./client.ts";
 import type { PromptSettings } from "./options.ts";
-import { readPrompt } from "./text.ts";
 
 const NAME = "prompt";
 

@@ -9,9 +9,8 @@ import { createExcluder } from "../../src/catalog/exclude.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
 import { trySaveNamed } from "../../src/notes/save-named.ts";
 import type { Redact } from "../../src/redact/redactor.ts";
-import { ClientExit, runClient } from "./client.ts";
+import { ClientExit, readPrompt, runClient } from "./client.ts";
 import type { PromptSettings } from "./options.ts";
-import { readPrompt } from "./text.ts";
 
 /** Saves a session with the job's name in its note. Gives the note's path, or undefined if the session is excluded. */
 

@@ -2,7 +2,6 @@ import * as z from "zod";
 import { MINUTE_MS } from "../base/duration.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import type { JobType, OptionFields } from "../job.ts";
-import { checkAfter } from "./check-after.ts";
 import { CUSTOM_TYPE, type Job, OWN_NAME } from "./config.ts";
 import { scheduleProblem } from "./cron.ts";
 import { positive, refuse } from "./fields.ts";
@@ -138,4 +137,23 @@ function toZone(timeZone: string, context: z.core.$RefinementCtx): string {
     const fix = meant ? `Did you mean "${meant}"?` : 'Use an IANA name, such as "America/New_York".';
     return refuse(context, `${show(timeZone)} is not a time zone. ${fix}`);
   }
+}
+
+/** Refuses an `after` that names no job, or that leads back to its own. `names` includes the jobs that did not parse. */
+function checkAfter(jobs: Job[], names: string[], problems: Problems): void {
+  const leadersOf = new Map(jobs.map(({ name, after = [] }) => [name, after]));
+  const checked = new Set<string>();
+  const walk = (name: string, trail: string[]) => {
+    if (trail.includes(name)) {
+      const cycle = [...trail.slice(trail.indexOf(name)), name].join(" after ");
+      problems.add(["jobs", name, "after"], `It would run for ever: ${cycle}. Remove one of these.`);
+    }
+    if (checked.has(name)) return;
+    checked.add(name);
+    for (const leader of leadersOf.get(name) ?? []) {
+      if (names.includes(leader)) walk(leader, [...trail, name]);
+      else problems.add(["jobs", name, "after"], `There is no job "${leader}". ${suggest(leader, names)}`);
+    }
+  };
+  for (const { name } of jobs) walk(name, []);
 }

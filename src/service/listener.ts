@@ -1,11 +1,19 @@
 // `agentcron watch-shutdown systemd|launchd [--config FILE]`, the one resident process. It imports no library, to stay
 // small, and nothing late, since an upgrade may have replaced those files by then. A new process runs the hook.
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { describeError, EXIT, Failure, UsageError } from "../base/errors.ts";
 import { shutdownAnnounced, systemBusSocket } from "./logind.ts";
-import { watchLoginwindow } from "./loginwindow.ts";
 
+/** Posted as a logout begins, while applications still run, and when it can no longer be cancelled. The case is Apple's. */
+const LOGOUT_KEYS = [
+  "shutdownInitiated",
+  "restartinitiated",
+  "sulogoutinitiated",
+  "logoutInitiated",
+  "logoutNoReturn",
+].map((key) => `com.apple.system.loginwindow.${key}`);
+const RESTART_DELAY_MS = 10_000;
 const say = (message: string) => process.stderr.write(`${message}\n`);
 
 export async function watchShutdown(): Promise<void> {
@@ -46,4 +54,25 @@ async function runHook(args: string[]): Promise<void> {
   // argv0 is the lasting path that the service names. execPath is the version behind it, which an upgrade removes.
   const child = spawn(process.argv0, args, { env, stdio: ["ignore", "inherit", "inherit"] });
   await once(child, "exit").catch((error) => say(`Cannot run the shutdown jobs. ${describeError(error)}`));
+}
+
+/** Calls `onLogout` whenever macOS starts to end the session, until the returned function is called. */
+function watchLoginwindow(onLogout: () => void, warn: (message: string) => void): () => void {
+  let notifyutil: ChildProcess;
+  let restart: NodeJS.Timeout | undefined;
+  const start = () => {
+    const watches = LOGOUT_KEYS.flatMap((key) => ["-w", key]);
+    notifyutil = spawn("notifyutil", watches, { stdio: ["ignore", "pipe", "inherit"] });
+    notifyutil.stdout?.on("data", (output) => String(output).includes("com.apple.") && onLogout());
+    notifyutil.on("error", (error) => warn(`Cannot hear loginwindow, only SIGTERM: ${error.message}`));
+    // A shutdown may end notifyutil before it signals us, so its end must not be ours.
+    notifyutil.on("close", () => {
+      restart = setTimeout(start, RESTART_DELAY_MS);
+    });
+  };
+  start();
+  return () => {
+    clearTimeout(restart);
+    notifyutil.removeAllListeners("close").kill();
+  };
 }

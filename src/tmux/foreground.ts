@@ -1,10 +1,13 @@
 // What a pane is doing: which program has its keyboard, and whether that is a shell at its prompt.
+
+import { exec } from "../os/exec.ts";
 import { isInteractiveShell, isShell, isShellWrapper, programName } from "../os/processes/program.ts";
 import type { ProcessDetails, ProcessInfo, ProcessTable } from "../os/processes/table.ts";
-import { findPlainTerminals } from "../os/processes/terminal-mode.ts";
 import { runForEach } from "./command.ts";
 import type { Pane } from "./panes.ts";
 
+const DEVICE_FLAG = process.platform === "linux" ? "-F" : "-f";
+const STTY_SCRIPT = `for tty; do stty ${DEVICE_FLAG} "$tty" -a; echo @@; done`;
 const LINE_EDITING_SHELL = /^(?:bash|fish|tcsh|zsh)$/;
 /** Prompt themes start their helpers while the shell starts. */
 const START_UP_MS = 5000;
@@ -104,4 +107,24 @@ export function acceptsKeys({ dead, inputOff, synchronized }: Pane): boolean {
 /** tmux runs a pane's own command with `sh -c`. One with several steps is a script. */
 function runsStartCommand(argv: readonly string[]): boolean {
   return isShell(programName(argv)) && argv[1] === "-c" && !/[;&\n]/.test(argv.slice(2).join(" "));
+}
+
+/**
+ * The terminals that are set as for `read`, and not as for a shell's line editor. One whose settings cannot be read is
+ * left out.
+ */
+async function findPlainTerminals(ttys: readonly string[]): Promise<Set<string>> {
+  if (ttys.length === 0) return new Set();
+  const { stdout } = await exec(["/bin/sh", "-c", STTY_SCRIPT, "sh", ...ttys], {
+    env: { PATH: `/bin:/usr/bin:${process.env.PATH}` },
+    timeoutMs: 15_000,
+  });
+  const settings = stdout.split("@@");
+  return new Set(ttys.filter((_, position) => isPlain(settings[position] ?? "")));
+}
+
+/** "Press any key" turns off lines and echo too, but only a line editor keeps Enter apart from Ctrl-J. */
+function isPlain(settings: string): boolean {
+  const flags = new Set(settings.split(/\s+/));
+  return flags.has("icanon") || flags.has("echo") || (flags.has("icrnl") && !flags.has("inlcr"));
 }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import * as z from "zod";
-import { toStrictSchema } from "../../src/agents/codex/strict-schema.ts";
+import { toStrictSchema } from "../../src/agents/codex/ask.ts";
 import { Failure } from "../../src/base/errors.ts";
 import { askModel } from "../../src/model/ask.ts";
 import { createRedactor } from "../../src/redact/redactor.ts";

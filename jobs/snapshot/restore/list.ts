@@ -11,8 +11,8 @@ import { describeSnapshot, findPending } from "../pending.ts";
 import { Store, type StoredSnapshot, splitByServer } from "../store.ts";
 import { chooseFile, listPending, settle } from "./choose.ts";
 import { createSteps } from "./decide.ts";
+import { findTitles } from "./print.ts";
 import type { Step } from "./step.ts";
-import { findTitles } from "./titles.ts";
 
 const MAX_TITLE_CHARS = 60;
 

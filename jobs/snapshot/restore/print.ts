@@ -1,17 +1,22 @@
 // What `restore` prints: the plan, or what came of it.
+
+import { ifReadable } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
 import { quoteWord } from "../../../src/base/quote.ts";
 import { formatTable, isNarrowTerminal } from "../../../src/base/table.ts";
+import { openCatalog } from "../../../src/catalog/catalog.ts";
+import type { WorkContext } from "../../../src/context.ts";
 import type { CommandContext, CommandHost } from "../../../src/job.ts";
+import { realPath } from "../../../src/os/files.ts";
 import { defaultSocket } from "../../../src/tmux/sockets.ts";
-import { isSure } from "../document.ts";
+import { isAgentRow, isSure } from "../document.ts";
 import { describeSnapshot } from "../pending.ts";
 import { formatRowTable } from "../row-table.ts";
 import type { Choice } from "./choose.ts";
 import { NEEDS_COMMANDS } from "./decide.ts";
 import { summarise } from "./report.ts";
+import { folderOf } from "./shell-line.ts";
 import type { Step } from "./step.ts";
-import { findTitles } from "./titles.ts";
 
 const NOT_TOLD = {
   guessed: "not told to go on, since its session is a guess",
@@ -105,4 +110,18 @@ function explain({ reason: outcome, fromArchive, status, continuation }: Step, d
 /** As it was saved, but for the session that the conversation has moved to. */
 function commandOf({ row: { command, session_id: savedId }, sessionId }: Step): string | null {
   return command && savedId && sessionId ? command.replaceAll(savedId, sessionId) : command;
+}
+
+/** Redacted, where a transcript can be read. Storing titles instead would make the snapshot job read transcripts. */
+export function findTitles(steps: readonly Step[], { settings, redact }: WorkContext): Map<Step, string | undefined> {
+  const folders = steps.flatMap(({ row, command }) =>
+    isAgentRow(row) ? { agent: row.tool, dir: folderOf(command, row.tool, settings.home) } : [],
+  );
+  const sources = [...new Map([...folders, ...settings.sources].map((one) => [realPath(one.dir), one])).values()];
+  const catalog = openCatalog({ settings: { ...settings, sources }, redact }, true);
+  const titleOf = (sessionId: string) => {
+    const ref = catalog.byId(sessionId);
+    return ref && catalog.describe(ref).title;
+  };
+  return new Map(steps.map((step) => [step, ifReadable(() => step.sessionId && titleOf(step.sessionId))]));
 }

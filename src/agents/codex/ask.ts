@@ -1,9 +1,9 @@
 // Codex has no switch for "no tools", so each is turned off. `exec` stays on offer, but without its host it refuses all calls.
 
+import { asArray, asObject, isObject, type JsonObject } from "../../base/json.ts";
 import type { ModelQuestion, ModelWorkspace } from "../agent.ts";
 import { breakMentions } from "../mentions.ts";
 import { EXEC, featuresOff, readOnlyFlags } from "./headless.ts";
-import { toStrictSchema } from "./strict-schema.ts";
 
 const TOOL_FEATURES = ["code_mode_host", "shell_tool", "multi_agent", "view_image", "sleep_tool", "goals", "memories"];
 const ISOLATION = [
@@ -20,4 +20,36 @@ export async function askCodex(question: ModelQuestion, workspace: ModelWorkspac
   const argv = [...EXEC, "--ephemeral", ...(await readOnlyFlags(workspace)), ...featuresOff(TOOL_FEATURES)];
   argv.push(...ISOLATION, ...modelFlags, "--output-schema", schemaFile, "-");
   return workspace.run(argv, breakMentions(question.whole, "$"));
+}
+
+/**
+ * OpenAI accepts only closed objects that require every property, so an optional one is asked for as nullable. Limits on
+ * length are left out, since only some models accept them. The reply is still checked against them.
+ */
+export function toStrictSchema(schema: JsonObject): JsonObject {
+  const {
+    default: _default,
+    minLength: _min,
+    maxLength: _max,
+    oneOf,
+    anyOf = oneOf,
+    items,
+    properties,
+    ...rest
+  } = schema;
+  const strict: Record<string, unknown> = rest;
+  if (anyOf) strict.anyOf = asArray(anyOf).map((choice) => toStrictSchema(asObject(choice)));
+  if (items) strict.items = toStrictSchema(asObject(items));
+  if (!isObject(properties)) return strict;
+
+  const entries = Object.entries(properties).map(([name, property]) => {
+    const present = toStrictSchema(asObject(property));
+    return [name, asArray(schema.required).includes(name) ? present : { anyOf: [present, { type: "null" }] }];
+  });
+  return {
+    ...strict,
+    properties: Object.fromEntries(entries),
+    required: Object.keys(properties),
+    additionalProperties: false,
+  };
 }

@@ -18,8 +18,8 @@ To turn it on, add one line to your shell's start-up file:
     )
     .action(async (shell: keyof typeof SCRIPTS) => host.print((await import("./scripts.ts")).SCRIPTS[shell]));
   program.command("complete-words [word...]", { hidden: true }).action(async (words: string[]) => {
-    const { suggest } = await import("./suggest.ts");
-    const jobNames = async (flag?: string) => (await import("./job-names.ts")).findJobNames(host, flag);
+    const { findJobNames, suggest } = await import("./suggest.ts");
+    const jobNames = (flag?: string) => findJobNames(host, flag);
     for (const { word, description } of await suggest(program, words, jobNames))
       host.print(description ? `${word}\t${description}` : word);
   });

@@ -1,6 +1,11 @@
 // What may come next on a command line, going by the declared commands.
 import type { Command, Option } from "commander";
 import { AGENT_NAMES } from "../../agents/registry.ts";
+import { loadConfig } from "../../config/load.ts";
+import { locateConfig } from "../../config/locate.ts";
+import { recallConfig } from "../../config/remembered.ts";
+import { workingDirectory } from "../../os/files.ts";
+import type { RunnerHost } from "../host.ts";
 
 export interface Suggestion {
   word: string;
@@ -61,3 +66,12 @@ const findOption = (command: Command, flag: string) => optionsOf(command).find((
 
 /** `--agent` declares no choices, so that other commands need not load the agents. */
 const choicesOf = (option: Option | undefined) => option?.argChoices ?? (option?.long === "--agent" ? AGENT_NAMES : []);
+
+/** The jobs that `run` would know. Pressing Tab never runs a script that merely lies in the working directory. */
+export async function findJobNames(host: RunnerHost, flag: string | undefined): Promise<string[]> {
+  const options = host.loadOptions({ dryRun: true });
+  const file = locateConfig({ ...options, flag, searchFrom: workingDirectory() });
+  const mayLoad = /\.(?:json|ya?ml)$/.test(file ?? "") || file === locateConfig({ ...options, flag });
+  const config = mayLoad ? await loadConfig(file, options) : recallConfig(file)?.config;
+  return config?.jobs.map(({ name }) => name) ?? [];
+}
