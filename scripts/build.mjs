@@ -1,17 +1,12 @@
-// Bundles the product into dist/, for a quick start: agentcron starts every minute, and twice for each run.
-//
-// It is CommonJS, which Node loads several times faster than ES modules. Our own code is one file, in which a module
-// runs only once it is imported. Each library is a file of its own, which is not even read until then.
-import { hash } from "node:crypto";
+// Bundles the product into dist/, as CommonJS, which Node loads faster than ES modules. Our own code is one file, in
+// which a module runs only once it is imported. Each library is a file of its own, which is not even read until then.
 import fs from "node:fs";
 import { isBuiltin } from "node:module";
 import path from "node:path";
 import { build } from "esbuild";
-import { precompile } from "./precompile.mjs";
 
 /** Only these stay in node_modules: jiti loads parts of itself by path. Whatever else the sources import is bundled. */
 const { dependencies } = JSON.parse(fs.readFileSync("package.json", "utf8"));
-const ZOD_PARTS = path.resolve("scripts/zod-parts.mjs");
 const SHARED = {
   bundle: true,
   write: false,
@@ -28,8 +23,6 @@ const COMMON_JS = {
   lineLimit: 160,
 };
 
-const DIRNAME = { "import.meta.dirname": "__dirname" };
-
 const libraries = new Set();
 const own = await Promise.all([
   build({
@@ -37,64 +30,51 @@ const own = await Promise.all([
     entryPoints: ["./bin/agentcron.ts"],
     outfile: "dist/main.js",
     banner: { js: '"use strict";' },
-    define: DIRNAME,
+    define: { "import.meta.dirname": "__dirname" },
     logOverride: { "import-is-undefined": "error" },
     plugins: [{ name: "libraries", setup: pointAtLibraryFiles }],
+  }),
+  build({
+    ...COMMON_JS,
+    entryPoints: ["./bin/launcher.ts"],
+    outfile: "dist/agentcron.js",
+    banner: { js: "#!/usr/bin/env node" },
+    external: ["./main.js"],
   }),
   build({ ...SHARED, format: "esm", entryPoints: ["index.ts"], outfile: "dist/index.mjs" }),
 ]);
 const bundles = await Promise.all([...libraries].map(bundleLibrary));
-const code = [...own, ...bundles].flatMap(({ outputFiles }) => outputFiles);
-const buildId = hash(
-  "sha256",
-  code
-    .map(({ text }) => text)
-    .sort()
-    .join(),
-).slice(0, 12);
-const launcher = await build({
-  ...COMMON_JS,
-  entryPoints: ["./bin/launcher.ts"],
-  outfile: "dist/agentcron.js",
-  banner: { js: '#!/usr/bin/env node\n"use strict";' },
-  define: { ...DIRNAME, BUILD_ID: JSON.stringify(buildId) },
-});
 writeDist([
-  ...code,
-  ...launcher.outputFiles,
+  ...[...own, ...bundles].flatMap(({ outputFiles }) => outputFiles),
   { path: path.resolve("dist/package.json"), text: '{ "type": "commonjs" }\n' },
-  { path: path.resolve("dist/lib/LICENSES.txt"), text: packagesIn(bundles).map(noticeOf).join("\n\n") },
+  {
+    path: path.resolve("dist/lib/LICENSES.txt"),
+    text: packagesIn([...own, ...bundles])
+      .map(noticeOf)
+      .join("\n\n"),
+  },
 ]);
-precompile(buildId);
 
 /** Leaves alone what has not changed, so that a second build does not disturb tests that are running. */
 function writeDist(files) {
   fs.mkdirSync("dist/lib", { recursive: true });
-  for (const file of fs.readdirSync("dist/lib").map((name) => path.resolve("dist/lib", name))) {
-    if (!files.some((wanted) => wanted.path === file)) fs.rmSync(file);
-  }
-  for (const { path: file, text: built } of files) {
-    const text = withoutCopiesOfBuiltins(file.endsWith("main.js") ? inAscii(built) : built);
-    if (!fs.existsSync(file) || fs.readFileSync(file, "utf8") !== text) fs.writeFileSync(file, text);
-  }
-  fs.chmodSync("dist/agentcron.js", 0o755);
-}
-
-/** esbuild leaves regular expressions as typed, and one such character makes V8 keep the whole file at two bytes each. */
-function inAscii(code) {
-  return code.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-
-/** For each `import fs from "node:fs"`, esbuild defines a getter for every member of fs. That adds up to a tenth of a tick. */
-function withoutCopiesOfBuiltins(code) {
-  const wrapped = /__toESM\(\s*(require\(\s*"node:[\w/]+"\s*\))\s*(?:,\s*1\s*)?\)/g;
-  return code.replace(wrapped, "({__proto__:$1,default:$1})");
+  const present = ["dist", "dist/lib"].flatMap((dir) => fs.readdirSync(dir).map((name) => path.resolve(dir, name)));
+  const wanted = [...files.map((file) => file.path), path.resolve("dist/lib"), path.resolve("dist/types")];
+  for (const file of present) if (!wanted.includes(file)) fs.rmSync(file, { recursive: true });
+  const changed = files.filter(
+    ({ path: file, text }) => !fs.existsSync(file) || fs.readFileSync(file, "utf8") !== text,
+  );
+  for (const { path: file, text } of changed)
+    fs.writeFileSync(file, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+  // The executable's time tells a tick that agentcron has changed.
+  if (changed.length > 0) fs.utimesSync("dist/agentcron.js", new Date(), new Date());
 }
 
 function pointAtLibraryFiles({ onResolve }) {
-  onResolve({ filter: /^[^./]/ }, ({ path: name, importer }) => {
+  onResolve({ filter: /^[^./]/ }, ({ path: name }) => {
     if (isBuiltin(name) || name in dependencies) return { external: true };
-    if (name === "zod" && importer !== ZOD_PARTS) return { path: ZOD_PARTS };
+    // Bundled with our code, it loses the three quarters that we do not use.
+    if (name === "zod") return undefined;
     libraries.add(name);
     return { path: `./${fileOf(name)}`, external: true };
   });
@@ -105,7 +85,7 @@ function fileOf(library) {
 }
 
 function bundleLibrary(name) {
-  const contents = `module.exports = require(${JSON.stringify(name === "zod" ? ZOD_PARTS : name)});`;
+  const contents = `module.exports = require(${JSON.stringify(name)});`;
   const stdin = { contents, resolveDir: "." };
   // cosmiconfig's own TypeScript loader, which we replace, asks for the compiler.
   return build({ ...COMMON_JS, minify: true, stdin, outfile: `dist/${fileOf(name)}`, external: ["typescript"] });

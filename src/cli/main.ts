@@ -1,6 +1,6 @@
 import { describeError, EXIT, errorCode, Failure, isExpected } from "../base/errors.ts";
 import type { App } from "../config/config.ts";
-import { createHost } from "./host.ts";
+import { runProgram } from "./program.ts";
 import { clearProgress, warn } from "./terminal.ts";
 
 const LINGER_MS = 500;
@@ -10,7 +10,7 @@ export async function main(app: App): Promise<void> {
   // Only a script config, or a library that it imports, uses the console. Its words must not get into our JSON.
   Object.assign(console, { log: console.error, info: console.error, debug: console.error });
   try {
-    await dispatch(app);
+    await runProgram(app);
   } catch (error) {
     process.exitCode = await report(error);
   } finally {
@@ -32,17 +32,6 @@ function reportLostOutput(error: Error): void {
 /** A timer or socket that a script config left open would keep a tick alive, and the service manager from the next. */
 function exitOnceWritten(): void {
   process.stdout.write("", () => process.stderr.write("", () => process.exit()));
-}
-
-/** The timer's own command lines come every minute, and declaring all the commands costs more than most ticks do. */
-async function dispatch(app: App): Promise<void> {
-  const [command, flag, ...rest] = process.argv.slice(2);
-  const isTimers = command === "tick" && (flag === "--detach" || flag === "--handed-over");
-  if (!isTimers || !(rest.length === 0 || (rest.length === 2 && rest[0] === "--config"))) {
-    return (await import("./program.ts")).runProgram(app);
-  }
-  const host = createHost(app, { args: [command], opts: () => ({ config: rest[1] }) });
-  return (await import("./tick.ts")).tick(host, flag === "--detach" ? { detach: true } : { handedOver: true });
 }
 
 /** The one place where an error becomes a message and an exit code. */

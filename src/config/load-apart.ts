@@ -7,7 +7,7 @@ import { describeError } from "../base/errors.ts";
 import { parseObject } from "../base/json.ts";
 import { finishesWithin } from "../os/awake-timer.ts";
 import { followLines } from "../os/output-lines.ts";
-import { CHANNEL_DESCRIPTOR, startQuickGroup } from "../os/process-group.ts";
+import { CHANNEL_DESCRIPTOR, startGroup } from "../os/process-group.ts";
 import { type App, type Config, ConfigError, LOADER_COMMAND } from "./config.ts";
 import { stillLoading } from "./contain.ts";
 import { type LoadOptions, loadConfig } from "./load.ts";
@@ -22,7 +22,7 @@ interface Reply {
 /** `loadConfig`, with a hard limit on the time. */
 export async function loadApart(file: string, options: LoadOptions, limitMs: number): Promise<Config> {
   const argv = [process.execPath, options.app.executable, LOADER_COMMAND, file, options.readOnly ? "read" : "write"];
-  const loader = await startQuickGroup(argv, { withChannel: true });
+  const loader = await startGroup(argv, { withChannel: true });
   loader.stdin.end();
   const flushLines = followLines(loader, (line) => options.warn(line));
   const reply = loader.channel ? text(loader.channel).catch(() => "") : "";

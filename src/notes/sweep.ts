@@ -6,17 +6,13 @@ import { describeError, errorCode, ifReadable, isExpected } from "../base/errors
 import { groupBy } from "../base/group.ts";
 import { listSessions, listUnread } from "../catalog/list.ts";
 import type { NoteOptions, WorkContext } from "../context.ts";
-import { SHORT_RUN, SPRINT_WITH_PATTERNS, tune } from "../os/v8-tuning.ts";
 import type { SessionRef } from "../sessions/session.ts";
-import { MIN_BOOKMARKED_BYTES } from "../sessions/store.ts";
 import { checkHoldsFiles, withVault } from "../vault/vault.ts";
 import { Ledger } from "./ledger.ts";
 import type { SaveOutcome } from "./save-session.ts";
 
 /** How much work a killed first run loses. */
 const LEDGER_INTERVAL_MS = 5000;
-/** As many as grow between two runs of the timer. */
-const FEW_SESSIONS = 10;
 /** After these, every further note would fail alike. */
 const FATAL_CODES = new Set(["ENOSPC", "EDQUOT", "EROFS"]);
 
@@ -56,16 +52,10 @@ export function sweep(context: WorkContext, options: NoteOptions, { revive = fal
     if (changed.length === 0) return result;
 
     const saver = new (await import("./saver.ts")).Saver(context, options, ledger);
-    const isCatchingUp = changed.length > FEW_SESSIONS || changed.some((ref) => hasMuchUnread(ledger, ref));
-    const untune = tune(isCatchingUp ? SHORT_RUN : SPRINT_WITH_PATTERNS);
-    await saveEach(changed, { context, result, save: (ref) => saver.save(ref, { revive }) }).finally(untune);
+    await saveEach(changed, { context, result, save: (ref) => saver.save(ref, { revive }) });
     saver.tools.checkpoints.keepOnly(result.sessions);
     return result;
   });
-}
-
-function hasMuchUnread(ledger: Ledger, { id, bytes }: SessionRef): boolean {
-  return bytes >= MIN_BOOKMARKED_BYTES && !ledger.entries.get(id)?.path;
 }
 
 /** Counts in `result`. One save can give a reason to save another session, which then joins `changed`. */

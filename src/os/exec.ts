@@ -6,7 +6,7 @@ import { oneLine } from "../base/text.ts";
 import { afterAwake } from "./awake-timer.ts";
 import { MissingProgram } from "./find-program.ts";
 import { followLines, type LineListener } from "./output-lines.ts";
-import { type LaunchOptions, prepareLaunch, startGroup, startQuickGroup } from "./process-group.ts";
+import { type LaunchOptions, prepareLaunch, startGroup } from "./process-group.ts";
 
 export { findProgram, MissingProgram } from "./find-program.ts";
 
@@ -23,8 +23,6 @@ export interface ExecOptions extends LaunchOptions {
   onLine?: LineListener;
   /** Gets stdout as it comes, for data whose lines must not be cut or joined. */
   onStdout?(chunk: Buffer): void;
-  /** Does without execa. See `startQuickGroup`. */
-  quick?: boolean;
 }
 
 export interface ExecResult {
@@ -43,7 +41,7 @@ const GRACE_MS = 1000;
 export async function exec(argv: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
   const { signal, timeoutMs } = options;
   signal?.throwIfAborted();
-  const group = await (options.quick ? startQuickGroup : startGroup)(argv, options);
+  const group = await startGroup(argv, options);
   const stdout = collect(group.stdout, options);
   const stderr = collect(group.stderr, options);
   const flushLines = options.onLine && followLines(group, options.onLine);

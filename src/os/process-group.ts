@@ -1,5 +1,4 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { once } from "node:events";
 import { constants } from "node:os";
 import type { Duplex, Readable, Writable } from "node:stream";
 import { Failure, ifReadable } from "../base/errors.ts";
@@ -19,7 +18,7 @@ export interface ProcessGroup {
   stdout: Readable;
   stderr: Readable;
   /** The other end is a worker's `CHANNEL_DESCRIPTOR`. */
-  channel: Duplex | undefined;
+  channel: Duplex | null;
   /** The exit code, once the program has ended and its output has been read. Death by a signal is 128 + its number. */
   finished: Promise<number>;
   /** Sends the whole group SIGTERM, then SIGKILL. */
@@ -42,30 +41,21 @@ export function observeGroups(observer: (group: ProcessGroup) => void): void {
 }
 
 /** Starts a program in a process group of its own, which does not outlive this process. */
-export async function startGroup(argv: readonly string[], options: LaunchOptions): Promise<ProcessGroup> {
+export async function startGroup(
+  argv: readonly string[],
+  options: LaunchOptions & { withChannel?: boolean },
+): Promise<ProcessGroup> {
   const { command, settings } = prepareLaunch(argv, options);
   const { execa } = await import("execa");
-  const stdio = ["pipe", "pipe", "pipe", "pipe"] as const;
+  const stdio = ["pipe", "pipe", "pipe", "pipe", options.withChannel ? "pipe" : "ignore"] as const;
   const child = execa("/bin/sh", ["-c", TETHER, "sh", ...command], { ...settings, buffer: false, stdio });
   if (child.pid === undefined) throw new Failure(`Cannot start ${argv[0]}: ${(await child).originalMessage}`);
   return track(child as unknown as ChildProcessWithoutNullStreams, child.pid);
 }
 
-/** The same without execa, which takes as long to load as Node does to start. For what a tick starts all day. */
-export async function startQuickGroup(
-  argv: readonly string[],
-  options: LaunchOptions & { withChannel?: boolean },
-): Promise<ProcessGroup> {
-  const { command, settings } = prepareLaunch(argv, options);
-  const stdio = Array(options.withChannel ? 5 : 4).fill("pipe");
-  const child = spawn("/bin/sh", ["-c", TETHER, "sh", ...command], { ...settings, stdio });
-  await once(child, "spawn");
-  return track(child, child.pid as number);
-}
-
 function track(child: ChildProcessWithoutNullStreams, pid: number): ProcessGroup {
   const { stdin, stdout, stderr } = child;
-  const [tether, channel] = child.stdio.slice(3) as [Duplex, Duplex?];
+  const [tether, channel] = child.stdio.slice(3) as [Duplex, Duplex | null];
   const outputs = channel ? [stdout, stderr, channel] : [stdout, stderr];
   // A program may exit without reading what we send it.
   for (const pipe of [stdin, tether, channel]) pipe?.on("error", () => {});

@@ -8,7 +8,7 @@ import type { JobLog } from "../context.ts";
 import { afterAwake } from "../os/awake-timer.ts";
 import type { Lock } from "../os/lock.ts";
 import { followLines } from "../os/output-lines.ts";
-import { type ProcessGroup, startQuickGroup } from "../os/process-group.ts";
+import { type ProcessGroup, startGroup } from "../os/process-group.ts";
 import type { RunStatus } from "./job-state.ts";
 import { WORKER_COMMAND, type WorkerEnding, type WorkerMessage, type WorkOrder } from "./protocol.ts";
 import { OutOfTime, type Runner } from "./runner.ts";
@@ -33,7 +33,7 @@ export async function attempt(order: WorkOrder, supervision: Supervision): Promi
   const { runner, lock } = supervision;
   const { signal } = runner;
   const argv = [process.execPath, runner.app.executable, WORKER_COMMAND, order.job.name];
-  const group = await startQuickGroup(argv, { cwd: configFolder(order.settings), withChannel: true });
+  const group = await startGroup(argv, { cwd: configFolder(order.settings), withChannel: true });
   const report = listen(group, supervision);
 
   let cutShort: Outcome | undefined;

@@ -25,6 +25,8 @@ export function tidyUp({ settings, jobs }: Config, nowMs: number): void {
     ...entriesOf(machinePath([REMEMBERED_FOLDER])),
     ...entriesOf(machinePath(["locks"])).filter((folder) => lockHolder(folder) === undefined),
   ];
+  // Release 0.1.0 kept compiled code here.
+  fs.rmSync(machinePath(["code-cache"]), { recursive: true, force: true });
   for (const entry of candidates) {
     if (nowMs - lastChangeMs(entry) > KEEP_MS) fs.rmSync(entry, { recursive: true, force: true });
   }

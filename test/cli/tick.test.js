@@ -157,7 +157,9 @@ describe("tick", () => {
       return fs.readdirSync(path.join(home.stateFolder(), "jobs")).sort();
     };
     await jobsAfter(0);
+    const oldCache = home.write(".local/state/agentcron/code-cache/build/for_tick/main", "compiled");
     expect(await jobsAfter(80)).toEqual(["kept", "removed"]);
+    expect(fs.existsSync(oldCache)).toBe(false);
     expect(await jobsAfter(100)).toEqual(["kept"]);
   });
 });

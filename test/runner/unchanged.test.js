@@ -88,7 +88,6 @@ describeNeeding(["tmux"], "the timer's ticks", () => {
       expectUpToDate();
     }
     expect(Math.min(...Object.values(skipped))).toBeGreaterThanOrEqual(6);
-    expect(fs.readdirSync(home.at(".local/state/agentcron/code-cache"))).toHaveLength(1);
   });
 });
 

@@ -7,7 +7,6 @@ import { localDate } from "../../base/time.ts";
 import { type KnownSession, KnownSessions } from "../../catalog/known.ts";
 import type { Notes } from "../../catalog/notes.ts";
 import type { Settings, WorkContext } from "../../context.ts";
-import { SPRINT, tune } from "../../os/v8-tuning.ts";
 import { Ranking } from "../../vault/search/rank.ts";
 import { readText } from "../../vault/search/read.ts";
 import { findSnippet, markTerms } from "../../vault/search/snippet.ts";
@@ -44,8 +43,6 @@ export async function search(context: WorkContext, words: string[], flags: Searc
   // Only the rows of --json need the code that looks at processes.
   const rowOf = flags.json ? await (await import("./json-row.ts")).createRowMaker(known, context.settings) : undefined;
 
-  // Filters and rows may need transcripts, and reading those is long enough to repay the optimiser.
-  if (!flags.json && !hasFilter(flags)) process.prependOnceListener("exit", tune(SPRINT));
   answerQuery(known, { terms, flags, matches, rowOf }, context);
   finish(known, context);
 }
