@@ -1,7 +1,8 @@
 import path from "node:path";
 import { Failure, UsageError } from "../../src/base/errors.ts";
 import { abbreviateHome, expandHome } from "../../src/base/paths.ts";
-import type { CommandContext, CommandHost } from "../../src/job.ts";
+import { print } from "../../src/cli/terminal.ts";
+import type { CommandContext } from "../../src/job.ts";
 import { realPath, statIfPresent, writePrivate } from "../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
 import { findTmux, MissingTmux } from "../../src/tmux/command.ts";
@@ -21,7 +22,7 @@ export interface SnapshotFlags extends CaptureOptions {
   json?: boolean;
 }
 
-export async function snapshotCommand(context: CommandContext, flags: SnapshotFlags, host: CommandHost): Promise<void> {
+export async function snapshotCommand(context: CommandContext, flags: SnapshotFlags): Promise<void> {
   const { settings, signal, dryRun } = context;
   if (!findTmux()) throw new MissingTmux();
   const main = mainFile(settings.llmDir);
@@ -35,7 +36,7 @@ export async function snapshotCommand(context: CommandContext, flags: SnapshotFl
     throw new Failure(`No tmux server is running on ${knownSockets(flags.sockets).join(" or ")}. Nothing was written.`);
   }
   const { snapshot } = taken;
-  if (flags.output === "-") return host.print(renderSnapshot(snapshot).trimEnd());
+  if (flags.output === "-") return print(renderSnapshot(snapshot).trimEnd());
   if (isExport && !dryRun) {
     // Replacing /dev/stdout or /dev/null would take it from everyone else.
     if (statIfPresent(file)?.isFile() === false)
@@ -53,11 +54,11 @@ export async function snapshotCommand(context: CommandContext, flags: SnapshotFl
       name: redact(row.name),
       command: row.command && redact(row.command),
     }));
-    return host.print(renderSnapshot({ ...snapshot, rows }).trimEnd());
+    return print(renderSnapshot({ ...snapshot, rows }).trimEnd());
   }
-  host.print(formatRowTable([["SLOT", "PANE", "DIRECTORY", "COMMAND", "NOTE"], ...snapshot.rows.map(toCells)], redact));
-  if (!isWithheld) host.print(`\n${dryRun ? "Would save" : "Saved"} ${countRows(snapshot.rows)} to ${shown}`);
-  for (const line of adviceFor(snapshot)) host.print(line);
+  print(formatRowTable([["SLOT", "PANE", "DIRECTORY", "COMMAND", "NOTE"], ...snapshot.rows.map(toCells)], redact));
+  if (!isWithheld) print(`\n${dryRun ? "Would save" : "Saved"} ${countRows(snapshot.rows)} to ${shown}`);
+  for (const line of adviceFor(snapshot)) print(line);
 }
 
 function selectRows(rows: Row[], servers: Server[], { tmuxSession, attached }: SnapshotFlags): Row[] {

@@ -24,7 +24,7 @@ export const snapshotType: JobType<CaptureOptions> = {
       .action(async (flags) => {
         const context = await host.open({ dryRun: flags.dryRun || flags.output === "-" });
         const { snapshotCommand } = await import("./command.ts");
-        await snapshotCommand(context, { ...context.optionsOf(snapshotType), ...flags }, host);
+        await snapshotCommand(context, { ...context.optionsOf(snapshotType), ...flags });
       });
   },
 };
@@ -53,7 +53,7 @@ export const restoreType: JobType<RestoreJobOptions> = {
       .option("--json", "print the rows as JSON")
       .action(async (file, flags) => {
         const context = await host.open({ dryRun: flags.dryRun || !(flags.go || flags.forget) });
-        await (await import("./restore/command.ts")).restoreCommand(context, { ...flags, file }, host);
+        await (await import("./restore/command.ts")).restoreCommand(context, { ...flags, file });
       });
     program
       .command("restore-own-pane <request>", { hidden: true })

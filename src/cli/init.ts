@@ -20,6 +20,7 @@ import { findVaults } from "../vault/vault.ts";
 import type { RunnerHost } from "./host.ts";
 import { offerBase } from "./offer-base.ts";
 import { askUser, askYesOrNo, isInteractive } from "./questions.ts";
+import { print } from "./terminal.ts";
 
 interface Project {
   directory: string;
@@ -36,7 +37,7 @@ export async function init(host: RunnerHost, flags: { config?: string; dryRun?: 
   const sources = defaultSources(process.env, home);
   const projects = findProjects(listSessions(sources).sessions);
   const vaults = findVaults(home).map(short);
-  host.print(describeFindings(sources, vaults, projects).join("\n"));
+  print(describeFindings(sources, vaults, projects).join("\n"));
 
   // Someone who has the default vault keeps it, since notes may be there already.
   let vault = fs.existsSync(expandHome(DEFAULT_VAULT, home)) ? DEFAULT_VAULT : (vaults[0] ?? DEFAULT_VAULT);
@@ -50,30 +51,30 @@ export async function init(host: RunnerHost, flags: { config?: string; dryRun?: 
     exclude = await askUser("Never save which projects? Numbers or paths, with commas between [none]:", (answer) =>
       readChoices(answer, directories),
     );
-    briefsVia = await offerModelBriefs(host);
+    briefsVia = await offerModelBriefs();
     wantsAttention = await askYesOrNo("Notify you when an agent waits for you?", true);
   }
 
   const content = starterConfig({ vault, exclude, briefsVia, wantsAttention });
   const place = { vault: expandHome(vault, home), home };
   if (flags.dryRun) {
-    offerBase(host, place, true);
-    return host.print(`Would write ${short(file)}:\n\n${content.trimEnd()}`);
+    offerBase(place, true);
+    return print(`Would write ${short(file)}:\n\n${content.trimEnd()}`);
   }
   makeFolder(path.dirname(file));
   if (!writeAtomic(file, content, { confirm: () => !fs.existsSync(file) })) throw alreadyConfigured(file);
   const isFound = !flags.config && host.locateConfig() === file;
-  host.print(`Wrote ${short(file)}. Notes will go to ${vault}.`);
-  offerBase(host, place);
-  host.print(introduceArchive(archiveDirOf({ llmDir: path.join(home, ".llm") }), home));
-  host.print(`Next: ${quoteCommand(["agentcron", "install", ...(isFound ? [] : ["--config", file])])}`);
+  print(`Wrote ${short(file)}. Notes will go to ${vault}.`);
+  offerBase(place);
+  print(introduceArchive(archiveDirOf({ llmDir: path.join(home, ".llm") }), home));
+  print(`Next: ${quoteCommand(["agentcron", "install", ...(isFound ? [] : ["--config", file])])}`);
 }
 
 /** Gives the agent that is to write them, if one is installed and the user agrees. */
-async function offerModelBriefs(host: RunnerHost): Promise<string | undefined> {
+async function offerModelBriefs(): Promise<string | undefined> {
   const agent = MODEL_AGENTS.find((name) => findProgram(name, process.env.PATH));
   if (!agent) return undefined;
-  host.print(`\n${MODEL_BRIEFS.join("\n")}`);
+  print(`\n${MODEL_BRIEFS.join("\n")}`);
   return (await askYesOrNo(`Let ${agent} write the briefs?`, false)) ? agent : undefined;
 }
 

@@ -15,6 +15,7 @@ import { exitCodeOf, printChecks } from "./doctor.ts";
 import type { RunnerHost } from "./host.ts";
 import { offerBase } from "./offer-base.ts";
 import { askYesOrNo, isInteractive } from "./questions.ts";
+import { print } from "./terminal.ts";
 
 interface InstallFlags {
   yes?: boolean;
@@ -33,26 +34,26 @@ export async function installCommand(host: RunnerHost, flags: InstallFlags): Pro
   const launch = planLaunch(process, home, configFile);
   if (flags.print) {
     const files = renderServiceFiles(manager, launch).map(({ path, content }) => `==> ${path} <==\n${content}`);
-    return host.print(files.join("\n").trimEnd());
+    return print(files.join("\n").trimEnd());
   }
 
   const plan = await planInstall(manager, launch, { home, withSkills: flags.skills ?? false });
   if (plan.withoutTimer) {
     if (!flags.dryRun) installOnlySkills(plan, home);
-    for (const skill of plan.skills) host.print(`${flags.dryRun ? "Would write" : "Wrote"} ${short(skill.path)}`);
-    for (const note of skillCaveats(plan)) host.print(`Note: ${note}`);
+    for (const skill of plan.skills) print(`${flags.dryRun ? "Would write" : "Wrote"} ${short(skill.path)}`);
+    for (const note of skillCaveats(plan)) print(`Note: ${note}`);
     throw new Failure(plan.withoutTimer);
   }
-  host.print([...describePlan(plan, config), ...caveats(plan, config, flags), ""].join("\n"));
+  print([...describePlan(plan, config), ...caveats(plan, config, flags), ""].join("\n"));
   if (flags.dryRun) {
     const files = [...plan.serviceFiles, ...plan.skills];
-    host.print(files.map((file) => `Would write ${short(file.path)}`).join("\n"));
-    return offerBase(host, config.settings, true);
+    print(files.map((file) => `Would write ${short(file.path)}`).join("\n"));
+    return offerBase(config.settings, true);
   }
   if (!flags.yes && isInteractive() && !(await askYesOrNo("Install?", true))) {
     throw new Failure("Nothing was installed.");
   }
-  offerBase(host, config.settings);
+  offerBase(config.settings);
   const checks = await install(plan, config.settings);
   const notice = await sendTestNotice(config.settings);
   // The jobs run all the same, as on a server with no desktop.
@@ -62,7 +63,7 @@ export async function installCommand(host: RunnerHost, flags: InstallFlags): Pro
     ? "Installed, but not all of it works yet. `agentcron doctor` checks again."
     : "Installed. `agentcron status` shows the jobs, and `agentcron run session-save` saves without waiting.";
   printChecks(checks);
-  host.print(`\n${verdict}`);
+  print(`\n${verdict}`);
 }
 
 function describePlan({ manager, launch, skills }: InstallPlan, { settings, jobs }: Config): string[] {
@@ -114,11 +115,11 @@ function skillCaveats({ skills, keptSkills }: InstallPlan): string[] {
   return keptSkills.map((file) => `${short(file)} holds your own text, and stays as it is.`);
 }
 
-export async function uninstallCommand(host: RunnerHost, { dryRun = false }): Promise<void> {
+export async function uninstallCommand(_host: RunnerHost, { dryRun = false }): Promise<void> {
   const { removed, kept, notStopped } = await uninstall(os.homedir(), { dryRun });
-  for (const file of removed) host.print(`${dryRun ? "Would remove" : "Removed"} ${short(file)}`);
-  for (const file of kept) host.print(`Kept ${short(file)}, which holds your own text.`);
+  for (const file of removed) print(`${dryRun ? "Would remove" : "Removed"} ${short(file)}`);
+  for (const file of kept) print(`Kept ${short(file)}, which holds your own text.`);
   if (notStopped)
     throw new Failure(`The services may run until you log out: they could not be stopped (${notStopped}).`);
-  host.print(removed.length > 0 ? "Your notes, config, snapshots and history stay." : "Nothing is installed.");
+  print(removed.length > 0 ? "Your notes, config, snapshots and history stay." : "Nothing is installed.");
 }

@@ -19,6 +19,7 @@ import {
 import type { RunnerHost } from "./host.ts";
 import { interruptionSignal } from "./interruption.ts";
 import { createRunner, findJob, type RunFlags } from "./runs.ts";
+import { print } from "./terminal.ts";
 
 const namesOf = (jobs: Job[]) => listOf(jobs.map(({ name }) => name));
 
@@ -31,18 +32,18 @@ export async function pause(host: RunnerHost, names: string[], flags: RunFlags &
   const longer = named ? [] : runner.jobs.filter((job) => isPausedByNameAfter(runner, job, untilMs));
   const paused = named ?? runner.jobs.filter((job) => !isSpared(runner, job) && !longer.includes(job));
   const end = untilMs < FOR_GOOD_MS ? describeTime(untilMs) : `\`${quoteCommand(["agentcron", "unpause", ...names])}\``;
-  host.print(`${flags.dryRun ? "Would pause" : "Paused"} ${namesOf(paused) || "every job that you add"} until ${end}.`);
-  for (const sentence of describePauses(runner, longer)) host.print(sentence);
+  print(`${flags.dryRun ? "Would pause" : "Paused"} ${namesOf(paused) || "every job that you add"} until ${end}.`);
+  for (const sentence of describePauses(runner, longer)) print(sentence);
   const running = named ? [] : runner.jobs.filter((job) => isSpared(runner, job) && !isPaused(runner, job));
-  if (running.length > 0) host.print(`Still running: ${namesOf(running)}.`);
+  if (running.length > 0) print(`Still running: ${namesOf(running)}.`);
 }
 
 export async function unpause(host: RunnerHost, names: string[], flags: RunFlags): Promise<void> {
   const { runner, named } = await open(host, names, flags);
   const paused = (named ?? runner.jobs).filter((job) => isPaused(runner, job));
   await (named ? pauseJobs(runner, named, 0) : unpauseAll(runner));
-  if (paused.length > 0) host.print(`${flags.dryRun ? "Would unpause" : "Unpaused"} ${namesOf(paused)}.`);
-  else host.print(named ? `Not paused: ${namesOf(named)}.` : "No job is paused.");
+  if (paused.length > 0) print(`${flags.dryRun ? "Would unpause" : "Unpaused"} ${namesOf(paused)}.`);
+  else print(named ? `Not paused: ${namesOf(named)}.` : "No job is paused.");
 }
 
 async function open(host: RunnerHost, names: string[], flags: RunFlags) {

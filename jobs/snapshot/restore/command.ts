@@ -1,12 +1,12 @@
 import path from "node:path";
 import { EXIT, UsageError } from "../../../src/base/errors.ts";
 import { expandHome } from "../../../src/base/paths.ts";
-import type { CommandContext, CommandHost } from "../../../src/job.ts";
+import type { CommandContext } from "../../../src/job.ts";
 import type { Snapshot } from "../document.ts";
 import { fingerprint, mainFile, type StoredSnapshot } from "../store.ts";
 import { chooseFile, choosePending, findRestored, listPending, settle, withRestoreLock } from "./choose.ts";
 import { forgetSnapshots, listSnapshots } from "./list.ts";
-import { printJson, printTable } from "./print.ts";
+import { printStepsAsJson, printTable } from "./print.ts";
 import { restoreSnapshot } from "./run.ts";
 
 export interface RestoreFlags {
@@ -20,14 +20,14 @@ export interface RestoreFlags {
   json?: boolean;
 }
 
-export async function restoreCommand(context: CommandContext, flags: RestoreFlags, host: CommandHost): Promise<void> {
+export async function restoreCommand(context: CommandContext, flags: RestoreFlags): Promise<void> {
   const { settings } = context;
   const modes = (["go", "list", "forget"] as const).filter((mode) => flags[mode]);
   if (modes.length > 1) throw new UsageError(`--${modes[0]} and --${modes[1]} cannot be used together.`);
   if (flags.forget && flags.skip?.length) throw new UsageError("--forget takes a whole snapshot, so it has no --skip.");
   const file = flags.file === undefined ? undefined : path.resolve(expandHome(flags.file, settings.home));
-  if (flags.list) return listSnapshots(context, { ...flags, host });
-  if (flags.forget) return forgetSnapshots(context, file, { ...flags, host });
+  if (flags.list) return listSnapshots(context, flags.json);
+  if (flags.forget) return forgetSnapshots(context, file, flags.json);
 
   await withRestoreLock(context, async () => {
     const pending = await listPending(context);
@@ -36,14 +36,14 @@ export async function restoreCommand(context: CommandContext, flags: RestoreFlag
       : (choosePending(pending) ?? chooseFile(mainFile(settings.llmDir), "`agentcron snapshot` takes one."));
     const skip = parseSlots(flags.skip ?? [], choice.snapshot);
     const steps = await restoreSnapshot(context, choice.snapshot, {
+      ...flags,
       skip,
       commands: flags.commands ?? false,
-      continue: flags.continue,
     });
     const settled = await settle(context, findRestored(pending, steps));
     // A pending snapshot's file is gone once it is restored, so name the one that holds it now.
     const sources = choice.sources.map((source) => settled.find((record) => isSame(record, source)) ?? source);
-    (flags.json ? printJson : printTable)(steps, { ...choice, sources }, { context, host });
+    (flags.json ? printStepsAsJson : printTable)(steps, { ...choice, sources }, context);
     if (!context.dryRun && steps.some(({ unfinished }) => unfinished)) process.exitCode = EXIT.failed;
   });
 }

@@ -4,8 +4,8 @@ import { Failure } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
 import { formatTable } from "../../../src/base/table.ts";
 import { clip, oneLine } from "../../../src/base/text.ts";
+import { print, printJson } from "../../../src/cli/terminal.ts";
 import type { WorkContext } from "../../../src/context.ts";
-import type { CommandHost } from "../../../src/job.ts";
 import { isAgentRow } from "../document.ts";
 import { describeSnapshot, findPending } from "../pending.ts";
 import { Store, type StoredSnapshot, splitByServer } from "../store.ts";
@@ -16,12 +16,7 @@ import type { Step } from "./step.ts";
 
 const MAX_TITLE_CHARS = 60;
 
-interface Output {
-  json?: boolean;
-  host: CommandHost;
-}
-
-export async function listSnapshots(context: WorkContext, { json, host }: Output): Promise<void> {
+export async function listSnapshots(context: WorkContext, json = false): Promise<void> {
   const { settings, log } = context;
   const store = new Store(settings.llmDir, { warn: (text) => log.warn(text), readOnly: true });
   const entries = [
@@ -32,10 +27,8 @@ export async function listSnapshots(context: WorkContext, { json, host }: Output
     const agents = createSteps(entry.stored.snapshot, settings.home).filter(({ row }) => isAgentRow(row));
     return { ...entry, agents };
   });
-  const titles = findTitles(
-    entries.flatMap(({ agents }) => agents),
-    context,
-  );
+  const steps = entries.flatMap(({ agents }) => agents);
+  const titles = findTitles(steps, context);
   if (json) {
     const toSession = (step: Step) => ({
       slot: step.row.slot,
@@ -43,12 +36,14 @@ export async function listSnapshots(context: WorkContext, { json, host }: Output
       title: titles.get(step),
       was: step.row.was,
     });
-    return printJson(
-      entries.map(({ state, stored, agents }) => ({ state, ...toJson(stored), sessions: agents.map(toSession) })),
-      host,
-    );
+    const snapshots = entries.map(({ state, stored, agents }) => ({
+      state,
+      ...toJson(stored),
+      sessions: agents.map(toSession),
+    }));
+    return printJson({ snapshots });
   }
-  if (entries.length === 0) return host.print("There are no snapshots yet. `agentcron snapshot` takes one.");
+  if (entries.length === 0) return print("There are no snapshots yet. `agentcron snapshot` takes one.");
   const describeAgent = (step: Step) => {
     const { tool, cwd, was } = step.row;
     const title = titles.get(step) ?? oneLine(context.redact(`${tool} in ${cwd}`));
@@ -63,14 +58,10 @@ export async function listSnapshots(context: WorkContext, { json, host }: Output
       line,
     ]),
   ]);
-  host.print(formatTable(cells, { wrap: true }).join("\n"));
+  print(formatTable(cells, { wrap: true }).join("\n"));
 }
 
-export async function forgetSnapshots(
-  context: WorkContext,
-  file: string | undefined,
-  { json, host }: Output,
-): Promise<void> {
+export async function forgetSnapshots(context: WorkContext, file: string | undefined, json = false): Promise<void> {
   let records = await listPending(context);
   if (file) {
     const ids = chooseFile(file, "`agentcron restore --list` shows those there are.")
@@ -80,20 +71,11 @@ export async function forgetSnapshots(
     if (records.length === 0) throw new Failure(`${file} is not pending. \`agentcron restore --list\` shows what is.`);
   }
   await settle(context, records);
-  if (json)
-    return printJson(
-      records.map((record) => ({ state: "forgotten", ...toJson(record) })),
-      host,
-    );
-  if (records.length === 0) host.print("No snapshot is pending.");
-  for (const record of records)
-    host.print(`${context.dryRun ? "Would forget" : "Forgot"} ${describeSnapshot(record)}.`);
+  if (json) return printJson({ snapshots: records.map((record) => ({ state: "forgotten", ...toJson(record) })) });
+  if (records.length === 0) print("No snapshot is pending.");
+  for (const record of records) print(`${context.dryRun ? "Would forget" : "Forgot"} ${describeSnapshot(record)}.`);
 }
 
 function toJson({ file, snapshot: { captured, rows } }: StoredSnapshot) {
   return { file, captured, agents: rows.filter(isAgentRow).length, rows: rows.length };
-}
-
-function printJson(snapshots: object[], host: CommandHost): void {
-  host.print(JSON.stringify({ snapshots }, null, 2));
 }

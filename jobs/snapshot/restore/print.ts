@@ -5,8 +5,9 @@ import { abbreviateHome } from "../../../src/base/paths.ts";
 import { quoteWord } from "../../../src/base/quote.ts";
 import { formatTable, isNarrowTerminal } from "../../../src/base/table.ts";
 import { openCatalog } from "../../../src/catalog/catalog.ts";
+import { print, printJson } from "../../../src/cli/terminal.ts";
 import type { WorkContext } from "../../../src/context.ts";
-import type { CommandContext, CommandHost } from "../../../src/job.ts";
+import type { CommandContext } from "../../../src/job.ts";
 import { realPath } from "../../../src/os/files.ts";
 import { defaultSocket } from "../../../src/tmux/sockets.ts";
 import { isAgentRow, isSure } from "../document.ts";
@@ -24,12 +25,7 @@ const NOT_TOLD = {
   unsupported: "tell it to go on yourself",
 };
 
-interface Output {
-  context: CommandContext;
-  host: CommandHost;
-}
-
-export function printJson(steps: Step[], { sources, older }: Choice, { context, host }: Output): void {
+export function printStepsAsJson(steps: Step[], { sources, older }: Choice, context: CommandContext): void {
   const { redact } = context;
   const rows = [...findTitles(steps, context)].map(([step, title]) => ({
     slot: step.row.slot,
@@ -45,16 +41,16 @@ export function printJson(steps: Step[], { sources, older }: Choice, { context, 
     was: step.row.was,
   }));
   const filesOf = (stored: Choice["sources"]) => stored.map(({ file }) => file);
-  host.print(JSON.stringify({ rows, files: filesOf(sources), older: filesOf(older) }, null, 2));
+  printJson({ rows, files: filesOf(sources), older: filesOf(older) });
 }
 
-export function printTable(steps: Step[], { sources, older }: Choice, { context, host }: Output): void {
+export function printTable(steps: Step[], { sources, older }: Choice, context: CommandContext): void {
   const { settings, dryRun } = context;
   const shorten = (file: string) => abbreviateHome(file, settings.home);
-  const printWrapped = (text: string) => host.print(formatTable([[text]], { wrap: true }).join("\n"));
+  const printWrapped = (text: string) => print(formatTable([[text]], { wrap: true }).join("\n"));
   for (const source of sources) printWrapped(`${describeSnapshot(source)} (${shorten(source.file)})`);
   const titles = findTitles(steps, context);
-  host.print(`\n${formatRowTable(toTable(titles, dryRun), context.redact)}\n`);
+  print(`\n${formatRowTable(toTable(titles, dryRun), context.redact)}\n`);
   for (const [{ row, action, sessionId, fromArchive }, title] of dryRun ? titles : []) {
     if (action === "start" && sessionId && !fromArchive && title === undefined)
       printWrapped(`Slot ${row.slot} may not resume: its transcript was not found, and the archive has no copy.`);
@@ -63,21 +59,20 @@ export function printTable(steps: Step[], { sources, older }: Choice, { context,
   printWrapped(`${summarise(steps, dryRun)}.${dryRun && hasWork ? " Nothing was changed: add --go to restore." : ""}`);
   const canContinue = ({ row, action, continuation, outlivedPane }: Step) =>
     action === "start" && row.was === "working" && isSure(row) && !continuation && !outlivedPane;
-  if (dryRun && steps.some(canContinue)) host.print("Add --continue too, to tell those that were working to go on.");
+  if (dryRun && steps.some(canContinue)) print("Add --continue too, to tell those that were working to go on.");
   // The job soon replaces the main file with one that lacks these commands, so a bare `restore` would not find them.
   const waiting = dryRun ? [] : steps.filter(({ reason }) => reason === NEEDS_COMMANDS);
   for (const { file, snapshot } of sources) {
     const isFromIt = ({ row }: Step) => snapshot.rows.some(({ tmux }) => tmux?.server === row.tmux?.server);
-    if (waiting.some(isFromIt))
-      host.print(`Start the commands with: agentcron restore ${quoteWord(file)} --go --commands`);
+    if (waiting.some(isFromIt)) print(`Start the commands with: agentcron restore ${quoteWord(file)} --go --commands`);
   }
   if (!dryRun && !process.env.TMUX) {
     for (const socket of new Set(steps.filter(({ paneId }) => paneId).map((step) => step.socket))) {
-      host.print(`Attach with: tmux ${socket === defaultSocket() ? "" : `-S ${quoteWord(socket)} `}attach`);
+      print(`Attach with: tmux ${socket === defaultSocket() ? "" : `-S ${quoteWord(socket)} `}attach`);
     }
   }
   for (const record of older) {
-    host.print(`Also pending: ${describeSnapshot(record)}. See \`agentcron restore ${shorten(record.file)}\`.`);
+    print(`Also pending: ${describeSnapshot(record)}. See \`agentcron restore ${shorten(record.file)}\`.`);
   }
 }
 

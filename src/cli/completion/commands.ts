@@ -1,6 +1,7 @@
 // Declares shell completion. Its code loads only when a shell asks.
 import { Argument, type Command } from "commander";
 import type { RunnerHost } from "../host.ts";
+import { print } from "../terminal.ts";
 import type { SCRIPTS } from "./scripts.ts";
 
 export function addCompletionCommands(program: Command, host: RunnerHost): void {
@@ -16,11 +17,11 @@ To turn it on, add one line to your shell's start-up file:
   ~/.zshrc, after compinit    eval "$(agentcron completion zsh)"
   ~/.config/fish/config.fish  agentcron completion fish | source`,
     )
-    .action(async (shell: keyof typeof SCRIPTS) => host.print((await import("./scripts.ts")).SCRIPTS[shell]));
+    .action(async (shell: keyof typeof SCRIPTS) => print((await import("./scripts.ts")).SCRIPTS[shell]));
   program.command("complete-words [word...]", { hidden: true }).action(async (words: string[]) => {
     const { findJobNames, suggest } = await import("./suggest.ts");
     const jobNames = (flag?: string) => findJobNames(host, flag);
     for (const { word, description } of await suggest(program, words, jobNames))
-      host.print(description ? `${word}\t${description}` : word);
+      print(description ? `${word}\t${description}` : word);
   });
 }
