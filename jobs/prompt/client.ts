@@ -7,7 +7,7 @@ import { MINUTE_MS } from "../../src/base/duration.ts";
 import { Failure } from "../../src/base/errors.ts";
 import { parseObject } from "../../src/base/json.ts";
 import { quoteCommand } from "../../src/base/quote.ts";
-import { clip, oneLine } from "../../src/base/text.ts";
+import { clip, isMisdecoded, oneLine } from "../../src/base/text.ts";
 import type { RunContext } from "../../src/job.ts";
 import { errorLine, withWorkspace } from "../../src/model/workspace.ts";
 import { exec } from "../../src/os/exec.ts";
@@ -79,6 +79,6 @@ export function readPrompt({ text = "", file }: PromptSettings): string {
   const stored = readDocument(file)?.replace(/\r\n?/g, "\n").trim();
   if (stored === undefined) throw new Failure(`The prompt file ${file} does not exist.`);
   if (stored === "") throw new Failure(`The prompt file ${file} is empty.`);
-  if (/[\0\ufffd]/.test(stored)) throw new Failure(`The prompt file ${file} is not UTF-8 text. Save it as UTF-8.`);
+  if (isMisdecoded(stored)) throw new Failure(`The prompt file ${file} is not UTF-8 text. Save it as UTF-8.`);
   return stored;
 }

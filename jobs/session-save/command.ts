@@ -4,6 +4,7 @@ import fs from "node:fs";
 import { describeSources } from "../../src/agents/sources.ts";
 import { Failure, UsageError } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
+import { isMisdecoded } from "../../src/base/text.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
 import { callingSession, findSession, newestSessionIn } from "../../src/catalog/find.ts";
 import type { WorkContext } from "../../src/context.ts";
@@ -65,7 +66,7 @@ async function readBrief(file: string, { redact }: WorkContext): Promise<Brief> 
   if (file !== "-" && (statIfPresent(file)?.isDirectory() ?? true))
     throw new UsageError(`The brief ${file} does not exist, or is a folder.`);
   const text = await readStream(file === "-" ? process.stdin : fs.createReadStream(file));
-  if (/[\0\ufffd]/.test(text)) throw new UsageError("The brief is not UTF-8 text. Save it as UTF-8.");
+  if (isMisdecoded(text)) throw new UsageError("The brief is not UTF-8 text. Save it as UTF-8.");
   return { source: "caller", bullets: parseCallerBullets(text, redact) };
 }
 

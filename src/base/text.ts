@@ -7,6 +7,9 @@ export function stripControls(text: string): string {
   return text.replace(CONTROL_SEQUENCE, "");
 }
 
+/** Whether this came from decoding as UTF-8 something that is not: a binary file, or text in another encoding. */
+export const isMisdecoded = (text: string) => /[\0\ufffd]/.test(text);
+
 export function oneLine(text: string): string {
   return singleSpaced(stripControls(text)).trim();
 }

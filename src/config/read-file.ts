@@ -4,7 +4,7 @@ import path from "node:path";
 import { cosmiconfig, type Loader } from "cosmiconfig";
 import { describeError, Failure, ifReadable } from "../base/errors.ts";
 import { asObject } from "../base/json.ts";
-import { clip, oneLine } from "../base/text.ts";
+import { clip, isMisdecoded, oneLine } from "../base/text.ts";
 import { readDocument, workingDirectory } from "../os/files.ts";
 import { ConfigError, LOAD_LIMIT_MS } from "./config.ts";
 import { contain } from "./contain.ts";
@@ -62,7 +62,7 @@ function readText(file: string): string {
       "There is no such file. Correct the path, or run `agentcron init`. If you moved the installed config, run `agentcron install --config FILE`.",
     );
   }
-  if (/[\0\ufffd]/.test(text)) throw new Failure("It is not UTF-8 text. Save it as UTF-8.");
+  if (isMisdecoded(text)) throw new Failure("It is not UTF-8 text. Save it as UTF-8.");
   // Reading a half-saved file as "no settings" would save the very sessions that it excludes.
   if (text.trim() === "") throw new Failure("It is empty. Add your settings, or delete it to use the defaults.");
   return text;

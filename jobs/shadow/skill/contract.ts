@@ -3,7 +3,7 @@ import path from "node:path";
 import { describeError, ifReadable, isExpected, UsageError } from "../../../src/base/errors.ts";
 import { asObject, asString, type JsonObject } from "../../../src/base/json.ts";
 import { isWithin } from "../../../src/base/paths.ts";
-import { clip } from "../../../src/base/text.ts";
+import { clip, isMisdecoded } from "../../../src/base/text.ts";
 import { listFolder, readDocument, realPath } from "../../../src/os/files.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
 import { parseProperties } from "../../../src/vault/frontmatter.ts";
@@ -107,5 +107,5 @@ function readResource(dir: string, name: string, maxBytes: number): string | und
   const file = realPath(path.join(dir, name));
   if (path.basename(file).startsWith(".") || !isWithin(realPath(dir), file)) return undefined;
   const text = ifReadable(() => readDocument(file, maxBytes));
-  return text === undefined || /[\0\ufffd]/.test(text) ? undefined : text.replace(/\r\n?/g, "\n");
+  return text === undefined || isMisdecoded(text) ? undefined : text.replace(/\r\n?/g, "\n");
 }
