@@ -1,6 +1,5 @@
 // Turns panes into rows.
 
-import path from "node:path";
 import { flagName } from "../../src/agents/arguments.ts";
 import type { Client, Holding } from "../../src/agents/client.ts";
 import { agentOf } from "../../src/agents/registry.ts";
@@ -55,7 +54,7 @@ export function shownBy(client: Client | undefined, { holdings }: Scene["survey"
 
 function describeAgent(client: Client, { survey, home, keepFlags }: Scene): Content {
   const agent = agentOf(client);
-  const { homeVariable, homeFolder, resumeCommand, clients } = agent;
+  const { homeVariable, resumeCommand, clients } = agent;
   const { freshCommand, fallbackCommand, fallbackNote } = clients;
   const holding = shownBy(client, survey);
   // Resuming a session with no transcript fails, and the fallback would open another pane's conversation.
@@ -63,9 +62,10 @@ function describeAgent(client: Client, { survey, home, keepFlags }: Scene): Cont
   const kept = client.launch.flags.filter((flag) => keepFlags.includes(flagName(flag)));
   const dropped = new Set(client.launch.flags.filter((flag) => !kept.includes(flag)).map(flagName));
   // macOS may hide a process's variables, and then its pid file or transcript shows the folder.
-  const isCertain = client.isProven || client.details.environment[homeVariable];
-  const isMoved = isCertain && realPath(client.dir) !== realPath(path.join(home, homeFolder));
-  const assignment = isMoved ? `${homeVariable}=${quoteWord(homeVariableValue(agent, client.dir))} ` : "";
+  const { environment } = client.details;
+  const isCertain = client.isProven || environment[homeVariable];
+  const value = isCertain ? homeVariableValue(agent, client.dir, environment, home) : undefined;
+  const assignment = value ? `${homeVariable}=${quoteWord(value)} ` : "";
   return {
     tool: client.agent,
     command: assignment + quoteCommand([...argv, ...kept.flat()]),

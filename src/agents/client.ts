@@ -80,6 +80,10 @@ export interface ClientKind {
   recognise(program: Program): Launch | undefined;
   /** Live processes that have registered in the folder, whatever their command lines look like. */
   registered(dir: string, table: ProcessTable): { process: ProcessInfo; launch: Launch }[];
+  /** The sessions whose clients have registered in the folder from where this process cannot see them. */
+  outOfSight?(dir: string): string[];
+  /** The name of the first process in the sandbox that it runs commands in, from which no other process is seen. */
+  sandboxProgram?: string;
   /** By a file that it has open for writing, whatever its name. Undefined if the file is not this agent's. */
   recogniseWriter?(file: string, program: Program): { dir: string; launch: Launch } | undefined;
   /** Takes all the clients of one folder together, so that no session is given out twice by guessing. */

@@ -3,6 +3,7 @@
 import path from "node:path";
 import { abbreviateHome, expandHome } from "../base/paths.ts";
 import { listOf } from "../base/text.ts";
+import { realPath } from "../os/files.ts";
 import type { Source } from "../sessions/session.ts";
 import type { Agent } from "./agent.ts";
 import { AGENT_NAMES, AGENTS } from "./registry.ts";
@@ -16,8 +17,17 @@ export function agentDir(agent: Agent, env: Environment, home: string, cwd = "")
   return path.resolve(cwd, expandHome(moved, home), agent.homeSubfolder ?? "");
 }
 
-/** The value of the agent's variable that makes a client use this folder. */
-export function homeVariableValue({ homeSubfolder }: Agent, dir: string): string {
+/**
+ * The value of the agent's variable that makes a client use this folder, or undefined if it must be unset. A client can
+ * tell an unset variable from one that names its default folder, and can key its login by the value's text. So a value
+ * in `env` that is already right keeps its spelling.
+ */
+export function homeVariableValue(agent: Agent, dir: string, env: Environment, home: string): string | undefined {
+  const { homeVariable, homeSubfolder } = agent;
+  const leadsThere = (variables: Environment) => realPath(agentDir(agent, variables, home)) === realPath(dir);
+  const current = env[homeVariable];
+  if (current && path.isAbsolute(current) && leadsThere(env)) return current;
+  if (leadsThere({})) return undefined;
   return homeSubfolder && dir.endsWith(`/${homeSubfolder}`) ? dir.slice(0, -homeSubfolder.length - 1) : dir;
 }
 

@@ -1,6 +1,9 @@
 // Which process holds which session, and what it is doing.
 
+import fs from "node:fs";
+import path from "node:path";
 import type { Activity, Match } from "../agents/client.ts";
+import { AGENTS, agentOf } from "../agents/registry.ts";
 import { ifReadable } from "../base/errors.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
 import { readProcessTable } from "../os/processes/read.ts";
@@ -37,7 +40,10 @@ export interface LiveSession {
 }
 
 /** The process that holds each live session, by session id. */
-export type LiveSessions = ReadonlyMap<string, LiveSession>;
+export interface LiveSessions extends ReadonlyMap<string, LiveSession> {
+  /** Set if a sandbox may hide the process that holds a session. */
+  mayBeHidden?(sessionId: string): boolean;
+}
 
 /**
  * The sessions of these sources that a live process holds. Call this before reading a transcript, so that a client
@@ -51,7 +57,15 @@ export async function findLiveSessions(sources: readonly Source[]): Promise<Live
     // Which client shows it may be a guess while it is certain that the daemon holds it.
     bySession.set(entry.sessionId, first ? { ...first, background: first.background || entry.background } : entry);
   }
-  return bySession;
+  const hidden = new Set(sources.flatMap((source) => agentOf(source).clients.outOfSight?.(source.dir) ?? []));
+  const isSandboxed = runsInSandbox();
+  return Object.assign(bySession, { mayBeHidden: (id: string) => isSandboxed || hidden.has(id) });
+}
+
+/** Agents call us from their sandboxes. On Linux those have their own processes, of which the sandbox is the first. */
+function runsInSandbox(): boolean {
+  const [first = ""] = ifReadable(() => fs.readFileSync("/proc/1/cmdline", "utf8").split("\0")) ?? [];
+  return Object.values(AGENTS).some(({ clients }) => clients.sandboxProgram === path.basename(first));
 }
 
 /** The session that a pane such as `%3` shows, on the server that a plain `tmux` would reach. */

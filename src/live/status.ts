@@ -54,6 +54,8 @@ export function statusOf({ ref, holders }: Subject, facts: SessionFacts, wasHeld
   if (holder?.abandoned && !facts.turnOpen)
     return { state: "stopped", reason: "its client has gone, and its last turn ended" };
   if (holder) return judgeHeld(holder, facts.turnOpen);
+  if (!parentIsHeld && [ref.id, facts.worker?.parentId].some((id) => id && holders.mayBeHidden?.(id)))
+    return { state: "unknown", reason: "a sandbox hides the process that may hold it" };
   if (!facts.turnOpen) return { state: "stopped", reason: "no process holds it, and its last turn ended" };
   if (parentIsHeld) return { state: "running", activity: "working", reason: "it works inside its parent's process" };
   if (wasHeld || (facts.leavesTrace && !facts.headless))

@@ -50,6 +50,48 @@ describe("Claude Code", () => {
         .reply("Done");
     expect(said(ClaudeTranscript, write)).toEqual(expected);
   });
+
+  test("prompts whose own rows come after the reply that was under way are said once, and again if typed again", () => {
+    const write = (session) => {
+      const enqueue = (content) =>
+        session
+          .raw({ type: "queue-operation", operation: "enqueue", content })
+          .raw({ type: "queue-operation", operation: "remove" });
+      const deliver = (prompt) => session.row({ type: "attachment", attachment: { type: "queued_command", prompt } });
+      session.prompt("Go");
+      ["One", "Two"].forEach(enqueue);
+      session.tool("Bash", { command: "ls" });
+      ["One", "Two"].forEach(deliver);
+      enqueue("One");
+      deliver("One").reply("Done");
+    };
+    expect(said(ClaudeTranscript, write)).toEqual(["Go", "One", "Two", "One", "Done"]);
+  });
+
+  test.each([
+    ["the speckled one", "the speckled one\n", "the speckled one"],
+    ["Red, the speckled one", "the speckled one", "Red, the speckled one"],
+    ["Red", "Red if it is cheap", "Red\n\nRed if it is cheap"],
+    ["Not red", "red", "Not red\n\nred"],
+  ])("the answer %j with the note %j reads %j", (answer, notes, expected) => {
+    const toolUseResult = { answers: { Clay: answer }, annotations: { Clay: { notes } } };
+    const write = (session) =>
+      session
+        .assistant({ type: "tool_use", id: "ask", name: "AskUserQuestion", input: {} })
+        .row({ type: "user", message: { content: [{ type: "tool_result", tool_use_id: "ask" }] }, toolUseResult });
+    expect(said(ClaudeTranscript, write)).toEqual([expected]);
+  });
+
+  test.each([
+    ["<ci-monitor-event>Lint failed</ci-monitor-event>", "sdk", false],
+    ["<system-reminder>Status</system-reminder>\n\n<side-sessions-event>Done</side-sessions-event>", "sdk", false],
+    ["<github-webhook-activity>\nA comment\n</github-webhook-activity>\n", undefined, false],
+    ["<ci-monitor-event>Lint failed</ci-monitor-event> Who sends this?", "sdk", true],
+    ["<ci-monitor-event>Lint failed</ci-monitor-event>", "typed", true],
+  ])("%j from the source %j, marked as a person's, is the user's: %j", (text, promptSource, isKept) => {
+    const write = (session) => session.prompt(text, { origin: { kind: "human" }, promptSource });
+    expect(said(ClaudeTranscript, write)).toEqual(isKept ? [text] : []);
+  });
 });
 
 test.each([

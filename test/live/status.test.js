@@ -6,8 +6,9 @@ const ended = { ...open, turnOpen: false };
 const headless = { ...open, headless: true };
 const HOUR_MS = 3_600_000;
 
-function judgeStatus({ facts, holder, parentIsHeld, wasHeld, quietMs }) {
+function judgeStatus({ facts, holder, parentIsHeld, wasHeld, quietMs, hidden }) {
   const holders = new Map([...(holder ? [["own", holder]] : []), ...(parentIsHeld ? [["parent", {}]] : [])]);
+  holders.mayBeHidden = (id) => id === hidden;
   const ref = { id: "own", modifiedMs: Date.now() - quietMs };
   return statusOf({ ref, holders }, { ...facts, worker: { parentId: "parent" } }, wasHeld);
 }
@@ -26,6 +27,8 @@ describe("a session's status", () => {
     ["merely kept loaded by a daemon", { facts: ended, holder: { abandoned: true } }, "stopped", undefined],
     ["not held, its turn over", { facts: ended }, "stopped", undefined],
     ["a worker inside a live parent", { facts: open, parentIsHeld: true }, "running", "working"],
+    ["held out of sight", { facts: ended, hidden: "own" }, "unknown", undefined],
+    ["a worker of one held out of sight", { facts: open, hidden: "parent" }, "unknown", undefined],
     ["killed in mid-turn", { facts: open }, "stopped", undefined],
     ["untraceable and fresh", { facts: headless, quietMs: 119_000 }, "running", "working"],
     ["untraceable and silent", { facts: headless, quietMs: 121_000 }, "unknown", undefined],

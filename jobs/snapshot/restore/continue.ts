@@ -1,7 +1,9 @@
 // restore --continue. The prompt is an argument of the resume command, so no key reaches a dialog that it could answer.
-import { AGENTS } from "../../../src/agents/registry.ts";
+import os from "node:os";
+import { AGENTS, type AgentName } from "../../../src/agents/registry.ts";
+import { homeVariableValue } from "../../../src/agents/sources.ts";
 import { isAgentRow, isSure } from "../document.ts";
-import type { Command } from "./shell-line.ts";
+import { type Command, folderOf } from "./shell-line.ts";
 import type { Step } from "./step.ts";
 
 const PROMPT =
@@ -20,6 +22,18 @@ export function decideContinuations(steps: Step[]): void {
 }
 
 export function commandToType({ row, command, continuation }: Step): Command {
-  const prompt = continuation === "told" && isAgentRow(row) && AGENTS[row.tool].clients.promptArguments?.(PROMPT);
-  return { ...command, argv: [...command.argv, ...(prompt || [])] };
+  if (!isAgentRow(row)) return command;
+  const prompt = continuation === "told" && AGENTS[row.tool].clients.promptArguments?.(PROMPT);
+  // Only an exact match proves that a row without an assignment was in the default folder.
+  const unsetting = row.match === "exact" ? unsetOtherFolder(command, row.tool, os.homedir()) : [];
+  return { ...command, argv: [...unsetting, ...command.argv, ...(prompt || [])] };
+}
+
+/** A pane may inherit from us a variable that names another folder than the command means. */
+function unsetOtherFolder(command: Command, name: AgentName, home: string): string[] {
+  const agent = AGENTS[name];
+  const isAssigned = command.environment.some(([variable]) => variable === agent.homeVariable);
+  if (isAssigned || !process.env[agent.homeVariable]) return [];
+  const value = homeVariableValue(agent, folderOf(command, name, home), process.env, home);
+  return value === undefined ? ["env", "-u", agent.homeVariable] : [];
 }

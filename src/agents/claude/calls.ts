@@ -96,8 +96,11 @@ function answersIn(result: JsonObject, wording: string): string {
   const answers = { ...(result.answers ? asObject(result.answers) : Object.fromEntries(spelt())) };
   const notes = asObject(result.annotations);
   const pairs = Object.keys({ ...answers, ...notes }).map((question): [string, string] => {
-    const parts = [answers[question], asObject(notes[question]).notes].flat().flatMap((part) => asString(part) ?? []);
-    return [question, parts.join("\n\n")];
+    const given = [answers[question]].flat().flatMap((part) => asString(part) ?? []);
+    const note = asString(asObject(notes[question]).notes)?.trim();
+    // Some versions repeat a typed answer as its note. Several choices are joined by commas.
+    const isRepeat = given.some((part) => `, ${part.trim()}, `.includes(`, ${note}, `));
+    return [question, (note && !isRepeat ? [...given, note] : given).join("\n\n")];
   });
   const asked = Math.max(pairs.length, asArray(result.questions).length);
   return [describeAnswers(pairs, asked), asString(result.response)].filter(Boolean).join("\n\n");

@@ -5,6 +5,7 @@ import type { Parser } from "../../sessions/appended.ts";
 import { isBlank, tagText, textsOf } from "../../sessions/content.ts";
 import type { EventLog, RowPlace } from "../../sessions/event-log.ts";
 import { pushBounded, take } from "../../sessions/recent.ts";
+import { classifyUserText } from "../claude-user-text.ts";
 import type { CallState } from "./calls.ts";
 import { awaitsTellingResult, endCall, startCall } from "./calls.ts";
 import { isRecent, readEnvelope } from "./envelope.ts";
@@ -12,12 +13,11 @@ import type { Transcript } from "./files.ts";
 import { isWorkerFile } from "./files.ts";
 import { type InlineWorkerState, isRowOfWorker } from "./inline-worker.ts";
 import type { QueueState } from "./queue.ts";
-import { notePrompt, readQueueRow, takeAbsorbed } from "./queue.ts";
+import { notePrompt, noteShown, readQueueRow, takeAbsorbed, wasShown } from "./queue.ts";
 import { followPrompt, type RewindState, rememberLooseRow } from "./rewinds.ts";
 import { isUsable } from "./sibling-titles.ts";
 import { skimRow } from "./skim.ts";
 import { countUsage, type UsageState } from "./usage.ts";
-import { classifyUserText } from "./user-text.ts";
 
 const TITLE_RANK = { summary: 0, "ai-title": 1, "custom-title": 2 };
 /** What the client says in the model's name. Any other such text had been streaming when the user interrupted it. */
@@ -97,6 +97,7 @@ class ClaudeParser implements Parser {
     else if (type === "attachment") isMessage = this.#readAttachment(row);
     else if (type === "system") this.#readSystem(row);
     else if (type === "queue-operation") readQueueRow(this.#state, row, this.#log);
+    else if (type === "relocated") this.#log.facts.cwd = asString(row.relocatedCwd) ?? this.#log.facts.cwd;
     else if (type === "pr-link") this.#readPullRequest(asNumber(row.prNumber));
 
     const uuid = asString(row.uuid);
@@ -206,8 +207,9 @@ class ClaudeParser implements Parser {
     for (const place of command ? [command] : takeAbsorbed(this.#state)) {
       const row = log.rowAt(place);
       const said = classifyUserText(row.content ?? asObject(row.message).content, {});
-      if (said.kind === "typed" || said.kind === "command")
-        log.emit({ kind: "prompt", text: said.text, queued: !command });
+      if (said.kind !== "typed" && said.kind !== "command") continue;
+      log.emit({ kind: "prompt", text: said.text, queued: !command });
+      if (!command) noteShown(this.#state, said.text);
     }
   }
 
@@ -240,7 +242,8 @@ class ClaudeParser implements Parser {
     if (said.kind === "typed") {
       log.noteWrapper(said.wrapper);
       const queued = row.type === "attachment";
-      if (!Array.isArray(asObject(row.message).content) || !log.facts.turnOpen) notePrompt(this.#state);
+      if (queued && wasShown(this.#state, said.text)) return true;
+      if (!queued && (!Array.isArray(asObject(row.message).content) || !log.facts.turnOpen)) notePrompt(this.#state);
       log.facts.continuesFrom ??= said.continues;
       const fromTurn = queued ? undefined : followPrompt(this.#state, asString(row.parentUuid), log.facts.turns + 1);
       if (fromTurn !== undefined) log.emit({ kind: "rewind", fromTurn });

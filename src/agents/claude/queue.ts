@@ -1,7 +1,9 @@
 // Some versions keep a prompt that was typed mid-turn only as two queue rows: one adds it, and one takes it off the
 // queue for the model. Others follow those with a row of the prompt itself, so it is held back until the model replies.
+// That row can still come later, after a reply that was already under way.
 
 import { isDeepStrictEqual } from "node:util";
+import { fingerprint } from "../../base/hash.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { asString } from "../../base/json.ts";
 import type { EventLog, RowPlace } from "../../sessions/event-log.ts";
@@ -13,6 +15,8 @@ export interface QueueState {
   isDequeued?: boolean;
   /** This client gives queued prompts rows of their own. */
   hasQueuedRows?: boolean;
+  /** Fingerprints of this turn's prompts that were shown from their queue rows. */
+  shown?: number[];
 }
 
 export function readQueueRow(state: QueueState, row: JsonObject, log: EventLog): void {
@@ -33,6 +37,17 @@ export function readQueueRow(state: QueueState, row: JsonObject, log: EventLog):
 export function notePrompt(state: QueueState): void {
   state.queue = state.isDequeued ? state.queue?.filter(({ isTaken }) => !isTaken) : undefined;
   state.isDequeued = undefined;
+  state.shown = undefined;
+}
+
+export function noteShown(state: QueueState, text: string): void {
+  state.shown ??= [];
+  pushBounded(state.shown, fingerprint(text));
+}
+
+/** True once for each time that it was shown, since a user can type the same words again. */
+export function wasShown({ shown = [] }: QueueState, text: string): boolean {
+  return take(shown, (print) => print === fingerprint(text)) !== undefined;
 }
 
 /** The places of the rows that hold what the model has been given since its last reply. */

@@ -4,6 +4,7 @@ import { removeBetween, tagText, textsOf } from "../../sessions/content.ts";
 import { describeAnswers } from "../../sessions/dialogue.ts";
 import type { Prompt } from "../../sessions/session.ts";
 import { words } from "../arguments.ts";
+import { classifyUserText } from "../claude-user-text.ts";
 
 const INJECTED_TAGS = `environment_context user_instructions turn_aborted skill subagent_notification codex_internal_context
   codex_delegation goal_context hook_prompt heartbeat user_action recommended_plugins agent_message_board_notification`;
@@ -52,6 +53,12 @@ function renderDirective(directive: string, attributes: string): string {
     .map(([, value = ""]) => value.replace(/\\(.)/g, "$1"))
     .join(": ");
   return shown && !directive.startsWith("::") ? ` (${shown})` : shown;
+}
+
+/** `/import` copies all that Claude Code filed under the user's name, with its wrappers. */
+export function readImportedPrompt(stored: string): Pick<Prompt, "text"> | undefined {
+  const said = classifyUserText(stored, {});
+  return said.kind === "typed" ? { text: said.text } : undefined;
 }
 
 /** `/import` copies another agent's session, with its tool calls and their results as the agent's own words. */

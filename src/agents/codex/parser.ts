@@ -7,7 +7,7 @@ import type { EventLog } from "../../sessions/event-log.ts";
 import type { Reply } from "../../sessions/session.ts";
 import { type CallRecord, CallTracker } from "./calls.ts";
 import type { Thread } from "./files.ts";
-import { readImportedReply, readPrompt, readReply } from "./message-text.ts";
+import { readImportedPrompt, readImportedReply, readPrompt, readReply } from "./message-text.ts";
 import { originOf } from "./origin.ts";
 import { skimRow } from "./skim.ts";
 import { commandText } from "./tool-shapes.ts";
@@ -276,7 +276,8 @@ class CodexParser implements Parser {
         this.#log.emit({ kind: "tool-call", id: "", toolKind: "other", input: undefined, ...call });
     } else {
       // In a review, the prompt is the client's instruction to the reviewer.
-      const said = state.turnKind === "review" ? undefined : readPrompt(stored);
+      if (state.turnKind === "review") return;
+      const said = state.turnKind === "import" ? readImportedPrompt(stored) : readPrompt(stored);
       if (!said || isBlank(said.text)) return;
       this.#log.noteWrapper(wrapperOf(said.text));
       this.#log.emit({ kind, ...said, queued: facts.turnOpen && state.midTurn === true });

@@ -38,15 +38,13 @@ export async function startClient(target: Target, options: WorkContext & { onlyP
     throw new Failure(
       `${agent.label} would not find this session, since its file lies outside ${agent.label}'s folder.`,
     );
-  const isMoved = [process.env, {}].some(
-    (env) => realPath(agentDir(agent, env, options.settings.home)) !== realPath(dir),
-  );
-  const variables = isMoved ? { [agent.homeVariable]: homeVariableValue(agent, dir) } : {};
+  const { homeVariable } = agent;
+  const value = homeVariableValue(agent, dir, process.env, options.settings.home);
   const first = stored && agent.beforeResume?.(stored);
   const commandsWith = (flags: string[]) => [...(first ? [first] : []), [...agent.resumeCommand(id), ...flags]];
-  const assignments = Object.entries(variables).map(([name, value]) => `${name}=${quoteWord(value)} `);
-  const lineOf = (commands: string[][]) =>
-    commands.map((argv) => assignments.join("") + quoteCommand(argv)).join(" && ");
+  const unsetting = process.env[homeVariable] === undefined ? "" : `env -u ${homeVariable} `;
+  const prefix = value === undefined ? unsetting : `${homeVariable}=${quoteWord(value)} `;
+  const lineOf = (commands: string[][]) => commands.map((argv) => prefix + quoteCommand(argv)).join(" && ");
 
   if (cwd && !(path.isAbsolute(cwd) && ifReadable(() => statIfPresent(cwd))?.isDirectory())) {
     const elsewhere = agent.resumeHereFlags
@@ -65,8 +63,9 @@ export async function startClient(target: Target, options: WorkContext & { onlyP
     throw new Failure(`${agent.label} needs a terminal. Run this in one:\n  ${line}`);
   // The client does run in this pane, and snapshots go by that variable.
   const { TMUX_PANE: _, ...unset } = withoutCallerVariables(process.env);
+  const env = { ...unset, [homeVariable]: value, ...(cwd && { PWD: cwd }) };
   for (const argv of commands) {
-    process.exitCode = await runInTerminal(argv, { cwd, env: { ...unset, ...variables, ...(cwd && { PWD: cwd }) } });
+    process.exitCode = await runInTerminal(argv, { cwd, env });
     if (process.exitCode !== 0) return;
   }
 }

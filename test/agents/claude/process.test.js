@@ -1,7 +1,9 @@
+import fs from "node:fs";
 import { describe, expect, it } from "vitest";
-import { finalSessionId } from "../../../src/agents/registry.ts";
+import { AGENTS, finalSessionId } from "../../../src/agents/registry.ts";
 import { surveyAgents } from "../../../src/live/survey.ts";
 import { makeHome } from "../../support/home.js";
+import { describeNeeding } from "../../support/needs.js";
 import { makeTable } from "../../support/tmux/process-table.js";
 import { sessionId, writeRows, writeTranscript } from "../../support/tmux/sessions.js";
 
@@ -196,5 +198,17 @@ describe("the session that a conversation continued in", () => {
     const { dir, transcript } = setUp();
     for (const [number, rows] of Object.entries(transcripts)) transcript(number, { rows });
     expect(finalSessionId({ agent: "claude", dir }, sessionId(1))).toBe(sessionId(expected));
+  });
+});
+
+describeNeeding(["linux"], "a pid file whose process is not to be seen", () => {
+  it("is out of sight if it is from another pid namespace of this machine, and else left by a crash", () => {
+    const { dir, pidFile } = setUp();
+    const machine = fs.existsSync("/etc/machine-id") ? fs.readFileSync("/etc/machine-id", "utf8").trim() : "";
+    pidFile(11, 1, { pidDomain: `linux:${machine}:pid:[1]` });
+    pidFile(12, 2, { pidDomain: `linux:${machine}:${fs.readlinkSync("/proc/self/ns/pid")}` });
+    pidFile(13, 3, { pidDomain: "linux:another-machine:pid:[1]" });
+    pidFile(14, 4);
+    expect(AGENTS.claude.clients.outOfSight(dir)).toEqual([sessionId(1)]);
   });
 });

@@ -90,6 +90,7 @@ export default {
     play: moveOnCd,
     said: [sum, france],
     tokens: { output: 40, context: 1000, input: 2000 },
+    cwd: "/home/dev/proj/shop",
   },
   // The client writes a reply only once it is whole.
   crash: {

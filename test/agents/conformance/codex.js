@@ -20,6 +20,18 @@ const spain = [user("And the capital of Spain?"), agent("Madrid.")];
 const sum = [user("What is 2 + 2?"), agent("It is 4.")];
 const REWOUND_ID = "01a2ad1d-0b41-7e81-a15b-b508d7ce173e";
 
+/** A session of Claude Code that began with `/clear`, after `/import`. None of its replies is Codex's own. */
+const imported = {
+  ...recorded("recorded-import", "01a2d58d-b13a-77e1-8338-999610aadf49"),
+  said: [
+    [...sum, user("/greet now"), agent("Greetings from the skill.")],
+    [user("!echo typed"), agent("Greetings from the skill."), user("Write a long story"), agent("Once upon a time")],
+    [user("Delegate to a worker"), agent("Starting a worker.\nThe worker has the task.\nThe worker reported back.")],
+    france,
+  ],
+  tokens: { output: 0, context: 0 },
+};
+
 export default {
   prompt: {
     ...recorded("recorded", "01a2ad1c-065d-7571-a06f-6bfb7c872a47"),
@@ -27,7 +39,7 @@ export default {
     tokens: { output: 96, context: 2624 },
   },
   midTurn: mixed,
-  skill: mixed,
+  skill: [mixed, imported],
   question: {
     ...recorded("recorded-dialogue", "01a2b105-b373-7952-8a9e-7c1a311e405c"),
     said: [

@@ -146,6 +146,25 @@ describeNeeding(["tmux", "bash"], "a snapshot and a restore, with no locale", ()
     });
   });
 
+  it("keep the spelling of a config folder, and keep one that restore inherits from an agent that had none", async () => {
+    const home = makeTmuxHome();
+    const spelt = `${home.at(".claude")}/`;
+    await (await home.window()).startAgent("claude", 1, { prefix: `CLAUDE_CONFIG_DIR=${spelt}` });
+    await (await home.window()).startAgent("claude", 2);
+    await home.succeed(["snapshot"]);
+    await reboot(home);
+
+    const { stdout } = await home.run(["restore", "--go", "--json"], { env: { CLAUDE_CONFIG_DIR: home.at("work") } });
+
+    expect(JSON.parse(stdout).rows.filter(({ action }) => action === "start")).toMatchObject([
+      { command: `CLAUDE_CONFIG_DIR=${spelt} ${resume("claude", 1)}`, status: "running" },
+      { command: resume("claude", 2), status: "running" },
+    ]);
+    await home.succeed(["snapshot"]);
+    const { rows } = await home.json("snapshot", "--output", "-");
+    expect(rows.map(({ command }) => command)).toContain(resume("claude", 2));
+  });
+
   it("give an agent that was suspended its own directory and window", async () => {
     const home = makeTmuxHome();
     const pane = await (await home.window("app")).startAgent("claude", 1);

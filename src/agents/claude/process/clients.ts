@@ -4,7 +4,7 @@ import type { ProcessTable } from "../../../os/processes/table.ts";
 import type { Client, ClientKind, Holding } from "../../client.ts";
 import { continuedIn, findShown } from "./background.ts";
 import { readLaunch, recognise } from "./launch.ts";
-import { type PidFile, readPidFiles } from "./pid-files.ts";
+import { type PidFile, readPidFiles, sessionsOutOfSight } from "./pid-files.ts";
 import { clearedAtMs, couldBelongTo, Projects, wasLeft } from "./projects.ts";
 
 /** A client still writes to the old transcript for a moment after /clear. */
@@ -17,6 +17,8 @@ export const claudeClients: ClientKind = {
       const process = live && table.get(pid);
       return process ? { process, launch: { ...readLaunch(identifyProgram(process)), role } } : [];
     }),
+  outOfSight: sessionsOutOfSight,
+  sandboxProgram: "bwrap",
   identify,
   newestSession: (dir, cwd) =>
     new Projects(dir).filedUnder(cwd).find((file) => couldBelongTo(file, cwd, { headless: false }))?.stem,

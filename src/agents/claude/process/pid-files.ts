@@ -1,4 +1,5 @@
 // Claude Code describes each running client in <config>/sessions/<pid>.json. SIGKILL leaves the file behind.
+import fs from "node:fs";
 import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
 import { asNumber, asString, type JsonObject, parseObject } from "../../../base/json.ts";
@@ -37,10 +38,25 @@ export interface PidFile {
 }
 
 export function readPidFiles(dir: string, table: ProcessTable): PidFile[] {
+  return listPidFiles(dir).flatMap((file) => ifReadable(() => readPidFile(file, table)) ?? []);
+}
+
+/** On Linux a pid file names the machine and the pid namespace in which its pid means something. */
+export function sessionsOutOfSight(dir: string): string[] {
+  const ownNamespace = ifReadable(() => fs.readlinkSync("/proc/self/ns/pid"));
+  if (!ownNamespace) return [];
+  const machine = `linux:${ifReadable(() => readDocument("/etc/machine-id"))?.trim() ?? ""}:`;
+  return listPidFiles(dir).flatMap((file) => {
+    const { sessionId, pidDomain } = parseObject(ifReadable(() => readDocument(file)) ?? "") ?? {};
+    const isElsewhere = asString(pidDomain)?.startsWith(machine) && pidDomain !== machine + ownNamespace;
+    return isElsewhere ? (asString(sessionId) ?? []) : [];
+  });
+}
+
+function listPidFiles(dir: string): string[] {
   const folder = path.join(dir, "sessions");
-  return (ifReadable(() => listFolder(folder)) ?? [])
-    .filter(({ name }) => /^\d+\.json$/.test(name))
-    .flatMap(({ name }) => ifReadable(() => readPidFile(path.join(folder, name), table)) ?? []);
+  const entries = ifReadable(() => listFolder(folder)) ?? [];
+  return entries.flatMap(({ name }) => (/^\d+\.json$/.test(name) ? path.join(folder, name) : []));
 }
 
 function readPidFile(file: string, table: ProcessTable): PidFile | undefined {

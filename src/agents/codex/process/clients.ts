@@ -30,6 +30,7 @@ export const codexClients: ClientKind = {
     const dir = folderOfThreadFile(file);
     return dir ? { dir, launch: readHolderLaunch(program) } : undefined;
   },
+  sandboxProgram: "codex-linux-sandbox",
   identify,
   newestSession(dir, cwd) {
     const threads = new Threads(dir);

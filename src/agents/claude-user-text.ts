@@ -1,9 +1,9 @@
-// Claude Code files much under the user's name that nobody typed.
+// Claude Code files much under the user's name that nobody typed. Codex's `/import` copies all of it, so both read it here.
 
-import type { JsonObject } from "../../base/json.ts";
-import { asArray, asObject, asString } from "../../base/json.ts";
-import { anyOf } from "../../base/patterns.ts";
-import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf, wrapperOf } from "../../sessions/content.ts";
+import type { JsonObject } from "../base/json.ts";
+import { asArray, asObject, asString } from "../base/json.ts";
+import { anyOf } from "../base/patterns.ts";
+import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf, wrapperOf } from "../sessions/content.ts";
 
 export type UserText =
   | { kind: "typed"; text: string; wrapper?: string; continues?: string }
@@ -24,6 +24,8 @@ const NOTICE = new RegExp(
     /\w+ hook (?:feedback|blocking error)(?:[:\n]| from )/,
   )}`,
 );
+/** The desktop and web apps send these as they send what the user types, so the row's origin may say "human". */
+const APP_EVENT = /^\s*<(ci-monitor-event|side-sessions-event|github-webhook-activity)(?:\s[^>]*)?>/;
 /** A block of its own, which may share a row with what was typed. */
 const CLIENT_BLOCK = /^(?:\[Request interrupted by user[\w ]*\]\s*$|<local-command-\w+>|\[Image(?:: | )source: )/;
 const CLIENT_TEXT = new RegExp(
@@ -58,6 +60,7 @@ export function classifyUserText(content: unknown, marks: JsonObject): UserText 
     if (opening && folder) return { kind: "skill", folder, text: text.slice(opening.length) };
     return { kind: NOTICE.test(text) ? "notice" : "injected" };
   }
+  if (marks.promptSource !== "typed" && isAppEvent(text)) return { kind: "notice" };
   const fromClient = origin === "human" ? undefined : classifyClientText(text, origin);
   if (fromClient) return fromClient;
   if (text === "") return classifyAttachment(content);
@@ -65,6 +68,12 @@ export function classifyUserText(content: unknown, marks: JsonObject): UserText 
   // An origin that we do not know may be a person, so the text is kept and `doctor` names the origin.
   const isUnknown = origin !== undefined && origin !== "human" && typed.kind === "typed";
   return isUnknown ? { ...typed, wrapper: `origin ${origin.slice(0, 40)}` } : typed;
+}
+
+/** Words after the closing tag show that the user quoted one. */
+function isAppEvent(text: string): boolean {
+  const tag = APP_EVENT.exec(text)?.[1];
+  return tag !== undefined && text.trimEnd().endsWith(`</${tag}>`);
 }
 
 /** Messages that arrived together share a row. */
