@@ -41,8 +41,10 @@ export interface SessionRef extends StoredSession {
 export interface SessionFacts {
   /** The user's title, else the client's. */
   title?: string;
-  /** Where it started. */
+  /** Where it started, unless the user has moved it since. */
   cwd?: string;
+  /** What `cwd` was before each such move. */
+  movedFrom?: string[];
   /** Every directory that it has worked in. */
   directories: string[];
   branch?: string;

@@ -112,11 +112,13 @@ export function updateProperties(
   const { properties } = page;
   const next = Array.from({ length: ALIAS_HASH + 1 }, (_, index) => hashes[index] ?? "");
   const oldProject = oldProjectOf(page);
-  if (oldProject === undefined) wanted.project = undefined;
-  else next[LIVE_PROPERTIES.indexOf("project")] = hashValue(oldProject);
+  const formerCwds: unknown[] = subject.facts.movedFrom?.map((folder) => subject.redact(folder)) ?? [];
+  const hasMoved = properties.cwd !== wanted.cwd && formerCwds.includes(properties.cwd);
+  if (oldProject !== undefined) next[LIVE_PROPERTIES.indexOf("project")] = hashValue(oldProject);
+  else if (!hasMoved) wanted.project = undefined;
   keepWhatWasKnown(wanted, properties, subject);
 
-  let edited = yaml;
+  let edited = (hasMoved && setProperty(yaml, "cwd", wanted.cwd, RECORD_PROPERTY)) || yaml;
   const set = (key: string, value: unknown, index: number, hash = hashValue(value)) => {
     const changed = setProperty(edited, key, value, RECORD_PROPERTY);
     if (changed !== undefined) [edited, next[index]] = [changed, hash];
