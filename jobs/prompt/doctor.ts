@@ -1,5 +1,5 @@
 import { AGENTS } from "../../src/agents/registry.ts";
-import { describeError, isExpected } from "../../src/base/errors.ts";
+import { tolerate } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import type { Settings } from "../../src/context.ts";
 import type { Check } from "../../src/job.ts";
@@ -21,7 +21,11 @@ export function checkPrompt({ home }: Settings, options: PromptSettings): Check[
   const cwd = abbreviateHome(options.cwd, home);
   const key = service && Object.keys(process.env).find((name) => keyVariables?.test(name));
 
-  const faults = checkText(options);
+  const faults: Check[] = [];
+  tolerate(
+    () => readPrompt(options),
+    (reason) => faults.push(fail(NAME, reason, "Write the prompt there, or correct the job's `file`.")),
+  );
   if (!found) {
     const fix = `Install ${label}${service ? ", and run `agentcron install` from a shell that finds it" : ""}.`;
     faults.push(fail(NAME, `\`${program}\` is not on ${service ? "the service's PATH" : "PATH"}.`, fix));
@@ -34,14 +38,4 @@ export function checkPrompt({ home }: Settings, options: PromptSettings): Check[
     faults.push(caution(NAME, message, `Log in to ${label} itself, so that it needs no variable.`));
   }
   return faults.length > 0 ? faults : [ok(NAME, `${abbreviateHome(found ?? program, home)} can run in ${cwd}.`)];
-}
-
-function checkText(options: PromptSettings): Check[] {
-  try {
-    readPrompt(options);
-    return [];
-  } catch (error) {
-    if (!isExpected(error)) throw error;
-    return [fail(NAME, describeError(error), "Write the prompt there, or correct the job's `file`.")];
-  }
 }

@@ -7,7 +7,7 @@ import type { Server } from "../../src/tmux/panes.ts";
 import { type Listings, listServers } from "../../src/tmux/servers.ts";
 import { currentSocket } from "../../src/tmux/sockets.ts";
 import { isAgentRow } from "./document.ts";
-import { type ServerRecord, Store, type StoredSnapshot } from "./store.ts";
+import { type ServerRecord, SnapshotStore, type StoredSnapshot } from "./store.ts";
 
 /** Newest first. */
 export async function findPending(records: readonly ServerRecord[]): Promise<ServerRecord[]> {
@@ -23,7 +23,7 @@ export function isPending(record: ServerRecord, { bySocket }: Listings): boolean
 }
 
 export async function pendingNotices({ llmDir }: Settings): Promise<string[]> {
-  const pending = await findPending(new Store(llmDir, { warn() {}, readOnly: true }).records);
+  const pending = await findPending(new SnapshotStore(llmDir, { warn() {}, readOnly: true }).records);
   return pending.map(
     (record) =>
       `A snapshot is pending: ${describeSnapshot(record)}. See \`agentcron restore\`, or drop it with --forget.`,

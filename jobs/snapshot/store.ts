@@ -65,7 +65,7 @@ export function withStoreLock<T>({ settings, signal, dryRun }: WorkContext, work
   return dryRun ? work() : withLock(resourceLockFolder(mainFile(settings.llmDir)), { signal }, work);
 }
 
-export class Store {
+export class SnapshotStore {
   readonly state: State;
   readonly main: StoredSnapshot | undefined;
   /** Newest first. */

@@ -12,7 +12,7 @@ import { keepAgents } from "./keep-agents.ts";
 import type { CaptureOptions } from "./options.ts";
 import { isPending } from "./pending.ts";
 import { readScene } from "./scene.ts";
-import { fingerprint, Store, withStoreLock } from "./store.ts";
+import { fingerprint, SnapshotStore, withStoreLock } from "./store.ts";
 
 /** How long after each occasion the runs of the job may not remove an agent. */
 const HOLD_MS = { command: HOUR_MS, shutdown: 2 * MINUTE_MS, job: 0 };
@@ -60,7 +60,7 @@ export async function takeSnapshot(context: WorkContext, options: TakeOptions): 
 
 async function takeOnce(context: WorkContext, options: TakeOptions, patienceMs: number): Promise<Pass> {
   const { settings, signal, dryRun, log } = context;
-  const store = new Store(settings.llmDir, { warn: (message) => log.warn(message), readOnly: dryRun });
+  const store = new SnapshotStore(settings.llmDir, { warn: log.warn, readOnly: dryRun });
   const covered = knownSockets([...options.sockets, ...Object.keys(store.state.sockets)]);
   const listings = await listServers(covered, { signal, patienceMs });
   const { servers } = listings;
@@ -97,7 +97,7 @@ async function takeOnce(context: WorkContext, options: TakeOptions, patienceMs: 
 }
 
 /** Gives the rows to keep for a server, and notes in the state what was seen. */
-function updateServer(store: Store, id: string, captured: Row[], occasion: TakeOptions["occasion"]): Row[] {
+function updateServer(store: SnapshotStore, id: string, captured: Row[], occasion: TakeOptions["occasion"]): Row[] {
   const nowMs = Date.now();
   const before = store.state.servers[id];
   // A hold that ends further off than any could was set before the clock went back.
@@ -111,7 +111,7 @@ function updateServer(store: Store, id: string, captured: Row[], occasion: TakeO
   return rows;
 }
 
-function rememberCaller(store: Store, nowMs: number): void {
+function rememberCaller(store: SnapshotStore, nowMs: number): void {
   if (currentSocket() !== defaultSocket()) store.state.sockets[currentSocket()] = nowMs;
 }
 

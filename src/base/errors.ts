@@ -56,15 +56,19 @@ export function isExpected(error: unknown): boolean {
   return error instanceof Failure || (error instanceof Error && "syscall" in error);
 }
 
-/** One unreadable file costs only what it would have told. A bug is still thrown. */
-export function ifReadable<T>(read: () => T): T | undefined {
+/** Goes on after a failure that we foresaw, which `onFailure` hears of in words. A bug is still thrown. */
+export function tolerate<T>(work: () => T, onFailure?: (reason: string) => unknown): T | undefined {
   try {
-    return read();
+    return work();
   } catch (error) {
-    if (isExpected(error)) return undefined;
-    throw error;
+    if (!isExpected(error)) throw error;
+    onFailure?.(describeError(error));
+    return undefined;
   }
 }
+
+/** One unreadable file costs only what it would have told. */
+export const ifReadable = <T>(read: () => T) => tolerate(read);
 
 export function describeError(error: unknown): string {
   if (!(error instanceof Error)) return String(error);

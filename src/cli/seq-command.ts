@@ -30,14 +30,14 @@ export function addSeqCommand(program: Command, host: CommandHost): void {
   };
 
   surface("sessions", "list sessions: which are working, waiting for you or idle, and where");
-  surface("session-detail", "show one session's state and turns", ["markdown", "json"]) //
-    .option("--include-tools", "list each turn's tool calls");
+  const detail = surface("session-detail", "show one session's state and turns", ["markdown", "json"]);
+  detail.option("--include-tools", "list each turn's tool calls");
   surface("turns", "list turns, newest first")
     .addOption(new Option("--status <status>", "only turns with this status").choices(TURN_STATUSES))
     .option("--contains <text>", "only turns with this text in a message, in any case")
     .option("--include-tools", "add the names of each turn's tools");
-  surface("tool-lifecycle", "list tool calls and how each ended, newest first") //
-    .option("--include-raw", "add each call's arguments");
+  const lifecycle = surface("tool-lifecycle", "list tool calls and how each ended, newest first");
+  lifecycle.option("--include-raw", "add each call's arguments");
   surface("session-tooling", "list or count tool calls")
     .option("--summary", "count the calls in groups")
     .addOption(choice("--group-by <field>", "what --summary counts", ["executable", "command", "tool"]));
@@ -64,8 +64,8 @@ export function addSeqCommand(program: Command, host: CommandHost): void {
     .addOption(
       choice("--history <which>", "each version, each load, or the last version", ["distinct", "all", "latest"]),
     );
-  surface("session-graph", "list one session's workers", [...ROW_FORMATS, "dot"]) //
-    .option("--include-tools", "add a count of each worker's tools");
+  const graph = surface("session-graph", "list one session's workers", [...ROW_FORMATS, "dot"]);
+  graph.option("--include-tools", "add a count of each worker's tools");
 }
 
 function addSelector(command: Command): void {

@@ -2,7 +2,7 @@
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Jiti, TransformOptions } from "jiti";
-import { ifReadable } from "../base/errors.ts";
+import { ifReadable, tolerate } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { machinePath } from "../base/paths.ts";
 import { readDocument, writePrivate } from "../os/files.ts";
@@ -32,7 +32,7 @@ export async function importScript(file: string, { api, readOnly, onSource }: Sc
     if (known?.endsWith(seal)) return { code: known };
     const code = `${createJiti(file, { fsCache: false }).transform(options)}${seal}`;
     // Without the cache, the next load is only slower.
-    if (!readOnly) ifReadable(() => writePrivate(cached, code));
+    if (!readOnly) tolerate(() => writePrivate(cached, code));
     return { code };
   };
   const jiti = createJiti(file, { fsCache: false, virtualModules: { agentcron: api }, transform });

@@ -4,7 +4,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { MINUTE_MS } from "../base/duration.ts";
-import { ifReadable } from "../base/errors.ts";
+import { ifReadable, tolerate } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { asObject, isObject, parseObject } from "../base/json.ts";
 import { machinePath } from "../base/paths.ts";
@@ -95,7 +95,7 @@ export function rememberConfig(config: Config, stamps: Stamps, app: App): void {
 /** After a failed load. The files may look the same, as when a script reads one that has gone. */
 export function markOutdated(configFile: string): void {
   const known = read(configFile);
-  if (known && isCurrent(known)) ifReadable(() => writeState(fileFor(configFile), FORMAT, { ...known, savedMs: 0 }));
+  if (known && isCurrent(known)) tolerate(() => writeState(fileFor(configFile), FORMAT, { ...known, savedMs: 0 }));
 }
 
 export function stampOf(file: string): string {

@@ -1,6 +1,4 @@
-// The timer's runs load the config all day, so they do without a process for it. Each holds a claim while it loads,
-// and should one get stuck, the next tick ends it.
-import { ifReadable } from "../base/errors.ts";
+import { tolerate } from "../base/errors.ts";
 import { statIfPresent } from "../os/files.ts";
 import { extendLock, lockHolder, resourceLockFolder } from "../os/lock.ts";
 import { type Config, LOAD_LIMIT_MS } from "./config.ts";
@@ -10,7 +8,7 @@ const claimsOf = (file: string) => resourceLockFolder(`${file}.loading`);
 
 /** Only for a process that leads its own group, and has taken no slot yet. */
 export async function loadWatched(file: string, options: LoadOptions): Promise<Config> {
-  const claim = ifReadable(() => extendLock(claimsOf(file), process.pid));
+  const claim = tolerate(() => extendLock(claimsOf(file), process.pid));
   return loadConfig(file, options).finally(claim?.release);
 }
 

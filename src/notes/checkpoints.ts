@@ -10,7 +10,7 @@ import { MIN_BOOKMARKED_BYTES } from "../sessions/store.ts";
 import { vaultStatePath } from "../vault/vault.ts";
 import type { FeedState } from "./feed.ts";
 
-/** A session that has grown once will be read again in a few minutes, by a process too new to read quickly. */
+/** A session that has grown once is likely to grow again soon, so even a small one is worth a checkpoint. */
 const MIN_GROWING_BYTES = 256 * 1024;
 
 /** The checksum stands in for validating every field. */

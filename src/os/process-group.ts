@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { constants } from "node:os";
 import type { Duplex, Readable, Writable } from "node:stream";
-import { Failure, ifReadable } from "../base/errors.ts";
+import { Failure, tolerate } from "../base/errors.ts";
 import { finishesWithin } from "./awake-timer.ts";
 import { statIfPresent, workingDirectory } from "./files.ts";
 import { findProgram, MissingProgram } from "./find-program.ts";
@@ -111,5 +111,5 @@ export function prepareLaunch([program = "", ...args]: readonly string[], { cwd,
 
 function signalGroup(pid: number, signal: NodeJS.Signals): void {
   // It may have gone already: ESRCH, or on macOS EPERM while only zombies are left.
-  ifReadable(() => process.kill(-pid, signal));
+  tolerate(() => process.kill(-pid, signal));
 }

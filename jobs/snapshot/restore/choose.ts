@@ -4,7 +4,14 @@ import type { WorkContext } from "../../../src/context.ts";
 import { resourceLockFolder, withLock } from "../../../src/os/lock.ts";
 import { isAgentRow, numberRows, type Snapshot } from "../document.ts";
 import { findPending } from "../pending.ts";
-import { mainFile, readStored, type ServerRecord, Store, type StoredSnapshot, withStoreLock } from "../store.ts";
+import {
+  mainFile,
+  readStored,
+  type ServerRecord,
+  SnapshotStore,
+  type StoredSnapshot,
+  withStoreLock,
+} from "../store.ts";
 import type { Step } from "./step.ts";
 
 export interface Choice {
@@ -15,7 +22,7 @@ export interface Choice {
 }
 
 export async function listPending({ settings }: WorkContext): Promise<ServerRecord[]> {
-  return findPending(new Store(settings.llmDir, { warn() {}, readOnly: true }).records);
+  return findPending(new SnapshotStore(settings.llmDir, { warn() {}, readOnly: true }).records);
 }
 
 /** Each socket's newest pending snapshot, as one. */
@@ -56,7 +63,7 @@ export function findRestored(pending: ServerRecord[], steps: Step[]): ServerReco
 export async function settle(context: WorkContext, records: ServerRecord[]): Promise<ServerRecord[]> {
   if (context.dryRun || records.length === 0) return [];
   return withStoreLock(context, async () => {
-    const store = new Store(context.settings.llmDir, { warn: (text) => context.log.warn(text), readOnly: false });
+    const store = new SnapshotStore(context.settings.llmDir, { warn: context.log.warn, readOnly: false });
     const moved = records.map((record) => ({ ...record, file: store.settle(record) }));
     store.commit();
     return moved;

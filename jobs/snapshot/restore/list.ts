@@ -8,7 +8,7 @@ import { print, printJson } from "../../../src/cli/terminal.ts";
 import type { WorkContext } from "../../../src/context.ts";
 import { isAgentRow } from "../document.ts";
 import { describeSnapshot, findPending } from "../pending.ts";
-import { Store, type StoredSnapshot, splitByServer } from "../store.ts";
+import { SnapshotStore, type StoredSnapshot, splitByServer } from "../store.ts";
 import { chooseFile, listPending, settle } from "./choose.ts";
 import { createSteps } from "./decide.ts";
 import { findTitles } from "./print.ts";
@@ -18,7 +18,7 @@ const MAX_TITLE_CHARS = 60;
 
 export async function listSnapshots(context: WorkContext, json = false): Promise<void> {
   const { settings, log } = context;
-  const store = new Store(settings.llmDir, { warn: (text) => log.warn(text), readOnly: true });
+  const store = new SnapshotStore(settings.llmDir, { warn: log.warn, readOnly: true });
   const entries = [
     ...(await findPending(store.records)).map((stored) => ({ state: "pending", stored })),
     ...(store.main ? [{ state: "latest", stored: store.main }] : []),

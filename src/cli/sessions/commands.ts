@@ -43,6 +43,6 @@ export function addSessionCommands(program: Command, host: CommandHost): void {
       const { resume } = await import("./resume.ts");
       await resume(await host.open(flags), session, flags);
     });
-  filtered("report", "sum up a period (default: today) as Markdown") //
-    .action(async (flags) => (await import("./report.ts")).report(await host.openToRead(), flags));
+  const report = filtered("report", "sum up a period (default: today) as Markdown");
+  report.action(async (flags) => (await import("./report.ts")).report(await host.openToRead(), flags));
 }

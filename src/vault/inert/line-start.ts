@@ -3,7 +3,6 @@ import { AGENT_LABELS } from "../../agents/registry.ts";
 
 export const SPEAKERS = ["User", ...AGENT_LABELS];
 const SPEAKER = new RegExp(`^\\s*[*_]{2,3}(?:${SPEAKERS.join("|")}):?[*_]{2,3}`);
-/** Apart from `SPEAKER`, so that its large character classes are compiled only when needed. */
 const WORD = /[\p{L}\p{N}]/u;
 /** A link definition's label may run on to the next line. */
 const DEFINITION = /^\[(?:[^\\\]]|\\.){0,1000}(?:\]:|\\?$)|^\[(?:[^\\\]]|\\.){1000}/s;

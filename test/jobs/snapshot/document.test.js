@@ -7,7 +7,7 @@ import { parseSnapshot, readSnapshot, renderSnapshot } from "../../../jobs/snaps
 import { createSteps } from "../../../jobs/snapshot/restore/decide.ts";
 import { placeSteps } from "../../../jobs/snapshot/restore/place.ts";
 import { parseCommand, typeCommand } from "../../../jobs/snapshot/restore/shell-line.ts";
-import { Store } from "../../../jobs/snapshot/store.ts";
+import { SnapshotStore } from "../../../jobs/snapshot/store.ts";
 import { Failure } from "../../../src/base/errors.ts";
 import { quoteCommand } from "../../../src/base/quote.ts";
 import { FIXTURES, makeHome } from "../../support/home.js";
@@ -28,7 +28,7 @@ describe("a stored snapshot", () => {
     const home = makeHome();
     home.write("agentcron/snapshots/state.json", sample("state.json"));
     const { version, ...state } = JSON.parse(sample("state.json"));
-    expect(new Store(home.dir, { warn: expect.fail, readOnly: true }).state).toEqual(state);
+    expect(new SnapshotStore(home.dir, { warn: expect.fail, readOnly: true }).state).toEqual(state);
   });
 
   it.each([
