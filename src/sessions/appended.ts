@@ -7,7 +7,7 @@ import type { JsonObject } from "../base/json.ts";
 import { decodeState, encodeState, type StateFormat } from "../os/versioned.ts";
 import { EventLog, emptyFacts, type RowPlace, type TitlePlace } from "./event-log.ts";
 import { isCompressed, readLines } from "./lines.ts";
-import { parseRow, readRows } from "./rows.ts";
+import { parseRow, readRows, rowsAfterTear } from "./rows.ts";
 import type { Bookmark, SessionEvent, SessionFacts, SessionReader, StoredSession } from "./session.ts";
 import type { ReadOptions, Store } from "./store.ts";
 
@@ -90,6 +90,10 @@ function openFiles(
         log.place.offset = start;
         if (row) parser.read(row, segment);
         else log.facts.skippedLines++;
+        for (const whole of !row && bytes && finished ? rowsAfterTear(bytes) : []) {
+          log.place.offset = start + whole.at;
+          parser.read(whole.row, segment);
+        }
         for (let event = log.fresh.shift(); event; event = log.fresh.shift()) yield event;
       }
     }

@@ -17,11 +17,42 @@ export function parseRow(bytes: Buffer): JsonObject | undefined {
   return trimmed === "" ? BLANK_ROW : parseObject(trimmed);
 }
 
+/**
+ * After a crash, a client appends its next row to the torn one. Gives the whole rows at the end of such a line, in
+ * order, and where in the line each starts.
+ */
+export function rowsAfterTear(bytes: Buffer): { row: JsonObject; at: number }[] {
+  const found = [];
+  const text = bytes.toString("latin1");
+  for (let before = text.trimEnd(); before.endsWith("}"); ) {
+    const at = startOfLastObject(before);
+    const row = at < 0 ? undefined : parseRow(bytes.subarray(at, before.length));
+    before = text.slice(0, at).trimEnd();
+    // The tear may have come just after an object inside the row. Unlike rows, those seldom have a time.
+    if (!row || (/[:,[]/.test(before.slice(-1)) && !("timestamp" in row))) break;
+    found.push({ row, at });
+  }
+  return found.reverse();
+}
+
+/** Matches the last brace, going backwards. Gives -1 if nothing opens it. */
+function startOfLastObject(text: string): number {
+  let isInString = false;
+  for (let at = text.length - 1, depth = 0; at >= 0; at--) {
+    // Going backwards, the quote that ends a string is its opening one, which no backslash precedes.
+    if (text[at] === '"') isInString = !isInString || text[at - 1] === "\\";
+    else if (!isInString && text[at] === "}") depth++;
+    else if (!isInString && text[at] === "{" && --depth === 0) return at;
+  }
+  return -1;
+}
+
 /** The readable rows of a file, for quick looks that need no account of the damaged ones. */
 export function* readRows(file: string, offset = 0): Generator<JsonObject, void> {
-  for (const { bytes } of readLines(file, offset)) {
+  for (const { bytes, finished } of readLines(file, offset)) {
     const row = bytes && parseRow(bytes);
     if (row && row !== BLANK_ROW) yield row;
+    else if (!row && bytes && finished) yield* rowsAfterTear(bytes).map((whole) => whole.row);
   }
 }
 
