@@ -10,6 +10,8 @@ const MARKER = /^\s*(?:[-*+•–]|\d+[.)])\s+/;
 /** An agent that pipes its brief in may wrap it as code. */
 const FENCED = /^```\w*\r?\n(.*)\n```$/s;
 const JSON_OPENING = /^\s*(?:\{\s*["}]|\[\s*")/;
+/** A string, which is kept, or a comment. */
+const JSON_COMMENT = /("[^"\\\n]*(?:\\.[^"\\\n]*)*"?)|(?:\/\/|#).*|\/\*[\s\S]*?(?:\*\/|$)/g;
 
 export function cleanBullets(bullets: readonly string[], redact: Redact): string[] {
   return bullets.map((bullet) => inertLine(oneLine(redact(bullet)).replace(MARKER, ""))).filter(Boolean);
@@ -18,8 +20,9 @@ export function cleanBullets(bullets: readonly string[], redact: Redact): string
 /** Reads a Markdown list, one bullet to a line, or `{ "bullets": [...] }`. */
 export function parseCallerBullets(text: string, redact: Redact): string[] {
   const content = FENCED.exec(text.trim())?.[1] ?? text;
+  const json = content.replace(JSON_COMMENT, "$1").trim();
   // Redacted whole, because a private key spans lines.
-  const given = JSON_OPENING.test(content) ? bulletsInJson(content) : splitList(redact(content));
+  const given = JSON_OPENING.test(json) ? bulletsInJson(json) : splitList(redact(content));
   const bullets = cleanBullets(given, redact);
   if (bullets.length === 0 || bullets.length > MAX_BULLETS) {
     throw new UsageError(`The brief has ${bullets.length} bullets. Give 1 to ${MAX_BULLETS}, one to a line.`);
