@@ -1,11 +1,13 @@
 // Finds the first entry of a transcript that its note lacks.
 
+import { localTime } from "../base/time.ts";
 import { keyOf } from "../sessions/cursor.ts";
 import type { SessionRef } from "../sessions/session.ts";
 import type { Entry } from "./feed.ts";
 import { Feed } from "./feed.ts";
 import { endsAtOldRow, isOld } from "./migrations.ts";
-import type { Note } from "./page/find.ts";
+import { firstWords, REWOUND_CALLOUT } from "./page/blocks.ts";
+import type { KnownPaths, Note } from "./page/find.ts";
 import { createPresenceTest } from "./page/foreign.ts";
 import type { Progress } from "./page/record.ts";
 import { markOf, withMarks } from "./page/record.ts";
@@ -20,11 +22,11 @@ export interface Start {
   abandoned?: number;
 }
 
-export function findStart(ref: SessionRef, note: Note | undefined, { checkpoints, redact }: SaveTools): Start {
+export function findStart(ref: SessionRef, note: Note | undefined, known: KnownPaths, tools: SaveTools): Start {
   if (!note?.progress) return { feed: new Feed(ref), progress: undefined };
   const { progress } = note;
   const lastPage = note.lastPart ?? note.main;
-  const state = isOld(lastPage) ? undefined : checkpoints.read(ref);
+  const state = isOld(lastPage) ? undefined : tools.checkpoints.read(ref);
   const feed = new Feed(ref, state && state.count <= progress.count ? state : undefined);
   if (feed.reaches(progress)) return goOnFrom(feed, progress);
   const { byKey, byTime } = new Feed(ref).search(progress);
@@ -32,14 +34,37 @@ export function findStart(ref: SessionRef, note: Note | undefined, { checkpoints
   if (count !== undefined) return goOnFrom(new Feed(ref).skipTo(count), progress);
 
   // The transcript was cut or rewritten, or it is a copy that went another way.
-  const marked = findLastMarked(new Feed(ref), progress);
-  const isInNote = createPresenceTest(note.main.file.text + (note.lastPart?.file.text ?? ""), redact);
-  const shared = marked?.count ?? (progress.part > 2 ? byTime : endOfSharedTurns(new Feed(ref), byTime, isInNote));
-  const start = { feed: new Feed(ref).skipTo(shared), progress: { ...progress, pieces: 0 } };
-  if (!ref.store.deletesRewound)
-    return { ...start, progress: { ...start.progress, marks: withMarks(progress.marks, markOf(progress.key, "end")) } };
-  const kept = progress.marks.slice(0, (marked?.index ?? -1) + 1);
-  return { ...start, progress: { ...start.progress, marks: kept }, abandoned: progress.marks.length - kept.length };
+  const endMark = markOf(progress.key, "end");
+  const own = ref.store.deletesRewound ? ownLastPrompts(progress, known) : [];
+  const marked = findLastMarked(new Feed(ref), { ...progress, marks: [...own, ...progress.marks] });
+  let shared = marked?.count ?? 0;
+  // Marks are few, and an old note lacks those of turns that it took for rewound, though another machine has them.
+  if (!marked || (shared < byTime && lastPage.file.text.includes(REWOUND_CALLOUT))) {
+    const held = createHeldTest(wholeText(ref, note, tools), { ...known, isMarked: marked !== undefined }, tools);
+    const rest = new Feed(ref).skipTo(shared);
+    for (let entry = rest.next(); entry && rest.count <= byTime; entry = rest.next())
+      if (held(entry)) shared = rest.count;
+    rest.close();
+  }
+  return {
+    feed: new Feed(ref).skipTo(shared),
+    // No mark is ever dropped: a turn that was rewound here may live on in another copy.
+    progress: { ...progress, pieces: 0, marks: withMarks(progress.marks, endMark) },
+    abandoned: marked && shared > marked.count ? 0 : own.length - 1 - own.lastIndexOf(marked?.prompt ?? ""),
+  };
+}
+
+/** What `known.ownMarks` is to be, now that the note ends where this feed does. */
+export function ownMarksOf(feed: Feed, known: KnownPaths): string[] {
+  const earlier = (feed.reader.resumed && known.ownMarks?.slice(0, -1)) || [];
+  const prompts = feed.livePrompts.map((prompt) => markOf(keyOf(prompt), "prompt"));
+  return withMarks([...new Set([...earlier, ...prompts])], markOf(feed.place.key, "end"));
+}
+
+/** Only a prompt that this machine's copy once had can have been rewound in it. None if the note has gone on since. */
+function ownLastPrompts({ key, marks, timeMs }: Progress, { ownMarks, savedUntilMs = 0 }: KnownPaths): string[] {
+  if (!ownMarks) return savedUntilMs === timeMs ? marks : [];
+  return ownMarks.at(-1) === markOf(key, "end") ? ownMarks.slice(0, -1) : [];
 }
 
 function goOnFrom(feed: Feed, progress: Progress): Start {
@@ -49,29 +74,52 @@ function goOnFrom(feed: Feed, progress: Progress): Start {
   return { feed, progress: { ...progress, count, key, marks } };
 }
 
-/** Where the last turn ends that the note has a mark for, and which mark that is. */
-function findLastMarked(feed: Feed, { marks, timeMs }: Progress): { count: number; index: number } | undefined {
-  let found: { count: number; index: number } | undefined;
+/** Where the last turn ends that the note has a mark for, and the mark of the last prompt that has one. */
+function findLastMarked(feed: Feed, { marks, timeMs }: Progress): { count: number; prompt?: string } | undefined {
+  let count: number | undefined;
+  let prompt: string | undefined;
   let isInSavedTurn = false;
   for (let entry = feed.next(); entry; entry = feed.next()) {
     const key = keyOf(entry);
-    const index = entry.kind === "prompt" ? marks.lastIndexOf(markOf(key, "prompt")) : (found?.index ?? -1);
     const isEnd = marks.includes(markOf(key, "end"));
-    if (entry.kind === "prompt") isInSavedTurn = index >= 0;
-    if (isEnd || (isInSavedTurn && (entry.timeMs ?? 0) <= timeMs)) found = { count: feed.count, index };
+    if (entry.kind === "prompt") {
+      isInSavedTurn = marks.includes(markOf(key, "prompt"));
+      if (isInSavedTurn) prompt = markOf(key, "prompt");
+    }
+    if (isEnd || (isInSavedTurn && (entry.timeMs ?? 0) <= timeMs)) count = feed.count;
     if (isEnd) isInSavedTurn = false;
   }
-  return found;
+  return count === undefined ? undefined : { count, prompt };
 }
 
-/** Without marks, by the text. A turn that the note lacks before the last one that it has was deleted by the user. */
-function endOfSharedTurns(feed: Feed, limit: number, isInNote: (prompt: Entry) => boolean): number {
-  let end = 0;
-  let isShared = true;
-  for (let entry = feed.next(); entry && feed.count <= limit; entry = feed.next()) {
-    if (entry.kind === "prompt") isShared = isInNote(entry);
-    if (isShared) end = feed.count;
-  }
-  feed.close();
-  return end;
+function wholeText({ id }: SessionRef, { main, lastPart }: Note, { store }: SaveTools): string {
+  const parts = lastPart ? (store.index.parts.get(id) ?? []) : [];
+  return [main.file, ...parts.map(({ path }) => store.read(path))].map((file) => file?.text).join("\n");
+}
+
+/**
+ * Gives a test, to be called on each entry in order, of whether the note's text holds it. The same words, such as
+ * "go on", can be said in two copies, so a prompt's heading must give its time too.
+ */
+function createHeldTest(
+  text: string,
+  { isMarked, savedUntilMs }: { isMarked: boolean; savedUntilMs?: number },
+  { redact }: SaveTools,
+): (entry: Entry) => boolean {
+  const isPresent = createPresenceTest(text, redact);
+  const headings = new Set(text.match(/(?<=^### (?:[\d-]{10} )?)\d\d:\d\d .*/gm));
+  // A note may have no headings, or those of another time zone.
+  let trustsHeadings = isMarked;
+  let hasTurn = !isMarked;
+  return (entry) => {
+    const timeMs = entry.timeMs ?? 0;
+    const isFound = isPresent(entry);
+    if (entry.kind === "prompt") {
+      const hasHeading = headings.has(`${localTime(timeMs).slice(0, 5)} ${firstWords(redact(entry.text))}`);
+      trustsHeadings ||= hasHeading;
+      hasTurn = isFound && (hasHeading || !trustsHeadings || timeMs <= (savedUntilMs ?? 0));
+    }
+    // What this machine has saved before, and the note lacks, was deleted by the user.
+    return hasTurn && (isFound || timeMs <= (savedUntilMs ?? timeMs));
+  };
 }

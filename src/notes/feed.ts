@@ -73,6 +73,11 @@ export class Feed extends Cursor<Entry> {
     this.#recentCalls = saved?.recentCalls ?? [];
   }
 
+  /** Those of `recentPrompts` that have not been rewound. */
+  get livePrompts(): Entry[] {
+    return this.recentPrompts.filter(({ turn }) => this.#liveTurns.includes(turn));
+  }
+
   /** Redacted, so that it can be stored. Valid once `next` has run dry. */
   state(redact: Redact): FeedState {
     const recentCalls = this.#recentCalls.map(({ kind, id, name, toolKind, detail }) => {

@@ -20,7 +20,8 @@ import { otherVaults, vaultStatePath } from "../vault/vault.ts";
 /** Long enough for a source on a disk that is seldom mounted. */
 const FORGET_AFTER_MS = 365 * DAY_MS;
 
-export type SkipReason = "deleted" | "excluded" | "headless" | "no prompt" | "old" | "worker";
+/** An `unseen` note may lie in a part of the vault that cannot be read. */
+export type SkipReason = "deleted" | "excluded" | "headless" | "no prompt" | "old" | "unseen" | "worker";
 
 export interface LedgerEntry {
   /** Of the transcript and the note when they were last in step. */
@@ -30,6 +31,9 @@ export interface LedgerEntry {
   path?: string;
   lastPart?: string;
   savedUntilMs?: number;
+  ownMarks?: string[];
+  /** When its transcript was first missed. */
+  goneSinceMs?: number;
   skipped?: SkipReason;
   /** Its title is a fallback, which a title in a neighbouring transcript would replace. */
   untitled?: boolean;
@@ -60,7 +64,11 @@ const FORMAT: StateFormat<Stored> = {
     },
   ],
   check({ sessions, rules }) {
-    const isEntry = (entry: unknown) => isObject(entry) && isOptionalText(entry.path) && isOptionalText(entry.lastPart);
+    const isEntry = (entry: unknown) =>
+      isObject(entry) &&
+      isOptionalText(entry.path) &&
+      isOptionalText(entry.lastPart) &&
+      Array.isArray(entry.ownMarks ?? []);
     const isWhole = isObject(sessions) && Object.values(sessions).every(isEntry);
     return isWhole ? { sessions: sessions as Stored["sessions"], rules: asArray(rules).map(String) } : undefined;
   },
@@ -106,11 +114,15 @@ export class Ledger {
 
   isCurrent(ref: SessionRef): boolean {
     const entry = this.entries.get(ref.id);
-    if (entry === undefined || entry.stamp === this.#stampOf(ref, entry)) return entry !== undefined;
+    if (entry === undefined || entry.goneSinceMs !== undefined || entry.skipped === "unseen") return false;
+    if (entry.stamp === this.#stampOf(ref, entry)) return true;
     // A note that iCloud has taken off the disk is not needed until its session goes on.
-    return (
-      entry.stamp.startsWith(`${copiesOf(ref).map(stampOf).join(" ")} `) && isEvicted(`${this.#vault}/${entry.path}`)
-    );
+    return hasSameTranscript(entry, ref) && isEvicted(`${this.#vault}/${entry.path}`);
+  }
+
+  hasOnlyNoteChanged(ref: SessionRef): boolean {
+    const entry = this.entries.get(ref.id);
+    return entry !== undefined && !entry.skipped && hasSameTranscript(entry, ref) && !this.isCurrent(ref);
   }
 
   record(ref: SessionRef, fields: Omit<LedgerEntry, "stamp" | "modifiedMs">): void {
@@ -126,9 +138,10 @@ export class Ledger {
 
   forgetGone(sessions: readonly SessionRef[]): void {
     const present = new Set(sessions.map(({ id }) => id));
-    for (const [id, { modifiedMs }] of this.entries) {
-      if (present.has(id) || Date.now() - modifiedMs < FORGET_AFTER_MS) continue;
-      this.#isDirty = this.entries.delete(id);
+    for (const [id, { goneSinceMs }] of this.entries) {
+      if (present.has(id)) continue;
+      if (goneSinceMs === undefined) this.amend(id, { goneSinceMs: Date.now() });
+      else if (Date.now() - goneSinceMs > FORGET_AFTER_MS) this.#isDirty = this.entries.delete(id);
     }
   }
 
@@ -154,6 +167,10 @@ export class Ledger {
     const hour = entry.skipped === "deleted" ? Math.floor(Date.now() / HOUR_MS) : "";
     return [...copiesOf(ref).map(stampOf), filters, hour, fileStamp(entry.path), fileStamp(entry.lastPart)].join(" ");
   }
+}
+
+function hasSameTranscript({ stamp }: LedgerEntry, ref: SessionRef): boolean {
+  return stamp.startsWith(`${copiesOf(ref).map(stampOf).join(" ")} `);
 }
 
 /** A vault that was moved or copied brings its deletions with it. It is known by holding most of the same notes. */

@@ -12,7 +12,7 @@ import { renderDigest } from "../summary/digest-bullets.ts";
 import { isFallbackOf, titleOf } from "../summary/title.ts";
 import { EditConflict, type NoteStore } from "../vault/note-store.ts";
 import { takeBatch } from "./batch.ts";
-import { findStart } from "./catch-up.ts";
+import { findStart, ownMarksOf } from "./catch-up.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import type { Entry, Feed } from "./feed.ts";
 import type { SkipReason } from "./ledger.ts";
@@ -43,6 +43,10 @@ export interface SaveRequest {
   known: KnownPaths;
   /** Saves it again if the user deleted its note. */
   revive?: boolean;
+  /** Only the note has changed since the last save. Its header may be another machine's, and is no reason to write. */
+  isEcho?: boolean;
+  /** Asked if the note is nowhere to be found. Undefined if it should be made. */
+  whyMissing(): SkipReason | undefined;
   /** The user asked for this very session, so `since` and `headless` do not apply. */
   named?: boolean;
   /** In place of the digest. With `key`, only if that is still the session's last entry. */
@@ -52,7 +56,13 @@ export interface SaveRequest {
 }
 
 export type SaveOutcome =
-  | { status: "created" | "updated" | "unchanged"; note: Note; facts: SessionFacts; hasShrunk: boolean }
+  | {
+      status: "created" | "updated" | "unchanged";
+      note: Note;
+      facts: SessionFacts;
+      hasShrunk: boolean;
+      ownMarks?: string[];
+    }
   | { status: "skipped"; reason: SkipReason; facts?: SessionFacts };
 
 /** Every turn in any copy of the session goes into its one note. The copy that was last spoken in comes last. */
@@ -93,14 +103,15 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
   const { store, checkpoints, options, redact } = tools;
   const { known, named } = request;
   const note = findNote(store, ref.id, known);
-  if (!note && known.path && !request.revive) return { status: "skipped", reason: "deleted" };
+  const whyMissing = note ? undefined : request.whyMissing();
+  if (whyMissing) return { status: "skipped", reason: whyMissing };
   if (note && !named && lacksPart(store, note, known)) {
     throw new Failure(
       `Part ${note.progress?.part} of ${note.main.file.path} is missing. If it is not just waiting to sync, go on without it: agentcron save ${ref.id}`,
     );
   }
 
-  const { feed, progress, abandoned } = findStart(ref, note, tools);
+  const { feed, progress, abandoned } = findStart(ref, note, known, tools);
   const isSaved = note && !progress ? createSavedTest(note.main, known.savedUntilMs, redact) : undefined;
   let facts = feed.reader.facts;
   let scene: Scene | undefined;
@@ -130,11 +141,13 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
   } finally {
     feed.close();
   }
-  if (!isDormant) writer.finish(feed.place.key);
+  if (!isDormant) writer.finish(request.isEcho ? undefined : feed.place.key);
   if (!writer.note) return { status: "skipped", reason: "no prompt", facts };
   checkpoints.write(ref, () => feed.state(redact), { isGrowing: note !== undefined && writer.hasWritten });
   const status = !note ? "created" : writer.hasWritten ? "updated" : "unchanged";
-  return { status, note: writer.note, facts, hasShrunk: !isDormant && writer.note.progress?.key !== feed.place.key };
+  const isAtEnd = writer.note.progress?.key === feed.place.key;
+  const ownMarks = isAtEnd && ref.store.deletesRewound ? ownMarksOf(feed, known) : undefined;
+  return { status, note: writer.note, facts, hasShrunk: !isDormant && !isAtEnd, ownMarks };
 }
 
 function rewindOf(prompts: number): Entry {

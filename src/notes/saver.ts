@@ -6,9 +6,10 @@ import { createExcluder } from "../catalog/exclude.ts";
 import type { NoteOptions, Settings, WorkContext } from "../context.ts";
 import type { SessionRef } from "../sessions/session.ts";
 import { NoteStore } from "../vault/note-store.ts";
+import { sessionIdIn } from "../vault/scan.ts";
 import { vaultStatePath } from "../vault/vault.ts";
 import { Checkpoints } from "./checkpoints.ts";
-import type { Ledger } from "./ledger.ts";
+import type { Ledger, SkipReason } from "./ledger.ts";
 import type { Note } from "./page/find.ts";
 import { currentBriefSource } from "./page/header.ts";
 import { type SaveOutcome, type SaveRequest, type SaveTools, saveCopies } from "./save-session.ts";
@@ -34,11 +35,14 @@ export class Saver {
     };
   }
 
-  save(ref: SessionRef, request: Omit<SaveRequest, "known"> = {}): SaveOutcome {
+  save(ref: SessionRef, request: Omit<SaveRequest, "known" | "isEcho" | "whyMissing"> = {}): SaveOutcome {
     const { log } = this.#context;
     const before = this.#ledger.entries.get(ref.id);
-    const known = { path: before?.path, lastPart: before?.lastPart, savedUntilMs: before?.savedUntilMs };
-    const outcome = saveCopies(this.tools, ref, { ...request, known });
+    const { path: notePath, lastPart, savedUntilMs, ownMarks } = before ?? {};
+    const known = { path: notePath, lastPart, savedUntilMs, ownMarks };
+    const isEcho = !request.revive && !request.brief && this.#ledger.hasOnlyNoteChanged(ref);
+    const whyMissing = () => this.#whyMissing(ref.id, request);
+    const outcome = saveCopies(this.tools, ref, { ...request, known, isEcho, whyMissing });
 
     const skippedLines = outcome.facts?.skippedLines || undefined;
     if (skippedLines && skippedLines !== before?.skippedLines) {
@@ -50,15 +54,20 @@ export class Saver {
       if (reason === "deleted" && before?.skipped !== reason) {
         log.info(`${known.path} has gone, or lost its session_id. "agentcron save ${ref.id}" saves it again.`);
       }
+      if (reason === "unseen" && before?.skipped === reason) return outcome;
+      if (reason === "unseen") {
+        log.warn(`${known.path} was not found, and may be in ${this.tools.store.blindSpot}, which cannot be read.`);
+      }
       const puzzling = (reason === "no prompt" && facts?.turns === 0 && facts.updatedMs !== undefined) || undefined;
       this.#ledger.record(ref, { ...known, skipped: reason, skippedLines, puzzling, foreignTitles, unknownWrappers });
     } else {
-      const { main, lastPart } = outcome.note;
+      const { main } = outcome.note;
       const briefDue = (!outcome.hasShrunk && isBriefDue(outcome.note)) || undefined;
       const briefFailure = outcome.status === "unchanged" ? before?.briefFailure : undefined;
       this.#ledger.record(ref, {
         path: main.file.path,
-        lastPart: lastPart?.file.path,
+        lastPart: outcome.note.lastPart?.file.path,
+        ownMarks: outcome.ownMarks ?? ownMarks,
         skippedLines,
         // A note that something else wrote may lack anything, so only its text can tell.
         savedUntilMs: main.recordText || known.savedUntilMs ? outcome.facts.updatedMs : undefined,
@@ -70,6 +79,19 @@ export class Saver {
       });
     }
     return outcome;
+  }
+
+  #whyMissing(id: string, { revive, named }: Pick<SaveRequest, "revive" | "named">): SkipReason | undefined {
+    const { store } = this.tools;
+    const { entries } = this.#ledger;
+    const { path: notePath, skipped } = entries.get(id) ?? {};
+    if (notePath === undefined || named) return undefined;
+    if (skipped !== "deleted" && store.blindSpot) return "unseen";
+    if (revive) return undefined;
+    if (skipped === "deleted") return "deleted";
+    // If another machine gave another session the same name, a sync tool has put that note in the place of this one.
+    const usurper = sessionIdIn(store.read(notePath)?.text ?? "");
+    return usurper && entries.get(usurper)?.path !== notePath ? undefined : "deleted";
   }
 }
 

@@ -10,6 +10,7 @@ import { addToIndex, identifyNote, scanVault, type VaultIndex } from "./scan.ts"
 
 /** Far beyond what Obsidian can open, and short of what a string can hold. */
 const MAX_NOTE_BYTES = 256 * 2 ** 20;
+const ATTACHMENT = /\.(?!md$)[a-z]\w{1,5}$/i;
 
 /** A note as it was last read or written. */
 export interface NoteFile {
@@ -41,6 +42,12 @@ export class NoteStore {
   get index(): VaultIndex {
     this.#index ??= scanVault(this.#vault, this.#scanOptions);
     return this.#index;
+  }
+
+  /** A folder or note of the vault that cannot be read, so that a note which was not found may yet be there. */
+  get blindSpot(): string | undefined {
+    const hidden = this.index.unreadable.find((file) => file !== "lost+found" && !ATTACHMENT.test(file));
+    return hidden && this.locate(hidden);
   }
 
   /** Forgets what it has seen, after a sign that the user is moving or editing notes right now. */
@@ -110,7 +117,8 @@ export class NoteStore {
   #write(file: string, text: string, options: { mode?: number; confirm(): boolean }): void {
     if (this.#dryRun) return;
     const folder = path.dirname(file);
-    if (this.#preparedFolders.size < this.#preparedFolders.add(folder).size) removeAbandonedWrites(folder);
+    if (!this.#preparedFolders.has(folder)) removeAbandonedWrites(folder);
+    this.#preparedFolders.add(folder);
     if (options.mode === undefined) makeFolder(folder);
     if (!writeAtomic(file, text, options)) throw new EditConflict(`${file} kept changing while it was being saved.`);
   }

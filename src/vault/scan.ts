@@ -91,8 +91,10 @@ export function walkNotes(
     const absolute = `${vault}/${relative}`;
     try {
       const kind = entry.isSymbolicLink() ? statIfPresent(absolute) : entry;
-      if (kind?.isDirectory()) visitFolder(`${relative}/`);
-      else if (kind?.isFile() && names.test(entry.name)) visit(relative, absolute);
+      // A link to nowhere may lead to a disk that is not mounted.
+      if (!kind) unreadable.push(relative);
+      else if (kind.isDirectory()) visitFolder(`${relative}/`);
+      else if (kind.isFile() && names.test(entry.name)) visit(relative, absolute);
     } catch (error) {
       if (!isExpected(error)) throw error;
       unreadable.push(relative);
@@ -102,7 +104,8 @@ export function walkNotes(
   function visitFolder(prefix: string): void {
     const absolute = realPath(path.join(vault, prefix));
     // Symlinked folders can form a loop.
-    if (visited.size === visited.add(absolute).size) return;
+    if (visited.has(absolute)) return;
+    visited.add(absolute);
     for (const entry of listFolder(absolute)) {
       const evicted = evictedName(entry.name);
       if (evicted) unreadable.push(prefix + evicted);

@@ -13,7 +13,7 @@ import { renderToolLine } from "./tool-line.ts";
 const MAX_HEADING_CHARS = 60;
 const HEADING_LEVEL = 3;
 const SEPARATOR = "\n---\n\n";
-const REWOUND_CALLOUT = "> [!quote]- Rewound\n";
+export const REWOUND_CALLOUT = "> [!quote]- Rewound\n";
 
 /** What was written last, which decides the separator before the next entry. */
 export interface Layout {

@@ -20,6 +20,8 @@ export interface KnownPaths {
   lastPart?: string;
   /** The time of the last entry that this machine saved, for when the note has lost its record. */
   savedUntilMs?: number;
+  /** Marks of the last prompts in this machine's copy, and then of its end, from when the note last ended there too. */
+  ownMarks?: string[];
 }
 
 export function findNote(store: NoteStore, id: string, known: KnownPaths): Note | undefined {
@@ -35,7 +37,7 @@ export function findNote(store: NoteStore, id: string, known: KnownPaths): Note 
 /** The note counts a part that has text, and this machine has never seen it: a sync tool has yet to bring it. */
 export function lacksPart(store: NoteStore, { progress, lastPart }: Note, known: KnownPaths): boolean {
   const isWritten = progress !== undefined && progress.part > 1 && progress.ending !== "none";
-  const wasDeleted = known.lastPart !== undefined && !store.read(known.lastPart);
+  const wasDeleted = known.lastPart !== undefined && !store.read(known.lastPart) && !store.blindSpot;
   return isWritten && !lastPart && !wasDeleted;
 }
 

@@ -112,10 +112,6 @@ export class NoteWriter {
     this.#last = { entry, count };
     if (entry.kind === "prompt")
       this.#progress = { ...this.#progress, marks: withMarks(this.#progress.marks, markOf(keyOf(entry), "prompt")) };
-    // They will be deleted from the transcript, and must not be announced as rewound a second time then.
-    if (entry.kind === "rewind" && entry.turn > 0 && entry.prompts > 0 && ref.store.deletesRewound) {
-      this.#progress = { ...this.#progress, marks: this.#progress.marks.slice(0, -entry.prompts) };
-    }
   }
 
   /** Says whether the call has a line that shows, or will show, how it ended. */
@@ -130,8 +126,8 @@ export class NoteWriter {
     return line !== undefined;
   }
 
-  /** `lastKey` is the session's. If the note knows of later entries, the transcript has shrunk and the header stays. */
-  finish(lastKey: string): void {
+  /** `lastKey` is the session's. Unless the note ends there, its header changes only along with its text. */
+  finish(lastKey: string | undefined): void {
     if (this.#last) this.#writePending({});
     const isHeaderDone = this.#last !== undefined && this.#progress.part === 1;
     if (this.#main?.recordText && !isHeaderDone && this.#progress.key === lastKey)
