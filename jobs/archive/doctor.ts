@@ -11,7 +11,7 @@ import { quoteWord } from "../../src/base/quote.ts";
 import { formatSize } from "../../src/base/size.ts";
 import { plural, sample } from "../../src/base/text.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
-import { createExcluder } from "../../src/catalog/exclude.ts";
+import { createSessionExcluder } from "../../src/catalog/exclude.ts";
 import { listSessions } from "../../src/catalog/list.ts";
 import type { Settings } from "../../src/context.ts";
 import type { Check } from "../../src/job.ts";
@@ -76,7 +76,7 @@ function checkDamage(dir: string, items: Item[]): Check[] {
   const checks: Check[] = [];
   if (faults.length > 0) {
     const fix =
-      "Run the archive job, which copies again what the client still has. If that fails, restore the file from a backup and run the job again, or rescue what `zcat` can read and run `agentcron archive --forget ID`.";
+      "Run the archive job, which copies again what the client still has. If that fails, restore the file from a backup and run the job again, or rescue what `gunzip -c` can read and run `agentcron archive --forget ID`.";
     checks.push({ name, status: "fail", message: sample(faults), fix });
   }
   if (sideFaults.length > 0) {
@@ -114,10 +114,10 @@ function checkLeftBehind(dir: string, { llmDir, archiveDirs = [dir], home }: Set
 function checkExcluded(settings: Settings, items: Item[]): Check[] {
   if (settings.exclude.length === 0) return [];
   const catalog = openCatalog({ settings, redact: redactorOf(settings) }, true);
-  const isExcluded = createExcluder(settings.exclude);
+  const isExcluded = createSessionExcluder(catalog, settings.exclude);
   const held = new Set(items.flatMap(({ id, record }) => (record?.files.length ? id : [])));
   const covered = catalog.listing.sessions
-    .filter((ref) => held.has(ref.id) && ifReadable(() => isExcluded(catalog.describe(ref).facts.directories)))
+    .filter((ref) => held.has(ref.id) && ifReadable(() => isExcluded(ref)))
     .map(({ id }) => id);
   if (covered.length === 0) return [];
   const message = `"exclude" now covers ${plural(covered.length, "session")} archived earlier: ${sample(covered)}`;

@@ -8,29 +8,34 @@ import { listFolder, makePrivateFolder, removeAbandonedWrites, statIfPresent } f
 import { ignoreInGit } from "../../src/os/llm-dir.ts";
 import { readContent } from "../../src/sessions/lines.ts";
 
-const STAGING = ".agentcron-staging";
+const STAGING_PREFIX = ".agentcron-staging";
+/** Its own, since a machine that wakes in the middle of a run may find another at work. */
+const STAGING = `${STAGING_PREFIX}-${Math.random().toString(36).slice(2)}`;
 const SET_ASIDE = "agentcron-damaged";
 const IGNORED = ["/*@*/", "/.agentcron-*", "/agentcron-*"];
 
 export const remove = (folder: string) => fs.rmSync(folder, { recursive: true, force: true });
 
-/** `dir` may be a folder of the user's, so git is told to ignore only what the archive puts there. */
-export function prepareArchive(dir: string): void {
+export function makeArchiveFolder(dir: string): void {
   if (fs.lstatSync(dir, { throwIfNoEntry: false }) && !statIfPresent(dir)?.isDirectory())
     throw new Failure(`${dir} is neither a folder nor a link to one. Mount its disk, or set the archive's "dir".`);
   makePrivateFolder(dir);
-  ignoreInGit(dir, IGNORED);
-  removeAbandonedWrites(dir);
-  remove(path.join(dir, STAGING));
 }
 
-/** `fill` makes the folder's content under another name. */
-export function createFolder(folder: string, fill: (staging: string) => void): void {
+/** `dir` may be a folder of the user's, so git is told to ignore only what the archive puts there. */
+export function prepareArchive(dir: string): void {
+  ignoreInGit(dir, IGNORED);
+  removeAbandonedWrites(dir);
+  for (const { name } of listFolder(dir)) if (name.startsWith(STAGING_PREFIX)) remove(path.join(dir, name));
+}
+
+/** `fill` makes the folder's content under another name. If it gives false, no folder is made. */
+export function createFolder(folder: string, fill: (staging: string) => unknown): void {
   const staging = path.join(path.dirname(folder), STAGING);
   try {
     fs.mkdirSync(staging, 0o700);
-    fill(staging);
-    fs.renameSync(staging, folder);
+    if (fill(staging) === false) remove(staging);
+    else fs.renameSync(staging, folder);
   } catch (error) {
     remove(staging);
     throw error;

@@ -10,9 +10,9 @@ import { listOf } from "../../src/base/text.ts";
 import { KnownSessions } from "../../src/catalog/known.ts";
 import type { WorkContext } from "../../src/context.ts";
 import { workingDirectory } from "../../src/os/files.ts";
-import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
-import { createFolder, listSetAside, prepareArchive, remove, removeFolder } from "./folders.ts";
+import { createFolder, listSetAside, remove, removeFolder } from "./folders.ts";
 import { surveyArchive } from "./survey.ts";
+import { withArchive } from "./turns.ts";
 
 export async function forgetSession(context: WorkContext, query: string): Promise<string[]> {
   const dirs = everyArchiveDir(context.settings);
@@ -25,8 +25,7 @@ export async function forgetSession(context: WorkContext, query: string): Promis
   const hadCopy = items.some((item) => item.id === id && !item.record?.forgotten);
   const forks = [...new Set(items.filter(({ record }) => record?.parents.includes(id)).map((item) => item.id))];
   if (!isAgentName(agent)) throw new Failure(`The note of ${id} names no agent, so the archive has no copy of it.`);
-  for (const dir of context.dryRun ? [] : dirs)
-    await withLock(resourceLockFolder(dir), context, () => forget(dir, { id, agent }));
+  for (const dir of context.dryRun ? [] : dirs) await withArchive(dir, context, () => forget(dir, { id, agent }));
   const outcome = context.dryRun
     ? `Would remove any copy of ${id} from the archive, and not copy it again.`
     : `${hadCopy ? `Removed ${id} from the archive` : `The archive has no copy of ${id}`}, and it will not be copied again.`;
@@ -36,7 +35,6 @@ export async function forgetSession(context: WorkContext, query: string): Promis
 
 function forget(dir: string, { id, agent }: { id: string; agent: AgentName }): void {
   const folder = sessionFolder(dir, { id, agent });
-  prepareArchive(dir);
   // The files go first, so that this also works on a full disk.
   for (const entry of listEntries(dir)) if (entry.id === id) removeFolder(entry.folder);
   for (const aside of listSetAside(dir))

@@ -1,32 +1,46 @@
 import { introduceArchive } from "../../src/archive/location.ts";
 import { checkMounted, noteInUse } from "../../src/archive/mounted.ts";
-import { sizeOf } from "../../src/archive/record.ts";
+import { listEntries, type SessionRecord, sizeOf } from "../../src/archive/record.ts";
 import { removeAbandonedUnpacks } from "../../src/archive/sessions.ts";
 import { type ArchiveState, readArchiveState, writeArchiveState } from "../../src/archive/state.ts";
 import { describeError, failureOf, isExpected } from "../../src/base/errors.ts";
 import { formatSize } from "../../src/base/size.ts";
 import { plural } from "../../src/base/text.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
-import { listSessions } from "../../src/catalog/list.ts";
+import { createSessionExcluder } from "../../src/catalog/exclude.ts";
+import { type Listing, listSessions } from "../../src/catalog/list.ts";
 import type { WorkContext } from "../../src/context.ts";
 import type { JobResult } from "../../src/job.ts";
 import { answersQuickly } from "../../src/os/exec.ts";
-import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
 import { checkOutsideVault, chooseDir } from "./dir.ts";
-import { prepareArchive } from "./folders.ts";
 import type { Options } from "./options.ts";
 import { faultsOf, type Item, surveyArchive } from "./survey.ts";
 import { type Sweep, sweep } from "./sweep.ts";
+import { withArchive } from "./turns.ts";
 import { planUpdate } from "./update.ts";
 import { dueForCheck } from "./verify.ts";
 
 const NO_SESSIONS = "No sessions to archive";
 const NOTHING_NEW = "Nothing new to archive";
 
-export function runArchive(context: WorkContext, options: Options): Promise<JobResult> {
-  const dir = chooseDir(context.settings, options);
-  const work = () => archiveAll(context, dir, options);
-  return context.dryRun ? work() : withLock(resourceLockFolder(dir), context, work);
+export async function runArchive(context: WorkContext, options: Options): Promise<JobResult> {
+  const { settings, dryRun } = context;
+  const dir = chooseDir(settings, options);
+  checkOutsideVault(dir, settings);
+  checkMounted(dir, settings);
+  const startedMs = Date.now();
+  const listing = listSessions(settings.sources);
+  const hasWork = listing.sessions.some(({ store }) => store.filesToResume) || listEntries(dir).length > 0;
+  if (!hasWork && listing.problems.length === 0) return { summary: NO_SESSIONS, unchanged: true };
+  const work = (keepTurn = () => {}) => archiveAll(context, { ...options, dir, listing, startedMs, keepTurn });
+  return dryRun ? work() : withArchive(dir, context, work);
+}
+
+interface Run extends Options {
+  dir: string;
+  listing: Listing;
+  startedMs: number;
+  keepTurn(): void;
 }
 
 /** Only for the plain case: every session has a sound copy, which needs no check, and all of them fit. */
@@ -42,28 +56,23 @@ export async function whyNothingToArchive(context: WorkContext, options: Options
   const needsWork = (item: Item) => faultsOf(item).length > 0 || planUpdate(item, settings.sources);
   if (problems.length + dueForCheck(items).length > 0 || bytes > options.maxSize || items.some(needsWork))
     return undefined;
-  return items.length === 0 ? NO_SESSIONS : NOTHING_NEW;
+  if (items.length === 0) return NO_SESSIONS;
+  return readArchiveState(dir)?.bytes === bytes ? NOTHING_NEW : undefined;
 }
 
-async function archiveAll(context: WorkContext, dir: string, { maxSize }: Options): Promise<JobResult> {
+async function archiveAll(context: WorkContext, run: Run): Promise<JobResult> {
   const { settings, dryRun, log } = context;
-  checkOutsideVault(dir, settings);
-  checkMounted(dir, settings);
-  const listing = listSessions(settings.sources);
+  const { dir, listing, maxSize, keepTurn } = run;
   const items = surveyArchive(dir, listing.sessions);
-  if (items.length + listing.problems.length === 0) return { summary: NO_SESSIONS, unchanged: true };
-  if (!dryRun) {
-    prepareArchive(dir);
-    removeAbandonedUnpacks();
-  }
-
+  if (!dryRun) removeAbandonedUnpacks();
   const state = readArchiveState(dir);
-  const catalog = openCatalog(context, dryRun);
-  const swept = await sweep(items, { context, catalog, maxSize, unfitting: state?.unfitting ?? {} });
-  catalog.save();
+  const catalog = openCatalog({ ...context, settings: { ...settings, archiveDir: dir } }, dryRun);
+  const isExcluded = createSessionExcluder(catalog, settings.exclude);
+  const setup = { context, catalog, isExcluded, maxSize, keepTurn, unfitting: state?.unfitting ?? {} };
+  const swept = await sweep(items, setup).finally(() => catalog.save());
   const problems = [...listing.problems, ...swept.problems];
   try {
-    const next = nextState(state, swept, maxSize);
+    const next = nextState(state, { swept, items }, run);
     if (!dryRun && JSON.stringify(next) !== JSON.stringify(state)) writeArchiveState(dir, next);
     if (!dryRun) noteInUse(dir, settings);
   } catch (error) {
@@ -77,20 +86,42 @@ async function archiveAll(context: WorkContext, dir: string, { maxSize }: Option
   throw failureOf(problems, changes ? [changes] : [], log);
 }
 
-function nextState(state: ArchiveState | undefined, swept: Sweep, maxSize: number): ArchiveState {
+function nextState(
+  state: ArchiveState | undefined,
+  { swept, items }: { swept: Sweep; items: Item[] },
+  { maxSize, startedMs }: Run,
+): ArchiveState {
   const earlier = state?.full?.maxSize === maxSize ? state.full : undefined;
-  const { removed = 0, untilMs = 0 } = earlier ?? {};
+  const { removed = 0, lost = 0, untilMs = 0 } = earlier ?? {};
   const full =
     swept.fullUntilMs === undefined
       ? earlier
-      : { maxSize, removed: removed + swept.removed, untilMs: Math.max(untilMs, swept.fullUntilMs) };
-  return { createdMs: state?.createdMs ?? Date.now(), unfitting: swept.unfitting, full };
+      : {
+          maxSize,
+          removed: removed + swept.removed,
+          lost: lost + swept.lost,
+          untilMs: Math.max(untilMs, swept.fullUntilMs),
+        };
+  const mayDiffer = ({ id, record }: Item) => record && (swept.behind.has(id) || hasOtherRows(record));
+  return {
+    createdMs: state?.createdMs ?? Date.now(),
+    unfitting: swept.unfitting,
+    full,
+    bytes: swept.bytes,
+    sweptMs: swept.copied > 0 ? startedMs : (state?.sweptMs ?? startedMs),
+    differing: items.filter(mayDiffer).map(({ id }) => id),
+  };
 }
 
-function describeChanges({ copied, removed, bytes }: Sweep, dryRun: boolean): string | undefined {
+function hasOtherRows(record: SessionRecord): boolean {
+  return record.files.reduce((sum, { isTranscript, bytes }) => sum + (isTranscript ? bytes : 0), 0) > record.bytes;
+}
+
+function describeChanges({ copied, removed, lost, bytes }: Sweep, dryRun: boolean): string | undefined {
   if (copied + removed === 0) return undefined;
   const removal =
     removed > 0 ? `, and ${dryRun ? "remove" : "removed"} ${plural(removed, "old copy", "old copies")}` : "";
-  const work = `${plural(copied, "session")}${removal}`;
+  const loss = lost > 0 ? ` (${plural(lost, "only copy", "only copies")})` : "";
+  const work = `${plural(copied, "session")}${removal}${loss}`;
   return dryRun ? `Would archive ${work}` : `Archived ${work}; ${formatSize(bytes)} in all`;
 }

@@ -10,6 +10,8 @@ import type { Options } from "./options.ts";
 
 /** A first run by the timer has no reader, so `status` repeats what it said for this long. */
 const INTRODUCE_FOR_MS = 7 * DAY_MS;
+/** The share of `maxSize` from which `status` warns. */
+const NEARLY_FULL = 0.8;
 
 export function describeState(settings: Settings, options: Options): string[] {
   const dir = chooseDir(settings, options);
@@ -20,8 +22,14 @@ export function describeState(settings: Settings, options: Options): string[] {
 }
 
 export function describeFullness(state: ArchiveState | undefined, { maxSize }: Options): string | undefined {
-  if (state?.full?.maxSize !== maxSize) return undefined;
-  const { removed, untilMs } = state.full;
-  const cost = removed > 0 ? `${plural(removed, "copy was", "copies were")} removed, and sessions` : "Sessions";
-  return `The archive has reached its maxSize of ${formatSize(maxSize)}. ${cost} up to ${localDate(untilMs)} may have no copy.`;
+  const { bytes = 0, full } = state ?? {};
+  const outlook = "Sessions that their clients have deleted may soon lose their only copy.";
+  if (full?.maxSize !== maxSize) {
+    const room = `${formatSize(bytes)} of its maxSize of ${formatSize(maxSize)}`;
+    return bytes >= maxSize * NEARLY_FULL ? `The archive holds ${room}. ${outlook}` : undefined;
+  }
+  const { removed, lost = 0, untilMs } = full;
+  const loss = lost > 0 ? ` (${plural(lost, "only copy", "only copies")})` : "";
+  const cost = removed > 0 ? `${plural(removed, "copy was", "copies were")} removed${loss}, and sessions` : "Sessions";
+  return `The archive has reached its maxSize of ${formatSize(maxSize)}. ${cost} up to ${localDate(untilMs)} may have no copy. ${outlook}`;
 }

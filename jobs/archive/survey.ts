@@ -13,6 +13,8 @@ export interface Item {
   ref?: SessionRef;
   /** Absent if it has no copy, or the record cannot be read. */
   record?: SessionRecord;
+  /** The sessions that its live files go on from, once an update is planned. */
+  parents?: string[];
   /** Why the record cannot be read. One that is not damaged, such as a newer release's, must be left alone. */
   fault?: { message: string; isDamage: boolean };
 }

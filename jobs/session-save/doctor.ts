@@ -6,7 +6,7 @@ import { describeError, errorCode, ifReadable, isExpected } from "../../src/base
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { listOf, plural, sample } from "../../src/base/text.ts";
 import { type Catalog, openCatalog } from "../../src/catalog/catalog.ts";
-import { createExcluder } from "../../src/catalog/exclude.ts";
+import { createDirectoryFinder, createExcluder } from "../../src/catalog/exclude.ts";
 import { listUnread } from "../../src/catalog/list.ts";
 import type { Settings } from "../../src/context.ts";
 import type { Check } from "../../src/job.ts";
@@ -43,7 +43,7 @@ export async function checkSessionSave(settings: Settings, options: SaveOptions)
     ...checkUnread(settings),
     ...checkRetention(settings),
     ...(store ? checkCopies(store) : []),
-    ...(store && settings.exclude.length > 0 ? [checkExcluded(settings, catalog, store)] : []),
+    ...(store && settings.exclude.length > 0 ? checkExcluded(settings, catalog, store) : []),
     ...(ledger.hasNotes && ledger.hasNewRules ? [NEW_RULES] : []),
     ...(options.brief === "model" ? [checkBriefs(settings, ledger)] : []),
   ];
@@ -125,21 +125,42 @@ function checkCopies(store: NoteStore): Check[] {
   ];
 }
 
-function checkExcluded({ exclude }: Settings, catalog: Catalog, store: NoteStore): Check {
+function checkExcluded({ exclude }: Settings, catalog: Catalog, store: NoteStore): Check[] {
   const isExcluded = createExcluder(exclude);
+  const findDirectories = createDirectoryFinder(catalog);
   const directoriesOf = (id: string, note: string): string[] =>
     ifReadable(() => {
       const ref = catalog.byId(id);
-      if (ref) return catalog.describe(ref).facts.directories;
+      if (ref) return findDirectories(ref);
       const cwd = parseProperties(frontmatterOf(store.read(note)?.text ?? "") ?? "")?.cwd;
       return typeof cwd === "string" ? [cwd] : [];
     }) ?? [];
-  const covered = [...store.index.notes].flatMap(([id, notes]) =>
-    isExcluded(directoriesOf(id, notes[0] ?? "")) ? notes : [],
-  );
-  if (covered.length === 0) return ok("exclude", "No note is of an excluded session");
-  const message = `"exclude" now covers ${plural(covered.length, "note")} saved earlier: ${sample(covered)}`;
-  return caution("exclude", message, "Delete them if they should go; agentcron never deletes a note.");
+  const covered = [...store.index.notes].flatMap(([id, notes]) => {
+    const directories = directoriesOf(id, notes[0] ?? "");
+    return directories.length > 0 && isExcluded(directories) ? notes : [];
+  });
+  const isUnplaced = (ref: SessionRef) => {
+    const { turns, directories } = catalog.describe(ref).facts;
+    return turns > 0 && directories.length === 0 && findDirectories(ref).length === 0;
+  };
+  const unplaced = catalog.listing.sessions.filter((ref) => ifReadable(() => isUnplaced(ref))).map(({ id }) => id);
+  const name = "exclude";
+  const checks: Check[] = [];
+  if (covered.length > 0) {
+    const message = `"exclude" now covers ${plural(covered.length, "note")} saved earlier: ${sample(covered)}`;
+    checks.push({
+      name,
+      status: "warn",
+      message,
+      fix: "Delete them if they should go; agentcron never deletes a note.",
+    });
+  }
+  if (unplaced.length > 0) {
+    const message = `"exclude" keeps out ${plural(unplaced.length, "session")} whose directory is unknown: ${sample(unplaced)}`;
+    const fix = "Start its client once in that directory, which records it. Then run `agentcron save ID`.";
+    checks.push({ name, status: "warn", message, fix });
+  }
+  return checks.length > 0 ? checks : [{ name, status: "ok", message: "No note is of an excluded session" }];
 }
 
 function checkBriefs({ model }: Settings, ledger: Ledger): Check {

@@ -3,35 +3,31 @@
 import path from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { ifReadable } from "../base/errors.ts";
-import { groupBy } from "../base/group.ts";
-import { splitLines } from "../sessions/lines.ts";
-import { parseRow } from "../sessions/rows.ts";
-import type { Store } from "../sessions/store.ts";
-import { readPacked } from "./packed.ts";
-import { type ArchivedSession, findArchived, nameOf, type Version } from "./record.ts";
+import type { ResumeFile, Store } from "../sessions/store.ts";
+import { type ArchivedSession, findArchived, type Version } from "./record.ts";
+import { findRedundant, historiesOf, idsIn, type Reader, readerOf, rowsIn } from "./versions.ts";
 
 const NEWLINE = Buffer.from("\n");
 
-export interface ArchivedFile extends Pick<Version, "path" | "isTranscript"> {
-  /** Throws `DamagedCopy`. */
-  read(): Generator<Buffer, void>;
+/** Its `read` throws `DamagedCopy`. */
+export interface ArchivedFile extends ResumeFile {
   /** The packed files of a transcript's earlier versions that may hold rows which `read` does not give. */
   leftOut: string[];
 }
 
-export function filesOf({ folder, record }: ArchivedSession): ArchivedFile[] {
+export function filesOf(session: ArchivedSession): ArchivedFile[] {
+  const { folder, record } = session;
   const { rowId } = AGENTS[record.store].store;
   const fileOf = ({ packedPath }: Version) => path.join(folder, packedPath);
-  const readerOf = (version: Version) => () => readPacked(fileOf(version), version);
-  return [...groupBy(record.files, nameOf).values()].map((versions) => {
-    const earlier = versions.toSorted((a, b) => a.modifiedMs - b.modifiedMs);
-    const latest = earlier.pop() as Version;
+  return historiesOf(record).flatMap(({ latest, earlier }) => {
+    if (latest.isDeleted) return [];
+    const readLatest = readerOf(session, latest);
     const { path: name, isTranscript } = latest;
-    if (!isTranscript) return { path: name, isTranscript, read: readerOf(latest), leftOut: [] };
-    const sound = earlier.filter(({ damage }) => !damage).map(readerOf);
-    const read = rowId && sound.length > 0 ? () => joinRows(sound, readerOf(latest), rowId) : readerOf(latest);
-    // Some clients rewrite their file at each turn, so only a longer version is known to hold more.
-    const leftOut = earlier.filter(({ damage, bytes }) => (rowId ? damage : bytes > latest.bytes)).map(fileOf);
+    if (!isTranscript) return { path: name, isTranscript, read: readLatest, leftOut: [] };
+    const sound = earlier.filter(({ damage }) => !damage).map((version) => readerOf(session, version));
+    const read = rowId && sound.length > 0 ? () => joinRows(sound, readLatest, rowId) : readLatest;
+    const covered = rowId ? earlier.filter(({ damage }) => !damage) : findRedundant(session);
+    const leftOut = earlier.filter((version) => !covered.includes(version)).map(fileOf);
     return { path: name, isTranscript, read, leftOut };
   });
 }
@@ -48,26 +44,32 @@ export function withLinked(first: ArchivedSession, linksOf: (session: ArchivedSe
   return [...found.values()];
 }
 
-type Reader = ArchivedFile["read"];
-
 /**
  * A transcript that is deleted while its client runs comes back with only the later rows. If the latest version lacks
  * rows of the earlier ones, this gives every row once, in order.
  */
 function* joinRows(earlier: Reader[], latest: Reader, rowId: NonNullable<Store["rowId"]>): Generator<Buffer, void> {
-  function* rowsOf(read: Reader) {
-    for (const { bytes } of splitLines(read())) {
-      const row = bytes && parseRow(bytes);
-      if (row) yield { bytes, id: rowId(row) };
-    }
-  }
-  const idsIn = (read: Reader) => Array.from(rowsOf(read), ({ id }) => id).filter((id) => id !== undefined);
-  const inLatest = new Set(idsIn(latest));
-  const needed = earlier.filter((read) => idsIn(read).some((id) => !inLatest.has(id)));
+  const inLatest = new Set(idsIn(latest, rowId));
+  const needed = earlier.filter((read) => idsIn(read, rowId).some((id) => !inLatest.has(id)));
   if (needed.length === 0) return yield* latest();
   const given = new Set<string | undefined>();
   for (const read of [...needed, latest]) {
-    for (const { bytes, id } of rowsOf(read)) if (!given.has(id)) yield Buffer.concat([bytes, NEWLINE]);
-    for (const id of idsIn(read)) given.add(id);
+    const rows = [...rowsIn(read, rowId)];
+    const fresh = rows.filter(({ id }) => !given.has(id));
+    yield* pickRanges(read(), fresh);
+    if (fresh.at(-1)?.finished === false) yield NEWLINE;
+    for (const { id } of rows) if (id !== undefined) given.add(id);
+  }
+}
+
+/** By offsets, so that a row is never held whole and may be of any size. */
+function* pickRanges(chunks: Iterable<Buffer>, ranges: { start: number; end: number }[]): Generator<Buffer, void> {
+  let [offset, next] = [0, 0];
+  for (const chunk of chunks) {
+    for (let range = ranges[next]; range && range.start < offset + chunk.length; range = ranges[++next]) {
+      yield chunk.subarray(Math.max(0, range.start - offset), range.end - offset);
+      if (range.end > offset + chunk.length) break;
+    }
+    offset += chunk.length;
   }
 }

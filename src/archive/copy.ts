@@ -8,6 +8,7 @@ import { isCompressed, readContent } from "../sessions/lines.ts";
 import type { ResumeFiles } from "../sessions/store.ts";
 import { appendPacked, compare, createPacked, DamagedCopy, isCutShort, readPacked } from "./packed.ts";
 import { type ArchivedSession, nameOf, staysInside, type Version } from "./record.ts";
+import { holdsSameEnds } from "./versions.ts";
 
 /** A smaller file is compared whole each time, which also notices a change in its middle. */
 const MIN_SEALED_BYTES = 2 ** 20;
@@ -71,7 +72,8 @@ function findVersion(session: ArchivedSession, live: LiveFile): Version | undefi
     } catch (error) {
       if (!(error instanceof DamagedCopy)) throw error;
       // The live file still has all that the damaged copy had, so the copy can be made again.
-      if (holdsSameEnds(live, version)) return Object.assign(version, { bytes: 0, members: [], damage: undefined });
+      if (holdsSameEnds(live.file, version))
+        return Object.assign(version, { bytes: 0, members: [], damage: undefined });
       version.damage = error.message;
     }
   }
@@ -96,10 +98,6 @@ function* readNewBytes({ file, stats }: LiveFile, offset: number): Generator<Buf
 
 function hasOnlyGrown(live: LiveFile, version: Version): boolean {
   return live.stats.size > version.bytes && sealOf(live, version.bytes) === version.seal;
-}
-
-function holdsSameEnds({ file }: LiveFile, { bytes, seal }: Version): boolean {
-  return seal.endsWith(` ${positionIn(file, bytes).seal}`);
 }
 
 function sealOf({ file, stats }: LiveFile, bytes: number): string {

@@ -1,4 +1,4 @@
-// A packed file is a row of gzip members, which `zcat` reads as one. Bytes are added as further members. Only the
+// A packed file is a row of gzip members, which `gunzip` reads as one. Bytes are added as further members. Only the
 // members that the record lists count, so whatever a killed writer left after them is ignored and then cut off.
 
 import fs from "node:fs";

@@ -3,7 +3,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { AGENTS } from "../agents/registry.ts";
-import { makePrivateFolder, writeAtomic } from "../os/files.ts";
+import { makePrivateFolder, removeAbandonedWrites, writeAtomic } from "../os/files.ts";
+import { identifyProcess } from "../os/process-identity.ts";
 import { readContent } from "../sessions/lines.ts";
 import type { StoredSession } from "../sessions/session.ts";
 import { type ArchivedFile, filesOf, withLinked } from "./contents.ts";
@@ -25,7 +26,8 @@ export function putBack(session: ArchivedSession, dir: string, { dryRun = false 
     ...record.parents,
     ...(record.successor ? [record.successor] : []),
   ]);
-  const listed = AGENTS[session.record.store].store.list(dir, () => {});
+  const { store } = AGENTS[session.record.store];
+  const listed = store.list(dir, () => {});
   const warnings: string[] = [];
   const missing = linked.flatMap((one) => {
     const present = findTranscripts(listed.filter(({ id }) => id === one.record.id));
@@ -36,7 +38,9 @@ export function putBack(session: ArchivedSession, dir: string, { dryRun = false 
       if (live && lacksRows(live, file)) warnings.push(describeLack(live));
     }
     const isNeeded = files.some((file) => file.isTranscript && !liveFileOf(file));
-    return isNeeded ? files.filter((file) => !liveFileOf(file) && !fs.existsSync(path.join(dir, file.path))) : [];
+    if (!isNeeded) return [];
+    const placed = store.placeFiles?.(dir, files) ?? files;
+    return placed.filter((file) => !liveFileOf(file) && !fs.existsSync(path.join(dir, file.path)));
   });
 
   const sound = missing.filter((file) => {
@@ -51,12 +55,15 @@ export function putBack(session: ArchivedSession, dir: string, { dryRun = false 
   });
   const transcripts = sound.filter(({ isTranscript }) => isTranscript);
   for (const file of transcripts.flatMap(({ leftOut }) => leftOut))
-    warnings.push(`An earlier version of the transcript is not put back. \`zcat\` shows what is left of it: ${file}`);
+    warnings.push(
+      `An earlier version of the transcript is not put back. \`gunzip -c\` shows what is left of it: ${file}`,
+    );
   // The first file of a rewound thread would resume its abandoned turns by itself, so it is written last of all.
   const inOrder = [...sound.filter(({ isTranscript }) => !isTranscript), ...transcripts.toReversed()];
   for (const { path: name, read } of dryRun ? [] : inOrder) {
     const file = path.join(dir, name);
     makePrivateFolder(path.dirname(file));
+    removeAbandonedWrites(path.dirname(file), (pid) => identifyProcess(pid) !== undefined);
     // It keeps the time of this write, since a client's clean-up would delete an old file again.
     writeAtomic(file, read(), { mode: 0o600, confirm: () => !fs.existsSync(file) });
   }

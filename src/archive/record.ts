@@ -23,7 +23,9 @@ export interface SessionRecord {
   store: AgentName;
   /** The agent's folder that it was copied from. */
   dir: string;
+  /** These two are kept where the client has them outside the session's own files. */
   title?: string;
+  cwd?: string;
   /** These two are as its store last listed it. */
   bytes: number;
   modifiedMs: number;
@@ -54,6 +56,8 @@ export interface Version extends Packed {
   seal: string;
   /** What a check found wrong with it. */
   damage?: string;
+  /** The session deleted this side file, so it is not put back. */
+  isDeleted?: boolean;
 }
 
 export interface Entry {
@@ -137,6 +141,6 @@ export function nameOf({ path: file, isTranscript }: Pick<Version, "path" | "isT
   return isTranscript ? path.basename(file) : `./${file}`;
 }
 
-export function sizeOf({ files }: SessionRecord): number {
+export function sizeOf({ files }: Pick<SessionRecord, "files">): number {
   return files.reduce((sum, version) => sum + packedBytes(version), 0);
 }

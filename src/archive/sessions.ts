@@ -5,13 +5,17 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { AGENTS } from "../agents/registry.ts";
-import { Failure, ifReadable } from "../base/errors.ts";
+import { errorCode, Failure, ifReadable } from "../base/errors.ts";
+import { groupBy } from "../base/group.ts";
 import { listFolder, makePrivateFolder } from "../os/files.ts";
 import { identifyProcess, isAlive } from "../os/process-identity.ts";
 import type { SessionRef, StoredSession } from "../sessions/session.ts";
 import type { Store } from "../sessions/store.ts";
 import { filesOf, withLinked } from "./contents.ts";
-import { type ArchivedSession, listEntries, readRecord } from "./record.ts";
+import { DamagedCopy } from "./packed.ts";
+import { type ArchivedSession, listEntries, nameOf, readRecord } from "./record.ts";
+import { readArchiveState } from "./state.ts";
+import { findUnheld, historiesOf, isDocument } from "./versions.ts";
 
 const UNPACKED_NAME = /^agentcron-unpacked-(.+)\.\w+$/;
 /** A save opens its session several times, and a worker is read while its parent is. */
@@ -20,12 +24,43 @@ const MAX_UNPACKED = 3;
 const unpacked = new Map<ArchivedSession, { root: string; stored: StoredSession }>();
 let isPrepared = false;
 
-/** Those whose ids are not `present`. A damaged record is passed over here: the job and `doctor` name it. */
-export function listArchived(archiveDir: string, present: ReadonlySet<string>): SessionRef[] {
+/**
+ * The copies that hold rows which no `live` transcript has. A damaged record is passed over here, since the job and
+ * `doctor` name it.
+ */
+export function listArchived(
+  archiveDir: string,
+  live: SessionRef[],
+  onProblem: (error: unknown) => void,
+): SessionRef[] {
+  const liveById = groupBy(live, ({ id }) => id);
+  const { sweptMs = 0, differing = [] } = ifReadable(() => readArchiveState(archiveDir)) ?? {};
+  const suspects = new Set(differing);
   return listEntries(archiveDir).flatMap(({ id, folder }) => {
-    const record = present.has(id) ? undefined : ifReadable(() => readRecord(folder));
-    return record && !record.forgotten ? toRef({ folder, record }) : [];
+    const copies = liveById.get(id);
+    if (copies?.every(({ modifiedMs }) => modifiedMs < sweptMs) && !suspects.has(id)) return [];
+    try {
+      const session = { folder, record: readRecord(folder) };
+      return session.record.forgotten ? [] : copiesIn(session, copies).map(toRef);
+    } catch (error) {
+      if (!(error instanceof DamagedCopy)) onProblem(error);
+      return [];
+    }
   });
+}
+
+/** A version of the transcript is a copy of its own, unless a live one holds it or it can be joined to the latest. */
+function copiesIn(session: ArchivedSession, live: SessionRef[] | undefined): ArchivedSession[] {
+  const { folder, record } = session;
+  const unjoined = AGENTS[record.store].store.rowId ? [] : historiesOf(record).flatMap(({ earlier }) => earlier);
+  const apart = (live ? findUnheld(session, live) : unjoined)
+    // A document that lost turns was rewound.
+    .filter((version) => version.isTranscript && !version.damage && !isDocument(version))
+    .map((version) => {
+      const files = [...record.files.filter((other) => nameOf(other) !== nameOf(version)), version];
+      return { folder, record: { ...record, files, bytes: version.bytes, modifiedMs: version.modifiedMs } };
+    });
+  return live ? apart : [session, ...apart];
 }
 
 function toRef(session: ArchivedSession): SessionRef {
@@ -38,6 +73,7 @@ function toRef(session: ArchivedSession): SessionRef {
 
 function unpackingStore(session: ArchivedSession): Store {
   const { store } = AGENTS[session.record.store];
+  const mayHaveWorkers = session.record.files.some((file) => !file.isTranscript && file.path.endsWith(".jsonl"));
   const locate = ({ id }: StoredSession) => {
     const stored = unpack(session);
     return id === stored.id ? stored : store.findWorker?.(stored, id);
@@ -45,6 +81,7 @@ function unpackingStore(session: ArchivedSession): Store {
   return {
     list: () => [],
     deletesRewound: store.deletesRewound,
+    listWorkers: (parent) => (mayHaveWorkers && store.listWorkers?.(locate(parent) ?? parent)) || [],
     findWorker(parent, id) {
       const worker = locate({ ...parent, id });
       return worker && { ...parent, id, bytes: worker.bytes, title: undefined };
@@ -60,7 +97,7 @@ function unpack(session: ArchivedSession): StoredSession {
     unpacked.delete(old);
     remove(root);
   }
-  const { id, store, title } = session.record;
+  const { id, store, title, cwd } = session.record;
   const root = makeTemporaryFolder();
   try {
     // Under its old name, since a source may be a subfolder that its store knows by name.
@@ -75,12 +112,17 @@ function unpack(session: ArchivedSession): StoredSession {
     const listed = AGENTS[store].store.list(dir, () => {}).filter((one) => one.id === id);
     const [found] = listed.sort((a, b) => b.modifiedMs - a.modifiedMs);
     if (!found) throw new Failure(`The archived copy ${session.folder} holds no transcript of that session.`);
-    const stored = { ...found, title: title ?? found.title };
+    // The client's own folder may still know what an earlier release did not record.
+    const stored = { ...found, title: title ?? found.title, cwd, dir: session.record.dir };
     unpacked.set(session, { root, stored });
     return stored;
   } catch (error) {
     remove(root);
-    throw error;
+    // It is not the disk that the caller writes to, and a smaller session may well fit.
+    if (!["ENOSPC", "EDQUOT"].includes(errorCode(error) ?? "")) throw error;
+    throw new Failure(
+      `${os.tmpdir()} has no room to unpack ${session.folder}. Free some, or set TMPDIR to a larger disk.`,
+    );
   }
 }
 

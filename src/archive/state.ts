@@ -1,4 +1,4 @@
-// What the last run left out for want of room, for `status` and `doctor`. Losing it costs no copy.
+// What the last run found, for `status`, `doctor` and listings. Losing it costs no copy.
 
 import path from "node:path";
 import { isObject } from "../base/json.ts";
@@ -9,7 +9,12 @@ export interface ArchiveState {
   /** The packed sizes of live sessions that did not fit, so that they are not packed again only to be removed. */
   unfitting: Record<string, number>;
   /** Set once `maxSize` has cost a copy, until the limit is changed. `untilMs` is the latest of those sessions' times. */
-  full?: { maxSize: number; removed: number; untilMs: number };
+  full?: { maxSize: number; removed: number; lost?: number; untilMs: number };
+  /** What the archive holds. */
+  bytes?: number;
+  /** A transcript that has not changed since this time holds all that its copy does, unless it is in `differing`. */
+  sweptMs?: number;
+  differing?: string[];
 }
 
 const FORMAT: StateFormat<ArchiveState> = {

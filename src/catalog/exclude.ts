@@ -2,10 +2,62 @@ import path from "node:path";
 import picomatch from "picomatch";
 import { isWithin } from "../base/paths.ts";
 import { realPath } from "../os/files.ts";
+import type { SessionFacts, SessionRef } from "../sessions/session.ts";
+import { findWorker, toRef } from "../sessions/store.ts";
+import type { Catalog } from "./catalog.ts";
+import { copiesOf } from "./list.ts";
 
 export type Excluder = (directories: readonly string[]) => boolean;
 
-/** Tells whether any directory is, or lies under, one of the absolute directories or globs in `patterns`. */
+/** `facts` saves a reading, for a caller that has them. Throws if a part of the session cannot be read. */
+export type SessionExcluder = (ref: SessionRef, facts?: SessionFacts) => boolean;
+
+/** Judges a session whole: a directory that any copy or worker of it has worked in counts for all of them. */
+export function createSessionExcluder(catalog: Catalog, patterns: readonly string[]): SessionExcluder {
+  if (patterns.length === 0) return () => false;
+  const isExcluded = createExcluder(patterns);
+  const directoriesOf = createDirectoryFinder(catalog);
+  return (ref, facts) => isExcluded(directoriesOf(ref, facts));
+}
+
+/** Gives the directories of a session's copies and workers, or none if it is not known where the session itself worked. */
+export function createDirectoryFinder(catalog: Catalog): (ref: SessionRef, facts?: SessionFacts) => string[] {
+  let byId: Map<string | undefined, SessionRef> | undefined;
+  return (ref, facts) => {
+    byId ??= new Map(catalog.listing.sessions.map((one) => [one.id, one]));
+    return findDirectories(ref, byId, (one) => (one === ref && facts) || catalog.describe(one).facts);
+  };
+}
+
+function findDirectories(
+  ref: SessionRef,
+  byId: ReadonlyMap<string | undefined, SessionRef>,
+  factsOf: (ref: SessionRef) => SessionFacts,
+): string[] {
+  const keyOf = (one: SessionRef) => `${one.id} ${one.path}`;
+  const listed = byId.get(ref.id);
+  const copies = [...(listed ? copiesOf(listed) : []), ...copiesOf(ref), ref];
+  const family = new Map(copies.map((copy) => [keyOf(copy), copy]));
+  if ([...family.values()].every((copy) => factsOf(copy).directories.length === 0)) return [];
+  const directories = new Set<string>();
+  for (const member of family.values()) {
+    const { directories: own, workers = [], worker } = factsOf(member);
+    for (const directory of own) directories.add(directory);
+    const relatives = [
+      ...(member.store.listWorkers?.(member) ?? []).map((one) => toRef(one, member, member.store)),
+      ...workers.map((id) => byId.get(id) ?? findWorker(member, id)),
+      byId.get(worker?.parentId),
+    ];
+    // An inline worker's rows were read with its parent's.
+    for (const one of relatives) if (one && !one.inlineWorker && !family.has(keyOf(one))) family.set(keyOf(one), one);
+  }
+  return [...directories];
+}
+
+/**
+ * Tells whether any directory is, or lies under, one of the absolute directories or globs in `patterns`. A session with
+ * no known directory may have worked anywhere, so it counts as excluded.
+ */
 export function createExcluder(patterns: readonly string[]): Excluder {
   if (patterns.length === 0) return () => false;
   // Clients record resolved paths, while people write the symlinks that they use.
@@ -15,6 +67,7 @@ export function createExcluder(patterns: readonly string[]): Excluder {
   const covers = (directory: string) =>
     spellings.some((folder) => isWithin(folder, directory)) || ancestry(directory).some((step) => matchesGlob(step));
   return (directories) =>
+    directories.length === 0 ||
     directories.some((directory) => covers(comparable(directory)) || covers(comparable(realPath(directory))));
 }
 

@@ -1,6 +1,7 @@
 // Every session that has a transcript, an archived copy or a note, so also deleted ones and those of other machines.
 import path from "node:path";
-import { describeError, Failure, isExpected, UsageError } from "../base/errors.ts";
+import { MINUTE_MS } from "../base/duration.ts";
+import { describeError, Failure, ifReadable, isExpected, UsageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { statIfPresent } from "../os/files.ts";
 import type { Redact } from "../redact/redactor.ts";
@@ -8,6 +9,7 @@ import { projectName } from "../sessions/project.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
 import { identifyNote, readHead } from "../vault/scan.ts";
 import { type Catalog, type CatalogSettings, openCatalog } from "./catalog.ts";
+import { createDirectoryFinder } from "./exclude.ts";
 import { findSession, isPane, isPath, matchByName } from "./find.ts";
 import { Notes } from "./notes.ts";
 
@@ -23,7 +25,10 @@ export interface KnownSession {
   updatedMs?: number;
   /** When it was active. A note tells only its start and end. */
   spans: SessionFacts["spans"];
+  /** The copy in which something was said last. */
   transcript?: { ref: SessionRef; facts: SessionFacts };
+  /** Its note has later turns than any transcript or archived copy. */
+  isBehindNote?: boolean;
 }
 
 interface Context {
@@ -36,12 +41,14 @@ export class KnownSessions {
   readonly catalog: Catalog;
   readonly notes: Notes;
   readonly #context: Context;
+  readonly #findDirectories: (ref: SessionRef) => string[];
   readonly #unread = new Set<string>();
   #refsById: Map<string, SessionRef> | undefined;
 
   constructor(context: Context) {
     this.#context = context;
     this.catalog = openCatalog(context, context.dryRun);
+    this.#findDirectories = createDirectoryFinder(this.catalog);
     this.notes = new Notes(context.settings, context.dryRun);
   }
 
@@ -54,11 +61,34 @@ export class KnownSessions {
     return [...new Set([...this.#refs.keys(), ...this.notes.ids()])];
   }
 
-  /** The note stands in for a transcript that has gone, been emptied or cannot be read. */
+  /**
+   * Settles what the session's copies say: its transcripts, its archived copy and its note. Any of them may hold the
+   * latest turns, or the only title or directory.
+   */
   get(id: string): KnownSession | undefined {
     const ref = this.#refs.get(id);
     const session = ref && this.#fromTranscript(ref);
-    return session?.transcript?.facts.turns ? session : (this.fromNote(id) ?? session);
+    const note = this.fromNote(id);
+    if (!session?.transcript?.facts.turns || !note) return note ?? session;
+    const { ref: latest } = session.transcript;
+    const { updatedMs: endMs = Number.POSITIVE_INFINITY } = session;
+    // A title that the client kept in a neighbouring file goes when that file does.
+    const hasLostTitle = latest.archivedIn && this.catalog.describe(latest).isFallbackTitle;
+    const settled = {
+      ...session,
+      title: hasLostTitle ? note.title : session.title,
+      project: session.project ?? note.project,
+      cwd: session.cwd ?? note.cwd,
+    };
+    // A note's times are to the minute.
+    if (note.updatedMs === undefined || note.updatedMs <= endMs + MINUTE_MS) return settled;
+    const spans: KnownSession["spans"] = [...session.spans, [endMs, note.updatedMs]];
+    return { ...settled, updatedMs: note.updatedMs, spans, isBehindNote: true };
+  }
+
+  /** For `exclude`. Empty if they cannot be learned. */
+  directoriesOf({ transcript, cwd }: KnownSession): string[] {
+    return transcript ? (ifReadable(() => this.#findDirectories(transcript.ref)) ?? []) : cwd ? [cwd] : [];
   }
 
   /** What the note alone says, which is quicker to learn. */
@@ -118,9 +148,21 @@ export class KnownSessions {
     const { redact } = this.#context;
     try {
       const ref = this.catalog.settle(listed);
-      const { title, facts } = this.catalog.describe(ref);
-      const { startedMs, updatedMs = startedMs, spans } = facts;
-      const place = { project: projectName(facts, redact), cwd: facts.cwd && redact(facts.cwd) };
+      const latest = this.catalog.describe(ref);
+      const { facts } = latest;
+      // A transcript that came back with only its later rows lacks the session's start.
+      const all = [
+        latest,
+        ...(ref.copies ?? []).flatMap((copy) => ifReadable(() => this.catalog.describe(copy)) ?? []),
+      ];
+      const startOf = (one: typeof latest) => one.facts.startedMs ?? Number.MAX_SAFE_INTEGER;
+      const [first = latest] = all.toSorted((a, b) => startOf(a) - startOf(b));
+      const { title } = all.find(({ isFallbackTitle }) => !isFallbackTitle) ?? first;
+      const { startedMs } = first.facts;
+      const { updatedMs = startedMs } = facts;
+      const spans = all.flatMap((one) => one.facts.spans);
+      const placed = all.find((one) => one.facts.cwd)?.facts ?? facts;
+      const place = { project: projectName(placed, redact), cwd: placed.cwd && redact(placed.cwd) };
       return { id: ref.id, agent: ref.agent, title, ...place, startedMs, updatedMs, spans, transcript: { ref, facts } };
     } catch (error) {
       if (!isExpected(error)) throw error;

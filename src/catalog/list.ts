@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { AGENT_LABELS, AGENT_NAMES, AGENTS, agentOf } from "../agents/registry.ts";
 import { listArchived } from "../archive/sessions.ts";
-import { describeError, ifReadable, isExpected, UsageError } from "../base/errors.ts";
+import { describeError, Failure, ifReadable, isExpected, UsageError } from "../base/errors.ts";
 import { groupBy } from "../base/group.ts";
 import { abbreviateHome, isWithin } from "../base/paths.ts";
 import { listOf } from "../base/text.ts";
@@ -19,7 +19,7 @@ export interface Listing {
   problems: string[];
 }
 
-/** With `archiveDir`, also the sessions that are left only in the archive. */
+/** With `archiveDir`, also the archived copies that hold what no transcript does. */
 export function listSessions(sources: readonly Source[], archiveDir?: string): Listing {
   const problems: string[] = [];
   const onProblem = (error: unknown) => {
@@ -28,19 +28,27 @@ export function listSessions(sources: readonly Source[], archiveDir?: string): L
   };
   // Every store looks at every source, because a folder need not hold its own agent's rows.
   const found = sources
-    .filter(({ dir }) => ifReadable(() => statIfPresent(dir) ?? false) !== false)
+    .filter(({ dir }) => isThere(dir, onProblem))
     .flatMap((source) =>
       Object.values(AGENTS).flatMap(({ store }) =>
         store.list(source.dir, onProblem).map((one) => toRef(one, source, store)),
       ),
     );
   try {
-    const archived = archiveDir ? listArchived(archiveDir, new Set(found.map(({ id }) => id))) : [];
+    const archived = archiveDir && isThere(archiveDir, onProblem) ? listArchived(archiveDir, found, onProblem) : [];
     return { sessions: joinCopies([...found, ...archived]), problems };
   } catch (error) {
     onProblem(error);
     return { sessions: joinCopies(found), problems };
   }
+}
+
+/** A folder that cannot be looked at counts as there, so that listing it gives the cause. */
+function isThere(dir: string, onProblem: (error: unknown) => void): boolean {
+  if (ifReadable(() => statIfPresent(dir) ?? false) !== false) return true;
+  if (ifReadable(() => fs.lstatSync(dir, { throwIfNoEntry: false })))
+    onProblem(new Failure(`${dir} is a link to nothing. Mount its disk, or remove the link.`));
+  return false;
 }
 
 /** Stores that are sound but cannot be read here, so that no listing has their sessions. */
@@ -105,7 +113,7 @@ function joinCopies(refs: SessionRef[]): SessionRef[] {
       group.length > 1
         ? [...groupBy(group, (ref) => realPath(ref.path)).values()].flatMap((same) => same[0] ?? [])
         : group;
-    const [newest, ...copies] = distinct;
+    const [newest, ...copies] = distinct.sort((a, b) => Number(!!a.archivedIn) - Number(!!b.archivedIn));
     return newest && copies.length > 0 ? { ...newest, copies } : (newest ?? []);
   });
 }

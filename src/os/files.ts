@@ -44,10 +44,11 @@ export function writeAtomic(
   }
 }
 
-/** Deletes what a killed `writeAtomic` left behind. Only for a folder whose writers share the lock that you hold. */
-export function removeAbandonedWrites(folder: string): void {
+/** Deletes what a killed `writeAtomic` left behind. Give `isRunning` unless the folder's writers share a lock that you hold. */
+export function removeAbandonedWrites(folder: string, isRunning = (_pid: number) => false): void {
   for (const { name } of listFolder(folder)) {
-    if (TEMPORARY_NAME.test(name)) fs.rmSync(path.join(folder, name), { force: true });
+    const pid = TEMPORARY_NAME.exec(name)?.[1];
+    if (pid && !isRunning(Number(pid))) fs.rmSync(path.join(folder, name), { force: true });
   }
 }
 

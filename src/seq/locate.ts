@@ -2,16 +2,27 @@
 import path from "node:path";
 import { finalSessionId } from "../agents/registry.ts";
 import { ifReadable } from "../base/errors.ts";
-import { Catalog, type CatalogOptions } from "../catalog/catalog.ts";
+import { Catalog, type CatalogOptions, openCatalog } from "../catalog/catalog.ts";
+import { createDirectoryFinder, createExcluder } from "../catalog/exclude.ts";
 import { findSession } from "../catalog/find.ts";
 import { looksLikeTranscript, sessionAtPath } from "../catalog/list.ts";
+import type { WorkContext } from "../context.ts";
 import type { LiveSession, LiveSessions } from "../live/sessions.ts";
 import { findHolders } from "../live/status.ts";
 import { statIfPresent } from "../os/files.ts";
 import { peekSession } from "../sessions/store.ts";
 import type { Target } from "./position.ts";
 
-export { createExcluder } from "../catalog/exclude.ts";
+/** Whether `exclude` covers the session, which is known to have worked in `directories`. In doubt, it does. */
+export function isSessionExcluded(id: string, directories: readonly string[], context: WorkContext): boolean {
+  const { exclude } = context.settings;
+  if (exclude.length === 0) return false;
+  const catalog = openCatalog(context, context.dryRun);
+  const ref = catalog.byId(id);
+  const others = ref ? ifReadable(() => createDirectoryFinder(catalog)(ref)) : [];
+  catalog.save();
+  return !others || createExcluder(exclude)([...directories, ...others]);
+}
 
 /** Undefined if there is no such session. If several match, a `UsageError` lists them. */
 export async function identifySession(target: Target, options: CatalogOptions) {

@@ -55,6 +55,8 @@ export class EventLog {
   emit(body: EventBody): void {
     const { facts, timeMs } = this;
     if (body.kind === "prompt") facts.turns++;
+    if (body.kind === "worker" && !facts.workers?.includes(body.id))
+      facts.workers = [...(facts.workers ?? []), body.id];
     if (body.kind === "prompt" || body.kind === "tool-call" || (body.kind === "reply" && body.form !== "recap")) {
       if (timeMs !== undefined && timeMs > (facts.updatedMs ?? 0)) this.#extendSpans(timeMs);
     }

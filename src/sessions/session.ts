@@ -21,6 +21,8 @@ export interface StoredSession {
   modifiedMs: number;
   /** A title that the agent keeps outside the transcript. */
   title?: string;
+  /** Its directory as the archive recorded it, for a client that keeps that outside the transcript. */
+  cwd?: string;
   /** Why its client cannot open it again, if it cannot. */
   unresumable?: string;
   /** Set for a worker whose rows lie inside its parent's file: the id that tells them from the parent's. */
@@ -33,7 +35,7 @@ export interface SessionRef extends StoredSession {
   store: Store;
   /** Other copies of it, such as a sync conflict or a backup. Each may hold turns that this one lacks. */
   copies?: SessionRef[];
-  /** Set if its client has deleted it: the folder of the archived copy, which `path` and `files` lie in. */
+  /** Set for an archived copy: its folder, which `path` and `files` lie in. */
   archivedIn?: string;
 }
 
@@ -61,6 +63,8 @@ export interface SessionFacts {
   leavesTrace: boolean;
   /** Set if this session is another one's worker. `parentId` is absent if the transcript does not say whose. */
   worker?: { parentId?: string; name?: string };
+  /** The ids of the workers that it has started. */
+  workers?: string[];
   forkedFrom?: string;
   /** The session whose work this one goes on with, though it has none of its rows. */
   continuesFrom?: string;

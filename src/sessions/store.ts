@@ -12,6 +12,8 @@ export interface Store {
   /** The session in a file, or undefined if the file is not of this store. `dir` is the folder to assume. */
   sessionAt?(file: string, dir: string): StoredSession | undefined;
   findWorker?(parent: StoredSession, id: string): StoredSession | undefined;
+  /** The workers that lie in a folder of the session's, whether or not its rows name them yet. Throws if it cannot look. */
+  listWorkers?(parent: StoredSession): StoredSession[];
   /** The client takes rewound turns out of its store, instead of adding a row that says so. */
   deletesRewound?: boolean;
   open(session: StoredSession, bookmark?: Bookmark, options?: ReadOptions): SessionReader;
@@ -22,6 +24,17 @@ export interface Store {
    * a transcript that hold different rows are put back as one file. Without it, the latest version is put back.
    */
   rowId?(row: JsonObject): string | undefined;
+  /** For a transcript that is one document: what it says, in parts that stay the same when it is written anew. */
+  partsOf?(document: string): string[] | undefined;
+  /** Fits the files that go back into `dir` to what the client has done there since they were copied. */
+  placeFiles?<File extends ResumeFile>(dir: string, files: File[]): File[];
+}
+
+export interface ResumeFile {
+  /** From the agent's folder. */
+  path: string;
+  isTranscript: boolean;
+  read(): Generator<Buffer, void>;
 }
 
 /**
@@ -33,12 +46,16 @@ export interface ResumeFiles {
   transcripts: { file: string; restoreAs: string }[];
   /** Side files, or folders of them. Any may be absent. They are put back whenever a transcript is. */
   extras?: string[];
+  /** The folders among `extras` in which a file that has gone was deleted on purpose, as a task is. */
+  lists?: string[];
   /** The sessions whose files hold part of this one's history, and without which it cannot be resumed. */
   parents?: string[];
   /** The session that the conversation has moved to. */
   successor?: string;
   /** A title that neither these files nor `StoredSession.title` give. */
   title?: string;
+  /** The same for the directory that it worked in. */
+  cwd?: string;
 }
 
 export interface ReadOptions {

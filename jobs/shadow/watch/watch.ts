@@ -5,7 +5,7 @@ import { MODEL_AGENTS } from "../../../src/agents/registry.ts";
 import { asObject, type Immutable } from "../../../src/base/json.ts";
 import type { WorkContext } from "../../../src/context.ts";
 import type { StateFormat } from "../../../src/os/versioned.ts";
-import { createExcluder } from "../../../src/seq/locate.ts";
+import { isSessionExcluded } from "../../../src/seq/locate.ts";
 import { ACTIVITIES, STATES } from "../../../src/seq/poll.ts";
 import { positionSchema, targetSchema } from "../../../src/seq/position.ts";
 import { DEFAULT_MAX_DURATION_MS, DEFAULT_MAX_MODEL_CALLS, MODES, UNTIL } from "../request.ts";
@@ -122,8 +122,8 @@ export function sessionLabel({ target, position }: Watch): string {
 }
 
 /** True if the config's `exclude` keeps the session from the vault, models and notifications. */
-export function isPrivate({ position, target }: Watch, { settings }: WorkContext): boolean {
+export function isPrivate({ position, target }: Watch, context: WorkContext): boolean {
   // A session that exists but was never read may have worked anywhere.
-  if (!position && target.id !== undefined) return settings.exclude.length > 0;
-  return createExcluder(settings.exclude)(position?.directories ?? []);
+  if (!position) return target.id !== undefined && context.settings.exclude.length > 0;
+  return isSessionExcluded(position.sessionId, position.directories, context);
 }

@@ -8,6 +8,8 @@ import { describeFile, type TranscriptFile, UUID, walkTranscripts } from "../../
 import { SiblingTitles } from "./sibling-titles.ts";
 
 const WORKER_PREFIX = "agent-";
+/** A workflow's workers lie in folders of their own. */
+const MAX_WORKER_DEPTH = 3;
 const SESSION_STEM = new RegExp(`^${UUID.source}$`, "i");
 
 export interface Transcript extends StoredSession {
@@ -48,6 +50,17 @@ export function findWorkerFile(parent: StoredSession, id: string): StoredSession
   const file = describeFile(path.join(folder, parent.id, "subagents", name)) ?? describeFile(path.join(folder, name));
   if (file) return { ...toSession(file, parent.dir), id };
   return id.startsWith("toolu_") ? { ...parent, id, inlineWorker: id } : undefined;
+}
+
+export function listWorkerFiles({ id, dir, path: file }: StoredSession): StoredSession[] {
+  const workers: StoredSession[] = [];
+  walkTranscripts(path.join(path.dirname(file), id, "subagents"), MAX_WORKER_DEPTH, {
+    visit: (worker) => isWorkerFile(worker.path) && workers.push(toSession(worker, dir)),
+    onProblem(error) {
+      throw error;
+    },
+  });
+  return workers;
 }
 
 function toSession(file: TranscriptFile, dir: string, siblingTitles?: SiblingTitles): Transcript {

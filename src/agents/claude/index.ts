@@ -4,7 +4,7 @@ import { readDocument } from "../../os/files.ts";
 import { readAppended } from "../../sessions/appended.ts";
 import type { Agent } from "../agent.ts";
 import { askClaude } from "./ask.ts";
-import { findWorkerFile, listTranscripts, sessionAt } from "./files.ts";
+import { findWorkerFile, listTranscripts, listWorkerFiles, sessionAt } from "./files.ts";
 import { claudeHeadless } from "./headless.ts";
 import { createParser, titleIn } from "./parser.ts";
 import { continuedIn } from "./process/background.ts";
@@ -33,6 +33,7 @@ export const claude: Agent = {
     list: listTranscripts,
     sessionAt,
     findWorker: findWorkerFile,
+    listWorkers: listWorkerFiles,
     open: readAppended({ createParser, titleIn }),
     filesToResume: (session) => filesToResume(session, claude.store),
     rowId: (row) => asString(row.uuid),

@@ -6,7 +6,7 @@ import { type ResumeFiles, readFacts, type Store } from "../../sessions/store.ts
 import { TAIL_BYTES } from "../tail.ts";
 import type { Transcript } from "./files.ts";
 
-const FIELD = /"(slug|uuid|continuedInSessionId)":"([\w-]+)"/g;
+const FIELD = /"(slug|continuedInSessionId)":"([\w-]+)"/g;
 
 export function filesToResume(session: Transcript, store: Store): ResumeFiles {
   const { id, dir, path: file, siblingTitles } = session;
@@ -18,11 +18,13 @@ export function filesToResume(session: Transcript, store: Store): ResumeFiles {
     .slice(-1)
     .map((slug) => path.join(dir, "plans", `${slug}.md`));
   // Only the old clients, which name no entry point, put a title in a neighbouring file.
-  const isTitledOutside = !tail.includes('"entrypoint":') && valuesOf("uuid").some((uuid) => siblingTitles?.of(uuid));
+  const isTitledOutside = !tail.includes('"entrypoint":') && siblingTitles?.hasAny;
+  const tasks = path.join(dir, "tasks", id);
   return {
     // The client finds a session by this name alone, which a sync tool's conflict copy has lost.
     transcripts: [{ file, restoreAs: path.join(folder, `${id}.jsonl`) }],
-    extras: [path.join(folder, id), path.join(dir, "file-history", id), path.join(dir, "tasks", id), ...plans],
+    extras: [path.join(folder, id), path.join(dir, "file-history", id), tasks, ...plans],
+    lists: [tasks],
     successor: valuesOf("continuedInSessionId").at(-1),
     title: isTitledOutside ? readFacts({ ...session, agent: "claude", store }).title : undefined,
   };

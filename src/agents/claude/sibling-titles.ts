@@ -20,6 +20,11 @@ export class SiblingTitles {
     return this.#byLeaf.get(uuid);
   }
 
+  get hasAny(): boolean {
+    this.#byLeaf ??= this.#read();
+    return this.#byLeaf.size > 0;
+  }
+
   #read(): Map<string, string> {
     const titles = new Map<string, string>();
     const visit = (file: TranscriptFile) => {

@@ -6,14 +6,14 @@ import path from "node:path";
 import { ifReadable } from "../../base/errors.ts";
 import { groupBy } from "../../base/group.ts";
 import { shortHash } from "../../base/hash.ts";
-import { asObject, parseObject } from "../../base/json.ts";
+import { asObject, type JsonObject, parseObject } from "../../base/json.ts";
 import { listFolder, readDocument } from "../../os/files.ts";
 import type { StoredSession } from "../../sessions/session.ts";
 import type { ResumeFiles } from "../../sessions/store.ts";
 import { describeFile, orReport } from "../../sessions/transcript-files.ts";
 
 const CHAT_NAME = /^session-.*\.jsonl?$/;
-const ROOT_MARKER = ".project_root";
+export const ROOT_MARKER = ".project_root";
 const HEADER_BYTES = 1024;
 
 export interface Chat extends StoredSession {
@@ -79,6 +79,11 @@ export function findWorkerChat(parent: StoredSession, id: string): Chat | undefi
   return chatAt(path.join(projectFolderOf(parent), "chats", name), parent.dir);
 }
 
+export function listWorkerChats(parent: StoredSession): Chat[] {
+  const folder = path.join(projectFolderOf(parent), "chats", path.basename(parent.id));
+  return listFolder(folder).flatMap(({ name }) => chatAt(path.join(folder, name), parent.dir) ?? []);
+}
+
 export function projectFolderOf({ path: file }: StoredSession): string {
   return file.replace(/\/chats\/(?:[^/]+\/)?[^/]+$/, "");
 }
@@ -89,11 +94,16 @@ export function rootOfProject(project: string): string | undefined {
 
 /** A transcript has only the hash of its directory. */
 export function directoryOf(session: StoredSession, projectHash: unknown): string | undefined {
-  const known = () => parseObject(ifReadable(() => readDocument(path.join(session.dir, "projects.json"))) ?? "");
   return (
     rootOfProject(projectFolderOf(session)) ??
-    Object.keys(asObject(known()?.projects)).find((directory) => hashOfProject(directory) === projectHash)
+    session.cwd ??
+    Object.keys(registeredProjects(session.dir)).find((directory) => hashOfProject(directory) === projectHash)
   );
+}
+
+/** The name of each directory's folder. */
+export function registeredProjects(dir: string): JsonObject {
+  return asObject(parseObject(ifReadable(() => readDocument(path.join(dir, "projects.json"))) ?? "")?.projects);
 }
 
 /** The marker lets Gemini find the project's folder again if its list of projects is gone too. */
@@ -102,5 +112,6 @@ export function filesToResume(session: StoredSession): ResumeFiles {
   return {
     transcripts: [{ file: session.path, restoreAs: session.path }],
     extras: [path.join(project, ROOT_MARKER), path.join(project, "chats", path.basename(session.id))],
+    cwd: directoryOf(session, /"projectHash":\s*"(\w+)"/.exec(readHeader(session.path))?.[1]),
   };
 }

@@ -6,8 +6,9 @@ import { readAppended } from "../../sessions/appended.ts";
 import { readWhole } from "../../sessions/store.ts";
 import type { Agent } from "../agent.ts";
 import { geminiClients } from "./clients.ts";
-import { chatAt, filesToResume, findWorkerChat, isDocument, listChats } from "./files.ts";
+import { chatAt, filesToResume, findWorkerChat, isDocument, listChats, listWorkerChats } from "./files.ts";
 import { createParser, GeminiParser, titleIn } from "./parser.ts";
+import { partsOf, placeFiles } from "./put-back.ts";
 
 const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
 const DAYS_PER_UNIT: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 };
@@ -44,7 +45,10 @@ export const gemini: Agent = {
     list: listChats,
     sessionAt: chatAt,
     findWorker: findWorkerChat,
+    listWorkers: listWorkerChats,
     filesToResume,
+    partsOf,
+    placeFiles: (dir, files) => placeFiles(dir, files, gemini.retention?.(dir)?.days),
     // True of the older documents. A log says so in a row.
     deletesRewound: true,
     open: (session, bookmark, options) => (isDocument(session) ? openDocument : openLog)(session, bookmark, options),

@@ -29,7 +29,7 @@ export async function report(context: WorkContext, flags: FilterFlags): Promise<
   const isExcluded = createExcluder(settings.exclude);
   const sessions = readSessions(known, known.ids(), context)
     .filter(matches)
-    .filter(({ transcript, cwd }) => !isExcluded(transcript?.facts.directories ?? (cwd ? [cwd] : [])));
+    .filter((session) => settings.exclude.length === 0 || !isExcluded(known.directoriesOf(session)));
   const entries = sessions
     .map((session, index) => {
       context.progress("Summing up sessions", index, sessions.length);

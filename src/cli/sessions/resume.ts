@@ -32,7 +32,7 @@ export async function resume(context: WorkContext, query: string | undefined, fl
   const waiting = flags.waiting ? longestWaiting(await findHolders(context.settings.sources), known) : undefined;
   if (waiting && !waiting.isShared) return goToPane(waiting, onlyPrint);
 
-  const { id, transcript } = await findNamed(known, waiting?.sessionId ?? query ?? "", context);
+  const { id, transcript, isBehindNote } = await findNamed(known, waiting?.sessionId ?? query ?? "", context);
   const holders = await findHolders(context.settings.sources, transcript ? [transcript.ref] : []);
   const clientOf = (sessionId: string) => [holders.get(sessionId)].find((holder) => holder && !holder.isShared);
   const running = clientOf(transcript ? finalSessionId(transcript.ref, id) : id) ?? clientOf(id);
@@ -45,6 +45,10 @@ export async function resume(context: WorkContext, query: string | undefined, fl
   if (obstacle) throw new Failure(`Session ${id} cannot be resumed. ${obstacle}`);
   const dir = chooseFolder(ref, context.settings);
   bringBack(ref, dir, context);
+  if (isBehindNote) {
+    const note = abbreviateHome(known.notes.pathOf(id) ?? "", context.settings.home);
+    warn(`The session resumes without its latest turns. Only its note has them: ${note}`);
+  }
 
   // Only now that its transcript is back can a session that moved to a new id be followed.
   const finalId = finalSessionId({ agent: ref.agent, dir }, id);

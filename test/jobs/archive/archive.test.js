@@ -7,8 +7,8 @@ import { describe, expect, it, vi } from "vitest";
 import { createApp } from "../../../bin/app.ts";
 import { checkArchive, checkWithoutArchive } from "../../../jobs/archive/doctor.ts";
 import { forgetSession } from "../../../jobs/archive/forget.ts";
+import { describeState } from "../../../jobs/archive/notices.ts";
 import { gzipMembers } from "../../../src/archive/gzip.ts";
-import { describeState } from "../../../src/archive/state.ts";
 import { openCatalog } from "../../../src/catalog/catalog.ts";
 import { isResumable } from "../../../src/catalog/resumable.ts";
 import { parseConfig } from "../../../src/config/parse.ts";
@@ -287,9 +287,7 @@ describe("what is kept", () => {
     const home = makeHome();
     const archiver = createArchiver(home);
     const aged = (days, bytes) => {
-      const session = talk(home, {}, noise(bytes));
-      setAge(session.file, days);
-      return session;
+      return talk(home, { start: `2026-03-${20 - days}T09:00:00Z` }, noise(bytes));
     };
     const options = { maxSize: 28_000 };
     const [old, middle] = [aged(9, 10_000), aged(5, 10_000)];
@@ -421,6 +419,6 @@ describe("the config", () => {
     const own = { type: "command", run: "tar c ." };
     for (const name of ["archive", "Archive"])
       expect((await parse({ jobs: { [name]: own } })).jobs.slice(3)).toMatchObject([{ name, type: "command" }]);
-    await expect(parse({ llmDir: "~/2ndBrain/.llm", jobs: { archives: false } })).resolves.toBeDefined();
+    await expect(parse({ llmDir: "~/2ndBrain/.llm", jobs: { archive: false } })).resolves.toBeDefined();
   });
 });

@@ -1,0 +1,53 @@
+// One writer at a time. A lock only holds among the processes of one machine, so machines that share an archive, as on
+// a NAS, also take turns through a file each in the archive's folder.
+
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { MINUTE_MS } from "../../src/base/duration.ts";
+import { Failure } from "../../src/base/errors.ts";
+import { shortHash } from "../../src/base/hash.ts";
+import type { WorkContext } from "../../src/context.ts";
+import { listFolder, statIfPresent } from "../../src/os/files.ts";
+import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
+import { makeArchiveFolder, prepareArchive, remove } from "./folders.ts";
+
+const PREFIX = ".agentcron-writer-";
+/** A writer that has shown no sign of life for this long was killed, or is asleep. */
+const STALE_MS = 5 * MINUTE_MS;
+
+/** `work` calls `keepTurn` between its steps, which throws if another machine has taken over. */
+export function withArchive<T>(dir: string, context: WorkContext, work: (keepTurn: () => void) => T | Promise<T>) {
+  const lock = resourceLockFolder(dir);
+  const own = path.join(dir, PREFIX + shortHash(`${os.hostname()} ${lock}`));
+  const keepTurn = () => {
+    if (!fs.existsSync(own)) throw new Failure(`Another machine took over ${dir}. The next run goes on from here.`);
+    fs.utimesSync(own, new Date(), new Date());
+  };
+  return withLock(lock, context, async () => {
+    makeArchiveFolder(dir);
+    try {
+      for (let tries = 0; !takeTurn(own); tries++) {
+        if (tries === 0) context.log.info(`Waiting for another machine that is writing to ${dir}.`);
+        await sleep(100 + Math.random() * 400);
+        context.signal.throwIfAborted();
+      }
+      prepareArchive(dir);
+      return await work(keepTurn);
+    } finally {
+      remove(own);
+    }
+  });
+}
+
+/** Each machine announces itself before it looks, so two can never both see nobody. */
+function takeTurn(own: string): boolean {
+  fs.writeFileSync(own, "", { mode: 0o600 });
+  const dir = path.dirname(own);
+  const writers = listFolder(dir).flatMap(({ name }) => (name.startsWith(PREFIX) ? path.join(dir, name) : []));
+  const others = writers.filter((file) => file !== own);
+  const stale = others.filter((file) => Math.abs(Date.now() - (statIfPresent(file)?.mtimeMs ?? Date.now())) > STALE_MS);
+  for (const file of others.length > 0 ? [own, ...stale] : []) remove(file);
+  return others.length === 0;
+}
