@@ -2,8 +2,10 @@
 import { createClueSearch } from "./clues.ts";
 import { NAME_CLUES, readName } from "./evidence/name.ts";
 import type { ClueRule, NameRule, Rule, Span } from "./rule.ts";
-import { nextLongRun } from "./runs.ts";
 import { REACH } from "./text.ts";
+
+/** The characters that keys are written in. Not `{20,}`, since V8 spends stack on each turn of a counted loop. */
+const LONG_RUN = /[\w+/-]{20}[\w+/-]*/g;
 
 export function createScanner(rules: readonly Rule[]): (text: string) => Span[] {
   const nameRules = rules.filter((rule) => "atName" in rule);
@@ -12,9 +14,9 @@ export function createScanner(rules: readonly Rule[]): (text: string) => Span[] 
 
   return (text) => {
     const spans: Span[] = [];
-    for (let run = nextLongRun(text, 0); run; run = nextLongRun(text, run[1])) {
-      if (!/\d/.test(text.slice(run[0], run[1]))) continue;
-      for (const rule of runRules) for (const span of rule.atRun(text, run)) spans.push(span);
+    for (const { 0: run, index } of text.matchAll(LONG_RUN)) {
+      if (!/\d/.test(run)) continue;
+      for (const rule of runRules) for (const span of rule.atRun(text, [index, index + run.length])) spans.push(span);
     }
     searchClues(text, (start, owners) => {
       let from = start + 1;
