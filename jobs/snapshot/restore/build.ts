@@ -1,10 +1,27 @@
 // Makes the server, sessions, windows and splits that are missing. Every new pane runs the user's usual shell.
+
+import { isAgentVariable } from "../../../src/agents/sources.ts";
 import { type Batch, type Connection, escapeFormat, runForEach } from "../../../src/tmux/command.ts";
 import { parseLayout } from "../../../src/tmux/layout.ts";
 import { type Pane, readServer } from "../../../src/tmux/panes.ts";
 import { prepareSocketFolder } from "../../../src/tmux/sockets.ts";
 import type { Addition } from "./place.ts";
 import { fail, markAsUnstarted, type Step } from "./step.ts";
+
+/** Ours, tmux's, and those with which a service manager or npm describes this one run. */
+const OF_THIS_RUN =
+  /^(?:AGENTCRON_\w+|TMUX|TMUX_PANE|INVOCATION_ID|JOURNAL_STREAM|NOTIFY_SOCKET|MANAGERPID|SYSTEMD_EXEC_PID|MEMORY_PRESSURE_\w+|TRIGGER_\w+|XPC_SERVICE_NAME|INIT_CWD|npm_\w+)$/;
+/** What agents set so that the commands they run ask nothing and page nothing. */
+const UNATTENDED_VALUES = [
+  "GIT_EDITOR=true",
+  "GIT_PAGER=cat",
+  "GH_PAGER=cat",
+  "PAGER=cat",
+  "NO_COLOR=1",
+  "TERM=dumb",
+  "COREPACK_ENABLE_AUTO_PIN=0",
+  "NoDefaultCurrentDirectoryInExePath=1",
+];
 
 const PRINT_PANE = ["-P", "-F", "#{pane_id}"];
 
@@ -149,4 +166,15 @@ function sessionIdOf({ window }: Addition, panes: readonly Pane[]): string | und
 /** tmux escapes backslashes and dollars when it stores a name, and would do so again. */
 function unescapedName(name: string): string {
   return escapeFormat(name.replace(/\\([\\$])/g, "$1"));
+}
+
+/** The variables to remove before starting a tmux server, which would hand them to every pane for as long as it runs. */
+export function unwantedVariables(environment: NodeJS.ProcessEnv): Record<string, undefined> {
+  const names = Object.keys(environment);
+  const isUnderAgent = names.some(isAgentVariable);
+  const isUnwanted = (name: string) =>
+    OF_THIS_RUN.test(name) ||
+    isAgentVariable(name) ||
+    (isUnderAgent && UNATTENDED_VALUES.includes(`${name}=${environment[name]}`));
+  return Object.fromEntries(names.filter(isUnwanted).map((name) => [name, undefined]));
 }

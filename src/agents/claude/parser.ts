@@ -11,13 +11,18 @@ import { awaitsTellingResult, endCall, startCall } from "./calls.ts";
 import { isRecent, readEnvelope } from "./envelope.ts";
 import type { Transcript } from "./files.ts";
 import { isWorkerFile } from "./files.ts";
-import { type InlineWorkerState, isRowOfWorker } from "./inline-worker.ts";
 import type { QueueState } from "./queue.ts";
 import { notePrompt, noteShown, readQueueRow, takeAbsorbed, wasShown } from "./queue.ts";
 import { followPrompt, type RewindState, rememberLooseRow } from "./rewinds.ts";
 import { isUsable } from "./sibling-titles.ts";
 import { skimRow } from "./skim.ts";
 import { countUsage, type UsageState } from "./usage.ts";
+
+interface InlineWorkerState {
+  /** Of the prompt that the worker was given, until its first row shows up. */
+  awaitedPrompt?: number;
+  lastUuid?: string;
+}
 
 const TITLE_RANK = { summary: 0, "ai-title": 1, "custom-title": 2 };
 /** What the client says in the model's name. Any other such text had been streaming when the user interrupted it. */
@@ -287,4 +292,18 @@ class ClaudeParser implements Parser {
       if (!isBlank(text) && this.#log.facts.turns > 0) this.#log.emit({ kind: "reply", text, form: "recap" });
     }
   }
+}
+
+/** Claude Code 1 mixes its workers' rows into the main file. Picks out those of the worker that `callId` started. */
+function isRowOfWorker(state: InlineWorkerState, row: JsonObject, callId: string): boolean {
+  const { content } = asObject(row.message);
+  if (row.isSidechain !== true) {
+    const call = asArray(content).find((block) => asObject(block).id === callId);
+    if (call) state.awaitedPrompt = fingerprint(asString(asObject(asObject(call).input).prompt) ?? "");
+    return false;
+  }
+  const parent = asString(row.parentUuid);
+  const belongs = parent ? parent === state.lastUuid : fingerprint(textsOf(content).join("")) === state.awaitedPrompt;
+  if (belongs) Object.assign(state, { lastUuid: asString(row.uuid), awaitedPrompt: undefined });
+  return belongs;
 }

@@ -1,12 +1,22 @@
 import { fingerprint } from "../../base/hash.ts";
-import { asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
+import { asArray, asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
+import { textsOf } from "../../sessions/content.ts";
 import type { TodoState } from "../../sessions/dialogue.ts";
 import { describeQuestions, rewriteTodo } from "../../sessions/dialogue.ts";
 import type { EventLog, RowPlace } from "../../sessions/event-log.ts";
 import { pushBounded } from "../../sessions/recent.ts";
-import type { ToolCall } from "../../sessions/session.ts";
+import type { ToolCall, WorkerChange } from "../../sessions/session.ts";
 import { readAnswers } from "./message-text.ts";
 import { describeCall, type Ending, endingOfItem, endingOfOutput, planStepsIn } from "./tool-shapes.ts";
+
+export const WORKER_REPORTS = new Set(["SubAgentActivity", "sub_agent_activity", "collab_agent_spawn_end"]);
+
+const WORKER_STATUSES = new Map<unknown, WorkerChange["status"]>([
+  ["started", "running"],
+  ["completed", "completed"],
+  ["failed", "failed"],
+  ["interrupted", "failed"],
+]);
 
 export interface CallRecord {
   id: string;
@@ -119,4 +129,20 @@ function argumentsIn({ command, cwd, changes, query, path }: JsonObject): JsonOb
 function likeness({ command, toolKind }: ToolCall): number | undefined {
   if (command !== undefined) return fingerprint(command);
   return toolKind === "edit" ? 0 : undefined;
+}
+
+export function workerChangeIn(item: JsonObject): WorkerChange | undefined {
+  const id = asString(item.agent_thread_id ?? item.new_thread_id);
+  const status = item.new_thread_id ? "running" : WORKER_STATUSES.get(item.kind);
+  const name = asString(item.new_agent_nickname) ?? asString(item.agent_path)?.split("/").at(-1);
+  if (!id || !status) return undefined;
+  return { kind: "worker", id, status, name, role: asString(item.new_agent_role), model: asString(item.model) };
+}
+
+/** A worker gets its prompt as a message from its parent, often sealed. Empty for any other message. */
+export function taskIn({ content }: JsonObject): string {
+  const [header = "", plain] = textsOf(content).join("").split("Payload:\n");
+  if (!header.includes("NEW_TASK")) return "";
+  const sealed = asArray(content).flatMap((block) => asString(asObject(block).encrypted_content) ?? []);
+  return plain || sealed.find((text) => text.includes(" ")) || "[Encrypted task]";
 }

@@ -5,14 +5,13 @@ import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf, wrapperOf } from "..
 import type { TodoState } from "../../sessions/dialogue.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
 import type { Reply } from "../../sessions/session.ts";
-import { type CallRecord, CallTracker } from "./calls.ts";
+import { type CallRecord, CallTracker, taskIn, WORKER_REPORTS, workerChangeIn } from "./calls.ts";
 import type { Thread } from "./files.ts";
 import { readImportedPrompt, readImportedReply, readPrompt, readReply } from "./message-text.ts";
 import { originOf } from "./origin.ts";
 import { skimRow } from "./skim.ts";
 import { commandText } from "./tool-shapes.ts";
 import { UsageCounter, type UsageState } from "./usage.ts";
-import { taskIn, WORKER_REPORTS, workerChangeIn } from "./workers.ts";
 
 /** Rewinds further back than this abandon only so many turns, which keeps bookmarks small. */
 const MAX_LIVE_TURNS = 2000;
