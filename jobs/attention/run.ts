@@ -1,4 +1,5 @@
 // One look at every live session: who has waited long enough, and whose long turn has ended.
+
 import { agentOf } from "../../src/agents/registry.ts";
 import { MINUTE_MS } from "../../src/base/duration.ts";
 import { describeError, isExpected, PartialFailure } from "../../src/base/errors.ts";
@@ -8,8 +9,9 @@ import { createExcluder } from "../../src/catalog/exclude.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
 import { findLiveSessions, type LiveSession } from "../../src/live/sessions.ts";
 import { statusOf } from "../../src/live/status.ts";
-import type { Redact } from "../../src/redact/redactor.ts";
+import { forSession, type Redact } from "../../src/redact/redactor.ts";
 import { projectName } from "../../src/sessions/project.ts";
+import { heardBy } from "../../src/sessions/secrets.ts";
 import type { SessionFacts, SessionRef } from "../../src/sessions/session.ts";
 import { viewPane } from "../../src/tmux/view.ts";
 import { readLastTurn } from "./last-turn.ts";
@@ -51,7 +53,7 @@ export async function runAttention(context: RunContext, thresholds: Thresholds):
     const stored = ref && { ref, ...catalog.describe(ref) };
     const directories = [...(stored?.facts.directories ?? []), ...(live.cwd ? [live.cwd] : [])];
     if (stored?.facts.headless || stored?.facts.worker || isExcluded(directories)) return undefined;
-    const look = { live, stored, memory, nowMs, redact };
+    const look = { live, stored, memory, nowMs, redact: forSession(redact) };
     if (live.activity === "waiting") return noticeOfWait(look, thresholds.waitingFor);
     const isIdle = stored && statusOf({ ref: stored.ref, holders }, stored.facts).activity === "idle";
     return isIdle && thresholds.finishedAfter !== false ? noticeOfEnd(look, thresholds.finishedAfter) : undefined;
@@ -105,7 +107,7 @@ async function noticeOfWait({ live, stored, memory, nowMs, redact }: Look, minim
   // The pane certainly waits, but a guessed session's title and question may be another pane's.
   const known = live.match === "guess" ? undefined : stored;
   const project = projectName(known?.facts.cwd ? known.facts : live, redact);
-  const wait = describeWait(nowMs - sinceMs, known && readLastTurn(known.ref), redact);
+  const wait = describeWait(nowMs - sinceMs, known && readLastTurn(heardBy(redact, known.ref)), redact);
   return `${describeSession({ project, pane: view?.place, title: known?.title })}: ${agentOf(live).label} ${wait}`;
 }
 
@@ -117,7 +119,7 @@ async function noticeOfEnd({ live, stored, memory, nowMs, redact }: Look, minimu
   // Most looks end here, without reading the transcript: no long turn fits in since the session was last idle.
   if (updatedMs === idleAtMs || updatedMs - idleAtMs < minimumMs || nowMs - updatedMs > NEWS_MS) return undefined;
 
-  const turn = readLastTurn(stored.ref);
+  const turn = readLastTurn(heardBy(redact, stored.ref));
   const { promptedMs, end } = turn;
   if (!promptedMs || !end?.timeMs || end.outcome === "aborted" || memory.toldTurnMs === promptedMs) return undefined;
   // Whoever has just approved something needs no notice that the turn then ended.

@@ -8,7 +8,9 @@ import { openCatalog } from "../../src/catalog/catalog.ts";
 import { createExcluder } from "../../src/catalog/exclude.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
 import { trySaveNamed } from "../../src/notes/save-named.ts";
-import type { Redact } from "../../src/redact/redactor.ts";
+import { forSession, type Redact } from "../../src/redact/redactor.ts";
+import { heardBy } from "../../src/sessions/secrets.ts";
+import { readFacts } from "../../src/sessions/store.ts";
 import { ClientExit, readPrompt, runClient } from "./client.ts";
 import type { PromptSettings } from "./options.ts";
 
@@ -18,7 +20,8 @@ const HEADLINE_LENGTH = 160;
 /** A job that is stopped has two seconds before it is killed. */
 const LAST_SAVE_MS = 1000;
 
-export async function runPrompt(context: RunContext, options: PromptSettings): Promise<JobResult> {
+export async function runPrompt(run: RunContext, options: PromptSettings): Promise<JobResult> {
+  const context = { ...run, redact: forSession(run.redact) };
   const { agent, allow, cwd } = options;
   const { label } = AGENTS[agent];
   if (context.dryRun) {
@@ -84,6 +87,8 @@ function firstLine(text: string, redact: Redact): string {
 async function saveNote(context: RunContext, sessionId: string): Promise<string | undefined> {
   const ref = openCatalog(context).byId(sessionId);
   if (!ref) throw new Failure(`Session ${sessionId} is in none of the config's sources.`);
+  // The summary quotes the reply, which may repeat a secret from anywhere in the session.
+  readFacts(heardBy(context.redact, ref));
   const outcome = await trySaveNamed(context, ref, { job: context.name });
   if (outcome.status !== "skipped") return path.join(context.settings.vault, outcome.note.main.file.path);
   if (outcome.reason === "excluded") return undefined;

@@ -6,6 +6,7 @@ import { askModel } from "../../src/model/ask.ts";
 import { createCondenser } from "../../src/model/condense.ts";
 import { type Entry, Feed } from "../../src/notes/feed.ts";
 import type { SaveRequest, SaveTools } from "../../src/notes/save-session.ts";
+import { withOwnRedactor } from "../../src/sessions/secrets.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import { cleanBullets, MAX_BULLETS } from "../../src/summary/bullets.ts";
 
@@ -20,13 +21,14 @@ const replySchema = z.object({ bullets: z.array(z.string().max(MAX_BULLET_CHARS)
 /** Undefined for a session that `exclude` covers. Throws a `Failure` if the model gives no usable brief. */
 export async function askForBrief(
   { settings, signal }: WorkContext,
-  { redact, isExcluded }: Pick<SaveTools, "redact" | "isExcluded">,
-  ref: SessionRef,
+  tools: Pick<SaveTools, "redact" | "isExcluded">,
+  session: SessionRef,
 ): Promise<SaveRequest["brief"]> {
+  const { ref, redact } = withOwnRedactor(session, tools.redact);
   const feed = new Feed(ref);
   const condenser = createCondenser();
   for (let entry = feed.next(); entry; entry = feed.next()) condenser.add(describeEntry(entry, redact));
-  if (isExcluded(feed.reader.facts.directories)) return undefined;
+  if (tools.isExcluded(feed.reader.facts.directories)) return undefined;
 
   const { model } = settings;
   const material = condenser.text();

@@ -1,8 +1,10 @@
 // `save --scrub`: applies today's redaction to the notes that are already saved.
 
 import path from "node:path";
-import { describeError, Failure, isExpected } from "../../src/base/errors.ts";
+import { archiveDirOf } from "../../src/archive/location.ts";
+import { describeError, Failure, ifReadable, isExpected } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
+import { listSessions } from "../../src/catalog/list.ts";
 import type { WorkContext } from "../../src/context.ts";
 import { Checkpoints } from "../../src/notes/checkpoints.ts";
 import { readPage } from "../../src/notes/page/page.ts";
@@ -11,17 +13,20 @@ import { createFinders } from "../../src/notes/scrub/finders.ts";
 import { scrubBody, scrubPage } from "../../src/notes/scrub/page.ts";
 import { asSaid } from "../../src/notes/scrub/saved-text.ts";
 import { withLedger } from "../../src/notes/sweep.ts";
-import { createSecretFinder } from "../../src/redact/redactor.ts";
+import { createSecretFinder, forSession } from "../../src/redact/redactor.ts";
+import { heardBy } from "../../src/sessions/secrets.ts";
+import { readFacts } from "../../src/sessions/store.ts";
 import type { SaveOptions } from "./options.ts";
 
 /** Names and links, whose matches are reported as the file's name, and what no person wrote. */
 const NOT_THE_USERS = /^(?:agentcron|session_id|about|resume|continues): .*|\[\[.*?\]\]|^\*\*\w+\*\*$/gm;
+const SESSION_ID = /^(?:session_id|about): .*/m;
 
 /** A title begins with a capital, whatever was typed. */
 const asTyped = (name: string) => [name, name.replace(/\p{Lu}/u, (letter) => letter.toLowerCase())];
 
 export function scrubNotes(context: WorkContext, options: SaveOptions, print: (line: string) => void): Promise<void> {
-  const { settings, dryRun, redact } = context;
+  const { settings, dryRun } = context;
   const findSecrets = createSecretFinder(settings.redact);
   const hasMatch = (text: string) => findSecrets(text).length > 0;
   return withLedger(context, options, async (ledger) => {
@@ -29,13 +34,19 @@ export function scrubNotes(context: WorkContext, options: SaveOptions, print: (l
     const { notes, parts, reports, unreadable } = store.index;
     const files = [...notes.values(), ...[...parts.values()].flat().map((part) => part.path), reports].flat().sort();
     const problems = unreadable.map((file) => `${store.locate(file)} could not be read.`);
+    const { sessions } = listSessions(settings.sources, archiveDirOf(settings));
     let changed = 0;
     for (const [done, name] of files.entries()) {
       context.progress("Scrubbing notes", done, files.length);
       try {
         const file = store.read(name);
         if (!file) continue;
-        const rules = { redact, ...createFinders(settings.redact, asSaid(file.text).said) };
+        // Only the transcript still tells which secret a `[redacted]` in the note stands for.
+        const redact = forSession(context.redact);
+        const id = SESSION_ID.exec(file.text)?.[0];
+        const ref = sessions.find((session) => id?.includes(session.id));
+        if (ref) ifReadable(() => readFacts(heardBy(redact, ref)));
+        const rules = { redact, ...createFinders(settings.redact, asSaid(file.text).said, redact.repeats) };
         const text = reports.includes(name)
           ? scrubBody(file.text, rules)
           : scrubPage(readPage(file, store.locate(name)), rules);

@@ -1,8 +1,10 @@
 // The `shadow` job: one cycle of each detached watch, and of the watch that its options declare.
+
 import { MINUTE_MS, SECOND_MS } from "../../src/base/duration.ts";
 import { describeError, Failure, isExpected } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
+import { forSession } from "../../src/redact/redactor.ts";
 import { undoAbandonedEdits } from "./apply/undo.ts";
 import { observe } from "./judge/observation.ts";
 import { renderSetup } from "./report/summary.ts";
@@ -24,7 +26,8 @@ export async function advanceWatches(context: RunContext, options: WatchOptions)
   if (dryRun) return { summary: `Would advance ${watches}`, unchanged: keys.length === 0 };
   const restored = await undoAbandonedEdits(context);
   pruneWatches(settings.llmDir);
-  const advance = (key: string) => withWatchLock(context, key, () => advanceWatch(key, context, options));
+  const advance = (key: string) =>
+    withWatchLock(context, key, () => advanceWatch(key, { ...context, redact: forSession(context.redact) }, options));
   // Together, so that one slow model or validation does not hold up the other watches.
   const results = await Promise.allSettled(keys.map(advance));
   const errors = results.flatMap((result) => (result.status === "rejected" ? [result.reason] : []));

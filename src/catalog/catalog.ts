@@ -11,7 +11,8 @@ import { statePath } from "../base/paths.ts";
 import { prepareLlmDir } from "../os/llm-dir.ts";
 import type { StateFormat } from "../os/versioned.ts";
 import { peekState, writeState } from "../os/versioned.ts";
-import type { Redact } from "../redact/redactor.ts";
+import { type Redact, rulesKey } from "../redact/redactor.ts";
+import { withOwnRedactor } from "../sessions/secrets.ts";
 import type { Bookmark, SessionFacts, SessionRef, Source } from "../sessions/session.ts";
 import { MIN_BOOKMARKED_BYTES, openSession } from "../sessions/store.ts";
 import type { Title } from "../summary/title.ts";
@@ -106,7 +107,7 @@ export class Catalog {
     const stamp = stampOf(ref);
     const known = this.#entries[key];
     if (known?.stamp === stamp) return known;
-    const entry = { ...summarise(ref, known, this.options.redact), stamp };
+    const entry = { ...summarise(withOwnRedactor(ref, this.options.redact), known), stamp };
     this.#readNow.add(key);
     if (entry.facts.foreignTitles !== known?.facts.foreignTitles) this.#forgetUntitled(ref);
     this.#entries[key] = entry;
@@ -124,7 +125,10 @@ export class Catalog {
     this.#unsavedBytes = 0;
     ifReadable(() => {
       prepareLlmDir(cache.llmDir);
-      writeState(cacheFile(cache.llmDir), FORMAT, { rules: hashOf(cache.rules), entries: Object.fromEntries(entries) });
+      writeState(cacheFile(cache.llmDir), FORMAT, {
+        rules: rulesKey(cache.rules),
+        entries: Object.fromEntries(entries),
+      });
     });
   }
 
@@ -139,7 +143,7 @@ export class Catalog {
   #load(): Record<string, CacheEntry> {
     const { cache } = this.options;
     const stored = cache && ifReadable(() => peekState(cacheFile(cache.llmDir), FORMAT));
-    return stored && stored.rules === hashOf(cache.rules) ? stored.entries : {};
+    return stored && stored.rules === rulesKey(cache.rules) ? stored.entries : {};
   }
 }
 
@@ -148,7 +152,10 @@ export function stampOf({ bytes, modifiedMs, title }: SessionRef): string {
   return [bytes, modifiedMs, title && shortHash(title, 6)].join(" ");
 }
 
-function summarise(ref: SessionRef, known: CacheEntry | undefined, redact: Redact): Omit<CacheEntry, "stamp"> {
+function summarise(
+  { ref, redact }: { ref: SessionRef; redact: Redact },
+  known: CacheEntry | undefined,
+): Omit<CacheEntry, "stamp"> {
   const reader = openSession(ref, known?.bookmark);
   const opening: string[] = [];
   for (const event of reader.events()) noteOpening(opening, event);
@@ -165,4 +172,3 @@ function summarise(ref: SessionRef, known: CacheEntry | undefined, redact: Redac
 }
 
 const cacheFile = (llmDir: string) => statePath(llmDir, "catalog.json");
-const hashOf = (rules: unknown) => shortHash(JSON.stringify(rules));

@@ -7,6 +7,7 @@ import { expandHome } from "../base/paths.ts";
 import { Catalog, openCatalog } from "../catalog/catalog.ts";
 import type { CommandHost } from "../job.ts";
 import { findHolders } from "../live/status.ts";
+import { forSession } from "../redact/redactor.ts";
 import { formatJson, formatRows, type RowFormat } from "../seq/format.ts";
 import type { Query, Row } from "../seq/query.ts";
 import { type Selector, selectSessions } from "../seq/select.ts";
@@ -19,6 +20,7 @@ import { listSkillBlocks, type SkillBlockOptions } from "../seq/surfaces/skill-b
 import { listToolLifecycle } from "../seq/surfaces/tool-lifecycle.ts";
 import { type SearchOptions, searchTools } from "../seq/surfaces/tool-search.ts";
 import { listTurns, type TurnOptions } from "../seq/surfaces/turns.ts";
+import { heardBy } from "../sessions/secrets.ts";
 
 interface CommonFlags extends Omit<Selector, "session"> {
   sessionId?: string;
@@ -62,7 +64,7 @@ export async function answerSurface(name: SurfaceName, session: string | undefin
     path: absolute(flags.path),
     root: absolute(flags.root),
   };
-  const redact = flags.raw ? (text: string) => text : context.redact;
+  const redact = flags.raw ? (text: string) => text : forSession(context.redact);
   const catalog = flags.raw
     ? new Catalog({ sources, archiveDir: archiveDirOf(settings), redact })
     : openCatalog(context);
@@ -72,7 +74,7 @@ export async function answerSurface(name: SurfaceName, session: string | undefin
   const eachSession: Query["eachSession"] = (visit) => {
     for (const [index, ref] of sessions.entries()) {
       try {
-        visit({ ref, holders });
+        visit({ ref: heardBy(redact, ref), holders });
       } catch (error) {
         if (!isExpected(error) || names.length > 0) throw error;
         problems.push(describeError(error));

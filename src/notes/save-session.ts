@@ -6,6 +6,7 @@ import { copiesOf } from "../catalog/list.ts";
 import type { NoteOptions } from "../context.ts";
 import type { Redact } from "../redact/redactor.ts";
 import { projectOf } from "../sessions/project.ts";
+import { withOwnRedactor } from "../sessions/secrets.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
 import { readFacts } from "../sessions/store.ts";
 import { renderDigest } from "../summary/digest-bullets.ts";
@@ -91,7 +92,8 @@ export function saveCopies(tools: SaveTools, ref: SessionRef, request: SaveReque
 function saveSession(tools: SaveTools, ref: SessionRef, request: SaveRequest): SaveOutcome {
   for (let attempt = 1; ; attempt++) {
     try {
-      return attemptSave(tools, ref, request);
+      const own = withOwnRedactor(ref, tools.redact);
+      return attemptSave({ ...tools, redact: own.redact }, own.ref, request);
     } catch (error) {
       if (!(error instanceof EditConflict) || attempt === MAX_ATTEMPTS) throw error;
       tools.store.refresh();
@@ -173,7 +175,10 @@ function describeSession(
   return {
     ...titleOf(facts.title, digest.opening, redact),
     ...{ ref, facts, redact, job: request.job },
-    brief: offered ?? { source: "digest", bullets: renderDigest(digest, facts, redact) },
+    // A caller's bullets were redacted before the session's own secrets were known.
+    brief: offered
+      ? { ...offered, bullets: offered.bullets.map(redact) }
+      : { source: "digest", bullets: renderDigest(digest, facts, redact) },
     commits: digest.commitCount,
     continues: parent && linkTo(parent),
     wasFallback: (title) => isFallbackOf(title, digest.opening),

@@ -1,6 +1,8 @@
 // The one place that decides what a secret is. Every built-in rule runs in time linear in the text.
 
+import { shortHash } from "../base/hash.ts";
 import { stripControls } from "../base/text.ts";
+import { Repeats } from "./repeats.ts";
 import type { Span } from "./rule.ts";
 import { RULES } from "./rules.ts";
 import { createScanner } from "./scan.ts";
@@ -8,13 +10,19 @@ import { createScanner } from "./scan.ts";
 export type { Span };
 
 type Pattern = { source: string; flags: string };
-export type Redact = (text: string) => string;
+export interface Redact {
+  (text: string): string;
+  /** The user's own. Absent if it is no real redactor, as for `seq --raw`. */
+  readonly patterns?: readonly Pattern[];
+  /** The secrets that it has met, if it is a session's. */
+  readonly repeats?: Repeats;
+}
 
 /**
  * Raise this when a release redacts something that the last one let through, so that `doctor` suggests `save --scrub`.
  * A change that only redacts less does not count: scrubbing cannot bring text back.
  */
-export const RULES_VERSION = 2;
+export const RULES_VERSION = 3;
 
 export const REDACTED = "[redacted]";
 
@@ -31,9 +39,19 @@ export function redactorOf({ redact: patterns }: { redact: readonly Pattern[] })
   return redact;
 }
 
+/** A redactor that also hides each repeat of a secret that it has met. */
+export function forSession(redact: Redact): Redact {
+  return redact.patterns ? createRedactor(redact.patterns, new Repeats()) : redact;
+}
+
+/** Whatever caches redacted text keeps this beside it, and is good only while it stays the same. */
+export function rulesKey(patterns: unknown): string {
+  return shortHash(JSON.stringify([RULES_VERSION, patterns]));
+}
+
 /** Replaces secrets, and whatever the user's patterns match, with `[redacted]`. Redacting twice changes nothing. */
-export function createRedactor(patterns: readonly Pattern[] = []): Redact {
-  const findSpans = createSecretFinder(patterns);
+export function createRedactor(patterns: readonly Pattern[] = [], repeats?: Repeats): Redact {
+  const findSpans = createSecretFinder(patterns, repeats);
 
   function redactAsWritten(original: string): string {
     let text = original;
@@ -45,23 +63,30 @@ export function createRedactor(patterns: readonly Pattern[] = []): Redact {
     return text;
   }
 
-  return (text) => {
+  function redactVisible(text: string): string {
     // Writers drop colour codes later, which would join the halves of a secret that one had split.
     const visible = stripControls(text);
     const redacted = redactAsWritten(visible);
     if (redacted !== visible) return redacted;
     return visible === text ? text : redactAsWritten(text);
-  };
+  }
+
+  return Object.assign(redactVisible, { patterns, repeats });
 }
 
 /**
  * Finds what one pass of a redactor replaces, as `[start, end]` spans that are in order and do not overlap.
  * It reads the text as written, so it does not see through colour codes.
  */
-export function createSecretFinder(patterns: readonly Pattern[] = []): (text: string) => Span[] {
+export function createSecretFinder(patterns: readonly Pattern[] = [], repeats?: Repeats): (text: string) => Span[] {
   const own = patterns.map(({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, "")}g`));
-  // All rules see the same text, so that none breaks up a secret that another would have taken whole.
-  return (text) => mergeSpans(own.length === 0 ? findSecrets(text) : [...findSecrets(text), ...findMatches(text, own)]);
+  return (text) => {
+    // All rules see the same text, so that none breaks up a secret that another would have taken whole.
+    const spans = mergeSpans([...findSecrets(text), ...findMatches(text, own)]);
+    if (!repeats) return spans;
+    for (const span of spans) repeats.learn(text.slice(...span));
+    return mergeSpans([...spans, ...repeats.find(text)]);
+  };
 }
 
 function findSecrets(text: string): Span[] {

@@ -2,7 +2,7 @@ import { clip, plural, stripControls } from "../base/text.ts";
 import { uptimeMs } from "../base/time.ts";
 import type { JobLog, Settings } from "../context.ts";
 import { type LogLevel, openLog } from "../os/log.ts";
-import { redactorOf } from "../redact/redactor.ts";
+import { forSession, redactorOf } from "../redact/redactor.ts";
 import { jobPath } from "./runner.ts";
 
 export interface OpenJobLog extends JobLog {
@@ -24,7 +24,7 @@ const TAIL_LINES = 100;
 
 /** A job's log, redacted and bounded: of a flood it keeps the start and the end. */
 export function openJobLog(settings: Settings, job: string, { dryRun, echo }: JobLogOptions): OpenJobLog {
-  const redact = redactorOf(settings);
+  const redact = forSession(redactorOf(settings));
   // Opened at the first line, so that a run with nothing to say never loads the logger.
   let file: ReturnType<typeof openLog> | undefined;
   const store = (level: LogLevel, raw: string) => {

@@ -12,6 +12,7 @@ import {
   unwrittenStatus,
 } from "../live/status.ts";
 import type { Redact } from "../redact/redactor.ts";
+import { heardBy } from "../sessions/secrets.ts";
 import type { SessionRef, Source } from "../sessions/session.ts";
 import { findWorker } from "../sessions/store.ts";
 import { findUnwritten, locateContinuation } from "./locate.ts";
@@ -62,7 +63,7 @@ export async function pollSession(target: Target, from: Position | undefined, op
       holders = await findHolders(sources, ref ? [ref] : []);
       ref = await locateContinuation(known, { ...options, sources });
     }
-    return ref ? readNews(ref, from, holders, options) : pollUnwritten(known, from, holders);
+    return ref ? readNews(heardBy(options.redact, ref), from, holders, options) : pollUnwritten(known, from, holders);
   } catch (error) {
     if (!isExpected(error)) throw error;
     // The message may hold private paths and titles.

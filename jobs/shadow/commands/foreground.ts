@@ -1,9 +1,11 @@
 // `agentcron shadow SESSION`: a watch that runs here, or is handed to the job.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND_MS } from "../../../src/base/duration.ts";
 import { EXIT, Failure } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
 import type { CommandContext, CommandHost } from "../../../src/job.ts";
+import { forSession } from "../../../src/redact/redactor.ts";
 import { formatJson } from "../../../src/seq/format.ts";
 import { undoAbandonedEdits } from "../apply/undo.ts";
 import { observe } from "../judge/observation.ts";
@@ -34,7 +36,8 @@ interface Output extends StartFlags {
 }
 
 /** Gives the exit code. */
-export async function startWatch(request: WatchRequest & StartFlags, context: CommandContext, { print }: CommandHost) {
+export async function startWatch(request: WatchRequest & StartFlags, opened: CommandContext, { print }: CommandHost) {
+  const context = { ...opened, redact: forSession(opened.redact) };
   const { json, once, detach } = request;
   const { settings, dryRun } = context;
   const isPlain = process.stdout.isTTY && !json && !request.verbose;

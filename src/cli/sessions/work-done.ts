@@ -1,4 +1,5 @@
 // What came of one session and what it cost, from its transcript or else its note.
+
 import { ifReadable } from "../../base/errors.ts";
 import { clipAtWord, oneLine } from "../../base/text.ts";
 import { activeMinutes } from "../../base/time.ts";
@@ -10,6 +11,7 @@ import { Feed } from "../../notes/feed.ts";
 import { briefIn, currentBriefSource } from "../../notes/page/header.ts";
 import { readPage } from "../../notes/page/page.ts";
 import { readDocument } from "../../os/files.ts";
+import { withOwnRedactor } from "../../sessions/secrets.ts";
 import type { SessionRef } from "../../sessions/session.ts";
 import { commitSubjectsOf } from "../../summary/digest.ts";
 import { outcomeOf } from "../../summary/digest-bullets.ts";
@@ -45,11 +47,12 @@ function hasDigest(file: NoteFile): boolean {
   return ifReadable(() => currentBriefSource(readPage(file, file.path))) === "digest";
 }
 
-function readTranscript(ref: SessionRef, context: WorkContext): WorkDone {
+function readTranscript(session: SessionRef, context: WorkContext): WorkDone {
+  const { ref, redact } = withOwnRedactor(session, context.redact);
   const feed = new Feed(ref, new Checkpoints({ ...context, dryRun: true }).read(ref));
   while (feed.next());
   const { facts } = feed.reader;
-  const digest = feed.digest.settle(context.redact);
+  const digest = feed.digest.settle(redact);
   return {
     outcome: outcomeOf(digest, facts),
     commitSubjects: commitSubjectsOf(digest),

@@ -3,13 +3,14 @@
 import { escapeRegExp } from "../../base/text.ts";
 import type { Span } from "../../redact/redactor.ts";
 import { createSecretFinder, findMatches, mergeSpans } from "../../redact/redactor.ts";
+import type { Repeats } from "../../redact/repeats.ts";
 
 export type FindSecrets = (text: string) => Span[];
 
 export interface Finders {
   /** By all rules, and the stumps of known secrets. */
   findSecrets: FindSecrets;
-  /** By the user's patterns alone, for readings of the text that could mislead the built-in rules. */
+  /** By the user's patterns and known secrets alone, for readings of the text that could mislead the built-in rules. */
   findWords: FindSecrets;
 }
 
@@ -22,17 +23,17 @@ const MAX_KNOWN_SECRETS = 200;
 const PLAIN_PATTERN = /^(?:[^\\^$.*+?()[\]{}|]|\\\W)+$/;
 
 /** `said` is the whole note. A secret that it holds in full is also known where a title or a tool line cut it short. */
-export function createFinders(patterns: readonly Pattern[], said: string): Finders {
-  const findByRules = createSecretFinder(patterns);
+export function createFinders(patterns: readonly Pattern[], said: string, repeats?: Repeats): Finders {
+  const findByRules = createSecretFinder(patterns, repeats);
   const own = patterns.map(({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, "")}g`));
   const words = patterns.flatMap(({ source }) => (PLAIN_PATTERN.test(source) ? source.replace(/\\(.)/g, "$1") : []));
-  const found = said.includes("…") ? findByRules(said).map((span) => said.slice(...span)) : [];
+  const found = findByRules(said).map((span) => said.slice(...span));
   const known = [...new Set([...words, ...found])]
     .filter(({ length }) => length > MIN_STUMP_CHARS)
     .slice(0, MAX_KNOWN_SECRETS);
   return {
     findSecrets: withinEdges((text) => mergeSpans([...findByRules(text), ...findStumps(text, known)])),
-    findWords: withinEdges((text) => mergeSpans([...findMatches(text, own)])),
+    findWords: withinEdges((text) => mergeSpans([...findMatches(text, own), ...(repeats?.find(text) ?? [])])),
   };
 }
 

@@ -1,5 +1,6 @@
 // Redacts Markdown that is already in a note, where escapes can stand in the middle of a secret.
 
+import { unescape as unescapeUrl } from "node:querystring";
 import type { Span } from "../../redact/redactor.ts";
 import { REDACTED } from "../../redact/redactor.ts";
 import type { Fence } from "../page/fences.ts";
@@ -10,6 +11,11 @@ const IN_PROSE = /\\[!-/:-@[-`{-~]|&#\d{2,3};|\u200b/g;
 const IN_CODE = /\u200b/g;
 /** The user's highlight can start or end inside a secret. */
 const WITH_HIGHLIGHTS = new RegExp(`${IN_PROSE.source}|==`, "g");
+/** A link's destination has each ASCII sign and each kind of space percent-encoded. */
+const WITH_LINKS = new RegExp(
+  `${IN_PROSE.source}|%[0-7][\\dA-F]|%(?:[CD]|E[\\dA-F]%[89AB])[\\dA-F]%[89AB][\\dA-F]`,
+  "gi",
+);
 
 /** Characters of the note that the reader does not see. They stand before the reader's character `at`. */
 interface Hidden {
@@ -43,6 +49,7 @@ export function asSaid(markdown: string, inProse = IN_PROSE): { said: string; hi
 }
 
 function shownBy(marks: string): string {
+  if (marks.startsWith("%")) return unescapeUrl(marks);
   if (marks.startsWith("&")) return String.fromCharCode(Number(marks.slice(2, -1)));
   return marks.startsWith("\\") ? marks.slice(1) : "";
 }
@@ -51,6 +58,7 @@ function shownBy(marks: string): string {
 export function scrubMarkdown(markdown: string, { findSecrets, findWords }: Finders): string {
   let scrubbed = scrubAs(markdown, IN_PROSE, findSecrets);
   if (scrubbed.includes("\\")) scrubbed = scrubAs(scrubbed, IN_CODE, findWords);
+  if (scrubbed.includes("%")) scrubbed = scrubAs(scrubbed, WITH_LINKS, findWords);
   return scrubbed.includes("==") ? scrubAs(scrubbed, WITH_HIGHLIGHTS, findWords) : scrubbed;
 }
 

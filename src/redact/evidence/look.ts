@@ -50,7 +50,18 @@ const UNLIKE_A_NAME = matchAny([
 const WORD_WITH_NUMBER = /[A-Za-z][a-z]\d{2}|[A-Z]{3}\d{3}|[a-z]\d[a-z]\d|[A-Z][a-z]{2,}[_.([{-]\d{2,4}[)\]}]?$/;
 const ODD_WORD = /^[A-Za-z]*\d[A-Za-z\d]*$|^[a-z]{16,}$/;
 
+/** Where telling names stand close together, each of them asks about the same few values. */
+const recentLooks = new Map<string, Look>();
+const MAX_RECENT_LOOKS = 100;
+
 export function lookOf(value: string): Look {
+  const look = recentLooks.get(value) ?? judge(value);
+  if (recentLooks.size >= MAX_RECENT_LOOKS) recentLooks.clear();
+  recentLooks.set(value, look);
+  return look;
+}
+
+function judge(value: string): Look {
   if (isHarmless(value)) return "harmless";
   if (/^[a-z ]{19}$/.test(value) && isRandom(value)) return "cryptic"; // an app password, in groups of four
   if (isNoise(value)) return "random";

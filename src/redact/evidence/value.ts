@@ -23,6 +23,7 @@ const BARE_VALUE_END = matchAny(
   [
     /[\s"'`”’»]|[\u3000-\ud7ff\uff00-\uffef]|$/, // Chinese, Japanese and Korean put no space after it
     /[&;][A-Za-z][A-Za-z_][\w .-]{0,30}=|,[A-Za-z_]\w{0,30}[:=]/, // the next parameter
+    /(?<=[)\]}])https?:\/\//, // a link that was pasted straight after code
     /&&|\\[nr"'`]|\\?<\//,
   ],
   "g",

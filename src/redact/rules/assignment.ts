@@ -29,7 +29,7 @@ const CODE = matchAny([
 ]);
 /** What `John.Smith1985` and `Welcome(2024)` have, and code does not. */
 const NOT_CODE = /^[A-Z][^(]*(?:[a-z]\d{2,4}[a-z]?|[([{]\d{4}[)\]}])$|[)\]>]\w+$|\d[)\]]?!$|[^.(][#@%^][\w$]/;
-const VARIABLE = /^[A-Za-z][a-z\d]*(?:[A-Z_][A-Za-z\d]*)+$/;
+const VARIABLE = /^[A-Za-z][a-z\d]*[A-Z_]\w*$/;
 
 interface Assignment {
   name: Name;

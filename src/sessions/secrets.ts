@@ -1,0 +1,38 @@
+// Lets a session's redactor hear all that was said, also what its reader skips, so that it knows each later repeat.
+import type { Redact } from "../redact/redactor.ts";
+import { forSession, rulesKey } from "../redact/redactor.ts";
+import type { Trace } from "../redact/repeats.ts";
+import type { SessionRef } from "./session.ts";
+import type { Store } from "./store.ts";
+
+const MAX_STORED_TRACES = 5000;
+
+/** The session, and a redactor that hides the repeats of whatever secrets have been read through that `ref`. */
+export function withOwnRedactor(ref: SessionRef, redact: Redact): { ref: SessionRef; redact: Redact } {
+  const own = forSession(redact);
+  return { ref: heardBy(own, ref), redact: own };
+}
+
+/** `redact` comes from `forSession`. Bookmarks carry what it has learned, and hold only under the same rules. */
+export function heardBy(redact: Redact, ref: SessionRef): SessionRef {
+  const { repeats, patterns } = redact;
+  if (!repeats) return ref;
+  const rules = rulesKey(patterns);
+  const open: Store["open"] = (session, bookmark, options) => {
+    const isUsable = bookmark?.rules === rules && Array.isArray(bookmark.secrets);
+    if (isUsable) for (const trace of bookmark.secrets as Trace[]) repeats.add(trace);
+    const reader = ref.store.open(session, isUsable ? bookmark : undefined, options);
+    return {
+      ...reader,
+      bookmark: () => ({ ...reader.bookmark(), rules, secrets: repeats.traces.slice(-MAX_STORED_TRACES) }),
+      *events() {
+        for (const event of reader.events()) {
+          if (event.kind === "prompt" || event.kind === "reply") redact(event.text);
+          else if (event.kind === "tool-call") redact(event.detail);
+          yield event;
+        }
+      },
+    };
+  };
+  return { ...ref, store: { ...ref.store, open } };
+}

@@ -1,0 +1,80 @@
+import fs from "node:fs";
+import { expect, it } from "vitest";
+import { listSessions } from "../../../src/catalog/list.ts";
+import { createRedactor } from "../../../src/redact/redactor.ts";
+import { withOwnRedactor } from "../../../src/sessions/secrets.ts";
+import { openSession } from "../../../src/sessions/store.ts";
+import { makeHome } from "../../support/home.js";
+import { standInModel } from "../../support/stand-in-model.js";
+import { ClaudeTranscript } from "../../support/transcripts.js";
+
+const SECRET = "tRk7-plum-Vq92x";
+
+function written(home) {
+  const names = ["2ndBrain", ".llm"].flatMap((folder) =>
+    fs.readdirSync(home.at(folder), { recursive: true }).map((name) => `${folder}/${name}`),
+  );
+  return names.map((name) => `${name}\n${fs.statSync(home.at(name)).isFile() ? home.read(name) : ""}`).join("\n");
+}
+
+const repeat = (session) =>
+  session
+    .prompt(`Try ${SECRET}`)
+    .tool("Bash", { command: `./connect ${SECRET}` })
+    .reply(`It took ${SECRET}.`);
+
+it("hides a repeat in the note, its name, the state, the model's prompt and every command's output", async () => {
+  const home = makeHome();
+  const model = standInModel(home);
+  model.reply({ bullets: [`Connected with ${SECRET}.`] });
+  const jobs = { "session-save": { type: "session-save", brief: "model", briefAfter: "0s" } };
+  home.configure({ model: { command: model.command }, jobs });
+  const session = new ClaudeTranscript(home).prompt("Connect").tool("Bash", { command: `DB_PASSWORD=${SECRET} up` });
+  repeat(session).title(`Log in with ${SECRET}`);
+  await home.run(["run", "session-save"]);
+  const commands = [["sessions"], ["report", "--since", "2026-01-01"], ["seq", "session-detail", session.id]];
+  const printed = await Promise.all(commands.map(async (command) => (await home.run(command)).stdout));
+  for (const text of [written(home), JSON.stringify(model.prompts()), ...printed]) {
+    expect(text).toContain("redacted");
+    expect(text).not.toContain("plum");
+  }
+});
+
+it("hides a repeat after a checkpoint, and after its loss", async () => {
+  const home = makeHome();
+  const session = new ClaudeTranscript(home).prompt(`Set DB_PASSWORD=${SECRET}`).reply("So be it. ".repeat(30_000));
+  for (const losesState of [false, false, false, true]) {
+    if (losesState) fs.rmSync(home.at(".llm/agentcron"), { recursive: true });
+    repeat(session);
+    await home.run(["run", "session-save"]);
+    expect(written(home)).not.toContain("plum");
+  }
+  expect(written(home).match(/^It took \[redacted\]/gm)).toHaveLength(4);
+  expect(written(home)).toMatch(/checkpoints\/\w+\.json/);
+});
+
+it("goes on from a bookmark only under the rules that it was made with", () => {
+  const home = makeHome();
+  new ClaudeTranscript(home).prompt(`Set DB_PASSWORD=${SECRET}`).reply("Done.");
+  const [listed] = listSessions([{ agent: "claude", dir: home.at(".claude") }]).sessions;
+  const reader = openSession(withOwnRedactor(listed, createRedactor()).ref);
+  Array.from(reader.events());
+  const bookmark = reader.bookmark();
+  const { ref, redact } = withOwnRedactor(listed, createRedactor());
+  expect([openSession(ref, bookmark).resumed, redact(SECRET)]).toEqual([true, "[redacted]"]);
+  const stricter = withOwnRedactor(listed, createRedactor([{ source: "Done", flags: "" }]));
+  expect(openSession(stricter.ref, bookmark).resumed).toBe(false);
+});
+
+it("scrubs repeats that an earlier release saved, and words inside the links that it encoded", async () => {
+  const home = makeHome();
+  const links = "[a](<hr/Jane Doe.md>) [b](<hr/Jane\u3000Doe.md>) [c](<hr/Jane [D].md>)";
+  new ClaudeTranscript(home).prompt(`Set DB_PASSWORD=${SECRET}`).reply(`${links} took PLACE.`);
+  await home.run(["run", "session-save"]);
+  const note = fs.readdirSync(home.at("2ndBrain"), { recursive: true }).find((name) => name.endsWith(".md"));
+  home.write(`2ndBrain/${note}`, home.read(`2ndBrain/${note}`).replaceAll("PLACE", SECRET));
+  home.configure({ redact: ["Jane\\sDoe", "Jane [D]"] });
+  await home.run(["save", "--scrub"]);
+  expect(home.read(`2ndBrain/${note}`)).toContain("hr/[redacted].md");
+  expect(written(home)).not.toMatch(/Jane|plum/);
+});
