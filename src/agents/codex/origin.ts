@@ -1,7 +1,7 @@
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { SessionFacts } from "../../sessions/session.ts";
 
-export type Origin = Pick<SessionFacts, "cwd" | "worker" | "headless">;
+export type Origin = Pick<SessionFacts, "cwd" | "worker" | "headless" | "forkedFrom" | "startedMs">;
 
 /** Where and by whom a thread was started, as its `session_meta` tells it. */
 export function originOf(meta: JsonObject): Origin {
@@ -11,5 +11,7 @@ export function originOf(meta: JsonObject): Origin {
     cwd: asString(meta.cwd),
     worker: subagent || parentId ? { parentId, name: asString(meta.agent_nickname) } : undefined,
     headless: meta.source === "exec" || meta.originator === "codex_exec",
+    forkedFrom: asString(meta.forked_from_id),
+    startedMs: Date.parse(asString(meta.timestamp) ?? "") || undefined,
   };
 }

@@ -69,6 +69,22 @@ describe("a Codex client without the daemon", () => {
 });
 
 describe("a client of Codex's daemon", () => {
+  it.each([
+    [["/proj/shop"], "shop", "2 title"],
+    [["/proj/app/src"], "app", "2 title"],
+    [["/proj/shop", "/proj/lib"], "lib", "3 title"],
+    [["/proj/shop"], "app", "1 title"],
+  ])("after /cd to %j, with the project %s in its title, shows %s", async (directories, project, expected) => {
+    const { rollout, daemon, shown } = setUp();
+    rollout(1, { name: "a" });
+    for (const [index, cwd] of directories.entries()) {
+      const meta = { forked_from_id: sessionId(index + 1), timestamp: new Date().toISOString() };
+      rollout(index + 2, { name: "a", cwd, meta });
+    }
+    const held = daemon(1, ...directories.map((_, index) => index + 2));
+    expect(await shown({ pid: 10, title: `a | ${project}` }, held)).toEqual({ 10: expected });
+  });
+
   it("is matched by the id or the name in its title, which also tells what it is doing", async () => {
     const { rollout, daemon, shown } = setUp();
     const long = "A very long name that goes on and on and on and on";

@@ -4,7 +4,7 @@ import type { ProcessTable } from "../../../os/processes/table.ts";
 import type { Client, ClientKind, Holding } from "../../client.ts";
 import { readHolderLaunch, recognise } from "./launch.ts";
 import { findLockHolders, folderOfThreadFile, Threads } from "./threads.ts";
-import { parseTitle, showsName, titleAdvice } from "./title.ts";
+import { parseTitle, showsName, showsProjectOf, titleAdvice } from "./title.ts";
 import { readTurn } from "./turn.ts";
 
 type Finding = Pick<Holding, "sessionId" | "match" | "note" | "empty">;
@@ -64,6 +64,7 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
       if (!finding) continue;
       shown.set(client, { client, ...finding, ...readActivity(client, finding, threads) });
       taken.add(finding.sessionId);
+      client.cwd = movedTo(client, finding.sessionId, threads) ?? client.cwd;
     }
   }
   const known = new Set([...shown.values()].filter(({ match }) => match !== "guess").map(({ sessionId }) => sessionId));
@@ -157,7 +158,18 @@ function candidatesByName(client: Client, threads: Threads, taken: ReadonlySet<s
 function namedInTitle(client: Client, threads: Threads): string[] {
   const title = titleOf(client);
   if (!title.text.includes(" | ")) return [];
-  return [...threads.names].filter(([, name]) => showsName(title, name)).map(([id]) => id);
+  const named = [...threads.names].filter(([, name]) => showsName(title, name)).map(([id]) => id);
+  // The threads that a /cd left behind keep their name, and the directory that the process is still in.
+  const moved = named.filter((id) => showsProjectOf(title, movedTo(client, id, threads) ?? ""));
+  const left = new Set(moved.flatMap((id) => threads.ancestorsOf(id)));
+  return named.filter((id) => !left.has(id));
+}
+
+/** `/cd` forks the thread into the new directory. Gives that directory, if this client can have made the thread so. */
+function movedTo(client: Client, id: string, threads: Threads): string | undefined {
+  const { cwd, forkedFrom, worker, startedMs = 0 } = threads.origin(id) ?? {};
+  const isOwnFork = forkedFrom && !worker && startedMs >= client.process.startMs;
+  return isOwnFork && cwd !== threads.origin(forkedFrom)?.cwd ? cwd : undefined;
 }
 
 function titleOf(client: Client) {

@@ -110,6 +110,13 @@ export class Threads {
     return origin !== undefined && !origin.worker && !origin.headless && origin.cwd === cwd;
   }
 
+  /** The thread that it was forked from, then that one's, and so on. */
+  ancestorsOf(id: string): string[] {
+    const found = new Set([id]);
+    for (const child of found) found.add(this.origin(child)?.forkedFrom ?? id);
+    return [...found].slice(1);
+  }
+
   fileOf(id: string): string | undefined {
     return this.#openRollouts.get(id) ?? this.rollouts.get(id)?.file;
   }

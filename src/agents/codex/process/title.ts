@@ -34,6 +34,11 @@ export function showsName({ text }: PaneTitle, name: string): boolean {
   return shown === name || (shown.length > 3 && shown.endsWith("...") && name.startsWith(shown.slice(0, -3)));
 }
 
+/** The project is the name of the directory, or of the repository above it. */
+export function showsProjectOf({ text }: PaneTitle, directory: string): boolean {
+  return directory.split("/").some((folder) => text.endsWith(` | ${folder}`));
+}
+
 export const titleAdvice: ClientKind["advice"] = (dir) => {
   const name = "Codex title";
   const file = path.join(dir, "config.toml");
