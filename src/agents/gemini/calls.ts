@@ -1,4 +1,4 @@
-// Tool calls and their results, with the questions, answers, skills and workers that travel in them.
+// Tool calls and their results, with the questions, answers, feedback, skills and workers that travel in them.
 
 import path from "node:path";
 import { asArray, asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
@@ -24,8 +24,10 @@ const TOOL_KINDS = new Map<unknown, ToolKind>([
   ["invoke_agent", "spawn"],
 ]);
 /** The arguments that say most about the tools for which the usual ones say nothing. */
-const DETAIL_KEYS = ["absolute_path", "dir_path", "name", "agent_name", "prompt"];
+const DETAIL_KEYS = ["absolute_path", "dir_path", "name", "agent_name", "prompt", "plan_filename"];
 const REFUSAL = /User denied|User did not allow|denied by policy|requires user confirmation/;
+const PLAN_REFUSAL = /^(?:Plan rejected\.|User cancelled the plan)/;
+const PLAN_FEEDBACK = /^Plan rejected\. User feedback: (.+)\n\nThe plan is stored at: /s;
 /** It follows the command's output, which may hold the same words. */
 const EXIT_CODE =
   /^Exit Code: (\d+)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*(?:\n<\/\w+>)?\s*(?![\s\S])/m;
@@ -56,6 +58,8 @@ export function endCall(log: EventLog, stored: JsonObject): void {
     const status = result.outcome === "ok" ? "completed" : "failed";
     log.emit({ kind: "worker", id: worker, status, role: asString(input.agent_name) });
   }
+  const feedback = stored.name === "exit_plan_mode" && PLAN_FEEDBACK.exec(text)?.[1];
+  if (feedback) log.emit({ kind: "prompt", text: feedback, queued: true });
   if (result.outcome !== "ok") return;
   if (stored.name === "ask_user") readAnswers(log, asArray(input.questions), text);
   else if (stored.name === "activate_skill") {
@@ -65,11 +69,12 @@ export function endCall(log: EventLog, stored: JsonObject): void {
   }
 }
 
-/** A command that failed is stored as a success. */
+/** A command that failed, or a plan that was turned down, is stored as a success. */
 function judge({ name, status }: JsonObject, text: string): Pick<ToolResult, "outcome" | "exitCode"> {
   if (status !== "success") {
     return { outcome: REFUSAL.test(text.slice(0, 300)) ? "denied" : status === "error" ? "failed" : "interrupted" };
   }
+  if (name === "exit_plan_mode" && PLAN_REFUSAL.test(text)) return { outcome: "denied" };
   if (TOOL_KINDS.get(name) !== "shell") return { outcome: "ok" };
   if (/^(?:<\w+>\n)?Command was (?:automatically )?cancelled/.test(text)) return { outcome: "interrupted" };
   const exitCode = Number(EXIT_CODE.exec(text.slice(-1000))?.[1] ?? 0);

@@ -12,18 +12,35 @@ import { pushBounded } from "../../sessions/recent.ts";
 import type { StoredSession } from "../../sessions/session.ts";
 import { endCall, hasEnded, startCall } from "./calls.ts";
 import { directoryOf, hashOfProject } from "./files.ts";
+import { noteDraft, type PlanState, showPlan } from "./plans.ts";
 
 const CONTEXT = /^\s*<(?:session|hook)_context>/;
 const SUMMARY = /^\s*(?:```\w*\s*)?<(?:scratchpad|state_snapshot)>|<\/state_snapshot>\s*(?:```\s*)?$/;
-const NUDGE = /^System: (?:Please continue\.|Potential loop detected)/;
+/** How the messages begin that the client sends in the user's name. */
+const NOTICES = [
+  "System: Please continue.",
+  "System: Potential loop detected",
+  "[System: You successfully executed a tool",
+  "[System: You previously ",
+  "User has manually exited Plan Mode. Switching to ",
+  "Here is the user's editor context as a JSON object.",
+  "Here is a summary of changes in the user's editor context, in JSON format.",
+  "- **Workspace Directories:**\n",
+];
+const HINT = /^User steering update:\n<user_input>\n(.*)\n<\/user_input>\nInternal instruction: /s;
 const TYPED_COMMAND = /^I ran the following shell command:\n```sh\n(.*?)\n```\n/s;
 const ATTACHMENTS = "\n--- Content from referenced files ---";
 const INTERRUPTED = "[The previous response was interrupted";
 
-interface State extends TodoState {
+interface State extends TodoState, PlanState {
   projectHash?: string;
   /** The live prompts, by fingerprints of their text and of the ids of the row and its copies. */
   prompts: { turn: number; text: number; ids: number[] }[];
+  /** Fingerprints of the ids and texts of the hints that came with a tool's result. No rewind names them. */
+  hints?: number[];
+  /** A fingerprint of the last prompt as it was typed, and whether a hook has objected since. */
+  typed?: number;
+  isBlocked?: boolean;
   /** A reply's row is written again whenever one of its calls moves on. */
   replies: { id: number; isCounted: boolean; started: number; ended: number[] }[];
   /** Set while the client writes earlier turns again under new ids: the prompts among them, as [id, text]. */
@@ -63,8 +80,9 @@ export class GeminiParser implements Parser {
 
   #readEdit(row: JsonObject): void {
     const log = this.#log;
-    const { messages } = row.$set ? asObject(row.$set) : row;
+    const { messages, directories } = row.$set ? asObject(row.$set) : row;
     if (row.projectHash) this.#readHeader(row);
+    for (const directory of asArray(directories)) log.visit(asString(directory));
     // A worker's summary is its result.
     if (!log.facts.worker) log.offerTitle({ ...log.place, rank: 0 }, titleIn(row));
     if (row.$patch || messages) this.#endCopies();
@@ -99,8 +117,8 @@ export class GeminiParser implements Parser {
     const text = visibleTexts(row.content).join("");
     if (row.type === "user") this.#readUser(row, id);
     else if (row.type === "gemini" && (row.model || !Array.isArray(row.content))) this.#readReply(row, id, text);
-    // The client wrote this in the model's name.
-    else if (row.type === "gemini" && text && !text.startsWith(INTERRUPTED)) this.#state.copies ??= [];
+    else if (row.type === "gemini" && text && !text.startsWith(INTERRUPTED)) this.#readRestated(text);
+    else if (text.startsWith("Agent execution blocked")) this.#state.isBlocked = true;
     else if (!log.facts.turnOpen || this.#state.endingMs !== undefined) return;
     else if (row.type === "error") log.endTurn("error", text || undefined);
     else if (text === "Request cancelled.") log.endTurn("aborted");
@@ -109,15 +127,19 @@ export class GeminiParser implements Parser {
   #readUser(row: JsonObject, id: number): void {
     const log = this.#log;
     const state = this.#state;
-    const sent = visibleTexts(row.content);
+    const texts = visibleTexts(row.content);
+    const sent = texts.filter((text) => !NOTICES.some((notice) => text.startsWith(notice)));
     const [first = ""] = sent;
-    const print = fingerprint(first);
+    // When the client restates its history, it joins what it added to the prompt that follows.
+    const print = fingerprint(sent.find((text) => !CONTEXT.test(text)) ?? first);
     const parts = asArray(row.content).map(asObject);
-    if (parts.some((part) => part.functionResponse) || NUDGE.test(first)) return;
-    if (state.copies && state.prompts.some(({ text }) => text === print)) {
+    if (sent.length === 0 && texts.length > 0) return;
+    if (parts.some((part) => part.functionResponse)) {
+      this.#readHint(first, id);
+    } else if (state.copies && state.prompts.some(({ text }) => text === print)) {
       pushBounded(state.copies, [id, print]);
-    } else if (first.trimStart().startsWith("<session_context>")) {
-      if (state.prompts.length > 0) state.copies ??= [];
+    } else if (state.prompts.length > 0 && first.trimStart().startsWith("<session_context>")) {
+      state.copies ??= [];
     } else if (log.facts.turns > 0 && !row.displayContent && SUMMARY.test(first)) {
       state.copies ??= [];
       log.emit({ kind: "compaction" });
@@ -125,14 +147,45 @@ export class GeminiParser implements Parser {
       const shown = row.displayContent ? visibleTexts(row.displayContent) : sent;
       const typed = shown.filter((part) => !CONTEXT.test(part)).join("");
       const text = typed.split(ATTACHMENTS, 1)[0] || (parts.some((part) => part.inlineData) ? IMAGE_PROMPT : "");
-      if (isBlank(text)) return;
+      if (isBlank(text) || (row.displayContent && this.#isHooksDemand(text, print))) return;
       const command = TYPED_COMMAND.exec(text)?.[1]?.replace(/\\([\\`])/g, "$1");
       log.noteWrapper(wrapperOf(text));
       log.facts.turnOpen = command === undefined;
-      state.isComplete = command !== undefined;
-      log.emit({ kind: "prompt", text: command === undefined ? text : `!${command}` });
+      Object.assign(state, { isComplete: command !== undefined, typed: fingerprint(text), isBlocked: false });
+      log.emit({ kind: "prompt", text: command === undefined ? (HINT.exec(text)?.[1] ?? text) : `!${command}` });
       pushBounded(state.prompts, { turn: log.facts.turns, text: print, ids: [id] });
     }
+  }
+
+  /** The client wrote this in the model's name. Before any real reply, it is history that `/chat resume` brought in. */
+  #readRestated(text: string): void {
+    const state = this.#state;
+    if (state.replies.length > 0 || state.copies) {
+      state.copies ??= [];
+    } else {
+      this.#log.emit({ kind: "reply", text });
+      state.endingMs = this.#log.timeMs ?? 0;
+    }
+  }
+
+  /** A hint that was typed while a tool ran travels with the tool's result. */
+  #readHint(sent: string, id: number): void {
+    const text = HINT.exec(sent)?.[1];
+    const { hints = [], copies } = this.#state;
+    if (!text || hints.includes(copies ? fingerprint(text) : id)) return;
+    for (const print of [id, fingerprint(text)]) pushBounded(hints, print);
+    this.#state.hints = hints;
+    this.#log.emit({ kind: "prompt", text, queued: true });
+  }
+
+  /**
+   * A hook that wants more work sends its reason, displayed as the last prompt again. A command that is typed twice
+   * can also send two texts, so for a command it takes the client's warning too, which a headless run does not write.
+   */
+  #isHooksDemand(shown: string, sent: number): boolean {
+    const { prompts, typed, isBlocked = false } = this.#state;
+    const lastSent = prompts.at(-1)?.text;
+    return fingerprint(shown) === typed && sent !== lastSent && (isBlocked || typed === lastSent);
   }
 
   #readReply(row: JsonObject, id: number, text: string): void {
@@ -158,6 +211,7 @@ export class GeminiParser implements Parser {
     for (const call of calls.slice(reply.started)) {
       Object.assign(state, { endingMs: undefined, isComplete: false });
       log.facts.turnOpen = true;
+      if (call.name === "exit_plan_mode") showPlan(log, state, call, calls.slice(0, reply.started));
       reply.started++;
       if (!log.facts.cwd) this.#findDirectory(asObject(call.args));
       startCall(log, state, call);
@@ -167,6 +221,7 @@ export class GeminiParser implements Parser {
       reply.ended.push(index);
       log.setTime(call.timestamp ?? row.timestamp);
       endCall(log, call);
+      noteDraft(log, state, call, index);
       if (call.name === "complete_task" && call.status === "success") log.endTurn("complete");
     }
   }

@@ -44,6 +44,50 @@ describe("a Gemini log", () => {
     expect(ofKind("turn-end").map(({ outcome }) => outcome)).toEqual(["complete", "error", "complete"]);
   });
 
+  it.each([
+    "Here is the user's editor context as a JSON object. This is for your information only.\n{}",
+    "Here is a summary of changes in the user's editor context, in JSON format. This is for your information only.",
+    "[System: You successfully executed a tool but returned an empty response. Please analyze the tool output.]",
+    "[System: You previously returned an empty response with no text or thoughts.]",
+  ])("takes no notice for a prompt: %s", (notice) => {
+    expect(read(user("n", notice), ...turn(1, "Go")).live).toEqual(["Go", "Reply 1"]);
+  });
+
+  it("says a hint once, with a tool's result or alone, and though compaction copies it", () => {
+    const hint = (text) => `User steering update:\n<user_input>\n${text}\n</user_input>\nInternal instruction: Obey.`;
+    const withResult = (id) => user(id, "", { content: [{ text: hint("Blue") }, { functionResponse: {} }] });
+    const { live } = read(
+      ...[...turn(1, "Go"), withResult("h"), ...turn(2, hint("Red"))],
+      ...[user("summary", "<state_snapshot>So far</state_snapshot>"), withResult("c1"), user("c2", hint("Red"))],
+    );
+    expect(live).toEqual(["Go", "Reply 1", "Blue", "Red", "Reply 2"]);
+  });
+
+  it("keeps a command that is typed twice, though it sends other text each time", () => {
+    const typed = (id, sent) => user(id, sent, { displayContent: [{ text: "/diff" }] });
+    expect(read(typed("u1", "Review: a"), reply("r1", "Fine"), typed("u2", "Review: b")).live).toEqual([
+      "/diff",
+      "Fine",
+      "/diff",
+    ]);
+  });
+
+  it("shows a plan as it is after an edit in the same reply, which has yet to run", () => {
+    const pending = (name, args) => ({ id: name, name, args, status: "scheduled" });
+    const edit = pending("replace", { file_path: "a.md", old_string: "mugs", new_string: "$& pots" });
+    const { live } = read(
+      user("u1", "Plan"),
+      reply("r1", "", { toolCalls: [call("write_file", { file_path: "/plans/a.md", content: "Fire mugs" }, "ok")] }),
+      reply("r2", "", { toolCalls: [edit, pending("exit_plan_mode", { plan_filename: "a.md" })] }),
+    );
+    expect(live).toEqual(["Plan", "Fire $& pots"]);
+  });
+
+  it("counts a directory from /dir add among those that it worked in, for `exclude`", () => {
+    const { facts } = read(...turn(1, "Go"), { $set: { directories: ["/app", "/secret"] } });
+    expect(facts.directories).toEqual(["/app", "/secret"]);
+  });
+
   it("leaves out what the client adds to a prompt", () => {
     const content = [{ text: "See @a" }, { text: "\n--- Content from referenced files ---" }, { text: "secret" }];
     const { live } = read(
