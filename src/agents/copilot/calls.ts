@@ -26,6 +26,8 @@ const TOOL_KINDS = new Map<string, ToolKind>([
   ["read_bash", "wait"],
 ]);
 
+const PLAN_FEEDBACK = /^Plan not approved\. User feedback:\n\n(.+)\n\nPlease update the plan /s;
+
 export interface CallState extends TodoState {
   openCalls: [id: string, name: string][];
   /** The call that asked for approval, and has not got it. */
@@ -75,10 +77,13 @@ export function endCall(log: EventLog, state: CallState, data: JsonObject): void
   const exitCode = asNumber(asObject(data.shellExecution).exitCode) ?? (stated ? Number(stated) : undefined);
   // A command that failed is stored as a success.
   const failure = id === state.asking ? "denied" : outcomeOf(asObject(data.error));
-  const outcome = data.success === false ? failure : exitCode ? "failed" : "ok";
+  const isTurnedDown = name === "exit_plan_mode" && output.startsWith("Plan not approved");
+  const outcome = data.success === false ? failure : isTurnedDown ? "denied" : exitCode ? "failed" : "ok";
   log.emit({ kind: "tool-result", id, outcome, exitCode });
   const answer = name === "ask_user" && /^User (?:selected|responded):\s*(.+)/s.exec(output)?.[1];
   if (answer) log.emit({ kind: "prompt", text: answer, queued: true, isAnswer: true });
+  const feedback = isTurnedDown && PLAN_FEEDBACK.exec(output)?.[1];
+  if (feedback) log.emit({ kind: "prompt", text: feedback, queued: true });
 }
 
 export function readPermission(log: EventLog, state: CallState, data: JsonObject): void {

@@ -17,12 +17,17 @@ const WORKER_STATUSES = new Map<unknown, WorkerChange["status"]>([
 ]);
 /** Messages in the user's name that nobody typed. */
 const CLIENT_SOURCE = /^(?:skill|agent|system|schedule|hook|autopilot|jit|instruction)/;
+/** What `/research` puts before the user's topic when there is no login. */
+const RESEARCH_NOTICE = /^GitHub search tools not available\..*\n\n(?=Researching: )/;
+const SESSION_ID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g;
 
 interface State extends CallState {
   cwd?: string;
   /** The last reply asked for no tool. Copilot's own "turn" is one call to the model. */
   isAnswered?: boolean;
   hasUsageRows?: boolean;
+  /** The session's totals when a client last left it. */
+  totals?: { input: number; cached: number };
   /** Of a name that only repeats the first prompt. */
   echo?: number;
 }
@@ -43,7 +48,8 @@ class CopilotParser implements Parser {
     this.#state = saved;
     this.#workspace = readWorkspace(session.path);
     const name = this.#workspace("name") ?? this.#workspace("summary");
-    if (name && !session.inlineWorker && fingerprint(name) !== saved.echo) log.facts.title = name;
+    const isEcho = name && (fingerprint(name) === saved.echo || name.startsWith("[Scheduled prompt #"));
+    if (name && !session.inlineWorker && !isEcho) log.facts.title = name;
   }
 
   state(): State {
@@ -59,6 +65,7 @@ class CopilotParser implements Parser {
     // Older versions tell a worker by the call that started it.
     const worker = asString(row.agentId) ?? asString(status ? data.toolCallId : data.parentToolCallId);
     log.setTime(row.timestamp);
+    if (type === "session.shutdown" && !inlineWorker && !this.#state.hasUsageRows) this.#countTotals(data);
     if (type === "session.start") this.#readStart(data);
     else if (type === "session.resume") this.#readContext(asObject(data.context));
     else if (status && worker && worker !== inlineWorker) {
@@ -74,12 +81,19 @@ class CopilotParser implements Parser {
     const log = this.#log;
     const state = this.#state;
     if (type === "user.message") this.#readPrompt(data);
+    else if (type === "session.schedule_created") this.#readSchedule(data);
+    else if (type === "session.info" && data.infoType === "fork") this.#readFork(asString(data.message) ?? "");
     else if (type === "assistant.message") this.#readReply(data);
     else if (type === "tool.execution_start") startCall(log, state, data, state.cwd);
     else if (type === "tool.execution_complete") endCall(log, state, data);
     else if (type === "permission.requested" || type === "permission.completed") readPermission(log, state, data);
-    else if (type === "session.context_changed") this.#readContext(data);
-    else if (type === "session.compaction_complete" && data.success !== false) log.emit({ kind: "compaction" });
+    else if (type === "session.context_changed") {
+      this.#readContext(data);
+      // After `/cd` the session belongs to the new directory.
+      if (log.facts.cwd && log.facts.cwd !== state.cwd)
+        log.facts.movedFrom = [...new Set(log.facts.movedFrom).add(log.facts.cwd)];
+      log.facts.cwd = state.cwd;
+    } else if (type === "session.compaction_complete" && data.success !== false) log.emit({ kind: "compaction" });
     else if (type === "session.usage_record") {
       state.hasUsageRows = true;
       this.#countUsage(asObject(data.usage));
@@ -125,7 +139,7 @@ class CopilotParser implements Parser {
   #readPrompt(data: JsonObject): void {
     const log = this.#log;
     const isInjected = CLIENT_SOURCE.test(asString(data.source) ?? "") && !this.#session.inlineWorker;
-    const content = asString(data.content) ?? "";
+    const content = asString(data.content)?.replace(RESEARCH_NOTICE, "") ?? "";
     const text = isBlank(content) && asArray(data.attachments).length > 0 ? IMAGE_PROMPT : content;
     if (isInjected || data.isAutopilotContinuation || isBlank(text)) return;
     if (this.#state.echo === undefined) this.#dropEcho(text);
@@ -135,13 +149,28 @@ class CopilotParser implements Parser {
     log.emit({ kind: "prompt", text, queued: data.delivery === "steering" });
   }
 
+  /** The user typed it once, after `/every` or `/after`. The messages that it then causes are the client's. */
+  #readSchedule({ prompt, origin }: JsonObject): void {
+    const text = asString(prompt);
+    if (!text || origin !== "user") return;
+    this.#log.emit({ kind: "prompt", text, queued: this.#log.facts.turnOpen });
+  }
+
+  /** This row follows those that were copied. The parent has one too, in other words. */
+  #readFork(message: string): void {
+    if (!message.startsWith("Forked from")) return;
+    this.#log.facts.forkedFrom = message.match(SESSION_ID)?.findLast((id) => id !== this.#session.id);
+    this.#log.disownUsage();
+  }
+
   /** Copilot names a session by the start of its first prompt, which may be cut inside a secret. Ours is cut after redaction. */
   #dropEcho(prompt: string): void {
     const { facts } = this.#log;
     const { title } = facts;
     // A name that was cut may be that of a first prompt which has since been rewound.
-    const isEcho = title && (/(?:\.{3}|…)\s*$/.test(title) || oneLine(prompt).startsWith(oneLine(title)));
-    this.#state.echo = isEcho && this.#workspace("user_named") !== "true" ? fingerprint(title) : 0;
+    const name = title?.replace(/(?: \(fork\))+$/, "");
+    const isEcho = name && (/(?:\.{3}|…)\s*$/.test(name) || oneLine(prompt).startsWith(oneLine(name)));
+    this.#state.echo = title && isEcho && this.#workspace("user_named") !== "true" ? fingerprint(title) : 0;
     if (this.#state.echo) facts.title = undefined;
   }
 
@@ -153,6 +182,16 @@ class CopilotParser implements Parser {
     this.#state.isAnswered = asArray(data.toolRequests).length === 0;
     if (!isBlank(text)) log.emit({ kind: "reply", text });
     if (!this.#state.hasUsageRows) this.#countUsage(data);
+  }
+
+  /** Without usage rows, input is counted only when a client leaves. The totals run on across a resume. */
+  #countTotals({ modelMetrics }: JsonObject): void {
+    const usages = Object.values(asObject(modelMetrics)).map((metrics) => asObject(asObject(metrics).usage));
+    const sum = (key: string) => usages.reduce((total, usage) => total + (asNumber(usage[key]) ?? 0), 0);
+    const { input = 0, cached = 0 } = this.#state.totals ?? {};
+    const totals = { input: Math.max(input, sum("inputTokens")), cached: Math.max(cached, sum("cacheReadTokens")) };
+    this.#log.countUsage({ input: totals.input - input, cached: totals.cached - cached });
+    this.#state.totals = totals;
   }
 
   #countUsage(usage: JsonObject): void {

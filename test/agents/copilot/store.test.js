@@ -26,6 +26,8 @@ describe("a Copilot session", () => {
     ["name: 'It''s: mine'\nuser_named: true\n", "It's: mine"],
     ['\ufeffname: "A \\"b\\""\r\nuser_named: true\r\n', 'A "b"'],
     ["name: >-\n  Folded over\n  two lines\nuser_named: true\n", "Folded over two lines"],
+    ["name: Use the ke... (fork)\nuser_named: false\n", undefined],
+    ['name: "[Scheduled prompt #1]\\nUse the key"\nuser_named: false\n', undefined],
     ["summary: An older title\n", "An older title"],
     ["name: Use the key\nuser_named: true\n", "Use the key"],
     ["name: Use the key abc...\nuser_named: false\n", undefined],
