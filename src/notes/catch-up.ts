@@ -30,11 +30,15 @@ export function findStart(ref: SessionRef, note: Note | undefined, known: KnownP
   const feed = new Feed(ref, state && state.count <= progress.count ? state : undefined);
   if (feed.reaches(progress)) return goOnFrom(feed, progress);
   const { byKey, byTime } = new Feed(ref).search(progress);
-  const count = byKey ?? (endsAtOldRow(lastPage, ref, progress.timeMs) ? byTime : undefined);
-  if (count !== undefined) return goOnFrom(new Feed(ref).skipTo(count), progress);
+  if (byKey !== undefined) return goOnFrom(new Feed(ref).skipTo(byKey), progress);
+  // No mark is ever dropped: a turn that was rewound here may live on in another copy.
+  const goneOn = { ...progress, pieces: 0, marks: withMarks(progress.marks, markOf(progress.key, "end")) };
+  if (endsAtOldRow(ref, progress.timeMs)) {
+    const rest = new Feed(ref).skipTo(byTime);
+    return isOld(lastPage) ? goOnFrom(rest, progress) : { feed: rest, progress: goneOn };
+  }
 
   // The transcript was cut or rewritten, or it is a copy that went another way.
-  const endMark = markOf(progress.key, "end");
   const own = ref.store.deletesRewound ? ownLastPrompts(progress, known) : [];
   const marked = findLastMarked(new Feed(ref), { ...progress, marks: [...own, ...progress.marks] });
   let shared = marked?.count ?? 0;
@@ -48,8 +52,7 @@ export function findStart(ref: SessionRef, note: Note | undefined, known: KnownP
   }
   return {
     feed: new Feed(ref).skipTo(shared),
-    // No mark is ever dropped: a turn that was rewound here may live on in another copy.
-    progress: { ...progress, pieces: 0, marks: withMarks(progress.marks, endMark) },
+    progress: goneOn,
     abandoned: marked && shared > marked.count ? 0 : own.length - 1 - own.lastIndexOf(marked?.prompt ?? ""),
   };
 }

@@ -1,4 +1,4 @@
-// All that is special about notes with a version 1 record. Such a note becomes a current one when it is next written.
+// All that is special about notes that an earlier release saved. Such a note becomes a current one when it is next written.
 
 import path from "node:path";
 import { shortHash } from "../base/hash.ts";
@@ -19,9 +19,9 @@ export const asVersion = (version: number, fields: unknown[]) => (version === 1 
 /** Its readers found fewer entries than today's, and its messages kept their own headings. */
 export const isOld = (page: Page | undefined) => page?.record?.version === 1;
 
-/** Version 1 saved rows that now read differently, or not as entries at all. Their time is still there. */
-export function endsAtOldRow(page: Page, { files }: SessionRef, timeMs: number): boolean {
-  for (const file of isOld(page) ? files : []) {
+/** A note of any version may end at a row that now reads differently, or not as an entry at all. Its time is still there. */
+export function endsAtOldRow({ files }: SessionRef, timeMs: number): boolean {
+  for (const file of files) {
     for (const { timestamp } of readRows(file)) if (Date.parse(String(timestamp)) === timeMs) return true;
   }
   return false;

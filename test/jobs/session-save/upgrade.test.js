@@ -43,3 +43,25 @@ test.each(CUTS)("notes of $fixture, cut at $cut, go on with each message once", 
     );
   }
 });
+
+test.each([
+  ["575dc47d", "a notice of Gemini's", { "It is 4.": 0, "Paris.": 1, "What is 2 + 2?": 1 }],
+  ["d330fe88", "a hook's demand", { "Paris.": 0, "The tests pass.": 3, "The review found nothing.": 1 }],
+  [
+    "c685fc47",
+    "a prompt with a notice of Copilot's",
+    { "Noted.": 0, "Researching: glazes": 1, "Glazes are glass.": 1 },
+  ],
+])("the version 2 note %s, which ends at %s, goes on without what the user deleted", async (id, _, counts) => {
+  const home = makeHome();
+  fs.cpSync(path.join(FIXTURES, "recorded-more-dialogue"), home.dir, { recursive: true });
+  const stored = fs.readFileSync(path.join(FIXTURES, `stored/session-save/v2-old-rows/${id}.md`), "utf8");
+  home.write("2ndBrain/Old.md", stored.replace(`\n${Object.keys(counts)[0]}\n`, "\n"));
+  const saver = createSaver(home);
+  await saver.save();
+  const notes = saver.notes().filter(({ properties }) => properties.session_id.startsWith(id));
+  expect(notes).toHaveLength(1);
+  const said = saidIn(notes[0]);
+  for (const [text, count] of Object.entries(counts)) expect(said.filter((line) => line === text)).toHaveLength(count);
+  expect(notes[0].text).not.toContain("Rewound");
+});
