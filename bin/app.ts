@@ -15,7 +15,13 @@ export function createApp(executable: string): App {
       snapshotType,
       restoreType,
       shadowType,
-      archiveType,
+      {
+        ...archiveType,
+        async look(context, options) {
+          const summary = await archiveType.whyUnchanged?.({ ...context, dryRun: true }, options as never);
+          return summary ? { summary } : undefined;
+        },
+      },
       attentionType,
       commandType,
       promptType,

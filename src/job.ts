@@ -3,6 +3,7 @@
 import type { Command } from "commander";
 import type * as z from "zod";
 import type { Settings, WorkContext } from "./context.ts";
+import type { Surveyor } from "./live/surveyor.ts";
 
 export type JobEvent = "shutdown" | "login";
 export type Trigger = "schedule" | "manual" | "after" | JobEvent;
@@ -19,6 +20,19 @@ export interface RunContext extends WorkContext {
   name: string;
   trigger: Trigger;
   previous?: { startedAt: string; state: unknown };
+}
+
+export interface LookContext extends RunContext {
+  /** Shared by the looks of one tick. */
+  surveyor: Surveyor;
+}
+
+/** There is nothing to do. */
+export interface Quiet {
+  /** The slot is recorded as `unchanged` with this summary. Without one, it leaves no history. */
+  summary?: string;
+  /** With a summary: replaces `previous.state`. */
+  state?: unknown;
 }
 
 /** Schemas for option values whose meaning depends on where the config lies. */
@@ -61,13 +75,13 @@ export interface JobType<Options = unknown> {
   options(fields: OptionFields): OptionsSchema<Options> | Promise<OptionsSchema<Options>>;
   /** For options that other jobs and commands go by: what they add to the settings. Throws a `Failure` to refuse them. */
   addSettings?(settings: Settings, options: Options): Partial<Settings>;
-  /** A quick look before a scheduled run, unless the last one failed. If it says no, the slot passes with no history. */
-  hasWork?(settings: Settings, options: Options): boolean | Promise<boolean>;
   /**
-   * A quick look in place of a scheduled run, in the tick's own process and as a dry run. If a run would change nothing,
-   * it gives that run's summary, and the slot is recorded as `unchanged` without a worker. If it gives undefined, throws
-   * or logs a warning, the job runs. No timeout can end it, so it must not block: see `answersQuickly`.
+   * A quick look before each scheduled run, in the tick's own process. If it gives a `Quiet`, no worker starts. If it
+   * gives undefined, throws, warns or notifies, the job runs. It does none of the job's work, and must not block.
+   * A type that has one gets its options from the remembered config, so they must hold no secret.
    */
+  look?(context: LookContext, options: Options): Promise<Quiet | undefined>;
+  /** Only the archive still has this. Use `look`. */
   whyUnchanged?(context: WorkContext, options: Options): Promise<string | undefined>;
   /** Fails by throwing. */
   run(context: RunContext, options: Options): Promise<JobResult>;

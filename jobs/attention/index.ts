@@ -6,7 +6,7 @@ export const attentionType: JobType<Thresholds> = {
   triggers: { schedule: "* * * * *" },
   polls: true,
   options: async (fields) => (await import("./options.ts")).attentionOptions(fields),
-  hasWork: async ({ sources }) => (await import("../../src/live/survey.ts")).isAnyAgentRunning(sources),
+  look: async ({ surveyor }) => ((await surveyor.agents([])).clients.length > 0 ? undefined : {}),
   run: async (context, options) => (await import("./run.ts")).runAttention(context, options),
   doctor: async (settings) => (await import("./doctor.ts")).checkChannels(settings),
 };

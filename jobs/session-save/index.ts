@@ -9,7 +9,10 @@ export const sessionSaveType: JobType<SaveOptions> = {
   triggers: { schedule: "*/5 * * * *" },
   options: async (fields) => (await import("./options.ts")).saveOptions(fields),
   addSettings: (_, { since, headless, folder, fileName }) => ({ notes: { since, headless, folder, fileName } }),
-  whyUnchanged: async (context, options) => (await import("./job.ts")).whyNothingToSave(context, options),
+  async look(context, options) {
+    const summary = await (await import("./job.ts")).whyNothingToSave({ ...context, dryRun: true }, options);
+    return summary ? { summary } : undefined;
+  },
   run: async (context, options) => (await import("./job.ts")).runSessionSave(context, options),
   doctor: async (settings, options) => (await import("./doctor.ts")).checkSessionSave(settings, options),
 

@@ -7,7 +7,7 @@ export const shadowType: JobType<WatchOptions> = {
   byDefault: true,
   triggers: { schedule: "* * * * *" },
   options: async (fields) => (await import("./options.ts")).shadowOptions(fields),
-  hasWork: hasPendingWork,
+  look: async ({ settings }, options) => (hasPendingWork(settings, options) ? undefined : {}),
   run: async (context, options) => (await import("./scheduled.ts")).advanceWatches(context, options),
   addCommands: async (program, host) => (await import("./commands/shadow.ts")).addShadowCommand(program, host),
   notices: async (settings) => (await import("./commands/manage.ts")).describeWaiting(settings),

@@ -7,7 +7,7 @@ export const snapshotType: JobType<CaptureOptions> = {
   protective: true,
   triggers: { schedule: "*/2 * * * *", on: ["shutdown"] },
   options: async (fields) => (await import("./options.ts")).snapshotOptions(fields),
-  whyUnchanged: async (context, options) => (await import("./job.ts")).whySnapshotStands(context, options),
+  look: async (context, options) => (await import("./job.ts")).lookAtPanes(context, options),
   run: async (context, options) => (await import("./job.ts")).runSnapshotJob(context, options),
   doctor: async (settings, options) => (await import("./doctor.ts")).checkSnapshots(settings, options),
   notices: async (settings) => (await import("./pending.ts")).pendingNotices(settings),

@@ -1,5 +1,5 @@
 import type { WorkContext } from "../../src/context.ts";
-import type { JobResult, RunContext } from "../../src/job.ts";
+import type { JobResult, LookContext, Quiet, RunContext } from "../../src/job.ts";
 import type { CaptureOptions } from "./options.ts";
 import { countRows } from "./pending.ts";
 import { type Taken, takeSnapshot } from "./take.ts";
@@ -11,9 +11,10 @@ export async function runSnapshotJob(context: RunContext, options: CaptureOption
 }
 
 /** Takes a whole snapshot, as a dry run, so that it misses nothing that a run would see. */
-export async function whySnapshotStands(context: WorkContext, options: CaptureOptions): Promise<string | undefined> {
-  const taken = await takeSnapshot(context, { ...options, occasion: "job" });
-  return !taken || taken.isStored ? resultOf(taken, context).summary : undefined;
+export async function lookAtPanes(context: LookContext, options: CaptureOptions): Promise<Quiet | undefined> {
+  const { surveyor } = context;
+  const taken = await takeSnapshot({ ...context, dryRun: true }, { ...options, occasion: "job", surveyor });
+  return !taken || taken.isStored ? resultOf(taken, context) : undefined;
 }
 
 function resultOf(taken: Taken | undefined, context: WorkContext): JobResult {

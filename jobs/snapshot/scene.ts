@@ -1,6 +1,6 @@
 import type { Settings } from "../../src/context.ts";
-import { type Survey, surveyAgents } from "../../src/live/survey.ts";
-import { readProcessTable } from "../../src/os/processes/read.ts";
+import type { Survey } from "../../src/live/survey.ts";
+import { Surveyor } from "../../src/live/surveyor.ts";
 import type { ProcessTable } from "../../src/os/processes/table.ts";
 import { correctFromShells } from "../../src/tmux/foreground.ts";
 import type { Server } from "../../src/tmux/panes.ts";
@@ -18,9 +18,10 @@ export async function readScene(
   servers: readonly Server[],
   { sources, home }: Pick<Settings, "sources" | "home">,
   keepFlags: readonly string[] = [],
+  surveyor = new Surveyor(sources),
 ): Promise<Scene> {
-  const table = await readProcessTable();
+  const table = await surveyor.table();
   const panes = servers.flatMap((server) => server.panes);
-  const [survey] = await Promise.all([surveyAgents(sources, table, panes), correctFromShells(panes, table)]);
+  const [survey] = await Promise.all([surveyor.agents(servers), correctFromShells(panes, table)]);
   return { table, survey, home, keepFlags };
 }

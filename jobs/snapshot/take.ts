@@ -3,8 +3,8 @@
 import { HOUR_MS, MINUTE_MS } from "../../src/base/duration.ts";
 import { Failure } from "../../src/base/errors.ts";
 import type { WorkContext } from "../../src/context.ts";
+import { Surveyor } from "../../src/live/surveyor.ts";
 import type { Server } from "../../src/tmux/panes.ts";
-import { listServers } from "../../src/tmux/servers.ts";
 import { currentSocket, defaultSocket, knownSockets } from "../../src/tmux/sockets.ts";
 import { captureServer } from "./capture.ts";
 import { createSnapshot, isAgentRow, numberRows, type Row, type Snapshot } from "./document.ts";
@@ -22,6 +22,8 @@ const PATIENCE_MS = 5000;
 
 export interface TakeOptions extends CaptureOptions {
   occasion: keyof typeof HOLD_MS;
+  /** Only for a dry run. What is stored must be read under the lock. */
+  surveyor?: Surveyor;
   /** Narrows the snapshot that is given back and becomes the main file. Each server's record stays whole. */
   select?(rows: Row[], servers: Server[]): Row[];
 }
@@ -62,12 +64,13 @@ async function takeOnce(context: WorkContext, options: TakeOptions, patienceMs: 
   const { settings, signal, dryRun, log } = context;
   const store = new SnapshotStore(settings.llmDir, { warn: log.warn, readOnly: dryRun });
   const covered = knownSockets([...options.sockets, ...Object.keys(store.state.sockets)]);
-  const listings = await listServers(covered, { signal, patienceMs });
+  const { surveyor = new Surveyor(settings.sources) } = options;
+  const listings = await surveyor.servers(covered, { signal, patienceMs });
   const { servers } = listings;
   const problems = [...listings.problems.values()];
   if (servers.length === 0) return { problems };
 
-  const scene = await readScene(servers, settings, options.keepFlags);
+  const scene = await readScene(servers, settings, options.keepFlags, surveyor);
   const nowMs = Date.now();
   const agentsGone = () => servers.map(({ id }) => store.state.servers[id]?.agentsGone).join();
   const agentsGoneBefore = agentsGone();

@@ -37,9 +37,13 @@ export function addRunnerCommands(program: Command, host: RunnerHost): void {
     .option("--limit <count>", "how many of the newest lines to show", countParser("--limit"), 200)
     .action(async (name, flags) => (await import("./history.ts")).logs(host, name, flags));
   running("tick", "run the jobs that are due")
-    .option("--detach", "return at once and leave the runs going, as timers do")
-    .addOption(new Option("--handed-over").hideHelp())
-    .action(async (flags) => (await import("./tick.ts")).tick(host, flags));
+    .option("--detach", "return at once and leave the runs going, as for cron")
+    .option("--stay", "do as --detach each minute for up to an hour, as the installed timer does")
+    .addOption(new Option("--handed-over <job...>").hideHelp())
+    .addOption(new Option("--show-runs").hideHelp())
+    .action(async (flags) =>
+      flags.stay ? (await import("./stay.ts")).stay(host, flags) : (await import("./tick.ts")).tick(host, flags),
+    );
   running("hook", "run the jobs that wait for an event")
     .addArgument(new Argument("<event>", "what has happened").choices(["shutdown", "login"]))
     .action(async (event, flags) => (await import("./hook.ts")).hook(host, event, flags));

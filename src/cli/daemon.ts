@@ -1,15 +1,14 @@
-import { MINUTE_MS, SECOND_MS } from "../base/duration.ts";
 import { describeError, EXIT } from "../base/errors.ts";
 import { localDate, localTime } from "../base/time.ts";
 import { recallConfig } from "../config/remembered.ts";
-import { sleepAwake } from "../os/awake-timer.ts";
+import { minuteNow, napWithinMinute } from "../os/awake-timer.ts";
 import { type ExecOptions, exec } from "../os/exec.ts";
 import type { RunnerHost } from "./host.ts";
 import { STOP_SIGNALS } from "./interruption.ts";
 import { print, warn } from "./terminal.ts";
 import { loadUnattended } from "./unattended-config.ts";
 
-/** Each tick is a process of its own, so the daemon sees edits to the config, and a long run delays nothing. */
+/** Does as a timer does: each minute it starts `tick --stay`, unless the last one still runs. */
 export async function daemon(host: RunnerHost, { dryRun }: { dryRun?: boolean }): Promise<void> {
   const { config, error } = await loadUnattended(host, { dryRun });
   // A config that once worked must not keep a restarted daemon from snapshotting. Each tick reports the fault.
@@ -32,21 +31,18 @@ export async function daemon(host: RunnerHost, { dryRun }: { dryRun?: boolean })
     `Ticking every minute with ${configFile ?? "the default config"}. SIGTERM runs the shutdown jobs; Ctrl-C only stops.`,
   );
 
-  const ticks = new Set<Promise<unknown>>();
-  for (let lastMinute: number | undefined; !signal.aborted; ) {
-    const minute = Math.floor(Date.now() / MINUTE_MS);
-    if (minute !== lastMinute) {
-      const tick = call(["tick"], { signal }).finally(() => ticks.delete(tick));
-      ticks.add(tick);
-    }
-    lastMinute = minute;
-    // Short naps, so that waking from sleep or a change of the clock is noticed soon.
-    await sleepAwake(Math.min(MINUTE_MS - (Date.now() % MINUTE_MS), 10 * SECOND_MS), signal);
+  let staying: Promise<unknown> | undefined;
+  for (let lastMinute: number | undefined; !signal.aborted; await napWithinMinute(signal)) {
+    if (minuteNow() === lastMinute) continue;
+    lastMinute = minuteNow();
+    staying ??= call(["tick", "--stay", "--show-runs"], { signal }).finally(() => {
+      staying = undefined;
+    });
   }
   if (signal.reason === "SIGTERM") {
     process.exitCode = await call(["hook", "shutdown"], { env: { AGENTCRON_SIGNAL_AT: String(Date.now()) } });
   }
-  await Promise.all(ticks);
+  await staying;
 }
 
 async function relay(argv: string[], options: ExecOptions): Promise<number> {

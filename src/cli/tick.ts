@@ -10,34 +10,41 @@ import type { RunnerHost } from "./host.ts";
 import { interruptionSignal } from "./interruption.ts";
 import { createRunner, type RunFlags, reportRuns } from "./runs.ts";
 import { print, warn } from "./terminal.ts";
-import { loadUnattended, recall, type UnattendedConfig } from "./unattended-config.ts";
+import { canRunFrom, loadUnattended, recall, type UnattendedConfig } from "./unattended-config.ts";
 
 export interface TickFlags extends RunFlags {
   detach?: boolean;
-  /** The tick that started this one has already seen that the due jobs have work. */
-  handedOver?: boolean;
+  /** The jobs in which the tick that started this one has found work. */
+  handedOver?: string[];
+  /** The runs that are left going print their results where this tick does. */
+  showRuns?: boolean;
 }
 
 export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
   const detach = flags.detach && !flags.dryRun;
-  const survey = async (loaded: UnattendedConfig) => {
-    const runner = createRunner(host.app, loaded.config, { ...flags, signal: interruptionSignal() });
-    return { ...loaded, runner, due: await findDueJobs(runner, loaded.config.jobs) };
-  };
-  // The remembered config is enough to see that nothing is due. Jobs only ever run from a fresh one.
   const recalled = recall(host, flags);
-  let found = recalled?.isCurrent ? await survey(recalled) : undefined;
-  const isWatched = flags.handedOver && recalled?.isCurrent;
-  if (!found || (found.due.length > 0 && !detach))
-    found = await survey(await loadUnattended(host, flags, { isWatched }));
+  const current = recalled?.isCurrent ? recalled : undefined;
+  const passed: RunRecord[] = [];
+  const findWork = async (loaded: UnattendedConfig, withWork = flags.handedOver ?? []) => {
+    const runner = createRunner(host.app, loaded.config, { ...flags, signal: interruptionSignal() });
+    const jobs = runner.jobs.filter(({ name }) => flags.handedOver?.includes(name) ?? true);
+    const due = await findDueJobs(runner, jobs);
+    const unseen = due.filter(({ name }) => !withWork.includes(name));
+    const looks =
+      unseen.length > 0 ? await (await import("../runner/look.ts")).passQuietJobs(runner, unseen) : undefined;
+    passed.push(...(looks?.passed ?? []));
+    return { ...loaded, runner, due: due.filter((job) => !unseen.includes(job) || looks?.rest.includes(job)) };
+  };
+  // The remembered config is enough to see that there is no work, but not always to run it.
+  let found = current && (await findWork(current));
+  if (!found || (found.due.length > 0 && !detach && !canRunFrom(found.config))) {
+    const loaded = await loadUnattended(host, flags, { isWatched: Boolean(flags.handedOver && current) });
+    found = await findWork(loaded, found && namesOf(found.due));
+  }
   const { runner, due, error } = found;
-  const { passed, rest } =
-    due.length === 0 || flags.handedOver
-      ? { passed: [], rest: due }
-      : await (await import("../runner/unchanged.ts")).passUnchanged(runner, due);
 
   const [records] = await Promise.all([
-    detach ? handOver(runner, rest, flags) : runDue(runner, rest),
+    detach ? handOver(runner, due, flags) : runDue(runner, due),
     keepHouse(runner, found).catch(async (fault) => {
       if (!isExpected(fault)) throw fault;
       warn(`agentcron: ${describeError(fault)}`);
@@ -45,24 +52,28 @@ export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
       await reportStorageFault(runner, fault);
     }),
   ]);
-  const place = (record: RunRecord) => found.config.jobs.findIndex(({ name }) => name === record.job);
+  const place = (record: RunRecord) => runner.jobs.findIndex(({ name }) => name === record.job);
   reportRuns(detach ? [] : [...passed, ...records].sort((a, b) => place(a) - place(b)), flags);
   // cron mails whatever a tick prints, so an idle one speaks only to a person.
-  if (due.length === 0 && !flags.json && (flags.dryRun || process.stdout.isTTY)) print("Nothing is due.");
+  if (due.length + passed.length === 0 && !flags.json && (flags.dryRun || process.stdout.isTTY))
+    print("Nothing is due.");
   if (error) throw error;
 }
+
+const namesOf = (jobs: Job[]) => jobs.map(({ name }) => name);
 
 async function runDue(runner: Runner, due: Job[]): Promise<RunRecord[]> {
   return due.length === 0 ? [] : (await import("../runner/run-job.ts")).runJobs(runner, due, "schedule");
 }
 
 /** Starts the same tick again, in a session of its own. That one takes the locks and the slots. */
-async function handOver({ app, settings }: Runner, due: Job[], { json }: RunFlags): Promise<RunRecord[]> {
+async function handOver({ app, settings }: Runner, due: Job[], { json, showRuns }: TickFlags): Promise<RunRecord[]> {
   if (due.length === 0) return [];
   const { spawnDetached } = await import("../os/exec.ts");
   const configFlag = settings.configFile ? ["--config", settings.configFile] : [];
-  await spawnDetached([process.execPath, app.executable, "tick", "--handed-over", ...configFlag]);
-  if (!json && process.stdout.isTTY) print(`Started ${due.map(({ name }) => name).join(", ")}.`);
+  const argv = [process.execPath, app.executable, "tick", ...configFlag, "--handed-over", ...namesOf(due)];
+  await spawnDetached(argv, { output: showRuns ? "inherit" : "ignore" });
+  if (!json && process.stdout.isTTY) print(`Started ${namesOf(due).join(", ")}.`);
   return [];
 }
 

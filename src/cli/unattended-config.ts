@@ -42,6 +42,11 @@ async function loadBounded(file: string | undefined, options: LoadOptions, bound
   return (await import("../config/load-apart.ts")).loadApart(file, options, bounds.limitMs ?? LOAD_LIMIT_MS);
 }
 
+/** Whether a remembered config is as good as a fresh one. Loading a script may also set variables for its jobs. */
+export function canRunFrom({ settings: { configFile }, jobs }: Config): boolean {
+  return jobs.every(({ options }) => options !== undefined) && !(configFile && mayRunCode(configFile));
+}
+
 function mayRunCode(file: string): boolean {
   return /[jt]s$/i.test(file) || Boolean(ifReadable(() => readDocument(file))?.includes("$import"));
 }

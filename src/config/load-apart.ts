@@ -6,6 +6,7 @@ import { text } from "node:stream/consumers";
 import { describeError } from "../base/errors.ts";
 import { parseObject } from "../base/json.ts";
 import { finishesWithin } from "../os/awake-timer.ts";
+import { replaceEnvironment } from "../os/exec.ts";
 import { followLines } from "../os/output-lines.ts";
 import { CHANNEL_DESCRIPTOR, startGroup } from "../os/process-group.ts";
 import { type App, type Config, ConfigError, LOADER_COMMAND } from "./config.ts";
@@ -33,8 +34,7 @@ export async function loadApart(file: string, options: LoadOptions, limitMs: num
 
   const { config, env, problem }: Reply = parseObject(await reply) ?? {};
   if (config && env) {
-    for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
-    Object.assign(process.env, env);
+    replaceEnvironment(env);
     return config;
   }
   const error = new ConfigError(file, `The process that loaded it ended with code ${await loader.finished}.`);

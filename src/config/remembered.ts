@@ -82,7 +82,7 @@ export function recallConfig(configFile: string | undefined): Remembered | undef
 export function rememberConfig(config: Config, stamps: Stamps, app: App): void {
   const jobs = config.jobs.map((job) => {
     const type = typeOf(job, app);
-    return type?.protective || type?.hasWork || type?.whyUnchanged ? job : { ...job, options: undefined };
+    return type?.protective || type?.look ? job : { ...job, options: undefined };
   });
   const text = JSON.stringify({ ...config, jobs });
   const { configFile } = config.settings;

@@ -8,7 +8,6 @@ import { agentDir } from "../agents/sources.ts";
 import { groupBy } from "../base/group.ts";
 import { realPath } from "../os/files.ts";
 import { identifyProgram, isInteractiveShell } from "../os/processes/program.ts";
-import { readProcessTable } from "../os/processes/read.ts";
 import type { ProcessDetails, ProcessInfo, ProcessTable } from "../os/processes/table.ts";
 import type { Source } from "../sessions/session.ts";
 import { socketIn } from "../tmux/sockets.ts";
@@ -66,11 +65,6 @@ export async function surveyAgents(
     return agentOf(first).clients.identify(realPath(first.dir), sharing, table);
   });
   return { clients, holdings };
-}
-
-/** A cheap first look, at the process table and pid files only. An agent with an unknown name and no lock is missed. */
-export async function isAnyAgentRunning(sources: readonly Source[]): Promise<boolean> {
-  return findSightings(sources, await readProcessTable()).size > 0;
 }
 
 /** By its name and arguments alone. */

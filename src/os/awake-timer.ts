@@ -1,3 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { MINUTE_MS } from "../base/duration.ts";
+
+const NAP_MS = 10_000;
 const STEP_MS = 1000;
 /** A step that took longer than this was not slow: the machine slept, or the process was stopped. */
 const LONGEST_STEP_MS = 3 * STEP_MS;
@@ -36,4 +40,11 @@ export function sleepAwake(delayMs: number, signal: AbortSignal): Promise<void> 
     const cancel = afterAwake(signal.aborted ? 0 : delayMs, wake);
     signal.addEventListener("abort", wake);
   });
+}
+
+export const minuteNow = () => Math.floor(Date.now() / MINUTE_MS);
+
+/** Ends with the minute or the signal at the latest. It is short, so that a wake from sleep or a new clock is seen soon. */
+export async function napWithinMinute(signal: AbortSignal): Promise<void> {
+  await sleep(NAP_MS - (Date.now() % NAP_MS), undefined, { signal }).catch(() => {});
 }

@@ -78,14 +78,23 @@ export async function ask(argv: readonly string[], options: ExecOptions) {
   }
 }
 
-/** Starts a program in a session of its own, with no input or output, and leaves it running. Gives its pid. */
-export async function spawnDetached(argv: readonly string[], options: LaunchOptions = {}): Promise<number> {
+/** Starts a program in a session of its own, with no input and by default no output, and leaves it running. Gives its pid. */
+export async function spawnDetached(
+  argv: readonly string[],
+  { output = "ignore", ...options }: LaunchOptions & { output?: "ignore" | "inherit" } = {},
+): Promise<number> {
   const { command, settings } = prepareLaunch(argv, options);
   const [file, ...args] = command;
-  const child = spawn(file, args, { ...settings, stdio: "ignore" });
+  const child = spawn(file, args, { ...settings, stdio: ["ignore", output, output] });
   await once(child, "spawn");
   child.unref();
   return child.pid as number;
+}
+
+export function replaceEnvironment(env: NodeJS.ProcessEnv): void {
+  for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
+  // Setting TZ, even to what it was, makes Node forget the time zone.
+  for (const [name, value] of Object.entries(env)) if (process.env[name] !== value) process.env[name] = value;
 }
 
 /**

@@ -1,13 +1,12 @@
-// The part of a tick that happens every minute. It must stay cheap: it starts no process and loads no job.
 import { describeError } from "../base/errors.ts";
-import { type Job, typeOf } from "../config/config.ts";
+import type { Job } from "../config/config.ts";
 import { isLeftWaiting } from "./after.ts";
-import { isGood, readJobState, updateJobState } from "./job-state.ts";
+import { readJobState, updateJobState } from "./job-state.ts";
 import { isPaused } from "./pause.ts";
 import type { Runner } from "./runner.ts";
-import { EVERY_MINUTE, planSlot } from "./slots.ts";
+import { planSlot } from "./slots.ts";
 
-/** The jobs with a slot or an `after` to run. For the others it records what needs no run: a first sight, an idle or dropped slot. */
+/** The jobs with a slot or an `after` to run. For the others it records what needs no run: a first sight or a dropped slot. */
 export async function findDueJobs(runner: Runner, jobs: Job[]): Promise<Job[]> {
   const due: Job[] = [];
   for (const job of jobs) {
@@ -31,13 +30,8 @@ async function needsRun(runner: Runner, job: Job): Promise<boolean> {
   const state = readJobState(runner.settings, job.name, { warn, readOnly: true });
   const timing = { ...job, isPaused: isPaused(runner, job) };
   const plan = planSlot(timing, state.slot, nowMs);
-  const lastRun = state.runs.at(-1);
-  // Only a run can show that a failure is over.
-  const hasFailed = lastRun && !isGood(lastRun);
-  if (plan.due && (hasFailed || (await hasWork(runner, job)))) return true;
-  // The next tick would be due anyway, so there is no need to write down that this one had no work.
-  const isWorthRecording = plan.record && !(plan.due && job.schedule === EVERY_MINUTE);
-  if (runner.dryRun || !(isWorthRecording || state.running || isDamaged)) return false;
+  if (plan.due) return true;
+  if (runner.dryRun || !(plan.record || state.running || isDamaged)) return false;
   const passed = await updateJobState(runner, job.name, (current) => ({
     ...current,
     slot: planSlot(timing, current.slot, nowMs).record ?? current.slot,
@@ -49,8 +43,4 @@ async function needsRun(runner: Runner, job: Job): Promise<boolean> {
     await log.flush();
   }
   return false;
-}
-
-async function hasWork({ app, settings }: Runner, job: Job): Promise<boolean> {
-  return (await typeOf(job, app)?.hasWork?.(settings, job.options)) ?? true;
 }

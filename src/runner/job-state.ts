@@ -1,9 +1,8 @@
 // All that is remembered of one job, in one file, so that a slot, a run and its record change together or not at all.
-// Only the holder of the job's lock writes it. Runs that needed no worker wait in a small file beside it until its next
-// write, since most slots of a day are such, and the history is too long to write out for each.
+// Only the holder of the job's lock writes it.
 import { asObject, isObject, type JsonObject } from "../base/json.ts";
 import type { Settings } from "../context.ts";
-import type { RunContext, Trigger } from "../job.ts";
+import type { JobType, RunContext, Trigger } from "../job.ts";
 import { lockHolder, tryLock } from "../os/lock.ts";
 import { peekState, type ReadStateOptions, readState, type StateFormat, writeState } from "../os/versioned.ts";
 import { jobPath, type Runner } from "./runner.ts";
@@ -50,7 +49,7 @@ const FORMAT: StateFormat<JobState> = {
   },
 };
 
-/** What has happened since the state's last run, which began at `after`. Once the state has moved on, it is void. */
+/** Release 0.1.0 kept the runs since the one that began at `after` beside the state. Once that moves on, they are void. */
 interface QuietRuns extends Pick<JobState, "slot" | "runs"> {
   after: string;
 }
@@ -66,15 +65,7 @@ const QUIET_FORMAT: StateFormat<QuietRuns> = {
 export function readJobState(settings: Settings, job: string, options: ReadStateOptions): JobState {
   const state = readState(jobPath(settings, job, "state.json"), FORMAT, options) ?? { told: {}, runs: [] };
   const quiet = readQuietRuns(settings, job, state);
-  return quiet ? { ...quiet.runs.reduce(withRun, state), slot: quiet.slot } : state;
-}
-
-/** Records a run that needed no worker, and its slot. The job must have run before, and not be running. */
-export function addQuietRun(settings: Settings, run: RunRecord, slot: SlotRecord | undefined): void {
-  const state = peekState(jobPath(settings, run.job, "state.json"), FORMAT);
-  const runs = [...(readQuietRuns(settings, run.job, state)?.runs ?? []), run];
-  const after = state?.runs.at(-1)?.startedAt ?? "";
-  writeState(jobPath(settings, run.job, "quiet.json"), QUIET_FORMAT, { after, slot, runs });
+  return quiet ? { ...quiet.runs.reduce((all, run) => withRun(all, run), state), slot: quiet.slot } : state;
 }
 
 function readQuietRuns(settings: Settings, job: string, state: JobState | undefined): QuietRuns | undefined {
@@ -120,8 +111,9 @@ export function settleInterrupted(state: JobState, job: string): JobState {
 }
 
 /** Keeps the newest runs, and as many older ones that were not `unchanged`, so that idle runs bury nothing. */
-export function withRun(state: JobState, run: RunRecord): JobState {
-  const runs = [...state.runs, run];
+export function withRun(state: JobState, run: RunRecord, type?: Pick<JobType, "polls">): JobState {
+  const isRepeat = type?.polls && run.status !== "ok" && run.status === state.runs.at(-1)?.status;
+  const runs = [...(isRepeat ? state.runs.slice(0, -1) : state.runs), run];
   const older = runs.slice(0, -KEEP_RUNS).filter(({ status }) => status !== "unchanged");
   return { ...state, running: undefined, runs: [...older.slice(-KEEP_RUNS), ...runs.slice(-KEEP_RUNS)] };
 }

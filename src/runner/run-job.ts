@@ -84,9 +84,7 @@ async function runLocked(run: Run): Promise<RunRecord | undefined> {
 
   const outcome = await attemptWithRetries(run, orderFor(run, state));
   const record = recordOf(run, startMs, outcome);
-  const isRepeat = record.status !== "ok" && record.status === state.runs.at(-1)?.status;
-  if (isRepeat && typeOf(job, runner.app)?.polls) state.runs.pop();
-  state = withSignals(runner, withRun(state, record), { job, record, owed });
+  state = withSignals(runner, withRun(state, record, typeOf(job, runner.app)), { job, record, owed });
   if (isGood(record) || outcome.isPartial) state.previous = { startedAt: record.startedAt, state: outcome.state };
   if (isGood(record) && trigger === "manual") state.told = outdate(state.told);
   writeJobState(settings, job.name, state);

@@ -59,7 +59,7 @@ export async function gatherStatus(
     jobs: jobs.map((job) => {
       const stored = viewJobState(settings, job.name, warn);
       // A tick does not record the minutes in which such a job has no work.
-      const isPassedSilently = lastTickMs && job.schedule === EVERY_MINUTE && typeOf(job, app)?.hasWork;
+      const isPassedSilently = lastTickMs && job.schedule === EVERY_MINUTE && typeOf(job, app)?.look;
       const passed = isPassedSilently ? planSlot(job, stored.slot, lastTickMs).record : undefined;
       return statusOf(job, { ...stored, slot: passed ?? stored.slot }, pausedUntilMs({ app, settings, warn }, job));
     }),

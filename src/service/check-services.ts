@@ -5,8 +5,9 @@ import type { Settings } from "../context.ts";
 import type { Check } from "../job.ts";
 import { caution, fail, ok } from "../job.ts";
 import { findProgram } from "../os/exec.ts";
+import { readDocument } from "../os/files.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
-import { chooseManager, type Installation, readInstallation } from "./installation.ts";
+import { chooseManager, findServiceFiles, type Installation, readInstallation } from "./installation.ts";
 import type { ServiceManager } from "./manager.ts";
 import { checkVaultFromService } from "./probe.ts";
 
@@ -28,7 +29,7 @@ export async function checkServices(settings: Settings, { canProbe }: { canProbe
   const timer = await checkTimer(manager, installed, settings);
   const canStart = programs.status === "ok" && (await manager.isTimerLoaded());
   const access = canProbe && canStart ? [await checkVaultFromService(manager, installed.launch, settings)] : [];
-  return [programs, timer, ...access, ...(await manager.check())];
+  return [programs, timer, ...checkFiles(manager), ...access, ...(await manager.check())];
 }
 
 async function checkWithoutInstallation(manager: ServiceManager, settings: Settings): Promise<Check> {
@@ -56,6 +57,13 @@ function checkPrograms({ launch: { node, executable } }: Installation): Check {
     return fail(name, `The services run ${executable}, which has gone.`, REINSTALL);
   }
   return ok(name, `The services run ${quoteCommand([node, executable])}.`);
+}
+
+/** They still work, so this is only a warning. */
+function checkFiles(manager: ServiceManager): Check[] {
+  const isOld = findServiceFiles(manager).rendered.some((file) => readDocument(file)?.includes("--detach"));
+  const message = "An earlier agentcron wrote the timer's files. They start Node every minute, which costs more CPU.";
+  return isOld ? [caution("service files", message, REINSTALL)] : [];
 }
 
 async function checkTimer(manager: ServiceManager, { launch }: Installation, settings: Settings): Promise<Check> {

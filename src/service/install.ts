@@ -109,7 +109,10 @@ function hashesAfter({ skills }: InstallPlan, home: string): Record<string, stri
 async function startAndAwaitTick(manager: ServiceManager, settings: Settings): Promise<Check> {
   const startedMs = Date.now();
   await manager.start();
-  const ticked = await waitFor(() => (readHeartbeat(settings).lastTickMs ?? 0) >= startedMs || undefined, manager);
+  const ticked = await waitFor(
+    () => (readHeartbeat(settings).lastTickMs ?? 0) >= startedMs || undefined,
+    manager.resultDelayMs.tick,
+  );
   if (ticked) return ok("timer", `${manager.platform} ran a tick, and will every minute.`);
   const fix = `See \`${manager.inspectCommand("tick")}\`, then run \`agentcron install\` again.`;
   return fail("timer", `${manager.platform} was asked for a tick, but none ran.`, fix);

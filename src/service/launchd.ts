@@ -35,7 +35,7 @@ export function launchdManager(home: string): ServiceManager {
   return {
     platform: "launchd",
     folder,
-    resultDelayMs: 45_000,
+    resultDelayMs: { tick: 45_000, probe: 45_000 },
     render: renderPlist,
     async whyUnavailable() {
       const { ok, complaint } = await ask(["launchctl", "print", domain]);

@@ -14,7 +14,7 @@ export interface ServiceManager {
   /** Where this user's service files go. */
   folder: string;
   /** How long after `start` or `startProbe` has returned the service may still be at work. */
-  resultDelayMs: number;
+  resultDelayMs: { tick: number; probe: number };
   /** A template, made to start this agentcron. */
   render(template: string, launch: Launch): string;
   /** Why this user has no such manager, if that is so. */
@@ -45,8 +45,8 @@ export async function demand(argv: string[]): Promise<void> {
 }
 
 /** Waits for what a service that was just started should leave behind. Undefined if it never comes. */
-export async function waitFor<T>(look: () => T | undefined, manager: ServiceManager): Promise<T | undefined> {
-  const deadline = performance.now() + manager.resultDelayMs;
+export async function waitFor<T>(look: () => T | undefined, delayMs: number): Promise<T | undefined> {
+  const deadline = performance.now() + delayMs;
   for (;;) {
     const found = look();
     if (found !== undefined || performance.now() >= deadline) return found;

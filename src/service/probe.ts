@@ -72,7 +72,7 @@ export async function checkVaultFromService(
   const file = reportFile(settings.home);
   fs.rmSync(file, { force: true });
   await manager.startProbe();
-  const report = await waitFor(() => peekState(file, PROBE_FORMAT), manager);
+  const report = await waitFor(() => peekState(file, PROBE_FORMAT), manager.resultDelayMs.probe);
   fs.rmSync(file, { force: true });
 
   if (report?.scope && launch.configFile === settings.configFile && report.scope !== scopeOf(settings)) {

@@ -20,8 +20,8 @@ export function systemdManager(folder: string): ServiceManager {
   return {
     platform: "systemd",
     folder,
-    // Starting a oneshot unit waits for its end.
-    resultDelayMs: 0,
+    // Starting the probe waits for its end, but a tick stays.
+    resultDelayMs: { tick: 30_000, probe: 0 },
     render: renderUnit,
     async whyUnavailable() {
       const { ok, complaint } = await ask(systemctl("show", "--property=Version"));
@@ -43,7 +43,7 @@ export function systemdManager(folder: string): ServiceManager {
       await ask(systemctl("start", PROBE));
     },
     async remove(removeFiles) {
-      await ask(systemctl("stop", TIMER, LISTENER));
+      await ask(systemctl("stop", TIMER, TICK, LISTENER));
       await ask(systemctl("disable", ...units));
       removeFiles();
       await demand(systemctl("daemon-reload"));

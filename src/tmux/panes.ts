@@ -5,6 +5,8 @@ import { NoServer, runTmux, ServerHungUp, type TmuxOptions } from "./command.ts"
 
 /** A pane option in which restore records what it has put there. */
 export const MARK_OPTION = "@agentcron-restored";
+/** A global option that holds the count of agents, for the status bar. */
+export const COUNT_OPTION = "@agentcron";
 /** A server that is exiting hangs up on its callers for a moment. One that goes on doing so is alive. */
 const HANG_UP_RETRIES_MS = [50, 150, 300, 500];
 
@@ -14,6 +16,7 @@ const TEXT_FIELDS = {
   cwd: "pane_current_path",
   tty: "pane_tty",
   mark: MARK_OPTION,
+  count: COUNT_OPTION,
   /** Changes when the cursor goes to a new line. */
   cursorLine: "cursor_y},#{history_size",
   session: "session_name",

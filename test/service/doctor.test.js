@@ -33,6 +33,17 @@ test.each(["systemd", "launchd"])("a sound installation into %s draws no complai
 });
 
 test.each([
+  ["systemd", ".config/systemd/user/agentcron-tick.service"],
+  ["launchd", "Library/LaunchAgents/agentcron.tick.plist"],
+])("the %s files of release 0.1.0, until they are installed again", async (platform, file) => {
+  const home = await installed({ platform });
+  home.write(file, home.read(file).replace("--stay", "--detach"));
+  expect(await complaints(home)).toEqual(only(/^warn service files: An earlier agentcron.*`agentcron install` again/));
+  await home.run(["install"]);
+  expect(await complaints(home)).toEqual([]);
+});
+
+test.each([
   [[], /^fail timer: No timer is installed.* Run `agentcron install`/],
   [["no manager"], /^fail timer: No timer is installed.*`agentcron daemon`/],
 ])("no timer, on a machine with %j", async (faults, expected) => {

@@ -42,7 +42,7 @@ describeNeeding(["systemd-analyze"], "systemd", () => {
 test("a unit doubles $ in arguments only, and % everywhere", () => {
   const launch = { node: "/n/node", executable: '/$a %b "c"', env: { PATH: "/$a %b" } };
   const unit = renderUnit(template("systemd", "agentcron-tick.service"), launch);
-  expect(unit).toContain('\nExecStart=/n/node "/$$a %%b \\"c\\"" tick --detach\n');
+  expect(unit).toContain('\nExecStart=/n/node "/$$a %%b \\"c\\"" tick --stay\n');
   expect(unit).toContain('\nEnvironment="PATH=/$a %%b"\n');
 });
 
@@ -63,7 +63,7 @@ test("any path comes back from a rendered property list unchanged", () => {
       );
       expect(plist).toEqual({
         ...parsePlist(tick),
-        ProgramArguments: [file, file, "tick", "--detach", "--config", file],
+        ProgramArguments: [file, file, "tick", "--stay", "--config", file],
         EnvironmentVariables: { PATH: file, HOME: "/a&b" },
         StandardErrorPath: "/a&b/Library/Logs/agentcron.log",
       });

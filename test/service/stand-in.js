@@ -27,7 +27,9 @@ function exit(code, message) {
 function runService([file, ...words], env) {
   if (has("silent tick") && words.includes("tick")) return;
   const guard = has("guarded Documents") ? ["--require", path.join(import.meta.dirname, "guard-documents.cjs")] : [];
-  spawnSync(file, ["--require", CODE_CACHE, ...guard, ...words], { env, cwd: "/", stdio: "ignore" });
+  // Only the first tick of a stay, so that no process outlives the test.
+  const once = words.map((word) => (word === "--stay" ? "--detach" : word));
+  spawnSync(file, ["--require", CODE_CACHE, ...guard, ...once], { env, cwd: "/", stdio: "ignore" });
 }
 
 function systemctl([scope, verb, ...names]) {
@@ -46,7 +48,9 @@ function startUnit(name) {
   const unit = fs.readFileSync(path.join(process.env.HOME, ".config/systemd/user", name), "utf8");
   const unquote = (word) => word.replace(/^"(.*)"$/, "$1").replace(/\\(.)|%(%)/g, "$1$2");
   const values = (key) => [...unit.matchAll(new RegExp(`^${key}=(.*)`, "gm"))].map((match) => match[1]);
-  if (values("Type")[0] !== "oneshot" || values("RemainAfterExit")[0]) return add("active", name);
+  const isResident = values("Type")[0] !== "oneshot" || values("RemainAfterExit")[0];
+  if (isResident) add("active", name);
+  if (isResident && name !== "agentcron-tick.service") return;
   const argv = values("ExecStart")[0]
     .match(/"(\\.|[^"])*"|\S+/g)
     .map((word) => unquote(word).replaceAll("$$", "$"));

@@ -4,12 +4,12 @@ import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
 import { lockHolder } from "../../src/os/lock.ts";
 import { readJobState, writeJobState } from "../../src/runner/job-state.ts";
+import { passQuietJobs } from "../../src/runner/look.ts";
 import { jobPath } from "../../src/runner/runner.ts";
-import { passUnchanged } from "../../src/runner/unchanged.ts";
 import { FIXTURES, makeHome, until } from "../support/home.js";
 import { describeNeeding } from "../support/needs.js";
 import { readNotes } from "../support/notes.js";
-import { at } from "../support/runner.js";
+import { startStay } from "../support/staying.js";
 import { MAIN_FILE, makeTmuxHome, sessionId } from "../support/tmux.js";
 import { ClaudeTranscript, CodexTranscript } from "../support/transcripts.js";
 
@@ -73,11 +73,15 @@ describeNeeding(["tmux"], "the timer's ticks", () => {
     const skipped = { "session-save": 0, snapshot: 0 };
     // The hourly archive falls in the same slot, whenever the test runs.
     const startMs = new Date().setUTCMinutes(60 + 50, 0, 0);
+    let stay;
 
     // The note grows first, so that an old copy of it lacks something.
     for (const [slot, change] of [() => {}, growTranscript, ...shuffled].entries()) {
       await change();
-      expect(await home.run(["tick", "--detach"], at(startMs + slot * 2 * MINUTE_MS))).toMatchObject({ stderr: "" });
+      const slotMs = startMs + slot * 2 * MINUTE_MS;
+      // As the timer does. A changed config makes the last one leave.
+      if (!stay || stay.hasLeft()) stay = await startStay(home, slotMs);
+      else await stay.moveTo(slotMs);
       for (const job of JOBS) {
         await until(() => stateOf(job).runs.length > slot && !lockHolder(jobPath(settings, job, "lock")));
         const { runs, previous } = stateOf(job);
@@ -95,15 +99,15 @@ describe("a look for changes", () => {
   const NOW = Date.parse("2026-12-26T10:30:00Z");
   const job = { name: "job", type: "looker", schedule: "* * * * *", catchUp: true };
 
-  function setUp({ look = async () => "Nothing new", status = "ok", minutesAgo = 5 } = {}) {
+  function setUp({ look = async () => ({ summary: "Nothing new" }), status = "ok", minutesAgo = 5, polls } = {}) {
     vi.useFakeTimers({ toFake: ["Date"], now: NOW });
     const settings = { llmDir: makeHome().dir, redact: [{ source: "new", flags: "" }] };
     const startedAt = new Date(NOW - minutesAgo * MINUTE_MS).toISOString();
     const runs = [{ job: "job", trigger: "schedule", status, startedAt, durationMs: 1, summary: "" }];
     writeJobState(settings, "job", { told: {}, runs, previous: { startedAt } });
-    const runner = { settings, app: { types: [{ type: "looker", whyUnchanged: look }] } };
+    const runner = { settings, app: { types: [{ type: "looker", look, polls }] } };
     const read = () => readJobState(settings, "job", { warn: expect.unreachable });
-    return { settings, read, pass: () => passUnchanged(runner, [job]) };
+    return { settings, read, pass: () => passQuietJobs(runner, [job]) };
   }
 
   it("uses up the slot, and is in the history once, also after the state is next written", async () => {
@@ -124,6 +128,22 @@ describe("a look for changes", () => {
     expect(quietSlots).toBe(24);
   });
 
+  it("leaves no history without a summary", async () => {
+    const { read, pass } = setUp({ look: async () => ({}) });
+    expect(await pass()).toEqual({ passed: [], rest: [] });
+    expect(read().runs).toHaveLength(1);
+  });
+
+  it("hands its state on, and keeps one line for a job that polls", async () => {
+    const look = async ({ previous }) => ({ summary: "Same", state: (previous.state ?? 0) + 1 });
+    const { read, pass } = setUp({ look, polls: true });
+    for (let slot = 0; slot < 30; slot++) {
+      vi.setSystemTime(NOW + slot * MINUTE_MS);
+      await pass();
+    }
+    expect(read()).toMatchObject({ previous: { state: 30 }, runs: [{ status: "ok" }, { status: "unchanged" }] });
+  });
+
   it("still counts when version 1 stored it", () => {
     const { settings, read } = setUp();
     fs.copyFileSync(`${FIXTURES}/stored/runner/quiet-runs-v1.json`, jobPath(settings, "job", "quiet.json"));
@@ -133,7 +153,8 @@ describe("a look for changes", () => {
   it.each([
     ["it sees a change", { look: async () => undefined }],
     ["it fails", { look: () => Promise.reject(new Error("no")) }],
-    ["it warns", { look: async ({ log }) => log.warn("odd") ?? "Nothing new" }],
+    ["it warns", { look: async ({ log }) => log.warn("odd") ?? {} }],
+    ["it notifies", { look: ({ notify }) => notify("attention", "News").then(() => ({})) }],
     ["the last run failed", { status: "failed" }],
     ["the last real run was a day ago", { minutesAgo: 24 * 60 }],
     ["the clock went back", { minutesAgo: -10 }],

@@ -1,0 +1,39 @@
+import { readProcessTable } from "../os/processes/read.ts";
+import type { ProcessTable } from "../os/processes/table.ts";
+import type { Source } from "../sessions/session.ts";
+import type { Server } from "../tmux/panes.ts";
+import { type Listings, type ListOptions, listServers } from "../tmux/servers.ts";
+import { type Survey, surveyAgents } from "./survey.ts";
+
+/** The panes, processes and agents of one moment. Each is read once, however many ask, so a tick's looks share one. */
+export class Surveyor {
+  readonly sources: readonly Source[];
+  readonly #listings = new Map<string, Promise<Listings>>();
+  readonly #surveys = new Map<readonly Server[], Promise<Survey>>();
+  #table: Promise<ProcessTable> | undefined;
+
+  constructor(sources: readonly Source[]) {
+    this.sources = sources;
+  }
+
+  /** The first to ask about these sockets says how long to wait for them. */
+  servers(sockets: readonly string[], options: ListOptions): Promise<Listings> {
+    return once(this.#listings, sockets.join("\0"), () => listServers(sockets, options));
+  }
+
+  table(): Promise<ProcessTable> {
+    this.#table ??= readProcessTable();
+    return this.#table;
+  }
+
+  agents(servers: readonly Server[]): Promise<Survey> {
+    const panes = servers.flatMap((server) => server.panes);
+    return once(this.#surveys, servers, async () => surveyAgents(this.sources, await this.table(), panes));
+  }
+}
+
+function once<Key, Value>(known: Map<Key, Value>, key: Key, read: () => Value): Value {
+  const value = known.get(key) ?? read();
+  known.set(key, value);
+  return value;
+}
