@@ -113,7 +113,7 @@ export class Room {
     const { context, isExcluded, maxSize } = this.#setup;
     const names = lost.map(({ id }) => {
       const ref = this.#refs.get(id);
-      return ref && ifReadable(() => isExcluded(ref)) === true ? "an excluded session" : id;
+      return ref && ifReadable(() => isExcluded(ref)) !== false ? "an excluded session" : id;
     });
     const message = `To stay within its maxSize of ${formatSize(maxSize)}, the archive ${context.dryRun ? "would remove" : "removed"} the only copy of ${plural(lost.length, "session")}. Raise "maxSize" to keep more. No longer resumable: ${names.join(", ")}`;
     context.log.warn(message);

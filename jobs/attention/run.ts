@@ -5,7 +5,7 @@ import { MINUTE_MS } from "../../src/base/duration.ts";
 import { describeError, isExpected, PartialFailure } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
-import { createExcluder } from "../../src/catalog/exclude.ts";
+import { createDirectoryFinder, createExcluder } from "../../src/catalog/exclude.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
 import { findLiveSessions, type LiveSession } from "../../src/live/sessions.ts";
 import { statusOf } from "../../src/live/status.ts";
@@ -45,13 +45,15 @@ export async function runAttention(context: RunContext, thresholds: Thresholds):
   const memories = recall(context.previous?.state, nowMs);
   const catalog = openCatalog(context, dryRun);
   const isExcluded = createExcluder(settings.exclude);
+  const findDirectories = createDirectoryFinder(catalog);
 
   const findNotice = (live: LiveSession, memory: Memory) => {
     if (live.activity !== "waiting") memory.waitingSinceMs = undefined;
     if (live.activity === "working") return undefined;
     const ref = catalog.byId(live.sessionId);
     const stored = ref && { ref, ...catalog.describe(ref) };
-    const directories = [...(stored?.facts.directories ?? []), ...(live.cwd ? [live.cwd] : [])];
+    const visited = stored && settings.exclude.length > 0 ? findDirectories(stored.ref, stored.facts) : [];
+    const directories = [...visited, ...(live.cwd ? [live.cwd] : [])];
     if (stored?.facts.headless || stored?.facts.worker || isExcluded(directories)) return undefined;
     const look = { live, stored, memory, nowMs, redact: forSession(redact) };
     if (live.activity === "waiting") return noticeOfWait(look, thresholds.waitingFor);

@@ -28,7 +28,7 @@ export async function askForBrief(
   const feed = new Feed(ref);
   const condenser = createCondenser();
   for (let entry = feed.next(); entry; entry = feed.next()) condenser.add(describeEntry(entry, redact));
-  if (tools.isExcluded(feed.reader.facts.directories)) return undefined;
+  if (tools.isExcluded(ref, feed.reader.facts)) return undefined;
 
   const { model } = settings;
   const material = condenser.text();

@@ -4,7 +4,7 @@ import { DAY_MS, MINUTE_MS } from "../../src/base/duration.ts";
 import { describeError, isExpected } from "../../src/base/errors.ts";
 import { shortHash } from "../../src/base/hash.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
-import { createExcluder, createSessionExcluder } from "../../src/catalog/exclude.ts";
+import { createSessionExcluder } from "../../src/catalog/exclude.ts";
 import type { WorkContext } from "../../src/context.ts";
 import type { LedgerEntry } from "../../src/notes/ledger.ts";
 import { type Sweep, withLedger } from "../../src/notes/sweep.ts";
@@ -39,8 +39,8 @@ export async function writeModelBriefs(context: WorkContext, options: SaveOption
     import("./model-brief.ts"),
     import("../../src/notes/saver.ts"),
   ]);
-  const guards = { redact: context.redact, isExcluded: createExcluder(settings.exclude) };
   const isExcluded = createSessionExcluder(openCatalog(context, true), settings.exclude);
+  const guards = { redact: context.redact, isExcluded };
   const pass: BriefPass = { briefed: 0 };
   const amend = (ref: SessionRef, fields: Partial<LedgerEntry>) =>
     withLedger(context, options, async (ledger) => ledger.amend(ref.id, fields));
@@ -50,7 +50,7 @@ export async function writeModelBriefs(context: WorkContext, options: SaveOption
     context.progress("Asking for briefs", done, due.length);
     try {
       // Asked without the lock, so that `save` does not wait on a model.
-      const brief = isExcluded(ref) ? undefined : await askForBrief(context, guards, ref);
+      const brief = await askForBrief(context, guards, ref);
       await withLedger(context, options, async (ledger) => new Saver(context, options, ledger).save(ref, { brief }));
       if (brief) pass.briefed++;
       failuresInARow = 0;

@@ -3,7 +3,7 @@ import picomatch from "picomatch";
 import { isWithin } from "../base/paths.ts";
 import { realPath } from "../os/files.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
-import { findWorker, toRef } from "../sessions/store.ts";
+import { findWorker, readFacts, toRef } from "../sessions/store.ts";
 import type { Catalog } from "./catalog.ts";
 import { copiesOf } from "./list.ts";
 
@@ -22,10 +22,15 @@ export function createSessionExcluder(catalog: Catalog, patterns: readonly strin
 
 /** Gives the directories of a session's copies and workers, or none if it is not known where the session itself worked. */
 export function createDirectoryFinder(catalog: Catalog): (ref: SessionRef, facts?: SessionFacts) => string[] {
+  const factsOf = (ref: SessionRef) => {
+    const { facts } = catalog.describe(ref);
+    // A client can record a directory later, outside the transcript.
+    return facts.directories.length > 0 ? facts : readFacts(ref);
+  };
   let byId: Map<string | undefined, SessionRef> | undefined;
   return (ref, facts) => {
     byId ??= new Map(catalog.listing.sessions.map((one) => [one.id, one]));
-    return findDirectories(ref, byId, (one) => (one === ref && facts) || catalog.describe(one).facts);
+    return findDirectories(ref, byId, (one) => (one === ref && facts) || factsOf(one));
   };
 }
 

@@ -1,7 +1,7 @@
 // Brings one session's note up to date.
 
 import { Failure } from "../base/errors.ts";
-import type { Excluder } from "../catalog/exclude.ts";
+import type { SessionExcluder } from "../catalog/exclude.ts";
 import { copiesOf } from "../catalog/list.ts";
 import type { NoteOptions } from "../context.ts";
 import type { Redact } from "../redact/redactor.ts";
@@ -35,7 +35,7 @@ export interface SaveTools {
   checkpoints: Checkpoints;
   options: NoteOptions;
   redact: Redact;
-  isExcluded: Excluder;
+  isExcluded: SessionExcluder;
   /** Sessions last active before this get no new note. */
   sinceMs: number;
 }
@@ -73,7 +73,7 @@ export function saveCopies(tools: SaveTools, ref: SessionRef, request: SaveReque
   const copies = copiesOf(ref)
     .map((copy) => ({ ...copy, store: { ...copy.store, deletesRewound: false } }))
     .map((copy) => ({ copy, facts: readFacts(copy) }));
-  if (copies.some(({ facts }) => tools.isExcluded(facts.directories))) return { status: "skipped", reason: "excluded" };
+  if (copies.some(({ copy, facts }) => tools.isExcluded(copy, facts))) return { status: "skipped", reason: "excluded" };
   copies.sort((a, b) => (a.facts.updatedMs ?? 0) - (b.facts.updatedMs ?? 0));
   let outcome = { status: "skipped", reason: "no prompt" } as SaveOutcome;
   for (const { copy } of copies) {
@@ -190,7 +190,7 @@ function reasonToSkip(
   facts: SessionFacts,
   { ref, hasNote, named }: { ref: SessionRef; hasNote: boolean; named?: boolean },
 ): SkipReason | undefined {
-  if (isExcluded(facts.directories)) return "excluded";
+  if (isExcluded(ref, facts)) return "excluded";
   if (facts.worker) return "worker";
   if (facts.skippedLines > 0 && facts.turns === 0 && facts.startedMs === undefined) {
     throw new Failure("No line of it could be read: it is not UTF-8 JSON, one row to a line.");

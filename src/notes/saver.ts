@@ -2,7 +2,8 @@
 
 import path from "node:path";
 import { escapeRegExp, plural } from "../base/text.ts";
-import { createExcluder } from "../catalog/exclude.ts";
+import { type Catalog, openCatalog } from "../catalog/catalog.ts";
+import { createSessionExcluder } from "../catalog/exclude.ts";
 import type { NoteOptions, Settings, WorkContext } from "../context.ts";
 import type { SessionRef } from "../sessions/session.ts";
 import { NoteStore } from "../vault/note-store.ts";
@@ -17,6 +18,8 @@ import { type SaveOutcome, type SaveRequest, type SaveTools, saveCopies } from "
 /** Make it, and use it, while holding the vault's lock. */
 export class Saver {
   readonly tools: SaveTools;
+  /** What `exclude` has read of workers and copies. */
+  readonly catalog: Catalog;
   readonly #context: WorkContext;
   readonly #ledger: Ledger;
 
@@ -25,12 +28,13 @@ export class Saver {
     const { since = { atMs: Number.NEGATIVE_INFINITY } } = options;
     this.#context = context;
     this.#ledger = ledger;
+    this.catalog = openCatalog(context, dryRun);
     this.tools = {
       options,
       store: openNoteStore(settings, options, dryRun),
       checkpoints: new Checkpoints(context),
       redact: context.redact,
-      isExcluded: createExcluder(settings.exclude),
+      isExcluded: createSessionExcluder(this.catalog, settings.exclude),
       sinceMs: "atMs" in since ? since.atMs : Date.now() - since.agoMs,
     };
   }
