@@ -15,13 +15,7 @@ export function createApp(executable: string): App {
       snapshotType,
       restoreType,
       shadowType,
-      {
-        ...archiveType,
-        async look(context, options) {
-          const summary = await archiveType.whyUnchanged?.({ ...context, dryRun: true }, options as never);
-          return summary ? { summary } : undefined;
-        },
-      },
+      archiveType,
       attentionType,
       commandType,
       promptType,

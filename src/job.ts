@@ -81,8 +81,6 @@ export interface JobType<Options = unknown> {
    * A type that has one gets its options from the remembered config, so they must hold no secret.
    */
   look?(context: LookContext, options: Options): Promise<Quiet | undefined>;
-  /** Only the archive still has this. Use `look`. */
-  whyUnchanged?(context: WorkContext, options: Options): Promise<string | undefined>;
   /** Fails by throwing. */
   run(context: RunContext, options: Options): Promise<JobResult>;
   addCommands?(program: Command, host: CommandHost): void | Promise<void>;

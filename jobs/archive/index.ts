@@ -14,7 +14,10 @@ export const archiveType: JobType<Options> = {
     const archiveDir = chooseDir(settings, options);
     return { archiveDir, archiveDirs: [archiveDir, ...(settings.archiveDirs ?? [])] };
   },
-  whyUnchanged: async (context, options) => (await import("./job.ts")).whyNothingToArchive(context, options),
+  async look(context, options) {
+    const summary = await (await import("./job.ts")).whyNothingToArchive({ ...context, dryRun: true }, options);
+    return summary ? { summary } : undefined;
+  },
   run: async (context, options) => (await import("./job.ts")).runArchive(context, options),
   doctor: async (settings, options) => (await import("./doctor.ts")).checkArchive(settings, options),
   doctorIfOff: async (settings) => (await import("./doctor.ts")).checkWithoutArchive(settings),

@@ -88,6 +88,11 @@ export class Catalog {
     return this.#listing;
   }
 
+  /** For a process that stays. What is known of each session is kept. */
+  forgetListing(): void {
+    this.#listing = undefined;
+  }
+
   byId(id: string | undefined): SessionRef | undefined {
     const ref = this.listing.sessions.find((session) => session.id === id);
     return ref && this.settle(ref);
@@ -111,7 +116,9 @@ export class Catalog {
     this.#readNow.add(key);
     if (entry.facts.foreignTitles !== known?.facts.foreignTitles) this.#forgetUntitled(ref);
     this.#entries[key] = entry;
-    this.#unsavedBytes += ref.bytes + OPENING_COST_BYTES;
+    // A stamp begins with the size, and what lies before a bookmark is not read again.
+    const skippedBytes = known?.bookmark ? Math.min(Number.parseInt(known.stamp, 10) || 0, ref.bytes) : 0;
+    this.#unsavedBytes += ref.bytes - skippedBytes + OPENING_COST_BYTES;
     return entry;
   }
 

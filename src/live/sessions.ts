@@ -8,9 +8,10 @@ import { ifReadable } from "../base/errors.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
 import { readProcessTable } from "../os/processes/read.ts";
 import type { Source } from "../sessions/session.ts";
-import { listServers } from "../tmux/servers.ts";
+import type { Server } from "../tmux/panes.ts";
 import { currentSocket, knownSockets } from "../tmux/sockets.ts";
-import { recogniseAgent, type Survey, surveyAgents } from "./survey.ts";
+import { recogniseAgent, surveyAgents } from "./survey.ts";
+import { Surveyor } from "./surveyor.ts";
 
 export interface LiveSession {
   agent: string;
@@ -49,8 +50,11 @@ export interface LiveSessions extends ReadonlyMap<string, LiveSession> {
  * The sessions of these sources that a live process holds. Call this before reading a transcript, so that a client
  * found gone has written all that it ever will. Works without tmux.
  */
-export async function findLiveSessions(sources: readonly Source[]): Promise<LiveSessions> {
-  const live = await surveySessions(sources);
+export async function findLiveSessions(
+  sources: readonly Source[],
+  surveyor = new Surveyor(sources),
+): Promise<LiveSessions & { servers: readonly Server[] }> {
+  const { live, servers } = await surveySessions(surveyor);
   const bySession = new Map<string, LiveSession>();
   for (const entry of live) {
     const first = bySession.get(entry.sessionId);
@@ -59,7 +63,7 @@ export async function findLiveSessions(sources: readonly Source[]): Promise<Live
   }
   const hidden = new Set(sources.flatMap((source) => agentOf(source).clients.outOfSight?.(source.dir) ?? []));
   const isSandboxed = runsInSandbox();
-  return Object.assign(bySession, { mayBeHidden: (id: string) => isSandboxed || hidden.has(id) });
+  return Object.assign(bySession, { servers, mayBeHidden: (id: string) => isSandboxed || hidden.has(id) });
 }
 
 /** Agents call us from their sandboxes. On Linux those have their own processes, of which the sandbox is the first. */
@@ -71,7 +75,8 @@ function runsInSandbox(): boolean {
 /** The session that a pane such as `%3` shows, on the server that a plain `tmux` would reach. */
 export async function sessionInPane(sources: readonly Source[], paneId: string): Promise<LiveSession | undefined> {
   const isOnServer = (socket?: string) => !socket || realPath(socket) === currentSocket();
-  const inPane = (await surveySessions(sources)).filter(({ pane }) => pane?.id === paneId && isOnServer(pane.socket));
+  const { live } = await surveySessions(new Surveyor(sources));
+  const inPane = live.filter(({ pane }) => pane?.id === paneId && isOnServer(pane.socket));
   return inPane.find(({ headless }) => !headless) ?? inPane[0];
 }
 
@@ -89,15 +94,16 @@ export async function sessionOfAncestor(sources: readonly Source[]): Promise<str
 }
 
 /** Those that a pane shows come first, and those that no client shows last. */
-async function surveySessions(sources: readonly Source[]): Promise<LiveSession[]> {
-  const dirs = new Set(sources.map(({ dir }) => realPath(dir)));
-  const { clients, holdings } = await surveyWithTitles(sources, dirs);
+async function surveySessions(surveyor: Surveyor): Promise<{ live: LiveSession[]; servers: Server[] }> {
+  const dirs = new Set(surveyor.sources.map(({ dir }) => realPath(dir)));
+  const servers = await findServers(surveyor, dirs);
+  const { clients, holdings } = await surveyor.agents(servers);
   const shown = holdings
     .filter(({ background }) => !background)
     .sort((a, b) => Number(!a.client.pane) - Number(!b.client.pane));
   const known = new Set(shown.filter(({ match }) => match !== "guess").map(({ client }) => client));
   const unknownTerminals = clients.filter((client) => client.launch.role === "terminal" && !known.has(client));
-  return [...shown, ...holdings.filter(({ background }) => background)].flatMap((holding) => {
+  const live = [...shown, ...holdings.filter(({ background }) => background)].flatMap((holding) => {
     const { client, sessionId, match, note, activity, activitySinceMs, background = false } = holding;
     if (!dirs.has(realPath(client.dir))) return [];
     const { agent, launch, pane } = client;
@@ -118,21 +124,20 @@ async function surveySessions(sources: readonly Source[]): Promise<LiveSession[]
       isShared: launch.role === "daemon" || launch.role === "background",
     };
   });
+  return { live, servers };
 }
 
 /** Some clients show their session and activity only in their pane's title, on whichever tmux server they run in. */
-async function surveyWithTitles(sources: readonly Source[], dirs: ReadonlySet<string>): Promise<Survey> {
-  const listPanes = async (sockets: string[]) => {
+async function findServers(surveyor: Surveyor, dirs: ReadonlySet<string>): Promise<Server[]> {
+  const list = async (sockets: string[]) => {
     const present = sockets.filter((socket) => ifReadable(() => statIfPresent(socket)));
-    return (await listServers(present, { timeoutMs: 5000 })).servers.flatMap((server) => server.panes);
+    return (await surveyor.servers(present, { timeoutMs: 5000 })).servers;
   };
   const known = knownSockets();
-  const panes = await listPanes(known);
-  const table = await readProcessTable();
-  const survey = await surveyAgents(sources, table, panes);
-  const sockets = survey.clients.flatMap(({ dir, pane }) =>
+  const servers = await list(known);
+  const sockets = (await surveyor.agents(servers)).clients.flatMap(({ dir, pane }) =>
     pane?.socket && dirs.has(realPath(dir)) ? realPath(pane.socket) : [],
   );
-  const others = await listPanes([...new Set(sockets)].filter((socket) => !known.includes(socket)));
-  return others.length > 0 ? surveyAgents(sources, table, [...panes, ...others]) : survey;
+  const others = await list([...new Set(sockets)].filter((socket) => !known.includes(socket)));
+  return others.length > 0 ? [...servers, ...others] : servers;
 }

@@ -41,6 +41,20 @@ export function findHolders(sources: readonly Source[], refs: SessionRef[] = [])
   return findLiveSessions([...folders.values()]);
 }
 
+/** Spares reading a transcript that is at rest. */
+export function mayBeLive({ id, modifiedMs }: SessionRef, holders: LiveSessions): boolean {
+  return holders.has(id) || Date.now() - modifiedMs <= FRESH_MS;
+}
+
+/** Such as `1 waiting, 2 working`, or nothing. */
+export function describeCount(statuses: Pick<SessionStatus, "activity">[]): string {
+  const counts = ["waiting", "working"].flatMap((wanted) => {
+    const count = statuses.filter(({ activity }) => activity === wanted).length;
+    return count > 0 ? `${count} ${wanted}` : [];
+  });
+  return counts.join(", ");
+}
+
 /** A client writes no transcript until its first prompt. */
 export function unwrittenStatus({ activity = "idle" }: LiveSession): SessionStatus {
   return { state: "running", activity, reason: "a live process holds it, and it has no transcript yet" };

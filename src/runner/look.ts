@@ -90,7 +90,7 @@ function createContext({ settings, dryRun }: Runner, { name }: Job): Omit<LookCo
     trigger: "schedule",
     settings,
     dryRun,
-    redact: (text) => redactorOf(settings)(text),
+    redact: redactorOf(settings),
     log: { debug() {}, info() {}, warn: giveUp, error: giveUp },
     progress() {},
     notify: async (_event, message) => giveUp(message),

@@ -7,7 +7,7 @@ import { ago } from "../../base/time.ts";
 import { type KnownSession, KnownSessions } from "../../catalog/known.ts";
 import type { WorkContext } from "../../context.ts";
 import type { LiveSession, LiveSessions } from "../../live/sessions.ts";
-import { FRESH_MS, findHolders, urgencyOf } from "../../live/status.ts";
+import { describeCount, findHolders, mayBeLive, urgencyOf } from "../../live/status.ts";
 import { realPath } from "../../os/files.ts";
 import { INACTIVE_ON_TERMINAL } from "../../seq/surfaces/sessions.ts";
 import { projectName } from "../../sessions/project.ts";
@@ -35,7 +35,7 @@ export async function showSessions(context: WorkContext, flags: SessionsFlags): 
   const onlyLive = flags.live || flags.count;
   const holders = await findHolders(context.settings.sources);
   const known = new KnownSessions(context);
-  const spoken = readSessions(known, onlyLive ? mayBeLive(known, holders) : known.ids(), context);
+  const spoken = readSessions(known, onlyLive ? idsOfLive(known, holders) : known.ids(), context);
   const unspoken = [...holders.values()].filter(
     ({ sessionId, background }) => !background && !spoken.some(({ id }) => id === sessionId),
   );
@@ -56,11 +56,8 @@ export async function showSessions(context: WorkContext, flags: SessionsFlags): 
 
 const updatedMs = ({ session }: Listed) => session.updatedMs ?? 0;
 
-/** A status bar asks every few seconds, so neither the vault nor a transcript at rest is read. */
-function mayBeLive({ catalog }: KnownSessions, holders: LiveSessions): string[] {
-  return catalog.listing.sessions
-    .filter(({ id, modifiedMs }) => holders.has(id) || Date.now() - modifiedMs <= FRESH_MS)
-    .map(({ id }) => id);
+function idsOfLive({ catalog }: KnownSessions, holders: LiveSessions): string[] {
+  return catalog.listing.sessions.filter((ref) => mayBeLive(ref, holders)).map(({ id }) => id);
 }
 
 function beforeFirstPrompt({ sessionId, agent, cwd }: LiveSession, { redact }: WorkContext): KnownSession {
@@ -68,11 +65,8 @@ function beforeFirstPrompt({ sessionId, agent, cwd }: LiveSession, { redact }: W
 }
 
 function printCount(listed: Listed[]): void {
-  const counts = ["waiting", "working"].flatMap((wanted) => {
-    const count = listed.filter(({ activity }) => activity === wanted).length;
-    return count > 0 ? `${count} ${wanted}` : [];
-  });
-  if (counts.length > 0) print(counts.join(", "));
+  const count = describeCount(listed);
+  if (count) print(count);
 }
 
 /** Every tmux server has a `%0`. */
