@@ -23,6 +23,15 @@ export interface Chat extends StoredSession {
 export const isDocument = ({ path: file }: StoredSession) => file.endsWith(".json");
 export const hashOfProject = (directory: string) => shortHash(directory, 64);
 
+/** Under `--sandbox` on macOS the client keeps its sessions here, and still reads its settings from `dir`. */
+export const sandboxStoreOf = (dir: string) => path.join(dir, "../.cache/.gemini");
+
+/** The folder whose sandbox keeps its sessions in `dir`, if `dir` is such a store. */
+export function ownerOfSandboxStore(dir: string): string | undefined {
+  const owner = path.join(dir, "../../.gemini");
+  return sandboxStoreOf(owner) === dir && !fs.existsSync(path.join(dir, "settings.json")) ? owner : undefined;
+}
+
 export function listChats(dir: string, onProblem: (error: unknown) => void): Chat[] {
   const chats = orReport(onProblem, () => projectFolders(dir))
     .flatMap((project) => orReport(onProblem, () => chatFiles(project)))

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { Failure } from "../../base/errors.ts";
 import { asObject, asString, parseObject } from "../../base/json.ts";
@@ -6,7 +7,16 @@ import { readAppended } from "../../sessions/appended.ts";
 import { readWhole } from "../../sessions/store.ts";
 import type { Agent } from "../agent.ts";
 import { geminiClients } from "./clients.ts";
-import { chatAt, filesToResume, findWorkerChat, isDocument, listChats, listWorkerChats } from "./files.ts";
+import {
+  chatAt,
+  filesToResume,
+  findWorkerChat,
+  isDocument,
+  listChats,
+  listWorkerChats,
+  ownerOfSandboxStore,
+  sandboxStoreOf,
+} from "./files.ts";
 import { createParser, GeminiParser, titleIn } from "./parser.ts";
 import { partsOf, placeFiles } from "./put-back.ts";
 
@@ -27,11 +37,12 @@ export const gemini: Agent = {
   homeVariable: "GEMINI_CLI_HOME",
   homeFolder: ".gemini",
   homeSubfolder: ".gemini",
+  otherDirs: (home) => [sandboxStoreOf(path.join(home, ".gemini"))].filter((dir) => fs.existsSync(dir)),
   skillFolders: [".gemini"],
   keyVariables: /^(?:GEMINI|GOOGLE)_API_KEY$/,
   resumeCommand: (id) => ["gemini", "--resume", id],
   retention(dir) {
-    const file = path.join(dir, "settings.json");
+    const file = path.join(ownerOfSandboxStore(dir) ?? dir, "settings.json");
     // The file may have comments.
     const settings = parseObject(
       (readDocument(file) ?? "").replace(/("(?:[^"\\]|\\.)*")|\/\/[^\n]*|\/\*.*?\*\//gs, "$1"),
