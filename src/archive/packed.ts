@@ -2,10 +2,9 @@
 // members that the record lists count, so whatever a killed writer left after them is ignored and then cut off.
 
 import fs from "node:fs";
-import { gunzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { Failure } from "../base/errors.ts";
 import { ifPresent, statIfPresent } from "../os/files.ts";
-import { gzipMembers } from "./gzip.ts";
 
 export interface Packed {
   /** Unpacked. */
@@ -54,10 +53,10 @@ export function flushPacked(file: string): void {
 function writeMembers(descriptor: number, held: Packed, chunks: Iterable<Buffer>): Packed {
   const packed = { bytes: held.bytes, members: [...held.members] };
   const add = (chunk: Buffer) => {
-    for (const member of gzipMembers(chunk)) {
-      fs.writeFileSync(descriptor, member);
-      packed.members.push(member.length);
-    }
+    // Level 6 saves another tenth of the space, for twice the time.
+    const member = gzipSync(chunk, { level: 1 });
+    fs.writeFileSync(descriptor, member);
+    packed.members.push(member.length);
     packed.bytes += chunk.length;
   };
   for (const chunk of chunks) add(chunk);

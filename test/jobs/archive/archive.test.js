@@ -8,7 +8,6 @@ import { createApp } from "../../../bin/app.ts";
 import { checkArchive, checkWithoutArchive } from "../../../jobs/archive/doctor.ts";
 import { forgetSession } from "../../../jobs/archive/forget.ts";
 import { describeState } from "../../../jobs/archive/notices.ts";
-import { gzipMembers } from "../../../src/archive/gzip.ts";
 import { openCatalog } from "../../../src/catalog/catalog.ts";
 import { isResumable } from "../../../src/catalog/resumable.ts";
 import { parseConfig } from "../../../src/config/parse.ts";
@@ -86,7 +85,6 @@ describe("a copy", () => {
     await archiver.run();
     const [packed] = archiver.packedOf(session);
     expect(gunzip(packed) === textOf(session)).toBe(true);
-    expect([...gzipMembers(Buffer.from(`${"Some text. ".repeat(2000)}${noise(50_000)}`))].length).toBeGreaterThan(1);
     const ordinary = gzipSync(fs.readFileSync(session.file), { level: 1 });
     expect(fs.statSync(packed).size / ordinary.length).toBeLessThan(1.01);
   });
