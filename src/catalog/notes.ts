@@ -3,7 +3,7 @@ import path from "node:path";
 import { describeError, ifReadable, isExpected } from "../base/errors.ts";
 import { bestCopy } from "../vault/names.ts";
 import { type NoteFacts, readNoteFacts } from "../vault/note-facts.ts";
-import { readHead, type ScanOptions, scanVault, type VaultIndex } from "../vault/scan.ts";
+import { readHead, scanVault, type VaultIndex } from "../vault/scan.ts";
 import { checkVault, type VaultPlace, vaultStatePath } from "../vault/vault.ts";
 
 /** The default folders. Elsewhere iCloud is not asked for a file, unless a save has found it to be a note. */
@@ -26,11 +26,6 @@ export class Notes {
 
   ids(): string[] {
     return [...this.#index.notes.keys()];
-  }
-
-  /** Scans the vault now, for a caller that has a use for each note's content. */
-  scan(options: Pick<ScanOptions, "readWhole">): void {
-    this.#scanned = this.#scan(options);
   }
 
   pathOf(id: string): string | undefined {
@@ -64,16 +59,11 @@ export class Notes {
     return this.#scanned;
   }
 
-  #scan(options?: ScanOptions): VaultIndex {
+  #scan(): VaultIndex {
     const cacheFile = vaultStatePath(this.#place, "notes.json");
     try {
       checkVault(this.#place);
-      const index = scanVault(this.#place.vault, {
-        ...options,
-        cacheFile,
-        readOnly: this.#readOnly,
-        ourFolders: NOTE_FOLDERS,
-      });
+      const index = scanVault(this.#place.vault, { cacheFile, readOnly: this.#readOnly, ourFolders: NOTE_FOLDERS });
       for (const file of index.unreadable.filter((name) => NOTE_FOLDERS.test(name)))
         this.problems.push(`Cannot read ${this.#locate(file)}, so it was left out.`);
       return index;

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { ifReadable, isExpected } from "../base/errors.ts";
+import { ifReadable, isExpected, tolerate } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { listFolder, realPath, statIfPresent } from "../os/files.ts";
 import type { StateFormat } from "../os/versioned.ts";
@@ -9,7 +9,6 @@ import { frontmatterOf, plainProperty } from "./frontmatter-bounds.ts";
 import { evictedName, isDataless } from "./icloud.ts";
 
 const HEAD_BYTES = 4096;
-const CLOSING_LINE = Buffer.from("\n---\n");
 const MAX_FRONTMATTER_BYTES = 2 ** 20;
 
 /** Paths are relative to the vault. */
@@ -37,8 +36,6 @@ export interface ScanOptions {
   readOnly?: boolean;
   /** The folders that notes are saved in. Elsewhere, a file that iCloud would have to fetch is not read. */
   ourFolders?: RegExp;
-  /** For a caller that will read every note whole. It is asked for each likely note, which spares a look at its head. */
-  readWhole?(file: string): Buffer | undefined;
 }
 
 type Remembered = Record<string, [stamp: string, identity?: NoteIdentity]>;
@@ -50,7 +47,7 @@ const CACHE_FORMAT: StateFormat<{ files: Remembered }> = {
 
 /** Finds session notes wherever they were moved, outside dot-folders. Reads only the head of each note. */
 export function scanVault(vault: string, options: ScanOptions = {}): VaultIndex {
-  const { cacheFile, readOnly, ourFolders, readWhole } = options;
+  const { cacheFile, readOnly, ourFolders } = options;
   const index: VaultIndex = { notes: new Map(), parts: new Map(), reports: [], unreadable: [] };
   const before = (cacheFile && ifReadable(() => peekState(cacheFile, CACHE_FORMAT))?.files) || {};
   // A note that was moved keeps its size and time.
@@ -60,11 +57,6 @@ export function scanVault(vault: string, options: ScanOptions = {}): VaultIndex 
   walkNotes(vault, index.unreadable, (relative, absolute) => {
     const last = before[relative];
     const isAway = ourFolders !== undefined && !ourFolders.test(relative.slice(0, relative.lastIndexOf("/") + 1));
-    const content = last?.[1] || !isAway ? readWhole?.(absolute) : undefined;
-    if (content) {
-      if (last) files[relative] = last;
-      return addToIndex(index, relative, identifyContent(content));
-    }
     const stats = fs.statSync(absolute);
     const stamp = `${stats.size}@${stats.mtimeMs}`;
     const known = last?.[0] === stamp ? last : undefined;
@@ -74,7 +66,7 @@ export function scanVault(vault: string, options: ScanOptions = {}): VaultIndex 
     hasChanged ||= !known && relative in files;
     addToIndex(index, relative, identity);
   });
-  if (cacheFile && !readOnly && hasChanged) ifReadable(() => writeState(cacheFile, CACHE_FORMAT, { files }));
+  if (cacheFile && !readOnly && hasChanged) tolerate(() => writeState(cacheFile, CACHE_FORMAT, { files }));
   return index;
 }
 
@@ -137,12 +129,6 @@ export function identifyNote(head: string): NoteIdentity | undefined {
   return about && plainProperty(yaml, "skill") ? { about } : undefined;
 }
 
-function identifyContent(content: Buffer): NoteIdentity | undefined {
-  // Most often the properties are enough. An id keeps all the text that it was cut from in memory.
-  const properties = content.toString("utf8", 0, content.indexOf(CLOSING_LINE) + CLOSING_LINE.length);
-  return identifyNote(properties) ?? identifyNote(headOf(content));
-}
-
 export function addToIndex(
   { notes, parts, reports }: VaultIndex,
   file: string,
@@ -156,27 +142,23 @@ export function addToIndex(
 
 let headBuffer: Buffer | undefined;
 
+/** Enough of a file to hold its properties. */
 export function readHead(file: string): string {
   headBuffer ??= Buffer.allocUnsafe(MAX_FRONTMATTER_BYTES);
   const buffer = headBuffer;
   const descriptor = fs.openSync(file, "r");
   try {
-    const read = (bytes: number) => headOf(buffer.subarray(0, fs.readSync(descriptor, buffer, 0, bytes, 0)));
+    const read = (bytes: number) => {
+      const content = buffer.subarray(0, fs.readSync(descriptor, buffer, 0, bytes, 0));
+      return content.toString(isUtf16(content) ? "utf16le" : "utf8");
+    };
     const head = read(HEAD_BYTES);
-    return isCutShort(head) ? read(MAX_FRONTMATTER_BYTES) : head;
+    const isCutShort = /^\s*---/.test(head) && frontmatterOf(head) === undefined;
+    return isCutShort ? read(MAX_FRONTMATTER_BYTES) : head;
   } finally {
     fs.closeSync(descriptor);
   }
 }
-
-/** Enough of a file to hold its properties. */
-function headOf(content: Buffer): string {
-  const decode = (bytes: number) => content.toString(isUtf16(content) ? "utf16le" : "utf8", 0, bytes);
-  const head = decode(HEAD_BYTES);
-  return isCutShort(head) ? decode(MAX_FRONTMATTER_BYTES) : head;
-}
-
-const isCutShort = (head: string) => /^\s*---/.test(head) && frontmatterOf(head) === undefined;
 
 /** Editors on Windows can re-save a note so. */
 export const isUtf16 = (content: Buffer) => content[0] === 0xff && content[1] === 0xfe;

@@ -7,7 +7,7 @@ import { localDate } from "../../base/time.ts";
 import { type KnownSession, KnownSessions } from "../../catalog/known.ts";
 import type { Notes } from "../../catalog/notes.ts";
 import type { Settings, WorkContext } from "../../context.ts";
-import { Ranking } from "../../vault/search/rank.ts";
+import { rankNotes } from "../../vault/search/rank.ts";
 import { readText } from "../../vault/search/read.ts";
 import { findSnippet, markTerms } from "../../vault/search/snippet.ts";
 import { compileTerms } from "../../vault/search/terms.ts";
@@ -69,10 +69,10 @@ function answerQuery(known: KnownSessions, { terms, flags, matches, rowOf }: Que
 
 /** Gives ids, best first. */
 function rankVault(notes: Notes, terms: RegExp[]): string[] {
-  const ranking = new Ranking(terms, notes.addProblem);
-  notes.scan({ readWhole: (file) => ranking.readAhead(file) });
   // Names begin with the date, so of equal matches the newer comes first.
-  return ranking.order(notes.ids().reverse(), (id) => notes.filesOf(id));
+  return rankNotes(notes.ids().reverse(), terms, (id) =>
+    notes.filesOf(id).flatMap((file) => readText(file, notes.addProblem) ?? []),
+  );
 }
 
 function reportNoMatch({ notes }: KnownSessions, { vault, home }: Settings, flags: FilterFlags): void {

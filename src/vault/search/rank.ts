@@ -1,7 +1,4 @@
-// Ranks notes by reading them all. Word indexes were slower to load, and missed parts of identifiers and Chinese.
-import { ifReadable } from "../../base/errors.ts";
 import { type NoteText, RANK } from "./hits.ts";
-import { type OnProblem, readContent, readText, textOf } from "./read.ts";
 
 /** In this much text, one hit earns half of what any number of them can. */
 const TYPICAL_BYTES = 2 ** 14;
@@ -15,65 +12,27 @@ interface Tally {
   bytes: number;
 }
 
-/** All that is kept of a file, since a vault may not fit in memory. */
-interface Sighting {
-  /** For each term. The note's scaffolding counts here too. */
-  mayHold: boolean[];
-  /** For each term, if the file may hold them all. */
-  tallies?: Tally[];
-}
-
-export class Ranking {
-  readonly #terms: readonly RegExp[];
-  readonly #onProblem: OnProblem;
-  readonly #sightings = new Map<string, Sighting>();
-
-  constructor(terms: readonly RegExp[], onProblem: OnProblem) {
-    this.#terms = terms;
-    this.#onProblem = onProblem;
-  }
-
-  /** Searches a file before it is known whose note that is, and lends its content. `order` reports a failure. */
-  readAhead(file: string): Buffer | undefined {
-    const content = ifReadable(() => readContent(file));
-    if (content) this.#sightings.set(file, this.#sight(textOf(content)));
-    return content;
-  }
-
-  /** The notes that hold every term in one of their files, best first. */
-  order<Note>(notes: readonly Note[], filesOf: (note: Note) => string[]): Note[] {
-    const notesWithTerm = this.#terms.map(() => 0);
-    const found = notes.flatMap((note) => {
-      const files = filesOf(note);
-      const sightings = files.map((file) => this.#sightings.get(file) ?? this.#read(file, (text) => this.#sight(text)));
-      const isHeld = this.#terms.map((_, at) => sightings.some((sighting) => sighting?.mayHold[at]));
-      for (const [at, held] of isHeld.entries()) notesWithTerm[at] = (notesWithTerm[at] ?? 0) + Number(held);
-      if (isHeld.includes(false)) return [];
-      const tallies = files.map((file, at) => sightings[at]?.tallies ?? this.#read(file, (text) => this.#tally(text)));
-      const scores = this.#terms.map((_, at) => scoreOf(tallies.flatMap((ofFile) => ofFile?.[at] ?? [])));
-      return scores.includes(0) ? [] : { note, scores };
-    });
-    const rarity = notesWithTerm.map((count) => Math.log(1 + notes.length / count));
-    const weigh = (scores: number[]) => scores.reduce((sum, score, at) => sum + score * (rarity[at] ?? 0), 0);
-    return found
-      .map(({ note, scores }) => ({ note, total: weigh(scores) }))
-      .sort((a, b) => b.total - a.total)
-      .map(({ note }) => note);
-  }
-
-  #read<Result>(file: string, examine: (text: NoteText) => Result): Result | undefined {
-    const text = readText(file, this.#onProblem);
-    return text && examine(text);
-  }
-
-  #sight(text: NoteText): Sighting {
-    const mayHold = this.#terms.map((term) => text.mayHold(term));
-    return { mayHold, tallies: mayHold.includes(false) ? undefined : this.#tally(text) };
-  }
-
-  #tally(text: NoteText): Tally[] {
-    return this.#terms.map((term) => tallyOf(text, term));
-  }
+/** The notes that hold every term in one of their files, best first. Only one note is in memory at a time. */
+export function rankNotes(
+  ids: readonly string[],
+  terms: readonly RegExp[],
+  textsOf: (id: string) => NoteText[],
+): string[] {
+  const notesWithTerm = terms.map(() => 0);
+  const found = ids.flatMap((id) => {
+    const texts = textsOf(id);
+    const isHeld = terms.map((term) => texts.some((text) => text.mayHold(term)));
+    for (const [at, held] of isHeld.entries()) notesWithTerm[at] = (notesWithTerm[at] ?? 0) + Number(held);
+    if (isHeld.includes(false)) return [];
+    const scores = terms.map((term) => scoreOf(texts.map((text) => tallyOf(text, term))));
+    return scores.includes(0) ? [] : { id, scores };
+  });
+  const rarity = notesWithTerm.map((count) => Math.log(1 + ids.length / count));
+  const weigh = (scores: number[]) => scores.reduce((sum, score, at) => sum + score * (rarity[at] ?? 0), 0);
+  return found
+    .map(({ id, scores }) => ({ id, total: weigh(scores) }))
+    .sort((a, b) => b.total - a.total)
+    .map(({ id }) => id);
 }
 
 function tallyOf(text: NoteText, term: RegExp): Tally {

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { describeError, Failure, isExpected } from "../../base/errors.ts";
+import { Failure, tolerate } from "../../base/errors.ts";
 import { isUtf16 } from "../scan.ts";
 import { NoteText } from "./hits.ts";
 import { toBytes } from "./terms.ts";
@@ -7,27 +7,18 @@ import { toBytes } from "./terms.ts";
 /** Ours go on in parts past 2 MB. */
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 
-export type OnProblem = (message: string) => void;
-
 /** Undefined if the file cannot be read, which `onProblem` hears of. */
-export function readText(file: string, onProblem: OnProblem): NoteText | undefined {
-  try {
-    return textOf(readContent(file));
-  } catch (error) {
-    if (!isExpected(error)) throw error;
-    onProblem(describeError(error));
-    return undefined;
-  }
-}
-
-export function textOf(content: Buffer): NoteText {
-  return new NoteText(isUtf16(content) ? toBytes(content.toString("utf16le", 2)) : content.toString("latin1"));
+export function readText(file: string, onProblem: (message: string) => void): NoteText | undefined {
+  const content = tolerate(() => readContent(file), onProblem);
+  return (
+    content && new NoteText(isUtf16(content) ? toBytes(content.toString("utf16le", 2)) : content.toString("latin1"))
+  );
 }
 
 let buffer = Buffer.alloc(0);
 
 /** Good until the next call, since one buffer serves every file. Only a file that fills it is asked for its size. */
-export function readContent(file: string): Buffer {
+function readContent(file: string): Buffer {
   const descriptor = fs.openSync(file, "r");
   try {
     const read = () => buffer.subarray(0, fs.readSync(descriptor, buffer, 0, buffer.length, 0));
