@@ -15,6 +15,7 @@ import { createSessionExcluder } from "../../src/catalog/exclude.ts";
 import { listSessions } from "../../src/catalog/list.ts";
 import type { Settings } from "../../src/context.ts";
 import type { Check } from "../../src/job.ts";
+import { caution, fail, ok } from "../../src/job.ts";
 import { realPath, statIfPresent } from "../../src/os/files.ts";
 import { redactorOf } from "../../src/redact/redactor.ts";
 import { checkOutsideVault, chooseDir } from "./dir.ts";
@@ -33,14 +34,10 @@ export function checkArchive(settings: Settings, options: Options): Check[] {
   const bytes = items.reduce((sum, { record }) => sum + (record ? sizeOf(record) : 0), 0);
   const room = `${formatSize(bytes)} of ${formatSize(options.maxSize)}`;
   const checks: Check[] = [
-    {
-      name,
-      status: "ok",
-      message: `${plural(items.length, "session")} in ${abbreviateHome(dir, settings.home)}, ${room}`,
-    },
+    ok(name, `${plural(items.length, "session")} in ${abbreviateHome(dir, settings.home)}, ${room}`),
   ];
   const fullness = describeFullness(readArchiveState(dir), options);
-  if (fullness) checks.push({ name, status: "warn", message: fullness, fix: 'Raise its "maxSize" to keep more.' });
+  if (fullness) checks.push(caution(name, fullness, 'Raise its "maxSize" to keep more.'));
   return [
     ...checks,
     ...checkDamage(dir, items),
@@ -61,10 +58,7 @@ export function checkWithoutArchive(settings: Settings): Check[] {
   const message = `It is off, and ${losses.join("; ")}. They cannot be resumed after that.`;
   const fix = 'To keep them, add { type: "archive" } to the config\'s jobs under any name.';
   const items = ifReadable(() => surveyArchive(archiveDirOf(settings), [])) ?? [];
-  return [
-    ...(losses.length > 0 ? [{ name, status: "warn", message, fix } as const] : []),
-    ...checkExcluded(settings, items),
-  ];
+  return [...(losses.length > 0 ? [caution(name, message, fix)] : []), ...checkExcluded(settings, items)];
 }
 
 function checkDamage(dir: string, items: Item[]): Check[] {
@@ -77,15 +71,15 @@ function checkDamage(dir: string, items: Item[]): Check[] {
   if (faults.length > 0) {
     const fix =
       "Run the archive job, which copies again what the client still has. If that fails, restore the file from a backup and run the job again, or rescue what `gunzip -c` can read and run `agentcron archive --forget ID`.";
-    checks.push({ name, status: "fail", message: sample(faults), fix });
+    checks.push(fail(name, sample(faults), fix));
   }
   if (sideFaults.length > 0) {
     const fix = "Restore it from a backup if you have one. The session resumes without it.";
-    checks.push({ name, status: "warn", message: sample(sideFaults), fix });
+    checks.push(caution(name, sample(sideFaults), fix));
   }
   if (aside.length > 0) {
     const fix = "New copies were made. Delete these unless the transcripts have lost rows that they hold.";
-    checks.push({ name, status: "warn", message: `Set aside as damaged: ${sample(aside)}`, fix });
+    checks.push(caution(name, `Set aside as damaged: ${sample(aside)}`, fix));
   }
   return checks;
 }
@@ -96,7 +90,7 @@ function checkPrivacy(dir: string, items: Item[]): Check[] {
   const open = isOpen(dir) ? items.filter(({ folder }) => isOpen(folder)) : [];
   if (open.length === 0) return [];
   const message = `Other users can read ${plural(open.length, "unredacted copy", "unredacted copies")}`;
-  return [{ name, status: "warn", message, fix: `Run: chmod -R go= ${quoteWord(dir)}/*@*` }];
+  return [caution(name, message, `Run: chmod -R go= ${quoteWord(dir)}/*@*`)];
 }
 
 /** Setting `dir` moves nothing, and no command looks for sessions in the old folder. */
@@ -108,7 +102,7 @@ function checkLeftBehind(dir: string, { llmDir, archiveDirs = [dir], home }: Set
   if (left.length === 0) return [];
   const message = `${abbreviateHome(usual, home)} is no longer used, and holds ${plural(left.length, "session")} that the archive lacks`;
   const fix = `To keep them resumable, run: mkdir -p ${quoteWord(dir)} && mv -n ${quoteWord(usual)}/*@* ${quoteWord(dir)}`;
-  return [{ name, status: "warn", message, fix }];
+  return [caution(name, message, fix)];
 }
 
 function checkExcluded(settings: Settings, items: Item[]): Check[] {
@@ -121,5 +115,5 @@ function checkExcluded(settings: Settings, items: Item[]): Check[] {
     .map(({ id }) => id);
   if (covered.length === 0) return [];
   const message = `"exclude" now covers ${plural(covered.length, "session")} archived earlier: ${sample(covered)}`;
-  return [{ name, status: "warn", message, fix: "Remove each with `agentcron archive --forget ID` if it should go." }];
+  return [caution(name, message, "Remove each with `agentcron archive --forget ID` if it should go.")];
 }

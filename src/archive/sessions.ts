@@ -5,7 +5,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { AGENTS } from "../agents/registry.ts";
-import { errorCode, Failure, ifReadable } from "../base/errors.ts";
+import { errorCode, Failure, ifReadable, tolerate } from "../base/errors.ts";
 import { groupBy } from "../base/group.ts";
 import { listFolder, makePrivateFolder } from "../os/files.ts";
 import { identifyProcess, isAlive } from "../os/process-identity.ts";
@@ -107,7 +107,7 @@ function unpack(session: ArchivedSession): StoredSession {
     )) {
       const write = () => writeChunks(path.join(dir, name), read());
       if (isTranscript) write();
-      else ifReadable(write);
+      else tolerate(write);
     }
     const listed = AGENTS[store].store.list(dir, () => {}).filter((one) => one.id === id);
     const [found] = listed.sort((a, b) => b.modifiedMs - a.modifiedMs);
