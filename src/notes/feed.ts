@@ -1,5 +1,6 @@
 // A session as the numbered entries that its note is made of.
 
+import { withoutHeredocs } from "../base/shell.ts";
 import type { Redact } from "../redact/redactor.ts";
 import type { Place } from "../sessions/cursor.ts";
 import { Cursor } from "../sessions/cursor.ts";
@@ -16,7 +17,6 @@ import type {
 } from "../sessions/session.ts";
 import type { DigestState } from "../summary/digest.ts";
 import { Digest } from "../summary/digest.ts";
-import { withoutHeredocs } from "../summary/shell.ts";
 import { MAX_MARKS } from "./page/record.ts";
 
 const MAX_LIVE_TURNS = 2000;

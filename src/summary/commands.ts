@@ -1,7 +1,7 @@
 // What a shell command was for, as far as its text plainly says.
 
 import { anyOf } from "../base/patterns.ts";
-import { maskData, withoutHeredocs } from "./shell.ts";
+import { maskData, withoutHeredocs } from "../base/shell.ts";
 
 const HEAD_CHARS = 1000;
 const QUOTED = /"(?:[^"\\]|\\.)*"|'[^']*'/g;

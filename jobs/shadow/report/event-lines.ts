@@ -1,8 +1,9 @@
 // A watch as a terminal shows it: one plain line for each event. These lines are never stored or sent.
+
+import { primaryExecutable } from "../../../src/base/shell.ts";
 import { clip, oneLine, plural } from "../../../src/base/text.ts";
 import { localTime } from "../../../src/base/time.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
-import { primaryExecutable } from "../../../src/seq/executable.ts";
 import type { Evidence } from "../../../src/seq/trail.ts";
 import type { Finding } from "../judge/finding.ts";
 import { NO_OPINION } from "../judge/model.ts";

@@ -3,8 +3,8 @@
 import { AGENTS, type AgentName } from "../../../src/agents/registry.ts";
 import { agentDir } from "../../../src/agents/sources.ts";
 import { quoteWord } from "../../../src/base/quote.ts";
+import { splitWords } from "../../../src/base/shell.ts";
 
-const PIECE = /(\s+)|'([^']*)'|"([^"]*)"|\\(.)|([^\s'"\\]+)/gsy;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 /** Tabs and newlines are keys to a line editor, as are bytes over 127 without a locale. fish reads `\` inside quotes. */
 const UNTYPABLE = /[^ -[\]-~]/;
@@ -16,7 +16,8 @@ export interface Command {
 }
 
 export function parseCommand(command: string): Command {
-  const words = splitQuoted(command) ?? command.split(" ").filter(Boolean);
+  const split = splitWords(command);
+  const words = split.isWhole ? split.words : command.split(" ").filter(Boolean);
   const environment: Command["environment"] = [];
   for (const word of words) {
     const [, name, value = ""] = ASSIGNMENT.exec(word) ?? [];
@@ -43,17 +44,4 @@ export function typeWord(word: string): string {
     return /[\w ./]/.test(character) ? character : `\\${byte.toString(8).padStart(3, "0")}`;
   };
   return `"$(printf '${[...Buffer.from(word)].map(toText).join("")}')"`;
-}
-
-/** Undefined if a quote is left open. */
-function splitQuoted(command: string): string[] | undefined {
-  const words: string[] = [];
-  let consumed = 0;
-  let isInWord = false;
-  for (const [piece, space, ...texts] of command.matchAll(PIECE)) {
-    consumed += piece.length;
-    if (!space) words.push((isInWord ? words.pop() : "") + texts.join(""));
-    isInWord = !space;
-  }
-  return consumed === command.length ? words : undefined;
 }

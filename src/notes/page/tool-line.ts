@@ -1,7 +1,7 @@
+import { withoutHeredocs } from "../../base/shell.ts";
 import { clip, escapeRegExp, oneLine } from "../../base/text.ts";
 import type { Redact } from "../../redact/redactor.ts";
 import type { ToolOutcome } from "../../sessions/session.ts";
-import { withoutHeredocs } from "../../summary/shell.ts";
 import { codeSpan, literalText } from "../../vault/inert.ts";
 import type { CallEntry } from "../feed.ts";
 

@@ -1,7 +1,8 @@
 // What the three surfaces about tools share: choosing runs, listing them and grouping them.
+
+import { primaryExecutable } from "../../base/shell.ts";
 import type { Redact } from "../../redact/redactor.ts";
 import type { SessionRef } from "../../sessions/session.ts";
-import { primaryExecutable } from "../executable.ts";
 import { formatJson } from "../format.ts";
 import { isInWindow, mergeSessions, Newest, type Query, type Row } from "../query.ts";
 import { scan } from "../scan.ts";
