@@ -3,7 +3,8 @@ import { describe, expect, it } from "vitest";
 import { createRedactor } from "../../src/redact/redactor.ts";
 import { inertMarkdown, literalText } from "../../src/vault/inert.ts";
 import { NoteText } from "../../src/vault/search/hits.ts";
-import { Ranking } from "../../src/vault/search/rank.ts";
+import { rankNotes } from "../../src/vault/search/rank.ts";
+import { readText } from "../../src/vault/search/read.ts";
 import { findSnippet, markTerms } from "../../src/vault/search/snippet.ts";
 import { compileTerms, toBytes } from "../../src/vault/search/terms.ts";
 import { makeHome } from "../support/home.js";
@@ -20,7 +21,8 @@ const holds = (text, word) => snippetOf(text, [word]) !== "";
 function rank(texts, words) {
   const home = makeHome();
   const filesOf = (name) => [texts[name]].flat().map((text, part) => home.write(`${name}${part}.md`, text));
-  return new Ranking(compileTerms(words), expect.unreachable).order(Object.keys(texts), filesOf);
+  const textsOf = (name) => filesOf(name).map((file) => readText(file, expect.unreachable));
+  return rankNotes(Object.keys(texts), compileTerms(words), textsOf);
 }
 
 describe("a term", () => {
