@@ -101,6 +101,15 @@ export class EventLog {
     if (!facts.directories.includes(directory)) facts.directories.push(directory);
   }
 
+  /** The user has moved the session: it belongs to this directory now, and resumes there. */
+  moveTo(directory: string | undefined): void {
+    const { facts } = this;
+    this.visit(directory);
+    if (!directory || !facts.cwd || directory === facts.cwd) return;
+    facts.movedFrom = [...new Set(facts.movedFrom).add(facts.cwd)];
+    facts.cwd = directory;
+  }
+
   /** The latest title of the highest rank wins. */
   offerTitle(place: TitlePlace, title: string | undefined): void {
     if (place.rank < (this.titlePlace?.rank ?? 0) || !title?.trim()) return;

@@ -102,7 +102,7 @@ class ClaudeParser implements Parser {
     else if (type === "attachment") isMessage = this.#readAttachment(row);
     else if (type === "system") this.#readSystem(row);
     else if (type === "queue-operation") readQueueRow(this.#state, row, this.#log);
-    else if (type === "relocated") this.#readMove(asString(row.relocatedCwd));
+    else if (type === "relocated") this.#log.moveTo(asString(row.relocatedCwd));
     else if (type === "pr-link") this.#readPullRequest(asNumber(row.prNumber));
 
     const uuid = asString(row.uuid);
@@ -268,14 +268,6 @@ class ClaudeParser implements Parser {
       log.facts.turnOpen = false;
     }
     return said.kind === "typed";
-  }
-
-  /** After `/cd` the session belongs to the new project. A row's own `cwd` also follows every `cd` in the shell. */
-  #readMove(directory: string | undefined): void {
-    const { facts } = this.#log;
-    if (!directory || !facts.cwd || directory === facts.cwd) return;
-    facts.movedFrom = [...new Set(facts.movedFrom).add(facts.cwd)];
-    facts.cwd = directory;
   }
 
   #readPullRequest(number: number | undefined): void {

@@ -95,7 +95,7 @@ class CodexParser implements Parser {
     if (row.type === "event_msg") this.#readEvent(payload, isInherited);
     else if (row.type === "response_item") this.#readResponseItem(payload);
     else if (row.type === "token_usage_record") this.#usage.readRecord(payload, isInherited);
-    else if (row.type === "turn_context") this.#readContext(payload);
+    else if (row.type === "turn_context") this.#readTurnContext(payload, isInherited);
     else if (row.type === "compacted") this.#log.emit({ kind: "compaction" });
     else if (row.type === "session_meta") this.#readMeta(payload, isInherited);
     else if (!row.payload) this.#readBareRow(row);
@@ -116,9 +116,8 @@ class CodexParser implements Parser {
       if (keptOrdinals !== undefined) this.#rewind(this.#state.live.findIndex(([, at]) => at >= keptOrdinals));
       return;
     }
-    const { cwd = facts.cwd, worker = facts.worker, headless } = originOf(meta);
-    Object.assign(facts, { cwd, worker, headless });
-    facts.forkedFrom = asString(meta.forked_from_id);
+    const { cwd = facts.cwd, worker = facts.worker, startedMs = log.timeMs, ...origin } = originOf(meta);
+    Object.assign(facts, { cwd, worker, startedMs, ...origin });
     this.#state.firstOwnOrdinal = asNumber(meta.subagent_history_start_ordinal);
     if (facts.forkedFrom && !meta.history_base && !this.#state.firstOwnOrdinal) {
       this.#usage.expectReplayOf(facts.forkedFrom);
@@ -127,7 +126,12 @@ class CodexParser implements Parser {
     facts.repository = /([^/:]+?)(?:\.git)?\/?$/.exec(asString(asObject(meta.git).repository_url) ?? "")?.[1];
     facts.clientVersion = asString(meta.cli_version);
     facts.leavesTrace = meta.history_mode === "paginated" && !facts.headless;
-    facts.startedMs = Date.parse(asString(meta.timestamp) ?? "") || log.timeMs;
+  }
+
+  /** A thread resumes in the directory of its last turn. A fork's earlier turns were its parent's. */
+  #readTurnContext(payload: JsonObject, isInherited: boolean): void {
+    this.#readContext(payload);
+    if (!isInherited && !this.#state.usage.replay) this.#log.moveTo(asString(payload.cwd));
   }
 
   #readContext(payload: JsonObject): void {

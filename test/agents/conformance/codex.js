@@ -87,13 +87,21 @@ export default {
       tokens: { output: 519 + 131, context: 12522 },
     },
   ],
-  // `/cd` forks the thread.
-  directory: {
-    ...recorded("recorded-moves", "01a2d588-e25e-74b2-815d-722e2b8b3329", filesOf("recorded-moves", "01a2d588-d77d")),
-    said: [sum, france],
-    tokens: { output: 20, context: 1000, input: 1000 },
-    cwd: "/home/dev/proj/shop",
-  },
+  // `/cd` forks the thread, and `resume -C` goes on in it.
+  directory: [
+    {
+      ...recorded("recorded-moves", "01a2d588-e25e-74b2-815d-722e2b8b3329", filesOf("recorded-moves", "01a2d588-d77d")),
+      said: [sum, france],
+      tokens: { output: 20, context: 1000, input: 1000 },
+      cwd: "/home/dev/proj/shop",
+    },
+    {
+      ...recorded("recorded-moves", "01a2d591-31e5-7593-b2fb-cee69a1e6061"),
+      said: [sum, france],
+      tokens: { output: 40, context: 1000, input: 2000 },
+      cwd: "/home/dev/proj/shop",
+    },
+  ],
   // The client writes a reply only once it is whole.
   crash: {
     ...recorded("recorded-moves", "01a2d589-021b-7c02-a216-5b2d6c6e7241"),
