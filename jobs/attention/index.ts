@@ -6,7 +6,7 @@ export const attentionType: JobType<Thresholds> = {
   triggers: { schedule: "* * * * *" },
   polls: true,
   options: async (fields) => (await import("./options.ts")).attentionOptions(fields),
-  look: async ({ surveyor }) => ((await surveyor.agents([])).clients.length > 0 ? undefined : {}),
+  look: async (context, options) => (await import("./run.ts")).lookForNews(context, options),
   run: async (context, options) => (await import("./run.ts")).runAttention(context, options),
   doctor: async (settings) => (await import("./doctor.ts")).checkChannels(settings),
 };

@@ -1,4 +1,4 @@
-// What one run hands to the next, so that each wait and each turn gives one notice. It holds only ids and times.
+// What one run hands to the next, so that each wait and each turn gives one notice. It holds only ids, times and sockets.
 import { DAY_MS } from "../../src/base/duration.ts";
 import { asObject, isObject } from "../../src/base/json.ts";
 import { migrate, versionOf } from "../../src/os/versioned.ts";
@@ -31,6 +31,11 @@ export function recall(state: unknown, nowMs: number): Map<string, Memory> {
   return new Map(Object.entries(asObject(current?.sessions)).filter(isFresh));
 }
 
-export function toState(memories: Map<string, Memory>): unknown {
-  return { version: versionOf(FORMAT), sessions: Object.fromEntries(memories) };
+/** The tmux servers whose status bars show a count. */
+export function recallShownOn(state: unknown): string[] {
+  return [asObject(state).shownOn].flat().filter((socket) => typeof socket === "string");
+}
+
+export function toState(memories: Map<string, Memory>, shownOn: string[]): unknown {
+  return { version: versionOf(FORMAT), sessions: Object.fromEntries(memories), shownOn };
 }

@@ -4,9 +4,9 @@ import { agentOf } from "../../src/agents/registry.ts";
 import { MINUTE_MS } from "../../src/base/duration.ts";
 import { describeError, isExpected, PartialFailure } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
-import { openCatalog } from "../../src/catalog/catalog.ts";
 import { createDirectoryFinder, createExcluder } from "../../src/catalog/exclude.ts";
-import type { JobResult, RunContext } from "../../src/job.ts";
+import { openLiveCatalog } from "../../src/catalog/live.ts";
+import type { JobResult, LookContext, Quiet, RunContext } from "../../src/job.ts";
 import { findLiveSessions, type LiveSession } from "../../src/live/sessions.ts";
 import { statusOf } from "../../src/live/status.ts";
 import { forSession, type Redact } from "../../src/redact/redactor.ts";
@@ -15,8 +15,9 @@ import { heardBy } from "../../src/sessions/secrets.ts";
 import type { SessionFacts, SessionRef } from "../../src/sessions/session.ts";
 import { viewPane } from "../../src/tmux/view.ts";
 import { readLastTurn } from "./last-turn.ts";
-import { type Memory, recall, toState } from "./memory.ts";
+import { type Memory, recall, recallShownOn, toState } from "./memory.ts";
 import type { Thresholds } from "./options.ts";
+import { countAgents, showCount } from "./status-bar.ts";
 import { describeEnd, describeSession, describeWait } from "./wording.ts";
 
 /** A turn that ended longer ago is no news, as on the first run or after a pause. */
@@ -38,12 +39,27 @@ interface Tally {
   unreadable: number;
 }
 
-export async function runAttention(context: RunContext, thresholds: Thresholds): Promise<JobResult> {
+/** A whole run, which gives way to a worker as soon as it has something to send. */
+export async function lookForNews(context: LookContext, thresholds: Thresholds): Promise<Quiet | undefined> {
+  const { unchanged, summary, state } = await runAttention(context, thresholds);
+  if (!unchanged) return undefined;
+  // With no agent running, and nothing to remember, the minute leaves no trace.
+  return JSON.stringify(state) === JSON.stringify(context.previous?.state ?? toState(new Map(), []))
+    ? {}
+    : { summary, state };
+}
+
+export async function runAttention(
+  context: RunContext & Partial<LookContext>,
+  thresholds: Thresholds,
+): Promise<JobResult> {
   const { settings, redact, dryRun, log } = context;
-  const holders = await findLiveSessions(settings.sources);
+  const holders = await findLiveSessions(settings.sources, context.surveyor);
   const nowMs = Date.now();
   const memories = recall(context.previous?.state, nowMs);
-  const catalog = openCatalog(context, dryRun);
+  const catalog = openLiveCatalog(context, holders);
+  const shownBefore = recallShownOn(context.previous?.state);
+  const shownOn = dryRun ? shownBefore : await showCount(countAgents(catalog, holders), holders.servers, shownBefore);
   const isExcluded = createExcluder(settings.exclude);
   const findDirectories = createDirectoryFinder(catalog);
 
@@ -81,7 +97,7 @@ export async function runAttention(context: RunContext, thresholds: Thresholds):
     }
   }
   catalog.save();
-  const state = toState(memories);
+  const state = toState(memories, shownOn);
   const faults = describeFaults(tally);
   if (faults) throw new PartialFailure(faults, state);
   if (tally.sent.length > 0) return { summary: `${dryRun ? "Would notify: " : ""}${tally.sent.join("; ")}`, state };

@@ -8,7 +8,7 @@ import { BIN, USE_CODE_CACHE, until } from "./home.js";
 export const STEERED_CLOCK = `--require ${JSON.stringify(path.join(import.meta.dirname, "steered-clock.cjs"))}`;
 
 /** Starts with a tick at `startMs`. Resolves once that is over. */
-export async function startStay(home, startMs, { bin = BIN, env } = {}) {
+export async function startStay(home, startMs, { bin = BIN, preload = "", env } = {}) {
   const [clock, napping] = [home.at("clock"), home.at("clock.napping")];
   const setClock = (ms) => fs.renameSync(home.write("clock.next", String(ms - Date.now())), clock);
   let result;
@@ -21,7 +21,7 @@ export async function startStay(home, startMs, { bin = BIN, env } = {}) {
     cwd: home.dir,
     reject: false,
     extendEnv: false,
-    env: { ...home.env, NODE_OPTIONS: `${USE_CODE_CACHE} ${STEERED_CLOCK}`, CLOCK_FILE: clock, ...env },
+    env: { ...home.env, NODE_OPTIONS: `${USE_CODE_CACHE} ${STEERED_CLOCK} ${preload}`, CLOCK_FILE: clock, ...env },
   });
   const ended = child.then((ending) => (result = ending));
   onTestFinished(() => child.kill("SIGKILL") && ended);

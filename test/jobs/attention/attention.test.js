@@ -2,12 +2,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { checkChannels } from "../../../jobs/attention/doctor.ts";
-import { recall } from "../../../jobs/attention/memory.ts";
+import { recall, recallShownOn } from "../../../jobs/attention/memory.ts";
 import { runAttention } from "../../../jobs/attention/run.ts";
 import { redactorOf } from "../../../src/redact/redactor.ts";
 import { FIXTURES, makeHome, until } from "../../support/home.js";
 import { describeNeeding } from "../../support/needs.js";
-import { at, NO_DEFAULT_JOBS, runnerHome } from "../../support/runner.js";
+import { at, NO_DEFAULT_JOBS, runnerHome, untilGone } from "../../support/runner.js";
+import { startStay } from "../../support/staying.js";
 import { writeRows, writeTranscript } from "../../support/tmux/sessions.js";
 import { makeTmuxHome, sessionId } from "../../support/tmux.js";
 
@@ -179,6 +180,70 @@ describeNeeding(["linux", "tmux", "bash"], "the pane that the user is looking at
   });
 });
 
+describeNeeding(["linux", "tmux", "bash"], "under a staying tick", () => {
+  /** The job has had its first run, which is always a real one. */
+  async function setUp(server = (home) => home) {
+    const home = makeTmuxHome();
+    const notify = { desktop: false, command: ["sh", "-c", "cat >> ~/notified"] };
+    home.configure({ notify, jobs: { ...NO_DEFAULT_JOBS, attention: { type: "attention" } } });
+    const tmux = server(home);
+    await tmux.window();
+    await (await tmux.window("api")).startAgent("claude", 1);
+    const [pidFile] = fs.readdirSync(home.at(".claude/sessions"));
+    const { pid, procStart } = JSON.parse(home.read(`.claude/sessions/${pidFile}`));
+    const session = makeSession(home, { pid });
+    const report = (status, minutesAgo) => session.report(status, minutesAgo, { procStart });
+    session.write(1, prompt());
+    report("busy", 1);
+    await home.run(["run", "attention"]);
+    const startMs = Date.now();
+    const stay = await startStay(home, startMs);
+    return {
+      home,
+      pid,
+      write: session.write,
+      report,
+      tickAt: (minute) => stay.moveTo(startMs + minute * MINUTE),
+      shown: () => tmux.tmux("show-options", "-gqv", "@agentcron"),
+    };
+  }
+
+  it("keeps @agentcron at what `sessions --count` prints", async () => {
+    const { home, write, report, tickAt, shown } = await setUp();
+    const both = async () => [await shown(), (await home.run(["sessions", "--count"])).stdout];
+    expect(await both()).toEqual(["1 working", "1 working"]);
+    report("waiting", -1);
+    await tickAt(1);
+    expect(await both()).toEqual(["1 waiting", "1 waiting"]);
+    write(0, done());
+    report("idle", 1);
+    await home.run(["run", "attention", "--dry-run"]);
+    expect(await shown()).toBe("1 waiting");
+    await tickAt(2);
+    expect(await both()).toEqual(["", ""]);
+  });
+
+  it("clears @agentcron on another server when its last agent has gone", async () => {
+    const { pid, tickAt, shown } = await setUp((home) => home.server("other"));
+    expect(await shown()).toBe("1 working");
+    process.kill(pid, "SIGKILL");
+    await untilGone(pid);
+    await tickAt(1);
+    expect(await shown()).toBe("");
+  });
+
+  it("sees a transcript grow between two listings, and tells of it once", async () => {
+    const { home, write, report, tickAt } = await setUp();
+    for (const minute of [5, 6]) await tickAt(minute);
+    write(-6, done());
+    report("idle", -6);
+    await tickAt(7);
+    await until(async () => (await home.run(["history"])).stdout.includes("finished after 7m"));
+    await tickAt(8);
+    expect(home.read("notified").trim().split("\n")).toHaveLength(1);
+  });
+});
+
 describe("the job", () => {
   it("runs from a YAML config, and keeps one line of history for any number of quiet minutes", async () => {
     const home = runnerHome();
@@ -234,5 +299,7 @@ jobs: { ${off.join(", ")}, mind: { type: attention, finishedAfter: false } }`,
     const { seenMs } = state.sessions[ID];
     expect(Object.fromEntries(recall(state, seenMs))).toEqual(state.sessions);
     expect(recall(state, seenMs + 25 * 60 * MINUTE).size).toBe(0);
+    const later = JSON.parse(fs.readFileSync(path.join(FIXTURES, "stored/attention/state-v1-shown-on.json"), "utf8"));
+    expect([recallShownOn(state), recallShownOn(later)]).toEqual([[], ["/tmp/tmux-1000/default"]]);
   });
 });
