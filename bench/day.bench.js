@@ -1,21 +1,38 @@
-// What the timer's ticks cost with the default jobs: an idle hour and a busy one, over 1,000 sessions and 20 tmux panes.
+// What a day costs with the default jobs and `attention`, over 1,000 sessions and 20 tmux panes. An idle home and a busy
+// one run side by side, in real time, since a process that wakes once a minute finds every cache cold.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ClaudeTranscript } from "../test/support/transcripts.js";
-import { agentcron, EMPTY_NODE, measure } from "./measure.js";
+import { agentcron, EMPTY_NODE, measure, median } from "./measure.js";
 import { megabytesRow, ratioRow } from "./rows.js";
 
-const [PANES, AGENTS, MINUTE_MS, HOUR_MS] = [20, 12, 60_000, 3_600_000];
+const [PANES, AGENTS, MINUTES, MINUTE_MS] = [20, 12, 10, 60_000];
 /** The turns that each growing session starts with. A turn is about 50 KB. */
 const GROWING_TURNS = [20, 60, 200];
 const STAND_INS = path.resolve(import.meta.dirname, "../test/support/tmux");
-const PRELOAD = `--require ${JSON.stringify(path.join(import.meta.dirname, "day-preload.cjs"))}`;
 
 export default async function* ({ scratch, corpus }) {
-  fs.cpSync(await corpus({ sessions: 1000, mb: 30 }), scratch, { recursive: true });
+  if (process.platform !== "linux") return console.error("The day is skipped: it reads CPU times from /proc.");
+  const sessions = await corpus({ sessions: 1000, mb: 30 });
+  const days = await Promise.allSettled(
+    ["idle", "busy"].map((name) => {
+      fs.cpSync(sessions, path.join(scratch, name), { recursive: true });
+      return measureDay(path.join(scratch, name), name === "busy");
+    }),
+  );
+  const [idle, busy] = days.map(({ value, reason }) => value ?? assert.fail(reason));
+  const against = "`node -e 0`";
+  yield ratioRow("A minute of an idle day", { ...idle, against, limit: 2 });
+  yield ratioRow("A minute while three sessions grow", { ...busy, against, limit: 7 });
+  const mb = Math.max(idle.residentBytes, busy.residentBytes) / 1e6;
+  yield megabytesRow("The staying tick", { measured: "resident memory", mb, limit: 100 });
+  yield megabytesRow("An idle day", { measured: "written to disk", mb: (1440 * idle.bytes) / 1e6, limit: 14 });
+}
+
+async function measureDay(scratch, isBusy) {
   const at = (...parts) => path.join(scratch, ...parts);
   const env = { HOME: scratch, TMUX_TMPDIR: scratch, SHELL: "/bin/sh", PATH: `${STAND_INS}:${process.env.PATH}` };
   const tmux = (...args) => execFileSync("tmux", args, { env });
@@ -31,29 +48,45 @@ export default async function* ({ scratch, corpus }) {
       .filter((name) => name.endsWith(".md") && read("2ndBrain", name).includes(words));
   const snapshot = () => read(".llm/resume-after-reboot-state.json");
 
+  // The hourly archive is kept out of the ten minutes, where it would weigh six times too much or nothing.
+  const archive = { type: "archive", schedule: `${(new Date().getUTCMinutes() + 58) % 60} * * * *`, timezone: "UTC" };
+  const config = { notify: { desktop: false, command: ["true"] }, jobs: { attention: { type: "attention" }, archive } };
+  fs.writeFileSync(at("agentcron.config.json"), JSON.stringify(config));
+  let tick;
   try {
     await openPanes(tmux, sessions, at);
-    const startMs = Math.ceil(Date.now() / HOUR_MS) * HOUR_MS;
-    // Not counted, since they come once: each job's first run and first look, which also fill the code cache.
-    for (const minute of [-61, -60, -10, -8, -5, 0]) await tickAt(startMs + minute * MINUTE_MS, env);
+    const [node, ...firstRuns] = agentcron("run", "session-save", "archive", "snapshot");
+    execFileSync(node, firstRuns, { env, cwd: scratch });
     assert.equal(notesWith("session_id").length, 1000 + AGENTS);
     assert.ok(sessions.every(({ id }) => snapshot().includes(id)));
 
-    const idle = await tickForAnHour(startMs, env, () => {});
-    const busy = await tickForAnHour(startMs + HOUR_MS, env, (minute) => {
-      for (const session of sessions.slice(0, GROWING_TURNS.length)) addTurn(session, `Grown ${minute} times`);
-      if (minute % 15 === 0) tmux("rename-window", "-t", "main:15", `renamed at ${minute}`);
-    });
-    assert.equal(notesWith("Grown 60 times").length, GROWING_TURNS.length, "the notes fell behind");
-    assert.match(snapshot(), /renamed at 60/, "the snapshot fell behind");
-
-    const against = "`node -e 0`";
-    yield ratioRow("A minute of an idle day", { ...idle, against, limit: 4.5 });
-    yield ratioRow("A minute while three sessions grow", { ...busy, against, limit: 7.5 });
-    if (process.platform === "linux") {
-      yield megabytesRow("An idle day", { measured: "written to disk", mb: (24 * idle.bytes) / 1e6, limit: 14 });
+    await untilHalfMinute();
+    tick = spawn(node, agentcron("tick", "--stay").slice(1), { env, cwd: scratch, stdio: "inherit" });
+    const server = Number(tmux("display-message", "-p", "#{pid}"));
+    const totals = () => ({ ms: cpuMs(tick.pid) + cpuMs(server), bytes: procField(tick.pid, "io", "write_bytes") });
+    await untilHalfMinute();
+    const before = totals();
+    const baselines = [];
+    for (let minute = 1; minute <= MINUTES; minute++) {
+      for (const session of isBusy ? sessions.slice(0, GROWING_TURNS.length) : [])
+        addTurn(session, `Grown ${minute} times`);
+      if (isBusy && minute === MINUTES - 2) tmux("rename-window", "-t", "main:15", "renamed");
+      baselines.push((await measure({ node: EMPTY_NODE }, { runs: 3, warmups: 0 })).node.cpuMs);
+      await untilHalfMinute();
     }
+    const after = totals();
+    if (isBusy) {
+      assert.equal(notesWith(`Grown ${MINUTES - 4} times`).length, GROWING_TURNS.length, "the notes fell behind");
+      assert.match(snapshot(), /renamed/, "the snapshot fell behind");
+    }
+    return {
+      ms: (after.ms - before.ms) / MINUTES,
+      baselineMs: median(baselines),
+      bytes: (after.bytes - before.bytes) / MINUTES,
+      residentBytes: 1024 * procField(tick.pid, "status", "VmRSS"),
+    };
   } finally {
+    tick?.kill();
     tmux("kill-server");
   }
 }
@@ -80,34 +113,15 @@ async function openPanes(tmux, sessions, at) {
   }
 }
 
-/** Gives the mean times of a minute, and the bytes written in all. */
-async function tickForAnHour(startMs, env, beforeTick) {
-  const hour = { ms: 0, baselineMs: 0, bytes: 0 };
-  for (let minute = 1; minute <= 60; minute++) {
-    beforeTick(minute);
-    const { tick, node, bytes } = await tickAt(startMs + minute * MINUTE_MS, env);
-    hour.ms += tick.cpuMs / 60;
-    hour.baselineMs += node.cpuMs / 60;
-    hour.bytes += bytes;
-  }
-  return hour;
+/** By then a minute's runs have ended. */
+const untilHalfMinute = () => sleep(MINUTE_MS - ((Date.now() + MINUTE_MS / 2) % MINUTE_MS) + 50);
+
+/** Of the process, and of every descendant that has been waited for. */
+function cpuMs(pid) {
+  const fields = fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return fields.slice(11, 15).reduce((sum, hundredths) => sum + 10 * hundredths, 0);
 }
 
-async function tickAt(timeMs, env) {
-  const clock = { NODE_OPTIONS: PRELOAD, CLOCK_SHIFT_MS: timeMs - Date.now() };
-  let bytes = 0;
-  const tick = {
-    argv: agentcron("tick", "--detach"),
-    env: { ...env, ...clock },
-    before: () => (bytes -= bytesWritten()),
-    after: () => (bytes += bytesWritten()),
-  };
-  const times = await measure({ tick, node: EMPTY_NODE }, { runs: 1, warmups: 0 });
-  return { ...times, bytes };
-}
-
-/** By this process and every descendant that has been waited for. */
-function bytesWritten() {
-  if (process.platform !== "linux") return 0;
-  return Number(/^write_bytes: (\d+)/m.exec(fs.readFileSync("/proc/self/io", "utf8"))[1]);
+function procField(pid, file, name) {
+  return Number(new RegExp(`^${name}:\\s+(\\d+)`, "m").exec(fs.readFileSync(`/proc/${pid}/${file}`, "utf8"))[1]);
 }

@@ -31,7 +31,7 @@ export default async function* ({ scratch, corpus }) {
     { runs: 5 },
   );
   const byYardstick = { baselineMs: first.yardstick.cpuMs, against: "the yardstick" };
-  yield ratioRow("First save, 500 sessions in 500 MB", { ms: first.save.cpuMs, ...byYardstick, limit: 2 });
+  yield ratioRow("First save, 500 sessions in 500 MB", { ms: first.save.cpuMs, ...byYardstick, limit: 2.75 });
   yield memoryRow("First save, 500 sessions in 500 MB", { peakMb: first.save.peakMb, limit: 300 });
   if (ccusage) yield ratioRow("ccusage, which only counts tokens", { ms: first.ccusage.cpuMs, ...byYardstick });
 

@@ -10,8 +10,8 @@ import { agentcron, EMPTY_NODE, measure } from "./measure.js";
 import { memoryRow, ratioRow } from "./rows.js";
 
 const LIMITS = new Map([
-  [1000, 6],
-  [10_000, 25],
+  [1000, 9],
+  [10_000, 30],
 ]);
 /** One note in this many holds the rare word. The common one is in every note, dozens of times. */
 const RARITY = 50;

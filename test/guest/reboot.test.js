@@ -15,7 +15,8 @@ const SESSIONS = [
 ];
 const TRANSCRIPTS = "/home/dev/.claude/projects/-home-dev-proj-app";
 const AWKWARD_CONFIG = quoteWord(`/home/dev/a b %h $X & "it's"/agentcron.config.ts`);
-const LAST_TICK = "systemctl --user show --value -p ExecMainExitTimestampMonotonic agentcron-tick.service";
+const TICK_PID = "systemctl --user show --value -p MainPID agentcron-tick.service";
+const LAST_TICK = "stat -c %Y ~/.llm/agentcron/runner/*/heartbeat.json | sort | tail -1";
 const SNAPSHOT = "/home/dev/.llm/resume-after-reboot-state.json";
 
 describeNeeding(["root", "qemu-system-x86_64", "mmdebstrap", "mke2fs"], "in a guest with a real systemd", () => {
@@ -50,6 +51,16 @@ describeNeeding(["root", "qemu-system-x86_64", "mmdebstrap", "mke2fs"], "in a gu
     );
   const startAgent = (pane, session) =>
     guest.asUser(`tmux ${pane} -c ~/proj/app \\; send-keys 'SESSION=${session} claude' Enter`);
+  const nextTick = () =>
+    guest.asUser(`seen=$(${LAST_TICK}); for _ in $(seq 35); do [ $(${LAST_TICK}) -gt $seen ] && break; sleep 2; done
+      [ $(${LAST_TICK}) -gt $seen ]`);
+  /** Does something that should end the staying tick, and gives the seconds until another has taken its place. */
+  const secondsToReplace = async (action) => {
+    const output = await guest.asUser(`old=$(${TICK_PID}); ${action}; start=$SECONDS
+      for _ in $(seq 60); do new=$(${TICK_PID}); [ $new != 0 ] && [ $new != $old ] && break; sleep 2; done
+      echo $((SECONDS - start))`);
+    return Number(output.split("\n").at(-1));
+  };
   const resumed = async () => (await guest.asRoot("cat /home/dev/resumed; rm /home/dev/resumed")).split("\n").sort();
 
   test("a new user installs the package, and init, install and status take under two minutes", async () => {
@@ -106,9 +117,11 @@ describeNeeding(["root", "qemu-system-x86_64", "mmdebstrap", "mke2fs"], "in a gu
     expect(hookRun).toMatchObject({ status: "ok", summary: expect.stringContaining("2 agents") });
   });
 
-  test("four slots missed while the guest was off give one run, which outlives its tick", async () => {
+  test("four slots missed while the guest was off give one run", async () => {
     await guest.waitUntil("test -e /home/dev/hourly");
-    await guest.asUser(`seen=$(${LAST_TICK}); until [ "$(${LAST_TICK})" -gt "$seen" ]; do sleep 3; done; sleep 15`);
+    // The job takes ten seconds, so a second run would have ended by then.
+    await nextTick();
+    await guest.asUser("sleep 15");
     expect(await guest.asUser("cat ~/hourly")).toBe("13");
     expect(await history("hourly")).toMatchObject([{ trigger: "schedule", status: "ok" }]);
     expect(await history("restore")).toMatchObject([{ trigger: "login", status: "ok" }]);
@@ -125,7 +138,7 @@ describeNeeding(["root", "qemu-system-x86_64", "mmdebstrap", "mke2fs"], "in a gu
 
   test("doctor finds nothing wrong, and then that polkit has gone", async () => {
     await guest.logIn();
-    await guest.asUser(`until [ "$(${LAST_TICK})" -gt 0 ]; do sleep 2; done`);
+    await guest.asUser(`until [ "$(${TICK_PID})" -gt 0 ]; do sleep 2; done; sleep 10`);
     expect((await doctor()).filter(({ status }) => status === "fail")).toEqual([]);
     await guest.asRoot(
       "systemctl stop polkit; rm /usr/share/dbus-1/system-services/*PolicyKit1*; systemctl reload dbus",
@@ -133,6 +146,21 @@ describeNeeding(["root", "qemu-system-x86_64", "mmdebstrap", "mke2fs"], "in a gu
     expect((await doctor()).filter(({ status }) => status === "fail")).toMatchObject([
       { name: "shutdown hook", fix: expect.stringContaining("Install polkit") },
     ]);
+  });
+
+  test("the timer leaves a staying tick alone, and replaces a killed one within a minute", async () => {
+    const pid = await guest.asUser(TICK_PID);
+    await nextTick();
+    expect(await guest.asUser("pgrep -f '[t]ick --stay'")).toBe(pid);
+    expect(await secondsToReplace("kill -KILL $old")).toBeLessThan(65);
+  });
+
+  test("a changed config and an upgraded package each bring a new tick", async () => {
+    const job = 'added: command({ schedule: "* * * * *", run: "touch ~/added" }),';
+    expect(await secondsToReplace(`sleep 10; sed -i '/restore:/i ${job}' ${AWKWARD_CONFIG}`)).toBeLessThan(75);
+    await guest.waitUntil("test -e /home/dev/added");
+    expect(await secondsToReplace("npm install --global /payload/agentcron.tgz; rm -f ~/added")).toBeLessThan(75);
+    await guest.waitUntil("test -e /home/dev/added");
   });
 
   test("uninstall leaves no unit behind, runs no job, and leaves the agents running", async () => {
