@@ -89,10 +89,7 @@ class CopilotParser implements Parser {
     else if (type === "permission.requested" || type === "permission.completed") readPermission(log, state, data);
     else if (type === "session.context_changed") {
       this.#readContext(data);
-      // After `/cd` the session belongs to the new directory.
-      if (log.facts.cwd && log.facts.cwd !== state.cwd)
-        log.facts.movedFrom = [...new Set(log.facts.movedFrom).add(log.facts.cwd)];
-      log.facts.cwd = state.cwd;
+      log.moveTo(state.cwd);
     } else if (type === "session.compaction_complete" && data.success !== false) log.emit({ kind: "compaction" });
     else if (type === "session.usage_record") {
       state.hasUsageRows = true;
