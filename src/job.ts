@@ -62,8 +62,6 @@ export interface JobType<Options = unknown> {
   type: string;
   /** Set if such a job runs, under the name `type`, without being configured. */
   byDefault?: boolean;
-  /** It became a default after the first release, so a name near its own may be a user's job and is no misspelling. */
-  isLateDefault?: boolean;
   triggers: { schedule?: string; on?: JobEvent[] };
   /** The default for `timeout`, in place of the usual one. */
   timeoutMs?: number;

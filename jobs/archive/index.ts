@@ -5,7 +5,6 @@ import type { Options } from "./options.ts";
 export const archiveType: JobType<Options> = {
   type: "archive",
   byDefault: true,
-  isLateDefault: true,
   triggers: { schedule: "@hourly" },
   options: async (fields) => (await import("./options.ts")).archiveOptions(fields),
   addSettings(settings, options) {
