@@ -145,25 +145,8 @@ export class KnownSessions {
   }
 
   #fromTranscript(listed: SessionRef): KnownSession | undefined {
-    const { redact } = this.#context;
     try {
-      const ref = this.catalog.settle(listed);
-      const latest = this.catalog.describe(ref);
-      const { facts } = latest;
-      // A transcript that came back with only its later rows lacks the session's start.
-      const all = [
-        latest,
-        ...(ref.copies ?? []).flatMap((copy) => ifReadable(() => this.catalog.describe(copy)) ?? []),
-      ];
-      const startOf = (one: typeof latest) => one.facts.startedMs ?? Number.MAX_SAFE_INTEGER;
-      const [first = latest] = all.toSorted((a, b) => startOf(a) - startOf(b));
-      const { title } = all.find(({ isFallbackTitle }) => !isFallbackTitle) ?? first;
-      const { startedMs } = first.facts;
-      const { updatedMs = startedMs } = facts;
-      const spans = all.flatMap((one) => one.facts.spans);
-      const placed = all.find((one) => one.facts.cwd)?.facts ?? facts;
-      const place = { project: projectName(placed, redact), cwd: placed.cwd && redact(placed.cwd) };
-      return { id: ref.id, agent: ref.agent, title, ...place, startedMs, updatedMs, spans, transcript: { ref, facts } };
+      return describeTranscript(this.catalog.settle(listed), this.catalog, this.#context.redact);
     } catch (error) {
       if (!isExpected(error)) throw error;
       this.#unread.add(describeError(error));
@@ -175,4 +158,20 @@ export class KnownSessions {
     this.#refsById ??= new Map(this.catalog.listing.sessions.map((ref) => [ref.id, ref]));
     return this.#refsById;
   }
+}
+
+export function describeTranscript(ref: SessionRef, catalog: Catalog, redact: Redact): KnownSession {
+  const latest = catalog.describe(ref);
+  const { facts } = latest;
+  // A transcript that came back with only its later rows lacks the session's start.
+  const all = [latest, ...(ref.copies ?? []).flatMap((copy) => ifReadable(() => catalog.describe(copy)) ?? [])];
+  const startOf = (one: typeof latest) => one.facts.startedMs ?? Number.MAX_SAFE_INTEGER;
+  const [first = latest] = all.toSorted((a, b) => startOf(a) - startOf(b));
+  const { title } = all.find(({ isFallbackTitle }) => !isFallbackTitle) ?? first;
+  const { startedMs } = first.facts;
+  const { updatedMs = startedMs } = facts;
+  const spans = all.flatMap((one) => one.facts.spans);
+  const placed = all.find((one) => one.facts.cwd)?.facts ?? facts;
+  const place = { project: projectName(placed, redact), cwd: placed.cwd && redact(placed.cwd) };
+  return { id: ref.id, agent: ref.agent, title, ...place, startedMs, updatedMs, spans, transcript: { ref, facts } };
 }

@@ -93,9 +93,9 @@ export async function answerSurface(name: SurfaceName, session: string | undefin
       print(flags.format === "json" ? [formatJson(detail, redact, 2)] : formatDetail(detail, redact));
     });
   } else if (name === "sessions") {
-    const written = new Set(sessions.map(({ id }) => id));
-    const unwritten = flags.root ? [] : [...holders.values()].filter(({ sessionId }) => !written.has(sessionId));
-    print(formatSessions(query, unwritten, flags.format as RowFormat));
+    // A client with no transcript yet lies under no root.
+    const held = [...holders].filter(([id]) => !flags.root || sessions.some((ref) => ref.id === id));
+    print(formatSessions(query, new Map(held), flags.format as RowFormat));
   } else {
     const rows = ROW_SURFACES[name](query, { ...flags, workdir: absolute(flags.workdir) });
     print(flags.format === "dot" ? formatDot(rows, redact) : formatRows(rows, flags.format as RowFormat, redact));

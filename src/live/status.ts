@@ -6,13 +6,6 @@ import { findLiveSessions, type LiveSession, type LiveSessions } from "./session
 export const STATES = ["running", "stopped", "unknown"] as const;
 export const ACTIVITIES = ["working", "waiting", "idle"] as const;
 
-const URGENCY = ["waiting", "working", "idle"];
-
-/** For sorting: sessions that need the user come first, and those that do not run last. */
-export function urgencyOf(activity: unknown): number {
-  return activity ? URGENCY.indexOf(String(activity)) : URGENCY.length;
-}
-
 export interface SessionStatus {
   state: (typeof STATES)[number];
   /** Only while running. */

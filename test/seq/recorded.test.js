@@ -2,6 +2,7 @@ import { execa } from "execa";
 import { describe, expect, it } from "vitest";
 import { BIN, makeHome } from "../support/home.js";
 import { EXPECTED, storedMessages } from "../support/sessions.js";
+import { CodexTranscript } from "../support/transcripts.js";
 import { jsonLines } from "../support/watching.js";
 
 const STATUSES = { ok: "completed", pending: "unresolved" };
@@ -48,6 +49,15 @@ describe("seq on the recorded sessions", () => {
     expect(rows.map((row) => [row.session_id, row.state, row.title]).sort(byId)).toEqual(
       EXPECTED.map(({ id, title, messages }) => [id, "stopped", title ?? messages[0].text]).sort(byId),
     );
+  });
+
+  it("lists them as `agentcron sessions` does, also where the client recorded the repository's name", async () => {
+    const home = makeHome({ recorded: true });
+    new CodexTranscript(home, { meta: { git: { repository_url: "git@example.com:dev/shop.git" } } }).prompt("Go");
+    const shared = ({ session_id, state, project, cwd, title }) => ({ session_id, state, project, cwd, title });
+    const listed = JSON.parse((await home.run(["sessions", "--json"])).stdout);
+    expect(listed.map(({ project }) => project)).toContain("shop");
+    expect((await seq(home, "sessions")).map(shared)).toEqual(listed.map(shared));
   });
 
   describe.each(["claude", "codex"])("of %s", (tool) => {

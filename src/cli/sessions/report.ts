@@ -3,14 +3,15 @@ import { groupBy } from "../../base/group.ts";
 import { listOf, plural } from "../../base/text.ts";
 import { describeTime, localDate, localTime, type Period, parseTime, wasActive } from "../../base/time.ts";
 import { createExcluder } from "../../catalog/exclude.ts";
+import { createFilter, type FilterFlags } from "../../catalog/filter.ts";
 import { type KnownSession, KnownSessions } from "../../catalog/known.ts";
+import { readSessions, rowOf, toJson } from "../../catalog/rows.ts";
 import type { WorkContext } from "../../context.ts";
+import { findHolders } from "../../live/status.ts";
 import { inertLine, literalText } from "../../vault/inert.ts";
 import { NOTE_NUMBERS } from "../../vault/note-facts.ts";
 import { print, printJson } from "../terminal.ts";
-import { createFilter, type FilterFlags } from "./filter.ts";
-import { createRowMaker } from "./json-row.ts";
-import { finish, readSessions, shortId } from "./rows.ts";
+import { finish, shortId } from "./rows.ts";
 import { readWorkDone, type WorkDone } from "./work-done.ts";
 
 type Entry = WorkDone & { session: KnownSession; fromMs: number; toMs: number };
@@ -24,7 +25,7 @@ export async function report(context: WorkContext, flags: FilterFlags): Promise<
   const period = { sinceMs: since, untilMs: until };
   const matches = createFilter({ ...flags, since, until });
   const known = new KnownSessions(context);
-  const rowOf = flags.json ? await createRowMaker(known, settings) : undefined;
+  const holders = flags.json && (await findHolders(settings.sources));
   // A report is made to be put in a note or passed on.
   const isExcluded = createExcluder(settings.exclude);
   const sessions = readSessions(known, known.ids(), context)
@@ -38,7 +39,8 @@ export async function report(context: WorkContext, flags: FilterFlags): Promise<
     .sort((a, b) => a.fromMs - b.fromMs);
 
   const numbersOf = ({ numbers }: Entry) => Object.fromEntries(NOTE_NUMBERS.map((key) => [key, numbers[key] ?? null]));
-  if (rowOf) printJson(entries.map((entry) => ({ ...rowOf(entry.session), ...numbersOf(entry) })));
+  if (holders)
+    printJson(entries.map((entry) => ({ ...toJson(rowOf(entry.session, holders), known), ...numbersOf(entry) })));
   else print(renderReport(entries, period));
   finish(known, context);
 }

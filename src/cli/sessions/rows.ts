@@ -24,16 +24,6 @@ export function cellsOf(session: KnownSession): string[] {
   ];
 }
 
-/** The sessions that somebody has spoken in. A worker belongs to the session that started it. */
-export function readSessions(known: KnownSessions, ids: readonly string[], { progress }: WorkContext): KnownSession[] {
-  return ids.flatMap((id, index) => {
-    const session = known.get(id);
-    progress("Reading sessions", index + 1, ids.length);
-    const facts = session?.transcript?.facts;
-    return session && (!facts || (facts.turns > 0 && !facts.worker)) ? session : [];
-  });
-}
-
 /** An answer that may lack something says so, and fails. */
 export function finish(known: KnownSessions, { log }: WorkContext): void {
   known.catalog.save();

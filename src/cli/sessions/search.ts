@@ -4,75 +4,37 @@ import { abbreviateHome } from "../../base/paths.ts";
 import { formatTable, terminalWidth } from "../../base/table.ts";
 import { plural } from "../../base/text.ts";
 import { localDate } from "../../base/time.ts";
+import { type FilterFlags, hasFilter } from "../../catalog/filter.ts";
 import { type KnownSession, KnownSessions } from "../../catalog/known.ts";
-import type { Notes } from "../../catalog/notes.ts";
+import { rowOf, toJson } from "../../catalog/rows.ts";
+import { type Match, searchNotes } from "../../catalog/search.ts";
 import type { Settings, WorkContext } from "../../context.ts";
-import { rankNotes } from "../../vault/search/rank.ts";
-import { readText } from "../../vault/search/read.ts";
-import { findSnippet, markTerms } from "../../vault/search/snippet.ts";
+import { findHolders } from "../../live/status.ts";
+import { markTerms } from "../../vault/search/snippet.ts";
 import { compileTerms } from "../../vault/search/terms.ts";
 import { paint, printJson, printStyled, warn } from "../terminal.ts";
-import { createFilter, type FilterFlags, hasFilter } from "./filter.ts";
-import { cellsOf, finish, readSessions } from "./rows.ts";
+import { cellsOf, finish } from "./rows.ts";
 
 const MIN_SNIPPET_CHARS = 20;
 const MAX_SNIPPET_CHARS = 160;
 const DATE_COLUMN = " ".repeat("2026-03-01  ".length);
 
-interface Match {
-  session: KnownSession;
-  snippet: string;
-}
-
-interface SearchFlags extends FilterFlags {
-  limit: number;
-}
-
-interface Query {
-  terms: RegExp[];
-  flags: SearchFlags;
-  matches(session: KnownSession): boolean;
-  /** Present with --json. */
-  rowOf?(session: KnownSession): object;
-}
-
-export async function search(context: WorkContext, words: string[], flags: SearchFlags): Promise<void> {
+export async function search(context: WorkContext, words: string[], flags: FilterFlags & { limit: number }) {
   const terms = compileTerms(words);
-  const matches = createFilter(flags);
   const known = new KnownSessions(context);
-  // Only the rows of --json need the code that looks at processes.
-  const rowOf = flags.json ? await (await import("./json-row.ts")).createRowMaker(known, context.settings) : undefined;
+  const columns = flags.json ? Number.POSITIVE_INFINITY : terminalWidth();
+  const snippetChars = Math.max(MIN_SNIPPET_CHARS, Math.min(MAX_SNIPPET_CHARS, columns - DATE_COLUMN.length));
+  const { best, total } = searchNotes(known, { ...flags, terms, snippetChars }, context);
 
-  answerQuery(known, { terms, flags, matches, rowOf }, context);
+  if (flags.json) {
+    const holders = await findHolders(context.settings.sources);
+    const jsonOf = (noted: KnownSession) => toJson(rowOf(known.get(noted.id) ?? noted, holders), known);
+    printJson(best.map(({ session, snippet }) => ({ ...jsonOf(session), snippet })));
+  } else printMatches(best, terms, columns);
+  if (total === 0) reportNoMatch(known, context.settings, flags);
+  else if (total > best.length && !flags.json)
+    warn(`${plural(total - best.length, "more match", "more matches")}. Add a word, or --limit N.`);
   finish(known, context);
-}
-
-function answerQuery(known: KnownSessions, { terms, flags, matches, rowOf }: Query, context: WorkContext): void {
-  const ranked = rankVault(known.notes, terms);
-  const filtered = hasFilter(flags) ? readSessions(known, ranked, context).filter(matches) : undefined;
-  const found = filtered?.map(({ id }) => id) ?? ranked;
-  const columns = rowOf ? Number.POSITIVE_INFINITY : terminalWidth();
-  const chars = Math.max(MIN_SNIPPET_CHARS, Math.min(MAX_SNIPPET_CHARS, columns - DATE_COLUMN.length));
-  const best = found.slice(0, flags.limit).flatMap((id) => {
-    // The table shows nothing that the note does not say, so no transcript need be looked for.
-    const session = rowOf ? known.get(id) : known.fromNote(id);
-    const texts = known.notes.filesOf(id).flatMap((file) => readText(file, known.notes.addProblem) ?? []);
-    return session ? { session, snippet: findSnippet(texts, terms, { redact: context.redact, chars }) } : [];
-  });
-
-  if (rowOf) printJson(best.map(({ session, snippet }) => ({ ...rowOf(session), snippet })));
-  else printMatches(best, terms, columns);
-  if (found.length === 0) reportNoMatch(known, context.settings, flags);
-  else if (found.length > best.length && !rowOf)
-    warn(`${plural(found.length - best.length, "more match", "more matches")}. Add a word, or --limit N.`);
-}
-
-/** Gives ids, best first. */
-function rankVault(notes: Notes, terms: RegExp[]): string[] {
-  // Names begin with the date, so of equal matches the newer comes first.
-  return rankNotes(notes.ids().reverse(), terms, (id) =>
-    notes.filesOf(id).flatMap((file) => readText(file, notes.addProblem) ?? []),
-  );
 }
 
 function reportNoMatch({ notes }: KnownSessions, { vault, home }: Settings, flags: FilterFlags): void {

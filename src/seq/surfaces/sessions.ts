@@ -1,32 +1,14 @@
 import { ago, isoTime, wasActive } from "../../base/time.ts";
-import type { LiveSession } from "../../live/sessions.ts";
-import { type SessionStatus, statusOf, unwrittenStatus, urgencyOf } from "../../live/status.ts";
-import { projectOf } from "../../sessions/project.ts";
-import type { SessionFacts } from "../../sessions/session.ts";
+import { describeTranscript, type KnownSession } from "../../catalog/known.ts";
+import { rankRows, type SessionRow } from "../../catalog/rows.ts";
+import type { LiveSessions } from "../../live/sessions.ts";
 import { formatRows, type RowFormat } from "../format.ts";
 import type { Query, Row } from "../query.ts";
-
-type Listed = Pick<SessionFacts, "cwd" | "title" | "updatedMs"> & { id: string; agent: string; path?: string };
 
 /** More would scroll the live sessions out of sight. */
 export const INACTIVE_ON_TERMINAL = 15;
 
-/** Live sessions first, then the rest, newest first. `unwritten` are clients that have had no prompt yet. */
-function listSessionStates(query: Query, unwritten: LiveSession[]): Row[] {
-  const rows = unwritten.map((live) => sessionRow({ ...live, id: live.sessionId }, unwrittenStatus(live), live));
-  query.eachSession(({ ref, holders }) => {
-    const { facts, title } = query.catalog.describe(ref);
-    if (facts.worker || !wasActive(facts.spans, query)) return;
-    const session = { ...ref, cwd: facts.cwd, title, updatedMs: facts.updatedMs ?? facts.startedMs };
-    rows.push(sessionRow(session, statusOf({ ref, holders }, facts), holders.get(ref.id)));
-  });
-  const updatedMs = (row: Row) => Date.parse(String(row.updated_at)) || 0;
-  return rows
-    .sort((a, b) => urgencyOf(a.activity) - urgencyOf(b.activity) || updatedMs(b) - updatedMs(a))
-    .slice(0, query.limit);
-}
-
-function sessionRow(session: Listed, { state, activity, reason }: SessionStatus, holder?: LiveSession): Row {
+function sessionRow({ session, status: { state, activity, reason }, holder }: SessionRow): Row {
   return {
     session_id: session.id,
     agent: session.agent,
@@ -35,16 +17,22 @@ function sessionRow(session: Listed, { state, activity, reason }: SessionStatus,
     status_reason: reason,
     pid: holder?.pid,
     pane: holder?.pane?.id,
-    project: projectOf(session)?.name,
+    project: session.project,
     cwd: session.cwd,
     title: session.title,
     updated_at: isoTime(session.updatedMs),
-    path: session.path,
+    path: session.transcript?.ref.path,
   };
 }
 
-export function formatSessions(query: Query, unwritten: LiveSession[], format: RowFormat): string[] {
-  const rows = listSessionStates(query, unwritten);
+/** The rows of `agentcron sessions`, for the transcripts that the query selects. */
+export function formatSessions(query: Query, holders: LiveSessions, format: RowFormat): string[] {
+  const sessions: KnownSession[] = [];
+  query.eachSession(({ ref }) => sessions.push(describeTranscript(ref, query.catalog, query.redact)));
+  const rows = rankRows(sessions, holders, query.redact)
+    .filter(({ session }) => !session.transcript?.facts.worker && wasActive(session.spans, query))
+    .slice(0, query.limit)
+    .map(sessionRow);
   if (format !== "table") return formatRows(rows, format, query.redact);
   if (!process.stdout.isTTY) return formatRows(rows.map(everydayColumns), format, query.redact);
   const shown = rows.slice(

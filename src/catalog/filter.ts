@@ -1,12 +1,12 @@
 import path from "node:path";
-import { AGENT_NAMES, isAgentName } from "../../agents/registry.ts";
-import { UsageError } from "../../base/errors.ts";
-import { listOf } from "../../base/text.ts";
-import { describeTime, wasActive } from "../../base/time.ts";
-import type { KnownSession } from "../../catalog/known.ts";
-import { workingDirectory } from "../../os/files.ts";
-import { projectOf } from "../../sessions/project.ts";
-import { comparableName } from "../../vault/names.ts";
+import { AGENT_NAMES, isAgentName } from "../agents/registry.ts";
+import { UsageError } from "../base/errors.ts";
+import { listOf } from "../base/text.ts";
+import { describeTime, wasActive } from "../base/time.ts";
+import { workingDirectory } from "../os/files.ts";
+import { projectOf } from "../sessions/project.ts";
+import { comparableName } from "../vault/names.ts";
+import type { KnownSession } from "./known.ts";
 
 export interface FilterFlags {
   project?: string;
