@@ -83,10 +83,7 @@ const padTo = (cell: string, width: number) => cell + " ".repeat(Math.max(0, wid
 
 export function displayWidth(cell: string): number {
   if (/^[ -~]*$/.test(cell)) return cell.length;
-  // These are slow to parse, so they stand where plain text never gets.
-  const wide =
-    /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}\u3000-\u303fー・\uff01-\uff60]/gu;
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: colours take no room
-  const invisible = /\x1b\[[\d;]*m|\p{Mn}/gu;
-  return [...cell.replace(invisible, "").replace(wide, "..")].length;
+  // Loaded here, since that takes longer than a tick does, and a tick prints only plain text.
+  const { default: stringWidth }: typeof import("string-width") = require("string-width");
+  return stringWidth(cell);
 }

@@ -22,6 +22,15 @@ test("wide characters count twice, and columns that are left out are named", () 
   );
 });
 
+test.each(["👨‍👩‍👧", "❤️", "🇯🇵", "￥", "ｱｲ"])("%s takes two columns", (cell) => {
+  expect(
+    formatTable([
+      [cell, "x"],
+      ["ab", "y"],
+    ]),
+  ).toEqual([`${cell}  x`, "ab  y"]);
+});
+
 test("a message wraps under its column, and loses nothing", () => {
   expect(formatTable([["job", "the disk is full; free some space"]], { width: 24, wrap: true })).toEqual([
     "job  the disk is full;",
