@@ -1,11 +1,8 @@
-// Runs the user's client on one prompt, and follows what it reports.
-import { StringDecoder } from "node:string_decoder";
 import type { Headless, HeadlessOutcome } from "../../src/agents/agent.ts";
 import { AGENTS } from "../../src/agents/registry.ts";
 import { withoutCallerVariables } from "../../src/agents/sources.ts";
 import { MINUTE_MS } from "../../src/base/duration.ts";
 import { Failure } from "../../src/base/errors.ts";
-import { parseObject } from "../../src/base/json.ts";
 import { quoteCommand } from "../../src/base/quote.ts";
 import { clip, isMisdecoded, oneLine } from "../../src/base/text.ts";
 import type { RunContext } from "../../src/job.ts";
@@ -39,18 +36,19 @@ export function runClient(context: RunContext, options: PromptSettings, outcome:
   return withWorkspace({ name: agent, cwd, redact, signal, timeoutMs: MINUTE_MS }, async (workspace) => {
     const { argv, env } = await headless.launch({ job, cwd, input, allow, args }, workspace);
     log.debug(`Running ${quoteCommand(argv)}`);
-    const hear = createRowReader(headless, outcome);
     const result = await exec(argv, {
-      ...{ cwd, input, signal, maxOutputBytes: KEPT_OUTPUT_BYTES },
+      cwd,
+      input,
+      signal,
+      maxOutputBytes: KEPT_OUTPUT_BYTES,
       env: { ...withoutCallerVariables(process.env), ...env },
-      onStdout: hear,
+      onRow: (row) => headless.read(row, outcome),
       onLine(line, stream) {
         if (stream === "stdout") return;
         log.info(`stderr: ${line}`);
         if (headless.denialOnStderr?.test(line)) outcome.denied++;
       },
     });
-    hear(Buffer.from("\n"));
 
     const brief = (cause: string) => clip(oneLine(redact(cause)), CAUSE_LENGTH);
     if (outcome.error) throw new Failure(`${label} failed: ${brief(outcome.error)}`);
@@ -61,17 +59,6 @@ export function runClient(context: RunContext, options: PromptSettings, outcome:
     }
     if (!outcome.completed) throw new Failure(`${label} exited before it had finished its turn.`);
   });
-}
-
-function createRowReader(headless: Headless, outcome: HeadlessOutcome): (chunk: Buffer) => void {
-  const decoder = new StringDecoder();
-  let unfinished = "";
-  return (chunk) => {
-    const lines = decoder.write(chunk).split("\n");
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop() ?? "";
-    for (const row of lines.map(parseObject)) if (row) headless.read(row, outcome);
-  };
 }
 
 export function readPrompt({ text = "", file }: PromptSettings): string {

@@ -2,10 +2,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { describeError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
 import { oneLine } from "../base/text.ts";
 import { afterAwake } from "./awake-timer.ts";
 import { MissingProgram } from "./find-program.ts";
-import { followLines, type LineListener } from "./output-lines.ts";
+import { followLines, followRows, type LineListener } from "./output-lines.ts";
 import { type LaunchOptions, prepareLaunch, startGroup } from "./process-group.ts";
 
 export { findProgram, MissingProgram } from "./find-program.ts";
@@ -21,8 +22,8 @@ export interface ExecOptions extends LaunchOptions {
   maxOutputBytes?: number;
   /** Gets each line that is not blank as it comes, whatever is kept. */
   onLine?: LineListener;
-  /** Gets stdout as it comes, for data whose lines must not be cut or joined. */
-  onStdout?(chunk: Buffer): void;
+  /** Gets each JSON line of stdout as it comes, whatever is kept. */
+  onRow?(row: JsonObject): void;
 }
 
 export interface ExecResult {
@@ -45,7 +46,7 @@ export async function exec(argv: readonly string[], options: ExecOptions = {}): 
   const stdout = collect(group.stdout, options);
   const stderr = collect(group.stderr, options);
   const flushLines = options.onLine && followLines(group, options.onLine);
-  if (options.onStdout) group.stdout.on("data", options.onStdout);
+  const flushRows = options.onRow && followRows(group.stdout, options.onRow);
   group.stdin.end(options.input);
 
   let timedOut = false;
@@ -59,6 +60,7 @@ export async function exec(argv: readonly string[], options: ExecOptions = {}): 
   signal?.addEventListener("abort", end);
   const exitCode = await group.finished;
   flushLines?.();
+  flushRows?.();
   cancelTimer?.();
   signal?.removeEventListener("abort", end);
   signal?.throwIfAborted();

@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { type JsonObject, parseObject } from "../base/json.ts";
 
 type StreamName = "stdout" | "stderr";
 export type LineListener = (line: string, stream: StreamName) => void;
@@ -14,6 +15,20 @@ export function followLines(program: Record<StreamName, Readable>, onLine: LineL
     flushStdout();
     flushStderr();
   };
+}
+
+/** Passes on each line that is a JSON object, however long. Call the returned function at the end, as above. */
+export function followRows(output: Readable, onRow: (row: JsonObject) => void): () => void {
+  const decoder = new TextDecoder();
+  let unfinished = "";
+  const hear = (text: string) => {
+    const lines = text.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    for (const row of lines.map(parseObject)) if (row) onRow(row);
+  };
+  output.on("data", (chunk: Buffer) => hear(decoder.decode(chunk, { stream: true })));
+  return () => hear("\n");
 }
 
 /** Drops blank lines. A private key stays in one piece, because redaction could not recognise its lines one by one. */

@@ -2,12 +2,11 @@
 import { constants } from "node:os";
 import { formatDuration } from "../base/duration.ts";
 import { describeError } from "../base/errors.ts";
-import { parseObject } from "../base/json.ts";
 import { configFolder } from "../config/config.ts";
 import type { JobLog } from "../context.ts";
 import { afterAwake } from "../os/awake-timer.ts";
 import type { Lock } from "../os/lock.ts";
-import { followLines } from "../os/output-lines.ts";
+import { followLines, followRows } from "../os/output-lines.ts";
 import { type ProcessGroup, startGroup } from "../os/process-group.ts";
 import type { RunStatus } from "./job-state.ts";
 import { WORKER_COMMAND, type WorkerEnding, type WorkerMessage, type WorkOrder } from "./protocol.ts";
@@ -74,12 +73,7 @@ function listen(group: ProcessGroup, { runner, log }: Supervision) {
     else if (message.kind === "progress") runner.progress(message.label, message.done, message.total);
     else ending ??= message;
   };
-  let unfinished = "";
-  group.channel?.setEncoding("utf8").on("data", (text: string) => {
-    const lines = (unfinished + text).split("\n");
-    unfinished = lines.pop() ?? "";
-    for (const message of lines.map(parseObject)) if (message) hear(message as WorkerMessage);
-  });
+  if (group.channel) followRows(group.channel, (row) => hear(row as WorkerMessage));
   return { ending: () => ending, flushLines };
 }
 
