@@ -4,13 +4,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { AGENT_NAMES, AGENTS, type AgentName } from "../../src/agents/registry.ts";
-import { copyFile, findLiveFiles, type LiveFile, stampOf as stampOfFile } from "../../src/archive/copy.ts";
+import { copyFile, findLiveFiles, type LiveFile, liveFileStamp } from "../../src/archive/copy.ts";
 import { flushPacked, packedBytes } from "../../src/archive/packed.ts";
 import { type ArchivedSession, type SessionRecord, writeFirstRecord } from "../../src/archive/record.ts";
 import { findRedundant, removeVersions } from "../../src/archive/versions.ts";
 import { DAY_MS } from "../../src/base/duration.ts";
 import { shortHash } from "../../src/base/hash.ts";
-import { type Catalog, stampOf } from "../../src/catalog/catalog.ts";
+import { type Catalog, sessionStamp } from "../../src/catalog/catalog.ts";
 import type { SessionExcluder } from "../../src/catalog/exclude.ts";
 import { copiesOf } from "../../src/catalog/list.ts";
 import { removeAbandonedWrites } from "../../src/os/files.ts";
@@ -34,7 +34,7 @@ export function planUpdate({ ref, record }: Item, sources: readonly Source[]): U
   if (!ref || record?.forgotten) return undefined;
   const rank = ({ dir }: SessionRef) => sources.findIndex((source) => source.dir === dir);
   const refs = copiesOf(ref).sort((a, b) => rank(b) - rank(a) || a.modifiedMs - b.modifiedMs);
-  const stamp = shortHash([RECORD_EDITION, ...refs.map((copy) => `${copy.files} ${stampOf(copy)}`)].join());
+  const stamp = shortHash([RECORD_EDITION, ...refs.map((copy) => `${copy.files} ${sessionStamp(copy)}`)].join());
   // A worker can write side files for a while after the transcript's last row.
   if (record?.stamp === stamp && Date.now() - ref.modifiedMs > DAY_MS) return undefined;
   const copies = refs.flatMap((copy) => {
@@ -42,7 +42,7 @@ export function planUpdate({ ref, record }: Item, sources: readonly Source[]): U
     return needs ? { ref: copy, needs, files: findLiveFiles(copy.dir, needs) } : [];
   });
   const files = copies.flatMap((copy) => copy.files);
-  const seen = Object.fromEntries(files.map((live) => [live.file, stampOfFile(live)]));
+  const seen = Object.fromEntries(files.map((live) => [live.file, liveFileStamp(live)]));
   const { title = record?.title, cwd = record?.cwd } = copies.at(-1)?.needs ?? {};
   const isCurrent =
     record?.stamp === stamp &&
@@ -95,7 +95,7 @@ export function applyUpdate(
   const fill = (target: string) => {
     const made = { folder: target, record };
     for (const live of copies.flatMap(({ files }) => files)) {
-      if (old?.seen[live.file] === stampOfFile(live)) record.seen[live.file] = stampOfFile(live);
+      if (old?.seen[live.file] === liveFileStamp(live)) record.seen[live.file] = liveFileStamp(live);
       else copyFile(made, live);
     }
     if (old) noteDeletions(record, needs, old);

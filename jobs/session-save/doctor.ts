@@ -100,7 +100,7 @@ function checkTranscripts(
 }
 
 function checkUnread({ sources, home }: Settings): Check[] {
-  return listUnread(sources, home).map((unread) => ({ name: "transcripts", status: "warn", ...unread }));
+  return listUnread(sources, home).map(({ message, fix }) => caution("transcripts", message, fix));
 }
 
 function checkRetention({ sources, home }: Settings): Check[] {
@@ -148,19 +148,14 @@ function checkExcluded({ exclude }: Settings, catalog: Catalog, store: NoteStore
   const checks: Check[] = [];
   if (covered.length > 0) {
     const message = `"exclude" now covers ${plural(covered.length, "note")} saved earlier: ${sample(covered)}`;
-    checks.push({
-      name,
-      status: "warn",
-      message,
-      fix: "Delete them if they should go; agentcron never deletes a note.",
-    });
+    checks.push(caution(name, message, "Delete them if they should go; agentcron never deletes a note."));
   }
   if (unplaced.length > 0) {
     const message = `"exclude" keeps out ${plural(unplaced.length, "session")} whose directory is unknown: ${sample(unplaced)}`;
     const fix = "Start its client once in that directory, which records it. Then run `agentcron save ID`.";
-    checks.push({ name, status: "warn", message, fix });
+    checks.push(caution(name, message, fix));
   }
-  return checks.length > 0 ? checks : [{ name, status: "ok", message: "No note is of an excluded session" }];
+  return checks.length > 0 ? checks : [ok(name, "No note is of an excluded session")];
 }
 
 function checkBriefs({ model }: Settings, ledger: Ledger): Check {

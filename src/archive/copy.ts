@@ -18,7 +18,7 @@ export interface LiveFile extends Pick<Version, "path" | "isTranscript"> {
   stats: fs.Stats;
 }
 
-export const stampOf = ({ stats }: LiveFile) => `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+export const liveFileStamp = ({ stats }: LiveFile) => `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
 
 /** Those of the files that exist. `dir` is the agent's folder. */
 export function findLiveFiles(dir: string, { transcripts, extras = [] }: ResumeFiles): LiveFile[] {
@@ -54,7 +54,7 @@ export function copyFile(session: ArchivedSession, live: LiveFile): void {
     Object.assign(version, packed, { path: live.path, modifiedMs: live.stats.mtimeMs, seal });
     if (!record.files.includes(version)) record.files.push(version);
   }
-  record.seen[live.file] = stampOf(live);
+  record.seen[live.file] = liveFileStamp(live);
 }
 
 /** The version that the file goes on from, else a new one. Undefined if the archive has all of it and more. */

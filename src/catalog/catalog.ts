@@ -109,7 +109,7 @@ export class Catalog {
   describe(ref: SessionRef): SessionSummary {
     this.#entries ??= this.#load();
     const key = `${ref.id} ${ref.path}`;
-    const stamp = stampOf(ref);
+    const stamp = sessionStamp(ref);
     const known = this.#entries[key];
     if (known?.stamp === stamp) return known;
     const entry = { ...summarise(withOwnRedactor(ref, this.options.redact), known), stamp };
@@ -139,7 +139,7 @@ export class Catalog {
     });
   }
 
-  /** A transcript that has gained titles for its neighbours may have one for them. */
+  /** A transcript can hold the titles of others in its folder, so once it gains some, the untitled are read again. */
   #forgetUntitled(beside: SessionRef): void {
     for (const [key, entry] of Object.entries(this.#entries ?? {})) {
       if (entry.isFallbackTitle && key.includes(` ${path.dirname(beside.path)}/`) && !this.#readNow.has(key))
@@ -155,7 +155,7 @@ export class Catalog {
 }
 
 /** Changes whenever a session does. */
-export function stampOf({ bytes, modifiedMs, title }: SessionRef): string {
+export function sessionStamp({ bytes, modifiedMs, title }: SessionRef): string {
   return [bytes, modifiedMs, title && shortHash(title, 6)].join(" ");
 }
 

@@ -7,7 +7,7 @@ import { DAY_MS, HOUR_MS } from "../base/duration.ts";
 import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { asArray, isObject } from "../base/json.ts";
-import { stampOf } from "../catalog/catalog.ts";
+import { sessionStamp } from "../catalog/catalog.ts";
 import { copiesOf } from "../catalog/list.ts";
 import type { NoteOptions, Settings } from "../context.ts";
 import { removeAbandonedWrites, statIfPresent } from "../os/files.ts";
@@ -115,7 +115,7 @@ export class Ledger {
   isCurrent(ref: SessionRef): boolean {
     const entry = this.entries.get(ref.id);
     if (entry === undefined || entry.goneSinceMs !== undefined || entry.skipped === "unseen") return false;
-    if (entry.stamp === this.#stampOf(ref, entry)) return true;
+    if (entry.stamp === this.#sessionStamp(ref, entry)) return true;
     // A note that iCloud has taken off the disk is not needed until its session goes on.
     return hasSameTranscript(entry, ref) && isEvicted(`${this.#vault}/${entry.path}`);
   }
@@ -126,7 +126,7 @@ export class Ledger {
   }
 
   record(ref: SessionRef, fields: Omit<LedgerEntry, "stamp" | "modifiedMs">): void {
-    this.entries.set(ref.id, { ...fields, stamp: this.#stampOf(ref, fields), modifiedMs: ref.modifiedMs });
+    this.entries.set(ref.id, { ...fields, stamp: this.#sessionStamp(ref, fields), modifiedMs: ref.modifiedMs });
     this.#isDirty = true;
   }
 
@@ -157,7 +157,7 @@ export class Ledger {
   }
 
   /** The note counts too: an editor or a sync tool can put an older copy of it back. */
-  #stampOf(ref: SessionRef, entry: Pick<LedgerEntry, "path" | "lastPart" | "skipped">): string {
+  #sessionStamp(ref: SessionRef, entry: Pick<LedgerEntry, "path" | "lastPart" | "skipped">): string {
     const fileStamp = (note: string | undefined) => {
       const stats = note === undefined ? undefined : statIfPresent(`${this.#vault}/${note}`);
       return stats ? `${stats.size}@${stats.mtimeMs}` : "";
@@ -165,12 +165,14 @@ export class Ledger {
     const filters = entry.skipped && this.#filters;
     // A deleted note can come back anywhere, so the vault is searched for it every hour.
     const hour = entry.skipped === "deleted" ? Math.floor(Date.now() / HOUR_MS) : "";
-    return [...copiesOf(ref).map(stampOf), filters, hour, fileStamp(entry.path), fileStamp(entry.lastPart)].join(" ");
+    return [...copiesOf(ref).map(sessionStamp), filters, hour, fileStamp(entry.path), fileStamp(entry.lastPart)].join(
+      " ",
+    );
   }
 }
 
 function hasSameTranscript({ stamp }: LedgerEntry, ref: SessionRef): boolean {
-  return stamp.startsWith(`${copiesOf(ref).map(stampOf).join(" ")} `);
+  return stamp.startsWith(`${copiesOf(ref).map(sessionStamp).join(" ")} `);
 }
 
 /** A vault that was moved or copied brings its deletions with it. It is known by holding most of the same notes. */

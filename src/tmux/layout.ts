@@ -1,7 +1,7 @@
 // Reads `#{window_layout}`, such as `b25f,80x24,0,0{40x24,0,0,1,39x24,41,0,2}`. Since tmux 3.7 it also holds floating
 // panes: each is a cell, and is listed again at the end, inside `<>`. `select-layout` does not take those.
 
-export interface Layout {
+export interface WindowLayout {
   width: number;
   height: number;
   /** In the order in which `select-layout` fills the cells. */
@@ -17,7 +17,7 @@ const BOX = /\d{1,4}x\d{1,4},-?\d{1,4},-?\d{1,4}/.source;
 const PANE = new RegExp(`${BOX},(\\d{1,9})(?![\\dx])`, "g");
 const TOKEN = new RegExp(`${PANE.source}|${BOX}[{[]|[}\\]]`, "g");
 
-export function parseLayout(layout: string): Layout | undefined {
+export function parseLayout(layout: string): WindowLayout | undefined {
   const [, cells, width, height, floating = ""] = (layout.length < MAX_LENGTH && LAYOUT.exec(layout)) || [];
   if (!cells) return undefined;
   const floatingIds = paneIdsIn(floating);

@@ -122,7 +122,10 @@ class ClaudeParser implements Parser {
     const uuid = asString(row.uuid);
     if (uuid?.length !== UUID_LENGTH) return false;
     if (this.#seen.size >= 20 * MAX_SEEN_ROWS) this.#seen = new Set(this.state().seen);
-    return this.#seen.size === this.#seen.add(fingerprint(uuid)).size;
+    const print = fingerprint(uuid);
+    if (this.#seen.has(print)) return true;
+    this.#seen.add(print);
+    return false;
   }
 
   #readSessionId(row: JsonObject): void {
