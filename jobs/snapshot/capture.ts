@@ -54,7 +54,7 @@ export function shownBy(client: Client | undefined, { holdings }: Scene["survey"
 
 function describeAgent(client: Client, { survey, home, keepFlags }: Scene): Content {
   const agent = agentOf(client);
-  const { homeVariable, resumeCommand, clients } = agent;
+  const { homeVariable, storeVariable, resumeCommand, clients } = agent;
   const { freshCommand, fallbackCommand, fallbackNote } = clients;
   const holding = shownBy(client, survey);
   // Resuming a session with no transcript fails, and the fallback would open another pane's conversation.
@@ -65,10 +65,11 @@ function describeAgent(client: Client, { survey, home, keepFlags }: Scene): Cont
   const { environment } = client.details;
   const isCertain = client.isProven || environment[homeVariable];
   const value = isCertain ? homeVariableValue(agent, client.dir, environment, home) : undefined;
-  const assignment = value ? `${homeVariable}=${quoteWord(value)} ` : "";
+  const variables = { [homeVariable]: value, ...(storeVariable && { [storeVariable]: environment[storeVariable] }) };
+  const assignments = Object.entries(variables).map(([name, text]) => (text ? `${name}=${quoteWord(text)} ` : ""));
   return {
     tool: client.agent,
-    command: assignment + quoteCommand([...argv, ...kept.flat()]),
+    command: assignments.join("") + quoteCommand([...argv, ...kept.flat()]),
     cwd: client.cwd,
     session_id: holding && !holding.empty ? holding.sessionId : null,
     note: holding ? `${holding.note}${holding.empty ? "; no conversation yet" : ""}` : fallbackNote,

@@ -10,6 +10,8 @@ export interface Agent {
   label: string;
   /** The variable that moves its folder. */
   homeVariable: string;
+  /** The variable that names the file of its sessions. */
+  storeVariable?: string;
   /** Its folder when the variable is not set, relative to the user's home. */
   homeFolder: string;
   /** Set if the variable names a parent of the folder: the rest of the path. */

@@ -97,6 +97,8 @@ export interface ClientKind {
   promptArguments?(prompt: string): string[];
   /** What the foot of its screen says while a question keeps it from starting. */
   dialog: RegExp;
+  /** What the foot of its screen says while it waits for approval, if nothing else shows that. */
+  approval?: RegExp;
   /** The variables that it sets for the commands that it runs. */
   ownVariables: RegExp;
   /** A setting in the folder that keeps its clients from being matched exactly. */

@@ -10,7 +10,10 @@ import { realPath } from "../os/files.ts";
 import { identifyProgram, isInteractiveShell } from "../os/processes/program.ts";
 import type { ProcessDetails, ProcessInfo, ProcessTable } from "../os/processes/table.ts";
 import type { Source } from "../sessions/session.ts";
+import { runTmux } from "../tmux/command.ts";
 import { socketIn } from "../tmux/sockets.ts";
+
+const FOOT_LINES = 6;
 
 export interface Survey {
   /** Youngest first, from every folder: an agent may have been started with one that is no source. */
@@ -64,7 +67,18 @@ export async function surveyAgents(
     const [first] = sharing as [Client];
     return agentOf(first).clients.identify(realPath(first.dir), sharing, table);
   });
-  return { clients, holdings };
+  return { clients, holdings: await Promise.all(holdings.map(withApproval)) };
+}
+
+/** Some clients show a wait for approval only on their screen. */
+async function withApproval(holding: Holding): Promise<Holding> {
+  const { client, activity } = holding;
+  const { approval } = agentOf(client).clients;
+  const { id = "", socket } = client.pane ?? {};
+  if (!approval || !socket || client.launch.role !== "terminal" || activity === "idle") return holding;
+  const screen = await runTmux({ socket, timeoutMs: 1000 }, [["capture-pane", "-p", "-t", id]]).catch(() => "");
+  const foot = screen.trimEnd().split("\n").slice(-FOOT_LINES).join("\n");
+  return approval.test(foot) ? { ...holding, activity: "waiting" } : holding;
 }
 
 /** By its name and arguments alone. */

@@ -20,6 +20,8 @@ export interface Start {
   progress: Progress | undefined;
   /** Prompts in the note that the client has since deleted by a rewind. */
   abandoned?: number;
+  /** The note ends with a rewind that the user has since taken back. */
+  isRedo?: boolean;
 }
 
 export function findStart(ref: SessionRef, note: Note | undefined, known: KnownPaths, tools: SaveTools): Start {
@@ -37,6 +39,9 @@ export function findStart(ref: SessionRef, note: Note | undefined, known: KnownP
     const rest = new Feed(ref).skipTo(byTime);
     return isOld(lastPage) ? goOnFrom(rest, progress) : { feed: rest, progress: goneOn };
   }
+
+  const redone = ref.store.deletesRewound && endOfRedone(new Feed(ref), progress);
+  if (redone) return { feed: new Feed(ref).skipTo(Math.max(redone, byTime)), progress: goneOn, isRedo: true };
 
   // The transcript was cut or rewritten, or it is a copy that went another way.
   const own = ref.store.deletesRewound ? ownLastPrompts(progress, known) : [];
@@ -75,6 +80,20 @@ function goOnFrom(feed: Feed, progress: Progress): Start {
   const marks =
     progress.marks.length > 0 ? progress.marks : feed.recentPrompts.map((prompt) => markOf(keyOf(prompt), "prompt"));
   return { feed, progress: { ...progress, count, key, marks } };
+}
+
+/** If the note ends with the rewind of a prompt that is still there, which has that prompt's time: where its turns end. */
+function endOfRedone(feed: Feed, { key, marks }: Progress): number | undefined {
+  let end: number | undefined;
+  let isSaved = false;
+  for (let entry = feed.next(); entry; entry = feed.next()) {
+    if (entry.kind === "prompt") {
+      const isRewound = keyOf({ kind: "rewind", fromTurn: 0, turn: 0, timeMs: entry.timeMs }) === key;
+      isSaved = isRewound || (end !== undefined && marks.includes(markOf(keyOf(entry), "prompt")));
+    }
+    if (isSaved) end = feed.count;
+  }
+  return end;
 }
 
 /** Where the last turn ends that the note has a mark for, and the mark of the last prompt that has one. */

@@ -28,6 +28,8 @@ export interface Rewinding extends Rewind {
   prompts: number;
   /** Some of them are in the note already, where they can no longer be folded away. */
   needsNotice?: boolean;
+  /** It takes back an earlier rewind instead. */
+  isRedo?: boolean;
 }
 
 export type CallEntry = Pick<ToolCall, "kind" | "id" | "name" | "toolKind" | "detail" | "todo"> & {

@@ -113,7 +113,7 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
     );
   }
 
-  const { feed, progress, abandoned } = findStart(ref, note, known, tools);
+  const { feed, progress, abandoned = 0, isRedo } = findStart(ref, note, known, tools);
   const isSaved = note && !progress ? createSavedTest(note.main, known.savedUntilMs, redact) : undefined;
   let facts = feed.reader.facts;
   let scene: Scene | undefined;
@@ -135,7 +135,8 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
       const reason = reasonToSkip(tools, facts, { ref, hasNote: note !== undefined, named });
       if (reason) return { status: "skipped", reason, facts };
       isDormant &&= batch.entries.every(wasUnseen);
-      if (isFirst && abandoned && batch.entries.length > 0) writer.add(rewindOf(abandoned), first - 1);
+      if (isFirst && (abandoned || isRedo) && batch.entries.length > 0)
+        writer.add({ ...rewindOf(abandoned), isRedo }, first - 1);
       for (const [index, entry] of batch.entries.entries()) {
         if (!isDormant && !isSaved?.(entry)) writer.add(entry, first + index);
       }
@@ -152,7 +153,7 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
   return { status, note: writer.note, facts, hasShrunk: !isDormant && !isAtEnd, ownMarks };
 }
 
-function rewindOf(prompts: number): Entry {
+function rewindOf(prompts: number): Entry & { kind: "rewind" } {
   return { kind: "rewind", prompts, needsNotice: true, fromTurn: 0, turn: 0, timeMs: undefined };
 }
 

@@ -22,7 +22,7 @@ export interface Invocation {
 const RECORDED_VARIABLES = [
   ...["LANG", "LC_ALL", "LC_CTYPE", "TZ", "SHELL", "TMUX_TMPDIR"],
   ...["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"],
-  ...Object.values(AGENTS).map((agent) => agent.homeVariable),
+  ...Object.values(AGENTS).flatMap(({ homeVariable, storeVariable = [] }) => [homeVariable, storeVariable].flat()),
 ];
 const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 /** fnm makes one such link for each shell, and it is gone after a reboot. */

@@ -15,7 +15,8 @@ export interface Place {
 
 /** Tells an event from its neighbours without holding any of its text, which may be secret. Notes store it. */
 export function keyOf(event: SessionEvent): string {
-  const mark = "id" in event ? event.id : "text" in event ? event.text.length : "";
+  const storedLength = event.kind === "prompt" ? event.storedLength : undefined;
+  const mark = "id" in event ? event.id : "text" in event ? (storedLength ?? event.text.length) : "";
   return shortHash(`${event.kind} ${event.timeMs} ${mark}`, 8);
 }
 

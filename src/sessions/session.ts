@@ -102,6 +102,8 @@ export interface Prompt {
   queued?: boolean;
   /** An answer to the agent's question, which is no request of its own. */
   isAnswer?: boolean;
+  /** The length of the text as stored, if earlier releases took all of that for the prompt. Their notes go by it. */
+  storedLength?: number;
 }
 
 export interface Reply {

@@ -65,7 +65,7 @@ async function saveAtEveryCut(agent, recording) {
   for (const vault of vaults) {
     await vault.save();
     expect(vault.notes(), `saved at ${vault.name}`).toHaveLength(1);
-    checkNote(vault.notes()[0], agent, recording, `saved at ${vault.name}`);
+    checkNote(vault.notes()[0], agent, recording, `saved at ${vault.name}`, vault.name.startsWith("cut"));
   }
 }
 
@@ -79,7 +79,7 @@ function openVault(home, name, id) {
   };
 }
 
-function checkNote(note, { label, store }, { said, tokens, shows = [], cwd }, when) {
+function checkNote(note, { label, store }, { said, tokens, shows = [], cwd }, when, hasForgotten) {
   const lines = spokenLines(note, label);
   const expected = said.flat().flatMap(({ speaker, text, isRewound }) => {
     return text.match(/.*\S.*/g).map((line) => ({ line: `${speaker}: ${line}`, isRewound }));
@@ -87,7 +87,9 @@ function checkNote(note, { label, store }, { said, tokens, shows = [], cwd }, wh
   // A client that deletes rewound turns leaves only those that a save came in time for.
   const kept = expected.filter(({ line, isRewound }) => !isRewound || !store.deletesRewound || lines.includes(line));
   expect(lines, when).toEqual(kept.map(({ line }) => line));
-  expect(/^> \[!\w+\]-? Rewound/m.test(note.transcript), when).toBe(kept.some(({ isRewound }) => isRewound));
+  // Only the ledger can tell turns that were deleted here from those that another machine added.
+  if (!(hasForgotten && store.deletesRewound))
+    expect(/^> \[!\w+\]-? Rewound/m.test(note.transcript), when).toBe(kept.some(({ isRewound }) => isRewound));
   for (const text of shows) expect(countIn(note.dialogue, text), `${text}, ${when}`).toBe(1);
 
   const { properties } = note;

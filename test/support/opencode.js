@@ -2,17 +2,36 @@
 import fs from "node:fs";
 import path from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { FIXTURES } from "./home.js";
 
 export const FOLDER = ".local/share/opencode";
 const RECORDING = path.join(FIXTURES, "recorded-more");
+const WRITES = path.join(FIXTURES, "recorded-opencode");
 const DUMP = fs.readFileSync(path.join(RECORDING, FOLDER, "opencode.db.sql"), "utf8");
+const VERSION_2 = fs.readFileSync(path.join(WRITES, "version-2.sql"), "utf8");
 
 export const RECORDED = JSON.parse(fs.readFileSync(path.join(RECORDING, "expected.json"), "utf8")).sessions.filter(
   ({ agent }) => agent === "opencode",
 );
 export const recorded = (scenario) => RECORDED.find((session) => session.scenario === scenario);
+
+/** Until the test ends. */
+export function setClock(timeMs) {
+  vi.setSystemTime(timeMs);
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+/** Like the client's own writes, this leaves a row that is there in its place. */
+function put(db, table, row) {
+  const columns = Object.keys(row);
+  const update = `ON CONFLICT (id) DO UPDATE SET ${columns.map((name) => `${name} = excluded.${name}`)}`;
+  db.prepare(`INSERT INTO ${table} (${columns}) VALUES (${columns.map(() => "?")}) ${update}`).run(
+    ...Object.values(row).map((value) =>
+      value && typeof value === "object" ? JSON.stringify(value) : (value ?? null),
+    ),
+  );
+}
 
 export function copyOlderFiles(home) {
   fs.cpSync(path.join(RECORDING, FOLDER, "storage"), home.at(FOLDER, "storage"), { recursive: true });
@@ -26,10 +45,6 @@ export function openDatabase(home, { empty = false } = {}) {
   onTestFinished(() => db.isOpen && db.close());
   db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; PRAGMA wal_autocheckpoint = 0; ${DUMP}`);
   if (empty) db.exec("DELETE FROM part; DELETE FROM message; DELETE FROM session");
-  const put = (table, row) =>
-    db
-      .prepare(`REPLACE INTO ${table} (${Object.keys(row)}) VALUES (${Object.keys(row).fill("?")})`)
-      .run(...Object.values(row).map((value) => (typeof value === "object" ? JSON.stringify(value) : (value ?? null))));
   let nowMs = 0;
 
   /** Makes one change, given as the client announces it. */
@@ -39,14 +54,20 @@ export function openDatabase(home, { empty = false } = {}) {
     if (type.startsWith("session.")) {
       const { id, title, directory, revert, permission, parentID: parent_id } = info;
       const fixed = { project_id: "global", slug: "slug", version: "1.19.5" };
-      put("session", { id, title, directory, revert, permission, parent_id, ...fixed, ...times });
+      put(db, "session", { id, title, directory, revert, permission, parent_id, ...fixed, ...times });
     } else if (type.startsWith("message.updated")) {
-      put("message", { id: info.id, session_id: info.sessionID, data: info, ...times });
+      put(db, "message", { id: info.id, session_id: info.sessionID, data: info, ...times });
     } else if (type.startsWith("message.part.updated")) {
-      put("part", { id: part.id, message_id: part.messageID, session_id: part.sessionID, data: part, ...times });
+      put(db, "part", { id: part.id, message_id: part.messageID, session_id: part.sessionID, data: part, ...times });
     } else if (type.startsWith("message.removed")) {
       db.exec(`DELETE FROM message WHERE id = '${messageID}'; DELETE FROM part WHERE message_id = '${messageID}'`);
     } else throw new Error(`Unknown change ${type}`);
+  }
+
+  /** At the time when it was recorded, since a reply that has long been silent counts as cut off. */
+  function applyThen(type, change) {
+    apply(type, change);
+    setClock(nowMs);
   }
 
   return {
@@ -60,8 +81,23 @@ export function openDatabase(home, { empty = false } = {}) {
         .map(
           ({ type, data }) =>
             () =>
-              apply(type, JSON.parse(data)),
+              applyThen(type, JSON.parse(data)),
         ),
+    /** The same for a file of recorded-opencode, which can hold writes of both versions. */
+    writesIn: (name) =>
+      fs
+        .readFileSync(path.join(WRITES, `${name}.jsonl`), "utf8")
+        .trim()
+        .split("\n")
+        .map(JSON.parse)
+        .map(({ event, data, table, row, deleted }) => () => {
+          if (event) return applyThen(event, data);
+          if (row?.time_updated) setClock(row.time_updated);
+          if (!db.prepare("SELECT 1 FROM sqlite_master WHERE name = 'session_v2'").get()) db.exec(VERSION_2);
+          if (table === "kv") db.prepare("INSERT INTO kv VALUES (?, ?, ?, ?)").run(...Object.values(row));
+          else if (deleted) db.prepare(`DELETE FROM ${table} WHERE id = ?`).run(deleted);
+          else put(db, table, row);
+        }),
     start: (id, fields) => startSession(apply, id, fields),
   };
 }
@@ -115,5 +151,5 @@ function startSession(apply, id, { startMs = Date.now() - 30_000, ...fields } = 
     };
   }
   update();
-  return { id, update, prompt, respond, turn };
+  return { id, update, prompt, respond, turn, setBack: (ms) => (nowMs -= ms) };
 }

@@ -2,13 +2,13 @@
 import { ifReadable } from "../../base/errors.ts";
 import { asNumber, asObject } from "../../base/json.ts";
 import { oneLine } from "../../base/text.ts";
-import type { Activity, Client, ClientKind, Holding } from "../client.ts";
+import type { Client, ClientKind, Holding } from "../client.ts";
 import { databasesIn, describeSessions, withRecords } from "./database.ts";
 import { recognise } from "./launch.ts";
-import type { SessionInfo, SessionRecords } from "./records.ts";
+import { isCutOff, type SessionInfo, type SessionRecords } from "./records.ts";
 import { buildTimeline } from "./timeline.ts";
 
-type Session = SessionInfo & { path: string; updatedMs: number };
+type Session = SessionInfo & { path: string };
 type Finding = Pick<Holding, "match" | "note"> & { session: Session };
 /** `free` lacks the sessions that stronger evidence has given to other clients. Both have the last written first. */
 type Matcher = (client: Client, free: Session[], all: Session[]) => Finding | undefined;
@@ -31,11 +31,13 @@ export const opencodeClients: ClientKind = {
   fallbackCommand: ["opencode"],
   fallbackNote: "no session in the pane title",
   dialog: /Connect a provider/,
+  approval: /Allow once\s[\s\w]*\sReject/,
   ownVariables: /^OPENCODE(?:_PID)?$/,
 };
 
 function identify(dir: string, clients: Client[]): Holding[] {
-  const all = (ifReadable(() => databasesIn(dir)) ?? [])
+  const named = clients.map(({ details }) => details.environment.OPENCODE_DB);
+  const all = (ifReadable(() => databasesIn(dir, named)) ?? [])
     .flatMap((path) => (ifReadable(() => describeSessions(path)) ?? []).map((info) => ({ ...info, path })))
     .sort((a, b) => b.updatedMs - a.updatedMs);
   let free = all;
@@ -46,7 +48,7 @@ function identify(dir: string, clients: Client[]): Holding[] {
       if (!finding) continue;
       const { session, ...evidence } = finding;
       const activity = ifReadable(() => withRecords(session, (records) => activityOf(records, client), LAST_MESSAGES));
-      holdings.set(client, { client, sessionId: session.id, activity, ...evidence });
+      holdings.set(client, { client, sessionId: session.id, ...activity, ...evidence });
       free = free.filter((other) => other !== session);
     }
   }
@@ -80,7 +82,8 @@ function byRecentWork(client: Client, free: Session[]): Finding | undefined {
   const candidates = free.filter(
     (one) => !one.parentId && one.directory === client.cwd && isSince(client, one.updatedMs) && fitsTitle(client, one),
   );
-  const session = candidates.find(({ headless }) => headless === isHeadless);
+  // Version 2 does not mark a headless run.
+  const session = candidates.find(({ headless, version }) => headless === isHeadless || version?.startsWith("2."));
   return session && { session, match: "guess", note: "last session written in its directory since it started" };
 }
 
@@ -108,20 +111,24 @@ function shownTitle({ pane, launch, process }: Client): string | undefined {
   return pane?.title === NO_TITLE ? "" : /^OC \| (.+)/.exec(oneLine(pane?.title ?? ""))?.[1];
 }
 
-/** Undefined while a call may be waiting for approval, which the client does not record. */
-function activityOf(records: SessionRecords, client: Client): Activity | undefined {
-  const last = records.messages.findLast(({ data }) => data?.role === "assistant");
-  const newestMs = asNumber(asObject(records.messages.at(-1)?.data?.time).created) ?? 0;
-  // A turn from before the client started was cut off, and does not go on by itself.
-  if (!isSince(client, newestMs) || records.info.undoneFrom) return "idle";
-  if (asObject(last?.data?.time).completed && last === records.messages.at(-1)) {
+/** There is no activity while a call may be waiting for approval, which the client does not record. */
+function activityOf(records: SessionRecords, client: Client): Pick<Holding, "activity" | "activitySinceMs"> {
+  const { messages } = records;
+  const [newest, last] = [messages.at(-1), messages.findLast(({ data }) => data?.role === "assistant")];
+  const newestMs = asNumber(asObject(newest?.data?.time).created) ?? 0;
+  // A turn from before the client started was cut off, unless a server has gone on with it.
+  const mayRun = isSince(client, newestMs) || (records.info.hasServer && !isCutOff(newestMs));
+  if (!mayRun || records.info.undoneFrom || newest?.data?.role === "idle") return { activity: "idle" };
+  if (asObject(last?.data?.time).completed && last === newest) {
     const hasEnded = buildTimeline(records).moments.at(-1)?.what.kind === "turn-end";
-    return hasEnded || last?.data?.summary === true ? "idle" : "working";
+    return { activity: hasEnded || last?.data?.summary === true ? "idle" : "working" };
   }
   const running = (last ? records.partsOf(last.id) : []).flatMap(({ data }) =>
     data && asObject(data.state).status === "running" ? [data] : [],
   );
-  if (running.some(({ tool }) => tool === "question")) return "waiting";
+  const question = running.find(({ tool }) => tool === "question");
   // A call has metadata only once it has been allowed to start.
-  return running.every(({ state }) => asObject(state).metadata) ? "working" : undefined;
+  const held = question ?? running.find(({ state }) => !asObject(state).metadata);
+  const activitySinceMs = asNumber(asObject(asObject((held ?? running[0])?.state).time).start);
+  return { activity: held ? question && "waiting" : "working", activitySinceMs };
 }

@@ -1,94 +1,151 @@
 // The store since OpenCode 1.2. The file also holds the user's logins, in tables that are never queried.
 import path from "node:path";
+import { groupBy } from "../../base/group.ts";
 import { asNumber, asString, type JsonObject, parseObject } from "../../base/json.ts";
-import { listFolder } from "../../os/files.ts";
+import { listFolder, statIfPresent } from "../../os/files.ts";
 import { type Query, readDatabase } from "../../os/sqlite.ts";
 import type { StoredSession } from "../../sessions/session.ts";
-import { type Item, isHeadless, readTitle, type SessionInfo, type SessionRecords } from "./records.ts";
+import { type Item, isCutOff, isHeadless, readTitle, type SessionInfo, type SessionRecords } from "./records.ts";
+import { joinVersions, translateRows } from "./version-2.ts";
 
 /** Release channels other than the usual ones each have their own. */
 const DATABASE_NAME = /^opencode(?:-[\w.-]+)?\.db$/;
 const TYPICAL_MESSAGE_BYTES = 8192;
+/** These releases wrote files, which were copied into the database in no particular order. */
+const BEFORE_DATABASE = /^(?:0\.[1-9]|1\.[01]\.)/;
 
 /**
  * A session's own time stands still while a reply is written. Only its last messages are looked at, because a scan of
  * all parts reads the whole file. There are several, since prompts can queue up behind the reply.
  */
-const LAST_MESSAGES = "SELECT id FROM message WHERE session_id = session.id ORDER BY time_created DESC LIMIT 3";
-const LISTING = `
-  SELECT id, time_updated AS session_ms,
-    (SELECT count(*) FROM message WHERE session_id = session.id) AS messages,
-    (SELECT max(time_updated) FROM message WHERE id IN (${LAST_MESSAGES})) AS message_ms,
-    (SELECT json_array(max(time_updated), sum(octet_length(data))) FROM part
-      WHERE message_id IN (${LAST_MESSAGES})) AS parts,
-    title
-  FROM session`;
+const LAST_MESSAGES = "SELECT id FROM message WHERE session_id = session.id ORDER BY rowid DESC LIMIT 3";
+const LISTINGS = {
+  session: `
+    SELECT id, title, time_updated,
+      (SELECT count(*) FROM message WHERE session_id = session.id) AS messages,
+      (SELECT json_array(max(time_updated), 0, max(data LIKE '%"assistant"%' AND data NOT LIKE '%"completed"%'))
+        FROM message WHERE id IN (${LAST_MESSAGES})) AS last_messages,
+      (SELECT json_array(max(time_updated), sum(octet_length(data))) FROM part
+        WHERE message_id IN (${LAST_MESSAGES})) AS last_parts
+    FROM session`,
+  session_v2: `
+    SELECT id, title, time_updated,
+      (SELECT count(*) FROM session_message WHERE session_id = session_v2.id) AS messages,
+      (SELECT json_array(max(time_updated), sum(octet_length(data))) FROM session_message WHERE rowid IN
+        (SELECT rowid FROM session_message WHERE session_id = session_v2.id ORDER BY seq DESC LIMIT 3)) AS last_parts,
+      json_array(0, 0, coalesce(time_busy, 0) > coalesce(time_idle, 0)) AS last_messages
+    FROM session_v2`,
+};
+type SessionTable = keyof typeof LISTINGS;
+type Place = Pick<StoredSession, "path" | "id">;
 
-export function isDatabase(file: string): boolean {
-  return DATABASE_NAME.test(path.basename(file));
+export const isDatabase = (file: string) => !file.endsWith(".json");
+
+/** `named` are values of OPENCODE_DB. */
+export function databasesIn(dir: string, named: (string | undefined)[]): string[] {
+  const usual = listFolder(dir).flatMap(({ name }) => (DATABASE_NAME.test(name) ? path.join(dir, name) : []));
+  const others = named.flatMap((name) => (name ? path.resolve(dir, name) : []));
+  return [...new Set([...usual, ...others.filter((file) => statIfPresent(file)?.isFile())])];
 }
 
-export function databasesIn(dir: string): string[] {
-  return listFolder(dir).flatMap(({ name }) => (isDatabase(name) ? path.join(dir, name) : []));
-}
-
-/** With `id`, only that session. */
-export function listDatabase(file: string, id?: string): StoredSession[] {
-  const rows = readDatabase(file, (query) => {
-    if (!hasKnownTables(query)) return [];
-    return id === undefined ? query(LISTING) : query(`${LISTING} WHERE id = ?`, id);
+/** With `only`, just the session of that id. One that the upgrade to version 2 carried over is in both listings. */
+export function listDatabase(file: string, dir: string, only?: string): StoredSession[] {
+  const rows = readDatabase(file, (query) =>
+    sessionTables(query).flatMap((table) =>
+      only === undefined ? query(LISTINGS[table]) : query(`${LISTINGS[table]} WHERE id = ?`, only),
+    ),
+  );
+  return [...groupBy(rows, ({ id }) => String(id))].map(([id, versions]) => {
+    const session = { id, dir, path: file, files: [file], bytes: 0, modifiedMs: 0 };
+    let isOpen = false;
+    for (const row of versions) {
+      session.bytes += Number(row.messages) * TYPICAL_MESSAGE_BYTES;
+      for (const last of [row.last_messages, row.last_parts]) {
+        const [timeMs, bytes, open] = JSON.parse(String(last)) as unknown[];
+        session.bytes += Number(bytes);
+        session.modifiedMs = Math.max(session.modifiedMs, Number(timeMs), Number(row.time_updated));
+        isOpen ||= Boolean(open);
+      }
+    }
+    // It reads differently from then on, though nothing is written.
+    if (isOpen && isCutOff(session.modifiedMs)) session.bytes++;
+    return { ...session, title: readTitle(lastUpdated(versions).title) };
   });
-  return rows.map((row) => {
-    const [partMs, partBytes] = JSON.parse(String(row.parts)) as unknown[];
-    return {
-      id: String(row.id),
-      dir: path.dirname(file),
-      path: file,
-      files: [file],
-      bytes: Number(row.messages) * TYPICAL_MESSAGE_BYTES + Number(partBytes),
-      modifiedMs: Math.max(...[row.session_ms, row.message_ms, partMs].map(Number)),
-      title: readTitle(row.title),
-    };
-  });
 }
 
-/** Whether some sessions lie in the tables that OpenCode 2 writes. Late 1.x releases have them too, but no prompts there. */
-export function holdsNewerSessions(file: string): boolean {
+/** Previews of OpenCode 2 had other tables. Late 1.x releases have `session_message` too, but no prompts there. */
+export function holdsUnknownSessions(file: string): boolean {
   return readDatabase(file, (query) => {
-    const tables = tablesOf(query);
-    const hasRow = (table: string, where = "") =>
-      tables.includes(table) && query(`SELECT 1 FROM ${table} ${where} LIMIT 1`).length > 0;
-    if (!hasKnownTables(query)) return tables.some((name) => name.startsWith("session"));
+    const [tables, known] = [tablesOf(query), sessionTables(query)];
+    if (known.length === 0) return tables.some((name) => name.startsWith("session"));
+    if (known.includes("session_v2") || !tables.includes("session_message")) return false;
     const isOnlyThere = "NOT EXISTS (SELECT 1 FROM message WHERE session_id = session_message.session_id)";
-    return hasRow("session_v2") || hasRow("session_message", `WHERE type = 'user' AND ${isOnlyThere}`);
+    return query(`SELECT 1 FROM session_message WHERE type = 'user' AND ${isOnlyThere} LIMIT 1`).length > 0;
   });
 }
 
-export function describeSessions(file: string): (SessionInfo & { updatedMs: number })[] {
-  return readDatabase(file, (query) =>
-    hasKnownTables(query) ? query(`SELECT ${INFO}, time_updated FROM session`) : [],
-  ).map((row) => ({ ...infoOf(row), updatedMs: Number(row.time_updated) }));
+export function describeSessions(file: string): SessionInfo[] {
+  const rows = readDatabase(file, (query) =>
+    sessionTables(query).flatMap((table) => query(`SELECT ${INFO} FROM ${table}`)),
+  );
+  return [...groupBy(rows, ({ id }) => String(id)).values()].map((versions) => infoOf(lastUpdated(versions)));
 }
 
-/** Undefined if the session has been deleted. `last` limits it to so many messages. */
+/** Undefined if the session has been deleted. `last` limits each version to so many rows. */
 export function withRecords<T>(
-  { path: file, id }: Pick<StoredSession, "path" | "id">,
+  { path: file, id }: Place,
   use: (records: SessionRecords) => T,
   last = -1,
 ): T | undefined {
   return readDatabase(file, (query) => {
-    const [row] = query(`SELECT ${INFO} FROM session WHERE id = ?`, id);
-    if (!row) return undefined;
-    const newestFirst = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT ?";
-    return use({
-      info: infoOf(row),
-      messages: query(newestFirst, id, last).map(itemOf).reverse(),
-      partsOf: (message) => query("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", message).map(itemOf),
-    });
+    const known = sessionTables(query);
+    const [first, second] = (["session", "session_v2"] as const).map((table) =>
+      known.includes(table) ? query(`SELECT ${INFO} FROM ${table} WHERE id = ?`, id).map(infoOf)[0] : undefined,
+    );
+    const older = first && readVersion1(query, first, last);
+    const records = second ? readVersion2(query, second, older, last) : older;
+    return records && use(records);
   });
 }
 
-const INFO = "id, title, directory, parent_id, version, time_created, permission, revert";
+function readVersion1(query: Query, info: SessionInfo, last: number): SessionRecords {
+  // The order of writing holds even if the clock was set back.
+  const order = BEFORE_DATABASE.test(info.version ?? "") ? "time_created DESC, id" : "rowid";
+  const newestFirst = `SELECT id, data FROM message WHERE session_id = ? ORDER BY ${order} DESC LIMIT ?`;
+  return {
+    info,
+    messages: query(newestFirst, info.id, last).map(itemOf).reverse(),
+    partsOf: (message) => query("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", message).map(itemOf),
+  };
+}
+
+function readVersion2(
+  query: Query,
+  info: SessionInfo,
+  older: SessionRecords | undefined,
+  last: number,
+): SessionRecords {
+  const tables = tablesOf(query);
+  const ifThere = (table: string, sql: string, value: string) => (tables.includes(table) ? query(sql, value) : []);
+  const olderTimes = "SELECT time_created FROM message WHERE session_id = ?1";
+  const own = `SELECT id, type, time_created, time_updated, data FROM session_message WHERE session_id = ?1
+    ${older ? `AND time_created NOT IN (${olderTimes})` : ""} ORDER BY seq DESC LIMIT ?2`;
+  const rows = query(own, info.id, last).reverse();
+  // After a crash, prompts that were typed during the reply wait here until the client's server starts again.
+  const waiting = `SELECT id, type, time_created, json_set(payload, '$.time.created', time_created) AS data
+    FROM session_inbox WHERE session_id = ? AND type = 'user' AND delivery = 'steer' ORDER BY enqueued_seq`;
+  if (isCutOff(Number(rows.at(-1)?.time_updated))) rows.push(...ifThere("session_inbox", waiting, info.id));
+  const newer = translateRows(rows, info);
+  if (!older) return newer;
+  const copies = query("SELECT time_created FROM session_message WHERE session_id = ?", info.id);
+  const [upgrade] = ifThere("kv", "SELECT time_updated FROM kv WHERE key = ?", "migration.v1-v2");
+  return joinVersions(older, newer, {
+    copies: new Set(copies.map((row) => Number(row.time_created))),
+    upgradedMs: asNumber(upgrade?.time_updated) ?? Infinity,
+  });
+}
+
+const INFO = "id, title, directory, parent_id, version, time_created, time_updated, permission, revert";
 
 function infoOf(row: JsonObject): SessionInfo {
   return {
@@ -98,16 +155,22 @@ function infoOf(row: JsonObject): SessionInfo {
     parentId: asString(row.parent_id),
     version: asString(row.version),
     createdMs: asNumber(row.time_created) ?? 0,
+    updatedMs: asNumber(row.time_updated) ?? 0,
     headless: isHeadless(parseObject(`{"rules": ${row.permission}}`)?.rules),
     undoneFrom: asString(parseObject(String(row.revert))?.messageID),
   };
 }
 
+const lastUpdated = (rows: JsonObject[]) =>
+  rows.reduce((a, b) => (Number(a.time_updated) > Number(b.time_updated) ? a : b));
 const itemOf = ({ id, data }: JsonObject): Item => ({ id: String(id), data: parseObject(String(data)) });
 const tablesOf = (query: Query) =>
   query("SELECT name FROM sqlite_master WHERE type = 'table'").map(({ name }) => `${name}`);
 
-function hasKnownTables(query: Query): boolean {
+/** Version 1's comes first. */
+function sessionTables(query: Query): SessionTable[] {
   const tables = tablesOf(query);
-  return ["session", "message", "part"].every((name) => tables.includes(name));
+  const ifWith = (table: SessionTable, ...others: string[]) =>
+    [table, ...others].every((name) => tables.includes(name)) ? [table] : [];
+  return [...ifWith("session", "message", "part"), ...ifWith("session_v2", "session_message")];
 }

@@ -6,6 +6,7 @@ import { store } from "./store.ts";
 export const opencode: Agent = {
   label: "OpenCode",
   homeVariable: "XDG_DATA_HOME",
+  storeVariable: "OPENCODE_DB",
   homeFolder: ".local/share/opencode",
   homeSubfolder: "opencode",
   settingsDir: (env, home) => path.resolve(home, env.XDG_CONFIG_HOME || ".config", "opencode"),

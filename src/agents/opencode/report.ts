@@ -11,7 +11,8 @@ export function reportTimeline({ info, moments, damagedRows }: Timeline, log: Ev
   facts.headless = info.headless;
   facts.skippedLines = damagedRows;
   if (info.parentId) facts.worker = { parentId: info.parentId, name: info.title };
-  log.visit(info.directory);
+  facts.movedFrom = info.movedFrom;
+  for (const directory of [info.directory, ...(info.movedFrom ?? [])]) log.visit(directory);
 
   const undone: { fromTurn: number; timeMs: number }[] = [];
   const lastResponseMs = moments.findLast(({ what }) => what.kind === "request")?.timeMs;

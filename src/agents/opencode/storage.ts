@@ -41,6 +41,7 @@ export function recordsInFiles({ id, dir, path: file }: StoredSession): SessionR
       parentId: asString(session.parentID),
       version: asString(session.version),
       createdMs: createdMs(session),
+      updatedMs: asNumber(asObject(session.time).updated) ?? 0,
       headless: isHeadless(session.permission),
       undoneFrom: asString(asObject(session.revert).messageID),
     },

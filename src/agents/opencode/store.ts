@@ -1,9 +1,12 @@
+import os from "node:os";
 import path from "node:path";
+import { realPath } from "../../os/files.ts";
 import { canReadSqlite, NO_SQLITE } from "../../os/sqlite.ts";
 import type { StoredSession } from "../../sessions/session.ts";
 import { readWhole, type Store } from "../../sessions/store.ts";
 import { orReport } from "../../sessions/transcript-files.ts";
-import { databasesIn, holdsNewerSessions, isDatabase, listDatabase, withRecords } from "./database.ts";
+import { databasesIn, holdsUnknownSessions, isDatabase, listDatabase, withRecords } from "./database.ts";
+import { isCutOff, type SessionRecords } from "./records.ts";
 import { reportTimeline } from "./report.ts";
 import { recordsInFiles, sessionFilesIn, sessionInFile } from "./storage.ts";
 import { buildTimeline } from "./timeline.ts";
@@ -12,8 +15,10 @@ const LEFT_BEHIND = "It is in the files of an OpenCode before 1.2, which the lat
 
 export const store: Store = {
   list(dir, onProblem) {
-    const databases = orReport(onProblem, () => databasesIn(dir));
-    const current = databases.flatMap((file) => (canReadSqlite() ? orReport(onProblem, () => listDatabase(file)) : []));
+    const databases = orReport(onProblem, () => databasesOf(dir));
+    const current = databases.flatMap((file) =>
+      canReadSqlite() ? orReport(onProblem, () => listDatabase(file, dir)) : [],
+    );
     // Some releases copied the older files into the database, and left them in place.
     const copied = new Set(current.map(({ id }) => id));
     const older = orReport(onProblem, () => sessionFilesIn(dir)).flatMap(({ id, file }) =>
@@ -22,22 +27,28 @@ export const store: Store = {
     return [...current, ...older.map((one) => (databases.length > 0 ? { ...one, unresumable: LEFT_BEHIND } : one))];
   },
   unread: (dir) =>
-    databasesIn(dir).flatMap((file) => {
+    databasesOf(dir).flatMap((file) => {
       if (!canReadSqlite()) return { path: file, format: "OpenCode", fix: NO_SQLITE };
-      return holdsNewerSessions(file) ? { path: file, format: "OpenCode 2" } : [];
+      return holdsUnknownSessions(file) ? { path: file, format: "another version of OpenCode" } : [];
     }),
   sessionAt: sessionInFile,
   findWorker(parent, id) {
-    if (isDatabase(parent.path)) return listDatabase(parent.path, id)[0];
+    if (isDatabase(parent.path)) return listDatabase(parent.path, parent.dir, id)[0];
     return inFile(path.join(path.dirname(parent.path), `${id}.json`))[0];
   },
   deletesRewound: true,
   open: readWhole((session, log) => {
-    const timeline = isDatabase(session.path)
-      ? withRecords(session, buildTimeline)
-      : buildTimeline(recordsInFiles(session));
+    const build = (records: SessionRecords) => buildTimeline(records, isCutOff(session.modifiedMs));
+    const timeline = isDatabase(session.path) ? withRecords(session, build) : build(recordsInFiles(session));
     if (timeline) reportTimeline(timeline, log);
   }),
 };
+
+/** OPENCODE_DB speaks of the folder that a client with our environment would use, and of no other source. */
+function databasesOf(dir: string): string[] {
+  const { OPENCODE_DB, XDG_DATA_HOME } = process.env;
+  const usual = path.resolve(os.homedir(), XDG_DATA_HOME || ".local/share", "opencode");
+  return databasesIn(dir, OPENCODE_DB && realPath(dir) === realPath(usual) ? [OPENCODE_DB] : []);
+}
 
 const inFile = (file: string): StoredSession[] => [sessionInFile(file) ?? []].flat();

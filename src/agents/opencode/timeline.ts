@@ -1,10 +1,18 @@
 // OpenCode changes its rows in place, but a session has to read as a log that only grows. So each thing is placed at
 // the time when it happened, and the log stops at the first one that is still being written.
 import { asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
-import { IMAGE_PROMPT, isBlank } from "../../sessions/content.ts";
+import { IMAGE_PROMPT } from "../../sessions/content.ts";
 import type { TodoState } from "../../sessions/dialogue.ts";
 import type { EventBody } from "../../sessions/session.ts";
-import type { Item, SessionInfo, SessionRecords } from "./records.ts";
+import {
+  clockDistanceMs,
+  clockOf,
+  type Item,
+  type SessionInfo,
+  type SessionRecords,
+  TYPED_COMMAND,
+} from "./records.ts";
+import { readPrompt, shownText } from "./text.ts";
 import { endsTurn, eventsAtEnd, eventsAtStart } from "./tools.ts";
 
 type ModelCall<Kind> = { kind: Kind; message: JsonObject };
@@ -39,33 +47,40 @@ interface Context extends TodoState {
   isTypedCommand?: boolean;
 }
 
-const TYPED_COMMAND = "The following tool was executed by the user";
-
-export function buildTimeline({ info, messages, partsOf }: SessionRecords): Timeline {
-  const moments: Moment[] = [];
+/** With `isCutOff`, what is unfinished will stay so, and holds nothing back. */
+export function buildTimeline({ info, messages, partsOf }: SessionRecords, isCutOff = false): Timeline {
+  /** Times give the order only within one stretch. The next begins where the clock was set back. */
+  const stretches: Moment[][] = [[]];
   const context: Context = {};
-  const lastResponse = messages.findLast(({ data }) => data?.role === "assistant");
+  const lastResponse = messages.findLast(({ data }) => data?.role === "assistant" && !data.isTyped);
   let damagedRows = 0;
   let isUndone = false;
+  let previousMs = info.createdMs;
   for (const item of withoutHalfDeleted(messages, info)) {
     const { id, data } = item;
     const items = partsOf(id);
     isUndone ||= id === info.undoneFrom;
     damagedRows += [item, ...items].filter((one) => !one.data).length;
     if (!data) continue;
-    const createdMs = asNumber(asObject(data.time).created) ?? moments.at(-1)?.timeMs ?? info.createdMs;
+    const createdMs = asNumber(asObject(data.time).created) ?? previousMs;
+    if (item.isInPlace || createdMs < previousMs) stretches.push([]);
+    previousMs = createdMs;
     const message: Message = {
       data,
       createdMs,
       parts: items.flatMap((part) =>
-        part.data ? { data: part.data, createdMs: createdMs + Math.max(0, delayMs(id, part.id)) } : [],
+        part.data
+          ? { data: part.data, createdMs: part.createdMs ?? createdMs + Math.max(0, delayMs(id, part.id)) }
+          : [],
       ),
-      add: (timeMs, ...things) => moments.push(...things.map((what) => ({ timeMs, isUndone, what }))),
+      add: (timeMs, ...things) => stretches.at(-1)?.push(...things.map((what) => ({ timeMs, isUndone, what }))),
     };
-    if (data.role === "user") addPrompt(message, context);
-    else addResponse(message, context, item === lastResponse);
+    if (data.role === "user") addPrompt(message, context, info.headless || data.isFromRun === true);
+    else if (data.role === "assistant") addResponse(message, context, item === lastResponse && !isCutOff);
+    // Version 2 can give up before it has asked the model anything.
+    else if (stretches.at(-2)?.at(-1)?.what.kind !== "turn-end") message.add(createdMs, ...endOfTurn(message, {}));
   }
-  moments.sort((a, b) => a.timeMs - b.timeMs);
+  const moments = stretches.flatMap((stretch) => stretch.sort((a, b) => a.timeMs - b.timeMs));
   const end = moments.findIndex(({ what }) => what.kind === "unfinished");
   return { info, moments: end < 0 ? moments : moments.slice(0, end), damagedRows };
 }
@@ -77,31 +92,22 @@ function withoutHalfDeleted(messages: Item[], { undoneFrom }: SessionInfo): Item
 }
 
 /**
- * How long after one id another was made; negative if before. An id starts with the low 36 bits of the clock. That is
- * the only lasting time of a part: those inside it are written again as it progresses, and its row's when it is copied.
+ * How long after one id another was made. That is the only lasting time of a part in version 1: those inside it are
+ * written again as it progresses, and its row's when it is copied.
  */
-function delayMs(earlier: string, later: string): number {
-  const clockOf = (id: string) => Number(`0x${id.slice(4, 13)}`);
-  return ((clockOf(later) - clockOf(earlier) + 3 * 2 ** 35) % 2 ** 36) - 2 ** 35 || 0;
-}
+const delayMs = (earlier: string, later: string) => clockDistanceMs(clockOf(earlier), clockOf(later));
 
-function addPrompt({ parts, createdMs, add }: Message, context: Context): void {
+function addPrompt({ parts, createdMs, add }: Message, context: Context, isFromRun: boolean): void {
   const contents = parts.map(({ data }) => data);
   context.isTypedCommand = contents.some(({ synthetic, text }) => synthetic && text === TYPED_COMMAND);
   const compaction = contents.find(({ type }) => type === "compaction");
   const hasImage = contents.some(({ mime }) => String(mime).startsWith("image/"));
-  const text = contents.flatMap(typedText).join("\n\n") || (hasImage ? IMAGE_PROMPT : "");
+  const text = contents.flatMap(shownText).join("\n\n") || (hasImage ? IMAGE_PROMPT : "");
   if (compaction) add(createdMs, { kind: "compaction" });
   else if (text && !(context.mayRepeatPrompt && context.lastPrompt?.startsWith(text)))
-    add(createdMs, { kind: "prompt", text });
+    add(createdMs, ...readPrompt(text, contents, isFromRun));
   context.mayRepeatPrompt = compaction?.overflow === true;
   context.lastPrompt = text || context.lastPrompt;
-}
-
-/** The client adds `synthetic` parts for the model, and plugins add `ignored` ones for the screen. */
-function typedText({ type, text, prompt, synthetic, ignored }: JsonObject): string[] {
-  const said = asString(type === "subtask" ? prompt : type === "text" && !synthetic && !ignored && text);
-  return said && !isBlank(said) ? [said.trimEnd()] : [];
 }
 
 function addResponse(message: Message, context: Context, isLast: boolean): void {
@@ -112,11 +118,12 @@ function addResponse(message: Message, context: Context, isLast: boolean): void 
   const isSummary = data.summary === true;
   let lastMs = createdMs;
   if (!isSummary) add(createdMs, { kind: "request", message: data });
+  if (isOpen && data.isStreaming) add(createdMs, { kind: "unfinished" });
   for (const { data: part, createdMs: partMs } of isSummary ? [] : parts) {
     const { status, time, input } = asObject(part.state);
     const isStreaming = part.type === "text" && part.time !== undefined && !asObject(part.time).end;
     if (isOpen && (isStreaming || status === "pending")) add(partMs, { kind: "unfinished" });
-    else if (part.type === "text") add(partMs, ...typedText(part).map((text) => ({ kind: "reply", text }) as const));
+    else if (part.type === "text") add(partMs, ...shownText(part).map((text) => ({ kind: "reply", text }) as const));
     else if (part.type !== "tool" || status === "pending") continue;
     else {
       if (context.isTypedCommand) add(partMs, { kind: "prompt", text: `!${asString(asObject(input).command) ?? ""}` });
@@ -127,6 +134,8 @@ function addResponse(message: Message, context: Context, isLast: boolean): void 
     }
     lastMs = Math.max(lastMs, partMs);
   }
+  // It can still grow, so later stretches have to wait.
+  if (isOpen) add(Number.POSITIVE_INFINITY, { kind: "unfinished" });
   if (completedMs === undefined) return;
   const endMs = Math.max(lastMs, completedMs);
   if (!isSummary) add(endMs, { kind: "response", message: data });

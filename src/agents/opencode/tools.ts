@@ -8,16 +8,19 @@ import { words } from "../arguments.ts";
 
 const KINDS = new Map(
   Object.entries({
-    shell: "bash",
+    shell: "bash shell",
     edit: "apply_patch edit multiedit patch write",
     read: "glob grep list lsp read",
     web: "codesearch webfetch websearch",
     skill: "skill",
-    spawn: "task",
+    spawn: "subagent task",
   }).flatMap(([kind, names]) => words(names).map((name) => [name, kind as ToolKind] as const)),
 );
+/** For the others, `path` is a folder to search. */
+const PATH_TOOLS = words("edit read write");
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm;
-const REFUSAL = /^(?:Error: )?The user (?:rejected permission|dismissed this question|has specified a rule)/;
+const REFUSAL =
+  /^(?:Error: )?The user (?:rejected permission|declined this tool call|dismissed this question|has specified a rule)/;
 const FEEDBACK = /^(?:Error: )?The user rejected permission [^:]*feedback: (.+)/s;
 const STOPPED_COMMAND = /User aborted the command\s<\/\w*metadata>$/;
 
@@ -26,14 +29,16 @@ export function eventsAtStart(part: JsonObject, cwd: string | undefined, todo: T
   const input = asObject(asObject(part.state).input);
   const toolKind = KINDS.get(name) ?? "other";
   const patched = [...(asString(input.patchText) ?? "").matchAll(PATCHED_FILE)].map(([, file = ""]) => file.trim());
-  const files = [asString(input.filePath) ?? patched].flat();
+  const files = [
+    asString(input.filePath) ?? (PATH_TOOLS.includes(name) ? asString(input.path) : undefined) ?? patched,
+  ].flat();
   const workdir = asString(input.workdir);
   const call: ToolCall = {
     kind: "tool-call",
     id: idOf(part),
     name,
     toolKind,
-    detail: files.join(", ") || (toolKind === "skill" && asString(input.name)) || detailOf(input),
+    detail: files.join(", ") || (toolKind === "skill" && asString(input.name ?? input.id)) || detailOf(input),
     command: toolKind === "shell" ? asString(input.command) : undefined,
     files: toolKind === "edit" && files.length > 0 ? files : undefined,
     cwd: cwd && workdir ? path.resolve(cwd, workdir) : cwd,
@@ -54,14 +59,14 @@ export function eventsAtEnd(part: JsonObject): EventBody[] {
   const outcome = outcomeOf(state);
   const events: EventBody[] = [{ kind: "tool-result", id: idOf(part), outcome, exitCode: asNumber(metadata.exit) }];
   // What the user typed in refusing a call, or in answer to one, is stored nowhere else.
-  const feedback = FEEDBACK.exec(asString(state.error) ?? "")?.[1];
+  const feedback = asString(state.feedback) ?? FEEDBACK.exec(asString(state.error) ?? "")?.[1];
   if (feedback) events.push({ kind: "prompt", text: feedback, queued: true });
   if (outcome !== "ok") return [...events, ...worker(part, "failed")];
   const answers = part.tool === "question" && readAnswers(input.questions, metadata.answers);
   if (answers) events.push({ kind: "prompt", text: answers, queued: true, isAnswer: true });
   if (part.tool === "skill") {
     const folder = asString(metadata.dir);
-    const [name = "", text = ""] = [input.name, state.output].map(asString);
+    const [name = "", text = ""] = [input.name ?? input.id, state.output].map(asString);
     events.push({ kind: "skill", name, text, path: folder && path.join(folder, "SKILL.md") });
   }
   return metadata.background ? events : [...events, ...worker(part, "completed")];
@@ -73,10 +78,11 @@ export function endsTurn(part: JsonObject): boolean {
   return REFUSAL.test(error) && !FEEDBACK.test(error) && !error.includes("has specified a rule");
 }
 
-function outcomeOf({ status, error, output, metadata }: JsonObject): ToolOutcome {
+function outcomeOf({ status, error, output, metadata, isRefused, isAborted }: JsonObject): ToolOutcome {
   const { exit, interrupted } = asObject(metadata);
   if (interrupted || error === "Tool execution aborted") return "interrupted";
-  if (status === "error") return REFUSAL.test(String(error)) ? "denied" : "failed";
+  if (isRefused || REFUSAL.test(String(error))) return "denied";
+  if (status === "error") return isAborted ? "interrupted" : "failed";
   if (STOPPED_COMMAND.test(String(output).slice(-100))) return "interrupted";
   // A command that failed is `completed` too. One that timed out has `null` for its exit code.
   return exit === undefined || exit === 0 ? "ok" : "failed";
@@ -84,9 +90,9 @@ function outcomeOf({ status, error, output, metadata }: JsonObject): ToolOutcome
 
 function worker(part: JsonObject, status: WorkerChange["status"]): WorkerChange[] {
   const { input, metadata } = asObject(part.state);
-  const id = part.tool === "task" && asString(asObject(metadata).sessionId);
+  const id = KINDS.get(String(part.tool)) === "spawn" && asString(asObject(metadata).sessionId);
   if (!id) return [];
-  const { description, subagent_type } = asObject(input);
+  const { description, agent, subagent_type = agent } = asObject(input);
   const [name, role, model] = [description, subagent_type, asObject(asObject(metadata).model).modelID].map(asString);
   return [{ kind: "worker", id, status, name, role, model }];
 }

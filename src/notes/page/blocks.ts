@@ -14,6 +14,7 @@ const MAX_HEADING_CHARS = 60;
 const HEADING_LEVEL = 3;
 const SEPARATOR = "\n---\n\n";
 export const REWOUND_CALLOUT = "> [!quote]- Rewound\n";
+const REDO_NOTICE = "> [!quote] Restored\n> The session took back its last rewind, and goes on from the turns above.";
 
 /** What was written last, which decides the separator before the next entry. */
 export interface Layout {
@@ -36,6 +37,7 @@ export interface Rendered {
 
 /** An entry's own text, redacted and inert. */
 export function renderEntry(entry: Entry, scene: Scene): Rendered {
+  if (entry.kind === "rewind" && entry.isRedo) return { pieces: [REDO_NOTICE] };
   if (entry.kind === "rewind") return { pieces: entry.needsNotice ? [renderRewindNotice(entry.prompts)] : [] };
   if (entry.kind === "tool-call" || entry.kind === "tool-result") {
     // A call that was left out for saying nothing gets its line now that it has gone wrong.

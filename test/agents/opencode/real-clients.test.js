@@ -17,7 +17,7 @@ describeWithRealClients("the real OpenCode", () => {
 
     const { session } = await pane.begin("Run the guarded command");
     await pane.waitFor("Permission required");
-    await untilRow({ command: `opencode --session ${session}`, match: "title", was: undefined });
+    await untilRow({ command: `opencode --session ${session}`, match: "title", was: "waiting" });
     await pane.keys("Escape");
     await untilRow({ was: "idle" });
 

@@ -65,15 +65,12 @@ describe("OpenCode's database", () => {
     expect(readNotes(home)).toHaveLength(1);
   });
 
-  it("is named by doctor if it holds sessions of OpenCode 2", async () => {
+  it("is named by doctor if it holds sessions in tables that are not known", async () => {
     const home = makeHome();
     const { db } = openDatabase(home);
-    db.exec("CREATE TABLE session_v2 (id)");
-    expect(await doctor(home)).not.toContain("OpenCode 2");
-    db.exec("INSERT INTO session_v2 VALUES ('ses_new')");
-    expect(await doctor(home)).toContain(`~/${FOLDER}/opencode.db holds sessions of OpenCode 2`);
+    expect(await doctor(home)).not.toContain("another version");
     db.exec("DROP TABLE part; DROP TABLE message");
-    expect(await doctor(home)).toContain("holds sessions of OpenCode 2");
+    expect(await doctor(home)).toContain(`~/${FOLDER}/opencode.db holds sessions of another version of OpenCode`);
   });
 
   it("needs SQLite only where it exists; without it doctor says what to do, and the rest is saved", async () => {

@@ -2,8 +2,8 @@ import { describe, expect, it } from "vitest";
 import { listSessions } from "../../../src/catalog/list.ts";
 import { openSession, readFacts } from "../../../src/sessions/store.ts";
 import { makeHome } from "../../support/home.js";
-import { countIn, createSaver } from "../../support/notes.js";
-import { FOLDER, openDatabase } from "../../support/opencode.js";
+import { createSaver } from "../../support/notes.js";
+import { FOLDER, openDatabase, setClock } from "../../support/opencode.js";
 
 function start(fields) {
   const home = makeHome();
@@ -46,6 +46,33 @@ describe("a session of OpenCode that is being written", () => {
     expect(events("prompt")[1].queued).toBeUndefined();
   });
 
+  it("gives up on a reply that has been silent for hours, though nothing was written", async () => {
+    const { session, saver } = start();
+    session.prompt("First");
+    session.respond().part({ type: "text", text: "Cut o", time: { start: 1 } });
+    session.prompt("Queued");
+    await saver.save();
+    expect(saver.note().transcript).not.toContain("Queued");
+    setClock(Date.now() + 7_200_000);
+    await saver.save();
+    expect(saver.note().transcript).toMatch(/Cut o.*Queued/s);
+  });
+
+  it("keeps the order of writing when the clock is set back, also in mid-reply", async () => {
+    const { session, saver } = start();
+    session.prompt("First");
+    const response = session.respond();
+    session.setBack(600_000);
+    session.prompt("Queued");
+    await saver.save();
+    response.part({ type: "text", text: "Late." });
+    response.complete();
+    await saver.save();
+    session.turn("Third", "Last.");
+    await saver.save();
+    expect(saver.note().transcript.match(/^\w+\.?$/gm)).toEqual(["First", "Late.", "Queued", "Third", "Last."]);
+  });
+
   it("announces each of two undos once, also after the client has deleted the turns", async () => {
     const { session, saver } = start();
     const turns = ["One", "Two", "Three"].map((word) => session.turn(`Say ${word}`, `${word}!`));
@@ -69,17 +96,31 @@ describe("a session of OpenCode that is being written", () => {
     ]);
   });
 
-  it("shows a turn as live again after /redo", async () => {
-    const { session, saver } = start();
-    session.turn("Say One", "One!");
-    session.update({ revert: { messageID: session.turn("Say Two", "Two!").id } });
-    await saver.save();
-    session.update({ revert: undefined });
-    session.turn("Say Three", "Three!");
-    await saver.save();
-    expect(saver.note().transcript).toMatch(/rewound.*\n(?!>)[^\n]*Two!.*Three!/is);
-    expect(countIn(saver.note().transcript, "One!")).toBe(1);
-  });
+  it.each([true, false])(
+    "says that /redo brought turns back, and has each once (saved before: %s)",
+    async (isSaved) => {
+      const { session, saver } = start();
+      const turns = ["One", "Two", "Three"].map((word) => session.turn(`Say ${word}`, `${word}!`));
+      if (isSaved) await saver.save();
+      for (const revert of [{ messageID: turns[1].id }, { messageID: turns[2].id }, undefined]) {
+        session.update({ revert });
+        await saver.save();
+      }
+      session.turn("Say Four", "Four!");
+      await saver.save();
+      session.turn("Say Five", "Five!");
+      await saver.save();
+      const { transcript } = saver.note();
+      expect(transcript.match(/\w+!(?!\w)|Restored/g)).toEqual([
+        "One!",
+        "Two!",
+        "Three!",
+        "Restored",
+        "Four!",
+        "Five!",
+      ]);
+    },
+  );
 });
 
 describe("OpenCode's parts", () => {
@@ -127,6 +168,27 @@ describe("OpenCode's parts", () => {
       { toolKind: "edit", files: ["a.md", "b.md"] },
     ]);
     expect(events("skill")).toMatchObject([{ name: "greet", path: "/skills/greet/SKILL.md", text: "Greet warmly." }]);
+  });
+
+  const RUN = { permission: [{ permission: "question", action: "deny" }] };
+  const FOOT =
+    "Base directory for this skill: /skills/audit\nRelative paths in this skill (e.g., scripts/) are relative to this base directory.";
+  it.each([
+    [['"Name the \\"longest\\" river"'], RUN, 'Name the "longest" river'],
+    [['"Two\nlines here"\n"piped" text'], RUN, 'Two\nlines here\n"piped" text'],
+    [['"Clean C:\\"'], RUN, "Clean C:\\"],
+    [['"one two" and "three four"'], RUN, '"one two" and "three four"'],
+    [['"word"'], RUN, '"word"'],
+    [['"Typed in quotes"'], {}, '"Typed in quotes"'],
+    [[`Inspect it.\n\n${FOOT}\n\nthe teapots`], {}, "/audit the teapots"],
+    [[`Inspect it.\n\n${FOOT}`], {}, "/audit"],
+    [["Go on.\n<!-- OMO_INTERNAL_INITIATOR -->\n"], {}, undefined],
+    [["Mine", "Not mine <!-- OMO_INTERNAL_INITIATOR -->"], {}, "Mine"],
+    [["Why <!-- OMO_INTERNAL_INITIATOR --> here?"], {}, "Why <!-- OMO_INTERNAL_INITIATOR --> here?"],
+  ])("stored as %j give what was typed", (parts, fields, typed) => {
+    const { session, texts } = start(fields);
+    session.prompt(...parts);
+    expect(texts()).toEqual(typed ? [typed] : []);
   });
 
   it("leave out the prompt that the client repeats after a forced compaction", () => {
