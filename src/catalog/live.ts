@@ -12,32 +12,43 @@ import { type Catalog, openCatalog } from "./catalog.ts";
 /** Only a new listing shows a session that no process is known to hold, or a new file of a known one. */
 const LISTING_LASTS_MS = 5 * MINUTE_MS;
 
-let kept: { settings: string; catalog: Catalog; listedMs: number } | undefined;
+interface Kept {
+  settings: string;
+  catalog: Catalog;
+  listedMs: number;
+  /** The live sessions that are one file each, whose size and time are all that a new listing would change. */
+  files: SessionRef[];
+}
+
+let kept: Kept | undefined;
 
 /** It is up to date for the sessions that are live. */
 export function openLiveCatalog(context: WorkContext, holders: LiveSessions): Catalog {
   const settings = JSON.stringify(context.settings);
-  if (kept?.settings !== settings) {
-    kept = { settings, catalog: openCatalog(context, context.dryRun), listedMs: Date.now() };
-  } else if (isOutdated(kept.catalog.listing.sessions, kept.listedMs, holders)) {
-    kept.catalog.forgetListing();
-    kept.listedMs = Date.now();
-  }
-  return kept.catalog;
+  if (kept?.settings === settings && refresh(kept, holders)) return kept.catalog;
+  const catalog = kept?.settings === settings ? kept.catalog : openCatalog(context, context.dryRun);
+  catalog.forgetListing();
+  const files = catalog.listing.sessions.filter((ref) => mayBeLive(ref, holders) && isOneFile(ref));
+  kept = { settings, catalog, listedMs: Date.now(), files };
+  return catalog;
 }
 
-function isOutdated(sessions: SessionRef[], listedMs: number, holders: LiveSessions): boolean {
-  const live = sessions.filter((ref) => mayBeLive(ref, holders));
+/** False if it takes a new listing. */
+function refresh({ catalog, listedMs, files }: Kept, holders: LiveSessions): boolean {
+  const live = catalog.listing.sessions.filter((ref) => mayBeLive(ref, holders));
   // A client that has been idle since before the listing, with no transcript then, still has none.
   const mayHaveBegun = [...holders.values()].some(
     ({ sessionId, activity, activitySinceMs = Date.now() }) =>
       !live.some(({ id }) => id === sessionId) && (activity !== "idle" || activitySinceMs > listedMs - MINUTE_MS),
   );
-  return Math.abs(Date.now() - listedMs) >= LISTING_LASTS_MS || mayHaveBegun || live.some(hasChanged);
+  if (mayHaveBegun || Math.abs(Date.now() - listedMs) >= LISTING_LASTS_MS) return false;
+  return live.every((ref) => {
+    const stats = files.includes(ref) && ifReadable(() => statIfPresent(ref.path));
+    return stats && Object.assign(ref, { bytes: stats.size, modifiedMs: stats.mtimeMs });
+  });
 }
 
-/** Always true of a session that is not one plain file. */
-function hasChanged({ path, bytes, modifiedMs, copies }: SessionRef): boolean {
+function isOneFile({ path, files, bytes, modifiedMs, copies }: SessionRef): boolean {
   const stats = ifReadable(() => statIfPresent(path));
-  return copies !== undefined || stats?.size !== bytes || Math.abs(stats.mtimeMs - modifiedMs) >= 1;
+  return !copies && files.length === 1 && stats?.size === bytes && stats.mtimeMs === modifiedMs;
 }

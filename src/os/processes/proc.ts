@@ -5,6 +5,7 @@ import type { ProcessBackend, ProcessDetails, ProcessInfo } from "./table.ts";
 
 /** /proc counts in hundredths of a second, whatever the kernel's own tick. */
 const TICK_MS = 10;
+const KERNEL_THREAD = 0x200000;
 const STATES: Record<string, ProcessInfo["state"]> = { S: "sleeping", I: "sleeping", T: "stopped", t: "stopped" };
 
 export const procBackend: ProcessBackend = {
@@ -14,7 +15,9 @@ export const procBackend: ProcessBackend = {
       .readdirSync("/proc")
       .filter((name) => /^\d+$/.test(name))
       .flatMap((pid) => {
-        const entry = parseStat(readText(`/proc/${pid}/stat`), bootMs);
+        const stat = readText(`/proc/${pid}/stat`);
+        // Half of a machine's processes may be the kernel's own threads, which are nobody's agent or parent.
+        const entry = Number(procStatFields(stat)[6]) & KERNEL_THREAD ? undefined : parseStat(stat, bootMs);
         return entry ? Object.assign(entry, { argv: splitAtNul(readText(`/proc/${pid}/cmdline`)) }) : [];
       });
   },
