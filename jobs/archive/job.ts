@@ -102,13 +102,15 @@ function nextState(
           lost: lost + swept.lost,
           untilMs: Math.max(untilMs, swept.fullUntilMs),
         };
-  const mayDiffer = ({ id, record }: Item) => record && (swept.behind.has(id) || hasOtherRows(record));
+  const sweptMs = swept.copied > 0 ? startedMs : (state?.sweptMs ?? startedMs);
+  const isBehind = ({ id, ref }: Item) => ref && ref.modifiedMs < sweptMs && swept.behind.has(id);
+  const mayDiffer = (item: Item) => item.record && (isBehind(item) || hasOtherRows(item.record));
   return {
     createdMs: state?.createdMs ?? Date.now(),
     unfitting: swept.unfitting,
     full,
     bytes: swept.bytes,
-    sweptMs: swept.copied > 0 ? startedMs : (state?.sweptMs ?? startedMs),
+    sweptMs,
     differing: items.filter(mayDiffer).map(({ id }) => id),
   };
 }
@@ -119,9 +121,9 @@ function hasOtherRows(record: SessionRecord): boolean {
 
 function describeChanges({ copied, removed, lost, bytes }: Sweep, dryRun: boolean): string | undefined {
   if (copied + removed === 0) return undefined;
-  const removal =
-    removed > 0 ? `, and ${dryRun ? "remove" : "removed"} ${plural(removed, "old copy", "old copies")}` : "";
   const loss = lost > 0 ? ` (${plural(lost, "only copy", "only copies")})` : "";
-  const work = `${plural(copied, "session")}${removal}${loss}`;
+  const removal = `${plural(removed, "old copy", "old copies")}${loss}`;
+  if (copied === 0) return dryRun ? `Would remove ${removal}` : `Removed ${removal}; ${formatSize(bytes)} in all`;
+  const work = plural(copied, "session") + (removed > 0 ? `, and ${dryRun ? "remove" : "removed"} ${removal}` : "");
   return dryRun ? `Would archive ${work}` : `Archived ${work}; ${formatSize(bytes)} in all`;
 }

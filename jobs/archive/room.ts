@@ -32,13 +32,17 @@ export class Room {
   readonly removed: (Copy & { isLost: boolean })[] = [];
   readonly #items: Map<string, Item>;
   readonly #refs: Map<string, SessionRef>;
+  readonly #parents: Set<string>;
   readonly #setup: RoomSetup;
   readonly #sizes = new Map<string, number>();
   readonly #weighed = new Map<string, Copy>();
+  /** The last plain newcomer that was refused. One that is older and no smaller needs no plan of its own. */
+  #refused: Copy | undefined;
 
   constructor(items: Item[], setup: RoomSetup) {
     this.#items = new Map(items.map((item) => [item.id, item]));
     this.#refs = new Map(setup.catalog.listing.sessions.map((ref) => [ref.id, ref]));
+    this.#parents = new Set(items.flatMap(({ record, parents = [] }) => [...parents, ...(record?.parents ?? [])]));
     this.#setup = setup;
     for (const { id, record } of items) this.resize(id, record ? sizeOf(record) : 0);
   }
@@ -47,6 +51,7 @@ export class Room {
     this.bytes += bytes - this.sizeOf(id);
     this.#sizes.set(id, bytes);
     this.#weighed.delete(id);
+    this.#refused = undefined;
   }
 
   sizeOf(id: string): number {
@@ -65,12 +70,16 @@ export class Room {
   plan(wanted?: { item: Item; bytes: number; made?: ArchivedSession }): Removal[] | undefined {
     const { maxSize } = this.#setup;
     if (this.bytes + (wanted ? wanted.bytes - this.sizeOf(wanted.item.id) : 0) <= maxSize) return [];
-    const copies = [...this.#items.values()].map((item) =>
-      item === wanted?.item
-        ? { ...(wanted.made ? this.#weigh(item, wanted.made) : this.weigh(item)), bytes: wanted.bytes }
-        : this.weigh(item),
-    );
-    return planEviction(copies, maxSize, wanted?.item.id);
+    const weighAll = () => [...this.#items.values()].flatMap((item) => (item === wanted?.item ? [] : this.weigh(item)));
+    if (!wanted) return planEviction(weighAll(), maxSize);
+    const { item, bytes, made } = wanted;
+    const newcomer = { ...(made ? this.#weigh(item, made) : this.weigh(item)), bytes };
+    const isPlain = !item.record && !newcomer.isOnly && !this.#parents.has(item.id);
+    if (isPlain && this.#refused && newcomer.saidMs <= this.#refused.saidMs && bytes >= this.#refused.bytes)
+      return undefined;
+    const removals = planEviction([...weighAll(), newcomer], maxSize, item.id);
+    if (isPlain && !removals) this.#refused = newcomer;
+    return removals;
   }
 
   async carryOut(removals: Removal[] = []): Promise<void> {
@@ -86,8 +95,8 @@ export class Room {
       const item = itemOf(removal);
       const { id, folder, record } = item;
       if (removal.what === "copy") {
-        if (!dryRun) removeFolder(folder);
         this.removed.push({ ...this.weigh(item), isLost: lost.includes(item) });
+        if (!dryRun) removeFolder(folder);
         item.record = undefined;
       } else if (record && !dryRun) removeVersions({ folder, record }, findSuperseded({ folder, record }));
       this.resize(id, this.sizeOf(id) - removal.bytes);

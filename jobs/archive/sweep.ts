@@ -64,8 +64,9 @@ export async function sweep(items: Item[], setup: SweepSetup): Promise<Sweep> {
   }
 
   const room = new Room(items, setup);
+  const live = new Set(items.flatMap(({ ref }) => ref?.id ?? []));
   const leaveOut = (id: string, bytes: number, saidMs: number) => {
-    result.unfitting[id] = bytes;
+    if (live.has(id)) result.unfitting[id] = bytes;
     result.fullUntilMs = Math.max(result.fullUntilMs ?? 0, saidMs);
   };
   const copy = async (item: Item, update: Update) => {

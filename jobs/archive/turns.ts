@@ -16,12 +16,16 @@ import { makeArchiveFolder, prepareArchive, remove } from "./folders.ts";
 const PREFIX = ".agentcron-writer-";
 /** A writer that has shown no sign of life for this long was killed, or is asleep. */
 const STALE_MS = 5 * MINUTE_MS;
+const SIGN_OF_LIFE_MS = 10_000;
 
 /** `work` calls `keepTurn` between its steps, which throws if another machine has taken over. */
 export function withArchive<T>(dir: string, context: WorkContext, work: (keepTurn: () => void) => T | Promise<T>) {
   const lock = resourceLockFolder(dir);
   const own = path.join(dir, PREFIX + shortHash(`${os.hostname()} ${lock}`));
+  let keptMs = Date.now();
   const keepTurn = () => {
+    if (Math.abs(Date.now() - keptMs) < SIGN_OF_LIFE_MS) return;
+    keptMs = Date.now();
     if (!fs.existsSync(own)) throw new Failure(`Another machine took over ${dir}. The next run goes on from here.`);
     fs.utimesSync(own, new Date(), new Date());
   };
