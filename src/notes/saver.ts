@@ -6,8 +6,9 @@ import { type Catalog, openCatalog } from "../catalog/catalog.ts";
 import { createSessionExcluder } from "../catalog/exclude.ts";
 import type { NoteOptions, Settings, WorkContext } from "../context.ts";
 import type { SessionRef } from "../sessions/session.ts";
+import { parseProperties } from "../vault/frontmatter.ts";
+import { frontmatterOf } from "../vault/frontmatter-bounds.ts";
 import { NoteStore } from "../vault/note-store.ts";
-import { sessionIdIn } from "../vault/scan.ts";
 import { vaultStatePath } from "../vault/vault.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import type { Ledger, SkipReason } from "./ledger.ts";
@@ -94,8 +95,10 @@ export class Saver {
     if (revive) return undefined;
     if (skipped === "deleted") return "deleted";
     // If another machine gave another session the same name, a sync tool has put that note in the place of this one.
-    const usurper = sessionIdIn(store.read(notePath)?.text ?? "");
-    return usurper && entries.get(usurper)?.path !== notePath ? undefined : "deleted";
+    const { session_id: other, resume } = parseProperties(frontmatterOf(store.read(notePath)?.text ?? "") ?? "") ?? {};
+    // A session_id that was only edited does not agree with the command.
+    const isReplaced = typeof other === "string" && (resume === null || String(resume).endsWith(other));
+    return isReplaced && entries.get(other)?.path !== notePath ? undefined : "deleted";
   }
 }
 

@@ -161,6 +161,13 @@ describe("a note that is not where it was", () => {
     expect(idsIn(notes).toSorted()).toEqual([session.id, other.session.id].toSorted());
   });
 
+  test("gets no twin if its session_id was edited", async () => {
+    const { save, note, notes } = await saved();
+    note().edit((text) => text.replace("session_id: ", "session_id: old-"));
+    await save();
+    expect(idsIn(notes)).toEqual([expect.stringMatching(/^old-/)]);
+  });
+
   test("stays deleted if this machine has given its name to a later session", async () => {
     const { home, session, save, notes, file } = await saved();
     fs.rmSync(file);
