@@ -95,8 +95,6 @@ export interface CommandHost {
   open(flags?: { dryRun?: boolean }): Promise<CommandContext>;
   /** The same for a command that only reads, which may go by the settings that the runner has just checked. */
   openToRead(): Promise<WorkContext>;
-  /** Writes a line to stdout, without control sequences. */
-  print(text: string): void;
 }
 
 export interface CommandContext extends WorkContext {

@@ -1,3 +1,4 @@
+import { print } from "../../src/cli/terminal.ts";
 import type { JobType } from "../../src/job.ts";
 import { checkOutsideVault, chooseDir } from "./dir.ts";
 import type { Options } from "./options.ts";
@@ -30,7 +31,7 @@ export const archiveType: JobType<Options> = {
       .option("--dry-run", "say what would be removed, and remove nothing")
       .action(async ({ forget, dryRun }: { forget: string; dryRun?: boolean }) => {
         const { forgetSession } = await import("./forget.ts");
-        for (const line of await forgetSession(await host.open({ dryRun }), forget)) host.print(line);
+        for (const line of await forgetSession(await host.open({ dryRun }), forget)) print(line);
       });
   },
 };

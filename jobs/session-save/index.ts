@@ -1,4 +1,5 @@
 import { UsageError } from "../../src/base/errors.ts";
+import { print } from "../../src/cli/terminal.ts";
 import type { JobType } from "../../src/job.ts";
 import type { SaveFlags } from "./command.ts";
 import type { SaveOptions } from "./options.ts";
@@ -33,9 +34,9 @@ export const sessionSaveType: JobType<SaveOptions> = {
           throw new UsageError("--scrub covers every note, so it takes no session, --all or --brief.");
         const context = await host.open({ dryRun: flags.dryRun });
         const options = await context.optionsOf(sessionSaveType);
-        if (flags.scrub) return (await import("./scrub.ts")).scrubNotes(context, options, host.print);
+        if (flags.scrub) return (await import("./scrub.ts")).scrubNotes(context, options, print);
         const { runSaveCommand } = await import("./command.ts");
-        for (const line of await runSaveCommand(context, options, { ...flags, session })) host.print(line);
+        for (const line of await runSaveCommand(context, options, { ...flags, session })) print(line);
       });
   },
 };

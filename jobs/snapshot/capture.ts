@@ -11,7 +11,7 @@ import { identifyProgram, isInteractiveShell } from "../../src/os/processes/prog
 import type { ProcessTable } from "../../src/os/processes/table.ts";
 import { foregroundProgram } from "../../src/tmux/foreground.ts";
 import type { Pane, Server } from "../../src/tmux/panes.ts";
-import type { Place, Row } from "./document.ts";
+import type { PanePlace, Row } from "./document.ts";
 import { judgeProgram } from "./programs.ts";
 import type { Scene } from "./scene.ts";
 
@@ -95,7 +95,7 @@ function describeProgram(pane: Pane, table: ProcessTable): Content {
   };
 }
 
-function placeOf(pane: Pane, server: Server): Place {
+function placeOf(pane: Pane, server: Server): PanePlace {
   return {
     socket: server.socket,
     server: server.id,

@@ -37,11 +37,11 @@ export interface Row {
   was?: Activity;
   dropped_flags?: string[];
   /** Absent from files that other programs wrote. */
-  tmux?: Place;
+  tmux?: PanePlace;
 }
 
 /** Each row carries all of its place, so that rows can be merged, filtered and deleted by hand. */
-export interface Place {
+export interface PanePlace {
   socket: string;
   server: string;
   session: string;
@@ -138,7 +138,7 @@ function parseRow(row: JsonObject, position: number): Row {
   };
 }
 
-function parsePlace(place: JsonObject): Place | undefined {
+function parsePlace(place: JsonObject): PanePlace | undefined {
   const [socket, server, session] = [place.socket, place.server, place.session].map(asText);
   const [window, pane] = [place.window, place.pane].map(asIndex);
   if (!socket || !path.isAbsolute(socket) || !server || !/^[\w-]{1,40}$/.test(server) || !session) return undefined;

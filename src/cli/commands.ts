@@ -75,7 +75,7 @@ export function addServiceCommands(program: Command, host: RunnerHost): void {
     .command("uninstall")
     .description("remove what install made; notes, config and history stay")
     .option("--dry-run", "say what would be removed")
-    .action(async (flags) => (await import("./install.ts")).uninstallCommand(host, flags));
+    .action(async (flags) => (await import("./install.ts")).uninstallCommand(flags));
 
   program
     .command("doctor")

@@ -5,7 +5,7 @@ import { locateConfig } from "../config/locate.ts";
 import { recallConfig } from "../config/remembered.ts";
 import type { CommandHost } from "../job.ts";
 import { workingDirectory } from "../os/files.ts";
-import { print, warn } from "./terminal.ts";
+import { warn } from "./terminal.ts";
 
 /** What the runner's own commands get, beyond what a job type's do. Their look-up includes the working directory. */
 export interface RunnerHost extends CommandHost {
@@ -24,7 +24,6 @@ export function createHost(app: App, program: { args: string[]; opts(): { config
   const commandName = () => program.args[0] ?? OWN_NAME;
   return {
     app,
-    print,
     loadOptions,
     locateConfig: () => locate(workingDirectory()),
     loadConfig: async (flags) => loadConfig(locate(workingDirectory()), loadOptions(flags)),

@@ -115,7 +115,7 @@ function skillCaveats({ skills, keptSkills }: InstallPlan): string[] {
   return keptSkills.map((file) => `${short(file)} holds your own text, and stays as it is.`);
 }
 
-export async function uninstallCommand(_host: RunnerHost, { dryRun = false }): Promise<void> {
+export async function uninstallCommand({ dryRun = false }): Promise<void> {
   const { removed, kept, notStopped } = await uninstall(os.homedir(), { dryRun });
   for (const file of removed) print(`${dryRun ? "Would remove" : "Removed"} ${short(file)}`);
   for (const file of kept) print(`Kept ${short(file)}, which holds your own text.`);

@@ -21,6 +21,7 @@ import { listToolLifecycle } from "../seq/surfaces/tool-lifecycle.ts";
 import { type SearchOptions, searchTools } from "../seq/surfaces/tool-search.ts";
 import { listTurns, type TurnOptions } from "../seq/surfaces/turns.ts";
 import { heardBy } from "../sessions/secrets.ts";
+import { print } from "./terminal.ts";
 
 interface CommonFlags extends Omit<Selector, "session"> {
   sessionId?: string;
@@ -84,21 +85,21 @@ export async function answerSurface(name: SurfaceName, session: string | undefin
   };
   const query = { catalog, eachSession, redact, limit: flags.limit, sinceMs: flags.since, untilMs: flags.until };
 
-  const print = (lines: string[]) => {
-    for (const line of lines) host.print(line);
+  const printLines = (lines: string[]) => {
+    for (const line of lines) print(line);
   };
   if (name === "session-detail") {
     eachSession((subject) => {
       const detail = readDetail(subject, query, flags);
-      print(flags.format === "json" ? [formatJson(detail, redact, 2)] : formatDetail(detail, redact));
+      printLines(flags.format === "json" ? [formatJson(detail, redact, 2)] : formatDetail(detail, redact));
     });
   } else if (name === "sessions") {
     // A client with no transcript yet lies under no root.
     const held = [...holders].filter(([id]) => !flags.root || sessions.some((ref) => ref.id === id));
-    print(formatSessions(query, new Map(held), flags.format as RowFormat));
+    printLines(formatSessions(query, new Map(held), flags.format as RowFormat));
   } else {
     const rows = ROW_SURFACES[name](query, { ...flags, workdir: absolute(flags.workdir) });
-    print(flags.format === "dot" ? formatDot(rows, redact) : formatRows(rows, flags.format as RowFormat, redact));
+    printLines(flags.format === "dot" ? formatDot(rows, redact) : formatRows(rows, flags.format as RowFormat, redact));
   }
   catalog.save();
   for (const problem of problems) log.error(problem);

@@ -37,7 +37,7 @@ export type CallEntry = Pick<ToolCall, "kind" | "id" | "name" | "toolKind" | "de
 };
 
 /** A call that did not end well. */
-export interface Mishap extends ToolResult {
+export interface FailedCall extends ToolResult {
   call: CallEntry;
   /** The calls between it and this result, oldest first. */
   laterCalls: CallEntry[];
@@ -45,7 +45,7 @@ export interface Mishap extends ToolResult {
   hasTwin: boolean;
 }
 
-export type Entry = (Prompt | Reply | (ToolCall & CallEntry) | Mishap | Rewinding) & {
+export type Entry = (Prompt | Reply | (ToolCall & CallEntry) | FailedCall | Rewinding) & {
   turn: number;
   timeMs: number | undefined;
   /** Abandoned before it was saved. */

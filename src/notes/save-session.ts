@@ -24,7 +24,7 @@ import type { Brief } from "./page/header.ts";
 import { linkTo } from "./page/naming.ts";
 import type { Subject } from "./page/properties.ts";
 import { startOf } from "./page/properties.ts";
-import type { Scene } from "./page/tool-line.ts";
+import type { RenderContext } from "./page/tool-line.ts";
 import { NoteWriter } from "./page/writer.ts";
 
 const MAX_ATTEMPTS = 4;
@@ -116,7 +116,7 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
   const { feed, progress, abandoned = 0, isRedo } = findStart(ref, note, known, tools);
   const isSaved = note && !progress ? createSavedTest(note.main, known.savedUntilMs, redact) : undefined;
   let facts = feed.reader.facts;
-  let scene: Scene | undefined;
+  let scene: RenderContext | undefined;
   const writer = new NoteWriter({
     ...{ store, ref, options, note, progress },
     scene: () => (scene ??= sceneOf(facts, redact)),
@@ -157,7 +157,7 @@ function rewindOf(prompts: number): Entry & { kind: "rewind" } {
   return { kind: "rewind", prompts, needsNotice: true, fromTurn: 0, turn: 0, timeMs: undefined };
 }
 
-function sceneOf(facts: SessionFacts, redact: Redact): Scene {
+function sceneOf(facts: SessionFacts, redact: Redact): RenderContext {
   const [cwd, root] = [facts.cwd, projectOf(facts)?.root].map((folder) => folder && redact(folder));
   return { redact, cwd, root };
 }

@@ -4,7 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND_MS } from "../../../src/base/duration.ts";
 import { EXIT, Failure } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
-import type { CommandContext, CommandHost } from "../../../src/job.ts";
+import { print } from "../../../src/cli/terminal.ts";
+import type { CommandContext } from "../../../src/job.ts";
 import { forSession } from "../../../src/redact/redactor.ts";
 import { formatJson } from "../../../src/seq/format.ts";
 import { undoAbandonedEdits } from "../apply/undo.ts";
@@ -28,7 +29,6 @@ export interface StartFlags {
 }
 
 interface Output extends StartFlags {
-  print: CommandHost["print"];
   /** One line for each event, in place of the reports. */
   isPlain: boolean;
   /** Prints a paragraph, unless stdout is for JSON. */
@@ -36,13 +36,13 @@ interface Output extends StartFlags {
 }
 
 /** Gives the exit code. */
-export async function startWatch(request: WatchRequest & StartFlags, opened: CommandContext, { print }: CommandHost) {
+export async function startWatch(request: WatchRequest & StartFlags, opened: CommandContext) {
   const context = { ...opened, redact: forSession(opened.redact) };
   const { json, once, detach } = request;
   const { settings, dryRun } = context;
   const isPlain = process.stdout.isTTY && !json && !request.verbose;
   const tell = (text: string) => void (json || print(`${text}\n`));
-  const output = { json, once: once || dryRun, isPlain, print, tell };
+  const output = { json, once: once || dryRun, isPlain, tell };
   await undoAbandonedEdits(context);
   const { watch: planned, contract } = await planWatch(request, context, detach ? "detached" : "command");
   const exitCode = await withWatchLock(context, planned.key, () => {
@@ -61,7 +61,7 @@ export async function startWatch(request: WatchRequest & StartFlags, opened: Com
   throw new Failure(`This watch is already running. To end it: agentcron shadow --cancel ${session}`, EXIT.busy);
 }
 
-function handOver(watch: Watch, context: CommandContext, { json, print }: Output): number {
+function handOver(watch: Watch, context: CommandContext, { json }: Output): number {
   const { settings, dryRun, log } = context;
   const { reports } = placesOf(settings.llmDir, watch.key);
   const where = `Its reports go to ${abbreviateHome(reports, settings.home)}`;
@@ -76,7 +76,7 @@ function handOver(watch: Watch, context: CommandContext, { json, print }: Output
   return EXIT.ok;
 }
 
-async function follow(owner: WatchOwner, context: CommandContext, { json, once, isPlain, print, tell }: Output) {
+async function follow(owner: WatchOwner, context: CommandContext, { json, once, isPlain, tell }: Output) {
   const { settings, redact, signal } = context;
   const lines = isPlain ? new EventLines(owner.watch, redact) : undefined;
   // Evidence is reported only once, so stop polling when the reader has left, as `head` does.

@@ -5,6 +5,7 @@ import { MODEL_AGENTS } from "../../../src/agents/registry.ts";
 import { countParser } from "../../../src/base/count.ts";
 import { DURATION_EXAMPLES, formatDuration, parseDuration } from "../../../src/base/duration.ts";
 import { UsageError } from "../../../src/base/errors.ts";
+import { print } from "../../../src/cli/terminal.ts";
 import type { CommandHost } from "../../../src/job.ts";
 import {
   DEFAULT_INTERVAL_MS,
@@ -75,7 +76,7 @@ async function runShadowCommand(session: string | undefined, flags: Flags, host:
     const context = await open();
     const lines =
       flags.cancel === undefined ? describeWatches(context, flags) : await cancelWatches(flags.cancel, context, flags);
-    host.print(lines.join("\n"));
+    print(lines.join("\n"));
     return;
   }
   const { skill } = flags;
@@ -85,10 +86,10 @@ async function runShadowCommand(session: string | undefined, flags: Flags, host:
   const request = { ...flags, session, skill };
   if (flags.scaffold) {
     const { renderScaffold } = await import("./scaffold.ts");
-    host.print(await renderScaffold(request, await open()));
+    print(await renderScaffold(request, await open()));
   } else {
     const { startWatch } = await import("./foreground.ts");
-    process.exitCode = await startWatch(request, await open(), host);
+    process.exitCode = await startWatch(request, await open());
   }
 }
 

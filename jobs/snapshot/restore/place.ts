@@ -1,13 +1,13 @@
 // Pairs one socket's rows with the panes that are there, and lists the panes that are missing.
 import { parseLayout } from "../../../src/tmux/layout.ts";
 import type { Pane } from "../../../src/tmux/panes.ts";
-import type { Place } from "../document.ts";
+import type { PanePlace } from "../document.ts";
 import type { Step } from "./step.ts";
 
 export interface SavedWindow {
   session: string;
   /** Absent for a row that has no place to go back to. */
-  place?: Place;
+  place?: PanePlace;
   /** It stands for one floating pane. */
   isFloating?: boolean;
   /** In the order of the layout's cells. */

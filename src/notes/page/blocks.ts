@@ -7,7 +7,7 @@ import { inertMarkdown, literalText } from "../../vault/inert.ts";
 import type { Entry } from "../feed.ts";
 import { splitLongText } from "./pieces.ts";
 import type { Ending } from "./record.ts";
-import type { Scene } from "./tool-line.ts";
+import type { RenderContext } from "./tool-line.ts";
 import { renderToolLine } from "./tool-line.ts";
 
 const MAX_HEADING_CHARS = 60;
@@ -36,7 +36,7 @@ export interface Rendered {
 }
 
 /** An entry's own text, redacted and inert. */
-export function renderEntry(entry: Entry, scene: Scene): Rendered {
+export function renderEntry(entry: Entry, scene: RenderContext): Rendered {
   if (entry.kind === "rewind" && entry.isRedo) return { pieces: [REDO_NOTICE] };
   if (entry.kind === "rewind") return { pieces: entry.needsNotice ? [renderRewindNotice(entry.prompts)] : [] };
   if (entry.kind === "tool-call" || entry.kind === "tool-result") {

@@ -13,7 +13,7 @@ const MESSAGE_IN_HEREDOC = /"\$\(cat <<-? *['"]?(\w+)['"]?\n.*?\n\s*\1\s*\)"/s;
 /** After these, the next line goes on with the same command. */
 const UNFINISHED_LINE = /(?:[&|;,:({[]| ["']|\b(?:do|then|else))$/;
 
-export interface Scene {
+export interface RenderContext {
   redact: Redact;
   /** The session's directory and the top of its project, both redacted. */
   cwd?: string;
@@ -21,7 +21,11 @@ export interface Scene {
 }
 
 /** Undefined for a call that says nothing, unless it has an outcome to tell. */
-export function renderToolLine(call: CallEntry, { redact, root }: Scene, outcome = call.outcome): string | undefined {
+export function renderToolLine(
+  call: CallEntry,
+  { redact, root }: RenderContext,
+  outcome = call.outcome,
+): string | undefined {
   let detail = redact(call.detail);
   if (root && root !== "/") detail = relativeTo(root, detail);
   if (call.toolKind === "shell") detail = asOneCommand(detail);

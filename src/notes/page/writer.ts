@@ -8,7 +8,7 @@ import { keyOf } from "../../sessions/cursor.ts";
 import { pushBounded } from "../../sessions/recent.ts";
 import type { SessionRef } from "../../sessions/session.ts";
 import type { NoteStore } from "../../vault/note-store.ts";
-import type { CallEntry, Entry, Mishap } from "../feed.ts";
+import type { CallEntry, Entry, FailedCall } from "../feed.ts";
 import { type Layout, placePiece, renderContinuation, renderEntry } from "./blocks.ts";
 import { type Note, partNumber } from "./find.ts";
 import { composeNote, updateHeader } from "./header.ts";
@@ -28,7 +28,7 @@ import {
 import { MAX_PART_BYTES } from "./pieces.ts";
 import type { Subject } from "./properties.ts";
 import { markOf, NOTHING_SAVED, type Progress, withMarks } from "./record.ts";
-import type { Scene } from "./tool-line.ts";
+import type { RenderContext } from "./tool-line.ts";
 import { outcomeMark, renderToolLine } from "./tool-line.ts";
 
 /** Kept free in each part for its header and its link to the next. */
@@ -40,7 +40,7 @@ export interface WriterSetup {
   options: NoteOptions;
   note: Note | undefined;
   progress: Progress | undefined;
-  scene(): Scene;
+  scene(): RenderContext;
   startMs(): number;
   /** The session as far as it has been read. */
   describe(): Subject;
@@ -115,7 +115,7 @@ export class NoteWriter {
   }
 
   /** Says whether the call has a line that shows, or will show, how it ended. */
-  #markOutcome({ call, laterCalls, hasTwin, outcome }: Mishap): boolean {
+  #markOutcome({ call, laterCalls, hasTwin, outcome }: FailedCall): boolean {
     if (call.outcome) return true;
     const lineOf = (one: CallEntry) => renderToolLine({ ...one, outcome: undefined }, this.#setup.scene());
     const line = lineOf(call);
