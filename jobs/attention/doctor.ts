@@ -1,6 +1,5 @@
 import type { Settings } from "../../src/context.ts";
-import type { Check } from "../../src/job.ts";
-import { caution } from "../../src/job.ts";
+import { type Check, caution } from "../../src/job.ts";
 import { findProgram } from "../../src/os/exec.ts";
 import { desktopCommand } from "../../src/runner/notify.ts";
 

@@ -2,8 +2,7 @@
 
 import path from "node:path";
 import type { Activity } from "../../src/agents/client.ts";
-import type { AgentName } from "../../src/agents/registry.ts";
-import { isAgentName } from "../../src/agents/registry.ts";
+import { type AgentName, isAgentName } from "../../src/agents/registry.ts";
 import { Failure } from "../../src/base/errors.ts";
 import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from "../../src/base/json.ts";
 import { clip, oneLine } from "../../src/base/text.ts";

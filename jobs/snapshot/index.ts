@@ -33,7 +33,7 @@ export const restoreType: JobType<RestoreJobOptions> = {
   type: "restore",
   triggers: {},
   options: async () => (await import("./options.ts")).restoreOptions(),
-  run: async (context, options) => (await import("./restore/job.ts")).runRestoreJob(context, options),
+  run: async (context, options) => (await import("./restore/command.ts")).runRestoreJob(context, options),
 
   addCommands(program, host) {
     program

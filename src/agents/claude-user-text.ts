@@ -1,7 +1,6 @@
 // Claude Code files much under the user's name that nobody typed. Codex's `/import` copies all of it, so both read it here.
 
-import type { JsonObject } from "../base/json.ts";
-import { asArray, asObject, asString } from "../base/json.ts";
+import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
 import { anyOf } from "../base/patterns.ts";
 import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf, wrapperOf } from "../sessions/content.ts";
 

@@ -9,16 +9,13 @@ import { shortHash } from "../base/hash.ts";
 import { asObject, isObject } from "../base/json.ts";
 import { statePath } from "../base/paths.ts";
 import { prepareLlmDir } from "../os/llm-dir.ts";
-import type { StateFormat } from "../os/versioned.ts";
-import { peekState, writeState } from "../os/versioned.ts";
+import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { type Redact, rulesKey } from "../redact/redactor.ts";
 import { withOwnRedactor } from "../sessions/secrets.ts";
 import type { Bookmark, SessionFacts, SessionRef, Source } from "../sessions/session.ts";
 import { MIN_BOOKMARKED_BYTES, openSession } from "../sessions/store.ts";
-import type { Title } from "../summary/title.ts";
-import { noteOpening, titleOf } from "../summary/title.ts";
-import type { Listing } from "./list.ts";
-import { copiesOf, listSessions } from "./list.ts";
+import { noteOpening, type Title, titleOf } from "../summary/title.ts";
+import { copiesOf, type Listing, listSessions } from "./list.ts";
 
 export interface SessionSummary extends Title {
   /** Without the raw title, which may hold a secret. */

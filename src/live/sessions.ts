@@ -6,7 +6,7 @@ import type { Activity, Match } from "../agents/client.ts";
 import { AGENTS, agentOf } from "../agents/registry.ts";
 import { ifReadable } from "../base/errors.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
-import { readProcessTable } from "../os/processes/read.ts";
+import { readProcessTable } from "../os/processes/table.ts";
 import type { Source } from "../sessions/session.ts";
 import type { Server } from "../tmux/panes.ts";
 import { currentSocket, knownSockets } from "../tmux/sockets.ts";

@@ -3,14 +3,12 @@
 import { localTime } from "../base/time.ts";
 import { keyOf } from "../sessions/cursor.ts";
 import type { SessionRef } from "../sessions/session.ts";
-import type { Entry } from "./feed.ts";
-import { Feed } from "./feed.ts";
+import { type Entry, Feed } from "./feed.ts";
 import { endsAtOldRow, isOld } from "./migrations.ts";
 import { firstWords, REWOUND_CALLOUT } from "./page/blocks.ts";
 import type { KnownPaths, Note } from "./page/find.ts";
 import { createPresenceTest } from "./page/foreign.ts";
-import type { Progress } from "./page/record.ts";
-import { markOf, withMarks } from "./page/record.ts";
+import { markOf, type Progress, withMarks } from "./page/record.ts";
 import type { SaveTools } from "./save-session.ts";
 
 export interface Start {

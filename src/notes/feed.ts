@@ -2,8 +2,7 @@
 
 import { withoutHeredocs } from "../base/shell.ts";
 import type { Redact } from "../redact/redactor.ts";
-import type { Place } from "../sessions/cursor.ts";
-import { Cursor } from "../sessions/cursor.ts";
+import { Cursor, type Place } from "../sessions/cursor.ts";
 import type {
   Bookmark,
   Prompt,
@@ -15,8 +14,7 @@ import type {
   ToolOutcome,
   ToolResult,
 } from "../sessions/session.ts";
-import type { DigestState } from "../summary/digest.ts";
-import { Digest } from "../summary/digest.ts";
+import { Digest, type DigestState } from "../summary/digest.ts";
 import { MAX_MARKS } from "./page/record.ts";
 
 const MAX_LIVE_TURNS = 2000;

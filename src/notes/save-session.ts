@@ -22,8 +22,7 @@ import { findNote, type KnownPaths, lacksPart, type Note } from "./page/find.ts"
 import { createSavedTest } from "./page/foreign.ts";
 import type { Brief } from "./page/header.ts";
 import { linkTo } from "./page/naming.ts";
-import type { Subject } from "./page/properties.ts";
-import { startOf } from "./page/properties.ts";
+import { type Subject, startOf } from "./page/properties.ts";
 import type { RenderContext } from "./page/tool-line.ts";
 import { NoteWriter } from "./page/writer.ts";
 

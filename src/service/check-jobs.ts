@@ -4,8 +4,7 @@ import { plural } from "../base/text.ts";
 import { ago } from "../base/time.ts";
 import { type App, type Config, typeOf } from "../config/config.ts";
 import type { Settings } from "../context.ts";
-import type { Check } from "../job.ts";
-import { caution, fail } from "../job.ts";
+import { type Check, caution, fail } from "../job.ts";
 import { isGood, viewJobState } from "../runner/job-state.ts";
 
 /** Each job's last runs, and the checks of its type. */

@@ -1,7 +1,6 @@
 import { OWN_NAME } from "../config/config.ts";
 import type { Settings } from "../context.ts";
-import type { Check } from "../job.ts";
-import { fail, ok } from "../job.ts";
+import { type Check, fail, ok } from "../job.ts";
 import { notify } from "../runner/notify.ts";
 
 const NOTICE = { job: OWN_NAME, event: "test", message: "Notices work. You will hear like this when a job fails." };

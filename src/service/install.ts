@@ -5,8 +5,7 @@ import { shortHash } from "../base/hash.ts";
 import { quoteCommand, quoteWord } from "../base/quote.ts";
 import { removeInstallRecord } from "../config/install-record.ts";
 import type { Settings } from "../context.ts";
-import type { Check } from "../job.ts";
-import { fail, ok } from "../job.ts";
+import { type Check, fail, ok } from "../job.ts";
 import { ifPresent, listFolder } from "../os/files.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
 import {
@@ -22,8 +21,8 @@ import {
 import type { Launch } from "./launch.ts";
 import { type ServiceManager, waitFor } from "./manager.ts";
 import type { TextFile } from "./package-files.ts";
+import { isUsersOwn, planSkills } from "./package-files.ts";
 import { checkVaultFromService } from "./probe.ts";
-import { isUsersOwn, planSkills } from "./skills.ts";
 
 /** Vixie cron takes 1,000, which WSL's PATH alone can exceed. */
 const MAX_CRON_CHARS = 980;

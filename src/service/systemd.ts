@@ -1,6 +1,5 @@
 import path from "node:path";
-import type { Check } from "../job.ts";
-import { caution, fail, ok } from "../job.ts";
+import { type Check, caution, fail, ok } from "../job.ts";
 import { ask, demand, type ServiceManager } from "./manager.ts";
 import { renderUnit } from "./render.ts";
 

@@ -1,6 +1,5 @@
 // Lets a session's redactor hear all that was said, also what its reader skips, so that it knows each later repeat.
-import type { Redact } from "../redact/redactor.ts";
-import { forSession, rulesKey } from "../redact/redactor.ts";
+import { forSession, type Redact, rulesKey } from "../redact/redactor.ts";
 import type { Trace } from "../redact/repeats.ts";
 import type { SessionRef } from "./session.ts";
 import type { Store } from "./store.ts";

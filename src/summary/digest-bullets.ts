@@ -10,11 +10,9 @@ import type { SessionFacts } from "../sessions/session.ts";
 import { codeSpan, inertLine } from "../vault/inert.ts";
 import { MAX_BULLETS } from "./bullets.ts";
 import { pullRequestIn } from "./commands.ts";
-import type { DigestState, Exchange } from "./digest.ts";
-import { commitSubjectsOf } from "./digest.ts";
+import { commitSubjectsOf, type DigestState, type Exchange } from "./digest.ts";
 import { planHeading } from "./gist/plan.ts";
-import type { Gist } from "./gist.ts";
-import { gistOf, tellsOfTrouble } from "./gist.ts";
+import { type Gist, gistOf, tellsOfTrouble } from "./gist.ts";
 import { closingQuestionIn, lowerFirst, outcomeIn } from "./outcome.ts";
 
 const MAX_FILES_NAMED = 3;

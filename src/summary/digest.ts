@@ -3,8 +3,7 @@
 import type { Redact } from "../redact/redactor.ts";
 import { take } from "../sessions/recent.ts";
 import type { Prompt, Reply, SessionEvent, ToolCall, ToolResult, TurnOutcome } from "../sessions/session.ts";
-import type { CheckRun } from "./commands.ts";
-import { checksIn, commitsIn, pullRequestIn, removedFilesIn } from "./commands.ts";
+import { type CheckRun, checksIn, commitsIn, pullRequestIn, removedFilesIn } from "./commands.ts";
 import { gistOf } from "./gist.ts";
 import { noteOpening } from "./title.ts";
 

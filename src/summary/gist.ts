@@ -2,8 +2,7 @@
 // language comes through as its first full sentence.
 
 import { anyOf } from "../base/patterns.ts";
-import type { ProseLine } from "../base/prose.ts";
-import { isOneWord, proseLines, sentencesOf, withoutStop } from "../base/prose.ts";
+import { isOneWord, type ProseLine, proseLines, sentencesOf, withoutStop } from "../base/prose.ts";
 import { oneLine } from "../base/text.ts";
 import { isGroundRule, saysNothing, withoutCourtesies } from "./gist/courtesies.ts";
 import { planHeading } from "./gist/plan.ts";

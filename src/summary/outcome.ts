@@ -1,6 +1,5 @@
 // The sentence in an agent's reply that says what came of the work.
-import type { ProseLine } from "../base/prose.ts";
-import { capitalise, isOneWord, proseLines, sentencesOf, shorten } from "../base/prose.ts";
+import { capitalise, isOneWord, type ProseLine, proseLines, sentencesOf, shorten } from "../base/prose.ts";
 import * as phrase from "./reply-phrases.ts";
 
 const MAX_SENTENCES = 8;

@@ -2,8 +2,7 @@ import { capitalise, shorten } from "../base/prose.ts";
 import { clip, clipAtWord, oneLine } from "../base/text.ts";
 import type { Redact } from "../redact/redactor.ts";
 import type { SessionEvent } from "../sessions/session.ts";
-import type { Gist } from "./gist.ts";
-import { gistOf } from "./gist.ts";
+import { type Gist, gistOf } from "./gist.ts";
 
 const MAX_TITLE_CHARS = 300;
 const MAX_FALLBACK_CHARS = 60;

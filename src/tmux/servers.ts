@@ -4,7 +4,7 @@ import { describeError, Failure, isExpected } from "../base/errors.ts";
 import { quoteWord } from "../base/quote.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
 import { programName } from "../os/processes/program.ts";
-import { readProcessTable } from "../os/processes/read.ts";
+import { readProcessTable } from "../os/processes/table.ts";
 import { NoAnswer, type TmuxOptions } from "./command.ts";
 import { readServer, type Server } from "./panes.ts";
 

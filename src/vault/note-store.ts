@@ -5,8 +5,7 @@ import { Failure } from "../base/errors.ts";
 import { ifPresent, listFolder, makeFolder, realPath, removeAbandonedWrites, writeAtomic } from "../os/files.ts";
 import { evictedName, isEvicted } from "./icloud.ts";
 import { comparableName } from "./names.ts";
-import type { ScanOptions } from "./scan.ts";
-import { addToIndex, identifyNote, scanVault, type VaultIndex } from "./scan.ts";
+import { addToIndex, identifyNote, type ScanOptions, scanVault, type VaultIndex } from "./scan.ts";
 
 /** Far beyond what Obsidian can open, and short of what a string can hold. */
 const MAX_NOTE_BYTES = 256 * 2 ** 20;

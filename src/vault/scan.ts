@@ -3,8 +3,7 @@ import path from "node:path";
 import { ifReadable, isExpected, tolerate } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { listFolder, realPath, statIfPresent } from "../os/files.ts";
-import type { StateFormat } from "../os/versioned.ts";
-import { peekState, writeState } from "../os/versioned.ts";
+import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { frontmatterOf, plainProperty } from "./frontmatter-bounds.ts";
 import { evictedName, isDataless } from "./icloud.ts";
 

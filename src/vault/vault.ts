@@ -5,8 +5,7 @@ import { shortHash } from "../base/hash.ts";
 import { asNumber, asObject, asString, parseObject } from "../base/json.ts";
 import { statePath } from "../base/paths.ts";
 import { listFolder, readDocument, statIfPresent } from "../os/files.ts";
-import type { StateFormat } from "../os/versioned.ts";
-import { peekState, writeState } from "../os/versioned.ts";
+import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 
 export interface VaultPlace {
   vault: string;

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { parse as parseYaml } from "yaml";
-import { readPackageFolder } from "../../src/service/package-files.ts";
-import { planSkills } from "../../src/service/skills.ts";
+import { planSkills, readPackageFolder } from "../../src/service/package-files.ts";
 import { makeHome } from "../support/home.js";
 
 test.each(readPackageFolder("skills"))(

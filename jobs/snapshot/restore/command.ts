@@ -1,12 +1,14 @@
 import path from "node:path";
-import { EXIT, UsageError } from "../../../src/base/errors.ts";
+import { EXIT, Failure, UsageError } from "../../../src/base/errors.ts";
 import { expandHome } from "../../../src/base/paths.ts";
-import type { CommandContext } from "../../../src/job.ts";
+import type { CommandContext, JobResult, RunContext } from "../../../src/job.ts";
 import type { Snapshot } from "../document.ts";
+import type { RestoreJobOptions } from "../options.ts";
 import { fingerprint, mainFile, type StoredSnapshot } from "../store.ts";
 import { chooseFile, choosePending, findRestored, listPending, settle, withRestoreLock } from "./choose.ts";
 import { forgetSnapshots, listSnapshots } from "./list.ts";
 import { printStepsAsJson, printTable } from "./print.ts";
+import { summarise } from "./report.ts";
 import { restoreSnapshot } from "./run.ts";
 
 export interface RestoreFlags {
@@ -60,4 +62,22 @@ function parseSlots(values: string[], { rows }: Snapshot): number[] {
       if (rows.some((row) => row.slot === slot)) return slot;
       throw new UsageError(`--skip ${word}: the snapshot has no such slot. \`agentcron restore\` shows them.`);
     });
+}
+
+/** Unlike the command, it never falls back on the main file: with nothing pending, nothing was lost. */
+export function runRestoreJob(context: RunContext, { commands }: RestoreJobOptions): Promise<JobResult> {
+  return withRestoreLock(context, async () => {
+    const pending = await listPending(context);
+    const choice = choosePending(pending);
+    if (!choice) return { unchanged: true, summary: "No snapshot is pending" };
+    const steps = await restoreSnapshot(context, choice.snapshot, { skip: [], commands });
+    await settle(context, findRestored(pending, steps));
+    for (const { row, action, reason } of steps)
+      context.log.info(`Slot ${row.slot}, ${row.tool}: ${action}, ${reason}`);
+
+    const summary = summarise(steps, context.dryRun);
+    if (steps.some(({ unfinished }) => unfinished)) throw new Failure(`${summary}. See \`agentcron restore\`.`);
+    if (steps.some(({ status }) => status === "dialog")) await context.notify("dialog", summary);
+    return { summary };
+  });
 }

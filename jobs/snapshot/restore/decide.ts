@@ -1,8 +1,7 @@
 // Which rows to start. Where they go is decided in place.ts.
 
 import path from "node:path";
-import type { AgentName } from "../../../src/agents/registry.ts";
-import { AGENTS, finalSessionId } from "../../../src/agents/registry.ts";
+import { AGENTS, type AgentName, finalSessionId } from "../../../src/agents/registry.ts";
 import { ifReadable } from "../../../src/base/errors.ts";
 import { shortHash } from "../../../src/base/hash.ts";
 import { expandHome } from "../../../src/base/paths.ts";

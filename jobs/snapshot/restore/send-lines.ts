@@ -1,6 +1,6 @@
 // Types each line once its pane shows a prompt, however long that shell takes to start.
 import { setTimeout as sleep } from "node:timers/promises";
-import { readProcessTable } from "../../../src/os/processes/read.ts";
+import { readProcessTable } from "../../../src/os/processes/table.ts";
 import { type Batch, type Connection, runForEach } from "../../../src/tmux/command.ts";
 import { correctFromShells, findIdlePanes } from "../../../src/tmux/foreground.ts";
 import { MARK_OPTION, type Pane, readServer } from "../../../src/tmux/panes.ts";

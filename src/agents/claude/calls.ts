@@ -1,7 +1,6 @@
 // Tool calls and their results, with the dialogue that travels in them: questions, plans, refusals and task lists.
 
-import type { JsonObject } from "../../base/json.ts";
-import { asArray, asObject, asString } from "../../base/json.ts";
+import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
 import { isBlank, textsOf } from "../../sessions/content.ts";
 import type { TodoState } from "../../sessions/dialogue.ts";
 import { changeTodo, describeAnswers, describeQuestions, rewriteTodo, todoStatus } from "../../sessions/dialogue.ts";

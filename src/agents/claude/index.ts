@@ -2,14 +2,24 @@ import path from "node:path";
 import { asNumber, asString, parseObject } from "../../base/json.ts";
 import { readDocument } from "../../os/files.ts";
 import { readAppended } from "../../sessions/appended.ts";
-import type { Agent } from "../agent.ts";
-import { askClaude } from "./ask.ts";
+import type { Agent, ModelQuestion, ModelWorkspace } from "../agent.ts";
+import { breakMentions } from "../mentions.ts";
 import { findWorkerFile, listTranscripts, listWorkerFiles, sessionAt } from "./files.ts";
-import { claudeHeadless } from "./headless.ts";
+import { claudeHeadless, errorIn } from "./headless.ts";
 import { createParser, titleIn } from "./parser.ts";
 import { continuedIn } from "./process/background.ts";
 import { claudeClients } from "./process/clients.ts";
 import { filesToResume } from "./resume-files.ts";
+
+// Unlike --bare, --safe-mode keeps a subscription's login while it drops hooks, plugins and CLAUDE.md.
+const ISOLATION = [
+  "--safe-mode",
+  "--tools",
+  "",
+  "--strict-mcp-config",
+  "--disable-slash-commands",
+  "--no-session-persistence",
+];
 
 const DEFAULT_RETENTION_DAYS = 30;
 
@@ -42,3 +52,15 @@ export const claude: Agent = {
   ask: askClaude,
   headless: claudeHeadless,
 };
+
+async function askClaude(question: ModelQuestion, workspace: ModelWorkspace): Promise<string> {
+  // Arguments are limited in size and visible to other users.
+  const system = ["--system-prompt-file", workspace.write("instructions.txt", question.instructions)];
+  const format = ["--output-format", "json", "--json-schema", JSON.stringify(question.schema)];
+  const modelFlags = question.model ? [`--model=${question.model}`] : [];
+  const argv = ["claude", "--print", ...ISOLATION, ...modelFlags, ...system, ...format];
+  const findError = (stdout: string) => errorIn(parseObject(stdout) ?? {});
+  const stdout = await workspace.run(argv, breakMentions(question.material, "@"), findError);
+  const { structured_output: structured, result } = parseObject(stdout) ?? { result: stdout };
+  return structured ? JSON.stringify(structured) : (asString(result) ?? "");
+}

@@ -4,8 +4,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { fingerprint } from "../../base/hash.ts";
-import type { JsonObject } from "../../base/json.ts";
-import { asString } from "../../base/json.ts";
+import { asString, type JsonObject } from "../../base/json.ts";
 import type { EventLog, RowPlace } from "../../sessions/event-log.ts";
 import { pushBounded, take } from "../../sessions/recent.ts";
 

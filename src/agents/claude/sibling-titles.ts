@@ -2,8 +2,7 @@
 
 import path from "node:path";
 import { readRows } from "../../sessions/rows.ts";
-import type { TranscriptFile } from "../../sessions/transcript-files.ts";
-import { walkTranscripts } from "../../sessions/transcript-files.ts";
+import { type TranscriptFile, walkTranscripts } from "../../sessions/transcript-files.ts";
 
 /** The summaries in one project's folder. The sessions listed from it share one, so that it is read once. */
 export class SiblingTitles {

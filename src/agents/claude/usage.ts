@@ -1,5 +1,4 @@
-import type { JsonObject } from "../../base/json.ts";
-import { asArray, asNumber, asObject, asString } from "../../base/json.ts";
+import { asArray, asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
 
 /** The rows of one reply stand together, give or take a few. */

@@ -1,8 +1,7 @@
 import { fingerprint } from "../../base/hash.ts";
 import { asArray, asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
 import { textsOf } from "../../sessions/content.ts";
-import type { TodoState } from "../../sessions/dialogue.ts";
-import { describeQuestions, rewriteTodo } from "../../sessions/dialogue.ts";
+import { describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
 import type { EventLog, RowPlace } from "../../sessions/event-log.ts";
 import { pushBounded } from "../../sessions/recent.ts";
 import type { ToolCall, WorkerChange } from "../../sessions/session.ts";

@@ -1,8 +1,7 @@
 import { asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
 import { readRows } from "../../sessions/rows.ts";
-import type { Thread } from "./files.ts";
-import { findThread } from "./files.ts";
+import { findThread, type Thread } from "./files.ts";
 
 /** Without the parent to compare with, a replay is known by being written in one burst as the file opens. */
 const REPLAY_BURST_MS = 1000;

@@ -7,8 +7,7 @@ import { inertMarkdown, literalText } from "../../vault/inert.ts";
 import type { Entry } from "../feed.ts";
 import { splitLongText } from "./pieces.ts";
 import type { Ending } from "./record.ts";
-import type { RenderContext } from "./tool-line.ts";
-import { renderToolLine } from "./tool-line.ts";
+import { type RenderContext, renderToolLine } from "./tool-line.ts";
 
 const MAX_HEADING_CHARS = 60;
 const HEADING_LEVEL = 3;

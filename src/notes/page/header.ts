@@ -4,12 +4,9 @@ import { shortHash } from "../../base/hash.ts";
 import { singleSpaced } from "../../base/text.ts";
 import { editFrontmatter, frontmatterOf } from "../../vault/frontmatter-bounds.ts";
 import { oldHashOfBrief } from "../migrations.ts";
-import type { Draft, Page } from "./page.ts";
-import { composePage, lineEndingOf } from "./page.ts";
-import type { Subject } from "./properties.ts";
-import { hashProperties, propertiesOf, updateProperties } from "./properties.ts";
-import type { BriefSource, Generated, Progress } from "./record.ts";
-import { BRIEF_SOURCES } from "./record.ts";
+import { composePage, type Draft, lineEndingOf, type Page } from "./page.ts";
+import { hashProperties, propertiesOf, type Subject, updateProperties } from "./properties.ts";
+import { BRIEF_SOURCES, type BriefSource, type Generated, type Progress } from "./record.ts";
 
 /** The heading, and the run of lines below it. */
 export const BRIEF_SECTION = /^(## Executive Brief[ \t]*\r?\n(?:[ \t]*\r?\n)*)(.+(?:\r?\n[ \t]*\S.*)*)/m;

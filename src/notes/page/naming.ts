@@ -5,8 +5,7 @@ import type { NoteOptions } from "../../context.ts";
 import { legalName } from "../../vault/names.ts";
 import type { NoteStore } from "../../vault/note-store.ts";
 import type { Placeholder } from "../options.ts";
-import type { Subject } from "./properties.ts";
-import { originOf } from "./properties.ts";
+import { originOf, type Subject } from "./properties.ts";
 
 const ID_SUFFIX_CHARS = 8;
 

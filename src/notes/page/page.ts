@@ -8,7 +8,7 @@ import { editFrontmatter, frontmatterOf } from "../../vault/frontmatter-bounds.t
 import { SPEAKERS } from "../../vault/inert/line-start.ts";
 import type { NoteFile } from "../../vault/note-store.ts";
 import { isOld } from "../migrations.ts";
-import { type Fence, fenceAfter } from "./fences.ts";
+import { type Fence, fenceAfter } from "./pieces.ts";
 import { decodeRecord, encodeRecord, type NoteRecord } from "./record.ts";
 
 export const RECORD_PROPERTY = "agentcron";

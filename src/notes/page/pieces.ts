@@ -1,4 +1,10 @@
-import { fenceAfter } from "./fences.ts";
+const FENCE = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)/;
+
+export interface Fence {
+  marks: string;
+  /** What follows the marks, such as a language. */
+  info: string;
+}
 
 /** Obsidian slows down badly on notes of many megabytes. */
 export const MAX_PART_BYTES = 2_000_000;
@@ -38,4 +44,12 @@ function findCut(text: string, limit: number): number {
 function openFenceIn(text: string): string {
   const open = text.split(/\r\n?|\n/).reduce(fenceAfter, undefined);
   return open ? `${(open.marks + open.info).slice(0, 200)}\n` : "";
+}
+
+/** The fence that is open after this line, given the one that was open before it. */
+export function fenceAfter(open: Fence | undefined, line: string): Fence | undefined {
+  const [, marks, info = ""] = FENCE.exec(line) ?? [];
+  if (!marks) return open;
+  if (!open) return { marks, info };
+  return marks.startsWith(open.marks) && info.trim() === "" ? undefined : open;
 }

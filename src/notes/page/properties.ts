@@ -4,8 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { agentOf } from "../../agents/registry.ts";
 import { shortHash } from "../../base/hash.ts";
-import type { JsonObject } from "../../base/json.ts";
-import { asArray, asNumber, asObject, isObject } from "../../base/json.ts";
+import { asArray, asNumber, asObject, isObject, type JsonObject } from "../../base/json.ts";
 import { quoteCommand } from "../../base/quote.ts";
 import { oneLine } from "../../base/text.ts";
 import { activeMinutes, localDate, localTime } from "../../base/time.ts";
@@ -17,8 +16,7 @@ import { setProperty } from "../../vault/frontmatter.ts";
 import { comparableName } from "../../vault/names.ts";
 import { oldProjectOf } from "../migrations.ts";
 import type { Brief } from "./header.ts";
-import type { Page } from "./page.ts";
-import { RECORD_PROPERTY } from "./page.ts";
+import { type Page, RECORD_PROPERTY } from "./page.ts";
 
 /** The properties that change as a session goes on. Their order is part of the record's format. */
 const LIVE_PROPERTIES = [

@@ -28,8 +28,7 @@ import {
 import { MAX_PART_BYTES } from "./pieces.ts";
 import type { Subject } from "./properties.ts";
 import { markOf, NOTHING_SAVED, type Progress, withMarks } from "./record.ts";
-import type { RenderContext } from "./tool-line.ts";
-import { outcomeMark, renderToolLine } from "./tool-line.ts";
+import { outcomeMark, type RenderContext, renderToolLine } from "./tool-line.ts";
 
 /** Kept free in each part for its header and its link to the next. */
 const RESERVED_BYTES = 8192;

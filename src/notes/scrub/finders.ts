@@ -1,8 +1,7 @@
 // What a scrub looks for. A note holds text that was cut, so there is more to find than the rules' own matches.
 
 import { escapeRegExp } from "../../base/text.ts";
-import type { Span } from "../../redact/redactor.ts";
-import { createSecretFinder, findMatches, mergeSpans } from "../../redact/redactor.ts";
+import { createSecretFinder, findMatches, mergeSpans, type Span } from "../../redact/redactor.ts";
 import type { Repeats } from "../../redact/repeats.ts";
 
 export type FindSecrets = (text: string) => Span[];

@@ -1,17 +1,14 @@
 // Scrubs what we wrote in one file, and brings its record along so that the note goes on updating.
 
-import type { Redact } from "../../redact/redactor.ts";
-import { replaceSpans } from "../../redact/redactor.ts";
+import { type Redact, replaceSpans } from "../../redact/redactor.ts";
 import { setProperty } from "../../vault/frontmatter.ts";
 import { editFrontmatter, frontmatterOf } from "../../vault/frontmatter-bounds.ts";
 import { SPEAKERS } from "../../vault/inert/line-start.ts";
 import { firstWords } from "../page/blocks.ts";
 import { BRIEF_SECTION, briefIn, currentBriefSource, hashBrief } from "../page/header.ts";
-import type { Page } from "../page/page.ts";
-import { findTranscriptEnd, PROMPT_HEADING, readPage, tailHash, withRecord } from "../page/page.ts";
+import { findTranscriptEnd, type Page, PROMPT_HEADING, readPage, tailHash, withRecord } from "../page/page.ts";
 import { rehashProperties } from "../page/properties.ts";
-import type { Finders } from "./finders.ts";
-import { alsoQuotesOf } from "./finders.ts";
+import { alsoQuotesOf, type Finders } from "./finders.ts";
 import { asSaid, scrubMarkdown } from "./saved-text.ts";
 
 export interface Rules extends Finders {

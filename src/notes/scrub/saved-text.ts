@@ -1,10 +1,8 @@
 // Redacts Markdown that is already in a note, where escapes can stand in the middle of a secret.
 
 import { unescape as unescapeUrl } from "node:querystring";
-import type { Span } from "../../redact/redactor.ts";
-import { REDACTED } from "../../redact/redactor.ts";
-import type { Fence } from "../page/fences.ts";
-import { fenceAfter } from "../page/fences.ts";
+import { REDACTED, type Span } from "../../redact/redactor.ts";
+import { type Fence, fenceAfter } from "../page/pieces.ts";
 import type { Finders, FindSecrets } from "./finders.ts";
 
 const IN_PROSE = /\\[!-/:-@[-`{-~]|&#\d{2,3};|\u200b/g;

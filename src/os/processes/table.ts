@@ -1,5 +1,7 @@
 // The processes of this machine, as one interface over /proc on Linux and ps and lsof on macOS.
 import { groupBy } from "../../base/group.ts";
+import { procBackend } from "./proc.ts";
+import { psBackend } from "./ps.ts";
 
 export interface ProcessInfo {
   pid: number;
@@ -74,4 +76,10 @@ export class ProcessTable {
     for (const entry of found) for (const child of this.children(entry.pid)) found.add(child);
     return [...found];
   }
+}
+
+export async function readProcessTable(
+  backend = process.platform === "linux" ? procBackend : psBackend,
+): Promise<ProcessTable> {
+  return new ProcessTable(await backend.list(), backend);
 }

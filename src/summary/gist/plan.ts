@@ -1,5 +1,4 @@
-import type { ProseLine } from "../../base/prose.ts";
-import { sentencesOf, withoutStop } from "../../base/prose.ts";
+import { type ProseLine, sentencesOf, withoutStop } from "../../base/prose.ts";
 
 const LEAD_IN = /^(?=.{0,80}$).*\b(?:plan|following|this|below|spec)\b.*:$|^(?=.{0,400}$).*\bplan below\b/i;
 const LABEL_BEFORE =

@@ -3,7 +3,7 @@ import { execa } from "execa";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { parseLocks, parseStat } from "../../../src/os/processes/proc.ts";
-import { readProcessTable } from "../../../src/os/processes/read.ts";
+import { readProcessTable } from "../../../src/os/processes/table.ts";
 import { makeHome, until } from "../../support/home.js";
 import { describeNeeding } from "../../support/needs.js";
 import { makeTable } from "../../support/tmux/process-table.js";
