@@ -7,7 +7,7 @@ import { readHeartbeat } from "../runner/heartbeat.ts";
 import { openJobLog } from "../runner/job-log.ts";
 import { isPaused } from "../runner/pause.ts";
 import { interruptionSignal } from "./interruption.ts";
-import { prepareOrWarn } from "./runs.ts";
+import { prepareOrWarn } from "./jobs/runs.ts";
 import { showProgress, warn } from "./terminal.ts";
 
 export async function openCommandContext(

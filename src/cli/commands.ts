@@ -14,44 +14,46 @@ export function addRunnerCommands(program: Command, host: RunnerHost): void {
     reporting(usage, description).option("--dry-run", "show what would happen, and change nothing");
 
   reporting("status", "show each job's schedule and recent results").action(async (flags) =>
-    (await import("./status.ts")).status(host, flags),
+    (await import("./jobs/status.ts")).status(host, flags),
   );
   running("run <job...>", "run jobs now, without moving their schedule").action(async (names, flags) =>
-    (await import("./run.ts")).run(host, names, flags),
+    (await import("./jobs/run.ts")).run(host, names, flags),
   );
   program
     .command("pause [job...]")
     .description("stop these jobs, or all but snapshots, from running by schedule or after another")
     .option("--for <duration>", "end the pause by itself, such as 2h")
     .option("--dry-run", "say what would be paused")
-    .action(async (names, flags) => (await import("./pause.ts")).pause(host, names, flags));
+    .action(async (names, flags) => (await import("./jobs/pause.ts")).pause(host, names, flags));
   program
     .command("unpause [job...]")
     .description("end the pause of these jobs, or of all")
     .option("--dry-run", "say what would be unpaused")
-    .action(async (names, flags) => (await import("./pause.ts")).unpause(host, names, flags));
+    .action(async (names, flags) => (await import("./jobs/pause.ts")).unpause(host, names, flags));
   reporting("history [job]", "list past runs, oldest first")
     .option("--limit <count>", "how many of the newest to show", countParser("--limit"), 50)
-    .action(async (name, flags) => (await import("./history.ts")).history(host, name, flags));
+    .action(async (name, flags) => (await import("./jobs/history.ts")).history(host, name, flags));
   reporting("logs [job]", "show what jobs have logged, oldest first")
     .option("--limit <count>", "how many of the newest lines to show", countParser("--limit"), 200)
-    .action(async (name, flags) => (await import("./history.ts")).logs(host, name, flags));
+    .action(async (name, flags) => (await import("./jobs/history.ts")).logs(host, name, flags));
   running("tick", "run the jobs that are due")
     .option("--detach", "return at once and leave the runs going, as for cron")
     .option("--stay", "do as --detach each minute for up to an hour, as the installed timer does")
     .addOption(new Option("--handed-over <job...>").hideHelp())
     .addOption(new Option("--show-runs").hideHelp())
     .action(async (flags) =>
-      flags.stay ? (await import("./stay.ts")).stay(host, flags) : (await import("./tick.ts")).tick(host, flags),
+      flags.stay
+        ? (await import("./jobs/stay.ts")).stay(host, flags)
+        : (await import("./jobs/tick.ts")).tick(host, flags),
     );
   running("hook", "run the jobs that wait for an event")
     .addArgument(new Argument("<event>", "what has happened").choices(["shutdown", "login"]))
-    .action(async (event, flags) => (await import("./hook.ts")).hook(host, event, flags));
+    .action(async (event, flags) => (await import("./jobs/hook.ts")).hook(host, event, flags));
   program
     .command("daemon")
     .description("tick every minute in the foreground, where there is no service manager")
     .option("--dry-run", "show what would happen, and change nothing")
-    .action(async (flags) => (await import("./daemon.ts")).daemon(host, flags));
+    .action(async (flags) => (await import("./jobs/daemon.ts")).daemon(host, flags));
 }
 
 export function addServiceCommands(program: Command, host: RunnerHost): void {
@@ -59,7 +61,7 @@ export function addServiceCommands(program: Command, host: RunnerHost): void {
     .command("init")
     .description("find your agents, projects and Obsidian vault, and write a config")
     .option("--dry-run", "show the config without writing it")
-    .action(async (flags) => (await import("./init.ts")).init(host, { ...program.opts(), ...flags }));
+    .action(async (flags) => (await import("./setup/init.ts")).init(host, { ...program.opts(), ...flags }));
 
   program
     .command("install")
@@ -69,20 +71,20 @@ export function addServiceCommands(program: Command, host: RunnerHost): void {
     .option("--print", "only show the service files")
     .addOption(new Option("--platform <name>", "default: this system's").choices(["systemd", "launchd"]))
     .option("--dry-run", "say what would be installed")
-    .action(async (flags) => (await import("./install.ts")).installCommand(host, flags));
+    .action(async (flags) => (await import("./setup/install.ts")).installCommand(host, flags));
 
   program
     .command("uninstall")
     .description("remove what install made; notes, config and history stay")
     .option("--dry-run", "say what would be removed")
-    .action(async (flags) => (await import("./install.ts")).uninstallCommand(flags));
+    .action(async (flags) => (await import("./setup/install.ts")).uninstallCommand(flags));
 
   program
     .command("doctor")
     .description("check the config, timer, shutdown hook and jobs, and give the fix for each fault")
     .option("--notify", "also send a test notice")
     .option("--json", "print an array of { name, status, message, fix }")
-    .action(async (flags) => (await import("./doctor.ts")).doctor(host, flags));
+    .action(async (flags) => (await import("./setup/doctor.ts")).doctor(host, flags));
 
   program
     .command("help [command...]")

@@ -5,8 +5,8 @@ import type { App } from "../config/config.ts";
 import { addRunnerCommands, addServiceCommands } from "./commands.ts";
 import { addCompletionCommands } from "./completion/commands.ts";
 import { createHost } from "./host.ts";
-import { addSeqCommand } from "./seq-command.ts";
 import { addSessionCommands } from "./sessions/commands.ts";
+import { addSeqCommand } from "./sessions/seq-command.ts";
 import { clearProgress, warn } from "./terminal.ts";
 
 const LINGER_MS = 500;

@@ -3,7 +3,7 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { quoteCommand } from "../../src/base/quote.ts";
-import { readChoices } from "../../src/cli/init.ts";
+import { readChoices } from "../../src/cli/setup/init.ts";
 import { BIN, makeHome, until } from "../support/home.js";
 import { describeNeeding } from "../support/needs.js";
 import { makeManagedHome } from "./managed-home.js";

@@ -2,7 +2,7 @@
 import type { Command } from "commander";
 import { countParser } from "../../base/count.ts";
 import type { CommandHost } from "../../job.ts";
-import { addPeriodOptions } from "../period-options.ts";
+import { addPeriodOptions } from "./period-options.ts";
 import type { ResumeFlags } from "./resume.ts";
 
 export function addSessionCommands(program: Command, host: CommandHost): void {

@@ -1,18 +1,18 @@
-import { formatDuration, MINUTE_MS } from "../base/duration.ts";
-import { EXIT } from "../base/errors.ts";
-import { type Config, DEFAULT_SHUTDOWN_BUDGET_MS, type Job, typeOf } from "../config/config.ts";
-import type { Settings } from "../context.ts";
-import type { JobEvent } from "../job.ts";
-import { finishesWithin } from "../os/awake-timer.ts";
-import { reportConfigHealth } from "../runner/alerts.ts";
-import type { RunRecord } from "../runner/job-state.ts";
-import { hasLoginFired, markLoginFired } from "../runner/login.ts";
-import { runJobs } from "../runner/run-job.ts";
-import { OutOfTime, type Runner } from "../runner/runner.ts";
-import type { RunnerHost } from "./host.ts";
-import { interruptionSignal, STOP_SIGNALS } from "./interruption.ts";
+import { formatDuration, MINUTE_MS } from "../../base/duration.ts";
+import { EXIT } from "../../base/errors.ts";
+import { type Config, DEFAULT_SHUTDOWN_BUDGET_MS, type Job, typeOf } from "../../config/config.ts";
+import type { Settings } from "../../context.ts";
+import type { JobEvent } from "../../job.ts";
+import { finishesWithin } from "../../os/awake-timer.ts";
+import { reportConfigHealth } from "../../runner/alerts.ts";
+import type { RunRecord } from "../../runner/job-state.ts";
+import { hasLoginFired, markLoginFired } from "../../runner/login.ts";
+import { runJobs } from "../../runner/run-job.ts";
+import { OutOfTime, type Runner } from "../../runner/runner.ts";
+import type { RunnerHost } from "../host.ts";
+import { interruptionSignal, STOP_SIGNALS } from "../interruption.ts";
+import { warn } from "../terminal.ts";
 import { createRunner, type RunFlags, reportRuns } from "./runs.ts";
-import { warn } from "./terminal.ts";
 import { loadUnattended, recall, type UnattendedConfig } from "./unattended-config.ts";
 
 export function hook(host: RunnerHost, event: JobEvent, flags: RunFlags): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { UsageError } from "../base/errors.ts";
-import { parseTime } from "../base/time.ts";
+import { UsageError } from "../../base/errors.ts";
+import { parseTime } from "../../base/time.ts";
 
 /** Both flags come out in milliseconds. */
 export function addPeriodOptions(command: Command): Command {

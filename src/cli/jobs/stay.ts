@@ -1,15 +1,15 @@
 // `tick --stay`: a tick each minute in one process, so that a quiet minute starts no Node. The timer stays in charge.
 // Whenever this process ends, for whatever reason, the next minute brings another.
 import path from "node:path";
-import { HOUR_MS, MINUTE_MS } from "../base/duration.ts";
-import { ifReadable } from "../base/errors.ts";
-import { recallConfig, stampOf } from "../config/remembered.ts";
-import { minuteNow, napWithinMinute } from "../os/awake-timer.ts";
-import { replaceEnvironment, spawnDetached } from "../os/exec.ts";
-import { findProgram } from "../os/find-program.ts";
-import { startWatchdog } from "../runner/watchdog.ts";
-import type { RunnerHost } from "./host.ts";
-import { interruptionSignal } from "./interruption.ts";
+import { HOUR_MS, MINUTE_MS } from "../../base/duration.ts";
+import { ifReadable } from "../../base/errors.ts";
+import { recallConfig, stampOf } from "../../config/remembered.ts";
+import { minuteNow, napWithinMinute } from "../../os/awake-timer.ts";
+import { replaceEnvironment, spawnDetached } from "../../os/exec.ts";
+import { findProgram } from "../../os/find-program.ts";
+import { startWatchdog } from "../../runner/watchdog.ts";
+import type { RunnerHost } from "../host.ts";
+import { interruptionSignal } from "../interruption.ts";
 import { type TickFlags, tick } from "./tick.ts";
 
 /** With the minute of the last tick, a stay is under an hour. */

@@ -1,21 +1,21 @@
 import os from "node:os";
-import { AGENTS } from "../agents/registry.ts";
-import { introduceArchive } from "../archive/location.ts";
-import { Failure } from "../base/errors.ts";
-import { abbreviateHome } from "../base/paths.ts";
-import { formatTable } from "../base/table.ts";
-import type { Config } from "../config/config.ts";
-import { configIn, userConfigFolder } from "../config/locate.ts";
-import { sendTestNotice } from "../service/check-notify.ts";
-import { type InstallPlan, install, installOnlySkills, planInstall, uninstall } from "../service/install.ts";
-import { chooseManager, renderServiceFiles } from "../service/installation.ts";
-import { namesVersion, planLaunch } from "../service/launch.ts";
-import type { Platform } from "../service/manager.ts";
+import { AGENTS } from "../../agents/registry.ts";
+import { introduceArchive } from "../../archive/location.ts";
+import { Failure } from "../../base/errors.ts";
+import { abbreviateHome } from "../../base/paths.ts";
+import { formatTable } from "../../base/table.ts";
+import type { Config } from "../../config/config.ts";
+import { configIn, userConfigFolder } from "../../config/locate.ts";
+import { sendTestNotice } from "../../service/check-notify.ts";
+import { type InstallPlan, install, installOnlySkills, planInstall, uninstall } from "../../service/install.ts";
+import { chooseManager, renderServiceFiles } from "../../service/installation.ts";
+import { namesVersion, planLaunch } from "../../service/launch.ts";
+import type { Platform } from "../../service/manager.ts";
+import type { RunnerHost } from "../host.ts";
+import { print } from "../terminal.ts";
 import { exitCodeOf, printChecks } from "./doctor.ts";
-import type { RunnerHost } from "./host.ts";
 import { offerBase } from "./offer-base.ts";
 import { askYesOrNo, isInteractive } from "./questions.ts";
-import { print } from "./terminal.ts";
 
 interface InstallFlags {
   yes?: boolean;

@@ -1,11 +1,11 @@
 // How `tick` and `hook` get their config: nobody is there to fix a typo, so one must not stop the protection.
-import { ifReadable } from "../base/errors.ts";
-import { type Config, ConfigError, LOAD_LIMIT_MS } from "../config/config.ts";
-import { type LoadOptions, loadConfig, loadFallback } from "../config/load.ts";
-import { markOutdated, type Remembered, recallConfig } from "../config/remembered.ts";
-import { endStuckLoad, loadWatched } from "../config/watched-load.ts";
-import { readDocument } from "../os/files.ts";
-import type { RunnerHost } from "./host.ts";
+import { ifReadable } from "../../base/errors.ts";
+import { type Config, ConfigError, LOAD_LIMIT_MS } from "../../config/config.ts";
+import { type LoadOptions, loadConfig, loadFallback } from "../../config/load.ts";
+import { markOutdated, type Remembered, recallConfig } from "../../config/remembered.ts";
+import { endStuckLoad, loadWatched } from "../../config/watched-load.ts";
+import { readDocument } from "../../os/files.ts";
+import type { RunnerHost } from "../host.ts";
 
 export interface UnattendedConfig {
   config: Config;
@@ -31,7 +31,7 @@ export async function loadUnattended(
     if (!(error instanceof ConfigError)) throw error;
     const config = await loadFallback(error.file, host.loadOptions(flags));
     // What an unattended command prints is kept, in the journal or in cron's mail.
-    error.message = (await import("../redact/redactor.ts")).redactorOf(config.settings)(error.message);
+    error.message = (await import("../../redact/redactor.ts")).redactorOf(config.settings)(error.message);
     return { config, error };
   }
 }
@@ -39,7 +39,7 @@ export async function loadUnattended(
 async function loadBounded(file: string | undefined, options: LoadOptions, bounds: Bounds): Promise<Config> {
   if (!file || !mayRunCode(file)) return loadConfig(file, options);
   if (bounds.isWatched) return loadWatched(file, options);
-  return (await import("../config/load-apart.ts")).loadApart(file, options, bounds.limitMs ?? LOAD_LIMIT_MS);
+  return (await import("../../config/load-apart.ts")).loadApart(file, options, bounds.limitMs ?? LOAD_LIMIT_MS);
 }
 
 /** Whether a remembered config is as good as a fresh one. Loading a script may also set variables for its jobs. */

@@ -1,27 +1,27 @@
 // Runs one surface of `agentcron seq` and prints its answer.
 
 import path from "node:path";
-import { archiveDirOf } from "../archive/location.ts";
-import { describeError, EXIT, isExpected, UsageError } from "../base/errors.ts";
-import { expandHome } from "../base/paths.ts";
-import { Catalog, openCatalog } from "../catalog/catalog.ts";
-import type { CommandHost } from "../job.ts";
-import { findHolders } from "../live/status.ts";
-import { forSession } from "../redact/redactor.ts";
-import { formatJson, formatRows, type RowFormat } from "../seq/format.ts";
-import type { Query, Row } from "../seq/query.ts";
-import { type Selector, selectSessions } from "../seq/select.ts";
-import { formatDot, listEdges } from "../seq/surfaces/graph.ts";
-import { listPrompts, type PromptOptions } from "../seq/surfaces/prompts.ts";
-import { formatDetail, readDetail } from "../seq/surfaces/session-detail.ts";
-import { listTooling, type ToolingOptions } from "../seq/surfaces/session-tooling.ts";
-import { formatSessions } from "../seq/surfaces/sessions.ts";
-import { listSkillBlocks, type SkillBlockOptions } from "../seq/surfaces/skill-blocks.ts";
-import { listToolLifecycle } from "../seq/surfaces/tool-lifecycle.ts";
-import { type SearchOptions, searchTools } from "../seq/surfaces/tool-search.ts";
-import { listTurns, type TurnOptions } from "../seq/surfaces/turns.ts";
-import { heardBy } from "../sessions/secrets.ts";
-import { print } from "./terminal.ts";
+import { archiveDirOf } from "../../archive/location.ts";
+import { describeError, EXIT, isExpected, UsageError } from "../../base/errors.ts";
+import { expandHome } from "../../base/paths.ts";
+import { Catalog, openCatalog } from "../../catalog/catalog.ts";
+import type { CommandHost } from "../../job.ts";
+import { findHolders } from "../../live/status.ts";
+import { forSession } from "../../redact/redactor.ts";
+import { formatJson, formatRows, type RowFormat } from "../../seq/format.ts";
+import type { Query, Row } from "../../seq/query.ts";
+import { type Selector, selectSessions } from "../../seq/select.ts";
+import { formatDot, listEdges } from "../../seq/surfaces/graph.ts";
+import { listPrompts, type PromptOptions } from "../../seq/surfaces/prompts.ts";
+import { formatDetail, readDetail } from "../../seq/surfaces/session-detail.ts";
+import { listTooling, type ToolingOptions } from "../../seq/surfaces/session-tooling.ts";
+import { formatSessions } from "../../seq/surfaces/sessions.ts";
+import { listSkillBlocks, type SkillBlockOptions } from "../../seq/surfaces/skill-blocks.ts";
+import { listToolLifecycle } from "../../seq/surfaces/tool-lifecycle.ts";
+import { type SearchOptions, searchTools } from "../../seq/surfaces/tool-search.ts";
+import { listTurns, type TurnOptions } from "../../seq/surfaces/turns.ts";
+import { heardBy } from "../../sessions/secrets.ts";
+import { print } from "../terminal.ts";
 
 interface CommonFlags extends Omit<Selector, "session"> {
   sessionId?: string;

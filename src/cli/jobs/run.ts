@@ -1,7 +1,7 @@
-import { EXIT } from "../base/errors.ts";
-import { runJobs } from "../runner/run-job.ts";
-import type { RunnerHost } from "./host.ts";
-import { interruptionSignal } from "./interruption.ts";
+import { EXIT } from "../../base/errors.ts";
+import { runJobs } from "../../runner/run-job.ts";
+import type { RunnerHost } from "../host.ts";
+import { interruptionSignal } from "../interruption.ts";
 import { createRunner, findJob, type RunFlags, reportRuns } from "./runs.ts";
 
 export async function run(host: RunnerHost, names: string[], flags: RunFlags): Promise<void> {

@@ -1,11 +1,11 @@
 // `pause` and `unpause`.
-import { DURATION_EXAMPLES, parseDuration } from "../base/duration.ts";
-import { UsageError } from "../base/errors.ts";
-import { quoteCommand } from "../base/quote.ts";
-import { listOf } from "../base/text.ts";
-import { describeTime } from "../base/time.ts";
-import type { Job } from "../config/config.ts";
-import { recallConfig } from "../config/remembered.ts";
+import { DURATION_EXAMPLES, parseDuration } from "../../base/duration.ts";
+import { UsageError } from "../../base/errors.ts";
+import { quoteCommand } from "../../base/quote.ts";
+import { listOf } from "../../base/text.ts";
+import { describeTime } from "../../base/time.ts";
+import type { Job } from "../../config/config.ts";
+import { recallConfig } from "../../config/remembered.ts";
 import {
   describePauses,
   FOR_GOOD_MS,
@@ -15,11 +15,11 @@ import {
   pauseAll,
   pauseJobs,
   unpauseAll,
-} from "../runner/pause.ts";
-import type { RunnerHost } from "./host.ts";
-import { interruptionSignal } from "./interruption.ts";
+} from "../../runner/pause.ts";
+import type { RunnerHost } from "../host.ts";
+import { interruptionSignal } from "../interruption.ts";
+import { print } from "../terminal.ts";
 import { createRunner, findJob, type RunFlags } from "./runs.ts";
-import { print } from "./terminal.ts";
 
 const namesOf = (jobs: Job[]) => listOf(jobs.map(({ name }) => name));
 

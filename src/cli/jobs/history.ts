@@ -1,14 +1,14 @@
 // `history` and `logs`.
-import { formatTable } from "../base/table.ts";
-import { oneLine, stripControls } from "../base/text.ts";
-import { localDate, localTime } from "../base/time.ts";
-import { type Job, OWN_NAME } from "../config/config.ts";
-import { type LogLevel, readLog } from "../os/log.ts";
-import { viewJobState } from "../runner/job-state.ts";
-import { jobPath } from "../runner/runner.ts";
-import type { RunnerHost } from "./host.ts";
+import { formatTable } from "../../base/table.ts";
+import { oneLine, stripControls } from "../../base/text.ts";
+import { localDate, localTime } from "../../base/time.ts";
+import { type Job, OWN_NAME } from "../../config/config.ts";
+import { type LogLevel, readLog } from "../../os/log.ts";
+import { viewJobState } from "../../runner/job-state.ts";
+import { jobPath } from "../../runner/runner.ts";
+import type { RunnerHost } from "../host.ts";
+import { paint, printJson, printStyled, type Style, warn } from "../terminal.ts";
 import { findJob, runCells } from "./runs.ts";
-import { paint, printJson, printStyled, type Style, warn } from "./terminal.ts";
 
 interface ListFlags {
   json?: boolean;

@@ -1,15 +1,15 @@
 // What the commands that run jobs, or list runs, have in common.
 
-import { formatDuration } from "../base/duration.ts";
-import { describeError, EXIT, UsageError } from "../base/errors.ts";
-import { formatTable } from "../base/table.ts";
-import { oneLine } from "../base/text.ts";
-import type { App, Config, Job } from "../config/config.ts";
-import { suggest } from "../config/suggest.ts";
-import { prepareLlmDir } from "../os/llm-dir.ts";
-import { isGood, type RunRecord, type RunStatus } from "../runner/job-state.ts";
-import { GRACE_MS, type Runner } from "../runner/runner.ts";
-import { paint, printJson, printStyled, type Style, showProgress, warn } from "./terminal.ts";
+import { formatDuration } from "../../base/duration.ts";
+import { describeError, EXIT, UsageError } from "../../base/errors.ts";
+import { formatTable } from "../../base/table.ts";
+import { oneLine } from "../../base/text.ts";
+import type { App, Config, Job } from "../../config/config.ts";
+import { suggest } from "../../config/suggest.ts";
+import { prepareLlmDir } from "../../os/llm-dir.ts";
+import { isGood, type RunRecord, type RunStatus } from "../../runner/job-state.ts";
+import { GRACE_MS, type Runner } from "../../runner/runner.ts";
+import { paint, printJson, printStyled, type Style, showProgress, warn } from "../terminal.ts";
 
 export interface RunFlags {
   json?: boolean;

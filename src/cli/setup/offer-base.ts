@@ -1,8 +1,8 @@
 import path from "node:path";
-import { describeError, isExpected } from "../base/errors.ts";
-import { abbreviateHome } from "../base/paths.ts";
-import { addBase, BASE_NAME, lacksBase } from "../vault/sessions-base.ts";
-import { print } from "./terminal.ts";
+import { describeError, isExpected } from "../../base/errors.ts";
+import { abbreviateHome } from "../../base/paths.ts";
+import { addBase, BASE_NAME, lacksBase } from "../../vault/sessions-base.ts";
+import { print } from "../terminal.ts";
 
 /** For `init` and `install`, neither of which fails for want of it. */
 export function offerBase({ vault, home }: { vault: string; home: string }, dryRun = false): void {

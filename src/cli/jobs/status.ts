@@ -1,13 +1,13 @@
-import { roughDuration } from "../base/duration.ts";
-import { abbreviateHome } from "../base/paths.ts";
-import { formatTable } from "../base/table.ts";
-import { oneLine } from "../base/text.ts";
-import { ago, localDate, localTime } from "../base/time.ts";
-import { isGood, type RunStatus } from "../runner/job-state.ts";
-import { gatherStatus, type JobStatus, type Status } from "../runner/status.ts";
-import type { RunnerHost } from "./host.ts";
+import { roughDuration } from "../../base/duration.ts";
+import { abbreviateHome } from "../../base/paths.ts";
+import { formatTable } from "../../base/table.ts";
+import { oneLine } from "../../base/text.ts";
+import { ago, localDate, localTime } from "../../base/time.ts";
+import { isGood, type RunStatus } from "../../runner/job-state.ts";
+import { gatherStatus, type JobStatus, type Status } from "../../runner/status.ts";
+import type { RunnerHost } from "../host.ts";
+import { paint, printJson, printStyled, warn } from "../terminal.ts";
 import { STATUS_STYLES } from "./runs.ts";
-import { paint, printJson, printStyled, warn } from "./terminal.ts";
 
 const MARKS: Record<RunStatus, string> = {
   ok: "✓",
@@ -52,8 +52,8 @@ async function render({ configFile, vault, timer, jobs, notices }: Status, home:
 
 async function describeTimer({ state, lastTickAt }: Status["timer"], home: string): Promise<string> {
   if (!lastTickAt) {
-    const { howToStartTicks } = await import("../service/check-services.ts");
-    const { chooseManager } = await import("../service/installation.ts");
+    const { howToStartTicks } = await import("../../service/check-services.ts");
+    const { chooseManager } = await import("../../service/installation.ts");
     return paint(
       "yellow",
       `has never ticked, so nothing runs by itself. ${await howToStartTicks(chooseManager(home))}`,

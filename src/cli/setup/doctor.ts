@@ -1,16 +1,16 @@
-import { EXIT } from "../base/errors.ts";
-import { abbreviateHome } from "../base/paths.ts";
-import { formatTable } from "../base/table.ts";
-import { oneLine, plural, stripControls } from "../base/text.ts";
-import { type Check, caution, fail, ok } from "../job.ts";
-import { redactorOf } from "../redact/redactor.ts";
-import { describePauses } from "../runner/pause.ts";
-import { checkJobs } from "../service/check-jobs.ts";
-import { sendTestNotice } from "../service/check-notify.ts";
-import { checkServices } from "../service/check-services.ts";
-import type { RunnerHost } from "./host.ts";
-import { paint, printJson, printStyled, warn } from "./terminal.ts";
-import { loadUnattended, type UnattendedConfig } from "./unattended-config.ts";
+import { EXIT } from "../../base/errors.ts";
+import { abbreviateHome } from "../../base/paths.ts";
+import { formatTable } from "../../base/table.ts";
+import { oneLine, plural, stripControls } from "../../base/text.ts";
+import { type Check, caution, fail, ok } from "../../job.ts";
+import { redactorOf } from "../../redact/redactor.ts";
+import { describePauses } from "../../runner/pause.ts";
+import { checkJobs } from "../../service/check-jobs.ts";
+import { sendTestNotice } from "../../service/check-notify.ts";
+import { checkServices } from "../../service/check-services.ts";
+import type { RunnerHost } from "../host.ts";
+import { loadUnattended, type UnattendedConfig } from "../jobs/unattended-config.ts";
+import { paint, printJson, printStyled, warn } from "../terminal.ts";
 
 export async function doctor(host: RunnerHost, { json = false, notify = false }): Promise<void> {
   // A broken config is one more finding. The other checks use the settings that the timer falls back on.

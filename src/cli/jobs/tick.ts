@@ -1,15 +1,15 @@
-import { describeError, EXIT, isExpected } from "../base/errors.ts";
-import { localDate } from "../base/time.ts";
-import type { Job } from "../config/config.ts";
-import { reportConfigHealth, reportStorageFault } from "../runner/alerts.ts";
-import { findDueJobs } from "../runner/due.ts";
-import { readHeartbeat, writeHeartbeat } from "../runner/heartbeat.ts";
-import type { RunRecord } from "../runner/job-state.ts";
-import type { Runner } from "../runner/runner.ts";
-import type { RunnerHost } from "./host.ts";
-import { interruptionSignal } from "./interruption.ts";
+import { describeError, EXIT, isExpected } from "../../base/errors.ts";
+import { localDate } from "../../base/time.ts";
+import type { Job } from "../../config/config.ts";
+import { reportConfigHealth, reportStorageFault } from "../../runner/alerts.ts";
+import { findDueJobs } from "../../runner/due.ts";
+import { readHeartbeat, writeHeartbeat } from "../../runner/heartbeat.ts";
+import type { RunRecord } from "../../runner/job-state.ts";
+import type { Runner } from "../../runner/runner.ts";
+import type { RunnerHost } from "../host.ts";
+import { interruptionSignal } from "../interruption.ts";
+import { print, warn } from "../terminal.ts";
 import { createRunner, type RunFlags, reportRuns } from "./runs.ts";
-import { print, warn } from "./terminal.ts";
 import { canRunFrom, loadUnattended, recall, type UnattendedConfig } from "./unattended-config.ts";
 
 export interface TickFlags extends RunFlags {
@@ -31,7 +31,7 @@ export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
     const due = await findDueJobs(runner, jobs);
     const unseen = due.filter(({ name }) => !withWork.includes(name));
     const looks =
-      unseen.length > 0 ? await (await import("../runner/look.ts")).passQuietJobs(runner, unseen) : undefined;
+      unseen.length > 0 ? await (await import("../../runner/look.ts")).passQuietJobs(runner, unseen) : undefined;
     passed.push(...(looks?.passed ?? []));
     return { ...loaded, runner, due: due.filter((job) => !unseen.includes(job) || looks?.rest.includes(job)) };
   };
@@ -63,13 +63,13 @@ export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
 const namesOf = (jobs: Job[]) => jobs.map(({ name }) => name);
 
 async function runDue(runner: Runner, due: Job[]): Promise<RunRecord[]> {
-  return due.length === 0 ? [] : (await import("../runner/run-job.ts")).runJobs(runner, due, "schedule");
+  return due.length === 0 ? [] : (await import("../../runner/run-job.ts")).runJobs(runner, due, "schedule");
 }
 
 /** Starts the same tick again, in a session of its own. That one takes the locks and the slots. */
 async function handOver({ app, settings }: Runner, due: Job[], { json, showRuns }: TickFlags): Promise<RunRecord[]> {
   if (due.length === 0) return [];
-  const { spawnDetached } = await import("../os/exec.ts");
+  const { spawnDetached } = await import("../../os/exec.ts");
   const configFlag = settings.configFile ? ["--config", settings.configFile] : [];
   const argv = [process.execPath, app.executable, "tick", ...configFlag, "--handed-over", ...namesOf(due)];
   await spawnDetached(argv, { output: showRuns ? "inherit" : "ignore" });
@@ -84,7 +84,7 @@ async function keepHouse(runner: Runner, { config, error }: UnattendedConfig): P
   writeHeartbeat(runner.settings, nowMs);
   await reportConfigHealth(runner, error);
   if (localDate(lastTickMs) === localDate(nowMs)) return;
-  const { rotateLaunchdLog, tidyUp } = await import("../runner/housekeeping.ts");
+  const { rotateLaunchdLog, tidyUp } = await import("../../runner/housekeeping.ts");
   rotateLaunchdLog(config.settings.home);
   if (!error) tidyUp(config, nowMs);
 }

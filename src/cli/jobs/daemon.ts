@@ -1,11 +1,11 @@
-import { describeError, EXIT } from "../base/errors.ts";
-import { localDate, localTime } from "../base/time.ts";
-import { recallConfig } from "../config/remembered.ts";
-import { minuteNow, napWithinMinute } from "../os/awake-timer.ts";
-import { type ExecOptions, exec } from "../os/exec.ts";
-import type { RunnerHost } from "./host.ts";
-import { STOP_SIGNALS } from "./interruption.ts";
-import { print, warn } from "./terminal.ts";
+import { describeError, EXIT } from "../../base/errors.ts";
+import { localDate, localTime } from "../../base/time.ts";
+import { recallConfig } from "../../config/remembered.ts";
+import { minuteNow, napWithinMinute } from "../../os/awake-timer.ts";
+import { type ExecOptions, exec } from "../../os/exec.ts";
+import type { RunnerHost } from "../host.ts";
+import { STOP_SIGNALS } from "../interruption.ts";
+import { print, warn } from "../terminal.ts";
 import { loadUnattended } from "./unattended-config.ts";
 
 /** Does as a timer does: each minute it starts `tick --stay`, unless the last one still runs. */
