@@ -28,12 +28,26 @@ export { APP, HOME };
 const CLIENTS = path.resolve(ROOT, process.env.AGENTCRON_TEST_CLIENTS ?? ".cache/clients");
 const HARNESS = path.join(import.meta.dirname, "real-clients");
 
+/** Put first on PATH, it makes `opencode` version 2. */
+export const OPENCODE_2 = "/mnt/clients/opencode2/node_modules/.bin";
+
 export function describeWithRealClients(title, body) {
   const clients = ["claude", "codex", "copilot", "gemini", "opencode"].map((name) =>
     path.join(CLIENTS, "node_modules/.bin", name),
   );
   return describeNeeding(
-    ["linux", "root", "unshare", "nsenter", "setpriv", "ip", "tmux", "git", ...clients],
+    [
+      "linux",
+      "root",
+      "unshare",
+      "nsenter",
+      "setpriv",
+      "ip",
+      "tmux",
+      "git",
+      ...clients,
+      path.join(CLIENTS, "opencode2"),
+    ],
     title,
     body,
   );

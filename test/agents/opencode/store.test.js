@@ -1,6 +1,8 @@
 import fs from "node:fs";
+import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { readDatabase } from "../../../src/os/sqlite.ts";
+import { planLaunch } from "../../../src/service/launch.ts";
 import { makeHome } from "../../support/home.js";
 import { createSaver, readNotes } from "../../support/notes.js";
 import { copyOlderFiles, FOLDER, openDatabase, recorded } from "../../support/opencode.js";
@@ -85,6 +87,20 @@ describe("OpenCode's database", () => {
     expect(readNotes(home)).toHaveLength(length + 1);
     expect(await doctor(home, options)).toContain("install agentcron again without --omit=optional");
   });
+
+  it.each(["work.db", "~/elsewhere/work.sqlite"])(
+    "is found, and recorded for the service, as OPENCODE_DB=%s",
+    async (name) => {
+      const home = makeHome();
+      const { db, file } = openDatabase(home);
+      db.close();
+      const env = { OPENCODE_DB: name.replace("~", home.dir) };
+      fs.renameSync(file, home.write(path.resolve(home.at(FOLDER), env.OPENCODE_DB), ""));
+      await home.run(["save", "--all"], { env });
+      expect(readNotes(home)).toHaveLength(IN_DATABASE);
+      expect(planLaunch({ execPath: process.execPath, argv: [], env }, home.dir).env).toMatchObject(env);
+    },
+  );
 
   it("is found for another release channel under XDG_DATA_HOME", async () => {
     const home = makeHome();

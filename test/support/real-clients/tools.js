@@ -62,6 +62,7 @@ export const TOOLS = {
     finish: (response) => ({ name: "complete_task", input: { result: { response } } }),
   },
   opencode: {
+    version2Shell: (command) => ({ name: "shell", input: { command } }),
     shell: describedBash,
     guarded: describedBash,
     write: (file) => ({ name: "write", input: { filePath: `${APP}/opencode-${file}`, content: "notes\n" } }),
