@@ -111,6 +111,8 @@ export async function sweep(items: Item[], setup: SweepSetup): Promise<Sweep> {
 
   for (const { id, bytes, saidMs } of room.removed)
     if (room.sizeOf(id) === 0) leaveOut(id, result.unfitting[id] ?? bytes, saidMs);
+  // A session with no transcript is never offered again, so its size need not be kept.
+  for (const { id, ref } of items) if (!ref) delete result.unfitting[id];
   for (const item of items) {
     const advice = item.fault?.isDamage === false ? "" : ` To give it up: agentcron archive --forget ${item.id}`;
     result.problems.push(...faultsOf(item).map((fault) => fault + advice));
