@@ -7,7 +7,7 @@ import { createRandom } from "../../bench/corpus/random.js";
 import { ARCHIVE, createArchiver, readTree } from "../jobs/archive/archiver.js";
 import { until } from "../support/home.js";
 import { describeNeeding } from "../support/needs.js";
-import { at, runnerHome } from "../support/runner.js";
+import { at, fingerprint, runnerHome } from "../support/runner.js";
 import { createWorld } from "./world.js";
 
 const KILLS = Number(process.env.AGENTCRON_SOAK_KILLS ?? 25);
@@ -18,98 +18,144 @@ const schedule = "* * * * *";
 const WITNESS =
   "exec 9> witness; flock -n -E 99 9; [ $? = 99 ] && echo $ROUND >> overlaps; echo $ROUND >> slots; exec sleep 0.3";
 
-describeNeeding(["linux", "flock", "tmux"], "the soak", () => {
-  it(`overlaps, tears, loses and doubles nothing in ${KILLS} kills (seed ${SEED})`, {
-    timeout: KILLS * 20_000,
-  }, async () => {
+describeNeeding(["linux", "flock", "tmux"], `the soak of ${KILLS} kills (seed ${SEED})`, () => {
+  const timeout = KILLS * 20_000;
+
+  it("overlaps, tears, loses and doubles nothing", { timeout }, async () => {
     const home = runnerHome();
-    const random = createRandom(SEED);
-    const world = createWorld(home, random);
-    const jobs = {
-      "session-save": { type: "session-save", schedule },
-      snapshot: { type: "snapshot", schedule },
-      archive: { type: "archive", schedule },
-      witness: { schedule, run: WITNESS },
-    };
-    home.setJobs(jobs, { vault: world.vault });
-    const tmux = (...args) => execa("tmux", ["-f", "/dev/null", ...args], { env: home.env, extendEnv: false });
-    await tmux("new-session", "-d", "sleep 99999");
-    onTestFinished(() => tmux("kill-server"));
-
-    const ours = () => processesMarked(`SOAK=${home.dir}`);
-    onTestFinished(() => ours().forEach(({ pid }) => void signal(pid, "SIGKILL")));
-    const firstMinuteMs = Math.floor(Date.now() / MINUTE_MS) * MINUTE_MS;
-    const tally = { rounds: 0, kills: 0, stops: 0 };
-    const tick = () =>
-      home.run(
-        ["tick", "--json"],
-        at(firstMinuteMs + tally.rounds * MINUTE_MS, { SOAK: home.dir, ROUND: String(tally.rounds) }),
-      );
-    const tickInPeace = async () => {
-      tally.rounds++;
-      world.converse();
-      const result = await tick();
-      expect(result, result.stdout + result.stderr).toMatchObject({ exitCode: 0, stderr: "" });
-      return result.durationMs;
-    };
-
-    let tickMs = await tickInPeace();
-    while (tally.kills < KILLS) {
-      tally.rounds++;
-      for (let turn = 0; turn < 4; turn++) world.converse();
-      if (random.chance(0.1)) world.renameNote();
-      const ticks = [tick()];
-      for (let blow = 0; blow < 3; blow++) {
-        // Writing takes a small part of a run, so chance alone would seldom hit it.
-        const isAimed = blow === 0 && random.chance(0.5);
-        const [target, folder] = random.pick([
-          ["session-save", world.vault],
-          ["archive", home.at(ARCHIVE)],
-        ]);
-        await (isAimed ? activityIn(folder, 3 * tickMs) : sleep((random.next() * tickMs) / (blow === 0 ? 1 : 4)));
-        const victim = random.pick(ours().filter(({ command }) => !isAimed || command.includes(target)));
-        if (!victim) continue;
-        const isStopped = random.chance(0.3) && signal(victim.pid, "SIGSTOP");
-        if (random.chance(0.5)) world.editNote();
-        if (random.chance(0.5)) world.converse();
-        if (isStopped) {
-          tally.stops++;
-          // The next minute's tick finds the job due again, and held by a process that shows no sign of life.
-          tally.rounds++;
-          ticks.push(tick());
-          await sleep(random.next() * tickMs * 1.5);
-        }
-        if (isStopped && random.chance(0.5)) signal(victim.pid, "SIGCONT");
-        else if (signal(victim.pid, "SIGKILL")) tally.kills++;
-      }
-      for (const { stderr } of await Promise.all(ticks)) expect(stderr).not.toMatch(/damaged|This is a bug/);
-      await until(() => ours().length === 0);
-      world.checkWhole();
-      expect(JSON.parse(home.read(".llm/resume-after-reboot-state.json")).schema).toBe("resume-after-reboot/v1");
-      if (random.chance(0.05)) {
-        tickMs = await tickInPeace();
-        world.checkComplete();
-      }
-    }
-
-    await tickInPeace();
-    const words = world.checkComplete();
-    expect(home.lines("overlaps")).toEqual([]);
-    const slots = home.lines("slots");
-    expect(slots).toEqual([...new Set(slots)]);
-    expect(fs.readdirSync(world.vault, { recursive: true }).filter((name) => name.endsWith(".tmp"))).toEqual([]);
-
+    await soak([home]);
     const stores = [".claude", ".codex"].map((name) => home.at(name));
     const transcripts = stores.map(readTree);
     for (const store of stores) fs.rmSync(store, { recursive: true, force: true });
     const archiver = createArchiver(home);
     for (const id of archiver.ids()) archiver.putBack({ id });
     expect(stores.map(readTree), "every session comes back from the archive").toEqual(transcripts);
-    process.stderr.write(
-      `Soak: ${tally.kills} kills and ${tally.stops} stops over ${tally.rounds} slots, with ${words} messages and edits\n`,
-    );
+  });
+
+  it("holds for two homes with one vault, a rewritten store and a small archive", { timeout }, async () => {
+    const homes = [runnerHome(), runnerHome()];
+    const onlyCopies = new Map(homes.map((home) => [home, []]));
+    const idsIn = (home) => createArchiver(home).ids();
+    const expiring = new Map();
+    await soak(homes, {
+      archive: { maxSize: "60KB" },
+      afterPeace(world, home) {
+        const session = expiring.get(home);
+        if (session) fs.rmSync(session.file);
+        if (session && idsIn(home).includes(session.id)) onlyCopies.get(home).push(session.id);
+        expiring.set(home, world.addExpiring(home));
+        world.rewind(home);
+      },
+    });
+    for (const [home, ids] of onlyCopies) {
+      const lost = ids.filter((id) => !idsIn(home).includes(id));
+      expect(lost, "the archive ran out of room").not.toEqual([]);
+      for (const id of lost) expect(home.read("notices"), "each only copy that went was announced").toContain(id);
+    }
   });
 });
+
+/** One home ticks at a time, since no lock reaches from one machine to another. */
+async function soak(homes, { archive, afterPeace } = {}) {
+  const random = createRandom(SEED);
+  const world = createWorld(homes, random);
+  const jobs = {
+    "session-save": { type: "session-save", schedule },
+    snapshot: { type: "snapshot", schedule },
+    archive: { type: "archive", schedule, ...archive },
+    witness: { schedule, run: WITNESS },
+  };
+  for (const home of homes) {
+    const command = ["sh", "-c", 'cat >> "$0"', home.at("notices")];
+    home.setJobs(jobs, { vault: world.vault, notify: { desktop: false, command } });
+    const tmux = (...args) => execa("tmux", ["-f", "/dev/null", ...args], { env: home.env, extendEnv: false });
+    await tmux("new-session", "-d", "sleep 99999");
+    onTestFinished(() => tmux("kill-server"));
+  }
+
+  const ours = () => processesMarked(`SOAK=${homes[0].dir}`);
+  onTestFinished(() => ours().forEach(({ pid }) => void signal(pid, "SIGKILL")));
+  const firstMinuteMs = Math.floor(Date.now() / MINUTE_MS) * MINUTE_MS;
+  const tally = { rounds: 0, kills: 0, stops: 0 };
+  const tick = (home) =>
+    home.run(
+      ["tick", "--json"],
+      at(firstMinuteMs + tally.rounds * MINUTE_MS, { SOAK: homes[0].dir, ROUND: String(tally.rounds) }),
+    );
+  let tickMs;
+  const tickInPeace = async () => {
+    for (const home of homes) {
+      tally.rounds++;
+      const result = await tick(home);
+      const warnings = result.stderr.split("\n").filter((line) => line && !(archive && line.includes("maxSize")));
+      expect([result.exitCode, warnings], result.stdout).toEqual([0, []]);
+      tickMs = result.durationMs;
+    }
+  };
+  const catchUp = async () => {
+    world.converse();
+    await tickInPeace();
+    world.checkComplete();
+    for (const home of homes) afterPeace?.(world, home);
+  };
+
+  // Enough to fill a small archive.
+  for (let round = 0; round < (afterPeace ? 4 : 1); round++) await catchUp();
+  while (tally.kills < KILLS) {
+    tally.rounds++;
+    const home = random.pick(homes);
+    for (let turn = 0; turn < 4; turn++) world.converse();
+    if (random.chance(0.1)) world.renameNote();
+    const ticks = [tick(home)];
+    for (let blow = 0; blow < 3; blow++) {
+      // Writing takes a small part of a run, so chance alone would seldom hit it.
+      const isAimed = blow === 0 && random.chance(0.5);
+      const [target, folder] = random.pick([
+        ["session-save", world.vault],
+        ["archive", home.at(ARCHIVE)],
+      ]);
+      await (isAimed ? activityIn(folder, 3 * tickMs) : sleep((random.next() * tickMs) / (blow === 0 ? 1 : 4)));
+      const victim = random.pick(ours().filter(({ command }) => !isAimed || command.includes(target)));
+      // A notice that is killed on its way proves nothing about its sender.
+      if (!victim || /^cat\b|\/notices/.test(victim.command.join(" "))) continue;
+      const isStopped = random.chance(0.3) && signal(victim.pid, "SIGSTOP");
+      if (random.chance(0.5)) world.editNote();
+      if (random.chance(0.5)) world.converse();
+      if (isStopped) {
+        tally.stops++;
+        // The next minute's tick finds the job due again, and held by a process that shows no sign of life.
+        tally.rounds++;
+        ticks.push(tick(home));
+        await sleep(random.next() * tickMs * 1.5);
+      }
+      if (isStopped && random.chance(0.5)) signal(victim.pid, "SIGCONT");
+      else if (signal(victim.pid, "SIGKILL")) tally.kills++;
+    }
+    for (const { stderr } of await Promise.all(ticks)) expect(stderr).not.toMatch(/damaged|This is a bug/);
+    await until(() => ours().length === 0);
+    world.checkWhole();
+    expect(JSON.parse(home.read(".llm/resume-after-reboot-state.json")).schema).toBe("resume-after-reboot/v1");
+    if (random.chance(afterPeace ? 0.2 : 0.05)) await catchUp();
+  }
+
+  await catchUp();
+  await tickInPeace();
+  const words = world.checkComplete();
+  const kept = () => [world.vault, ...homes.map((home) => home.at(ARCHIVE))].map(fingerprint);
+  const before = kept();
+  for (let round = 0; round < 2; round++) await tickInPeace();
+  expect(kept(), "idle runs change no file").toEqual(before);
+  for (const home of homes) {
+    expect(home.lines("overlaps")).toEqual([]);
+    const slots = home.lines("slots");
+    expect(slots).toEqual([...new Set(slots)]);
+  }
+  expect(fs.readdirSync(world.vault, { recursive: true }).filter((name) => name.endsWith(".tmp"))).toEqual([]);
+
+  process.stderr.write(
+    `Soak: ${tally.kills} kills and ${tally.stops} stops over ${tally.rounds} slots, with ${words} messages and edits\n`,
+  );
+}
 
 /** The processes that inherited this variable, which only this test's ticks are given. */
 function processesMarked(variable) {

@@ -3,12 +3,16 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
 import { parse } from "yaml";
+import { setAge } from "../jobs/archive/archiver.js";
+import { toLines } from "../support/recorded-more.js";
 import { ClaudeTranscript, CodexTranscript } from "../support/transcripts.js";
 
 const MARK = /\b(?:said|typed)\d+x\b/g;
+const SHARED_ID = "aaaaaaaa-0000-4000-8000-000000000001";
 
-export function createWorld(home, random) {
-  const vault = home.at("vault");
+/** With more than one home, they share the vault, and each goes on with its own copy of one session. */
+export function createWorld(homes, random) {
+  const vault = homes[0].at("vault");
   const sessions = [];
   /** Each message and each edit is a unique word. These are the words that each session's note must end up with. */
   const owed = new Map();
@@ -24,10 +28,41 @@ export function createWorld(home, random) {
     (fs.existsSync(vault) ? fs.readdirSync(vault, { recursive: true }) : [])
       .filter((name) => name.endsWith(".md"))
       .map((name) => readNote(path.join(vault, name)));
+  const now = () => Date.parse("2026-03-02T09:00:00Z") + count * 1000;
+  const row = (type, data) => ({ type, data, timestamp: new Date(now()).toISOString() });
+  const sharedTurn = () => [
+    row("user.message", { content: `Please ${mark("said", SHARED_ID)}` }),
+    row("assistant.message", { content: `Done: ${mark("said", SHARED_ID)}` }),
+  ];
+  const start = homes.length > 1 && [row("session.start", { sessionId: SHARED_ID }), ...sharedTurn()];
+  const copies = new Map(start ? homes.map((home) => [home, [start]]) : []);
+  /** Copilot deletes the turns that it rewinds, so its file is written afresh. */
+  const rewriteShared = (home, { rewind = false } = {}) => {
+    const turns = copies.get(home);
+    if (rewind && turns.length > 1) turns.pop();
+    turns.push(sharedTurn());
+    const file = home.at(".copilot/session-state", SHARED_ID, "events.jsonl");
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.renameSync(home.write("draft", toLines(turns.flat())), file);
+  };
+  for (const home of copies.keys()) rewriteShared(home);
 
   return {
     vault,
+    /** Only for when every turn has been saved: one that is rewound before that is owed to no note. */
+    rewind: (home) => rewriteShared(home, { rewind: true }),
+    /** A session of about 20 KB when packed, which its client is about to delete. */
+    addExpiring(home) {
+      const session = new ClaudeTranscript(home).at(now());
+      session
+        .prompt(`Please ${mark("said", session.id)}`)
+        .tool("Read", { file_path: "a" }, { result: random.hex(20_000) });
+      setAge(session.file, 28);
+      return session;
+    },
     converse() {
+      const home = random.pick(homes);
+      if (copies.has(home) && random.chance(0.3)) return rewriteShared(home);
       if (sessions.length < 3 || random.chance(0.03)) {
         sessions.push(new (random.pick([ClaudeTranscript, CodexTranscript]))(home).prompt("Begin").reply("Ready"));
         owed.set(sessions.at(-1).id, []);
