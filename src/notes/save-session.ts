@@ -117,7 +117,11 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
   let facts = feed.reader.facts;
   let scene: RenderContext | undefined;
   const writer = new NoteWriter({
-    ...{ store, ref, options, note, progress },
+    store,
+    ref,
+    options,
+    note,
+    progress,
     scene: () => (scene ??= sceneOf(facts, redact)),
     startMs: () => startOf({ ref, facts }),
     describe: () => describeSession({ ref, feed, facts }, request, tools),
@@ -174,7 +178,10 @@ function describeSession(
   const [parent] = (parentId && store.index.notes.get(parentId)) || [];
   return {
     ...titleOf(facts.title, digest.opening, redact),
-    ...{ ref, facts, redact, job: request.job },
+    ref,
+    facts,
+    redact,
+    job: request.job,
     // A caller's bullets were redacted before the session's own secrets were known.
     brief: offered
       ? { ...offered, bullets: offered.bullets.map(redact) }
