@@ -58,7 +58,11 @@ function describeAgent(client: Client, { survey, home, keepFlags }: Scene): Cont
   const { freshCommand, fallbackCommand, fallbackNote } = clients;
   const holding = shownBy(client, survey);
   // Resuming a session with no transcript fails, and the fallback would open another pane's conversation.
-  const argv = !holding ? fallbackCommand : holding.empty ? freshCommand : resumeCommand(holding.sessionId);
+  const argv = !holding
+    ? fallbackCommand
+    : holding.empty
+      ? freshCommand
+      : resumeCommand(holding.sessionId, holding.dir);
   const kept = client.launch.flags.filter((flag) => keepFlags.includes(flagName(flag)));
   const dropped = new Set(client.launch.flags.filter((flag) => !kept.includes(flag)).map(flagName));
   // macOS may hide a process's variables, and then its pid file or transcript shows the folder.

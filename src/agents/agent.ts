@@ -26,7 +26,10 @@ export interface Agent {
   sessionVariable?: string;
   /** The variables that can hold its login, which a service is never given. */
   keyVariables?: RegExp;
-  resumeCommand(id: string): string[];
+  /** For a folder in which it keeps only sessions, as in a sandbox: the folder that its variable must then lead to. */
+  ownerOf?(dir: string): string | undefined;
+  /** `dir` is the folder that the session lies in. */
+  resumeCommand(id: string, dir?: string): string[];
   /**
    * For a client that can move a conversation to a new id: the id under which it goes on now, after every such move.
    * That is `id` itself if it has not moved. Reads only the ends of transcripts.

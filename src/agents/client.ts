@@ -60,6 +60,8 @@ export interface Client {
 export interface Holding {
   client: Client;
   sessionId: string;
+  /** The folder that the session lies in, if that may be another than the client's. */
+  dir?: string;
   match: Match;
   note: string;
   activity?: Activity;

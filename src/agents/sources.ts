@@ -22,7 +22,8 @@ export function agentDir(agent: Agent, env: Environment, home: string, cwd = "")
  * tell an unset variable from one that names its default folder, and can key its login by the value's text. So a value
  * in `env` that is already right keeps its spelling.
  */
-export function homeVariableValue(agent: Agent, dir: string, env: Environment, home: string): string | undefined {
+export function homeVariableValue(agent: Agent, store: string, env: Environment, home: string): string | undefined {
+  const dir = agent.ownerOf?.(store) ?? store;
   const { homeVariable, homeSubfolder } = agent;
   const leadsThere = (variables: Environment) => realPath(agentDir(agent, variables, home)) === realPath(dir);
   const current = env[homeVariable];

@@ -10,7 +10,7 @@ import type { Program } from "../../os/processes/program.ts";
 import { readRows } from "../../sessions/rows.ts";
 import { asSessionId, flagName, flagValue, type Grammar, parseArguments, taking, words } from "../arguments.ts";
 import type { Activity, Client, ClientKind, Holding, Launch } from "../client.ts";
-import { type Chat, chatAt, chatFiles, isDocument, projectFolders, rootOfProject } from "./files.ts";
+import { type Chat, chatAt, chatFiles, isDocument, projectFolders, rootOfProject, sandboxStoreOf } from "./files.ts";
 
 const GRAMMAR: Grammar = {
   oneValue: words(`--approval-mode --delete-session -i --prompt-interactive -m --model -o --output-format -p --prompt
@@ -44,7 +44,7 @@ export const geminiClients: ClientKind = {
   identify: (dir, clients) =>
     [...groupBy(clients, ({ cwd }) => cwd ?? "")].flatMap(([cwd, sharing]) => identifyIn(dir, cwd, sharing)),
   newestSession: (dir, cwd) =>
-    chatsIn(dir, projectOf(dir, cwd))
+    chatsIn(dir, projectsOf([dir], cwd))
       .sort((a, b) => b.startedMs - a.startedMs)
       .find(hasConversation)?.id,
   freshCommand: ["gemini"],
@@ -71,8 +71,8 @@ function recognise(program: Program): Launch | undefined {
 
 /** `clients` share a directory, and the youngest is first. */
 function identifyIn(dir: string, cwd: string, clients: Client[]): Holding[] {
-  const project = projectOf(dir, cwd);
-  const chats = chatsIn(dir, project);
+  const projects = projectsOf([dir, sandboxStoreOf(dir)], cwd);
+  const chats = chatsIn(dir, projects);
   const found = new Map<Client, Finding>();
   const taken = new Set<string>();
   const free = () => chats.filter(({ id }) => !taken.has(id));
@@ -101,7 +101,7 @@ function identifyIn(dir: string, cwd: string, clients: Client[]): Holding[] {
     "last written since the client began",
     ifUnmatched(({ process }) => lastWrittenAfter(process.startMs - CLOCK_SLACK_MS)),
   );
-  const switches = project ? readSwitches(project) : [];
+  const switches = projects.flatMap(readSwitches);
   match("followed a /clear or /resume", (client) => {
     const last = switches.findLast(
       ({ id, timeMs }) => id === found.get(client)?.chat.id && timeMs >= client.process.startMs,
@@ -114,6 +114,7 @@ function identifyIn(dir: string, cwd: string, clients: Client[]): Holding[] {
     return {
       client,
       sessionId: chat.id,
+      dir: chat.dir,
       match: "guess",
       note,
       activity,
@@ -125,13 +126,15 @@ function identifyIn(dir: string, cwd: string, clients: Client[]): Holding[] {
 
 const isResuming = ({ process }: Client) => process.argv.some((word) => /^(?:-r$|--resume(?:=|$))/.test(word));
 
-function projectOf(dir: string, cwd: string): string | undefined {
-  return ifReadable(() => projectFolders(dir))?.find((project) => rootOfProject(project) === cwd);
+function projectsOf(dirs: string[], cwd: string): string[] {
+  return dirs.flatMap(
+    (dir) => ifReadable(() => projectFolders(dir))?.find((project) => rootOfProject(project) === cwd) ?? [],
+  );
 }
 
 /** The last written first. */
-function chatsIn(dir: string, project: string | undefined): Chat[] {
-  const files = (project && ifReadable(() => chatFiles(project))) || [];
+function chatsIn(dir: string, projects: string[]): Chat[] {
+  const files = projects.flatMap((project) => ifReadable(() => chatFiles(project)) ?? []);
   return files.flatMap((file) => ifReadable(() => chatAt(file, dir)) ?? []).sort((a, b) => b.modifiedMs - a.modifiedMs);
 }
 

@@ -40,7 +40,8 @@ export const gemini: Agent = {
   otherDirs: (home) => [sandboxStoreOf(path.join(home, ".gemini"))].filter((dir) => fs.existsSync(dir)),
   skillFolders: [".gemini"],
   keyVariables: /^(?:GEMINI|GOOGLE)_API_KEY$/,
-  resumeCommand: (id) => ["gemini", "--resume", id],
+  ownerOf: ownerOfSandboxStore,
+  resumeCommand: (id, dir) => ["gemini", "--resume", id, ...(dir && ownerOfSandboxStore(dir) ? ["--sandbox"] : [])],
   retention(dir) {
     const file = path.join(ownerOfSandboxStore(dir) ?? dir, "settings.json");
     // The file may have comments.

@@ -41,7 +41,7 @@ export async function startClient(target: Target, options: WorkContext & { onlyP
   const { homeVariable } = agent;
   const value = homeVariableValue(agent, dir, process.env, options.settings.home);
   const first = stored && agent.beforeResume?.(stored);
-  const commandsWith = (flags: string[]) => [...(first ? [first] : []), [...agent.resumeCommand(id), ...flags]];
+  const commandsWith = (flags: string[]) => [...(first ? [first] : []), [...agent.resumeCommand(id, dir), ...flags]];
   const unsetting = process.env[homeVariable] === undefined ? "" : `env -u ${homeVariable} `;
   const prefix = value === undefined ? unsetting : `${homeVariable}=${quoteWord(value)} `;
   const lineOf = (commands: string[][]) => commands.map((argv) => prefix + quoteCommand(argv)).join(" && ");

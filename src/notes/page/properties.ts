@@ -77,7 +77,7 @@ export function propertiesOf(subject: Subject, blocks: number, notePath?: string
     model: clean(facts.model),
     project,
     updated: `${localDate(updatedMs)}T${localTime(updatedMs)}`,
-    resume: ref.unresumable ? null : quoteCommand(agent.resumeCommand(ref.id)),
+    resume: ref.unresumable ? null : quoteCommand(agent.resumeCommand(ref.id, ref.dir)),
     brief: subject.brief.source,
     minutes: activeMinutes(facts.spans),
     commits: subject.commits,

@@ -9,14 +9,14 @@ const BEGIN_MS = Date.now() - 3_600_000;
 const at = (seconds) => new Date(BEGIN_MS + seconds * 1000);
 const idOf = (name) => `${name.repeat(8)}-2222-4333-8444-555555555555`;
 
-function setUp() {
+function setUp(store = ".gemini") {
   const home = makeHome();
-  home.write(".gemini/tmp/app/.project_root", "/work/app");
+  home.write(`${store}/tmp/app/.project_root`, "/work/app");
   function session(name, { began, written = began, empty }) {
     const header = { sessionId: idOf(name), projectHash: "abc", startTime: at(began) };
     const text = empty ? "<session_context></session_context>" : "Hello";
     const rows = [header, { id: "1", type: "user", content: [{ text }] }];
-    fs.utimesSync(home.write(`.gemini/tmp/app/chats/session-${name}.jsonl`, toLines(rows)), at(written), at(written));
+    fs.utimesSync(home.write(`${store}/tmp/app/chats/session-${name}.jsonl`, toLines(rows)), at(written), at(written));
   }
   const typed = (...entries) =>
     home.write(
@@ -47,10 +47,19 @@ function setUp() {
     return panes.map((pane) => holdings.find(({ client }) => client.pane === pane));
   }
   const held = async (...clients) => (await survey(...clients)).map((holding) => holding?.sessionId[0]);
-  return { session, typed, survey, held };
+  return { home, session, typed, survey, held };
 }
 
 describe("a Gemini client", () => {
+  it("in the sandbox of macOS is found, and resumes in the sandbox with the user's own settings", async () => {
+    const { home, session, survey } = setUp(".cache/.gemini");
+    session("a", { began: 2 });
+    expect(await survey({ began: 0 })).toMatchObject([{ sessionId: idOf("a"), dir: home.at(".cache/.gemini") }]);
+    home.write(".cache/.gemini/tmp/app/.project_root", home.dir);
+    const { stdout } = await home.run(["resume", idOf("a"), "--print"]);
+    expect(stdout).toBe(`cd ${home.dir} && gemini --resume ${idOf("a")} --sandbox`);
+  });
+
   it("is guessed to hold the session that began when it did, and not a newer one", async () => {
     const { session, survey } = setUp();
     session("a", { began: 2, written: 900 });
