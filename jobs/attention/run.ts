@@ -22,6 +22,8 @@ import { describeEnd, describeSession, describeWait } from "./wording.ts";
 
 /** A turn that ended longer ago is no news, as on the first run or after a pause. */
 const NEWS_MS = 15 * MINUTE_MS;
+/** Coarse, so that a quiet minute changes no state. */
+const SEEN_STEP_MS = 10 * MINUTE_MS;
 
 /** One live session in one run. The functions that take it update its `memory`. */
 interface Look {
@@ -43,10 +45,9 @@ interface Tally {
 export async function lookForNews(context: LookContext, thresholds: Thresholds): Promise<Quiet | undefined> {
   const { unchanged, summary, state } = await runAttention(context, thresholds);
   if (!unchanged) return undefined;
-  // With no agent running, and nothing to remember, the minute leaves no trace.
-  return JSON.stringify(state) === JSON.stringify(context.previous?.state ?? toState(new Map(), []))
-    ? {}
-    : { summary, state };
+  // With no agent running, and nothing new to remember, the minute leaves no trace.
+  const isSame = JSON.stringify(state) === JSON.stringify(context.previous?.state ?? toState(new Map(), []));
+  return isSame && summary === describeQuiet(0) ? {} : { summary, state };
 }
 
 export async function runAttention(
@@ -80,7 +81,7 @@ export async function runAttention(
   const tally: Tally = { sent: [], unsent: 0, unreadable: 0 };
   const watched = [...holders.values()].filter(({ headless }) => !headless);
   for (const live of watched) {
-    const memory = { ...memories.get(live.sessionId), seenMs: nowMs };
+    const memory = { ...memories.get(live.sessionId), seenMs: nowMs - (nowMs % SEEN_STEP_MS) };
     try {
       const notice = await findNotice(live, memory);
       // A channel can take seconds to fail, so after one failure the other notices wait for the next run too.
@@ -101,8 +102,10 @@ export async function runAttention(
   const faults = describeFaults(tally);
   if (faults) throw new PartialFailure(faults, state);
   if (tally.sent.length > 0) return { summary: `${dryRun ? "Would notify: " : ""}${tally.sent.join("; ")}`, state };
-  return { summary: `Nothing new in ${plural(watched.length, "live session")}`, unchanged: true, state };
+  return { summary: describeQuiet(watched.length), unchanged: true, state };
 }
+
+const describeQuiet = (count: number) => `Nothing new in ${plural(count, "live session")}`;
 
 /** Only counts, since a failure is sent on too, and a session that cannot be read may be an excluded one. */
 function describeFaults({ unsent, unreadable }: Tally): string {

@@ -3,14 +3,14 @@
 import { MINUTE_MS } from "../base/duration.ts";
 import { ifReadable } from "../base/errors.ts";
 import type { WorkContext } from "../context.ts";
-import type { LiveSessions } from "../live/sessions.ts";
+import type { LiveSession, LiveSessions } from "../live/sessions.ts";
 import { mayBeLive } from "../live/status.ts";
 import { statIfPresent } from "../os/files.ts";
 import type { SessionRef } from "../sessions/session.ts";
 import { type Catalog, openCatalog } from "./catalog.ts";
 
-/** Only a new listing shows a session that no process is known to hold, or a new file of a known one. */
-const LISTING_LASTS_MS = 5 * MINUTE_MS;
+/** Only a new listing shows a session that no process is known to hold. */
+const LISTING_LASTS_MS = 15 * MINUTE_MS;
 
 interface Kept {
   settings: string;
@@ -18,6 +18,7 @@ interface Kept {
   listedMs: number;
   /** The live sessions that are one file each, whose size and time are all that a new listing would change. */
   files: SessionRef[];
+  activities: Map<string, LiveSession["activity"]>;
 }
 
 let kept: Kept | undefined;
@@ -29,18 +30,19 @@ export function openLiveCatalog(context: WorkContext, holders: LiveSessions): Ca
   const catalog = kept?.settings === settings ? kept.catalog : openCatalog(context, context.dryRun);
   catalog.forgetListing();
   const files = catalog.listing.sessions.filter((ref) => mayBeLive(ref, holders) && isOneFile(ref));
-  kept = { settings, catalog, listedMs: Date.now(), files };
+  const activities = new Map([...holders].map(([id, { activity }]) => [id, activity]));
+  kept = { settings, catalog, listedMs: Date.now(), files, activities };
   return catalog;
 }
 
 /** False if it takes a new listing. */
-function refresh({ catalog, listedMs, files }: Kept, holders: LiveSessions): boolean {
+function refresh({ catalog, listedMs, files, activities }: Kept, holders: LiveSessions): boolean {
   const live = catalog.listing.sessions.filter((ref) => mayBeLive(ref, holders));
-  // A client that has been idle since before the listing, with no transcript then, still has none.
-  const mayHaveBegun = [...holders.values()].some(
-    ({ sessionId, activity, activitySinceMs = Date.now() }) =>
-      !live.some(({ id }) => id === sessionId) && (activity !== "idle" || activitySinceMs > listedMs - MINUTE_MS),
-  );
+  // A client that has begun or ended a turn may have begun a file. One that stays idle has not.
+  const mayHaveBegun = [...holders.values()].some(({ sessionId, activity, activitySinceMs = 0 }) => {
+    if (activity !== activities.get(sessionId) || activitySinceMs > listedMs - MINUTE_MS) return true;
+    return activity !== "idle" && !live.some(({ id }) => id === sessionId);
+  });
   if (mayHaveBegun || Math.abs(Date.now() - listedMs) >= LISTING_LASTS_MS) return false;
   return live.every((ref) => {
     const stats = files.includes(ref) && ifReadable(() => statIfPresent(ref.path));

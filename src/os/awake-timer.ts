@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE_MS } from "../base/duration.ts";
 
-const NAP_MS = 10_000;
+const NAP_MS = 20_000;
 const STEP_MS = 1000;
 /** A step that took longer than this was not slow: the machine slept, or the process was stopped. */
 const LONGEST_STEP_MS = 3 * STEP_MS;

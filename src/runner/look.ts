@@ -35,6 +35,9 @@ async function pass(runner: Runner, job: Job, shared: Shared): Promise<RunRecord
   const before = readJobState(settings, job.name, { warn: giveUp, readOnly: true });
   // Only a run can show that a failure is over.
   if (!before.runs.slice(-1).every(isGood)) return undefined;
+  // A job that had work twice running most likely has more, and only looks that are made for every minute are cheap.
+  const isBusy = before.runs.slice(-2).filter(({ status }) => status === "ok").length === 2;
+  if (isBusy && type.triggers.schedule !== EVERY_MINUTE) return undefined;
   const startMs = Date.now();
   const quiet = await type.look({ ...createContext(runner, job), ...shared, previous: before.previous }, job.options);
   if (!quiet) return undefined;
@@ -68,6 +71,10 @@ async function recordQuietRun(
     // Preparing the rules costs more than some looks do.
     summary: quiet.summary === last?.summary ? quiet.summary : redactorOf(runner.settings)(quiet.summary),
   };
+  // Writing it would only move the time of the last line.
+  const isSame =
+    JSON.stringify([record.summary, quiet.state]) === JSON.stringify([last?.summary, before.previous?.state]);
+  if (isSame && job.schedule === EVERY_MINUTE && typeOf(job, runner.app)?.polls) return [record];
   const isRecorded = await updateJobState(runner, job.name, (state) => {
     const { due, record: slot } = planSlot(job, state.slot, startMs);
     if (!due || state.runs.at(-1)?.startedAt !== last?.startedAt) giveUp("The job has run since the look began");

@@ -2,11 +2,12 @@
 // beside one that still runs. So a second thread ends a tick that has stopped moving.
 import { Worker } from "node:worker_threads";
 import { HOUR_MS, SECOND_MS } from "../base/duration.ts";
+import { ifReadable } from "../base/errors.ts";
 import { machinePath } from "../base/paths.ts";
 import { statIfPresent } from "../os/files.ts";
 
 /** Checks are counted, and not the time between them, so that sleep is no reason to end a tick. */
-const LIMITS = { everyMs: 15 * SECOND_MS, checks: 6 };
+const LIMITS = { everyMs: 25 * SECOND_MS, checks: 3 };
 
 const WATCH = `
   const { missed, marker, everyMs, checks } = require("node:worker_threads").workerData;
@@ -22,7 +23,7 @@ const WATCH = `
 
 const markerFile = () => machinePath(["tick-was-stuck"]);
 
-/** Kills this process once the function that it gives has not been called for a minute and a half. */
+/** Kills this process once the function that it gives has not been called for about a minute and a half. */
 export function startWatchdog(): () => void {
   const missed = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   new Worker(WATCH, { eval: true, workerData: { missed, marker: markerFile(), ...LIMITS } }).unref();
@@ -31,5 +32,5 @@ export function startWatchdog(): () => void {
 
 /** The same look would block the next tick too, so for an hour the jobs run without one, each under its timeout. */
 export function wasStuckLately(): boolean {
-  return Math.abs(Date.now() - (statIfPresent(markerFile())?.mtimeMs ?? 0)) < HOUR_MS;
+  return Math.abs(Date.now() - (ifReadable(() => statIfPresent(markerFile()))?.mtimeMs ?? 0)) < HOUR_MS;
 }

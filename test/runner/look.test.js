@@ -105,7 +105,7 @@ describe("a look for changes", () => {
     const startedAt = new Date(NOW - minutesAgo * MINUTE_MS).toISOString();
     const runs = [{ job: "job", trigger: "schedule", status, startedAt, durationMs: 1, summary: "" }];
     writeJobState(settings, "job", { told: {}, runs, previous: { startedAt } });
-    const runner = { settings, app: { types: [{ type: "looker", look, polls }] } };
+    const runner = { settings, app: { types: [{ type: "looker", triggers: {}, look, polls }] } };
     const read = () => readJobState(settings, "job", { warn: expect.unreachable });
     return { settings, read, pass: () => passQuietJobs(runner, [job]) };
   }
