@@ -1,6 +1,8 @@
 // Tells what a person typed from what the client, a skill or a plugin stored in their name.
 import path from "node:path";
+import { ifReadable } from "../../base/errors.ts";
 import { asString, type JsonObject } from "../../base/json.ts";
+import { readDocument } from "../../os/files.ts";
 import { isBlank } from "../../sessions/content.ts";
 import type { EventBody, SkillActivation } from "../../sessions/session.ts";
 
@@ -8,6 +10,7 @@ import type { EventBody, SkillActivation } from "../../sessions/session.ts";
 const PLUGIN_MARK = /<!-- \w+_INTERNAL_INITIATOR -->$/;
 /** Version 1 stores `/SKILL TEXT` as the skill's body, these lines, and the text. */
 const SKILL_FOOT = /^Base directory for this skill: (.+)\nRelative paths in this skill .* base directory\.$/m;
+const PLACEHOLDER = /\$(?:ARGUMENTS|\d)/;
 /** `opencode run` quotes an argument that has a space, and escapes only its quotes. What was piped in follows. */
 const QUOTED_ARGUMENT = /^"(.*?)"(?=\n|$)(?<!\\"(?=\n))/s;
 const BARE_QUOTE = /(?<!\\)"/;
@@ -31,8 +34,12 @@ export function readPrompt(stored: string, parts: JsonObject[], isFromRun: boole
   if (foot) {
     const [lines, folder = ""] = foot;
     const name = path.basename(folder);
-    skills.push({ kind: "skill", name, path: path.join(folder, "SKILL.md"), text: text.slice(0, foot.index).trim() });
-    text = `/${name} ${text.slice(foot.index + lines.length).trim()}`.trimEnd();
+    const [file, body] = [path.join(folder, "SKILL.md"), text.slice(0, foot.index).trim()];
+    skills.push({ kind: "skill", name, path: file, text: body });
+    const words = text.slice(foot.index + lines.length).trim();
+    // Where the skill has a place for the user's words, its body is the only copy of them.
+    const isFilledIn = !words && PLACEHOLDER.test(ifReadable(() => readDocument(file)) ?? "");
+    text = `/${name} ${isFilledIn ? body : words}`.trimEnd();
   } else if (isFromRun) text = text.replace(QUOTED_ARGUMENT, unquote);
   return [{ kind: "prompt", text, ...(text !== stored && { storedLength: stored.length }) }, ...skills];
 }

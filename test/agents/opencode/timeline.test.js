@@ -1,3 +1,4 @@
+import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { listSessions } from "../../../src/catalog/list.ts";
 import { openSession, readFacts } from "../../../src/sessions/store.ts";
@@ -189,6 +190,13 @@ describe("OpenCode's parts", () => {
     const { session, texts } = start(fields);
     session.prompt(...parts);
     expect(texts()).toEqual(typed ? [typed] : []);
+  });
+
+  it("keep a skill's body if the user's words were filled into it", () => {
+    const { session, texts } = start();
+    const folder = path.dirname(makeHome().write("audit/SKILL.md", "Inspect $ARGUMENTS."));
+    session.prompt(`Inspect the teapots.\n\n${FOOT.replace("/skills/audit", folder)}`);
+    expect(texts()).toEqual(["/audit Inspect the teapots."]);
   });
 
   it("leave out the prompt that the client repeats after a forced compaction", () => {
