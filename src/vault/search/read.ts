@@ -15,20 +15,7 @@ export function readText(file: string, onProblem: (message: string) => void): No
   );
 }
 
-let buffer = Buffer.alloc(0);
-
-/** Good until the next call, since one buffer serves every file. Only a file that fills it is asked for its size. */
 function readContent(file: string): Buffer {
-  const descriptor = fs.openSync(file, "r");
-  try {
-    const read = () => buffer.subarray(0, fs.readSync(descriptor, buffer, 0, buffer.length, 0));
-    const content = read();
-    if (content.length < buffer.length) return content;
-    const { size } = fs.fstatSync(descriptor);
-    if (size > MAX_FILE_BYTES) throw new Failure(`${file} is over the limit of 64 MB, so it was not searched.`);
-    buffer = Buffer.allocUnsafe(2 * size);
-    return read();
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  if (fs.statSync(file).size <= MAX_FILE_BYTES) return fs.readFileSync(file);
+  throw new Failure(`${file} is over the limit of 64 MB, so it was not searched.`);
 }
