@@ -1,18 +1,14 @@
 // One pass over all sessions: each is brought up to date, if `maxSize` has room for it or room can be made.
 
-import { setImmediate as yieldToSignals } from "node:timers/promises";
 import { sizeOf } from "../../src/archive/record.ts";
 import type { ArchiveState } from "../../src/archive/state.ts";
-import { describeError, errorCode, isExpected } from "../../src/base/errors.ts";
+import { attemptStep } from "../../src/base/errors.ts";
 import { inheritFromForks, type Removal } from "./eviction.ts";
 import { isSuperseded, remove, setAside } from "./folders.ts";
 import { Room, type RoomSetup } from "./room.ts";
 import { faultsOf, type Item } from "./survey.ts";
 import { applyUpdate, isUpdateExcluded, planUpdate, type Update, unpackedSizeOf } from "./update.ts";
 import { dueForCheck, verify } from "./verify.ts";
-
-/** After these, every further copy would fail alike. */
-const DISK_CODES = new Set(["ENOSPC", "EDQUOT", "EROFS"]);
 
 export interface Sweep {
   copied: number;
@@ -36,21 +32,13 @@ export interface SweepSetup extends RoomSetup {
 
 export async function sweep(items: Item[], setup: SweepSetup): Promise<Sweep> {
   const { context, catalog, isExcluded, maxSize, unfitting } = setup;
-  const { settings, dryRun, log, signal } = context;
+  const { settings, dryRun, log } = context;
   const result: Sweep = { copied: 0, removed: 0, lost: 0, bytes: 0, unfitting: {}, behind: new Set(), problems: [] };
   let canWrite = true;
   const attempt = async ({ ref, folder }: Item, step: () => unknown) => {
     setup.keepTurn();
-    try {
-      await step();
-    } catch (error) {
-      // Even a bug that one odd transcript sets off must not keep the others from being copied.
-      if (!isExpected(error)) log.error((error as Error).stack ?? String(error));
-      result.problems.push(`${ref?.path ?? folder} was not archived. ${describeError(error)}`);
-      canWrite &&= !DISK_CODES.has(errorCode(error) ?? "");
-    }
-    await yieldToSignals();
-    signal.throwIfAborted();
+    const report = (reason: string) => result.problems.push(`${ref?.path ?? folder} was not archived. ${reason}`);
+    if (!(await attemptStep(context, step, report))) canWrite = false;
   };
 
   for (const item of dryRun ? [] : dueForCheck(items)) await attempt(item, () => canWrite && verify(item));

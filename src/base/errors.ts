@@ -1,3 +1,4 @@
+import { setImmediate as yieldToSignals } from "node:timers/promises";
 import { plural } from "./text.ts";
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, boundReached: 3, stateUnknown: 4, busy: 75 } as const;
@@ -77,6 +78,28 @@ export function describeError(error: unknown): string {
   const reason = SYSTEM_ERRORS[errorCode(error) ?? ""];
   if (!reason || !("syscall" in error)) return error.message;
   return path ? `Cannot use ${path}: ${reason}` : `A system call failed: ${reason}`;
+}
+
+/** After these, every further write would fail alike. */
+const DISK_CODES = new Set(["ENOSPC", "EDQUOT", "EROFS"]);
+
+/** One session's step in a pass over all of them. Even a bug must not cost the others. False if the disk takes no more. */
+export async function attemptStep(
+  { log, signal }: { log: { error(message: string): void }; signal: AbortSignal },
+  step: () => unknown,
+  onFailure: (reason: string) => void,
+): Promise<boolean> {
+  let canWrite = true;
+  try {
+    await step();
+  } catch (error) {
+    if (!isExpected(error)) log.error((error as Error).stack ?? String(error));
+    onFailure(describeError(error));
+    canWrite = !DISK_CODES.has(errorCode(error) ?? "");
+  }
+  await yieldToSignals();
+  signal.throwIfAborted();
+  return canWrite;
 }
 
 /**

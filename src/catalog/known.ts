@@ -1,7 +1,7 @@
 // Every session that has a transcript, an archived copy or a note, so also deleted ones and those of other machines.
 import path from "node:path";
 import { MINUTE_MS } from "../base/duration.ts";
-import { describeError, Failure, ifReadable, isExpected, UsageError } from "../base/errors.ts";
+import { Failure, ifReadable, tolerate, UsageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { statIfPresent } from "../os/files.ts";
 import type { Redact } from "../redact/redactor.ts";
@@ -145,13 +145,8 @@ export class KnownSessions {
   }
 
   #fromTranscript(listed: SessionRef): KnownSession | undefined {
-    try {
-      return describeTranscript(this.catalog.settle(listed), this.catalog, this.#context.redact);
-    } catch (error) {
-      if (!isExpected(error)) throw error;
-      this.#unread.add(describeError(error));
-      return undefined;
-    }
+    const read = () => describeTranscript(this.catalog.settle(listed), this.catalog, this.#context.redact);
+    return tolerate(read, (reason) => this.#unread.add(reason));
   }
 
   get #refs(): Map<string, SessionRef> {

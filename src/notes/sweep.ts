@@ -1,8 +1,7 @@
 // Saves every session that has changed.
 import path from "node:path";
-import { setImmediate as yieldToSignals } from "node:timers/promises";
 import { archiveDirOf } from "../archive/location.ts";
-import { describeError, errorCode, ifReadable, isExpected } from "../base/errors.ts";
+import { attemptStep, ifReadable } from "../base/errors.ts";
 import { groupBy } from "../base/group.ts";
 import { listSessions, listUnread } from "../catalog/list.ts";
 import type { NoteOptions, WorkContext } from "../context.ts";
@@ -13,8 +12,6 @@ import type { SaveOutcome } from "./save-session.ts";
 
 /** How much work a killed first run loses. */
 const LEDGER_INTERVAL_MS = 5000;
-/** After these, every further note would fail alike. */
-const FATAL_CODES = new Set(["ENOSPC", "EDQUOT", "EROFS"]);
 
 export interface Sweep {
   sessions: SessionRef[];
@@ -76,29 +73,26 @@ async function saveEach(
 
   for (const [done, ref] of changed.entries()) {
     context.progress("Saving sessions", done, changed.length);
-    try {
+    const step = () => {
       const titlesBefore = ledger.entries.get(ref.id)?.foreignTitles;
       const outcome = save(ref);
-      if ((outcome.status === "created" || outcome.status === "updated") && written.size < written.add(ref).size)
+      if ((outcome.status === "created" || outcome.status === "updated") && !written.has(ref)) {
+        written.add(ref);
         result[outcome.status]++;
+      }
       // A fork can link to its parent's note only once that is there.
       const parentId = outcome.status === "created" && (outcome.facts.forkedFrom ?? outcome.facts.continuesFrom);
       if (parentId && changed.slice(done, firstPass).some(({ id }) => id === parentId)) changed.push(ref);
       if (outcome.facts?.foreignTitles !== titlesBefore)
         changed.push(...untitledBeside(ref).filter((other) => !changed.includes(other)));
-    } catch (error) {
-      // Even a bug that one odd transcript sets off must not keep the others from being saved.
-      if (!isExpected(error)) context.log.error((error as Error).stack ?? String(error));
-      const reason = describeError(error);
+    };
+    const report = (reason: string) =>
       problems.push(reason.includes(ref.path) ? reason : `${ref.path} was not saved. ${reason}`);
-      if (FATAL_CODES.has(errorCode(error) ?? "")) break;
-    }
+    if (!(await attemptStep(context, step, report))) break;
     if (Date.now() - ledgerSavedMs > LEDGER_INTERVAL_MS) {
       ledger.save();
       ledgerSavedMs = Date.now();
     }
-    await yieldToSignals();
-    context.signal.throwIfAborted();
   }
   context.progress("Saving sessions", changed.length, changed.length);
 }
