@@ -17,6 +17,8 @@ export interface Settings {
   archiveDirs?: string[];
   /** Set while a job saves notes. */
   notes?: NoteOptions;
+  /** Set while a job runs the prompts that are queued for later. */
+  hasQueue?: boolean;
   sources: Source[];
   /** Absolute directories and globs. */
   exclude: string[];

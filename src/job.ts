@@ -20,6 +20,8 @@ export interface RunContext extends WorkContext {
   name: string;
   trigger: Trigger;
   previous?: { startedAt: string; state: unknown };
+  /** Absent in a look. */
+  timing?: { schedule?: string; timezone?: string; timeoutMs: number };
 }
 
 export interface LookContext extends RunContext {
@@ -65,6 +67,12 @@ export interface JobType<Options = unknown> {
   triggers: { schedule?: string; on?: JobEvent[] };
   /** The default for `timeout`, in place of the usual one. */
   timeoutMs?: number;
+  /** How long it gets after a timeout to put its work in order, in place of the usual two seconds. */
+  graceMs?: number;
+  /** Its slots stay due through a Mac's dark wakes, which are too short for it. */
+  needsFullWake?: boolean;
+  /** It sends its own notice of each `PartialFailure`, so the runner sends none. */
+  tellsPartialFailures?: boolean;
   /** Runs on the last valid settings while the config is broken. */
   protective?: boolean;
   /** Most runs only look and find nothing, so the history keeps only the last of several `unchanged` or failed runs in a row. */
@@ -79,10 +87,12 @@ export interface JobType<Options = unknown> {
    * A type that has one gets its options from the remembered config, so they must hold no secret.
    */
   look?(context: LookContext, options: Options): Promise<Quiet | undefined>;
-  /** Fails by throwing. */
+  /** Fails by throwing. Once stopped, it may throw the message of the signal's reason with more sentences after it. */
   run(context: RunContext, options: Options): Promise<JobResult>;
   addCommands?(program: Command, host: CommandHost): void | Promise<void>;
   doctor?(settings: Settings, options: Options): Promise<Check[]>;
+  /** Runs inside a service, which may be refused what a terminal is allowed. Throws if the job could not work there. */
+  probe?(settings: Settings, options: Options): Promise<void>;
   /** Takes the place of `doctor` when the config has no job of this type. */
   doctorIfOff?(settings: Settings): Promise<Check[]>;
   /** Lines for `status` about things that await the user. */

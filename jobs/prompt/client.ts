@@ -34,7 +34,7 @@ export function runClient(context: RunContext, options: PromptSettings, outcome:
   const headless = AGENTS[agent].headless as Headless;
   const input = readPrompt(options);
   return withWorkspace({ name: agent, cwd, redact, signal, timeoutMs: MINUTE_MS }, async (workspace) => {
-    const { argv, env } = await headless.launch({ job, cwd, input, allow, args }, workspace);
+    const { argv, env } = await headless.launch({ name: job, dir: "", cwd, input, allow, args }, workspace);
     log.debug(`Running ${quoteCommand(argv)}`);
     const result = await exec(argv, {
       cwd,

@@ -26,6 +26,8 @@ export interface Agent {
   sessionVariable?: string;
   /** The variables that can hold its login, which a service is never given. */
   keyVariables?: RegExp;
+  /** The variables that choose whose servers it calls. They hold no key, so a service is given them. */
+  providerVariables?: RegExp;
   /** For a folder in which it keeps only sessions, as in a sandbox: the folder that its variable must then lead to. */
   ownerOf?(dir: string): string | undefined;
   /** `dir` is the folder that the session lies in. */
@@ -57,9 +59,17 @@ export interface Headless {
     grammar: Grammar;
     /** With these the job could not follow the run or save its session. */
     hiding: string[];
+    /** The flags and subcommands that go on with a session, which only the option `session` does without harm. */
+    resuming: string[];
     /** Whether a flag, with its values, could undo `allow: "read"`. */
     mayWrite(flag: string[]): boolean;
+    /** The same for a worktree's sandbox. */
+    mayEscape(flag: string[]): boolean;
   };
+  /** A command that fails if the client has no login. */
+  loginCheck: string[];
+  /** Keeps the client from acting on what others wrote, such as the name of a file to attach. */
+  asData?(text: string): string;
   /** Notes in `outcome` what one line of its output says. */
   read(row: JsonObject, outcome: HeadlessOutcome): void;
   /** For a client that reports a denied call only as a line of stderr. */
@@ -67,8 +77,17 @@ export interface Headless {
 }
 
 export interface HeadlessRequest {
-  /** The job's name, for a client that can name a session. */
-  job: string;
+  /** For a new session, if the client can name one. */
+  name?: string;
+  /** The agent's folder. */
+  dir: string;
+  /** The session to go on with. Unless it is the job's own, its title and permissions must stay as they are. */
+  session?: { id: string; isOwn: boolean };
+  /**
+   * Set if `cwd` is in a worktree. Nothing may then be written outside it, and nothing may run outside a sandbox.
+   * `origin` is the same folder in the user's checkout.
+   */
+  worktree?: { origin: string; gitDir: string };
   cwd: string;
   /** The prompt, which it will get on stdin. */
   input: string;
@@ -81,9 +100,14 @@ export interface HeadlessRequest {
 export interface HeadlessLaunch {
   argv: string[];
   env?: Record<string, string>;
+  hasNoShell?: boolean;
 }
 
 export interface HeadlessOutcome {
+  /** A worktree's sandbox does not work on this machine, so the agent could run no command. */
+  hasNoShell?: boolean;
+  /** What the client is retrying after, until it gets on. */
+  trouble?: string;
   sessionId?: string;
   /** The last reply. */
   reply?: string;
@@ -107,6 +131,7 @@ export interface ModelQuestion {
 
 /** A new, empty folder for the client's files. It also runs there, except for a `prompt` job, which has its own `cwd`. */
 export interface ModelWorkspace {
+  folder: string;
   /** Gives the file's path. */
   write(name: string, content: string): string;
   /** Gives a program's output if it succeeds. `findError` looks there for the program's own account of a failure. */

@@ -23,6 +23,11 @@ export function statePath(llmDir: string, ...parts: string[]): string {
   return path.join(llmDir, "agentcron", ...parts);
 }
 
+/** For a path in a prompt's worktree, even one that has gone: the same place in the user's checkout. Else the path itself. */
+export function inOwnCheckout(file: string): string {
+  return file.replace(/^.*\/agentcron\/worktrees\/[\da-f]{6}(?=\/)/, "");
+}
+
 /** Where launchd's agents write errors. launchd starts none whose log has no folder, and every Mac has this one. */
 export function launchdLogFile(home: string): string {
   return path.join(home, "Library/Logs/agentcron.log");

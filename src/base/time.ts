@@ -68,6 +68,27 @@ export function parseTime(text: string, edge: "start" | "end"): number | undefin
     : undefined;
 }
 
+const CLOCK_TIME =
+  /^(?:(today|tomorrow|\d{4}-\d\d-\d\d)(?:t| (?:at )?))?(\d\d?)(?::([0-5]\d)(?::([0-5]\d))?)? ?([ap]m)?$/;
+
+/** Reads a duration from now, or a time of day with or without its day. Undefined if it is unclear, or no such time exists. */
+export function parseLaterTime(text: string, nowMs = Date.now()): number | undefined {
+  const typed = text.trim().toLowerCase().replace(/\s+/g, " ");
+  const afterMs = parseDuration(typed.replace(/^(?:in |\+)/, ""));
+  if (afterMs !== undefined) return new Date(nowMs + afterMs).getTime() || undefined;
+  if (/^\d{4}-.*:.*(?:z|[+-]\d\d:?\d\d)$/.test(typed)) return parseTime(typed.toUpperCase(), "start");
+  const [, day, hours, minutes, seconds = "00", half] = CLOCK_TIME.exec(typed) ?? [];
+  if (half ? Number(hours) < 1 || Number(hours) > 12 : !minutes) return undefined;
+  const hour = half ? (Number(hours) % 12) + (half === "pm" ? 12 : 0) : Number(hours);
+  const time = `${pad(hour)}:${minutes ?? "00"}:${seconds}`;
+  const today = localDate(nowMs);
+  const tomorrow = localDate(new Date(nowMs).setDate(new Date(nowMs).getDate() + 1));
+  const date = { today, tomorrow }[day ?? (time > localTime(nowMs) ? "today" : "tomorrow")] ?? day;
+  const atMs = parseTime(`${date} ${time}`, "start");
+  // The hour that daylight saving skips would read as the next one.
+  return atMs !== undefined && localTime(atMs) === time ? atMs : undefined;
+}
+
 export function activeMinutes(spans: readonly (readonly [number, number])[]): number {
   return Math.round(spans.reduce((sum, [fromMs, toMs]) => sum + toMs - fromMs, 0) / MINUTE_MS);
 }

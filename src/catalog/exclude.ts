@@ -1,6 +1,6 @@
 import path from "node:path";
 import picomatch from "picomatch";
-import { isWithin } from "../base/paths.ts";
+import { inOwnCheckout, isWithin } from "../base/paths.ts";
 import { realPath } from "../os/files.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
 import { findWorker, readFacts, toRef } from "../sessions/store.ts";
@@ -73,7 +73,9 @@ export function createExcluder(patterns: readonly string[]): Excluder {
     spellings.some((folder) => isWithin(folder, directory)) || ancestry(directory).some((step) => matchesGlob(step));
   return (directories) =>
     directories.length === 0 ||
-    directories.some((directory) => covers(comparable(directory)) || covers(comparable(realPath(directory))));
+    directories
+      .map(inOwnCheckout)
+      .some((directory) => covers(comparable(directory)) || covers(comparable(realPath(directory))));
 }
 
 /** Ignores letter case, as macOS does. On Linux that errs towards privacy. */

@@ -93,7 +93,7 @@ export function addServiceCommands(program: Command, host: RunnerHost): void {
 
   program.command("probe-vault", { hidden: true }).action(async () => {
     const { probeVault } = await import("../service/probe.ts");
-    await probeVault(os.homedir(), async () => (await host.loadConfig({ dryRun: true })).settings);
+    await probeVault(os.homedir(), host.app, () => host.loadConfig({ dryRun: true }));
   });
 }
 

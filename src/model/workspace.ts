@@ -47,7 +47,7 @@ export async function withWorkspace<T>(options: WorkspaceOptions, work: (workspa
   };
 
   try {
-    return await work({ write, run, failure });
+    return await work({ folder, write, run, failure });
   } finally {
     fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }

@@ -2,7 +2,7 @@
 import { constants } from "node:os";
 import { formatDuration } from "../base/duration.ts";
 import { describeError } from "../base/errors.ts";
-import { configFolder } from "../config/config.ts";
+import { configFolder, typeOf } from "../config/config.ts";
 import type { JobLog } from "../context.ts";
 import { afterAwake } from "../os/awake-timer.ts";
 import type { Lock } from "../os/lock.ts";
@@ -36,14 +36,16 @@ export async function attempt(order: WorkOrder, supervision: Supervision): Promi
   const report = listen(group, supervision);
 
   let cutShort: Outcome | undefined;
-  const stop = (outcome: Outcome) => {
+  const stop = (outcome: Outcome, graceMs = runner.graceMs) => {
     if (!report.ending()) cutShort ??= outcome;
-    void group.end(runner.graceMs);
+    void group.end(graceMs);
   };
   const abort = () => stop(outcomeOfAbort(signal));
   const { timeoutMs } = order.job;
+  // A shutdown has a budget of its own.
+  const graceMs = order.trigger === "shutdown" ? undefined : typeOf(order.job, runner.app)?.graceMs;
   const cancelTimer = afterAwake(timeoutMs, () =>
-    stop({ status: "timeout", summary: `Timed out after ${formatDuration(timeoutMs)}` }),
+    stop({ status: "timeout", summary: `Timed out after ${formatDuration(timeoutMs)}` }, graceMs),
   );
   signal.addEventListener("abort", abort);
   try {
@@ -58,7 +60,9 @@ export async function attempt(order: WorkOrder, supervision: Supervision): Promi
   cancelTimer();
   signal.removeEventListener("abort", abort);
   report.flushLines();
-  return cutShort ?? outcomeOf(report.ending(), exitCode);
+  const ending = report.ending();
+  const lastWords = (ending?.kind === "interrupted" && ending.lastWords) || "";
+  return cutShort ? { ...cutShort, summary: cutShort.summary + lastWords } : outcomeOf(ending, exitCode);
 }
 
 export function outcomeOfAbort({ reason }: AbortSignal): Outcome {

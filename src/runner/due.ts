@@ -1,5 +1,5 @@
 import { describeError } from "../base/errors.ts";
-import type { Job } from "../config/config.ts";
+import { type Job, typeOf } from "../config/config.ts";
 import { isLeftWaiting } from "./after.ts";
 import { readJobState, updateJobState } from "./job-state.ts";
 import { isPaused } from "./pause.ts";
@@ -19,6 +19,12 @@ export async function findDueJobs(runner: Runner, jobs: Job[]): Promise<Job[]> {
     }
   }
   return due;
+}
+
+/** Leaves out the jobs that have to wait until the machine is really awake. Their slots stay due. */
+export async function keepRunnable({ app }: Runner, jobs: Job[]): Promise<Job[]> {
+  const brief = jobs.filter((job) => !typeOf(job, app)?.needsFullWake);
+  return brief.length < jobs.length && (await (await import("../os/power.ts")).isInDarkWake()) ? brief : jobs;
 }
 
 async function needsRun(runner: Runner, job: Job): Promise<boolean> {

@@ -3,12 +3,13 @@ import { groupBy } from "../base/group.ts";
 import { isObject } from "../base/json.ts";
 import { listOf } from "../base/text.ts";
 import { describeTime } from "../base/time.ts";
-import { type Job, typeOf } from "../config/config.ts";
+import type { Job } from "../config/config.ts";
 import { withLock } from "../os/lock.ts";
 import { readState, type StateFormat, writeState } from "../os/versioned.ts";
 import { configPath, type Runner } from "./runner.ts";
 
-type Reader = Pick<Runner, "app" | "settings" | "warn">;
+/** Without `app`, no job counts as protective. */
+type Reader = Pick<Runner, "settings" | "warn"> & Partial<Pick<Runner, "app">>;
 
 /** The end of a pause that has none. It is the last time that a Date can hold. */
 export const FOR_GOOD_MS = 8.64e15;
@@ -28,13 +29,13 @@ const FORMAT: StateFormat<Pauses> = {
 };
 
 /** Undefined if the job is not paused. */
-export function pausedUntilMs(reader: Reader, job: Job): number | undefined {
+export function pausedUntilMs(reader: Reader, job: Pick<Job, "name" | "type">): number | undefined {
   const { jobs, othersMs } = readPauses(reader);
   const untilMs = Object.hasOwn(jobs, job.name) ? jobs[job.name] : isSpared(reader, job) ? 0 : othersMs;
   return untilMs && untilMs > Date.now() ? untilMs : undefined;
 }
 
-export function isPaused(reader: Reader, job: Job): boolean {
+export function isPaused(reader: Reader, job: Pick<Job, "name" | "type">): boolean {
   return pausedUntilMs(reader, job) !== undefined;
 }
 
@@ -53,8 +54,8 @@ export function describePauses(reader: Reader, jobs: Job[]): string[] {
 }
 
 /** Only a pause that names it stops such a job. */
-export function isSpared({ app }: Reader, job: Job): boolean {
-  return Boolean(typeOf(job, app)?.protective);
+export function isSpared({ app }: Reader, job: Pick<Job, "type">): boolean {
+  return Boolean(app?.types.some(({ type, protective }) => protective && type === job.type));
 }
 
 /** Sets when the pause of these jobs ends. A time of 0 ends it now. */

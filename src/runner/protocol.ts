@@ -20,7 +20,7 @@ export interface WorkOrder {
 
 export type WorkerEnding =
   | { kind: "done"; result: JobResult }
-  | { kind: "failed" | "interrupted"; message: string; isPartial?: boolean; state?: unknown };
+  | { kind: "failed" | "interrupted"; message: string; isPartial?: boolean; state?: unknown; lastWords?: string };
 
 /** Sent on the channel, one a line. */
 export type WorkerMessage =

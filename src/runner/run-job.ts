@@ -94,6 +94,7 @@ async function runLocked(run: Run): Promise<RunRecord | undefined> {
     );
 
   if (trigger === "manual" || record.status === "interrupted") return record;
+  if (outcome.isPartial && typeOf(job, runner.app)?.tellsPartialFailures) return record;
   const messenger = { settings, log, signal };
   const told = isFailure(record)
     ? await tellFailure(state.told, { job: job.name, message: record.summary }, messenger)

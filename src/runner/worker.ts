@@ -27,7 +27,11 @@ export async function work(app: App): Promise<void> {
   const { signal } = controller;
   process.on("SIGTERM", () => controller.abort(new Failure("Stopped by SIGTERM")));
   const fail = (error: unknown) => {
-    if (signal.aborted) return finish({ kind: "interrupted", message: describeError(signal.reason) });
+    if (signal.aborted) {
+      const reason = describeError(signal.reason);
+      const lastWords = bound(describeError(error).split(reason)[1]);
+      return finish({ kind: "interrupted", message: reason + lastWords, lastWords });
+    }
     if (!isExpected(error) && error instanceof Error)
       send({ kind: "log", level: "debug", message: bound(error.stack) });
     const partial = error instanceof PartialFailure && { isPartial: true, state: error.state };
@@ -70,6 +74,7 @@ function createContext({ settings, job, trigger, dryRun, previous }: WorkOrder, 
     trigger,
     dryRun,
     previous,
+    timing: { schedule: job.schedule, timezone: job.timezone, timeoutMs: job.timeoutMs },
     signal,
     redact: redactorOf(settings),
     log,

@@ -24,6 +24,7 @@ const RECORDED_VARIABLES = [
   ...["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"],
   ...Object.values(AGENTS).flatMap(({ homeVariable, storeVariable = [] }) => [homeVariable, storeVariable].flat()),
 ];
+const NETWORK_VARIABLES = /^(?:(?:https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR))$/i;
 const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 /** fnm makes one such link for each shell, and it is gone after a reboot. */
 const PER_SHELL_LINK = /^.*\/fnm_multishells\/[^/]+/;
@@ -37,13 +38,21 @@ export function planLaunch({ execPath, argv, env }: Invocation, home: string, co
     .split(":")
     .filter((folder) => path.isAbsolute(folder) && !PER_COMMAND_FOLDER.test(folder))
     .map(withoutPerShellLink);
-  const variables = RECORDED_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : []));
+  // A URL's user part and query can hold a secret.
+  const routes = routeVariables(env).filter((name) => !/:\/\/.*\?|[^/]@/.test(env[name] ?? ""));
+  const variables = [...RECORDED_VARIABLES, ...routes].flatMap((name) => (env[name] ? [[name, env[name]]] : []));
   return {
     node: lastingNodePath(execPath, folders),
     executable: withoutPerShellLink(argv[1] ?? "").replace(FNM_ALIAS, realPath),
     configFile,
     env: { HOME: home, PATH: [...new Set([...folders, ...SYSTEM_PATH])].join(":"), ...Object.fromEntries(variables) },
   };
+}
+
+/** The names of the variables that decide how the agents reach their models. */
+export function routeVariables(env: NodeJS.ProcessEnv, agents = Object.values(AGENTS)): string[] {
+  const isRoute = (name: string) => agents.some(({ providerVariables }) => providerVariables?.test(name));
+  return Object.keys(env).filter((name) => env[name] && (NETWORK_VARIABLES.test(name) || isRoute(name)));
 }
 
 function withoutPerShellLink(file: string): string {

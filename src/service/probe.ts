@@ -2,12 +2,13 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { describeError, errorCode, fullDiskAccessAdvice } from "../base/errors.ts";
+import { describeError, errorCode, fullDiskAccessAdvice, tolerate } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { asString } from "../base/json.ts";
 import { machinePath } from "../base/paths.ts";
+import { type App, type Config, type Job, typeOf } from "../config/config.ts";
 import type { Settings } from "../context.ts";
-import { type Check, fail, ok } from "../job.ts";
+import { type Check, caution, fail, ok } from "../job.ts";
 import { realPath, statIfPresent, writeAtomic } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { checkVault } from "../vault/vault.ts";
@@ -21,14 +22,17 @@ interface ProbeReport {
   scope?: string;
   problem?: string;
   code?: string;
+  /** What else the jobs need and cannot have. */
+  jobProblems?: string;
 }
 
 const PROBE_FORMAT: StateFormat<ProbeReport> = {
-  check: ({ vault, scope, problem, code }) => ({
+  check: ({ vault, scope, problem, code, jobProblems }) => ({
     vault: asString(vault),
     scope: asString(scope),
     problem: asString(problem),
     code: asString(code),
+    jobProblems: asString(jobProblems),
   }),
 };
 
@@ -38,14 +42,26 @@ const scopeOf = ({ vault, llmDir, exclude, redact }: Settings) =>
   shortHash(JSON.stringify([vault, llmDir, exclude, redact]));
 
 /** The service's half. */
-export async function probeVault(home: string, loadSettings: () => Promise<Settings>): Promise<void> {
+export async function probeVault(home: string, app: App, loadConfig: () => Promise<Config>): Promise<void> {
   const report: ProbeReport = {};
   try {
-    const settings = await loadSettings();
+    const { settings, jobs } = await loadConfig();
     report.vault = settings.vault;
     report.scope = scopeOf(settings);
     checkVault(settings);
     tryWriting(settings.vault);
+    const problems: string[] = [];
+    for (const dir of settings.archiveDirs ?? [])
+      tolerate(
+        () => tryWriting(dir),
+        (why) => problems.push(`archive: ${why}`),
+      );
+    const probe = (job: Job) =>
+      typeOf(job, app)
+        ?.probe?.(settings, job.options)
+        .catch((error) => problems.push(`${job.name}: ${describeError(error)}`));
+    await Promise.all(jobs.map(probe));
+    report.jobProblems = problems.join("; ");
   } catch (error) {
     const place = report.vault === undefined ? error : Object.assign(error as Error, { path: report.vault });
     Object.assign(report, { problem: describeError(place), code: errorCode(error) });
@@ -78,6 +94,10 @@ export async function checkVaultFromService(
     const message = `A service gets another vault, llmDir, exclude or redact from the config than this shell does, and saves to ${report.vault}.`;
     const fix = "Write those values into the config: a service does not get your shell's variables.";
     return fail(name, message, fix);
+  }
+  if (report?.jobProblems) {
+    const message = `A service can write to ${report.vault}, but some jobs may fail there. ${report.jobProblems}`;
+    return caution(name, message, "Remove each cause, and run `agentcron doctor` again.");
   }
   if (report && !report.problem) return ok(name, `A service can write to ${report.vault}.`);
   const consent = `${fullDiskAccessAdvice(realPath(launch.node))}. Or move the vault out of those folders.`;

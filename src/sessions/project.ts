@@ -3,7 +3,7 @@
 import os from "node:os";
 import path from "node:path";
 import { ifReadable } from "../base/errors.ts";
-import { abbreviateHome, isWithin } from "../base/paths.ts";
+import { abbreviateHome, inOwnCheckout, isWithin } from "../base/paths.ts";
 import { oneLine } from "../base/text.ts";
 import { readDocument, statIfPresent } from "../os/files.ts";
 import type { Redact } from "../redact/redactor.ts";
@@ -31,6 +31,9 @@ const known = new Map<string, Project>();
 /** `repository` is the name that the client recorded, if it did. */
 export function projectOf({ cwd, repository }: { cwd?: string; repository?: string }): Project | undefined {
   if (cwd === undefined) return undefined;
+  const own = inOwnCheckout(cwd);
+  const origin = own === cwd ? undefined : projectOf({ cwd: own, repository });
+  if (origin) return { name: origin.name, root: cwd.slice(0, -own.length) + origin.root };
   const key = `${cwd}\0${repository}`;
   const project = known.get(key) ?? ifReadable(() => findCheckout(cwd)) ?? guessFromPath(cwd, repository);
   known.set(key, project);

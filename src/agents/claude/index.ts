@@ -30,6 +30,8 @@ export const claude: Agent = {
   skillFolders: [".claude"],
   sessionVariable: "CLAUDE_CODE_SESSION_ID",
   keyVariables: /^(?:ANTHROPIC|CLAUDE)_.*(?:KEY|TOKEN)$/,
+  providerVariables:
+    /^(?:CLAUDE_CODE_(?:USE_\w+|SKIP_\w+_AUTH)|ANTHROPIC_\w*(?:URL|MODEL|PROJECT_ID|RESOURCE)|AWS_(?:PROFILE|\w*REGION|\w+_FILE)|CLOUD_ML_REGION|VERTEX_REGION_\w+|GOOGLE_APPLICATION_CREDENTIALS)$/,
   resumeCommand: (id) => ["claude", "--resume", id],
   continuedIn,
   resumeHereFlags: [],

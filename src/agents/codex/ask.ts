@@ -7,7 +7,6 @@ import { EXEC, featuresOff, readOnlyFlags } from "./headless.ts";
 
 const TOOL_FEATURES = ["code_mode_host", "shell_tool", "multi_agent", "view_image", "sleep_tool", "goals", "memories"];
 const ISOLATION = [
-  "notify=[]",
   "agents.enabled=false",
   "web_search=disabled",
   "project_doc_max_bytes=0",

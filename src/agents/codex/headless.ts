@@ -8,6 +8,11 @@ export const EXEC = ["codex", "exec", "--skip-git-repo-check", "-c", "approval_p
 const UNSANDBOXED_FEATURES = ["hooks", "apps", "plugins", "browser_use", "computer_use", "image_generation"];
 /** Codex lists no denials. A command that the sandbox stopped has merely failed, with these words on Linux and macOS. */
 const SANDBOX_REFUSAL = /Read-only file system|Operation not permitted/i;
+const NO_SANDBOX = /^(?:bwrap|sandbox-exec): /;
+/** The user's settings may name more folders to write in, and /tmp is one by default. */
+const ONLY_CWD = words(
+  `-c sandbox_workspace_write.writable_roots=[] -c sandbox_workspace_write.exclude_slash_tmp=true`,
+);
 const HIDING_FLAGS = words("--cloud --remote --ephemeral");
 /** A profile or another project can add MCP servers, which run outside the sandbox. */
 const WRITING_FLAGS = words(`-s --sandbox --dangerously-bypass-approvals-and-sandbox --yolo --full-auto --approve-for-me
@@ -16,22 +21,31 @@ const WRITING_FLAGS = words(`-s --sandbox --dangerously-bypass-approvals-and-san
 const HARMLESS_SETTING = /^\s*(?:model|web_search|service_tier|personality|developer_instructions|project_doc)/;
 
 export const codexHeadless: Headless = {
-  async launch({ allow, args }, workspace) {
-    const sandbox = allow === "read" ? await readOnlyFlags(workspace) : ["--sandbox", "workspace-write"];
-    return { argv: [...EXEC, "--json", "--thread-source", "agentcron", ...sandbox, ...args, "-"] };
+  async launch({ cwd, allow, args, session, worktree }, workspace) {
+    const editing = ["--sandbox", "workspace-write", ...(worktree ? [...ONLY_CWD, ...(await confine(workspace))] : [])];
+    const sandbox = allow === "read" ? await readOnlyFlags(workspace) : editing;
+    // A thread would keep this run's sandbox and folder at the user's next resume.
+    const goOn = session ? ["--cd", cwd, session.isOwn ? "resume" : "fork", session.id] : [];
+    return {
+      argv: [...EXEC, "--json", "--thread-source", "agentcron", ...sandbox, ...args, ...goOn, "-"],
+      env: worktree && { TMPDIR: workspace.folder },
+    };
   },
 
-  flags: { grammar: GRAMMAR, hiding: HIDING_FLAGS, mayWrite },
+  flags: { grammar: GRAMMAR, hiding: HIDING_FLAGS, resuming: ["resume", "fork"], mayWrite, mayEscape: mayWrite },
+  loginCheck: ["codex", "login", "status"],
 
   read(row, outcome) {
     const item = row.type === "item.completed" ? asObject(row.item) : {};
     if (row.type === "thread.started") outcome.sessionId ??= asString(row.thread_id);
     if (row.type === "turn.completed") outcome.completed = true;
-    // A row of the type `error` may be a mere retry.
+    // It retries a server that it cannot reach for ever.
+    outcome.trouble = row.type === "error" ? asString(row.message) : undefined;
     if (row.type === "turn.failed") outcome.error = asString(asObject(row.error).message) ?? "it gave no reason";
     if (item.type === "agent_message") outcome.reply = asString(item.text);
-    const isBlocked = item.status === "failed" && SANDBOX_REFUSAL.test(asString(item.aggregated_output) ?? "");
-    if (isBlocked) outcome.denied++;
+    const complaint = item.status === "failed" ? (asString(item.aggregated_output) ?? "") : "";
+    if (NO_SANDBOX.test(complaint)) outcome.hasNoShell = true;
+    else if (SANDBOX_REFUSAL.test(complaint)) outcome.denied++;
   },
 
   denialOnStderr: /tools::router: error=.*\breject/,
@@ -42,10 +56,14 @@ function mayWrite(flag: string[]): boolean {
   return setting === undefined ? WRITING_FLAGS.includes(flagName(flag)) : !HARMLESS_SETTING.test(setting);
 }
 
-/** A command that one of the user's rules allows would run outside the sandbox, and so do MCP servers. */
 export async function readOnlyFlags(workspace: ModelWorkspace): Promise<string[]> {
+  return ["--sandbox", "read-only", ...(await confine(workspace))];
+}
+
+/** A command that one of the user's rules allows would run outside the sandbox, and so do `notify` and MCP servers. */
+async function confine(workspace: ModelWorkspace): Promise<string[]> {
   const features = featuresOff(UNSANDBOXED_FEATURES);
-  return ["--sandbox", "read-only", "--ignore-rules", ...features, "-c", await serversOff(workspace, features)];
+  return ["--ignore-rules", "-c", "notify=[]", ...features, "-c", await serversOff(workspace, features)];
 }
 
 /** Unlike --disable, this form accepts a feature that the installed version does not have. */

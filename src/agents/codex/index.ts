@@ -17,6 +17,7 @@ export const codex: Agent = {
   skillFolders: [".codex", "codex"],
   sessionVariable: "CODEX_THREAD_ID",
   keyVariables: /^(?:OPENAI|CODEX)_.*(?:KEY|TOKEN)$/,
+  providerVariables: /^(?:OPENAI_(?:BASE_URL|ORGANIZATION|PROJECT)|CODEX_(?:CA_CERTIFICATE|OSS_\w+))$/,
   resumeCommand: (id) => ["codex", "resume", id],
   resumeHereFlags: ["-C", "."],
   beforeResume: ({ id, path: file }) => (isPutAway(file) ? ["codex", "unarchive", id] : undefined),

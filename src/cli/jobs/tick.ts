@@ -2,7 +2,7 @@ import { describeError, EXIT, isExpected } from "../../base/errors.ts";
 import { localDate } from "../../base/time.ts";
 import type { Job } from "../../config/config.ts";
 import { reportConfigHealth, reportStorageFault } from "../../runner/alerts.ts";
-import { findDueJobs } from "../../runner/due.ts";
+import { findDueJobs, keepRunnable } from "../../runner/due.ts";
 import { readHeartbeat, writeHeartbeat } from "../../runner/heartbeat.ts";
 import type { RunRecord } from "../../runner/job-state.ts";
 import type { Runner } from "../../runner/runner.ts";
@@ -33,7 +33,8 @@ export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
     const looks =
       unseen.length > 0 ? await (await import("../../runner/look.ts")).passQuietJobs(runner, unseen) : undefined;
     passed.push(...(looks?.passed ?? []));
-    return { ...loaded, runner, due: due.filter((job) => !unseen.includes(job) || looks?.rest.includes(job)) };
+    const rest = due.filter((job) => !unseen.includes(job) || looks?.rest.includes(job));
+    return { ...loaded, runner, due: await keepRunnable(runner, rest) };
   };
   // The remembered config is enough to see that there is no work, but not always to run it.
   let found = current && (await findWork(current));

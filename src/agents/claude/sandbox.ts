@@ -1,0 +1,46 @@
+// Keeps a run inside its worktree. Settings only ever merge, so the user's are copied without what would let it out.
+import fs from "node:fs";
+import path from "node:path";
+import { Failure } from "../../base/errors.ts";
+import { asObject, parseObject } from "../../base/json.ts";
+import { readDocument } from "../../os/files.ts";
+import type { ModelWorkspace } from "../agent.ts";
+
+/** On Linux its sandbox needs both, and with a broken one every command fails while the run succeeds. */
+const LINUX_CHECKS = [
+  ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"],
+  ["socat", "-V"],
+];
+
+export async function confine(dir: string, gitDir: string, workspace: ModelWorkspace) {
+  const checks = process.platform === "linux" ? LINUX_CHECKS.map((argv) => workspace.run(argv)) : [];
+  const hasNoShell = (await Promise.allSettled(checks)).some(({ status }) => status === "rejected");
+  const file = path.join(dir, "settings.json");
+  const own = parseObject(readDocument(file)?.trim() || "{}");
+  if (!own) throw new Failure(`Claude was not started: ${file} is not valid JSON, so its deny rules are unknown.`);
+  const { deny, ask } = asObject(own.permissions);
+  const { network, filesystem } = asObject(own.sandbox);
+  const sandbox = {
+    enabled: !hasNoShell,
+    failIfUnavailable: true,
+    autoAllowBashIfSandboxed: true,
+    allowUnsandboxedCommands: false,
+    network,
+    // It would let commands move the repository's branches.
+    filesystem: { denyRead: asObject(filesystem).denyRead, denyWrite: [gitDir] },
+  };
+  // A hook or a plugin's language server would run the agent's code outside the sandbox.
+  const settings = { ...own, permissions: { deny, ask }, sandbox, disableAllHooks: true, enabledPlugins: {} };
+  const instructions = path.join(dir, "CLAUDE.md");
+  const flags = [
+    ...[
+      "--setting-sources=",
+      "--strict-mcp-config",
+      "--settings",
+      workspace.write("settings.json", JSON.stringify(settings)),
+    ],
+    ...(fs.existsSync(instructions) ? ["--append-system-prompt-file", instructions] : []),
+    ...(hasNoShell ? ["--disallowedTools=Bash,Monitor"] : []),
+  ];
+  return { flags, hasNoShell };
+}
