@@ -8,6 +8,7 @@ import { ARCHIVE, createArchiver, readTree } from "../jobs/archive/archiver.js";
 import { until } from "../support/home.js";
 import { describeNeeding } from "../support/needs.js";
 import { at, fingerprint, runnerHome } from "../support/runner.js";
+import { startStay } from "../support/staying.js";
 import { createWorld } from "./world.js";
 
 const KILLS = Number(process.env.AGENTCRON_SOAK_KILLS ?? 25);
@@ -15,8 +16,9 @@ const SEED = Number(process.env.AGENTCRON_SOAK_SEED ?? 1);
 const MINUTE_MS = 60_000;
 const schedule = "* * * * *";
 // The kernel frees this lock only when its holder has really gone, so it is an independent witness of an overlap.
-const WITNESS =
-  "exec 9> witness; flock -n -E 99 9; [ $? = 99 ] && echo $ROUND >> overlaps; echo $ROUND >> slots; exec sleep 0.3";
+// The clock has another shift in each round.
+const WITNESS = `round=$CLOCK_SHIFT_MS; exec 9> witness; flock -n -E 99 9; [ $? = 99 ] && echo $round >> overlaps
+  echo $round >> slots; exec sleep 0.3`;
 
 describeNeeding(["linux", "flock", "tmux"], `the soak of ${KILLS} kills (seed ${SEED})`, () => {
   const timeout = KILLS * 20_000;
@@ -77,11 +79,17 @@ async function soak(homes, { archive, afterPeace } = {}) {
   onTestFinished(() => ours().forEach(({ pid }) => void signal(pid, "SIGKILL")));
   const firstMinuteMs = Math.floor(Date.now() / MINUTE_MS) * MINUTE_MS;
   const tally = { rounds: 0, kills: 0, stops: 0 };
-  const tick = (home) =>
-    home.run(
-      ["tick", "--json"],
-      at(firstMinuteMs + tally.rounds * MINUTE_MS, { SOAK: homes[0].dir, ROUND: String(tally.rounds) }),
-    );
+  const env = { SOAK: homes[0].dir };
+  const roundMs = () => firstMinuteMs + tally.rounds * MINUTE_MS;
+  const tick = (home) => home.run(["tick", "--json"], at(roundMs(), env));
+  const stays = new Map();
+  /** As the timer does, it starts a staying tick unless the last one still runs. */
+  const tickByTimer = async (home) => {
+    if (stays.get(home)?.hasLeft() === false) await stays.get(home).moveTo(roundMs());
+    else stays.set(home, await startStay(home, roundMs(), { env, flags: ["--show-runs"] }));
+    return stays.get(home);
+  };
+  const isAtRest = () => ours().every(({ pid }) => [...stays.values()].some(({ child }) => child.pid === pid));
   let tickMs;
   const tickInPeace = async () => {
     for (const home of homes) {
@@ -106,7 +114,7 @@ async function soak(homes, { archive, afterPeace } = {}) {
     const home = random.pick(homes);
     for (let turn = 0; turn < 4; turn++) world.converse();
     if (random.chance(0.1)) world.renameNote();
-    const ticks = [tick(home)];
+    const ticks = [random.chance(0.5) ? tickByTimer(home) : tick(home)];
     for (let blow = 0; blow < 3; blow++) {
       // Writing takes a small part of a run, so chance alone would seldom hit it.
       const isAimed = blow === 0 && random.chance(0.5);
@@ -131,8 +139,9 @@ async function soak(homes, { archive, afterPeace } = {}) {
       if (isStopped && random.chance(0.5)) signal(victim.pid, "SIGCONT");
       else if (signal(victim.pid, "SIGKILL")) tally.kills++;
     }
-    for (const { stderr } of await Promise.all(ticks)) expect(stderr).not.toMatch(/damaged|This is a bug/);
-    await until(() => ours().length === 0);
+    const ticked = await Promise.all(ticks);
+    await until(isAtRest);
+    for (const { stderr } of ticked) expect(stderr).not.toMatch(/damaged|This is a bug/);
     world.checkWhole();
     expect(JSON.parse(home.read(".llm/resume-after-reboot-state.json")).schema).toBe("resume-after-reboot/v1");
     if (random.chance(afterPeace ? 0.2 : 0.05)) await catchUp();
@@ -141,7 +150,8 @@ async function soak(homes, { archive, afterPeace } = {}) {
   await catchUp();
   await tickInPeace();
   const words = world.checkComplete();
-  const kept = () => [world.vault, ...homes.map((home) => home.at(ARCHIVE))].map(fingerprint);
+  // A full run of the archive takes its turn with a passing file, which moves the time of the folder itself.
+  const kept = () => [fingerprint(world.vault), ...homes.map((home) => fingerprint(home.at(ARCHIVE)).slice(1))];
   const before = kept();
   for (let round = 0; round < 2; round++) await tickInPeace();
   expect(kept(), "idle runs change no file").toEqual(before);

@@ -6,7 +6,8 @@ const { isMainThread } = require("node:worker_threads");
 
 const { CLOCK_FILE, MEASURE_MEMORY } = process.env;
 const readShift = () => Number(fs.readFileSync(CLOCK_FILE, "utf8"));
-let shiftMs = readShift();
+process.env.CLOCK_SHIFT_MS ??= readShift();
+let shiftMs = Number(process.env.CLOCK_SHIFT_MS);
 const RealDate = Date;
 const now = () => RealDate.now() + shiftMs;
 globalThis.Date = new Proxy(RealDate, {
@@ -30,6 +31,7 @@ if (isMainThread && process.argv.includes("--stay")) {
     fs.renameSync(`${CLOCK_FILE}.tmp`, `${CLOCK_FILE}.napping`);
     while (readShift() === shiftMs) await sleep(20, value, options);
     shiftMs = readShift();
+    process.env.CLOCK_SHIFT_MS = shiftMs;
   };
 }
 
