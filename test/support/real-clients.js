@@ -20,7 +20,7 @@ import { execa } from "execa";
 import { onTestFinished } from "vitest";
 import { BIN, until } from "./home.js";
 import { describeNeeding, ROOT } from "./needs.js";
-import { APP, ENVIRONMENT, HOME, HOME_FILES, USER_ID } from "./real-clients/account.js";
+import { APP, CLAUDE_SUBSCRIPTION, ENVIRONMENT, HOME, HOME_FILES, USER_ID } from "./real-clients/account.js";
 import { attachPane, openClient, openShell } from "./real-clients/pane.js";
 
 export { APP, HOME };
@@ -66,6 +66,7 @@ export async function startSandbox({ shared = false } = {}) {
   );
   const firstProcess = () => fs.readFileSync(`/proc/${keeper.pid}/task/${keeper.pid}/children`, "utf8").trim();
   const exchange = (name) => path.join(outside, "exchange", name);
+  const environment = { ...ENVIRONMENT };
   const script = { prompts: {} };
   const saveScript = () => fs.writeFileSync(exchange("script.json"), JSON.stringify(script));
 
@@ -93,10 +94,17 @@ export async function startSandbox({ shared = false } = {}) {
       return path.resolve(HOME, name);
     },
     configure: (config) => box.write(".config/agentcron/agentcron.config.json", JSON.stringify(config)),
+    /** Gives Claude Code a subscription in place of its key, so that it knows usage limits. Call it before opening a pane. */
+    subscribe() {
+      delete environment.ANTHROPIC_API_KEY;
+      box.write(".claude/.credentials.json", JSON.stringify(CLAUDE_SUBSCRIPTION));
+      const oauthAccount = { accountUuid: "dummy", organizationUuid: "dummy", billingType: "stripe_subscription" };
+      box.write(".claude.json", JSON.stringify({ ...JSON.parse(box.read(".claude.json")), oauthAccount }));
+    },
 
     /** Runs a program inside, with execa's options. Never rejects: look at `exitCode`. */
     run(argv, { cwd = APP, env, ...options } = {}) {
-      const variables = Object.entries({ ...ENVIRONMENT, ...env }).map(([name, value]) => `${name}=${value}`);
+      const variables = Object.entries({ ...environment, ...env }).map(([name, value]) => `${name}=${value}`);
       return execa(
         "nsenter",
         ["--target", firstProcess(), ...namespaces, ...asUser, "-C", cwd, ...variables, ...argv],

@@ -33,6 +33,17 @@ export const ENVIRONMENT = {
   COPILOT_OFFLINE: "true",
 };
 
+/** A made-up login, which only ever reaches the scripted model. */
+export const CLAUDE_SUBSCRIPTION = {
+  claudeAiOauth: {
+    accessToken: "dummy-access",
+    refreshToken: "dummy-refresh",
+    expiresAt: 4102444800000,
+    scopes: ["user:inference", "user:profile"],
+    subscriptionType: "pro",
+  },
+};
+
 const GREET_SKILL = "---\nname: greet\ndescription: Says hello.\n---\nGreet the user warmly.\n";
 
 export const HOME_FILES = {

@@ -1,11 +1,12 @@
 // The scripted model, on loopback. It reads additions to the script from, and keeps its ledger in, the given folder.
 // A ledger entry has the request (`client`, `session`, `model`, `instructions`, `inputs`, `offered`, `schema`) and the
-// reply (`kind`, `prompt`, `step`, `last`, `worker`, `text`, `calls`).
+// reply (`kind`, `prompt`, `step`, `last`, `worker`, `text`, `calls`, and `limit` if a usage limit refused it).
 import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { json } from "node:stream/consumers";
 import { MODEL_PORT } from "./account.js";
+import { limitOn, refuseForLimit } from "./limits.js";
 import { protocolAt } from "./protocols.js";
 import { chooseReply } from "./script.js";
 import { TOOLS } from "./tools.js";
@@ -26,8 +27,10 @@ async function answer(incoming, response) {
     id: `call_${number}_${index}_step${reply.step ?? 0}`,
     ...TOOLS[request.client][kind](argument),
   }));
-  const entry = { number, model: body.model, ...request, ...reply, calls };
+  const limit = limitOn(request, reply);
+  const entry = { number, model: body.model, ...request, ...reply, calls, limit };
   fs.appendFileSync(ledger, `${JSON.stringify(entry)}\n`);
+  if (limit) return refuseForLimit(response, limit);
   if (reply.status) return refuse(response, reply.status);
   if (protocol.whole && !body.stream && !incoming.url.includes("alt=sse")) {
     return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(protocol.whole(entry)));

@@ -6,6 +6,7 @@ const SKILL_BODY = "Greet the user warmly.";
 /**
  * For a prompt that contains the key, the turn's replies, one for each request. A reply has any of `text`, `tools`
  * (each `[kind, argument]`, see tools.js), `hang` (the stream never ends), `status` (an HTTP error) and `only` (a client).
+ * With `limit: { seconds, weekly? }`, a usage limit first refuses the session for that long; Claude needs `box.subscribe()`.
  */
 const PROMPTS = {
   "What is 2 + 2?": [{ text: "It is 4." }],
