@@ -6,7 +6,7 @@ import { archiveDirOf } from "../archive/location.ts";
 import { DAY_MS } from "../base/duration.ts";
 import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
-import { asObject, isObject } from "../base/json.ts";
+import { asObject, isObject, type JsonObject } from "../base/json.ts";
 import { statePath } from "../base/paths.ts";
 import { prepareLlmDir } from "../os/llm-dir.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
@@ -14,12 +14,15 @@ import { type Redact, rulesKey } from "../redact/redactor.ts";
 import { withOwnRedactor } from "../sessions/secrets.ts";
 import type { Bookmark, SessionFacts, SessionRef, Source } from "../sessions/session.ts";
 import { MIN_BOOKMARKED_BYTES, openSession } from "../sessions/store.ts";
+import { type Changes, noChanges, noteChange, redactChanges } from "../summary/changes.ts";
 import { noteOpening, type Title, titleOf } from "../summary/title.ts";
 import { copiesOf, type Listing, listSessions } from "./list.ts";
 
 export interface SessionSummary extends Title {
   /** Without the raw title, which may hold a secret. */
   facts: SessionFacts;
+  /** Redacted. */
+  changes: Changes;
 }
 
 interface CacheEntry extends SessionSummary {
@@ -43,8 +46,11 @@ const MIN_SAVED_BYTES = 2 ** 20;
 const OPENING_COST_BYTES = 2 ** 15;
 
 const FORMAT: StateFormat<{ rules: string; entries: Record<string, CacheEntry> }> = {
+  // Version 1 had no changes, which only the transcripts can tell.
+  migrations: [({ rules }) => ({ rules, entries: {} })],
   check({ rules, entries }) {
-    const isWhole = isObject(entries) && Object.values(entries).every((entry) => isObject(asObject(entry).facts));
+    const isEntry = ({ facts, changes }: JsonObject) => isObject(facts) && isObject(changes);
+    const isWhole = isObject(entries) && Object.values(entries).map(asObject).every(isEntry);
     return isWhole ? { rules: String(rules), entries: entries as Record<string, CacheEntry> } : undefined;
   },
 };
@@ -162,7 +168,11 @@ function summarise(
 ): Omit<CacheEntry, "stamp"> {
   const reader = openSession(ref, known?.bookmark);
   const opening: string[] = [];
-  for (const event of reader.events()) noteOpening(opening, event);
+  const changes = reader.resumed && known ? structuredClone(known.changes) : noChanges();
+  for (const event of reader.events()) {
+    noteOpening(opening, event);
+    noteChange(changes, event);
+  }
   const { title, isFallbackTitle } =
     reader.resumed && known && !reader.facts.title ? known : titleOf(reader.facts.title, opening, redact);
   // A bookmark is large, and only worth keeping for a long session that is still growing.
@@ -171,6 +181,7 @@ function summarise(
     title,
     isFallbackTitle,
     facts: { ...reader.facts, title: undefined },
+    changes: redactChanges(isGrowing ? changes : { ...changes, pending: [] }, redact),
     bookmark: isGrowing ? reader.bookmark() : undefined,
   };
 }

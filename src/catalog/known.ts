@@ -1,4 +1,5 @@
 // Every session that has a transcript, an archived copy or a note, so also deleted ones and those of other machines.
+
 import path from "node:path";
 import { MINUTE_MS } from "../base/duration.ts";
 import { Failure, ifReadable, tolerate, UsageError } from "../base/errors.ts";
@@ -7,8 +8,9 @@ import { statIfPresent } from "../os/files.ts";
 import type { Redact } from "../redact/redactor.ts";
 import { projectName } from "../sessions/project.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
+import type { Commit } from "../summary/changes.ts";
 import { identifyNote, readHead } from "../vault/scan.ts";
-import { type Catalog, type CatalogSettings, openCatalog } from "./catalog.ts";
+import { type Catalog, type CatalogSettings, openCatalog, type SessionSummary } from "./catalog.ts";
 import { createDirectoryFinder } from "./exclude.ts";
 import { findSession, isPane, isPath, matchByName } from "./find.ts";
 import { Notes } from "./notes.ts";
@@ -25,6 +27,11 @@ export interface KnownSession {
   updatedMs?: number;
   /** When it was active. A note tells only its start and end. */
   spans: SessionFacts["spans"];
+  /** The one that it began on comes first. */
+  branches?: string[];
+  /** Those that it made, oldest first, and the files that it changed. Absent without a transcript. */
+  commits?: Commit[];
+  files?: string[];
   /** The copy in which something was said last. */
   transcript?: { ref: SessionRef; facts: SessionFacts };
   /** Its note has later turns than any transcript or archived copy. */
@@ -101,7 +108,8 @@ export class KnownSessions {
     const cwd = note.cwd && redact(note.cwd);
     const project = note.project ? redact(note.project) : cwd && path.basename(cwd);
     const spans: KnownSession["spans"] = updatedMs === undefined ? [] : [[startedMs ?? updatedMs, updatedMs]];
-    return { id, agent, title, project, cwd, startedMs, updatedMs, spans };
+    const branches = note.branch ? [redact(note.branch)] : [];
+    return { id, agent, title, project, cwd, startedMs, updatedMs, spans, branches };
   }
 
   /** `query` is a note's path, or anything that `findSession` takes. Throws if it names no session, or several. */
@@ -168,5 +176,22 @@ export function describeTranscript(ref: SessionRef, catalog: Catalog, redact: Re
   const spans = all.flatMap((one) => one.facts.spans);
   const placed = all.find((one) => one.facts.cwd)?.facts ?? facts;
   const place = { project: projectName(placed, redact), cwd: placed.cwd && redact(placed.cwd) };
-  return { id: ref.id, agent: ref.agent, title, ...place, startedMs, updatedMs, spans, transcript: { ref, facts } };
+  const told = { title, ...place, startedMs, updatedMs, spans, ...joinChanges(all, redact) };
+  return { id: ref.id, agent: ref.agent, ...told, transcript: { ref, facts } };
+}
+
+/** Of all the copies of one session. A fork also holds what its parent did before it began. */
+function joinChanges(copies: SessionSummary[], redact: Redact) {
+  const commits: Commit[] = [];
+  for (const { changes, facts } of copies) {
+    const isOwn = ({ timeMs = 0 }: Commit) => !facts.forkedFrom || timeMs >= (facts.startedMs ?? Number.NaN);
+    const seen = new Set(commits.map(({ timeMs }) => timeMs));
+    commits.push(...changes.commits.filter((commit) => isOwn(commit) && !seen.has(commit.timeMs)));
+  }
+  const visited = copies.flatMap(({ facts }) => [facts.branch ?? [], facts.laterBranches ?? []].flat());
+  return {
+    commits: commits.sort((a, b) => (a.timeMs ?? 0) - (b.timeMs ?? 0)),
+    files: [...new Set(copies.flatMap(({ changes }) => changes.files.map(([file]) => file)))],
+    branches: [...new Set([...visited.map((name) => redact(name)), ...commits.flatMap(({ branch }) => branch ?? [])])],
+  };
 }

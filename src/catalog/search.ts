@@ -22,7 +22,7 @@ export interface Match {
 export function searchNotes(known: KnownSessions, query: SearchQuery, context: WorkContext) {
   const { notes } = known;
   const { terms, limit, snippetChars: chars } = query;
-  const matches = createFilter(query);
+  const matches = createFilter(query, known);
   const textsOf = (id: string) => notes.filesOf(id).flatMap((file) => readText(file, notes.addProblem) ?? []);
   // Names begin with the date, so of equal matches the newer comes first.
   const ranked = rankNotes(notes.ids().reverse(), terms, textsOf);

@@ -12,7 +12,7 @@ export function takeBatch(feed: Feed): { entries: Entry[]; isLast: boolean } {
     if (!entry || feed.reader.facts.worker) return { entries, isLast: true };
     if (entry.kind === "rewind") entry.needsNotice = foldSince(entries, entry.fromTurn) < entry.prompts;
     else if (entry.kind === "tool-result" && entries.findLast((earlier) => earlier === entry.call))
-      entry.call.outcome = entry.outcome;
+      entry.call.marks = entry.marks;
     chars += ENTRY_OVERHEAD_CHARS + ("text" in entry ? entry.text.length : "detail" in entry ? entry.detail.length : 0);
     entries.push(entry);
   }

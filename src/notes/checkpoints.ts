@@ -13,10 +13,12 @@ import type { FeedState } from "./feed.ts";
 /** A session that has grown once is likely to grow again soon, so even a small one is worth a checkpoint. */
 const MIN_GROWING_BYTES = 256 * 1024;
 
+const forget = () => ({ checksum: shortHash("null") });
+
 /** The checksum stands in for validating every field. */
 const FORMAT: StateFormat<{ feed?: FeedState; checksum: string }> = {
   // An older checkpoint costs one full read, which also finds what newer readers see in the rows.
-  migrations: [() => ({ checksum: shortHash("null") })],
+  migrations: [forget, forget],
   check: ({ feed, checksum }) =>
     checksum === shortHash(JSON.stringify(feed ?? null)) ? { feed: feed as FeedState, checksum } : undefined,
 };

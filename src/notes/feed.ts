@@ -11,7 +11,6 @@ import type {
   SessionEvent,
   SessionRef,
   ToolCall,
-  ToolOutcome,
   ToolResult,
 } from "../sessions/session.ts";
 import { Digest, type DigestState } from "../summary/digest.ts";
@@ -31,19 +30,21 @@ export interface Rewinding extends Rewind {
 }
 
 export type CallEntry = Pick<ToolCall, "kind" | "id" | "name" | "toolKind" | "detail" | "todo"> & {
-  outcome?: ToolOutcome;
+  /** What its line ends with, once its result is known. */
+  marks?: string[];
 };
 
-/** A call that did not end well. */
-export interface FailedCall extends ToolResult {
+/** A call that made a commit or a pull request, or did not end well. */
+export interface MarkedCall extends ToolResult {
   call: CallEntry;
+  marks: string[];
   /** The calls between it and this result, oldest first. */
   laterCalls: CallEntry[];
   /** An earlier call was the same. */
   hasTwin: boolean;
 }
 
-export type Entry = (Prompt | Reply | (ToolCall & CallEntry) | FailedCall | Rewinding) & {
+export type Entry = (Prompt | Reply | (ToolCall & CallEntry) | MarkedCall | Rewinding) & {
   turn: number;
   timeMs: number | undefined;
   /** Abandoned before it was saved. */
@@ -93,7 +94,7 @@ export class Feed extends Cursor<Entry> {
   }
 
   protected take(event: SessionEvent): Entry | undefined {
-    this.digest.add(event);
+    const made = this.digest.add(event) ?? [];
     const live = this.#liveTurns;
     const calls = this.#recentCalls;
     switch (event.kind) {
@@ -109,11 +110,12 @@ export class Feed extends Cursor<Entry> {
         if (calls.push(event) > MAX_RECENT_CALLS) calls.shift();
         return event;
       case "tool-result": {
-        const index = event.outcome === "ok" ? -1 : calls.findLastIndex(({ id }) => id === event.id);
+        const marks = event.outcome === "ok" ? made : [...made, event.outcome];
+        const index = marks.length === 0 ? -1 : calls.findLastIndex(({ id }) => id === event.id);
         const call = calls[index];
         if (!call) return undefined;
         const hasTwin = calls.slice(0, index).some(({ detail }) => detail === call.detail);
-        return { ...event, call, laterCalls: calls.slice(index + 1), hasTwin };
+        return { ...event, call, marks, laterCalls: calls.slice(index + 1), hasTwin };
       }
       case "rewind":
         return { ...event, prompts: live.splice(live.findLastIndex((turn) => turn < event.fromTurn) + 1).length };

@@ -186,7 +186,7 @@ function describeSession(
     brief: offered
       ? { ...offered, bullets: offered.bullets.map(redact) }
       : { source: "digest", bullets: renderDigest(digest, facts, redact) },
-    commits: digest.commitCount,
+    commits: digest.commits.length,
     continues: parent && linkTo(parent),
     wasFallback: (title) => isFallbackOf(title, digest.opening),
   };

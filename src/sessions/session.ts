@@ -50,6 +50,8 @@ export interface SessionFacts {
   /** Every directory that it has worked in. */
   directories: string[];
   branch?: string;
+  /** The others that it was on afterwards. */
+  laterBranches?: string[];
   model?: string;
   clientVersion?: string;
   startedMs?: number;
@@ -142,6 +144,16 @@ export interface ToolResult {
   id: string;
   outcome: ToolOutcome;
   exitCode?: number;
+  receipts?: Receipt[];
+}
+
+/** A line of a command's output that names a commit or a pull request. Not redacted. */
+export interface Receipt {
+  hash?: string;
+  subject?: string;
+  /** Set only if git announced the commit as new. */
+  branch?: string;
+  pullRequest?: number;
 }
 
 /** The client loaded a skill's text into the conversation. A mere mention gives no such event. */

@@ -46,7 +46,7 @@ export interface CheckRun {
   isStale?: boolean;
 }
 
-export interface Commit {
+export interface CommitStep {
   /** Empty if the message is not in the command. */
   subject: string;
   isAmendment: boolean;
@@ -91,7 +91,7 @@ export function removedFilesIn(command: string): string[] {
   return removals.flatMap((removal) => removal.split(/[\s"']+/).slice(1)).filter(Boolean);
 }
 
-export function commitsIn(command: string): Commit[] {
+export function commitsIn(command: string): CommitStep[] {
   if (!command.includes("commit")) return [];
   return [...maskData(command).matchAll(COMMIT)]
     .filter(([step]) => !/ --(?:dry-run|help)\b/.test(step))

@@ -9,7 +9,6 @@ import { projectOf } from "../sessions/project.ts";
 import type { SessionFacts } from "../sessions/session.ts";
 import { codeSpan, inertLine } from "../vault/inert.ts";
 import { MAX_BULLETS } from "./bullets.ts";
-import { pullRequestIn } from "./commands.ts";
 import { commitSubjectsOf, type DigestState, type Exchange } from "./digest.ts";
 import { planHeading } from "./gist/plan.ts";
 import { type Gist, gistOf, tellsOfTrouble } from "./gist.ts";
@@ -71,8 +70,8 @@ function mainRequestsOf(digest: DigestState): Asked[] {
 }
 
 /** A commit or pull request is told among the changes. */
-function isChore({ prompt }: Exchange, { commitCount, pullRequest }: DigestState): boolean {
-  return (commitCount > 0 || pullRequest !== undefined) && CHORE.test(gistOf(prompt)?.text ?? "");
+function isChore({ prompt }: Exchange, { commits, pullRequest }: DigestState): boolean {
+  return (commits.length > 0 || pullRequest !== undefined) && CHORE.test(gistOf(prompt)?.text ?? "");
 }
 
 function describeRequest({ form, text }: Gist, limit = 160): string {
@@ -152,7 +151,7 @@ function describeFiles({ files }: DigestState, facts: SessionFacts, redact: Reda
 }
 
 function describeCommits(digest: DigestState): string | undefined {
-  const { commitCount } = digest;
+  const commitCount = digest.commits.length;
   const subjects = commitSubjectsOf(digest)
     .slice(-2)
     .map((subject) => `“${fit(subject, 72)}”`);
@@ -162,8 +161,9 @@ function describeCommits(digest: DigestState): string | undefined {
 }
 
 function describePullRequests({ pullRequest }: DigestState, { pullRequests = [] }: SessionFacts): string | undefined {
-  const title = pullRequest && pullRequestIn(pullRequest);
-  const numbers = listOf(pullRequests.map((number) => `#${number}`));
+  const title = pullRequest?.title;
+  const known = pullRequests.length === 0 && pullRequest?.number ? [pullRequest.number] : pullRequests;
+  const numbers = listOf(known.map((number) => `#${number}`));
   if (pullRequest === undefined) return numbers ? `worked on pull request ${numbers}` : undefined;
   return [numbers ? `opened pull request ${numbers}` : "opened a pull request", title && `“${fit(title, 72)}”`]
     .filter(Boolean)

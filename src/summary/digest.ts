@@ -3,14 +3,13 @@
 import type { Redact } from "../redact/redactor.ts";
 import { take } from "../sessions/recent.ts";
 import type { Prompt, Reply, SessionEvent, ToolCall, ToolResult, TurnOutcome } from "../sessions/session.ts";
-import { type CheckRun, checksIn, commitsIn, pullRequestIn, removedFilesIn } from "./commands.ts";
+import { type Changes, noChanges, noteChange, redactChanges } from "./changes.ts";
+import { type CheckRun, checksIn } from "./commands.ts";
 import { gistOf } from "./gist.ts";
 import { noteOpening } from "./title.ts";
 
 const MAX_REQUESTS = 7;
-const MAX_COMMITS = 3;
-const MAX_FILES = 500;
-const MAX_PENDING = 32;
+const MAX_SUBJECTS = 3;
 const MAX_TODO = 50;
 const KEPT_END_CHARS = 1600;
 /** Shorter prompts are mostly "yes" and "go on". Bytes, because some scripts say much in few characters. */
@@ -35,21 +34,14 @@ export interface Exchange {
   isRewound?: boolean;
 }
 
-export interface DigestState {
+export interface DigestState extends Changes {
   /** The prompts that a title can be made from. */
   opening: string[];
   /** The first two, the last and the weightiest between. */
   requests: Exchange[];
-  /** How often each was changed. */
-  files: [string, number][];
-  commitCount: number;
-  /** The commands that made the last few commits, and the last pull request. */
-  commits: string[];
-  pullRequest?: string;
   checks: CheckRun[];
   /** The to-do items that are not done. */
   todo: string[];
-  pending: Pick<ToolCall, "id" | "command" | "files">[];
   /** The client's own summary, while nothing has been asked since. */
   recap?: string;
   /** The agent's question, while it has no answer. */
@@ -63,29 +55,23 @@ export class Digest {
   readonly #state: DigestState;
 
   constructor(saved?: DigestState) {
-    this.#state = saved ?? {
-      opening: [],
-      requests: [],
-      files: [],
-      commitCount: 0,
-      commits: [],
-      checks: [],
-      todo: [],
-      pending: [],
-    };
+    this.#state = saved ?? { ...noChanges(), opening: [], requests: [], checks: [], todo: [] };
   }
 
-  add(event: SessionEvent): void {
+  /** For a result, gives what its call made, as `noteChange` does. */
+  add(event: SessionEvent): string[] | undefined {
     const state = this.#state;
+    const ended = noteChange(state, event);
     noteOpening(state.opening, event);
     if (event.kind === "prompt") this.#addPrompt(event, event.turn);
     else if (event.kind === "reply") this.#addReply(event, event.turn);
     else if (event.kind === "tool-call") this.#addCall(event);
-    else if (event.kind === "tool-result") this.#addResult(event);
+    else if (event.kind === "tool-result") this.#addResult(event, ended?.call);
     else if (event.kind === "rewind") this.#rewindTo(event.fromTurn);
     // Some clients follow an error with an ordinary end.
     else if (event.kind === "turn-end" && state.ending !== "error")
       Object.assign(state, { ending: event.outcome, error: event.message });
+    return ended?.made;
   }
 
   /** The state with its texts redacted and then cut, fit to be shown or stored. Only what was kept pays for that. */
@@ -99,6 +85,7 @@ export class Digest {
     const optional = (text: string | undefined) => text && clean(text);
     return {
       ...state,
+      ...redactChanges(state, redact),
       opening: state.opening.map(clean),
       requests: state.requests.map((one) => ({
         ...one,
@@ -106,16 +93,8 @@ export class Digest {
         reply: optional(one.reply),
         plan: optional(one.plan),
       })),
-      files: state.files.map(([file, count]) => [redact(file), count]),
-      commits: state.commits.map(clean),
-      pullRequest: optional(state.pullRequest),
       checks: state.checks.map((check) => ({ ...check, name: redact(check.name) })),
       todo: state.todo.map(clean),
-      pending: state.pending.map(({ id, command, files }) => ({
-        id,
-        command: optional(command),
-        files: files?.map(redact),
-      })),
       recap: optional(state.recap),
       question: optional(state.question),
       error: optional(state.error),
@@ -163,7 +142,7 @@ export class Digest {
       Object.assign(request, { [form ?? "reply"]: text, answeredIn: turn });
   }
 
-  #addCall({ id, toolKind, command, files, todo }: ToolCall): void {
+  #addCall({ toolKind, files, todo }: ToolCall): void {
     const state = this.#state;
     const request = state.requests.at(-1);
     state.ending = undefined;
@@ -172,7 +151,6 @@ export class Digest {
       state.recap = request.reply = undefined;
       request.weight += files ? EDIT_WEIGHT : 1;
     }
-    if ((command || files) && state.pending.push({ id, command, files }) > MAX_PENDING) state.pending.shift();
   }
 
   #changeTodo({ items, isWhole }: NonNullable<ToolCall["todo"]>): void {
@@ -184,44 +162,19 @@ export class Digest {
     this.#state.todo = [...open].slice(0, MAX_TODO);
   }
 
-  #addResult({ id, outcome }: ToolResult): void {
-    const { pending, files } = this.#state;
-    const call = take(pending, (one) => one.id === id);
-    if (call?.command && (outcome === "ok" || outcome === "failed")) this.#addCommand(call.command, outcome === "ok");
-    if (outcome !== "ok" || !call?.files) return;
-    for (const check of this.#state.checks) check.isStale = true;
-    for (const file of call.files) {
-      const known = files.find(([name]) => name === file);
-      if (known) known[1]++;
-      else if (files.length < MAX_FILES) files.push([file, 1]);
+  #addResult({ outcome }: ToolResult, { command, files }: Pick<ToolCall, "command" | "files"> = {}): void {
+    const state = this.#state;
+    if (command && (outcome === "ok" || outcome === "failed")) {
+      for (const check of checksIn(command, outcome === "ok"))
+        state.checks = [...state.checks.filter(({ kind }) => kind !== check.kind), check];
     }
-  }
-
-  #addCommand(command: string, succeeded: boolean): void {
-    const state = this.#state;
-    for (const check of checksIn(command, succeeded))
-      state.checks = [...state.checks.filter(({ kind }) => kind !== check.kind), check];
-    if (!succeeded) return;
-    this.#addCommits(command);
-    if (pullRequestIn(command) !== undefined) state.pullRequest = command;
-    // A scratch file that was deleted again is no change.
-    for (const name of removedFilesIn(command))
-      state.files = state.files.filter(([file]) => file !== name && !file.endsWith(`/${name}`));
-  }
-
-  #addCommits(command: string): void {
-    const state = this.#state;
-    const commits = commitsIn(command);
-    const made = commits.filter(({ isAmendment }) => !isAmendment).length;
-    state.commitCount += made;
-    if (made > 0) state.commits = [...state.commits.slice(1 - MAX_COMMITS), command];
-    else if (commits[0]?.subject && state.commitCount > 0) state.commits = state.commits.with(-1, command);
+    if (outcome === "ok" && files) for (const check of state.checks) check.isStale = true;
   }
 }
 
 /** Those of the last few commits. */
 export function commitSubjectsOf({ commits }: DigestState): string[] {
-  return commits.flatMap(commitsIn).flatMap(({ subject }) => subject || []);
+  return commits.slice(-MAX_SUBJECTS).flatMap(({ subject }) => subject || []);
 }
 
 function isRequest(prompt: string): boolean {

@@ -15,6 +15,7 @@ export interface NoteFacts {
   title?: string;
   project?: string;
   cwd?: string;
+  branch?: string;
   startedMs?: number;
   updatedMs?: number;
   /** How far the note has got, by its record. */
@@ -51,6 +52,7 @@ export function readNoteFacts(head: string): NoteFacts {
     title: text("session"),
     project: text("project"),
     cwd: text("cwd"),
+    branch: text("branch"),
     startedMs,
     updatedMs: instantOf(text("updated")) ?? startedMs,
     savedEntries: countOf(savedEntries),

@@ -5,6 +5,7 @@ import { isBlank, textsOf } from "../../sessions/content.ts";
 import type { TodoState } from "../../sessions/dialogue.ts";
 import { changeTodo, describeAnswers, describeQuestions, rewriteTodo, todoStatus } from "../../sessions/dialogue.ts";
 import type { EventLog, RowPlace } from "../../sessions/event-log.ts";
+import { mayGiveReceipts, receiptsIn } from "../../sessions/receipts.ts";
 import { pushBounded, take } from "../../sessions/recent.ts";
 import type { Reply, ToolKind } from "../../sessions/session.ts";
 import { readToolCall, readToolError } from "./tools.ts";
@@ -44,11 +45,10 @@ export function startCall(log: EventLog, state: CallState, block: JsonObject, cw
   log.emit(call);
   // The API runs a server tool itself, and no result row follows.
   if (block.type === "server_tool_use") log.emit({ kind: "tool-result", id: call.id, outcome: "ok" });
-  else
-    pushBounded(
-      state.openCalls,
-      TELLING_TOOLS.has(call.name) ? [call.id, call.toolKind, call.name] : [call.id, call.toolKind],
-    );
+  else {
+    const isTelling = TELLING_TOOLS.has(call.name) || mayGiveReceipts(call.command);
+    pushBounded(state.openCalls, isTelling ? [call.id, call.toolKind, call.name] : [call.id, call.toolKind]);
+  }
 }
 
 export function endCall(log: EventLog, state: CallState, block: JsonObject, row: JsonObject): void {
@@ -56,7 +56,8 @@ export function endCall(log: EventLog, state: CallState, block: JsonObject, row:
   if (id === undefined) return;
   const failed = block.is_error === true;
   const { outcome, exitCode } = failed ? readToolError(block, row) : ({ outcome: "ok", exitCode: undefined } as const);
-  log.emit({ kind: "tool-result", id, outcome, exitCode: kind === "shell" && !failed ? 0 : exitCode });
+  const receipts = kind === "shell" && name ? receiptsIn(textsOf(block.content).join("\n")) : undefined;
+  log.emit({ kind: "tool-result", id, outcome, exitCode: kind === "shell" && !failed ? 0 : exitCode, receipts });
   const result = asObject(row.toolUseResult);
   if (outcome === "denied") readFeedback(log, block, row);
   if (failed) return;

@@ -11,7 +11,10 @@ export function readEnvelope(log: EventLog, row: JsonObject): void {
   if (row.forkedFrom) facts.forkedFrom ??= asString(asObject(row.forkedFrom).sessionId);
   else facts.startedMs ??= log.timeMs;
   // Outside a repository the branch reads HEAD.
-  if (facts.branch === undefined && row.gitBranch !== "HEAD") facts.branch = asString(row.gitBranch);
+  const branch = row.gitBranch === "HEAD" ? undefined : asString(row.gitBranch);
+  facts.branch ??= branch;
+  if (branch && branch !== facts.branch && !facts.laterBranches?.includes(branch))
+    facts.laterBranches = [...(facts.laterBranches ?? []), branch];
 
   const version = asString(row.version);
   if (version && version !== facts.clientVersion) {

@@ -3,8 +3,9 @@ import { asArray, asObject, asString, type JsonObject, parseObject } from "../..
 import { textsOf } from "../../sessions/content.ts";
 import { describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
 import type { EventLog, RowPlace } from "../../sessions/event-log.ts";
+import { mayGiveReceipts, receiptsIn } from "../../sessions/receipts.ts";
 import { pushBounded } from "../../sessions/recent.ts";
-import type { ToolCall, WorkerChange } from "../../sessions/session.ts";
+import type { Receipt, ToolCall, WorkerChange } from "../../sessions/session.ts";
 import { readAnswers } from "./message-text.ts";
 import { describeCall, type Ending, endingOfItem, endingOfOutput, planStepsIn } from "./tool-shapes.ts";
 
@@ -28,6 +29,10 @@ export interface CallRecord {
   polls?: string;
   /** For a question that waits for its answer: the row that asks it. */
   askedAt?: RowPlace;
+  /** Its output may name a commit or a pull request. */
+  isTelling?: boolean;
+  /** What it named while it was still running. Only hashes, since a bookmark holds no text. */
+  receipts?: Receipt[];
 }
 
 /** Codex reports one call up to three times, in any order. This gives one start and at most one ending. */
@@ -41,6 +46,11 @@ export class CallTracker {
     this.#log = log;
     this.#recent = state.calls;
     this.#list = state;
+  }
+
+  /** While it does, an output must be read whole. */
+  get awaitsReceipts(): boolean {
+    return this.#recent.some(({ isTelling, ended }) => isTelling && !ended);
   }
 
   /** The model asked for a tool. */
@@ -77,15 +87,13 @@ export class CallTracker {
       const text = readAnswers(questions, payload.output);
       if (text) this.#log.emit({ kind: "prompt", text, queued: true, isAnswer: true });
     }
-    if ("outcome" in ending) {
-      const polled = record.polls && this.#recent.findLast(({ left }) => left === record.polls);
-      if (polled) this.#end(polled, ending);
-      this.#end(record, polled ? { outcome: "ok" } : ending);
-    } else if (record.polls) {
-      this.#end(record, { outcome: "ok" });
-    } else {
-      record.left = ending.running;
-    }
+    const polled = record.polls ? this.#recent.findLast(({ left }) => left === record.polls) : undefined;
+    const running = polled ?? record;
+    const receipts = running.isTelling ? receiptsIn(printedIn(payload.output)) : undefined;
+    if ("outcome" in ending) this.#end(running, ending, receipts);
+    else if (receipts) running.receipts = receipts.flatMap(({ hash, branch }) => (branch ? { hash } : []));
+    if (record.polls) this.#end(record, { outcome: "ok" });
+    else if ("running" in ending) record.left = ending.running;
   }
 
   /** What really ran. `name` is for when no request announced it. */
@@ -98,7 +106,8 @@ export class CallTracker {
     const scripts = like === undefined ? [] : this.#recent.filter(({ awaits }) => awaits === like);
     const record = this.#find(id) ?? scripts.find(({ ended }) => !ended) ?? scripts.at(-1) ?? this.#start(call);
     record.awaits = undefined;
-    this.#end(record, endingOfItem(item));
+    const printed = asString(item.aggregated_output ?? item.stdout) ?? "";
+    this.#end(record, endingOfItem(item), mayGiveReceipts(call.command) ? receiptsIn(printed) : undefined);
   }
 
   #find(id: unknown): CallRecord | undefined {
@@ -106,18 +115,25 @@ export class CallTracker {
   }
 
   #start(call: ToolCall): CallRecord {
-    const record = { id: call.id };
+    const record = { id: call.id, isTelling: mayGiveReceipts(call.command) || undefined };
     pushBounded(this.#recent, record);
     this.#log.visit(call.cwd);
     this.#log.emit(call);
     return record;
   }
 
-  #end(record: CallRecord, { outcome, exitCode }: Ending): void {
+  #end(record: CallRecord, { outcome, exitCode }: Ending, receipts = record.receipts): void {
     if (record.ended) return;
     record.ended = true;
-    this.#log.emit({ kind: "tool-result", id: record.id, outcome, exitCode });
+    this.#log.emit({ kind: "tool-result", id: record.id, outcome, exitCode, receipts });
   }
+}
+
+/** Older tools and scripts wrap what a command printed in JSON. */
+function printedIn(output: unknown): string {
+  return textsOf(output)
+    .map((text) => asString(parseObject(text)?.output) ?? text)
+    .join("\n");
 }
 
 /** An item mixes what was asked with what came of it, and results never leave the reader. */

@@ -80,7 +80,7 @@ class CodexParser implements Parser {
   }
 
   skim(bytes: Buffer): JsonObject | undefined {
-    return skimRow(bytes);
+    return this.#calls.awaitsReceipts ? undefined : skimRow(bytes);
   }
 
   read(row: JsonObject, { inheritedBefore }: Segment): void {

@@ -4,6 +4,7 @@ import { asNumber, asObject, asString, type JsonObject } from "../../base/json.t
 import { toToolCall } from "../../sessions/content.ts";
 import { describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
+import { receiptsIn } from "../../sessions/receipts.ts";
 import { pushBounded, take } from "../../sessions/recent.ts";
 import type { ToolKind, ToolOutcome } from "../../sessions/session.ts";
 
@@ -79,7 +80,8 @@ export function endCall(log: EventLog, state: CallState, data: JsonObject): void
   const failure = id === state.asking ? "denied" : outcomeOf(asObject(data.error));
   const isTurnedDown = name === "exit_plan_mode" && output.startsWith("Plan not approved");
   const outcome = data.success === false ? failure : isTurnedDown ? "denied" : exitCode ? "failed" : "ok";
-  log.emit({ kind: "tool-result", id, outcome, exitCode });
+  const receipts = TOOL_KINDS.get(name) === "shell" ? receiptsIn(output) : undefined;
+  log.emit({ kind: "tool-result", id, outcome, exitCode, receipts });
   const answer = name === "ask_user" && /^User (?:selected|responded):\s*(.+)/s.exec(output)?.[1];
   if (answer) log.emit({ kind: "prompt", text: answer, queued: true, isAnswer: true });
   const feedback = isTurnedDown && PLAN_FEEDBACK.exec(output)?.[1];

@@ -5,6 +5,7 @@ import { asArray, asObject, asString, type JsonObject, parseObject } from "../..
 import { tagText, toToolCall } from "../../sessions/content.ts";
 import { describeAnswers, describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
+import { mayGiveReceipts, receiptsIn } from "../../sessions/receipts.ts";
 import type { ToolKind, ToolResult } from "../../sessions/session.ts";
 
 const TOOL_KINDS = new Map<unknown, ToolKind>([
@@ -51,8 +52,9 @@ export function endCall(log: EventLog, stored: JsonObject): void {
   const { response } = asObject(asObject(asArray(stored.result)[0]).functionResponse);
   const text = asString(asObject(response).output) ?? asString(asObject(response).error) ?? "";
   const result = judge(stored, text);
-  log.emit({ kind: "tool-result", id: asString(stored.id) ?? "", ...result });
   const input = asObject(stored.args);
+  const receipts = mayGiveReceipts(asString(input.command)) ? receiptsIn(text.replace(/^Output: /m, "")) : undefined;
+  log.emit({ kind: "tool-result", id: asString(stored.id) ?? "", ...result, receipts });
   const worker = asString(stored.agentId);
   if (worker) {
     const status = result.outcome === "ok" ? "completed" : "failed";

@@ -1,8 +1,10 @@
 // What a `tool` part means, when its call starts and when it ends.
+
 import path from "node:path";
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
 import { detailOf } from "../../sessions/content.ts";
 import { describeAnswers, describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
+import { mayGiveReceipts, receiptsIn } from "../../sessions/receipts.ts";
 import type { EventBody, ToolCall, ToolKind, ToolOutcome, WorkerChange } from "../../sessions/session.ts";
 import { words } from "../arguments.ts";
 
@@ -57,7 +59,9 @@ export function eventsAtEnd(part: JsonObject): EventBody[] {
   const state = asObject(part.state);
   const [input, metadata] = [asObject(state.input), asObject(state.metadata)];
   const outcome = outcomeOf(state);
-  const events: EventBody[] = [{ kind: "tool-result", id: idOf(part), outcome, exitCode: asNumber(metadata.exit) }];
+  const receipts = mayGiveReceipts(asString(input.command)) ? receiptsIn(asString(state.output) ?? "") : undefined;
+  const exitCode = asNumber(metadata.exit);
+  const events: EventBody[] = [{ kind: "tool-result", id: idOf(part), outcome, exitCode, receipts }];
   // What the user typed in refusing a call, or in answer to one, is stored nowhere else.
   const feedback = asString(state.feedback) ?? FEEDBACK.exec(asString(state.error) ?? "")?.[1];
   if (feedback) events.push({ kind: "prompt", text: feedback, queued: true });

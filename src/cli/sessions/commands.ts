@@ -10,6 +10,8 @@ export function addSessionCommands(program: Command, host: CommandHost): void {
     addPeriodOptions(program.command(usage).description(description))
       .option("--project <name>", "only this project, by its name or a folder in it")
       .option("--agent <name>", "only this agent's sessions")
+      .option("--branch <name>", "only sessions that worked on this branch")
+      .option("--file <path>", "only sessions that changed a file whose path ends so")
       .option("--json", "print JSON");
 
   filtered("sessions", "list sessions: waiting for you, working, idle, then newest")

@@ -23,8 +23,8 @@ export async function report(context: WorkContext, flags: FilterFlags): Promise<
     ? [parseTime("today", "start"), parseTime("today", "end")]
     : [flags.since, flags.until];
   const period = { sinceMs: since, untilMs: until };
-  const matches = createFilter({ ...flags, since, until });
   const known = new KnownSessions(context);
+  const matches = createFilter({ ...flags, since, until }, known);
   const holders = flags.json && (await findHolders(settings.sources));
   // A report is made to be put in a note or passed on.
   const isExcluded = createExcluder(settings.exclude);

@@ -25,10 +25,10 @@ interface SessionsFlags extends FilterFlags {
 }
 
 export async function showSessions(context: WorkContext, flags: SessionsFlags): Promise<void> {
-  const matches = createFilter(flags);
+  const known = new KnownSessions(context);
+  const matches = createFilter(flags, known);
   const onlyLive = flags.live || flags.count;
   const holders = await findHolders(context.settings.sources);
-  const known = new KnownSessions(context);
   const listed = listRows(known, holders, context, { onlyLive }).filter(({ session }) => matches(session));
 
   if (flags.count) printCount(listed);

@@ -58,7 +58,7 @@ function readTranscript(session: SessionRef, context: WorkContext): WorkDone {
     commitSubjects: commitSubjectsOf(digest),
     numbers: {
       minutes: activeMinutes(facts.spans),
-      commits: digest.commitCount,
+      commits: digest.commits.length,
       input_tokens: facts.inputTokens,
       cached_tokens: facts.cachedTokens,
       output_tokens: facts.outputTokens,

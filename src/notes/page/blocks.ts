@@ -41,7 +41,7 @@ export function renderEntry(entry: Entry, scene: RenderContext): Rendered {
   if (entry.kind === "tool-call" || entry.kind === "tool-result") {
     // A call that was left out for saying nothing gets its line now that it has gone wrong.
     const line =
-      entry.kind === "tool-call" ? renderToolLine(entry, scene) : renderToolLine(entry.call, scene, entry.outcome);
+      entry.kind === "tool-call" ? renderToolLine(entry, scene) : renderToolLine(entry.call, scene, entry.marks);
     return { pieces: line ? [line] : [] };
   }
   const text = scene.redact(entry.kind === "reply" && entry.form === "recap" ? `*Recap:* ${entry.text}` : entry.text);

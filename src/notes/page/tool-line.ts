@@ -1,7 +1,6 @@
 import { withoutHeredocs } from "../../base/shell.ts";
 import { clip, escapeRegExp, oneLine } from "../../base/text.ts";
 import type { Redact } from "../../redact/redactor.ts";
-import type { ToolOutcome } from "../../sessions/session.ts";
 import { codeSpan, literalText } from "../../vault/inert.ts";
 import type { CallEntry } from "../feed.ts";
 
@@ -24,18 +23,18 @@ export interface RenderContext {
 export function renderToolLine(
   call: CallEntry,
   { redact, root }: RenderContext,
-  outcome = call.outcome,
+  marks = call.marks,
 ): string | undefined {
   let detail = redact(call.detail);
   if (root && root !== "/") detail = relativeTo(root, detail);
   if (call.toolKind === "shell") detail = asOneCommand(detail);
   detail = clip(oneLine(detail), call.todo ? MAX_TODO_CHARS : MAX_DETAIL_CHARS);
-  if (detail === "" && call.toolKind !== "mcp" && !outcome) return undefined;
+  if (detail === "" && call.toolKind !== "mcp" && !marks) return undefined;
   const line = `[→ ${literalText(clip(redact(call.name), MAX_DETAIL_CHARS))}${detail && `: ${show(detail)}`}]`;
-  return outcome ? line + outcomeMark(outcome) : line;
+  return line + renderMarks(marks);
 }
 
-export const outcomeMark = (outcome: ToolOutcome) => ` (${outcome})`;
+export const renderMarks = (marks: string[] = []) => marks.map((mark) => ` (${mark})`).join("");
 
 function relativeTo(root: string, text: string): string {
   if (!text.includes(root)) return text;

@@ -8,7 +8,7 @@ import { keyOf } from "../../sessions/cursor.ts";
 import { pushBounded } from "../../sessions/recent.ts";
 import type { SessionRef } from "../../sessions/session.ts";
 import type { NoteStore } from "../../vault/note-store.ts";
-import type { CallEntry, Entry, FailedCall } from "../feed.ts";
+import type { CallEntry, Entry, MarkedCall } from "../feed.ts";
 import { type Layout, placePiece, renderContinuation, renderEntry } from "./blocks.ts";
 import { type Note, partNumber } from "./find.ts";
 import { composeNote, updateHeader } from "./header.ts";
@@ -28,7 +28,7 @@ import {
 import { MAX_PART_BYTES } from "./pieces.ts";
 import type { Subject } from "./properties.ts";
 import { markOf, NOTHING_SAVED, type Progress, withMarks } from "./record.ts";
-import { outcomeMark, type RenderContext, renderToolLine } from "./tool-line.ts";
+import { type RenderContext, renderMarks, renderToolLine } from "./tool-line.ts";
 
 /** Kept free in each part for its header and its link to the next. */
 const RESERVED_BYTES = 8192;
@@ -114,14 +114,14 @@ export class NoteWriter {
   }
 
   /** Says whether the call has a line that shows, or will show, how it ended. */
-  #markOutcome({ call, laterCalls, hasTwin, outcome }: FailedCall): boolean {
-    if (call.outcome) return true;
-    const lineOf = (one: CallEntry) => renderToolLine({ ...one, outcome: undefined }, this.#setup.scene());
+  #markOutcome({ call, laterCalls, hasTwin, marks }: MarkedCall): boolean {
+    if (call.marks) return true;
+    const lineOf = (one: CallEntry) => renderToolLine({ ...one, marks: undefined }, this.#setup.scene());
     const line = lineOf(call);
     const fromEnd = laterCalls.filter((later) => !this.#addedCalls.includes(later) && lineOf(later) === line).length;
     // If the user has deleted this line, the one that reads the same must not get its outcome.
     if (line && !(hasTwin && this.#target?.end.isEdited))
-      this.#amendments.push((saved) => amendLine(saved, line, { fromEnd, addition: outcomeMark(outcome) }));
+      this.#amendments.push((saved) => amendLine(saved, line, { fromEnd, addition: renderMarks(marks) }));
     return line !== undefined;
   }
 
