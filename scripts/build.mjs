@@ -87,8 +87,16 @@ function fileOf(library) {
 function bundleLibrary(name) {
   const contents = `module.exports = require(${JSON.stringify(name)});`;
   const stdin = { contents, resolveDir: "." };
-  // cosmiconfig's own TypeScript loader, which we replace, asks for the compiler.
-  return build({ ...COMMON_JS, minify: true, stdin, outfile: `dist/${fileOf(name)}`, external: ["typescript"] });
+  return build({
+    ...COMMON_JS,
+    minify: true,
+    stdin,
+    outfile: `dist/${fileOf(name)}`,
+    // cosmiconfig's own TypeScript loader, which we replace, asks for the compiler.
+    external: ["typescript"],
+    // pi-tui hands this to createRequire as it loads, and CommonJS has no import.meta.
+    define: { "import.meta.url": "__filename" },
+  });
 }
 
 function packagesIn(results) {
