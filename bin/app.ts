@@ -2,6 +2,7 @@ import * as api from "../index.ts";
 import { archiveType } from "../jobs/archive/index.ts";
 import { attentionType } from "../jobs/attention/index.ts";
 import { commandType } from "../jobs/command/index.ts";
+import { keepGoingType } from "../jobs/keep-going/index.ts";
 import { promptType } from "../jobs/prompt/index.ts";
 import { sessionSaveType } from "../jobs/session-save/index.ts";
 import { shadowType } from "../jobs/shadow/index.ts";
@@ -17,6 +18,7 @@ export function createApp(executable: string): App {
       shadowType,
       archiveType,
       attentionType,
+      keepGoingType,
       commandType,
       promptType,
     ],

@@ -19,6 +19,8 @@ export interface Settings {
   notes?: NoteOptions;
   /** Set while a job runs the prompts that are queued for later. */
   hasQueue?: boolean;
+  /** Set while a job tells stopped agents to go on. */
+  keepGoing?: { maxTimes: number };
   sources: Source[];
   /** Absolute directories and globs. */
   exclude: string[];

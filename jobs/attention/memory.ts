@@ -16,6 +16,12 @@ export interface Memory {
   idleAtMs?: number;
   /** The last long turn that is dealt with, by the time of its prompt. */
   toldTurnMs?: number;
+  /** Set if it was last seen idle with a command in the background. */
+  hadBackgroundWork?: boolean;
+  /** The last end that the user was told of while such a command still ran. */
+  toldEarlyMs?: number;
+  /** The last usage limit or API error that is dealt with. */
+  toldStopMs?: number;
 }
 
 const FORMAT = {};

@@ -1,4 +1,4 @@
-// One look at every live session: who has waited long enough, and whose long turn has ended.
+// One look at every live session: who has waited long enough, who has been stopped, and whose long turn has ended.
 
 import { agentOf } from "../../src/agents/registry.ts";
 import { MINUTE_MS } from "../../src/base/duration.ts";
@@ -6,6 +6,8 @@ import { describeError, isExpected, PartialFailure } from "../../src/base/errors
 import { plural } from "../../src/base/text.ts";
 import { createDirectoryFinder, createExcluder } from "../../src/catalog/exclude.ts";
 import { openLiveCatalog } from "../../src/catalog/live.ts";
+import { goesOnAtMs } from "../../src/catalog/stopped.ts";
+import type { Settings } from "../../src/context.ts";
 import type { JobResult, LookContext, Quiet, RunContext } from "../../src/job.ts";
 import { findLiveSessions, type LiveSession } from "../../src/live/sessions.ts";
 import { statusOf } from "../../src/live/status.ts";
@@ -13,12 +15,13 @@ import { forSession, type Redact } from "../../src/redact/redactor.ts";
 import { projectName } from "../../src/sessions/project.ts";
 import { heardBy } from "../../src/sessions/secrets.ts";
 import type { SessionFacts, SessionRef } from "../../src/sessions/session.ts";
+import type { Stop } from "../../src/sessions/stop.ts";
 import { viewPane } from "../../src/tmux/view.ts";
 import { readLastTurn } from "./last-turn.ts";
 import { type Memory, recall, recallShownOn, toState } from "./memory.ts";
 import type { Thresholds } from "./options.ts";
 import { countAgents, showCount } from "./status-bar.ts";
-import { describeEnd, describeSession, describeWait } from "./wording.ts";
+import { describeEnd, describeSession, describeStop, describeWait } from "./wording.ts";
 
 /** A turn that ended longer ago is no news, as on the first run or after a pause. */
 const NEWS_MS = 15 * MINUTE_MS;
@@ -74,8 +77,11 @@ export async function runAttention(
     if (stored?.facts.headless || stored?.facts.worker || isExcluded(directories)) return undefined;
     const look = { live, stored, memory, nowMs, redact: forSession(redact) };
     if (live.activity === "waiting") return noticeOfWait(look, thresholds.waitingFor);
-    const isIdle = stored && statusOf({ ref: stored.ref, holders }, stored.facts).activity === "idle";
-    return isIdle && thresholds.finishedAfter !== false ? noticeOfEnd(look, thresholds.finishedAfter) : undefined;
+    const status = stored && statusOf({ ref: stored.ref, holders }, stored.facts);
+    if (status?.stop) return noticeOfStop(look, status.stop, settings);
+    return status?.activity === "idle" && thresholds.finishedAfter !== false
+      ? noticeOfEnd(look, thresholds.finishedAfter)
+      : undefined;
   };
 
   const tally: Tally = { sent: [], unsent: 0, unreadable: 0 };
@@ -132,27 +138,49 @@ async function noticeOfWait({ live, stored, memory, nowMs, redact }: Look, minim
   return `${describeSession({ project, pane: view?.place, title: known?.title })}: ${agentOf(live).label} ${wait}`;
 }
 
-async function noticeOfEnd({ live, stored, memory, nowMs, redact }: Look, minimumMs: number) {
+async function noticeOfStop(look: Look, stop: Stop, settings: Settings) {
+  const { live, stored, memory, nowMs, redact } = look;
+  const { atMs = 0, resetsMs = 0 } = stop;
+  const isNews = nowMs - atMs <= NEWS_MS || resetsMs > nowMs;
+  // Whoever cancelled the client's wait has seen the stop.
+  if (!stored || !isNews || memory.toldStopMs === atMs || stop.clientWait === "cancelled") return undefined;
+  // The notice stays due, in case the user walks away without having seen it.
+  const subject = await subjectOf(look);
+  if (!subject) return undefined;
+  memory.toldStopMs = atMs;
+  const goesOnMs = goesOnAtMs({ live, facts: stored.facts, stop }, settings);
+  return `${subject} ${describeStop(stop, goesOnMs, readLastTurn(heardBy(redact, stored.ref)), redact)}`;
+}
+
+async function noticeOfEnd(look: Look, minimumMs: number) {
+  const { live, stored, memory, nowMs, redact } = look;
   const updatedMs = stored?.facts.updatedMs;
   if (!stored || updatedMs === undefined) return undefined;
-  const { idleAtMs = 0, waitedUntilMs = 0 } = memory;
+  const { idleAtMs = 0, waitedUntilMs = 0, toldEarlyMs = 0, hadBackgroundWork } = memory;
   memory.idleAtMs = updatedMs;
+  // A command ends a moment before the agent answers it.
+  if (updatedMs !== idleAtMs) memory.hadBackgroundWork = live.hasBackgroundWork || undefined;
   // Most looks end here, without reading the transcript: no long turn fits in since the session was last idle.
-  if (updatedMs === idleAtMs || updatedMs - idleAtMs < minimumMs || nowMs - updatedMs > NEWS_MS) return undefined;
+  const mayBeLong = hadBackgroundWork || updatedMs - idleAtMs >= minimumMs;
+  if (updatedMs === idleAtMs || !mayBeLong || nowMs - updatedMs > NEWS_MS) return undefined;
 
-  const turn = readLastTurn(heardBy(redact, stored.ref));
-  const { promptedMs, end } = turn;
+  const { promptedMs, end } = readLastTurn(heardBy(redact, stored.ref));
   if (!promptedMs || !end?.timeMs || end.outcome === "aborted" || memory.toldTurnMs === promptedMs) return undefined;
   // Whoever has just approved something needs no notice that the turn then ended.
   const tookMs = end.timeMs - Math.max(promptedMs, waitedUntilMs);
   if (tookMs < minimumMs || nowMs - end.timeMs > NEWS_MS) return undefined;
-  memory.toldTurnMs = promptedMs;
+  // A command such as a server never ends, so the user hears now, and again if it does.
+  if (!live.hasBackgroundWork) memory.toldTurnMs = promptedMs;
+  else if (end.timeMs - toldEarlyMs < minimumMs) return undefined;
+  else memory.toldEarlyMs = end.timeMs;
+  const subject = await subjectOf(look);
+  return subject && `${subject} ${describeEnd(tookMs, live.hasBackgroundWork)}`;
+}
+
+/** How a notice about a transcript's last turn begins. Undefined while the user is looking at its pane. */
+async function subjectOf({ live, stored, redact }: Look): Promise<string | undefined> {
   const view = live.match === "guess" ? undefined : await viewPane(live.pane);
   if (view?.isWatched) return undefined;
-  const session = describeSession({
-    project: projectName(stored.facts, redact),
-    pane: view?.place,
-    title: stored.title,
-  });
-  return `${session}: ${agentOf(live).label} ${describeEnd(tookMs, turn, redact)}`;
+  const project = projectName(stored?.facts ?? live, redact);
+  return `${describeSession({ project, pane: view?.place, title: stored?.title })}: ${agentOf(live).label}`;
 }

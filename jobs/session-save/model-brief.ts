@@ -41,6 +41,7 @@ export async function askForBrief(
 function describeEntry(entry: Entry, redact: SaveTools["redact"]): string {
   if (entry.kind === "rewind")
     return `(The developer went back, abandoning the last ${entry.prompts} of the turns above.)`;
+  if (entry.kind === "turn-end") return "(A usage limit or an API error stopped the agent.)";
   if (entry.kind === "tool-result") return `[That ${entry.call.name} call: ${entry.outcome}]`;
   if (entry.kind === "tool-call") return `[${entry.name}: ${clip(oneLine(redact(entry.detail)), 200)}]`;
   return `${entry.kind === "prompt" ? "Developer" : "Agent"}: ${redact(entry.text)}`;

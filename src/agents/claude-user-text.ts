@@ -3,6 +3,7 @@
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
 import { anyOf } from "../base/patterns.ts";
 import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf, wrapperOf } from "../sessions/content.ts";
+import { SENT_MARK } from "../sessions/event-log.ts";
 
 export type UserText =
   | { kind: "typed"; text: string; wrapper?: string; continues?: string }
@@ -35,6 +36,7 @@ const CLIENT_TEXT = new RegExp(
   )}`,
 );
 const CHANNEL_OPENING = /^<channel source="[^>]*>/;
+const PEER_OPENING = /^Another Claude session sent a message.*:\n/;
 const NOTICE_ORIGIN = /peer|team|coordinator|continuation|cron|schedul|hook|observer|goal|loop/;
 /** These take what the user wants done, also while the agent is at work. */
 const PROMPT_COMMAND = /^\/(?:goal|plan|loop) (?!(?:clear|stop|off|open|reset|none|cancel)$)/;
@@ -46,6 +48,8 @@ const PLAN_TRAILER =
 /** `marks` is the row, or the attachment of a queued prompt. */
 export function classifyUserText(content: unknown, marks: JsonObject): UserText {
   const origin = asString(asObject(marks.origin).kind);
+  const sent = origin === "peer" && sentIn(textsOf(content).join("\n\n"));
+  if (sent) return { kind: "typed", text: sent };
   const texts = textsOf(content)
     .map(withoutContext)
     .filter((part) => !isBlank(part));
@@ -67,6 +71,12 @@ export function classifyUserText(content: unknown, marks: JsonObject): UserText 
   // An origin that we do not know may be a person, so the text is kept and `doctor` names the origin.
   const isUnknown = origin !== undefined && origin !== "human" && typed.kind === "typed";
   return isUnknown ? { ...typed, wrapper: `origin ${origin.slice(0, 40)}` } : typed;
+}
+
+/** The client takes a prompt of ours for another session's, and puts words of its own around it. */
+function sentIn(text: string): string | undefined {
+  const end = text.lastIndexOf(SENT_MARK);
+  return end < 0 ? undefined : text.slice(0, end).replace(PEER_OPENING, "") + SENT_MARK;
 }
 
 /** Words after the closing tag show that the user quoted one. */

@@ -69,12 +69,38 @@ export interface Holding {
   activitySinceMs?: number;
   /** A menu or dialog that is no part of a turn covers its prompt. */
   hasMenuOpen?: boolean;
+  /** It is idle, but a command that it started still runs, and will set it going again. */
+  hasBackgroundWork?: boolean;
   /** For a client that never says `idle`: whether its transcript shows no turn in progress. Reads only the end. */
   isBetweenTurns?(): boolean;
   /** Nothing has been said yet, so there is no transcript to resume. */
   empty?: boolean;
   /** Held, but not shown by this client: a worker, the thread before a /clear, or any thread of a daemon. */
   background?: boolean;
+}
+
+/** A prompt on its way to a live session. */
+export interface Message {
+  text: string;
+  sessionId: string;
+  transcript: string;
+  pid: number;
+  dir: string;
+  /** Makes a command of the client's use that folder. */
+  env: Record<string, string | undefined>;
+  signal: AbortSignal;
+}
+
+/** A way into a live session that leaves its draft, its permissions and any open approval as they are. */
+export interface Channel {
+  /** Throws a `Failure` if the client did not take it. */
+  send(message: Message): Promise<void>;
+  /** Whether the client will run it after the turn in progress. */
+  hasQueued(message: Message): boolean;
+  /** What may have become of one that the transcript does not show. */
+  ifMissing: string;
+  /** The foot of its screen at a menu which outlasts a usage limit, holds up messages, and closes on Escape. */
+  limitMenu?: RegExp;
 }
 
 export interface ClientKind {
@@ -97,6 +123,7 @@ export interface ClientKind {
   fallbackNote: string;
   /** Added to the end of a resume command, these send a prompt as the session opens. */
   promptArguments?(prompt: string): string[];
+  channel?: Channel;
   /** What the foot of its screen says while a question keeps it from starting. */
   dialog: RegExp;
   /** What the foot of its screen says while it waits for approval, if nothing else shows that. */

@@ -1,14 +1,23 @@
 // Sessions with their live state, as every list shows them.
 import { isoTime } from "../base/time.ts";
-import type { WorkContext } from "../context.ts";
+import type { Settings, WorkContext } from "../context.ts";
 import type { LiveSession, LiveSessions } from "../live/sessions.ts";
-import { mayBeLive, type SessionStatus, statusOf, unwrittenStatus } from "../live/status.ts";
+import {
+  LABELS,
+  labelOf,
+  mayBeLive,
+  type SessionStatus,
+  STOP_LABELS,
+  statusOf,
+  unwrittenStatus,
+} from "../live/status.ts";
 import type { Redact } from "../redact/redactor.ts";
 import { projectName } from "../sessions/project.ts";
 import type { KnownSession, KnownSessions } from "./known.ts";
 import { isResumable } from "./resumable.ts";
+import { describeOutlook, goesOnAtMs } from "./stopped.ts";
 
-const URGENCY = ["waiting", "working", "idle", undefined];
+const URGENCY = [...LABELS, undefined];
 const ONLY_A_NOTE: SessionStatus = { state: "unknown", reason: "only its note is on this machine" };
 
 export interface SessionRow {
@@ -35,7 +44,7 @@ export function rankRows(sessions: KnownSession[], holders: LiveSessions, redact
       cwd: cwd && redact(cwd),
       spans: [],
     }));
-  const urgencyOf = ({ status }: SessionRow) => URGENCY.indexOf(status.activity);
+  const urgencyOf = ({ status }: SessionRow) => URGENCY.indexOf(labelOf(status));
   return [...sessions, ...unspoken]
     .map((session) => rowOf(session, holders))
     .sort((a, b) => urgencyOf(a) - urgencyOf(b) || (b.session.updatedMs ?? 0) - (a.session.updatedMs ?? 0));
@@ -58,8 +67,19 @@ export function readSessions(known: KnownSessions, ids: readonly string[], { pro
   });
 }
 
+/** What a table adds after the title, such as `until 05:00, then goes on`. */
+export function detailOf(
+  { session, status: { activity, stop }, holder: live }: SessionRow,
+  settings: Settings,
+): string {
+  const facts = session.transcript?.facts;
+  if (stop && live && facts) return describeOutlook(stop, goesOnAtMs({ live, facts, stop }, settings));
+  return !activity && facts?.stop ? STOP_LABELS[facts.stop.by] : "";
+}
+
 /** The keys are a contract, and each is always there. */
 export function toJson({ session, status, holder }: SessionRow, { notes, catalog }: KnownSessions) {
+  const stop = status.activity ? status.stop : session.transcript?.facts.stop;
   return {
     session_id: session.id,
     agent: session.agent ?? null,
@@ -73,5 +93,7 @@ export function toJson({ session, status, holder }: SessionRow, { notes, catalog
     pane: holder?.pane?.id ?? null,
     note: notes.pathOf(session.id) ?? null,
     resumable: isResumable(catalog, session.transcript?.ref),
+    stopped_by: stop?.by ?? null,
+    resets_at: isoTime(stop?.resetsMs) ?? null,
   };
 }

@@ -17,6 +17,10 @@ export interface LiveSession {
   agent: string;
   sessionId: string;
   pid: number;
+  /** When that process started. */
+  startMs: number;
+  /** The folder of its sessions and settings. */
+  dir: string;
   cwd?: string;
   /** How sure it is that this very process shows this session. */
   match: Match;
@@ -26,6 +30,8 @@ export interface LiveSession {
   activity?: Activity;
   /** When that activity began, if the client says. For `waiting`, each new request has a new time. */
   activitySinceMs?: number;
+  hasMenuOpen?: boolean;
+  hasBackgroundWork?: boolean;
   pane?: { id: string; socket?: string };
   /** Run by a script or an editor. */
   headless: boolean;
@@ -112,11 +118,15 @@ async function surveySessions(surveyor: Surveyor): Promise<{ live: LiveSession[]
       agent,
       sessionId,
       pid: client.process.pid,
+      startMs: client.process.startMs,
+      dir: client.dir,
       cwd: launch.role === "daemon" ? undefined : client.cwd,
       match,
       note,
       activity,
       activitySinceMs,
+      hasMenuOpen: holding.hasMenuOpen,
+      hasBackgroundWork: holding.hasBackgroundWork,
       pane: pane && !background ? { id: pane.id, socket: pane.socket } : undefined,
       headless: launch.role === "headless",
       background,

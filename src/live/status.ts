@@ -1,6 +1,7 @@
 // Whether a session runs. A transcript alone cannot say: after a kill it looks just as it does in a long command.
 import { MINUTE_MS } from "../base/duration.ts";
 import type { SessionFacts, SessionRef, Source } from "../sessions/session.ts";
+import type { Stop } from "../sessions/stop.ts";
 import { findLiveSessions, type LiveSession, type LiveSessions } from "./sessions.ts";
 
 export const STATES = ["running", "stopped", "unknown"] as const;
@@ -14,6 +15,16 @@ export interface SessionStatus {
   reason: string;
   /** A turn is open, and the client gives no sign that would tell work from a wait for approval. */
   mayBeWaiting?: boolean;
+  /** Only while idle: what stopped its last turn. */
+  stop?: Stop;
+}
+
+export const STOP_LABELS = { limit: "limited", error: "failed" } as const;
+/** What a live session can be called in a table, the most urgent first. */
+export const LABELS = ["waiting", "limited", "failed", "working", "idle"] as const;
+
+export function labelOf({ activity, stop }: SessionStatus): (typeof LABELS)[number] | undefined {
+  return stop ? STOP_LABELS[stop.by] : activity;
 }
 
 /** A session, and the live processes that may hold it. */
@@ -39,10 +50,10 @@ export function mayBeLive({ id, modifiedMs }: SessionRef, holders: LiveSessions)
   return holders.has(id) || Date.now() - modifiedMs <= FRESH_MS;
 }
 
-/** Such as `1 waiting, 2 working`, or nothing. */
-export function describeCount(statuses: Pick<SessionStatus, "activity">[]): string {
-  const counts = ["waiting", "working"].flatMap((wanted) => {
-    const count = statuses.filter(({ activity }) => activity === wanted).length;
+/** Such as `1 waiting, 1 limited, 2 working`, or nothing. */
+export function describeCount(statuses: SessionStatus[]): string {
+  const counts = LABELS.filter((label) => label !== "idle").flatMap((wanted) => {
+    const count = statuses.filter((status) => labelOf(status) === wanted).length;
     return count > 0 ? `${count} ${wanted}` : [];
   });
   return counts.join(", ");
@@ -60,7 +71,10 @@ export function statusOf({ ref, holders }: Subject, facts: SessionFacts, wasHeld
   // A daemon finishes the turn of a client that has left, and then keeps the session loaded for a while.
   if (holder?.abandoned && !facts.turnOpen)
     return { state: "stopped", reason: "its client has gone, and its last turn ended" };
-  if (holder) return judgeHeld(holder, facts.turnOpen);
+  if (holder) {
+    const status = judgeHeld(holder, facts.turnOpen);
+    return status.activity === "idle" && facts.stop ? { ...status, stop: stopUnder(holder, facts.stop) } : status;
+  }
   if (!parentIsHeld && [ref.id, facts.worker?.parentId].some((id) => id && holders.mayBeHidden?.(id)))
     return { state: "unknown", reason: "a sandbox hides the process that may hold it" };
   if (!facts.turnOpen) return { state: "stopped", reason: "no process holds it, and its last turn ended" };
@@ -77,6 +91,11 @@ export function statusOf({ ref, holders }: Subject, facts: SessionFacts, wasHeld
 /** False if the process was only guessed to be this session's. */
 export function isSurelyHeld({ match, background }: LiveSession): boolean {
   return match !== "guess" || background;
+}
+
+/** A client's wait ends with its process, though the transcript and a resumed client still speak of it. */
+function stopUnder({ startMs }: LiveSession, stop: Stop): Stop {
+  return stop.clientWait === "set" && startMs > (stop.atMs ?? startMs) ? { ...stop, clientWait: undefined } : stop;
 }
 
 function judgeHeld(holder: LiveSession, turnOpen: boolean): SessionStatus {

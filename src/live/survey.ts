@@ -74,11 +74,15 @@ export async function surveyAgents(
 async function withApproval(holding: Holding): Promise<Holding> {
   const { client, activity } = holding;
   const { approval } = agentOf(client).clients;
-  const { id = "", socket } = client.pane ?? {};
-  if (!approval || !socket || client.launch.role !== "terminal" || activity === "idle") return holding;
+  if (!approval || client.launch.role !== "terminal" || activity === "idle") return holding;
+  return approval.test(await readFoot(client.pane)) ? { ...holding, activity: "waiting" } : holding;
+}
+
+/** The last lines of a pane's screen. Empty if it cannot be read. */
+export async function readFoot({ id = "", socket }: Partial<Client["pane"]> = {}, lines = FOOT_LINES): Promise<string> {
+  if (!socket) return "";
   const screen = await runTmux({ socket, timeoutMs: 1000 }, [["capture-pane", "-p", "-t", id]]).catch(() => "");
-  const foot = screen.trimEnd().split("\n").slice(-FOOT_LINES).join("\n");
-  return approval.test(foot) ? { ...holding, activity: "waiting" } : holding;
+  return screen.trimEnd().split("\n").slice(-lines).join("\n");
 }
 
 /** By its name and arguments alone. */

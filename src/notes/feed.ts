@@ -12,6 +12,7 @@ import type {
   SessionRef,
   ToolCall,
   ToolResult,
+  TurnEnd,
 } from "../sessions/session.ts";
 import { Digest, type DigestState } from "../summary/digest.ts";
 import { MAX_MARKS } from "./page/record.ts";
@@ -44,7 +45,7 @@ export interface MarkedCall extends ToolResult {
   hasTwin: boolean;
 }
 
-export type Entry = (Prompt | Reply | (ToolCall & CallEntry) | MarkedCall | Rewinding) & {
+export type Entry = (Prompt | Reply | (ToolCall & CallEntry) | MarkedCall | Rewinding | TurnEnd) & {
   turn: number;
   timeMs: number | undefined;
   /** Abandoned before it was saved. */
@@ -119,6 +120,8 @@ export class Feed extends Cursor<Entry> {
       }
       case "rewind":
         return { ...event, prompts: live.splice(live.findLastIndex((turn) => turn < event.fromTurn) + 1).length };
+      case "turn-end":
+        return event.stop && event;
       default:
         return undefined;
     }

@@ -29,7 +29,7 @@ export function endsAtOldRow({ files }: SessionRef, timeMs: number): boolean {
 
 /** What only today's readers see in an old note's last rows is no reason to touch it. */
 export const wasUnseen = (entry: Entry) =>
-  entry.kind === "tool-result" || (entry.kind === "reply" && entry.form === "recap");
+  entry.kind === "tool-result" || entry.kind === "turn-end" || (entry.kind === "reply" && entry.form === "recap");
 
 /** Version 1 named the project after the directory, and kept no hash of it. Undefined for a later note. */
 export const oldProjectOf = (page: Page) =>

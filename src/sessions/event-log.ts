@@ -1,6 +1,7 @@
 import { MINUTE_MS } from "../base/duration.ts";
 import type { JsonObject } from "../base/json.ts";
-import type { EventBody, SessionEvent, SessionFacts, TurnOutcome } from "./session.ts";
+import type { EventBody, Prompt, SessionEvent, SessionFacts, TurnOutcome } from "./session.ts";
+import { type ErrorDetails, readStop } from "./stop.ts";
 
 /** Where a row lies. Bookmarks point at the title's row, since a title can hold a secret. */
 export interface RowPlace {
@@ -11,6 +12,9 @@ export interface RowPlace {
 export interface TitlePlace extends RowPlace {
   rank: number;
 }
+
+/** Ends each prompt that we send to a live session. Some clients record nothing else that tells it from a typed one. */
+export const SENT_MARK = "\n\n(Sent by agentcron)";
 
 const MAX_WRAPPERS = 5;
 const MAX_PAUSE_MS = 15 * MINUTE_MS;
@@ -54,10 +58,12 @@ export class EventLog {
 
   emit(body: EventBody): void {
     const { facts, timeMs } = this;
-    if (body.kind === "prompt") facts.turns++;
+    if (body.kind === "prompt") this.#countPrompt(body);
+    if (body.kind === "rewind") facts.stop &&= undefined;
     if (body.kind === "worker" && !facts.workers?.includes(body.id))
       facts.workers = [...(facts.workers ?? []), body.id];
     if (body.kind === "prompt" || body.kind === "tool-call" || (body.kind === "reply" && body.form !== "recap")) {
+      facts.stop &&= undefined;
       if (timeMs !== undefined && timeMs > (facts.updatedMs ?? 0)) this.#extendSpans(timeMs);
     }
     // Completed in place: copying every event doubles the cost of this method.
@@ -67,9 +73,13 @@ export class EventLog {
     this.fresh.push(event);
   }
 
-  endTurn(outcome: TurnOutcome, message?: string): void {
-    this.facts.turnOpen = false;
-    this.emit({ kind: "turn-end", outcome, message });
+  endTurn(outcome: TurnOutcome, message?: string, details: ErrorDetails = {}): void {
+    const { facts } = this;
+    const stop = outcome === "error" ? readStop(message ?? "", this.timeMs, details) : undefined;
+    facts.turnOpen = false;
+    this.emit({ kind: "turn-end", outcome, message, stop: facts.stop ? undefined : stop });
+    // Some clients follow an error with an ordinary end.
+    if (outcome !== "complete") facts.stop = stop;
   }
 
   /** `context` is the reply's whole input. The others are added to the session's own totals. */
@@ -115,6 +125,12 @@ export class EventLog {
     if (place.rank < (this.titlePlace?.rank ?? 0) || !title?.trim()) return;
     this.titlePlace = place;
     this.facts.title = title;
+  }
+
+  #countPrompt(prompt: Prompt): void {
+    this.facts.turns++;
+    if (!prompt.text.endsWith(SENT_MARK)) this.facts.promptedMs = this.timeMs;
+    else Object.assign(prompt, { text: prompt.text.slice(0, -SENT_MARK.length), isSent: true });
   }
 
   #extendSpans(timeMs: number): void {

@@ -1,4 +1,5 @@
 // The one model of a session. Only src/agents knows how a vendor stores it.
+import type { Stop } from "./stop.ts";
 import type { Store } from "./store.ts";
 
 /** A folder of one agent's sessions. */
@@ -80,6 +81,10 @@ export interface SessionFacts {
   turns: number;
   /** The agent has been given work and has not finished, failed or been interrupted. */
   turnOpen: boolean;
+  /** Set if its last turn ended in a usage limit or an API error, and nothing has been said or done since. */
+  stop?: Stop;
+  /** When the user last gave a prompt themselves. */
+  promptedMs?: number;
   /** Of this session's own replies, each counted once. */
   outputTokens: number;
   /** All the input of those replies, and the part of it that was read from the cache. */
@@ -104,6 +109,8 @@ export interface Prompt {
   queued?: boolean;
   /** An answer to the agent's question, which is no request of its own. */
   isAnswer?: boolean;
+  /** Sent by agentcron into the live session. */
+  isSent?: boolean;
   /** The length of the text as stored, if earlier releases took all of that for the prompt. Their notes go by it. */
   storedLength?: number;
 }
@@ -180,6 +187,8 @@ export interface TurnEnd {
   outcome: TurnOutcome;
   /** The client's words for an error. */
   message?: string;
+  /** Set for an error, unless the session was stopped already. */
+  stop?: Stop;
 }
 
 /** The user went back: turn `fromTurn` and every turn since are abandoned. */

@@ -172,8 +172,11 @@ class ClaudeParser implements Parser {
     const message = asObject(row.message);
     if (message.model === "<synthetic>" || row.isApiErrorMessage === true) {
       const text = textsOf(message.content).join("\n\n");
-      if (row.isApiErrorMessage === true) log.endTurn("error", text || undefined);
-      else if (log.facts.turnOpen) {
+      if (row.isApiErrorMessage === true) {
+        const resetsAt = asNumber(asObject(row.quotaLimits).resetsAt);
+        const codes = [row.error, row.apiError, row.apiErrorStatus];
+        log.endTurn("error", text || undefined, { codes, resetsMs: resetsAt && resetsAt * 1000 });
+      } else if (log.facts.turnOpen) {
         if (!isBlank(text) && !STAND_IN_REPLY.test(text)) log.emit({ kind: "reply", text });
         log.endTurn("aborted");
       }
@@ -275,9 +278,19 @@ class ClaudeParser implements Parser {
     if (number) facts.pullRequests = [...new Set(facts.pullRequests).add(number)].slice(-MAX_PULL_REQUESTS);
   }
 
+  /** After sleeping through the reset, the client gives up its wait and asks for a key. */
+  #readWait(notice: string): void {
+    const { facts } = this.#log;
+    if (!facts.stop) return;
+    if (/continue cancell?ed/i.test(notice)) facts.stop = { ...facts.stop, clientWait: "cancelled" };
+    else if (/continu\w+ automatically/i.test(notice)) facts.stop = { ...facts.stop, clientWait: "set" };
+    else if (/enter to continue/i.test(notice)) facts.stop = { ...facts.stop, clientWait: undefined };
+  }
+
   #readSystem(row: JsonObject): void {
     if (row.subtype === "compact_boundary") this.#log.emit({ kind: "compaction" });
     else if (row.subtype === "turn_duration" && this.#log.facts.turnOpen) this.#log.endTurn("complete");
+    else if (row.subtype === "informational") this.#readWait(asString(row.content) ?? "");
     else if (row.subtype === "away_summary" || asObject(row.commandRun).command === "recap") {
       const content = asString(row.content) ?? "";
       const text = (tagText(content, "local-command-stdout") ?? content).replace(RECAP_HINT, "");

@@ -51,6 +51,8 @@ interface State extends TodoState {
   isGoalTyped?: boolean;
   /** What kind of turn is open, if it is no ordinary one. */
   turnKind?: "import" | "review";
+  /** When the last of the quota's windows that are used up ends. */
+  resetsMs?: number;
 }
 
 export function titleIn(row: JsonObject): string | undefined {
@@ -145,6 +147,7 @@ class CodexParser implements Parser {
     switch (event.type) {
       case "token_count":
         this.#usage.readCount(event, isInherited);
+        if (event.rate_limits) this.#state.resetsMs = resetIn(asObject(event.rate_limits), log.timeMs ?? 0);
         break;
       case "user_message": {
         const hasPicture = asArray(event.images).length + asArray(event.local_images).length > 0;
@@ -163,13 +166,14 @@ class CodexParser implements Parser {
         break;
       case "task_complete":
       case "turn_complete":
-        log.endTurn(event.error ? "error" : "complete", errorText(asObject(event.error)));
+        if (event.error) this.#fail(asObject(event.error));
+        else log.endTurn("complete");
         break;
       case "turn_aborted":
         log.endTurn("aborted");
         break;
       case "error":
-        log.endTurn("error", errorText(event));
+        this.#fail(event);
         break;
       case "thread_rolled_back":
         this.#rewind(Math.max(0, this.#state.live.length - (asNumber(event.num_turns) ?? 0)));
@@ -183,6 +187,13 @@ class CodexParser implements Parser {
       default:
         this.#readItem(event.type === "item_completed" ? asObject(event.item) : event);
     }
+  }
+
+  #fail(error: JsonObject): void {
+    const { resetsMs = 0 } = this.#state;
+    const isCurrent = resetsMs > (this.#log.timeMs ?? 0);
+    const details = { codes: [error.codex_error_info], resetsMs: isCurrent ? resetsMs : undefined };
+    this.#log.endTurn("error", errorText(error), details);
   }
 
   #readItem(item: JsonObject): void {
@@ -294,6 +305,12 @@ class CodexParser implements Parser {
     const [abandoned] = liveIndex < 0 ? [] : this.#state.live.splice(liveIndex);
     if (abandoned) this.#log.emit({ kind: "rewind", fromTurn: abandoned[0] });
   }
+}
+
+function resetIn({ primary, secondary }: JsonObject, nowMs: number): number | undefined {
+  const full = [primary, secondary].map(asObject).filter((window) => Number(window.used_percent) >= 100);
+  const ends = full.map(({ resets_at: at, resets_in_seconds: left }) => Number(at ?? nowMs / 1000 + Number(left)));
+  return Math.round(1000 * Math.max(0, ...ends)) || undefined;
 }
 
 /** The message is often the API's own JSON. */

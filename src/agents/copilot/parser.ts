@@ -108,7 +108,8 @@ class CopilotParser implements Parser {
       if (log.facts.turnOpen) log.endTurn("complete");
     } else if (log.facts.turnOpen) {
       if (type === "assistant.turn_end" && state.isAnswered) log.endTurn("complete");
-      else if (type === "session.error") log.endTurn("error", asString(data.message));
+      else if (type === "session.error")
+        log.endTurn("error", asString(data.message), { codes: [data.errorType, data.statusCode] });
       else if (type === "abort" || type === "session.shutdown") {
         abortCalls(log, state);
         log.endTurn("aborted");

@@ -6,17 +6,17 @@ import { plural } from "../../base/text.ts";
 import { ago } from "../../base/time.ts";
 import { createFilter, type FilterFlags, hasFilter } from "../../catalog/filter.ts";
 import { KnownSessions } from "../../catalog/known.ts";
-import { listRows, type SessionRow, toJson } from "../../catalog/rows.ts";
-import type { WorkContext } from "../../context.ts";
+import { detailOf, listRows, type SessionRow, toJson } from "../../catalog/rows.ts";
+import type { Settings, WorkContext } from "../../context.ts";
 import type { LiveSession } from "../../live/sessions.ts";
-import { describeCount, findHolders } from "../../live/status.ts";
+import { describeCount, findHolders, labelOf } from "../../live/status.ts";
 import { realPath } from "../../os/files.ts";
 import { INACTIVE_ON_TERMINAL } from "../../seq/surfaces/sessions.ts";
 import { currentSocket } from "../../tmux/sockets.ts";
 import { paint, print, printJson, printStyled, warn } from "../terminal.ts";
 import { cellsOf, finish } from "./rows.ts";
 
-const COLOURS = { waiting: "yellow", working: "green", idle: "bold" } as const;
+const COLOURS = { waiting: "yellow", limited: "yellow", failed: "red", working: "green", idle: "bold" } as const;
 
 interface SessionsFlags extends FilterFlags {
   live?: boolean;
@@ -33,7 +33,7 @@ export async function showSessions(context: WorkContext, flags: SessionsFlags): 
 
   if (flags.count) printCount(listed);
   else if (flags.json) printJson(listed.slice(0, flags.limit).map((row) => toJson(row, known)));
-  else if (listed.length > 0) printTable(listed, flags.limit);
+  else if (listed.length > 0) printTable(listed, flags.limit, context.settings);
   else if (hasFilter(flags)) warn("No session matches.");
   else
     warn(onlyLive ? "No session is running." : `No sessions in ${describeSources(context.settings)}, or in the vault.`);
@@ -50,7 +50,7 @@ function describePane({ id = "", socket }: Partial<LiveSession["pane"]> = {}): s
   return socket && realPath(socket) !== currentSocket() ? `${path.basename(socket)}/${id}` : id;
 }
 
-function printTable(listed: SessionRow[], limit: number | undefined): void {
+function printTable(listed: SessionRow[], limit: number | undefined, settings: Settings): void {
   const { isTTY } = process.stdout;
   const live = listed.filter(({ status }) => status.activity).length;
   const shown = listed.slice(0, limit ?? (isTTY ? live + INACTIVE_ON_TERMINAL : undefined));
@@ -59,12 +59,13 @@ function printTable(listed: SessionRow[], limit: number | undefined): void {
     const { session, status, holder } = one;
     const [first = "", ...rest] = cellsOf(session);
     const last = session.updatedMs === undefined ? "" : ago(session.updatedMs).replace("on ", "");
-    const when = status.activity ? `${status.activity} ${describePane(holder?.pane)}`.trim() : last;
-    return [when, isNoteOnly(one) ? `${first}*` : first, ...rest];
+    const when = status.activity ? `${labelOf(status)} ${describePane(holder?.pane)}`.trim() : last;
+    const detail = detailOf(one, settings);
+    return [when, isNoteOnly(one) ? `${first}*` : first, ...rest, ...(detail ? [detail] : [])];
   });
   for (const [index, line] of formatTable(rows).entries()) {
-    const activity = shown[index]?.status.activity;
-    printStyled(activity ? line.replace(activity, paint(COLOURS[activity], activity)) : line);
+    const label = shown[index] && labelOf(shown[index].status);
+    printStyled(label ? line.replace(label, paint(COLOURS[label], label)) : line);
   }
   if (!isTTY) return;
   if (shown.some(isNoteOnly)) warn("* Only its note is on this machine, so it cannot be resumed here.");

@@ -2,7 +2,8 @@
 
 import { proseLines } from "../../base/prose.ts";
 import { clipAtWord, oneLine } from "../../base/text.ts";
-import { localDate, localTime } from "../../base/time.ts";
+import { describeTime, localDate, localTime } from "../../base/time.ts";
+import type { TurnEnd } from "../../sessions/session.ts";
 import { inertMarkdown, literalText } from "../../vault/inert.ts";
 import type { Entry } from "../feed.ts";
 import { splitLongText } from "./pieces.ts";
@@ -10,6 +11,7 @@ import type { Ending } from "./record.ts";
 import { type RenderContext, renderToolLine } from "./tool-line.ts";
 
 const MAX_HEADING_CHARS = 60;
+const MAX_ERROR_CHARS = 200;
 const HEADING_LEVEL = 3;
 const SEPARATOR = "\n---\n\n";
 export const REWOUND_CALLOUT = "> [!quote]- Rewound\n";
@@ -38,16 +40,25 @@ export interface Rendered {
 export function renderEntry(entry: Entry, scene: RenderContext): Rendered {
   if (entry.kind === "rewind" && entry.isRedo) return { pieces: [REDO_NOTICE] };
   if (entry.kind === "rewind") return { pieces: entry.needsNotice ? [renderRewindNotice(entry.prompts)] : [] };
+  if (entry.kind === "turn-end") return { pieces: entry.folded ? [] : [renderStop(entry, scene)] };
   if (entry.kind === "tool-call" || entry.kind === "tool-result") {
     // A call that was left out for saying nothing gets its line now that it has gone wrong.
     const line =
       entry.kind === "tool-call" ? renderToolLine(entry, scene) : renderToolLine(entry.call, scene, entry.marks);
     return { pieces: line ? [line] : [] };
   }
-  const text = scene.redact(entry.kind === "reply" && entry.form === "recap" ? `*Recap:* ${entry.text}` : entry.text);
+  const text = scene.redact(entry.text);
+  const isRecap = entry.kind === "reply" && entry.form === "recap";
+  const label = isRecap ? "*Recap:* " : entry.kind === "prompt" && entry.isSent ? "*Sent by agentcron:*\n\n" : "";
   const options = { cwd: scene.cwd, headingsBelow: HEADING_LEVEL };
-  const pieces = splitLongText(text, (piece) => inertMarkdown(withoutBlankEdges(piece), options));
+  const pieces = splitLongText(label + text, (piece) => inertMarkdown(withoutBlankEdges(piece), options));
   return { pieces, heading: entry.kind === "prompt" ? firstWords(text) : undefined };
+}
+
+function renderStop({ stop, message = "" }: TurnEnd, { redact }: RenderContext): string {
+  const until = stop?.resetsMs ? ` until ${describeTime(stop.resetsMs)}` : "";
+  const words = literalText(clipAtWord(oneLine(redact(message)), MAX_ERROR_CHARS));
+  return `> [!warning] Stopped by ${stop?.by === "limit" ? `a usage limit${until}` : `an API error${words && `: ${words}`}`}`;
 }
 
 function renderRewindNotice(prompts: number): string {
@@ -81,10 +92,11 @@ export function placePiece(
   const isCall = entry.kind === "tool-call" || entry.kind === "tool-result";
   // Tool lines join the agent's block, and its text joins a block that so far has only tool lines.
   const joins = isCall ? before !== "none" && before !== "prompt" : entry.kind === "reply" && before === "calls";
+  const isNotice = entry.kind === "rewind" || entry.kind === "turn-end";
   const separator = layout.atTop ? "\n" : SEPARATOR;
 
   let text: string;
-  if (entry.kind === "rewind") {
+  if (isNotice) {
     text = `${separator}${piece}\n`;
   } else if (joins) {
     text = `${isCall && before !== "reply" ? "" : "\n"}${piece}\n`;
@@ -97,7 +109,7 @@ export function placePiece(
   }
 
   if (isCall) layout.ending = joins && before !== "calls" ? "reply+calls" : "calls";
-  else layout.ending = entry.kind === "rewind" ? "none" : entry.kind;
+  else layout.ending = isNotice ? "none" : entry.kind;
   layout.folded = folded;
   layout.atTop = false;
   return text;

@@ -53,6 +53,8 @@ describe("sessions", () => {
       pane: null,
       note: home.noteOf(GONE).file,
       resumable: false,
+      stopped_by: null,
+      resets_at: null,
     });
     expect((await home.run(["sessions", "--limit", "3"])).stdout.split("\n")).toEqual([
       "2026-03-04  claude   app   dddddddd  Tidy up",

@@ -125,12 +125,40 @@ describe("a turn that has ended", () => {
     expect(await session.look()).toEqual(about("finished after 6m"));
   });
 
-  it("says so if an error ended it", async () => {
+  it("says once that an error ended it, however short it was", async () => {
     const session = makeSession(makeHome());
-    session.write(9, prompt());
+    session.write(1, prompt());
     session.write(1, { ...say({ type: "text", text: "API Error: 529" }), isApiErrorMessage: true });
     session.report("idle", 1);
-    expect(await session.look()).toEqual(about("stopped with an error after 8m: API Error: 529"));
+    const notice = about("stopped with an error, and will not go on by itself: API Error: 529");
+    expect(await session.look({ finishedAfter: false })).toEqual(notice);
+    expect(await session.look()).toEqual([]);
+  });
+
+  it("tells of a limit for as long as it lasts", async () => {
+    const session = makeSession(makeHome());
+    const limit = { isApiErrorMessage: true, quotaLimits: { resetsAt: Math.round(Date.now() / 1000) + 3600 } };
+    session.write(60, prompt(), { ...say({ type: "text", text: "You've hit your 5-hour limit" }), ...limit });
+    session.report("waiting", 60, { waitingFor: "dialog open" });
+    const notice = about("is stopped by a usage limit until \\d\\d:\\d\\d, and will not go on by itself");
+    expect(await session.look()).toEqual(notice);
+    expect(await session.look()).toEqual([]);
+  });
+
+  it.each([
+    ["long", 20, about("finished after 17m, but a background command still runs"), "19m"],
+    ["short", 7, [], "6m"],
+  ])("tells when the background command of a %s turn has ended", async (_, began, first, took) => {
+    const session = makeSession(makeHome());
+    session.write(began, prompt());
+    session.write(3, done());
+    session.report("shell", 3);
+    expect(await session.look()).toEqual(first);
+    session.report("idle", 1);
+    expect(await session.look()).toEqual([]);
+    session.write(1, done());
+    expect(await session.look()).toEqual(about(`finished after ${took}`));
+    expect(await session.look()).toEqual([]);
   });
 
   it.each([

@@ -35,7 +35,10 @@ test("the recorded home gives 27 true notes, and a second run writes nothing", a
     const messages = storedMessages(expected).map(({ role, text }) => ({ role, text: text.trim() }));
     const output = storedOutput(expected) ?? note.properties.tokens.output;
     const label = expected.tool === "claude" ? "Claude" : "Codex";
-    const plain = ({ role, text }) => ({ role, text: text.replaceAll("\\", "") });
+    const plain = ({ role, text }) => ({
+      role,
+      text: text.replace(/\n\n---\n\n> \[!warning\] Stopped by an API error: .*/, "").replaceAll("\\", ""),
+    });
     expect(blocksOf(note).map(plain)).toEqual(messages);
     expect(path.dirname(note.name)).toBe(`${label}-sessions/2026`);
     expect(note.properties).toMatchObject({

@@ -11,7 +11,7 @@ const CUTS = JSON.parse(fs.readFileSync(path.join(FIXTURES, "stored/session-save
 /** The lines that were said, however they are escaped, ranked or folded. */
 function saidIn({ dialogue }) {
   const lines = dialogue.split("\n").map((line) => line.replace(/^(?:> ?)*(?:#+ )?|\\/g, ""));
-  return lines.filter((line) => !/^(?:$|---|\*\*\w+\*\*$|\[→|\[!quote|The session went back)/.test(line));
+  return lines.filter((line) => !/^(?:$|---|\*\*\w+\*\*$|\[→|\[!(?:quote|warning)|The session went back)/.test(line));
 }
 
 async function saveOnTopOf(fixture, notes) {

@@ -3,6 +3,7 @@ import { identifyProgram } from "../../../os/processes/program.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
 import type { Client, ClientKind, Holding } from "../../client.ts";
 import { continuedIn, findShown } from "./background.ts";
+import { inbox } from "./inbox.ts";
 import { readLaunch, recognise } from "./launch.ts";
 import { type PidFile, readPidFiles, sessionsOutOfSight } from "./pid-files.ts";
 import { clearedAtMs, couldBelongTo, Projects, wasLeft } from "./projects.ts";
@@ -26,6 +27,7 @@ export const claudeClients: ClientKind = {
   fallbackCommand: ["claude", "--continue"],
   fallbackNote: "no transcript; --continue picks newest in cwd",
   promptArguments: (prompt) => ["--", prompt],
+  channel: inbox,
   dialog:
     /enter to (?:confirm|continue)|trust (?:this|the files in this) folder|select login method|choose the text style/i,
   ownVariables:
@@ -86,7 +88,14 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
  */
 function crossCheck(
   client: Client,
-  { sessionId, activity, activitySinceMs, hasMenuOpen, updatedMs = Number.POSITIVE_INFINITY }: PidFile,
+  {
+    sessionId,
+    activity,
+    activitySinceMs,
+    hasMenuOpen,
+    hasBackgroundWork,
+    updatedMs = Number.POSITIVE_INFINITY,
+  }: PidFile,
   { projects, spokenFor }: { projects: Projects; spokenFor(id: string): boolean },
 ): Holding {
   const named = projects.find(sessionId, client.cwd);
@@ -96,7 +105,7 @@ function crossCheck(
     const beganMs = clearedAtMs(file) ?? 0;
     return beganMs >= silentSinceMs && beganMs <= updatedMs && !wasLeft(file);
   });
-  const held = { client, activity, activitySinceMs, hasMenuOpen };
+  const held = { client, activity, activitySinceMs, hasMenuOpen, hasBackgroundWork };
   if (!successor) return { ...held, sessionId, match: "exact", note: "pid file", empty: !named };
   return { ...held, sessionId: successor.stem, match: "guess", note: "its pid file is stale after /clear" };
 }

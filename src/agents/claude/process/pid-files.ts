@@ -34,6 +34,7 @@ export interface PidFile {
   activity?: Activity;
   activitySinceMs?: number;
   hasMenuOpen?: boolean;
+  hasBackgroundWork?: boolean;
   updatedMs?: number;
 }
 
@@ -82,6 +83,7 @@ function readPidFile(file: string, table: ProcessTable): PidFile | undefined {
     cwd: asString(fields.cwd),
     activity: hasMenuOpen ? undefined : ACTIVITIES.get(fields.status),
     hasMenuOpen,
+    hasBackgroundWork: fields.status === "shell",
     activitySinceMs: asNumber(fields.statusUpdatedAt),
     updatedMs: asNumber(fields.updatedAt),
   };

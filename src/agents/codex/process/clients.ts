@@ -3,6 +3,7 @@ import { identifyProgram } from "../../../os/processes/program.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
 import type { Client, ClientKind, Holding } from "../../client.ts";
 import { readHolderLaunch, recognise } from "./launch.ts";
+import { queue } from "./queue.ts";
 import { findLockHolders, folderOfThreadFile, Threads } from "./threads.ts";
 import { parseTitle, showsName, showsProjectOf, titleAdvice } from "./title.ts";
 import { readTurn } from "./turn.ts";
@@ -40,6 +41,7 @@ export const codexClients: ClientKind = {
   fallbackCommand: ["codex", "resume", "--last"],
   fallbackNote: "no matching rollout for cwd",
   promptArguments: (prompt) => ["--", prompt],
+  channel: queue,
   dialog: /\benter (?:to )?(?:continue|confirm)\b|do you trust|sign in with chatgpt/i,
   ownVariables: /^CODEX_(?:CI|VERSION|(?:THREAD|SESSION|TOOL_CALL)_ID|(?:MANAGED|SANDBOX|APPLY_PATCH)\w*)$/,
   advice: titleAdvice,

@@ -1,0 +1,115 @@
+// Tells stopped agents to go on. Each prompt is recorded before it is sent, so a crash can lose one but never repeat it.
+import { agentOf } from "../../src/agents/registry.ts";
+import { DAY_MS } from "../../src/base/duration.ts";
+import { describeError, Failure, ifReadable, isExpected } from "../../src/base/errors.ts";
+import { clipAtWord } from "../../src/base/text.ts";
+import { createSessionExcluder } from "../../src/catalog/exclude.ts";
+import { openLiveCatalog } from "../../src/catalog/live.ts";
+import { clockTime, NUDGES_FORMAT, type Nudges, nudgesFile, planNudge } from "../../src/catalog/stopped.ts";
+import type { Settings, WorkContext } from "../../src/context.ts";
+import type { JobResult, LookContext, Quiet, RunContext } from "../../src/job.ts";
+import { sendPrompt, whyRefused, whyUnreachable } from "../../src/live/send.ts";
+import { findLiveSessions } from "../../src/live/sessions.ts";
+import { statusOf } from "../../src/live/status.ts";
+import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
+import { peekState, readState, writeState } from "../../src/os/versioned.ts";
+import { redactorOf } from "../../src/redact/redactor.ts";
+import { projectName } from "../../src/sessions/project.ts";
+import type { Nudging } from "./options.ts";
+
+/** Longer than any limit lasts. Older stops are forgotten, and left alone from then on. */
+const KEEP_MS = 40 * DAY_MS;
+const MAX_TITLE_CHARS = 60;
+
+type Finder = Pick<WorkContext, "settings" | "redact" | "dryRun"> & Partial<Pick<LookContext, "surveyor">>;
+type Plan = Awaited<ReturnType<typeof findPlans>>[number];
+
+export async function lookForDue(context: LookContext, options: Nudging): Promise<Quiet | undefined> {
+  const nudges = peekState(nudgesFile(context.settings), NUDGES_FORMAT);
+  if (!nudges) return undefined;
+  for (const plan of await findPlans(context, nudges, options)) {
+    if (plan.dueMs <= Date.now() && !(plan.wasRefused && (await whyRefused(plan.live, plan.stop)))) return undefined;
+  }
+  return {};
+}
+
+export function keepGoing(context: RunContext, options: Nudging): Promise<JobResult> {
+  const { settings, signal, dryRun, log } = context;
+  const file = nudgesFile(settings);
+  const work = async () => {
+    const stored = readState(file, NUDGES_FORMAT, { warn: (message) => log.warn(message), readOnly: dryRun });
+    const sinceMs = Math.max(Math.min(stored?.sinceMs ?? Date.now(), Date.now()), Date.now() - KEEP_MS);
+    const recent = Object.entries(stored?.sessions ?? {}).filter(([, { stopMs }]) => stopMs >= sinceMs);
+    const nudges = { sinceMs, sessions: Object.fromEntries(recent) };
+    const save = () => dryRun || writeState(file, NUDGES_FORMAT, nudges);
+    if (!stored) save();
+
+    const plans = await findPlans(context, nudges, options);
+    const [done, problems]: [string[], string[]] = [[], []];
+    // Together, so that no session is judged by what it was doing before another's long wait.
+    const attempts = plans
+      .filter(({ dueMs }) => dueMs <= Date.now())
+      .map(async (plan) => {
+        const { live, stop, facts, attempt, name } = plan;
+        const refusal = await whyRefused(live, stop);
+        if (refusal && plan.wasRefused) return;
+        const times = refusal ? attempt - 1 : attempt;
+        const entry = { stopMs: stop.atMs ?? 0, promptedMs: facts.promptedMs, times, wasRefused: !!refusal };
+        nudges.sessions[live.sessionId] = entry;
+        save();
+        try {
+          if (!refusal) await sendPrompt(context, plan, options.text);
+          const news = refusal ? `${name} was not told to go on: ${refusal}` : describeSent(plan, options, dryRun);
+          done.push(news);
+          await context.notify("attention", news);
+        } catch (error) {
+          if (!isExpected(error)) throw error;
+          problems.push(`${name} did not go on. ${describeError(error)}`);
+        }
+      });
+    await Promise.all(attempts);
+    if (problems.length > 0) throw new Failure([...problems, ...done].join("; "));
+    if (done.length > 0) return { summary: done.join("; ") };
+    return { summary: describePlans(plans).join("; ") || "No agent is waiting to go on", unchanged: true };
+  };
+  return dryRun ? work() : withLock(resourceLockFolder(file), { signal }, work);
+}
+
+export async function listPlans(settings: Settings, options: Nudging): Promise<string[]> {
+  const nudges = ifReadable(() => peekState(nudgesFile(settings), NUDGES_FORMAT));
+  const context = { settings, redact: redactorOf(settings), dryRun: true };
+  return nudges ? describePlans(await findPlans(context, nudges, options)) : [];
+}
+
+/** The live sessions that are to go on, now or later. */
+async function findPlans(context: Finder, nudges: Nudges, { maxTimes }: Nudging) {
+  const { settings, redact, surveyor } = context;
+  const holders = await findLiveSessions(settings.sources, surveyor);
+  const resting = [...holders.values()].filter(
+    (live) => agentOf(live).clients.channel && !live.headless && (live.activity ?? "idle") === "idle",
+  );
+  if (resting.length === 0) return [];
+  const catalog = openLiveCatalog(context, holders);
+  return resting.flatMap((live) => {
+    const ref = catalog.byId(live.sessionId);
+    if (!ref) return [];
+    const { facts, title } = catalog.describe(ref);
+    const { stop } = statusOf({ ref, holders }, facts);
+    const plan = stop && !facts.worker && planNudge({ live, facts, stop }, nudges, maxTimes);
+    if (!plan || createSessionExcluder(catalog, settings.exclude)(ref, facts)) return [];
+    const last = nudges.sessions[ref.id];
+    const name = `${projectName(facts, redact) ?? "No project"} "${clipAtWord(title, MAX_TITLE_CHARS)}": ${agentOf(live).label}`;
+    return { ...plan, ref, live, facts, stop, name, wasRefused: last?.wasRefused && last.stopMs === stop.atMs };
+  });
+}
+
+function describeSent({ name, stop, attempt }: Plan, { text, maxTimes }: Nudging, dryRun: boolean): string {
+  const cause = stop.by === "limit" ? "its limit" : "an API error";
+  return `${name} ${dryRun ? "would be" : "was"} told "${text}" after ${cause} (${attempt} of ${maxTimes})`;
+}
+
+function describePlans(plans: Plan[]): string[] {
+  return plans
+    .filter(({ live, wasRefused }) => !wasRefused && !whyUnreachable(live))
+    .map(({ name, dueMs }) => `${name} will be told to go on at ${clockTime(dueMs)}, if it has not by then`);
+}
