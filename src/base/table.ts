@@ -9,22 +9,21 @@ export interface TableOptions {
   leftOut?: number;
 }
 
+type Rows = readonly (readonly string[])[];
+
 const GAP = "  ";
 /** Columns are narrowed to this before any is left out. */
 const MIN_WIDTH = 12;
-const WIDE_COLUMNS = 160;
 
 export const terminalWidth = () => (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY;
 
-/** In such a terminal, a table with many columns should show only its main ones. */
-export const isNarrowTerminal = () => terminalWidth() < WIDE_COLUMNS;
+/** Whether no cell would be cut. A lesser column is shown only then, or a wider terminal would show less of the main ones. */
+export const fitsTerminal = (rows: Rows) => !process.stdout.isTTY || totalOf(widthsOf(rows)) <= terminalWidth();
 
 /** Left-aligned columns that fit the terminal. Cells must be single lines, except those that wrap. */
-export function formatTable(rows: readonly (readonly string[])[], options: TableOptions = {}): string[] {
+export function formatTable(rows: Rows, options: TableOptions = {}): string[] {
   const { wrap, width = terminalWidth() } = options;
-  const natural: number[] = [];
-  for (const row of rows)
-    for (const [at, cell] of row.entries()) natural[at] = Math.max(natural[at] ?? 0, displayWidth(cell));
+  const natural = widthsOf(rows);
   const widths = fitColumns(natural, width, wrap);
   const lines = rows.flatMap((row) => {
     const cells = widths.map((columnWidth, at) => padTo(cutTo(row[at] ?? "", columnWidth), columnWidth));
@@ -43,10 +42,19 @@ export function formatTable(rows: readonly (readonly string[])[], options: Table
     : [...lines, cutTo(`${plural(leftOut, "more column")} in --json, or when piped.`, width)];
 }
 
+function widthsOf(rows: Rows): number[] {
+  const widths: number[] = [];
+  for (const row of rows)
+    for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, displayWidth(cell));
+  return widths;
+}
+
+const totalOf = (widths: number[]) => widths.reduce((sum, one) => sum + one + GAP.length, -GAP.length);
+
 /** Narrows the widest columns alike, and leaves out the last ones if that is not enough. */
 function fitColumns(natural: number[], width: number, keepAll = false): number[] {
   const cappedAt = (cap: number) => natural.map((columnWidth) => Math.min(columnWidth, cap));
-  const fits = (widths: number[]) => widths.reduce((sum, one) => sum + one + GAP.length, -GAP.length) <= width;
+  const fits = (widths: number[]) => totalOf(widths) <= width;
   if (fits(natural)) return natural;
   for (let cap = width; cap >= MIN_WIDTH; cap--) if (fits(cappedAt(cap))) return cappedAt(cap);
   return keepAll || natural.length === 1 ? cappedAt(MIN_WIDTH) : fitColumns(natural.slice(0, -1), width);

@@ -1,4 +1,4 @@
-import { formatTable, isNarrowTerminal } from "../base/table.ts";
+import { fitsTerminal, formatTable } from "../base/table.ts";
 import { oneLine, stripControls } from "../base/text.ts";
 import type { Redact } from "../redact/redactor.ts";
 import type { Cell, Row } from "./query.ts";
@@ -6,7 +6,7 @@ import type { Cell, Row } from "./query.ts";
 export type RowFormat = "table" | "json" | "jsonl" | "csv";
 
 const MAX_NARROW_FIELDS = 5;
-/** In a narrow terminal, what was said or run gets the room of the ids, paths, counts and seconds. */
+/** The ids, paths, counts and seconds get only the room that what was said or run leaves. */
 const SAID = ["text", "command_text", "user_preview", "assistant_preview"];
 const BEARINGS = ["timestamp", "started_at", "role", "tool_name", "status", "lifecycle_status", "exit_code"];
 const TIME = /^(\d{4}-\d\d-\d\dT\d\d:\d\d):[\d.]+Z$/;
@@ -21,11 +21,19 @@ export function formatRows(rows: Row[], format: RowFormat, redact: Redact): stri
   const cellsIn = (columns: string[]) => rows.map((row) => columns.map((column) => text(row[column])));
   if (format === "csv") return [header, ...cellsIn(header)].map((line) => line.map(quoteCsv).join(","));
 
-  const isNarrow = isNarrowTerminal() && header.length > MAX_NARROW_FIELDS;
-  const shown = isNarrow && header.some((name) => SAID.includes(name)) ? header.filter(isEssential) : header;
-  const show = (cell: string) => (shown === header ? oneLine(cell) : oneLine(cell).replace(TIME, "$1"));
-  const lines = [shown, shown.map((name) => "-".repeat(name.length)), ...cellsIn(shown).map((line) => line.map(show))];
-  return formatTable(lines, { leftOut: header.length - shown.length });
+  const lines = [
+    header,
+    header.map((name) => "-".repeat(name.length)),
+    ...cellsIn(header).map((line) => line.map(oneLine)),
+  ];
+  const hasSaid = header.length > MAX_NARROW_FIELDS && header.some((name) => SAID.includes(name));
+  if (!hasSaid || fitsTerminal(lines)) return formatTable(lines);
+
+  const brief = lines.map((line) => line.map((cell) => cell.replace(TIME, "$1")));
+  const only = (names: string[]) => brief.map((line) => line.filter((_, at) => names.includes(header[at] ?? "")));
+  const shown = header.filter(isEssential);
+  for (const name of header) if (!shown.includes(name) && fitsTerminal(only([...shown, name]))) shown.push(name);
+  return formatTable(only(shown), { leftOut: header.length - shown.length });
 }
 
 function isEssential(column: string): boolean {

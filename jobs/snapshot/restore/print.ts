@@ -3,7 +3,7 @@
 import { ifReadable } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
 import { quoteWord } from "../../../src/base/quote.ts";
-import { formatTable, isNarrowTerminal } from "../../../src/base/table.ts";
+import { fitsTerminal, formatTable } from "../../../src/base/table.ts";
 import { openCatalog } from "../../../src/catalog/catalog.ts";
 import { print, printJson } from "../../../src/cli/terminal.ts";
 import type { WorkContext } from "../../../src/context.ts";
@@ -76,16 +76,19 @@ export function printTable(steps: Step[], { sources, older }: Choice, context: C
   }
 }
 
-function toTable(titles: Map<Step, string | undefined>, dryRun: boolean): string[][] {
-  // Titles and results then get the room of the directories and commands.
-  const isNarrow = isNarrowTerminal();
+function toTable(titles: Map<Step, string | undefined>, dryRun: boolean, isNarrow = false): string[][] {
   const lines = [...titles].map(([step, title]) => {
     const { row, place = "-" } = step;
     const command = commandOf(step);
     const what = isNarrow ? [title ?? command ?? row.cwd] : [row.cwd, command ?? "-", title ?? "-"];
     return [String(row.slot), place, ...what, row.was ?? "-", describeResult(step, dryRun)];
   });
-  return [["SLOT", "PANE", ...(isNarrow ? ["WHAT"] : ["DIRECTORY", "COMMAND", "TITLE"]), "WAS", "RESULT"], ...lines];
+  const table = [
+    ["SLOT", "PANE", ...(isNarrow ? ["WHAT"] : ["DIRECTORY", "COMMAND", "TITLE"]), "WAS", "RESULT"],
+    ...lines,
+  ];
+  // Titles and results then get the room of the directories and commands.
+  return isNarrow || fitsTerminal(table) ? table : toTable(titles, dryRun, true);
 }
 
 function describeResult(step: Step, dryRun: boolean): string {
