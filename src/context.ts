@@ -26,8 +26,18 @@ export interface Settings {
   exclude: string[];
   redact: { source: string; flags: string }[];
   model?: Model;
+  /** By the model's name. */
+  prices?: Record<string, Price>;
   notify: { desktop?: boolean; command?: string[] };
   shutdownBudgetMs: number;
+}
+
+/** Dollars a million tokens. Without its own price, the cache costs what input does. */
+export interface Price {
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
 }
 
 /** Which sessions get a note, and where. */

@@ -84,7 +84,7 @@ function unpackingStore(session: ArchivedSession): Store {
     listWorkers: (parent) => (mayHaveWorkers && store.listWorkers?.(locate(parent) ?? parent)) || [],
     findWorker(parent, id) {
       const worker = locate({ ...parent, id });
-      return worker && { ...parent, id, bytes: worker.bytes, title: undefined };
+      return worker && { ...parent, id, bytes: worker.bytes, inlineWorker: worker.inlineWorker, title: undefined };
     },
     open: (wanted, bookmark, options) => store.open(locate(wanted) ?? wanted, bookmark, options),
   };

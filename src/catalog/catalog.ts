@@ -49,7 +49,7 @@ const FORMAT: StateFormat<{ rules: string; entries: Record<string, CacheEntry> }
   // Version 1 had no changes, which only the transcripts can tell.
   migrations: [({ rules }) => ({ rules, entries: {} })],
   check({ rules, entries }) {
-    const isEntry = ({ facts, changes }: JsonObject) => isObject(facts) && isObject(changes);
+    const isEntry = ({ facts, changes }: JsonObject) => Array.isArray(asObject(facts).usage) && isObject(changes);
     const isWhole = isObject(entries) && Object.values(entries).map(asObject).every(isEntry);
     return isWhole ? { rules: String(rules), entries: entries as Record<string, CacheEntry> } : undefined;
   },

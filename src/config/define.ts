@@ -17,6 +17,8 @@ export interface UserConfig {
   redact?: (string | RegExp)[];
   /** Off by default. `via` uses your own CLI and login; `command` gets the prompt on stdin and prints JSON. */
   model?: { via: AgentName; name?: string } | { command: string[] };
+  /** Adds or replaces a model's price, in dollars a million tokens. The cache's prices default to that of input. */
+  prices?: Record<string, { input: number; output: number; cacheRead?: number; cacheWrite?: number }>;
   /** Who hears of failures and recoveries. The command gets `{ job, event, message }` on stdin. */
   notify?: { desktop?: boolean; command?: string[] };
   /** How long `hook shutdown` may take, counted from the signal. Default: `4s`. */

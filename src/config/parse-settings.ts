@@ -48,6 +48,8 @@ function settingsSchema(fields: OptionFields, folder: string, home: string) {
       if (command && !via && !name) return { command };
       return refuse(context, `Give either { via: "${MODEL_AGENTS.join('" | "')}", name? } or { command: [...] }.`);
     });
+  const rate = z.number().min(0, "Give dollars a million tokens, from 0 up.");
+  const price = z.strictObject({ input: rate, output: rate, cacheRead: rate.optional(), cacheWrite: rate.optional() });
   // `**/secret` means anywhere. Starting it at the config's folder would quietly exclude nothing.
   const excluded = z.string().transform((text) => text.replace(/^\s*\*\*/, "/**"));
   return z.strictObject({
@@ -60,6 +62,7 @@ function settingsSchema(fields: OptionFields, folder: string, home: string) {
       .transform((patterns) => patterns.flat())
       .default([]),
     model: model.optional(),
+    prices: z.record(z.string(), price).optional(),
     notify: z.strictObject({ desktop: z.boolean().optional(), command: command.optional() }).default({}),
     shutdownBudget: positive(fields.duration).default(DEFAULT_SHUTDOWN_BUDGET_MS),
     jobs: z.record(z.string(), z.unknown()).optional(),

@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { DAY_MS, HOUR_MS } from "../base/duration.ts";
 import { ifReadable } from "../base/errors.ts";
+import { groupBy } from "../base/group.ts";
 import { shortHash } from "../base/hash.ts";
 import { asArray, isObject } from "../base/json.ts";
 import { sessionStamp } from "../catalog/catalog.ts";
@@ -35,6 +36,8 @@ export interface LedgerEntry {
   /** When its transcript was first missed. */
   goneSinceMs?: number;
   skipped?: SkipReason;
+  /** For a worker: the session whose cost includes it. */
+  parentId?: string;
   /** Its title is a fallback, which a title in a neighbouring transcript would replace. */
   untitled?: boolean;
   foreignTitles?: number;
@@ -83,6 +86,7 @@ export class Ledger {
   readonly #currentRules: string[];
   #rules: string[];
   #isDirty = false;
+  #workers: Map<string | undefined, [string, LedgerEntry][]> | undefined;
 
   constructor(settings: Settings, options: NoteOptions, access: ReadStateOptions) {
     this.#file = vaultStatePath(settings, "sessions.json");
@@ -120,6 +124,12 @@ export class Ledger {
     return hasSameTranscript(entry, ref) && isEvicted(`${this.#vault}/${entry.path}`);
   }
 
+  workersOf(id: string): string[] {
+    const entries = () => [...this.entries].filter(([, { parentId }]) => parentId);
+    this.#workers ??= groupBy(entries(), ([, { parentId }]) => parentId);
+    return this.#workers.get(id)?.map(([worker]) => worker) ?? [];
+  }
+
   hasOnlyNoteChanged(ref: SessionRef): boolean {
     const entry = this.entries.get(ref.id);
     return entry !== undefined && !entry.skipped && hasSameTranscript(entry, ref) && !this.isCurrent(ref);
@@ -127,6 +137,7 @@ export class Ledger {
 
   record(ref: SessionRef, fields: Omit<LedgerEntry, "stamp" | "modifiedMs">): void {
     this.entries.set(ref.id, { ...fields, stamp: this.#sessionStamp(ref, fields), modifiedMs: ref.modifiedMs });
+    if (fields.parentId) this.#workers = undefined;
     this.#isDirty = true;
   }
 

@@ -35,6 +35,7 @@ export interface SaveTools {
   options: NoteOptions;
   redact: Redact;
   isExcluded: SessionExcluder;
+  costOf(ref: SessionRef, facts: SessionFacts): Subject["cost"];
   /** Sessions last active before this get no new note. */
   sinceMs: number;
 }
@@ -169,7 +170,7 @@ function sceneOf(facts: SessionFacts, redact: Redact): RenderContext {
 function describeSession(
   { ref, feed, facts }: { ref: SessionRef; feed: Feed; facts: SessionFacts },
   request: SaveRequest,
-  { store, redact }: SaveTools,
+  { store, redact, costOf }: SaveTools,
 ): Subject {
   const digest = feed.digest.settle(redact);
   const { key } = feed.place;
@@ -187,6 +188,7 @@ function describeSession(
       ? { ...offered, bullets: offered.bullets.map(redact) }
       : { source: "digest", bullets: renderDigest(digest, facts, redact) },
     commits: digest.commits.length,
+    cost: costOf(ref, facts),
     continues: parent && linkTo(parent),
     wasFallback: (title) => isFallbackOf(title, digest.opening),
   };

@@ -3,9 +3,11 @@
 import path from "node:path";
 import { escapeRegExp, plural } from "../base/text.ts";
 import { type Catalog, openCatalog } from "../catalog/catalog.ts";
+import { costOf, spendingOfWorkers } from "../catalog/cost.ts";
 import { createSessionExcluder } from "../catalog/exclude.ts";
 import type { NoteOptions, Settings, WorkContext } from "../context.ts";
-import type { SessionRef } from "../sessions/session.ts";
+import type { SessionFacts, SessionRef } from "../sessions/session.ts";
+import { isUnderRecorded } from "../sessions/usage.ts";
 import { parseProperties } from "../vault/frontmatter.ts";
 import { frontmatterOf } from "../vault/frontmatter-bounds.ts";
 import { NoteStore } from "../vault/note-store.ts";
@@ -14,6 +16,7 @@ import { Checkpoints } from "./checkpoints.ts";
 import type { Ledger, SkipReason } from "./ledger.ts";
 import type { Note } from "./page/find.ts";
 import { currentBriefSource } from "./page/header.ts";
+import type { Subject } from "./page/properties.ts";
 import { type SaveOutcome, type SaveRequest, type SaveTools, saveCopies } from "./save-session.ts";
 
 /** Make it, and use it, while holding the vault's lock. */
@@ -36,6 +39,7 @@ export class Saver {
       checkpoints: new Checkpoints(context),
       redact: context.redact,
       isExcluded: createSessionExcluder(this.catalog, settings.exclude),
+      costOf: (ref, facts) => this.#costOf(ref, facts),
       sinceMs: "atMs" in since ? since.atMs : Date.now() - since.agoMs,
     };
   }
@@ -64,7 +68,8 @@ export class Saver {
         log.warn(`${known.path} was not found, and may be in ${this.tools.store.blindSpot}, which cannot be read.`);
       }
       const puzzling = (reason === "no prompt" && facts?.turns === 0 && facts.updatedMs !== undefined) || undefined;
-      this.#ledger.record(ref, { ...known, skipped: reason, skippedLines, puzzling, foreignTitles, unknownWrappers });
+      const learned = { skippedLines, puzzling, foreignTitles, unknownWrappers, parentId: facts?.worker?.parentId };
+      this.#ledger.record(ref, { ...known, skipped: reason, ...learned });
     } else {
       const { main } = outcome.note;
       const briefDue = (!outcome.hasShrunk && isBriefDue(outcome.note)) || undefined;
@@ -84,6 +89,14 @@ export class Saver {
       });
     }
     return outcome;
+  }
+
+  #costOf(ref: SessionRef, facts: SessionFacts): Subject["cost"] {
+    const { catalog } = this;
+    const childrenOf = (id: string) => this.#ledger.workersOf(id).flatMap((worker) => catalog.byId(worker) ?? []);
+    const workers = spendingOfWorkers(ref, facts, { catalog, childrenOf });
+    const cost = costOf([...facts.usage, ...workers.usage], this.#context.settings.prices);
+    return { ...cost, isPartial: workers.isPartial || isUnderRecorded(facts) };
   }
 
   #whyMissing(id: string, { revive, named }: Pick<SaveRequest, "revive" | "named">): SkipReason | undefined {

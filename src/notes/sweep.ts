@@ -74,7 +74,7 @@ async function saveEach(
   for (const [done, ref] of changed.entries()) {
     context.progress("Saving sessions", done, changed.length);
     const step = () => {
-      const titlesBefore = ledger.entries.get(ref.id)?.foreignTitles;
+      const { foreignTitles: titlesBefore, parentId: employerBefore } = ledger.entries.get(ref.id) ?? {};
       const outcome = save(ref);
       if ((outcome.status === "created" || outcome.status === "updated") && !written.has(ref)) {
         written.add(ref);
@@ -83,6 +83,10 @@ async function saveEach(
       // A fork can link to its parent's note only once that is there.
       const parentId = outcome.status === "created" && (outcome.facts.forkedFrom ?? outcome.facts.continuesFrom);
       if (parentId && changed.slice(done, firstPass).some(({ id }) => id === parentId)) changed.push(ref);
+      // A worker that is found after its parent was saved adds to the parent's cost.
+      const employerId = !employerBefore && outcome.facts?.worker?.parentId;
+      const employer = employerId && sessions.find(({ id }) => id === employerId);
+      if (employer && !changed.includes(employer, done)) changed.push(employer);
       if (outcome.facts?.foreignTitles !== titlesBefore)
         changed.push(...untitledBeside(ref).filter((other) => !changed.includes(other)));
     };

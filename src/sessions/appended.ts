@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
-import type { JsonObject } from "../base/json.ts";
+import { asObject, type JsonObject } from "../base/json.ts";
 import { decodeState, encodeState, type StateFormat } from "../os/versioned.ts";
 import { EventLog, emptyFacts, type RowPlace, type TitlePlace } from "./event-log.ts";
 import { isCompressed, readLines } from "./lines.ts";
@@ -12,7 +12,9 @@ import type { Bookmark, SessionEvent, SessionFacts, SessionReader, StoredSession
 import type { ReadOptions, Store } from "./store.ts";
 
 /** Its checksum stands in for checking the fields. A bookmark that no migration can serve costs one full read. */
-const BOOKMARK_FORMAT: StateFormat<StoredBookmark> = { check: (stored) => stored as unknown as StoredBookmark };
+const BOOKMARK_FORMAT: StateFormat<StoredBookmark> = {
+  check: (stored) => (asObject(stored.facts).usage ? (stored as unknown as StoredBookmark) : undefined),
+};
 const SEAL_BYTES = 512;
 
 export interface AppendedFormat {

@@ -2,6 +2,7 @@ import { MINUTE_MS } from "../base/duration.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { EventBody, Prompt, SessionEvent, SessionFacts, TurnOutcome } from "./session.ts";
 import { type ErrorDetails, readStop } from "./stop.ts";
+import { addUsage, type UsageRow, weighOutput } from "./usage.ts";
 
 /** Where a row lies. Bookmarks point at the title's row, since a title can hold a secret. */
 export interface RowPlace {
@@ -31,6 +32,7 @@ export function emptyFacts(): SessionFacts {
     inputTokens: 0,
     cachedTokens: 0,
     contextTokens: 0,
+    usage: [],
     skippedLines: 0,
   };
 }
@@ -70,6 +72,7 @@ export class EventLog {
     const event = body as SessionEvent;
     event.turn = facts.turns;
     event.timeMs = timeMs;
+    weighOutput(facts, event);
     this.fresh.push(event);
   }
 
@@ -82,8 +85,14 @@ export class EventLog {
     if (outcome !== "complete") facts.stop = stop;
   }
 
-  /** `context` is the reply's whole input. The others are added to the session's own totals. */
-  countUsage({ output: outputTokens = 0, input = 0, cached = 0, context: contextTokens = 0 }): void {
+  /** `context` is the reply's whole input, and all that an inherited reply gives. The others are added to the totals. */
+  countUsage(request: UsageRow): void {
+    const { output: outputTokens = 0, input = 0, cached = 0, context: contextTokens = 0 } = request;
+    if (contextTokens > 0 && request.input === undefined) this.#forgetUncounted();
+    request.timeMs = this.timeMs ?? this.facts.updatedMs;
+    request.model ??= this.facts.model;
+    addUsage(this.facts.usage, request);
+    if (request.isDelegated) return;
     this.facts.inputTokens += input;
     this.facts.cachedTokens += cached;
     if (outputTokens === 0 && (contextTokens === 0 || contextTokens === this.facts.contextTokens)) return;
@@ -96,6 +105,8 @@ export class EventLog {
   disownUsage(): void {
     const { outputTokens, inputTokens, cachedTokens } = this.facts;
     this.countUsage({ output: -outputTokens, input: -inputTokens, cached: -cachedTokens });
+    this.facts.usage = [];
+    this.#forgetUncounted();
   }
 
   /** For `doctor`. The text stays in the note, since people type tags too and nothing that was said may be lost. */
@@ -131,6 +142,10 @@ export class EventLog {
     this.facts.turns++;
     if (!prompt.text.endsWith(SENT_MARK)) this.facts.promptedMs = this.timeMs;
     else Object.assign(prompt, { text: prompt.text.slice(0, -SENT_MARK.length), isSent: true });
+  }
+
+  #forgetUncounted(): void {
+    this.facts.uncountedChars = this.facts.turnUncountedChars = undefined;
   }
 
   #extendSpans(timeMs: number): void {

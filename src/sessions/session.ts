@@ -1,6 +1,7 @@
 // The one model of a session. Only src/agents knows how a vendor stores it.
 import type { Stop } from "./stop.ts";
 import type { Store } from "./store.ts";
+import type { UsageRow } from "./usage.ts";
 
 /** A folder of one agent's sessions. */
 export interface Source {
@@ -92,6 +93,11 @@ export interface SessionFacts {
   cachedTokens: number;
   /** The whole input of the last reply. */
   contextTokens: number;
+  /** Those tokens by time and model, with those of any worker whose rows lie in this session's file. */
+  usage: UsageRow[];
+  /** How much of what the agent wrote the recorded output cannot account for, and the same for the latest turn. */
+  uncountedChars?: number;
+  turnUncountedChars?: number;
   /** Tags around a user's message that we do not know. It may be the client's, and not what anyone typed. */
   unknownWrappers?: string[];
   /** Lines that could not be read: damaged, or over the size limit. */

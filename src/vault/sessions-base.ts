@@ -31,11 +31,13 @@ formulas:
 properties:
   formula.title:
     displayName: Session
+  note.cost_usd:
+    displayName: Estimated cost ($)
 views:
   - type: table
     name: Recent
     limit: 100
-    order: [formula.title, project, agent, updated, minutes, commits]
+    order: [formula.title, project, agent, updated, minutes, commits, cost_usd]
     sort:
       - property: updated
         direction: DESC
@@ -44,7 +46,7 @@ views:
     groupBy:
       property: project
       direction: ASC
-    order: [formula.title, date, minutes, commits, output_tokens]
+    order: [formula.title, date, minutes, commits, output_tokens, cost_usd]
     sort:
       - property: date
         direction: DESC
@@ -52,12 +54,13 @@ views:
       minutes: Sum
       commits: Sum
       output_tokens: Sum
+      cost_usd: Sum
   - type: table
     name: This day
     filters:
       and:
         - note.date.toString().contains(this.file.name)
-    order: [time, formula.title, project, minutes]
+    order: [time, formula.title, project, minutes, cost_usd]
     sort:
       - property: time
         direction: ASC

@@ -89,7 +89,11 @@ class ClaudeParser implements Parser {
       return;
     }
     this.#log.visit(asString(row.cwd) ?? asString(row.relocatedCwd));
-    if (!this.#isOwn(row) || this.#isRepeat(row)) return;
+    if (!this.#isOwn(row)) {
+      if (type === "assistant" && !this.#isWorker) countUsage(this.#log, this.#state, row, true);
+      return;
+    }
+    if (this.#isRepeat(row)) return;
     readEnvelope(this.#log, row);
     this.#readSessionId(row);
 

@@ -40,7 +40,7 @@ export class UsageCounter {
     this.#state.hasRecords = true;
     this.#state.lastResponseId = responseId;
     const isCopy = this.#state.replay !== undefined && (payload.thread_id ?? this.#ref.id) !== this.#ref.id;
-    this.#count(asObject(payload.usage), isInherited || isCopy);
+    this.#count(asObject(payload.usage), isInherited || isCopy, asString(payload.model));
   }
 
   /** These events repeat, so one counts only if the running total moved. */
@@ -56,9 +56,10 @@ export class UsageCounter {
     this.#count(asObject(last), isInherited || this.#isReplayed(total));
   }
 
-  #count(usage: JsonObject, isInherited: boolean): void {
+  #count(usage: JsonObject, isInherited: boolean, model?: string): void {
+    const written = asNumber(usage.cache_write_input_tokens);
     const [output, input, cached] = [usage.output_tokens, usage.input_tokens, usage.cached_input_tokens].map(asNumber);
-    this.#log.countUsage(isInherited ? { context: input } : { output, input, cached, context: input });
+    this.#log.countUsage(isInherited ? { context: input } : { output, input, cached, written, model, context: input });
   }
 
   #isReplayed(total: string): boolean {

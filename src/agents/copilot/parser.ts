@@ -26,8 +26,8 @@ interface State extends CallState {
   /** The last reply asked for no tool. Copilot's own "turn" is one call to the model. */
   isAnswered?: boolean;
   hasUsageRows?: boolean;
-  /** The session's totals when a client last left it. */
-  totals?: { input: number; cached: number };
+  /** The session's totals for each model when a client last left it. */
+  totals?: Record<string, { input: number; cached: number; written: number }>;
   /** Of a name that only repeats the first prompt. */
   echo?: number;
 }
@@ -74,6 +74,8 @@ class CopilotParser implements Parser {
     } else if (worker === inlineWorker) {
       log.facts.startedMs ??= log.timeMs;
       this.#readOwn(type, data);
+    } else if (!inlineWorker && type === (this.#state.hasUsageRows ? "session.usage_record" : "assistant.message")) {
+      this.#countUsage(asObject(data.usage ?? data), true);
     }
   }
 
@@ -184,16 +186,25 @@ class CopilotParser implements Parser {
 
   /** Without usage rows, input is counted only when a client leaves. The totals run on across a resume. */
   #countTotals({ modelMetrics }: JsonObject): void {
-    const usages = Object.values(asObject(modelMetrics)).map((metrics) => asObject(asObject(metrics).usage));
-    const sum = (key: string) => usages.reduce((total, usage) => total + (asNumber(usage[key]) ?? 0), 0);
-    const { input = 0, cached = 0 } = this.#state.totals ?? {};
-    const totals = { input: Math.max(input, sum("inputTokens")), cached: Math.max(cached, sum("cacheReadTokens")) };
-    this.#log.countUsage({ input: totals.input - input, cached: totals.cached - cached });
-    this.#state.totals = totals;
+    this.#state.totals ??= {};
+    const { totals } = this.#state;
+    for (const [model, metrics] of Object.entries(asObject(modelMetrics))) {
+      const { input = 0, cached = 0, written = 0 } = tokensIn(asObject(asObject(metrics).usage));
+      const before = totals[model] ?? { input: 0, cached: 0, written: 0 };
+      if (input <= before.input) continue;
+      totals[model] = { input, cached, written };
+      const cache = { cached: Math.max(0, cached - before.cached), written: Math.max(0, written - before.written) };
+      this.#log.countUsage({ model, input: input - before.input, ...cache });
+    }
   }
 
-  #countUsage(usage: JsonObject): void {
-    const [output, input, cached] = [usage.outputTokens, usage.inputTokens, usage.cacheReadTokens].map(asNumber);
-    this.#log.countUsage({ output, input, cached, context: input });
+  #countUsage(usage: JsonObject, isDelegated?: true): void {
+    const tokens = tokensIn(usage);
+    this.#log.countUsage({ ...tokens, context: tokens.input, model: asString(usage.model), isDelegated });
   }
+}
+
+function tokensIn({ outputTokens, inputTokens, cacheReadTokens, cacheWriteTokens }: JsonObject) {
+  const [output, input, cached, written] = [outputTokens, inputTokens, cacheReadTokens, cacheWriteTokens].map(asNumber);
+  return { output, input, cached, written };
 }

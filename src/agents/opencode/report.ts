@@ -58,5 +58,11 @@ function countTokens(tokens: JsonObject, log: EventLog): void {
   const sum = (...counts: unknown[]) => counts.reduce<number>((total, count) => total + (asNumber(count) ?? 0), 0);
   const { read, write } = asObject(tokens.cache);
   const input = sum(tokens.input, read, write);
-  log.countUsage({ output: sum(tokens.output, tokens.reasoning), input, cached: sum(read), context: input });
+  log.countUsage({
+    output: sum(tokens.output, tokens.reasoning),
+    input,
+    cached: sum(read),
+    written: sum(write),
+    context: input,
+  });
 }

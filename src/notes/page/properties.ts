@@ -8,6 +8,7 @@ import { asArray, asNumber, asObject, isObject, type JsonObject } from "../../ba
 import { quoteCommand } from "../../base/quote.ts";
 import { oneLine } from "../../base/text.ts";
 import { activeMinutes, localDate, localTime } from "../../base/time.ts";
+import { type Cost, roundDollars } from "../../catalog/cost.ts";
 import type { Redact } from "../../redact/redactor.ts";
 import { projectName } from "../../sessions/project.ts";
 import type { SessionFacts, SessionRef } from "../../sessions/session.ts";
@@ -22,11 +23,12 @@ import { type Page, RECORD_PROPERTY } from "./page.ts";
 const LIVE_PROPERTIES = [
   ...["session", "branch", "tokens", "messages", "model", "updated", "brief"],
   ...["project", "minutes", "commits", "input_tokens", "cached_tokens", "output_tokens", "continues", "job"],
+  ...["aliases", "cost_usd", "unpriced_models", "under_recorded"],
 ] as const;
 /** A transcript that lost its start, or a copy with fewer turns, must not take these down with it. */
 const GROWING = ["updated", "minutes", "commits", "input_tokens", "cached_tokens", "output_tokens"];
-/** After the hashes of the live properties comes that of the last title that was made an alias. */
-const ALIAS_HASH = LIVE_PROPERTIES.length;
+/** The aliases are the user's too, so their hash is that of the last title that was made one. */
+const ALIAS_HASH = LIVE_PROPERTIES.indexOf("aliases");
 
 /** What a header is made from. */
 export interface Subject extends Title {
@@ -34,6 +36,7 @@ export interface Subject extends Title {
   facts: SessionFacts;
   brief: Brief;
   commits: number;
+  cost: Cost & { isPartial: boolean };
   /** Whether this is a title that the session had for want of a better one. */
   wasFallback(title: string): boolean;
   /** A link to the note that it was forked or continued from. */
@@ -57,7 +60,7 @@ export function originOf(subject: Subject) {
 
 /** `notePath` is given for a new note, which gets an alias if its name does not hold its title. */
 export function propertiesOf(subject: Subject, blocks: number, notePath?: string) {
-  const { ref, facts, redact, title } = subject;
+  const { ref, facts, redact, title, cost } = subject;
   const agent = agentOf(ref);
   const clean = (text: string | undefined) => (text === undefined ? null : oneLine(redact(text)));
   const updatedMs = facts.updatedMs ?? startOf(subject);
@@ -84,6 +87,9 @@ export function propertiesOf(subject: Subject, blocks: number, notePath?: string
     input_tokens: facts.inputTokens,
     cached_tokens: facts.cachedTokens,
     output_tokens: facts.outputTokens,
+    cost_usd: cost.dollars === undefined ? null : roundDollars(cost.dollars),
+    unpriced_models: clean(cost.unpriced.join(", ")) || undefined,
+    under_recorded: cost.isPartial || undefined,
     aliases: notePath === undefined || isInName(title, notePath) ? undefined : [title],
     continues: subject.continues,
     job: subject.job,
@@ -95,7 +101,7 @@ const isInName = (title: string, notePath: string) =>
   comparableName(path.basename(notePath)).includes(comparableName(title));
 
 export function hashProperties(properties: JsonObject): string[] {
-  const values = [...LIVE_PROPERTIES.map((key) => properties[key]), asArray(properties.aliases)[0]];
+  const values = LIVE_PROPERTIES.map((key) => (key === "aliases" ? asArray(properties.aliases)[0] : properties[key]));
   return values.map((value, index) =>
     value === undefined && index >= LIVE_PROPERTIES.indexOf("project") ? "" : hashValue(value),
   );
@@ -108,13 +114,15 @@ export function updateProperties(
   { subject, wanted, hashes }: { subject: Subject; wanted: Record<string, unknown>; hashes: string[] },
 ): { yaml: string; hashes: string[] } {
   const { properties } = page;
-  const next = Array.from({ length: ALIAS_HASH + 1 }, (_, index) => hashes[index] ?? "");
+  const next = LIVE_PROPERTIES.map((_, index) => hashes[index] ?? "");
   const oldProject = oldProjectOf(page);
   const formerCwds: unknown[] = subject.facts.movedFrom?.map((folder) => subject.redact(folder)) ?? [];
   const hasMoved = properties.cwd !== wanted.cwd && formerCwds.includes(properties.cwd);
   if (oldProject !== undefined) next[LIVE_PROPERTIES.indexOf("project")] = hashValue(oldProject);
   else if (!hasMoved) wanted.project = undefined;
   keepWhatWasKnown(wanted, properties, subject);
+  if (properties.under_recorded) wanted.under_recorded ??= false;
+  if (properties.unpriced_models) wanted.unpriced_models ??= null;
 
   let edited = (hasMoved && setProperty(yaml, "cwd", wanted.cwd, RECORD_PROPERTY)) || yaml;
   const set = (key: string, value: unknown, index: number, hash = hashValue(value)) => {
@@ -138,6 +146,12 @@ export function updateProperties(
 function keepWhatWasKnown(wanted: Record<string, unknown>, saved: JsonObject, subject: Subject): void {
   // The file that held its title may have been deleted, or its start.
   if (subject.isFallbackTitle && !subject.wasFallback(String(saved.session))) wanted.session = undefined;
+  // A cost may fall with a price, but not because part of a transcript or a worker's has gone.
+  const hasShrunk = !subject.facts.forkedFrom && Number(saved.input_tokens) > subject.facts.inputTokens;
+  if ((hasShrunk || subject.cost.isPartial) && Number(saved.cost_usd) > Number(wanted.cost_usd)) {
+    wanted.cost_usd = undefined;
+    wanted.under_recorded = saved.under_recorded;
+  }
   // A fork's count falls when it turns out that its first rows were copied.
   if (subject.facts.forkedFrom) return;
   for (const key of GROWING)
@@ -150,7 +164,7 @@ function keepWhatWasKnown(wanted: Record<string, unknown>, saved: JsonObject, su
 /** For a change that is ours, such as a scrub: what was as we wrote it stays so. */
 export function rehashProperties(hashes: string[], before: JsonObject, after: JsonObject): string[] {
   return hashes.map((hash, index) => {
-    const key = LIVE_PROPERTIES[index] ?? "session";
+    const key = (index !== ALIAS_HASH && LIVE_PROPERTIES[index]) || "session";
     return hash === hashValue(before[key]) ? hashValue(after[key]) : hash;
   });
 }

@@ -1,0 +1,66 @@
+// A session's tokens, summed only as far as each request can still be priced as if it stood alone.
+import { MINUTE_MS } from "../base/duration.ts";
+import { isObject } from "../base/json.ts";
+import type { SessionEvent, SessionFacts } from "./session.ts";
+
+/** Every time zone's midnight falls on a quarter hour. */
+const SLOT_MS = 15 * MINUTE_MS;
+/** The sizes of input above which some models charge more for the whole request. */
+export const TIER_STARTS = [100_000, 128_000, 200_000, 272_000];
+/** Text takes about four characters a token, so a count that implies more than this is not the whole count. */
+const MAX_CHARS_PER_TOKEN = 10;
+const MAX_UNCOUNTED_CHARS = 200;
+
+/** `input` includes `cached` and `written`, which includes `writtenForHour`. */
+export const COUNTS = ["output", "input", "cached", "written", "writtenForHour"] as const;
+export type Tokens = Partial<Record<(typeof COUNTS)[number], number>>;
+
+/** The requests to one model in one quarter hour and one price tier. */
+export interface UsageRow extends Tokens {
+  /** Of the first request. */
+  timeMs?: number;
+  model?: string;
+  /** The whole input of the first request, which tells the tier. */
+  context?: number;
+  /** They were made for the session by a worker or an advisor. */
+  isDelegated?: boolean;
+}
+
+const slotOf = ({ timeMs = 0 }: UsageRow) => Math.floor(timeMs / SLOT_MS);
+const tierOf = ({ context = 0 }: UsageRow) => TIER_STARTS.findLastIndex((start) => context > start);
+
+export function addUsage(rows: UsageRow[], request: UsageRow): void {
+  if (!request.output && !request.input) return;
+  const { timeMs, model, context, isDelegated } = request;
+  const isLike = (one: UsageRow) =>
+    one.model === model && one.isDelegated === isDelegated && tierOf(one) === tierOf(request);
+  const last = rows.findLast((one) => slotOf(one) !== slotOf(request) || isLike(one));
+  const row = last && slotOf(last) === slotOf(request) ? last : { timeMs, model, context, isDelegated };
+  if (row !== last) rows.push(row);
+  for (const key of COUNTS) if (request[key]) row[key] = (row[key] ?? 0) + request[key];
+}
+
+/** Sets what the agent wrote against the output recorded. Turn by turn, so that one true count hides no other. */
+export function weighOutput(facts: SessionFacts, event: SessionEvent): void {
+  // What is older than the session was copied into it.
+  if ((event.timeMs ?? Number.NaN) < (facts.startedMs ?? 0)) return;
+  let chars = facts.turnUncountedChars ?? 0;
+  if (event.kind === "usage") chars -= MAX_CHARS_PER_TOKEN * event.outputTokens;
+  else if (event.kind === "reply" && !event.form) chars += event.text.length;
+  else if (event.kind === "tool-call") {
+    for (const value of isObject(event.input) ? Object.values(event.input) : [event.input])
+      if (typeof value === "string") chars += value.length;
+  } else if (event.kind === "prompt" && !event.queued) {
+    if (chars > 0) facts.uncountedChars = (facts.uncountedChars ?? 0) + chars;
+    chars = 0;
+  }
+  facts.turnUncountedChars = chars;
+}
+
+/** The agent said more than its recorded tokens could hold, or the client never recorded the input. */
+export function isUnderRecorded(facts: SessionFacts): boolean {
+  const { uncountedChars = 0, turnUncountedChars = 0, inputTokens, outputTokens } = facts;
+  return (
+    uncountedChars + Math.max(0, turnUncountedChars) > MAX_UNCOUNTED_CHARS || (outputTokens > 0 && inputTokens === 0)
+  );
+}
