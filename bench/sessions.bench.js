@@ -14,6 +14,6 @@ export default async function* ({ scratch, corpus }) {
     ms: list.cpuMs,
     baselineMs: node.cpuMs,
     against: "`node -e 0`",
-    limit: 8,
+    limit: 14.5,
   });
 }

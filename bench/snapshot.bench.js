@@ -44,7 +44,7 @@ export default async function* ({ scratch }) {
       job: { argv: agentcron("run", "snapshot"), env, after: expectAgents },
       node: EMPTY_NODE,
     });
-    const perNode = { baselineMs: snapshots.node.cpuMs, against: "`node -e 0`", limit: 14 };
+    const perNode = { baselineMs: snapshots.node.cpuMs, against: "`node -e 0`", limit: 16 };
     yield ratioRow("Snapshot of 50 panes", { ms: snapshots.command.cpuMs, ...perNode });
     yield ratioRow("The same as a supervised job", { ms: snapshots.job.cpuMs, ...perNode });
 

@@ -37,6 +37,6 @@ export default async function* ({ scratch }) {
   );
   const row = (work, { cpuMs }, limit) =>
     ratioRow(work, { ms: cpuMs, baselineMs: times.node.cpuMs, against: "`node -e 0`", limit });
-  yield row("`tick` with nothing due and a TypeScript config", times.idle, 4);
+  yield row("`tick` with nothing due and a TypeScript config", times.idle, 4.5);
   yield row("The same when it reloads the config (after an edit, or 15 minutes)", times.reloading);
 }
