@@ -1,5 +1,5 @@
-// What a day costs with the default jobs and `attention`, over 1,000 sessions and 20 tmux panes. An idle home and a busy
-// one run side by side, in real time, since a process that wakes once a minute finds every cache cold.
+// What a day costs with the default jobs, `attention` and `keep-going`, over 1,000 sessions and 20 tmux panes. An idle
+// home and a busy one run side by side, in real time, since a process that wakes once a minute finds every cache cold.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import fs from "node:fs";
@@ -50,7 +50,8 @@ async function measureDay(scratch, isBusy) {
 
   // The hourly archive is kept out of the ten minutes, where it would weigh six times too much or nothing.
   const archive = { type: "archive", schedule: `${(new Date().getUTCMinutes() + 58) % 60} * * * *`, timezone: "UTC" };
-  const config = { notify: { desktop: false, command: ["true"] }, jobs: { attention: { type: "attention" }, archive } };
+  const jobs = { attention: { type: "attention" }, "keep-going": { type: "keep-going" }, archive };
+  const config = { notify: { desktop: false, command: ["true"] }, jobs };
   fs.writeFileSync(at("agentcron.config.json"), JSON.stringify(config));
   let tick;
   try {

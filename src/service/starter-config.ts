@@ -11,13 +11,14 @@ interface Choices {
   /** The agent whose model writes the briefs. */
   briefsVia?: string;
   wantsAttention?: boolean;
+  wantsKeepGoing?: boolean;
 }
 
 /** The config that `init` writes. Each line that is commented out works as it stands. */
-export function starterConfig({ vault, exclude, briefsVia, wantsAttention }: Choices): string {
+export function starterConfig({ vault, exclude, briefsVia, wantsAttention, wantsKeepGoing }: Choices): string {
   const excluded = exclude.map((directory) => `\n    ${JSON.stringify(directory)},`).join("");
   return `// Changes take effect by themselves. \`agentcron doctor\` checks them.
-import { archive, attention, command, defineConfig, restore, sessionSave, snapshot } from "agentcron";
+import { archive, attention, command, defineConfig, keepGoing, restore, sessionSave, snapshot } from "agentcron";
 
 export default defineConfig({
   // Each session becomes a note in this folder.
@@ -46,8 +47,11 @@ export default defineConfig({
     // To have them brought back without asking:
     // restore: restore({ on: ["login"] }),
 
-    // Notifies you when an agent waits for you, or has finished a long turn.
+    // Notifies you when an agent waits for you, has been stopped, or has finished a long turn.
     ${wantsAttention ? "" : "// "}attention: attention({ waitingFor: "1m", finishedAfter: "5m" }),
+
+    // Tells an agent to go on once its usage limit has reset, or an API error has passed.
+    ${wantsKeepGoing ? "" : "// "}"keep-going": keepGoing(),
 
     // A job of your own:
     // backup: command({ schedule: "@daily", run: ["restic", "backup", "."], cwd: ${JSON.stringify(vault)} }),

@@ -33,8 +33,8 @@ test("lists the projects, picks the vault that Obsidian opened last, and writes 
 test("every setting that it leaves commented out works", async () => {
   const home = makeManagedHome();
   await home.run(["init"]);
-  home.write(CONFIG, home.read(CONFIG).replace(/\/\/ (\w+: )/g, "$1"));
-  expect(await describePlan(home)).toMatch(/Jobs .*restore, attention, backup/);
+  home.write(CONFIG, home.read(CONFIG).replace(/\/\/ ([\w"-]+: )/g, "$1"));
+  expect(await describePlan(home)).toMatch(/Jobs .*restore, attention, keep-going, backup/);
 });
 
 test("init and install add a base to an Obsidian vault that has none, and then leave it to the user", async () => {
@@ -126,9 +126,10 @@ describeNeeding(["linux", "script"], "on a terminal", () => {
         ["which projects?", "1\r"],
         ["write the briefs?", "y\r"],
         ["waits for you?", "\r"],
+        ["your quota.", "y\r"],
       ],
     );
-    expect(home.read(CONFIG)).toMatch(/^ {4}attention: attention\(/m);
+    expect(home.read(CONFIG)).toMatch(/^ {4}attention: attention\(.*^ {4}"keep-going": keepGoing/ms);
     expect(home.read(CONFIG)).toMatch(/^ {2}model: \{ via: "claude" \},$.*^ {6}brief: "model",$/ms);
     expect(await describePlan(home)).toMatch(/Except those in +\/home\/dev\/proj\/app\nNotes go to +~\/Notes\n/);
   });

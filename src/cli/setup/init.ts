@@ -44,6 +44,7 @@ export async function init(host: RunnerHost, flags: { config?: string; dryRun?: 
   let exclude: string[] = [];
   let briefsVia: string | undefined;
   let wantsAttention = false;
+  let wantsKeepGoing = false;
   if (isInteractive()) {
     const question = `Save notes in which vault? ${vaults.length > 0 ? "A number or a path" : "A path"} [${vault}]:`;
     vault = await askUser(question, (answer) => (answer ? readChoice(answer, vaults) : vault));
@@ -53,9 +54,10 @@ export async function init(host: RunnerHost, flags: { config?: string; dryRun?: 
     );
     briefsVia = await offerModelBriefs();
     wantsAttention = await askYesOrNo("Notify you when an agent waits for you?", true);
+    wantsKeepGoing = await askYesOrNo("Tell an agent to go on after a usage limit? It spends your quota.", false);
   }
 
-  const content = starterConfig({ vault, exclude, briefsVia, wantsAttention });
+  const content = starterConfig({ vault, exclude, briefsVia, wantsAttention, wantsKeepGoing });
   const place = { vault: expandHome(vault, home), home };
   if (flags.dryRun) {
     offerBase(place, true);
