@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { createFilter } from "../../src/catalog/filter.ts";
 import { KnownSessions } from "../../src/catalog/known.ts";
+import { searchNotes } from "../../src/catalog/search.ts";
 import { makeHome } from "../support/home.js";
 import { createSaver } from "../support/notes.js";
 import { ClaudeTranscript, CodexTranscript } from "../support/transcripts.js";
@@ -94,5 +95,43 @@ describe.each(["a transcript", "only a note"])("the filters, for a session that 
     expect([...changed, ...others].filter((file) => keeps({ file }))).toEqual(changed);
     const branches = ["main", "fix/cart", "fix"].filter((branch) => keeps({ branch }));
     expect(branches).toEqual(kind === "only a note" ? ["main"] : ["main", "fix/cart"]);
+  });
+});
+
+describe("a search", () => {
+  const search = (context, words, more) =>
+    searchNotes(new KnownSessions(context), { words, limit: 10, snippetChars: 80, ...more }, context);
+
+  it.each(["a new note", "an earlier note", "only a note", "no note"])(
+    "by hash finds a session with %s",
+    async (kind) => {
+      const home = makeHome();
+      const saver = createSaver(home);
+      const maker = new ClaudeTranscript(home).prompt("Commit it");
+      maker.tool("Bash", { command: "git commit -m Round" }, { result: "[main 4be1c07a] Round" });
+      await saver.save();
+      const { file, text } = saver.note();
+      const reviewer = new ClaudeTranscript(home).prompt("Review commit 4be1c07a").reply("4be1c07a is fine.");
+      await saver.save();
+      if (kind === "an earlier note") fs.writeFileSync(file, text.replace(" (4be1c07a)", ""));
+      if (kind === "only a note") fs.rmSync(maker.file);
+      if (kind === "no note") fs.rmSync(file);
+      for (const hash of ["4be1c07", "4BE1C07A", `4be1c07a${"0".repeat(32)}`]) {
+        const { best } = await search(saver.context, [hash]);
+        expect(best.map(({ session }) => session.id)).toEqual([maker.id, reviewer.id]);
+        expect(best[0].snippet).toMatch(/Round. .4be1c07a/);
+      }
+      expect((await search(saver.context, ["4be1c07b"])).best).toEqual([]);
+    },
+  );
+
+  it("lets other work run, and stops when it is told to", async () => {
+    const home = makeHome();
+    const saver = createSaver(home);
+    new ClaudeTranscript(home).prompt("Fix the zip");
+    await saver.save();
+    const controller = new AbortController();
+    setImmediate(() => controller.abort());
+    await expect(search(saver.context, ["zip"], { signal: controller.signal })).rejects.toThrow(/aborted/);
   });
 });

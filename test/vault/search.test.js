@@ -3,10 +3,11 @@ import { describe, expect, it } from "vitest";
 import { createRedactor } from "../../src/redact/redactor.ts";
 import { inertMarkdown, literalText } from "../../src/vault/inert.ts";
 import { NoteText } from "../../src/vault/search/hits.ts";
+import { parseQuery } from "../../src/vault/search/query.ts";
 import { rankNotes } from "../../src/vault/search/rank.ts";
 import { readText } from "../../src/vault/search/read.ts";
-import { findSnippet, markTerms } from "../../src/vault/search/snippet.ts";
-import { compileTerms, toBytes } from "../../src/vault/search/terms.ts";
+import { findRanges, findSnippet } from "../../src/vault/search/snippet.ts";
+import { toBytes } from "../../src/vault/search/terms.ts";
 import { makeHome } from "../support/home.js";
 import { hostileLine } from "../support/hostile-text.js";
 
@@ -14,15 +15,19 @@ const note = ({ title = "One", properties = "", brief = "Two.", prompt = "Three"
   `---\nsession: ${title}\nsession_id: s1\ncwd: /home/user/app\ntokens:\n  output: 1\ntags:\n  - Claude-session\n  - keeper\nresume: claude --resume s1\nbrief: digest\n${properties}---\n\n` +
   `## Executive Brief\n\n- ${brief}\n\n---\n\n## Session Transcript\n\n**User**\n\n${prompt}\n\n---\n\n**Claude**\n\n${reply}\n${below}`;
 
+const compileTerms = (words) => parseQuery(words).map(({ exact }) => exact);
 const snippetOf = (text, words, chars = 60) =>
   findSnippet([new NoteText(toBytes(text))], compileTerms(words), { redact: createRedactor(), chars });
 const holds = (text, word) => snippetOf(text, [word]) !== "";
 
-function rank(texts, words) {
+/** Near matches are marked with `~`. */
+async function rank(texts, words, options) {
   const home = makeHome();
   const filesOf = (name) => [texts[name]].flat().map((text, part) => home.write(`${name}${part}.md`, text));
   const textsOf = (name) => filesOf(name).map((file) => readText(file, expect.unreachable));
-  return rankNotes(Object.keys(texts), compileTerms(words), textsOf);
+  const ranking = { ids: Object.keys(texts), terms: parseQuery(words, options), textsOf, limit: 10, ...options };
+  const { best } = await rankNotes({ ...ranking, isWanted: () => true, pause() {} });
+  return best.map(({ id, isFull }) => (isFull ? id : `~${id}`));
 }
 
 describe("a term", () => {
@@ -39,6 +44,7 @@ describe("a term", () => {
     ["插件\u3000错误 10\u202fkB", "插件\u3000错误 10 kB"],
     ["Array<string> in [[notes]] for #tag", "Array<string> in [[notes]] for #tag"],
     ["see https://a.example/<b> and <%= x %>", "a.example/<b> and <%= x"],
+    ["`* * * * * /usr/bin/backup`", "* * * * * /usr/bin/backup"],
     ["C:\\Users\\me", "c:\\users"],
   ])("is found in %j as %j", (reply, word) => {
     expect(holds(note({ reply: inertMarkdown(reply) }), word)).toBe(true);
@@ -54,6 +60,11 @@ describe("a term", () => {
     [`${"\\".repeat(300)}y`, `${"\\".repeat(100)}x`],
   ])("is not found in %j as %j", (reply, word) => {
     expect(holds(note({ reply }), word)).toBe(false);
+  });
+
+  it.each(["* ", "_ ", "= ", "~ ", "` ", "> ", "* _ ", "\\*", "'’"])("rules out a long row of %j", (unit) => {
+    const reply = [unit.repeat(200), unit.replace("\\", "\\\\").replace("’", "'").repeat(200)].join("\n");
+    expect(holds(note({ reply }), `${unit.repeat(60)}x`)).toBe(false);
   });
 
   it("finds any text that a note shows as typed", () => {
@@ -87,7 +98,7 @@ describe("a term", () => {
 });
 
 describe("ranking", () => {
-  it("goes by title, brief, prompt, how often, and whole words", () => {
+  it("goes by title, brief, prompt, how often, and whole words", async () => {
     const texts = {
       inside: note({ title: "Gzipped" }),
       once: note({ reply: "zip" }),
@@ -97,10 +108,10 @@ describe("ranking", () => {
       brief: note({ brief: "zip" }),
       title: note({ title: "zip" }),
     };
-    expect(rank(texts, ["zip"])).toEqual(["title", "brief", "prompt", "often", "once", "inside"]);
+    expect(await rank(texts, ["zip"])).toEqual(["title", "brief", "prompt", "often", "once", "inside"]);
   });
 
-  it("wants every word, in any of a note's files, however they were saved", () => {
+  it("wants every word, in any of a note's files, however they were saved", async () => {
     const both = note({ prompt: "zip", reply: "érror" });
     const texts = {
       half: note({ reply: "zip" }),
@@ -109,7 +120,58 @@ describe("ranking", () => {
       wide: Buffer.from(`\ufeff${both}`, "utf16le"),
       empty: "",
     };
-    expect(rank(texts, ["zip", "érror"]).sort()).toEqual(["marked", "parts", "wide"]);
+    expect((await rank(texts, ["zip", "érror"], { exact: true })).sort()).toEqual(["marked", "parts", "wide"]);
+  });
+
+  it("prefers words that stand together", async () => {
+    const pad = "pad ".repeat(200);
+    const texts = { apart: note({ reply: `zip ${pad} error` }), together: note({ reply: `zip error ${pad}` }) };
+    expect(await rank(texts, ["zip", "error"])).toEqual(["together", "apart"]);
+  });
+
+  it("finds the best of more notes than are read closely", async () => {
+    const texts = Object.fromEntries(Array.from({ length: 120 }, (_, at) => [`n${at}`, note({ reply: "zip" })]));
+    expect(await rank({ ...texts, last: note({ title: "zip" }) }, ["zip"], { limit: 1 })).toEqual(["last"]);
+  });
+});
+
+describe("a near match", () => {
+  const texts = {
+    wanted: note({ title: "Secrets Redaction for checkpoints", reply: "The User Agent has a retry. 插件安装失败" }),
+    other: note({ reply: "The secretary was there, and why did we cargo" }),
+  };
+
+  it.each([
+    ["other forms", "redacting secret checkpoint retries"],
+    ["a wrong letter", "redoction"],
+    ["a wrong first letter", "tedaction"],
+    ["a missing letter", "checkponts"],
+    ["a missing second letter", "ceckpoints"],
+    ["an extra letter", "checkkpoints"],
+    ["swapped letters", "rdeaction"],
+    ["swapped first letters", "erdaction"],
+    ["a typo in another form", "redcating"],
+    ["a wrong word", "redaction banana"],
+    ["a question", "why did we redact the checkpoints?"],
+    ["other joints", "user-agent"],
+    ["a sentence without spaces", "为什么插件失败"],
+  ])("forgives %s, unless it is to be exact", async (_, query) => {
+    expect(await rank(texts, query.split(" "))).toEqual(["~wanted"]);
+    expect(await rank(texts, query.split(" "), { exact: true })).toEqual([]);
+  });
+
+  it.each(["rodoction", "cart", "the banana", "no-such-agent", "agent banana kiwi plum"])(
+    "is not %j",
+    async (query) => {
+      expect(await rank(texts, query.split(" "))).toEqual([]);
+    },
+  );
+
+  it("follows every full match, and takes a phrase apart only if no note holds it", async () => {
+    const both = { title: note({ title: "Errors of zip" }), reply: note({ reply: "zip errors, erroring" }) };
+    expect(await rank(both, ["zip", "erroring"])).toEqual(["reply", "~title"]);
+    expect(await rank(both, ["zip errors"])).toEqual(["reply"]);
+    expect(await rank(both, ["errors zip"])).toEqual(["~title", "~reply"]);
   });
 });
 
@@ -135,6 +197,9 @@ describe("a snippet", () => {
   });
 
   it("has its matches marked", () => {
-    expect(markTerms("Zip 插件", compileTerms(["zip", "件"]), (found) => `<${found}>`)).toBe("<Zip> 插<件>");
+    expect(findRanges("🚀 Zipped 插件", compileTerms(["zip", "件", "ippe"]))).toEqual([
+      [3, 8],
+      [11, 12],
+    ]);
   });
 });

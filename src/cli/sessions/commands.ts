@@ -21,7 +21,8 @@ export function addSessionCommands(program: Command, host: CommandHost): void {
     )
     .option("--limit <count>", "how many to show", countParser("--limit"))
     .action(async (flags) => (await import("./sessions.ts")).showSessions(await host.openToRead(), flags));
-  filtered("search <word...>", "find the notes that hold every word or quoted phrase")
+  filtered("search <word...>", "find a session by words, a phrase, a question or a commit's hash")
+    .option("--exact", "only notes that hold every word as typed")
     .option("--limit <count>", "how many of the best to show", countParser("--limit"), 10)
     .action(async (words, flags) => (await import("./search.ts")).search(await host.openToRead(), words, flags));
   program

@@ -2,7 +2,7 @@
 import { EXIT } from "../../base/errors.ts";
 import { abbreviateHome } from "../../base/paths.ts";
 import { formatTable, terminalWidth } from "../../base/table.ts";
-import { plural } from "../../base/text.ts";
+import { listOf, plural } from "../../base/text.ts";
 import { localDate } from "../../base/time.ts";
 import { type FilterFlags, hasFilter } from "../../catalog/filter.ts";
 import { type KnownSession, KnownSessions } from "../../catalog/known.ts";
@@ -10,8 +10,6 @@ import { rowOf, toJson } from "../../catalog/rows.ts";
 import { type Match, searchNotes } from "../../catalog/search.ts";
 import type { Settings, WorkContext } from "../../context.ts";
 import { findHolders } from "../../live/status.ts";
-import { markTerms } from "../../vault/search/snippet.ts";
-import { compileTerms } from "../../vault/search/terms.ts";
 import { paint, printJson, printStyled, warn } from "../terminal.ts";
 import { cellsOf, finish } from "./rows.ts";
 
@@ -19,21 +17,31 @@ const MIN_SNIPPET_CHARS = 20;
 const MAX_SNIPPET_CHARS = 160;
 const DATE_COLUMN = " ".repeat("2026-03-01  ".length);
 
-export async function search(context: WorkContext, words: string[], flags: FilterFlags & { limit: number }) {
-  const terms = compileTerms(words);
+export async function search(
+  context: WorkContext,
+  words: string[],
+  flags: FilterFlags & { limit: number; exact?: boolean },
+) {
   const known = new KnownSessions(context);
   const columns = flags.json ? Number.POSITIVE_INFINITY : terminalWidth();
   const snippetChars = Math.max(MIN_SNIPPET_CHARS, Math.min(MAX_SNIPPET_CHARS, columns - DATE_COLUMN.length));
-  const { best, total } = searchNotes(known, { ...flags, terms, snippetChars }, context);
+  const { best, fullCount } = await searchNotes(known, { ...flags, words, snippetChars }, context);
 
   if (flags.json) {
     const holders = await findHolders(context.settings.sources);
     const jsonOf = (noted: KnownSession) => toJson(rowOf(known.get(noted.id) ?? noted, holders), known);
-    printJson(best.map(({ session, snippet }) => ({ ...jsonOf(session), snippet })));
-  } else printMatches(best, terms, columns);
-  if (total === 0) reportNoMatch(known, context.settings, flags);
-  else if (total > best.length && !flags.json)
-    warn(`${plural(total - best.length, "more match", "more matches")}. Add a word, or --limit N.`);
+    printJson(
+      best.map(({ session, snippet, match, lacks }) => ({
+        ...jsonOf(session),
+        snippet,
+        match,
+        lacks: match === "near" ? lacks : undefined,
+      })),
+    );
+  } else printMatches(best, columns);
+  if (best.length === 0) reportNoMatch(known, context.settings, flags);
+  else if (fullCount > best.length && !flags.json)
+    warn(`${plural(fullCount - best.length, "more match", "more matches")}. Add a word, or --limit N.`);
   finish(known, context);
 }
 
@@ -45,14 +53,30 @@ function reportNoMatch({ notes }: KnownSessions, { vault, home }: Settings, flag
   process.exitCode = EXIT.failed;
 }
 
-function printMatches(best: Match[], terms: RegExp[], columns: number): void {
+function printMatches(best: Match[], columns: number): void {
   const dateOf = ({ startedMs }: KnownSession) => (startedMs === undefined ? "" : localDate(startedMs));
   const lines = formatTable(best.map(({ session }) => [dateOf(session), ...cellsOf(session)]));
-  for (const [index, line] of lines.entries()) {
-    printStyled(line);
-    const snippet = best[index]?.snippet;
+  for (const [index, match] of best.entries()) {
+    printStyled(lines[index] ?? "");
     // A table of one cell, because wide characters take two columns.
-    const [fitted] = snippet ? formatTable([[snippet]], { width: columns - DATE_COLUMN.length }) : [];
-    if (fitted) printStyled(DATE_COLUMN + markTerms(fitted, terms, (found) => paint("yellow", found)));
+    const fit = (text: string) => formatTable([[text]], { width: columns - DATE_COLUMN.length }).join("");
+    if (match.snippet) printStyled(DATE_COLUMN + highlight(fit(match.snippet), match));
+    if (match.match === "near") printStyled(DATE_COLUMN + paint("dim", fit(describeNear(match))));
   }
+}
+
+function highlight(text: string, { rangesIn }: Match): string {
+  return rangesIn(text).reduceRight(
+    (marked, [start, end]) => marked.slice(0, start) + paint("yellow", marked.slice(start, end)) + marked.slice(end),
+    text,
+  );
+}
+
+function describeNear({ lacks, resembles }: Match): string {
+  const quoted = (words: string[]) => listOf(words.map((word) => `"${word}"`));
+  const clauses = [
+    lacks.length > 0 && `lacks ${quoted(lacks)}`,
+    resembles.length > 0 && `has ${quoted(resembles)} in another spelling`,
+  ];
+  return `Near match: ${clauses.filter(Boolean).join("; ")}.`;
 }

@@ -1,8 +1,10 @@
 // Finds a term in one file of a note, and says how much each place counts.
-import { SPEAKERS } from "../inert/line-start.ts";
 
-/** `none` is the note's own scaffolding, which every note has. */
-export const RANK = { none: 0, reply: 1, prompt: 2, brief: 3, title: 4 } as const;
+import { SPEAKERS } from "../inert/line-start.ts";
+import { eachMatch, type Matcher } from "./terms.ts";
+
+/** `none` is the note's own scaffolding, which every note has. `commit` is a hash at the end of the tool line that made it. */
+export const RANK = { none: 0, reply: 1, prompt: 2, brief: 3, title: 4, commit: 5 } as const;
 export type Rank = (typeof RANK)[keyof typeof RANK];
 
 export interface Hit {
@@ -24,6 +26,7 @@ const TITLE_KEYS = ["session", "aliases"];
 /** Their values are much the same in every note, or mean nothing to a reader. */
 const UNSEARCHED_KEYS =
   /^(?:agentcron|agent|model|hostname|cwd|date|time|updated|resume|brief|about|part|messages|minutes|commits|\w*tokens)$/;
+const MADE_COMMIT = /(?<=[\])] \()[\da-f]{7,40}\)/y;
 /** A shorter part of an id is as likely a word, such as `bad`, or a number. */
 const MIN_ID_CHARS = 8;
 const OUR_TAG = new RegExp(`^(?:${SPEAKERS.join("|")})-session$`);
@@ -39,26 +42,27 @@ export class NoteText {
     this.bytes = bytes;
   }
 
-  /** Quick, because it counts the scaffolding too. */
-  mayHold(term: RegExp): boolean {
-    term.lastIndex = 0;
-    return term.test(this.bytes);
-  }
-
   /** Calls `visit` for each hit that a reader would see, for as long as it answers true. */
-  eachHit(term: RegExp, visit: (hit: Hit) => boolean): void {
+  eachHit(matcher: Matcher, visit: (hit: Hit) => boolean): void {
     const { bytes } = this;
     let at = 0;
-    term.lastIndex = 0;
-    for (let match = term.exec(bytes); match; match = term.exec(bytes)) {
-      const [start, end] = [match.index, term.lastIndex];
+    eachMatch(bytes, matcher, (start, end) => {
       while (this.#stretch(at).end <= start) at++;
       const place = this.#stretch(at).rank;
-      const rank = place === "property" ? rankProperty(bytes, start, end) : place;
-      if (rank === RANK.none) continue;
+      // A phrase that seems to begin with the stars of a speaker's line must not hide the one that follows.
+      if (place === RANK.none) matcher.pattern.lastIndex = Math.min(end, this.#stretch(at).end);
+      MADE_COMMIT.lastIndex = start;
+      const rank =
+        place === "property" ? rankProperty(bytes, start, end) : MADE_COMMIT.test(bytes) ? RANK.commit : place;
       const isMidWord = isLower(bytes.charCodeAt(start)) && isLower(bytes.charCodeAt(start - 1) | 0x20);
-      if (!visit({ start, end, rank, isProperty: place === "property", isMidWord })) return;
-    }
+      return rank === RANK.none || visit({ start, end, rank, isProperty: place === "property", isMidWord });
+    });
+  }
+
+  hitsOf(matcher: Matcher, limit: number): Hit[] {
+    const hits: Hit[] = [];
+    this.eachHit(matcher, (hit) => hits.push(hit) < limit);
+    return hits;
   }
 
   #stretch(at: number): { end: number; rank: Rank | "property" } {

@@ -1,57 +1,185 @@
-import { type NoteText, RANK } from "./hits.ts";
+// Ranks in two passes, with no index. The first looks for each word once in every note; the second reads the best closely.
+import { type Hit, type NoteText, RANK } from "./hits.ts";
+import type { Term, Word } from "./query.ts";
+import type { Matcher } from "./terms.ts";
 
-/** In this much text, one hit earns half of what any number of them can. */
-const TYPICAL_BYTES = 2 ** 14;
+const SHORTLIST = 100;
+/** A word that so many notes hold is no typo. */
+const MIN_NOTES_OF_REAL_WORD = 3;
+const TYPO_SHARE = 0.7;
 const MID_WORD_SHARE = 0.1;
-const ENOUGH_HITS = 4;
+/** A near match holds this share of the words, and earns this share of the best score. */
+const MIN_SHARE = { words: 0.4, score: 0.25 };
+const TYPICAL_BYTES = 2 ** 14;
+const PASSAGE_BYTES = 300;
+const MAX_HITS = 300;
+/** What the best place that holds a word adds. Prompts can be long pastes, so they count by how often instead. */
+const PLACE_WORTH: Record<number, number> = { [RANK.brief]: 0.8, [RANK.title]: 1.2, [RANK.commit]: 4 };
+const PROMPT_WORTH = 0.6;
 
-/** What one file has of one term. */
-interface Tally {
-  bestRank: number;
-  count: number;
-  bytes: number;
+export interface Ranking {
+  ids: readonly string[];
+  terms: readonly Term[];
+  textsOf(id: string): NoteText[];
+  /** Asked only about notes that match. */
+  isWanted(id: string): boolean;
+  limit: number;
+  exact?: boolean;
+  /** Awaited before each note. */
+  pause(): Promise<void> | void;
 }
 
-/** The notes that hold every term in one of their files, best first. Only one note is in memory at a time. */
-export function rankNotes(
-  ids: readonly string[],
-  terms: readonly RegExp[],
-  textsOf: (id: string) => NoteText[],
-): string[] {
-  const notesWithTerm = terms.map(() => 0);
-  const found = ids.flatMap((id) => {
+export interface Ranked {
+  id: string;
+  isFull: boolean;
+  score: number;
+  /** Those that found something in it. */
+  matchers: Matcher[];
+  /** The words that it does not hold in any form. */
+  lacks: string[];
+}
+
+/** How many notes hold what each matcher finds. */
+type Counts = Map<Matcher, number>;
+
+/** The best notes, those that hold every term first, and how many of those there are in all. */
+export async function rankNotes(ranking: Ranking): Promise<{ best: Ranked[]; fullCount: number }> {
+  const { ids, terms, textsOf, isWanted, limit, pause } = ranking;
+  const { full, near, counts } = await skimNotes(ranking);
+  const weightOf = (word: Word, matcher: Matcher) => {
+    const isTypo = matcher === word.typos;
+    const notes = (counts.get(word.forms) ?? 0) + (isTypo ? (counts.get(matcher) ?? 0) : 0);
+    return Math.log(1 + (ids.length - notes + 0.5) / (notes + 0.5)) * (isTypo ? TYPO_SHARE : 1);
+  };
+  // A phrase is taken apart only if no note holds it.
+  const words = terms.flatMap(({ text, exact, words, isPhrase }) =>
+    isPhrase && counts.has(exact) ? { text, exact, forms: exact } : words,
+  );
+  const readClosely = async (skimmed: Skimmed[], isFull: boolean) => {
+    const promiseOf = ({ finds }: Skimmed) => sum(finds.map((find) => find.worth * weightOf(find.word, find.matcher)));
+    const ranked: Ranked[] = [];
+    for (const { id } of sortBy(skimmed, promiseOf)) {
+      if (ranked.length >= Math.max(SHORTLIST, limit)) break;
+      await pause();
+      if (isFull || isWanted(id)) ranked.push({ id, isFull, ...scoreNote(textsOf(id), words, { counts, weightOf }) });
+    }
+    return sortBy(ranked, ({ score }) => score);
+  };
+  const found = [...(await readClosely(full, true)), ...(full.length < limit ? await readClosely(near, false) : [])];
+  const minScore = MIN_SHARE.score * (found[0]?.score ?? 0);
+  const best = found.filter(
+    ({ isFull, score, matchers }) => isFull || (score >= minScore && isEnough(matchers, words)),
+  );
+  return { best: best.slice(0, limit), fullCount: full.length };
+}
+
+interface Skimmed {
+  id: string;
+  finds: { word: Word; matcher: Matcher; worth: number }[];
+}
+
+async function skimNotes({ ids, terms, textsOf, isWanted, limit, exact, pause }: Ranking) {
+  const words = terms.flatMap((term) => term.words);
+  const [full, near]: [Skimmed[], Skimmed[]] = [[], []];
+  const counts: Counts = new Map();
+  const count = (matcher: Matcher) => counts.set(matcher, (counts.get(matcher) ?? 0) + 1);
+  for (const id of ids) {
+    await pause();
     const texts = textsOf(id);
-    const isHeld = terms.map((term) => texts.some((text) => text.mayHold(term)));
-    for (const [at, held] of isHeld.entries()) notesWithTerm[at] = (notesWithTerm[at] ?? 0) + Number(held);
-    if (isHeld.includes(false)) return [];
-    const scores = terms.map((term) => scoreOf(texts.map((text) => tallyOf(text, term))));
-    return scores.includes(0) ? [] : { id, scores };
-  });
-  const rarity = notesWithTerm.map((count) => Math.log(1 + ids.length / count));
-  const weigh = (scores: number[]) => scores.reduce((sum, score, at) => sum + score * (rarity[at] ?? 0), 0);
-  return found
-    .map(({ id, scores }) => ({ id, total: weigh(scores) }))
-    .sort((a, b) => b.total - a.total)
-    .map(({ id }) => id);
+    const wantsNear = !exact && full.length < limit;
+    const finds: Skimmed["finds"] = [];
+    for (const word of words) {
+      for (const matcher of wantsNear ? matchersOf(word, counts) : [word.forms]) {
+        const worth = worthOfFirstHit(texts, matcher);
+        if (worth === 0) continue;
+        finds.push({ word, matcher, worth });
+        count(matcher);
+        break;
+      }
+    }
+    const isFound = (word: Word) => finds.some(({ matcher }) => matcher === word.forms);
+    const holds = (term: Term) => term.words.every(isFound) && holdsExactly(texts, term);
+    for (const term of terms) if (term.isPhrase && !exact && holds(term)) count(term.exact);
+    if (words.every(isFound) && terms.every(holds)) {
+      if (isWanted(id)) full.push({ id, finds });
+    } else if (wantsNear && finds.length > 0) near.push({ id, finds });
+  }
+  return { full, near, counts };
 }
 
-function tallyOf(text: NoteText, term: RegExp): Tally {
-  const tally: Tally = { bestRank: RANK.reply, count: 0, bytes: text.bytes.length };
-  text.eachHit(term, ({ end, rank, isMidWord }) => {
-    tally.count += isMidWord ? MID_WORD_SHARE : 1;
-    if (!isMidWord && rank > tally.bestRank) tally.bestRank = rank;
-    if (tally.count < ENOUGH_HITS || tally.bestRank < RANK.prompt) return true;
-    // Only prompts and replies are still to come, so the rest can be estimated.
-    tally.count *= tally.bytes / end;
-    return false;
-  });
-  return tally;
+export const holdsExactly = (texts: NoteText[], { exact }: Pick<Term, "exact">) => worthOfFirstHit(texts, exact) > 0;
+
+function matchersOf({ forms, typos }: Word, counts: Counts): Matcher[] {
+  return typos && (counts.get(forms) ?? 0) < MIN_NOTES_OF_REAL_WORD ? [forms, typos] : [forms];
 }
 
-/** The best place that holds a term decides, so no number of replies outranks a prompt. Then how often it comes. */
-function scoreOf(tallies: Tally[]): number {
-  const sum = (key: keyof Tally) => tallies.reduce((total, tally) => total + tally[key], 0);
-  const bestRank = Math.max(RANK.reply, ...tallies.map((tally) => tally.bestRank));
-  const count = sum("count");
-  return bestRank - RANK.reply + count / (count + 0.5 + (0.5 * sum("bytes")) / TYPICAL_BYTES);
+/** The title and brief come first, and a frequent word comes early, so the first hit tells much about the rest. */
+function worthOfFirstHit(texts: NoteText[], matcher: Matcher): number {
+  let worth = 0;
+  for (const text of texts) {
+    text.eachHit(matcher, ({ start, rank, isMidWord }) => {
+      const place = (PLACE_WORTH[rank] ?? 0) + 1 + 1 / (1 + start / TYPICAL_BYTES);
+      worth = Math.max(worth, isMidWord ? MID_WORD_SHARE : place);
+      return isMidWord;
+    });
+  }
+  return worth;
+}
+
+/** BM25 with a bonus for the best place of each word, and for the passage that holds the most of the query. */
+function scoreNote(
+  texts: NoteText[],
+  words: Word[],
+  { counts, weightOf }: { counts: Counts; weightOf(word: Word, matcher: Matcher): number },
+) {
+  const bytes = sum(texts.map((text) => text.bytes.length));
+  const saturate = (hits: Hit[]) => {
+    const count = sum(hits.map(({ isMidWord }) => (isMidWord ? MID_WORD_SHARE : 1)));
+    return count / (count + 0.3 + (0.9 * bytes) / TYPICAL_BYTES);
+  };
+  const found = words.flatMap((word) => {
+    for (const matcher of matchersOf(word, counts)) {
+      const hitsByText = texts.map((text) => text.hitsOf(matcher, MAX_HITS));
+      if (hitsByText.some((hits) => hits.length > 0))
+        return { word, matcher, hitsByText, weight: weightOf(word, matcher) };
+    }
+    return [];
+  });
+  const byWord = found.map(({ hitsByText, weight }) => {
+    const hits = hitsByText.flat();
+    const place = hits.reduce((best, hit) => Math.max(best, hit.isMidWord ? 0 : (PLACE_WORTH[hit.rank] ?? 0)), 0);
+    return weight * (saturate(hits) + PROMPT_WORTH * saturate(hits.filter(({ rank }) => rank === RANK.prompt)) + place);
+  });
+  const byText = texts.map((_, at) =>
+    findPassage(found.map(({ hitsByText, weight }) => ({ hits: hitsByText[at] ?? [], weight }))),
+  );
+  return {
+    score: sum(byWord) + Math.max(0, ...byText),
+    matchers: found.map(({ matcher }) => matcher),
+    lacks: words.filter((word) => !found.some((one) => one.word === word)).map(({ text }) => text),
+  };
+}
+
+/** The most weight that any one passage holds. A word counts for less the further back it last stood. */
+function findPassage(words: { hits: Hit[]; weight: number }[]): number {
+  const hits = words.flatMap((word, at) =>
+    word.hits.flatMap(({ start, isMidWord }) => (isMidWord ? [] : { start, at })),
+  );
+  const lastStarts = words.map(() => Number.NEGATIVE_INFINITY);
+  let best = 0;
+  for (const { start, at } of hits.sort((a, b) => a.start - b.start)) {
+    lastStarts[at] = start;
+    const fade = (last = 0) => 1 / (1 + (start - last) / PASSAGE_BYTES);
+    best = Math.max(best, sum(words.map(({ weight }, other) => weight * fade(lastStarts[other]))));
+  }
+  return best;
+}
+
+const isEnough = (found: unknown[], words: Word[]) => found.length >= MIN_SHARE.words * words.length;
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+
+/** Highest first, and stable. */
+function sortBy<Item>(items: Item[], scoreOf: (item: Item) => number): Item[] {
+  const scored = items.map((item) => ({ item, score: scoreOf(item) }));
+  return scored.sort((a, b) => b.score - a.score).map(({ item }) => item);
 }

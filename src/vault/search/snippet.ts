@@ -4,7 +4,7 @@ import { clipAtWord, oneLine } from "../../base/text.ts";
 import type { Redact } from "../../redact/redactor.ts";
 import { unquote } from "../note-facts.ts";
 import { type Hit, type NoteText, RANK } from "./hits.ts";
-import { fromBytes, toBytes } from "./terms.ts";
+import { eachMatch, fromBytes, type Matcher, toBytes } from "./terms.ts";
 
 /** Terms this close are shown together. */
 const NEAR_BYTES = 60;
@@ -15,19 +15,17 @@ const TITLE_LINE = /^session: +(.+)/;
 const LINE_MARKS = /^(?:[\s>]|[-*+] |#{1,6} )+/gm;
 const MARKUP = /(`+)(.+?)\1|\\([!-/:-@[-`{-~])|&#(\d{2,3});|(?<=\])\(file:\/\/[^ )]*\)|\*\*|==(?! )|(?<! )==|\u200b/g;
 
+export type Range = [start: number, end: number];
+
 export interface SnippetOptions {
   redact: Redact;
   chars: number;
 }
 
-export function findSnippet(texts: Iterable<NoteText>, terms: readonly RegExp[], options: SnippetOptions): string {
+export function findSnippet(texts: Iterable<NoteText>, terms: readonly Matcher[], options: SnippetOptions): string {
   let best = { worth: -1, passage: "" };
   for (const text of texts) {
-    const hitsByTerm = terms.map((term) => {
-      const hits: Hit[] = [];
-      text.eachHit(term, (hit) => hits.push(hit) < MAX_HITS);
-      return hits;
-    });
+    const hitsByTerm = terms.map((term) => text.hitsOf(term, MAX_HITS));
     for (const hit of hitsByTerm.flat()) {
       const isNear = ({ start }: Hit) =>
         Math.abs(start - hit.start) <= NEAR_BYTES && !text.bytes.substring(start, hit.start).includes("\n");
@@ -42,10 +40,27 @@ export function findSnippet(texts: Iterable<NoteText>, terms: readonly RegExp[],
   return cutAround(title ? oneLine(unquote(title)) : asRead(passage), terms, options.chars);
 }
 
-/** Gives `text` with `mark` applied to every stretch that a term matches. */
-export function markTerms(text: string, terms: readonly RegExp[], mark: (found: string) => string): string {
-  const anyTerm = new RegExp(terms.map(({ source }) => source).join("|"), "g");
-  return fromBytes(toBytes(text).replace(anyTerm, mark));
+/** The stretches of `text` that a term matches, in order and apart. */
+export function findRanges(text: string, terms: readonly Matcher[]): Range[] {
+  const bytes = toBytes(text);
+  const ranges: Range[] = [];
+  let [byte, char] = [0, 0];
+  const charAt = (to: number) => {
+    char += fromBytes(bytes.slice(byte, to)).length;
+    byte = Math.max(byte, to);
+    return char;
+  };
+  for (const [from, to] of terms.flatMap((term) => byteRanges(bytes, term)).sort(([a], [b]) => a - b)) {
+    const [start, end] = [charAt(from), charAt(to)];
+    ranges.push([ranges.at(-1)?.[1] === start ? (ranges.pop()?.[0] ?? start) : start, end]);
+  }
+  return ranges;
+}
+
+function byteRanges(bytes: string, term: Matcher): Range[] {
+  const ranges: Range[] = [];
+  eachMatch(bytes, term, (start, end) => ranges.push([start, end]));
+  return ranges;
 }
 
 function linesAround(bytes: string, { start, end }: Hit): string {
@@ -64,12 +79,9 @@ function asRead(markdown: string): string {
 }
 
 /** Starts a little before the place from which most terms are in sight. */
-function cutAround(text: string, terms: readonly RegExp[], chars: number): string {
+function cutAround(text: string, terms: readonly Matcher[], chars: number): string {
   const bytes = toBytes(text);
-  const startsByTerm = terms.map((term) => {
-    term.lastIndex = 0;
-    return [...bytes.matchAll(term)].map(({ index }) => index);
-  });
+  const startsByTerm = terms.map((term) => byteRanges(bytes, term).map(([start]) => start));
   const inSight = (from: number) =>
     startsByTerm.filter((starts) => starts.some((start) => start >= from && start <= from + NEAR_BYTES)).length;
   const candidates = startsByTerm.flatMap((starts) =>

@@ -159,7 +159,9 @@ describe("search", () => {
     expect(await home.ids("search", "ZIP")).toEqual([ZIP, GONE]);
     expect(await home.ids("search", "zip", "--project", "site")).toEqual([GONE]);
     const [row] = await home.json("sessions", "--project", "site");
-    expect(await home.json("search", "hatchling")).toEqual([{ ...row, snippet: "Cached the hatchling zip step." }]);
+    expect(await home.json("search", "hatchling")).toEqual([
+      { ...row, snippet: "Cached the hatchling zip step.", match: "full" },
+    ]);
     expect(await home.run(["search", "zip", "--limit", "1"])).toMatchObject({
       stdout: "2026-03-01  claude  app  aaaaaaaa  Zip error\n            Asked to fix the zip error.",
       stderr: "1 more match. Add a word, or --limit N.",
@@ -183,9 +185,18 @@ describe("search", () => {
     expect(await home.ids("search", "hatchling")).toEqual([GONE]);
   });
 
+  it("says what a near match lacks", async () => {
+    const home = await makeHistory();
+    const words = ["caching", "hatchlnig", "gradle"];
+    expect(await home.json("search", ...words)).toMatchObject([{ session_id: GONE, match: "near", lacks: ["gradle"] }]);
+    expect((await home.run(["search", ...words])).stdout).toContain(
+      'Near match: lacks "gradle"; has "caching" and "hatchlnig" in another spelling.',
+    );
+  });
+
   it("exits 1 if nothing matches", async () => {
     const home = await makeHistory();
-    const result = await home.run(["search", "error zip", "--json"]);
+    const result = await home.run(["search", "error zip", "--exact", "--json"]);
     expect(result).toMatchObject({ stdout: "[]", stderr: "No match in 3 notes.", exitCode: 1 });
   });
 });
