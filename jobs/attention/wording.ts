@@ -1,13 +1,12 @@
 // The text of a notice, such as: api (work:2.0) "Rotate the signing keys": Claude has waited 2m to run `npm publish`
 import { roughDuration } from "../../src/base/duration.ts";
-import { clipAtWord, oneLine } from "../../src/base/text.ts";
+import { clipAtWord } from "../../src/base/text.ts";
 import { describeOutlook } from "../../src/catalog/stopped.ts";
 import type { Redact } from "../../src/redact/redactor.ts";
 import type { Stop } from "../../src/sessions/stop.ts";
-import type { LastTurn } from "./last-turn.ts";
+import { describeRequest, type LastTurn, quote } from "../../src/summary/last-turn.ts";
 
 const MAX_TITLE_CHARS = 60;
-const MAX_QUOTE_CHARS = 160;
 
 /** Every part is already redacted. */
 export function describeSession({ project, pane, title }: { project?: string; pane?: string; title?: string }): string {
@@ -30,20 +29,4 @@ export function describeStop(stop: Stop, goesOnMs: number | undefined, { end }: 
   if (stop.resetsMs) return `is stopped by a usage limit ${outlook}`;
   const cause = stop.by === "limit" ? "is stopped by a usage limit" : "stopped with an error";
   return `${cause}, and ${outlook}${end?.message ? `: ${quote(end.message, redact)}` : ""}`;
-}
-
-function describeRequest({ asked, openCalls }: LastTurn, redact: Redact): string {
-  if (asked?.form === "plan") return "for approval of its plan";
-  // The choices follow the question.
-  if (asked) return `for an answer: ${quote(redact(asked.text).split(/\n+- /)[0] ?? "", redact)}`;
-  // Calls are approved in order. A worker's own calls are not in this transcript.
-  const call = openCalls.find(({ toolKind }) => toolKind !== "spawn" && toolKind !== "wait");
-  if (!call) return "for you";
-  if (call.command) return `to run \`${quote(call.command, redact)}\``;
-  const detail = quote(call.detail, redact);
-  return call.toolKind === "edit" && detail ? `to edit ${detail}` : `to use ${call.name}${detail && `: ${detail}`}`;
-}
-
-function quote(text: string, redact: Redact): string {
-  return clipAtWord(oneLine(redact(text)), MAX_QUOTE_CHARS);
 }

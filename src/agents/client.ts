@@ -53,7 +53,7 @@ export interface Client {
   /** It left a pid file, lock or open transcript in `dir`, so that folder is certain. */
   isProven: boolean;
   cwd?: string;
-  pane?: { id: string; socket?: string; title?: string };
+  pane?: { id: string; socket?: string; title?: string; restoredWait?: string };
 }
 
 /** That a client holds a session, and how we know. */

@@ -1,6 +1,7 @@
 // Sessions with their live state, as every list shows them.
+import { ifReadable } from "../base/errors.ts";
 import { isoTime } from "../base/time.ts";
-import type { Settings, WorkContext } from "../context.ts";
+import type { WorkContext } from "../context.ts";
 import type { LiveSession, LiveSessions } from "../live/sessions.ts";
 import {
   LABELS,
@@ -13,6 +14,8 @@ import {
 } from "../live/status.ts";
 import type { Redact } from "../redact/redactor.ts";
 import { projectName } from "../sessions/project.ts";
+import { withOwnRedactor } from "../sessions/secrets.ts";
+import { describeRequest, readLastTurn } from "../summary/last-turn.ts";
 import type { KnownSession, KnownSessions } from "./known.ts";
 import { isResumable } from "./resumable.ts";
 import { describeOutlook, goesOnAtMs } from "./stopped.ts";
@@ -33,7 +36,7 @@ export function listRows(known: KnownSessions, holders: LiveSessions, context: W
   return rankRows(sessions, holders, context.redact).filter(({ status }) => status.activity || !onlyLive);
 }
 
-/** Adds the clients that have had no prompt yet. Those that wait for the user come first, and then the newest. */
+/** Adds the clients that have had no prompt yet. The longest wait comes first, and of the others the newest. */
 export function rankRows(sessions: KnownSession[], holders: LiveSessions, redact: Redact): SessionRow[] {
   const unspoken = [...holders.values()]
     .filter(({ sessionId, background }) => !background && !sessions.some(({ id }) => id === sessionId))
@@ -45,9 +48,11 @@ export function rankRows(sessions: KnownSession[], holders: LiveSessions, redact
       spans: [],
     }));
   const urgencyOf = ({ status }: SessionRow) => URGENCY.indexOf(labelOf(status));
+  const orderOf = (row: SessionRow) =>
+    row.status.activity === "waiting" ? (sinceMsOf(row) ?? Number.MAX_SAFE_INTEGER) : -(row.session.updatedMs ?? 0);
   return [...sessions, ...unspoken]
     .map((session) => rowOf(session, holders))
-    .sort((a, b) => urgencyOf(a) - urgencyOf(b) || (b.session.updatedMs ?? 0) - (a.session.updatedMs ?? 0));
+    .sort((a, b) => urgencyOf(a) - urgencyOf(b) || orderOf(a) - orderOf(b));
 }
 
 export function rowOf(session: KnownSession, holders: LiveSessions): SessionRow {
@@ -57,28 +62,44 @@ export function rowOf(session: KnownSession, holders: LiveSessions): SessionRow 
   return { session, holder, status: holder ? unwrittenStatus(holder) : ONLY_A_NOTE };
 }
 
-/** The sessions that somebody has spoken in. A worker belongs to the session that started it. */
 export function readSessions(known: KnownSessions, ids: readonly string[], { progress }: WorkContext): KnownSession[] {
   return ids.flatMap((id, index) => {
     const session = known.get(id);
     progress("Reading sessions", index + 1, ids.length);
-    const facts = session?.transcript?.facts;
-    return session && (!facts || (facts.turns > 0 && !facts.worker)) ? session : [];
+    return session && isSpoken(session) ? session : [];
   });
 }
 
+/** Somebody has spoken in it. A worker belongs to the session that started it. */
+export const isSpoken = ({ transcript }: KnownSession) =>
+  !transcript || (transcript.facts.turns > 0 && !transcript.facts.worker);
+
+/** When a live session began to be as it is. Where its client does not say, its transcript does. */
+export function sinceMsOf({ session, status, holder }: SessionRow): number | undefined {
+  const promptedMs = status.activity === "working" ? session.transcript?.facts.promptedMs : undefined;
+  return status.stop?.atMs ?? holder?.activitySinceMs ?? promptedMs ?? session.updatedMs;
+}
+
+/** Such as `for an answer: Which port?`. A guessed session's question may be another pane's. */
+function waitingFor({ session: { transcript }, status, holder }: SessionRow, redact: Redact): string | undefined {
+  if (status.activity !== "waiting" || !transcript || holder?.match === "guess") return undefined;
+  const own = withOwnRedactor(transcript.ref, redact);
+  return ifReadable(() => describeRequest(readLastTurn(own.ref), own.redact));
+}
+
 /** What a table adds after the title, such as `until 05:00, then goes on`. */
-export function detailOf(
-  { session, status: { activity, stop }, holder: live }: SessionRow,
-  settings: Settings,
-): string {
+export function detailOf(row: SessionRow, { settings, redact }: WorkContext): string {
+  const { session, status, holder: live } = row;
+  const { activity, stop } = status;
   const facts = session.transcript?.facts;
+  if (activity === "waiting") return waitingFor(row, redact) ?? "";
   if (stop && live && facts) return describeOutlook(stop, goesOnAtMs({ live, facts, stop }, settings));
   return !activity && facts?.stop ? STOP_LABELS[facts.stop.by] : "";
 }
 
 /** The keys are a contract, and each is always there. */
-export function toJson({ session, status, holder }: SessionRow, { notes, catalog }: KnownSessions) {
+export function toJson(row: SessionRow, { notes, catalog }: KnownSessions) {
+  const { session, status, holder } = row;
   const stop = status.activity ? status.stop : session.transcript?.facts.stop;
   return {
     session_id: session.id,
@@ -95,5 +116,6 @@ export function toJson({ session, status, holder }: SessionRow, { notes, catalog
     resumable: isResumable(catalog, session.transcript?.ref),
     stopped_by: stop?.by ?? null,
     resets_at: isoTime(stop?.resetsMs) ?? null,
+    waiting_for: waitingFor(row, catalog.options.redact)?.replace(/^for /, "") ?? null,
   };
 }

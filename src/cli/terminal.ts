@@ -2,7 +2,7 @@
 import { styleText } from "node:util";
 import { clip, oneLine, stripControls } from "../base/text.ts";
 
-export type Style = "bold" | "dim" | "green" | "red" | "yellow";
+export type Style = "bold" | "cyan" | "dim" | "green" | "red" | "yellow";
 
 const CLEAR_LINE = "\r\x1b[K";
 /** Work that is over sooner than this shows no progress, so that quick commands do not flicker. */

@@ -81,7 +81,8 @@ export function statusOf({ ref, holders }: Subject, facts: SessionFacts, wasHeld
   if (parentIsHeld) return { state: "running", activity: "working", reason: "it works inside its parent's process" };
   if (wasHeld || (facts.leavesTrace && !facts.headless))
     return { state: "stopped", reason: "its client has gone, leaving a turn open" };
-  if (Date.now() - ref.modifiedMs > FRESH_MS) {
+  // A file that was just copied or synced is new, though its rows are not.
+  if (Date.now() - Math.min(ref.modifiedMs, facts.lastRowMs ?? facts.updatedMs ?? ref.modifiedMs) > FRESH_MS) {
     return { state: "unknown", reason: "a turn is open but silent, and its client leaves no trace of a process" };
   }
   const reason = `a turn is open and was written to in the last two minutes; ${NO_APPROVAL_SIGN}`;

@@ -12,6 +12,7 @@ import type { ProcessDetails, ProcessInfo, ProcessTable } from "../os/processes/
 import type { Source } from "../sessions/session.ts";
 import { runTmux } from "../tmux/command.ts";
 import { socketIn } from "../tmux/sockets.ts";
+import { withRestoredWait } from "./restored-wait.ts";
 
 const FOOT_LINES = 6;
 
@@ -67,7 +68,7 @@ export async function surveyAgents(
     const [first] = sharing as [Client];
     return agentOf(first).clients.identify(realPath(first.dir), sharing, table);
   });
-  return { clients, holdings: await Promise.all(holdings.map(withApproval)) };
+  return { clients, holdings: await Promise.all(holdings.map((one) => withApproval(one).then(withRestoredWait))) };
 }
 
 /** Some clients show a wait for approval only on their screen. */

@@ -68,6 +68,7 @@ export class EventLog {
       facts.stop &&= undefined;
       if (timeMs !== undefined && timeMs > (facts.updatedMs ?? 0)) this.#extendSpans(timeMs);
     }
+    facts.lastRowMs = timeMs ?? facts.lastRowMs;
     // Completed in place: copying every event doubles the cost of this method.
     const event = body as SessionEvent;
     event.turn = facts.turns;

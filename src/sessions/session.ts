@@ -59,6 +59,8 @@ export interface SessionFacts {
   startedMs?: number;
   /** The time of the last thing said or done. */
   updatedMs?: number;
+  /** The time of its latest event of any kind, such as a tool's result. */
+  lastRowMs?: number;
   /** When it was active: the first and last time of each stretch with no pause over 15 minutes. */
   spans: [fromMs: number, toMs: number][];
   /** Started by a script, with no terminal. */

@@ -5,6 +5,8 @@ import { NoServer, runTmux, ServerHungUp, type TmuxOptions } from "./command.ts"
 
 /** A pane option in which restore records what it has put there. */
 export const MARK_OPTION = "@agentcron-restored";
+/** A pane option that names a session which was waiting for the user when it was cut off, and when it was restored. */
+export const WAIT_OPTION = "@agentcron-waiting";
 /** A global option that holds the count of agents, for the status bar. */
 export const COUNT_OPTION = "@agentcron";
 /** A server that is exiting hangs up on its callers for a moment. One that goes on doing so is alive. */
@@ -16,6 +18,7 @@ const TEXT_FIELDS = {
   cwd: "pane_current_path",
   tty: "pane_tty",
   mark: MARK_OPTION,
+  restoredWait: WAIT_OPTION,
   count: COUNT_OPTION,
   /** Changes when the cursor goes to a new line. */
   cursorLine: "cursor_y},#{history_size",

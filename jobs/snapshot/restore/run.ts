@@ -2,13 +2,14 @@
 
 import { describeError, isExpected } from "../../../src/base/errors.ts";
 import type { WorkContext } from "../../../src/context.ts";
+import { markAsWaiting } from "../../../src/live/restored-wait.ts";
 import { findTmux, MissingTmux, runForEach } from "../../../src/tmux/command.ts";
 import { findIdlePanes } from "../../../src/tmux/foreground.ts";
 import type { Pane, Server } from "../../../src/tmux/panes.ts";
 import { listServers } from "../../../src/tmux/servers.ts";
 import { knownSockets } from "../../../src/tmux/sockets.ts";
 import { agentsIn } from "../capture.ts";
-import type { Snapshot } from "../document.ts";
+import { isSure, type Snapshot } from "../document.ts";
 import { describePlace } from "../row-table.ts";
 import { readScene, type Scene } from "../scene.ts";
 import { buildPanes, type Site, unwantedVariables } from "./build.ts";
@@ -109,9 +110,16 @@ async function carryOut(
     else typedIn.set(Object.assign(step, { place: placeOf(result) }), result);
   }
   await verifySteps(typedIn, site, settings);
+  const waiting = steps.filter((step) => wasCutOffWaiting(step) && step.status !== "failed");
+  await runForEach(site, waiting, ({ paneId = "", sessionId = "" }) => markAsWaiting(paneId, sessionId));
   if (!own) return;
   await deferTyping(site.socket, toTyping(own));
   Object.assign(own, { status: "deferred", reason: "starts in this pane when restore exits" });
+}
+
+/** A guessed session may not be the one that waited. */
+function wasCutOffWaiting({ action, row, outlivedPane }: Step): boolean {
+  return action === "start" && row.was === "waiting" && isSure(row) && !outlivedPane;
 }
 
 function toTyping(step: Step): Typing {

@@ -9,11 +9,14 @@ import { Failure, ifReadable, UsageError } from "../../base/errors.ts";
 import { abbreviateHome } from "../../base/paths.ts";
 import { type KnownSession, KnownSessions } from "../../catalog/known.ts";
 import { findObstacle } from "../../catalog/resumable.ts";
+import { listRows } from "../../catalog/rows.ts";
 import type { WorkContext } from "../../context.ts";
-import type { LiveSession, LiveSessions } from "../../live/sessions.ts";
+import type { LiveSession } from "../../live/sessions.ts";
 import { findHolders } from "../../live/status.ts";
-import { workingDirectory } from "../../os/files.ts";
+import { realPath, workingDirectory } from "../../os/files.ts";
 import type { SessionRef } from "../../sessions/session.ts";
+import { runTmux } from "../../tmux/command.ts";
+import { currentSocket } from "../../tmux/sockets.ts";
 import { warn } from "../terminal.ts";
 import { goToPane } from "./go-to-pane.ts";
 import { chooseFolder, startClient } from "./start-client.ts";
@@ -29,7 +32,7 @@ export async function resume(context: WorkContext, query: string | undefined, fl
     throw new UsageError("Give either a session or --waiting. `agentcron sessions` lists them.");
   const onlyPrint = Boolean(flags.print || flags.dryRun);
   const known = new KnownSessions(context);
-  const waiting = flags.waiting ? longestWaiting(await findHolders(context.settings.sources), known) : undefined;
+  const waiting = flags.waiting ? await nextWaiting(known, context) : undefined;
   if (waiting && !waiting.isShared) return goToPane(waiting, onlyPrint);
 
   const { id, transcript, isBehindNote } = await findNamed(known, waiting?.sessionId ?? query ?? "", context);
@@ -97,13 +100,19 @@ function bringBack(ref: SessionRef, dir: string, { settings, dryRun, log }: Work
   warn(`${agentOf(ref).label} had deleted ${what}; it ${dryRun ? "would come" : "is"} back from the archive.`);
 }
 
-/** Where a client does not say since when it waits, its transcript's last row does. */
-function longestWaiting(holders: LiveSessions, known: KnownSessions): LiveSession {
-  const sinceMs = ({ activitySinceMs, sessionId }: LiveSession) =>
-    activitySinceMs ?? known.get(sessionId)?.updatedMs ?? Date.now();
-  const [longest] = [...holders.values()]
-    .filter(({ activity, headless }) => activity === "waiting" && !headless)
-    .sort((a, b) => Number(!a.pane) - Number(!b.pane) || sinceMs(a) - sinceMs(b));
-  if (!longest) throw new Failure("No agent is waiting for you.");
-  return longest;
+/** The agent that has waited longest, or from the pane of one that waits, the next. */
+async function nextWaiting(known: KnownSessions, context: WorkContext): Promise<LiveSession> {
+  const rows = listRows(known, await findHolders(context.settings.sources), context, { onlyLive: true });
+  const waiting = rows.flatMap(({ status, holder }) =>
+    status.activity === "waiting" && holder && !holder.headless ? holder : [],
+  );
+  const inPanes = waiting.filter(({ pane }) => pane);
+  const socket = currentSocket();
+  // A key binding gets no TMUX_PANE, but tmux knows the pane that it was pressed in.
+  const ask = () => runTmux({ socket }, [["display-message", "-p", "#{pane_id}"]]).catch(() => "");
+  const here = process.env.TMUX_PANE ?? (process.env.TMUX && (await ask()).trim());
+  const at = inPanes.findIndex(({ pane }) => pane?.socket && pane.id === here && realPath(pane.socket) === socket);
+  const next = inPanes[(at + 1) % inPanes.length] ?? waiting[0];
+  if (!next) throw new Failure("No agent is waiting for you.");
+  return next;
 }

@@ -1,13 +1,22 @@
-// What `sessions`, `search` and `report` share.
+// What `sessions`, `search`, `report` and the picker share.
+import path from "node:path";
+import { roughDuration } from "../../base/duration.ts";
 import { EXIT } from "../../base/errors.ts";
 import { terminalWidth } from "../../base/table.ts";
 import { clip, oneLine } from "../../base/text.ts";
+import { ago } from "../../base/time.ts";
 import type { KnownSession, KnownSessions } from "../../catalog/known.ts";
+import { type SessionRow, sinceMsOf } from "../../catalog/rows.ts";
 import type { WorkContext } from "../../context.ts";
+import { labelOf } from "../../live/status.ts";
+import { realPath } from "../../os/files.ts";
+import { currentSocket } from "../../tmux/sockets.ts";
+import { paint } from "../terminal.ts";
 
 /** Leaves the title its share of a narrow terminal. */
 const PROJECT_SHARE = 1 / 5;
 const MIN_WIDTH = { agent: 50, project: 70 };
+const COLOURS = { waiting: "yellow", limited: "yellow", failed: "red", working: "green", idle: "bold" } as const;
 
 /** The end of an id, because some begin with the time. */
 export const shortId = ({ id }: KnownSession) => oneLine(id).slice(-8);
@@ -22,6 +31,27 @@ export function cellsOf(session: KnownSession): string[] {
     shortId(session),
     title,
   ];
+}
+
+export const isNoteOnly = ({ session, holder }: SessionRow) => !session.transcript && !holder;
+
+/** Every tmux server has a `%0`. */
+export function describePane({ status, holder }: SessionRow): string {
+  const { id = "", socket } = (status.activity && holder?.pane) || {};
+  return socket && realPath(socket) !== currentSocket() ? `${path.basename(socket)}/${id}` : id;
+}
+
+/** How long a live session has been as it is, or when another was last active. */
+export function describeAge(row: SessionRow): string {
+  const ms = row.status.activity ? sinceMsOf(row) : row.session.updatedMs;
+  if (ms === undefined) return "";
+  return row.status.activity ? roughDuration(Date.now() - ms) : ago(ms).replace("on ", "");
+}
+
+/** Colours the session's state, with which `line` begins. */
+export function paintLabel(line: string, { status }: SessionRow): string {
+  const label = labelOf(status);
+  return label ? line.replace(label, paint(COLOURS[label], label)) : line;
 }
 
 /** An answer that may lack something says so, and fails. */

@@ -54,6 +54,7 @@ describe("sessions", () => {
       note: home.noteOf(GONE).file,
       resumable: false,
       stopped_by: null,
+      waiting_for: null,
       resets_at: null,
     });
     expect((await home.run(["sessions", "--limit", "3"])).stdout.split("\n")).toEqual([

@@ -232,6 +232,7 @@ describe("the rules lens", () => {
       const lines = home
         .read(file)
         .replaceAll('"codex-tui"', '"codex_exec"')
+        .replace(/"timestamp":"[^"]+"/g, `"timestamp":"${new Date().toISOString()}"`)
         .split(/(?<=\n)/);
       const end = lines.findLastIndex((line) => pattern.test(line));
       home.write(file, lines.filter((line, index) => index < end || keep(line)).join(""));

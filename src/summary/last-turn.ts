@@ -1,5 +1,10 @@
-import type { Reply, SessionEvent, SessionRef, ToolCall, TurnEnd } from "../../src/sessions/session.ts";
-import { openSession } from "../../src/sessions/store.ts";
+// How a session's last turn stands, and what it asks of the user.
+import { clipAtWord, oneLine } from "../base/text.ts";
+import type { Redact } from "../redact/redactor.ts";
+import type { Reply, SessionEvent, SessionRef, ToolCall, TurnEnd } from "../sessions/session.ts";
+import { openSession } from "../sessions/store.ts";
+
+const MAX_QUOTE_CHARS = 160;
 
 export interface LastTurn {
   /** When the user last said something. */
@@ -32,4 +37,21 @@ export function readLastTurn(ref: SessionRef): LastTurn {
     previous = event;
   }
   return turn;
+}
+
+/** What follows "waits", such as `for approval of its plan`. */
+export function describeRequest({ asked, openCalls }: LastTurn, redact: Redact): string {
+  if (asked?.form === "plan") return "for approval of its plan";
+  // The choices follow the question.
+  if (asked) return `for an answer: ${quote(redact(asked.text).split(/\n+- /)[0] ?? "", redact)}`;
+  // Calls are approved in order. A worker's own calls are not in this transcript.
+  const call = openCalls.find(({ toolKind }) => toolKind !== "spawn" && toolKind !== "wait");
+  if (!call) return "for you";
+  if (call.command) return `to run \`${quote(call.command, redact)}\``;
+  const detail = quote(call.detail, redact);
+  return call.toolKind === "edit" && detail ? `to edit ${detail}` : `to use ${call.name}${detail && `: ${detail}`}`;
+}
+
+export function quote(text: string, redact: Redact): string {
+  return clipAtWord(oneLine(redact(text)), MAX_QUOTE_CHARS);
 }
