@@ -1,5 +1,5 @@
 // agentcron's defaults, written out. Every option is described in docs/config.md.
-import { archive, defineConfig, sessionSave, shadow, snapshot } from "agentcron";
+import { archive, defineConfig, queue, sessionSave, shadow, snapshot } from "agentcron";
 
 export default defineConfig({
   vault: "~/2ndBrain",
@@ -9,5 +9,6 @@ export default defineConfig({
     snapshot: snapshot({ schedule: "*/2 * * * *", on: ["shutdown"] }),
     shadow: shadow({ schedule: "* * * * *" }),
     archive: archive({ schedule: "@hourly" }),
+    queue: queue({ schedule: "* * * * *" }),
   },
 });

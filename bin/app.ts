@@ -3,7 +3,7 @@ import { archiveType } from "../jobs/archive/index.ts";
 import { attentionType } from "../jobs/attention/index.ts";
 import { commandType } from "../jobs/command/index.ts";
 import { keepGoingType } from "../jobs/keep-going/index.ts";
-import { promptType } from "../jobs/prompt/index.ts";
+import { promptType, queueType } from "../jobs/prompt/index.ts";
 import { sessionSaveType } from "../jobs/session-save/index.ts";
 import { shadowType } from "../jobs/shadow/index.ts";
 import { restoreType, snapshotType } from "../jobs/snapshot/index.ts";
@@ -21,6 +21,7 @@ export function createApp(executable: string): App {
       keepGoingType,
       commandType,
       promptType,
+      queueType,
     ],
     api: { ...api },
     executable,

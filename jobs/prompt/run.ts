@@ -1,96 +1,142 @@
+// One prompt, whether a job, the queue or the command line asks for it.
 import path from "node:path";
-import type { HeadlessOutcome } from "../../src/agents/agent.ts";
-import { AGENTS } from "../../src/agents/registry.ts";
-import { describeError, Failure, PartialFailure } from "../../src/base/errors.ts";
+import type { Headless, HeadlessOutcome } from "../../src/agents/agent.ts";
+import { agentOf } from "../../src/agents/registry.ts";
+import { formatDuration } from "../../src/base/duration.ts";
+import { describeError, Failure, isExpected, PartialFailure } from "../../src/base/errors.ts";
+import { asObject, asString } from "../../src/base/json.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
-import { clipAtWord, oneLine, plural } from "../../src/base/text.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
-import { createExcluder } from "../../src/catalog/exclude.ts";
+import { parseSchedule } from "../../src/config/cron.ts";
+import type { WorkContext } from "../../src/context.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
 import { trySaveNamed } from "../../src/notes/save-named.ts";
-import { forSession, type Redact } from "../../src/redact/redactor.ts";
+import { afterAwake } from "../../src/os/awake-timer.ts";
+import { whileAwake } from "../../src/os/power.ts";
+import { forSession } from "../../src/redact/redactor.ts";
 import { heardBy } from "../../src/sessions/secrets.ts";
 import { readFacts } from "../../src/sessions/store.ts";
-import { ClientExit, readPrompt, runClient } from "./client.ts";
+import { runClient } from "./client.ts";
+import { openWorkplace } from "./git/workplace.ts";
+import { gatherContext, QuotingFailure, readPrompt } from "./input.ts";
 import type { PromptSettings } from "./options.ts";
+import { GO_ON, planGoingOn, stopOf } from "./queue/going-on.ts";
+import { cancel, listQueue, type Task } from "./queue/store.ts";
+import { bringBack, findTarget, type Target } from "./target.ts";
+import { describePlan, firstLine, headline, sentences } from "./wording.ts";
 
-/** Saves a session with the job's name in its note. Gives the note's path, or undefined if the session is excluded. */
-
-const HEADLINE_LENGTH = 160;
-/** A job that is stopped has two seconds before it is killed. */
+/** A run that is stopped has only seconds before it is killed. */
 const LAST_SAVE_MS = 1000;
 
-export async function runPrompt(run: RunContext, options: PromptSettings): Promise<JobResult> {
-  const context = { ...run, redact: forSession(run.redact) };
-  const { agent, allow, cwd } = options;
-  const { label } = AGENTS[agent];
+export async function runPromptJob(context: RunContext, options: PromptSettings): Promise<JobResult> {
+  const { schedule, timezone, timeoutMs = 0 } = context.timing ?? {};
+  const nextSlotMs = schedule ? parseSchedule(schedule, timezone).nextAfter(Date.now()) : undefined;
+  const ownSession = asString(asObject(context.previous?.state).sessionId);
+  const task = { job: context.name, options, timeoutMs, nextSlotMs, ownSession };
+  const { summary = "", unchanged, state = context.previous?.state } = await runTask(context, task);
+  const isUnheard = options.notify && !unchanged && !context.dryRun && !(await context.notify("prompt", summary));
+  const unheard = isUnheard ? " (The notice reached nobody. See: agentcron doctor --notify)" : "";
+  return { summary: summary + unheard, unchanged, state };
+}
+
+/** For a prompt that is not a whole job, so that the runner does not time it. */
+export async function runTimed(context: WorkContext, task: Task): Promise<JobResult> {
+  const limit = new AbortController();
+  const reason = new Failure(`Timed out after ${formatDuration(task.timeoutMs)}`);
+  const cancelTimer = afterAwake(task.timeoutMs, () => limit.abort(reason));
+  return runTask({ ...context, signal: AbortSignal.any([context.signal, limit.signal]) }, task).finally(cancelTimer);
+}
+
+async function runTask(work: WorkContext, task: Task): Promise<JobResult> {
+  const context = { ...work, redact: forSession(work.redact) };
+  const { options, cutOff } = task;
+  const target = await findTarget(context, task);
+  const { ref, holder } = target;
+  const text = cutOff ? GO_ON : readPrompt(options);
+  if (cutOff && (holder || !stopOf(ref))) return { summary: `Session ${ref?.id} has been taken up by someone else.` };
+  if (holder && options.worktree) throw new Failure(`Session ${ref?.id} is live, so it cannot move to a worktree.`);
   if (context.dryRun) {
-    const question = firstLine(readPrompt(options), context.redact);
-    return { summary: `Would ask ${label}, allowed to ${allow}, in ${cwd}: ${question}` };
+    const question = target.isExcluded ? "" : `: ${firstLine(text, context.redact)}`;
+    return { summary: `Would ask ${describePlan(target, options)}${question}` };
   }
-  const outcome: HeadlessOutcome = { denied: 0 };
-  const startsExcluded = createExcluder(context.settings.exclude)([cwd]);
-  const keepNote = async (signal: AbortSignal) => {
-    if (outcome.sessionId === undefined) throw new Failure("It named no session.");
-    return startsExcluded ? undefined : saveNote({ ...context, signal }, outcome.sessionId);
-  };
   try {
-    await runClient(context, options, outcome);
+    return await whileAwake(async () => {
+      const command = cutOff ? undefined : options.context;
+      const data = command && (await gatherContext(context, command, target.cwd));
+      if (command && !data) return { unchanged: true, summary: "The context command printed nothing." };
+      const { asData = (same: string) => same } = agentOf(target).headless as Headless;
+      const input = data ? `${text}\n\n${asData(data)}` : text;
+      if (ref && holder) throw new Failure(`Session ${ref.id} is live.`);
+      if (ref) await bringBack(context, ref, target.dir);
+      return runHeadless(context, task, { ...target, input });
+    });
   } catch (error) {
-    let isExcluded = startsExcluded;
-    // The note shows how far it got.
-    try {
-      if (outcome.sessionId) {
-        const note = await keepNote(context.signal.aborted ? AbortSignal.timeout(LAST_SAVE_MS) : context.signal);
-        if (note) context.log.info(`Saved the session as ${note}`);
-        else isExcluded = true;
-      }
-    } catch (cause) {
-      context.log.warn(`The note was not saved. ${explainUnsaved(cause, outcome)}`);
-    }
-    throw isExcluded && error instanceof ClientExit ? new Failure(error.withoutQuote) : error;
+    throw target.isExcluded && error instanceof QuotingFailure ? new Failure(error.withoutQuote) : error;
   }
-
-  const note = await keepNote(context.signal).catch((cause) => {
-    // A retry would pay for the work again.
-    throw new PartialFailure(`${label} finished, but the note was not saved. ${explainUnsaved(cause, outcome)}`);
-  });
-  // Even without `notify` the summary can be sent, in the notice of a recovery.
-  const summary = note
-    ? `${headline(outcome, context.redact)} ${abbreviateHome(note, context.settings.home)}`
-    : `${headline({ ...outcome, reply: "Finished" }, context.redact)} Session ${outcome.sessionId} is excluded, so it has no note.`;
-  const isUnheard = options.notify && !(await context.notify("prompt", summary));
-  return { summary: isUnheard ? `${summary} (The notice reached nobody. See: agentcron doctor --notify)` : summary };
 }
 
-function explainUnsaved(cause: unknown, { sessionId }: HeadlessOutcome): string {
-  const reason = describeError(cause).replace(/\.?$/, ".");
-  return sessionId ? `${reason} Fix that, then run: agentcron save ${sessionId}` : reason;
-}
+async function runHeadless(context: WorkContext, task: Task, target: Target & { input: string }): Promise<JobResult> {
+  const { settings, redact, log, signal } = context;
+  const { job, options } = task;
+  // A new run of a job takes the place of the one that waits to go on.
+  for (const { id, cutOff, job: owner } of listQueue(settings))
+    if (cutOff && owner === job && job) cancel(settings, id);
+  const place = await openWorkplace(context, task, target);
+  const outcome: HeadlessOutcome = { denied: 0 };
+  const request = {
+    ...target,
+    cwd: place.cwd,
+    worktree: place.worktree,
+    name: job,
+    allow: options.allow,
+    args: options.args,
+  };
+  const failure = await runClient(context, request, outcome).catch((error: Error) => error);
 
-/** Such as "Three issues need you (1 call denied)." */
-function headline({ reply = "", denied }: HeadlessOutcome, redact: Redact): string {
-  const line = firstLine(reply, redact) || "It gave no reply";
-  if (denied > 0) return `${line.replace(/[.:]$/, "")} (${plural(denied, "call")} denied).`;
-  return line.replace(/[\p{L}\p{N}]$/u, "$&.");
-}
-
-function firstLine(text: string, redact: Redact): string {
-  const line =
-    redact(text)
-      .split("\n")
-      .find((candidate) => /[\p{L}\p{N}]/u.test(candidate)) ?? "";
-  return clipAtWord(oneLine(line).replace(/^#+ /, ""), HEADLINE_LENGTH);
-}
-
-/** Gives the note's path, or undefined if the session is excluded. */
-async function saveNote(context: RunContext, sessionId: string): Promise<string | undefined> {
+  const { sessionId } = outcome;
   const ref = openCatalog(context).byId(sessionId);
-  if (!ref) throw new Failure(`Session ${sessionId} is in none of the config's sources.`);
-  // The summary quotes the reply, which may repeat a secret from anywhere in the session.
-  readFacts(heardBy(context.redact, ref));
-  const outcome = await trySaveNamed(context, ref, { job: context.name });
-  if (outcome.status !== "skipped") return path.join(context.settings.vault, outcome.note.main.file.path);
-  if (outcome.reason === "excluded") return undefined;
-  throw new Failure(`Session ${sessionId} was skipped: ${outcome.reason}.`);
+  const goingOn = failure && !signal.aborted ? planGoingOn(settings, task, { target, ref, place }) : undefined;
+  const changes = await place.close(goingOn?.isQueued).catch((error: Error) => error);
+  const saveNote = async () => {
+    if (!sessionId) throw new Failure("It named no session.");
+    if (target.isExcluded) return undefined;
+    if (!ref) throw new Failure(`Session ${sessionId} is in none of the config's sources.`);
+    // The summary quotes the reply, which may repeat a secret from anywhere in the session.
+    readFacts(heardBy(redact, ref));
+    const saving = { ...context, signal: signal.aborted ? AbortSignal.timeout(LAST_SAVE_MS) : signal };
+    const isJobsOwn = !options.session || options.session === "previous";
+    const saved = await trySaveNamed(saving, ref, { job: isJobsOwn ? job : undefined });
+    if (saved.status !== "skipped")
+      return abbreviateHome(path.join(settings.vault, saved.note.main.file.path), settings.home);
+    if (saved.reason !== "excluded") throw new Failure(`Session ${sessionId} was skipped: ${saved.reason}.`);
+    return undefined;
+  };
+  const note = await saveNote().catch((cause) => {
+    return new Error(sentences(describeError(cause), sessionId && `Fix that, then run: agentcron save ${sessionId}`));
+  });
+
+  const state = { sessionId };
+  const noShell = outcome.hasNoShell && "It had no shell, because its client's sandbox does not work here.";
+  const work = [changes instanceof Error ? changes.message : changes, noShell];
+  if (failure) {
+    if (!isExpected(failure)) throw failure;
+    if (note instanceof Error && sessionId) log.warn(`The note was not saved. ${note.message}`);
+    else if (typeof note === "string") log.info(`Saved the session as ${note}`);
+    const isPrivate = target.isExcluded || note === undefined;
+    const cause = isPrivate && failure instanceof QuotingFailure ? failure.withoutQuote : describeError(failure);
+    const message = sentences(cause, goingOn?.said, ...work);
+    throw goingOn ? new PartialFailure(message, state) : new Failure(message);
+  }
+  if (note instanceof Error) {
+    // A retry would pay for the work again.
+    const unsaved = `${agentOf(target).label} finished, but the note was not saved.`;
+    throw new PartialFailure(sentences(unsaved, ...work, note.message), state);
+  }
+  // Even without `notify` the summary can be sent, in the notice of a recovery.
+  const reply = headline(note ? outcome : { ...outcome, reply: "Finished" }, redact);
+  const summary = [reply, ...work, note ?? `Session ${sessionId} is excluded, so it has no note.`]
+    .filter(Boolean)
+    .join(" ");
+  if (changes instanceof Error) throw new PartialFailure(summary, state);
+  return { summary, state };
 }

@@ -20,6 +20,8 @@ export interface ExecOptions extends LaunchOptions {
   signal?: AbortSignal;
   /** How much to keep of the start of each stream. The rest is read and dropped. Default: 16 MB. */
   maxOutputBytes?: number;
+  /** `latin1` keeps every byte of output that need not be text. Default: `utf8`. */
+  encoding?: "latin1";
   /** Gets each line that is not blank as it comes, whatever is kept. */
   onLine?: LineListener;
   /** Gets each JSON line of stdout as it comes, whatever is kept. */
@@ -116,12 +118,12 @@ export async function answersQuickly(folders: readonly string[], signal: AbortSi
   );
 }
 
-function collect(output: Readable, { maxOutputBytes = DEFAULT_OUTPUT_BYTES }: ExecOptions) {
+function collect(output: Readable, { maxOutputBytes = DEFAULT_OUTPUT_BYTES, encoding }: ExecOptions) {
   const chunks: Buffer[] = [];
   let seenBytes = 0;
   output.on("data", (chunk: Buffer) => {
     if (seenBytes < maxOutputBytes) chunks.push(chunk.subarray(0, maxOutputBytes - seenBytes));
     seenBytes += chunk.length;
   });
-  return { text: () => Buffer.concat(chunks).toString(), isTruncated: () => seenBytes > maxOutputBytes };
+  return { text: () => Buffer.concat(chunks).toString(encoding), isTruncated: () => seenBytes > maxOutputBytes };
 }

@@ -1,0 +1,156 @@
+// `agentcron prompt`: one run now or later, and the list of those that wait.
+import { agentOf } from "../../../src/agents/registry.ts";
+import { DAY_MS, DURATION_EXAMPLES, HOUR_MS, parseDuration } from "../../../src/base/duration.ts";
+import { UsageError } from "../../../src/base/errors.ts";
+import { abbreviateHome } from "../../../src/base/paths.ts";
+import { formatTable } from "../../../src/base/table.ts";
+import { isMisdecoded } from "../../../src/base/text.ts";
+import { describeTime, isoTime, parseLaterTime } from "../../../src/base/time.ts";
+import { openCatalog } from "../../../src/catalog/catalog.ts";
+import { findSession, newestSessionIn } from "../../../src/catalog/find.ts";
+import { print, printJson } from "../../../src/cli/terminal.ts";
+import { createFields } from "../../../src/config/fields.ts";
+import type { WorkContext } from "../../../src/context.ts";
+import type { CommandContext } from "../../../src/job.ts";
+import { MAX_DOCUMENT_BYTES, statIfPresent, workingDirectory } from "../../../src/os/files.ts";
+import { findCheckout } from "../git/repository.ts";
+import { recoverWorktrees } from "../git/workplace.ts";
+import { promptOptions } from "../options.ts";
+import { runTimed } from "../run.ts";
+import { findTarget, type Target } from "../target.ts";
+import { describePlan, firstLine } from "../wording.ts";
+import { AFTER_RESET_MS, GO_ON, stopOf } from "./going-on.ts";
+import { cancel, type Entry, enqueue, listQueue, type Task } from "./store.ts";
+
+type PromptFlags = Partial<
+  Record<"at" | "agent" | "cwd" | "allow" | "context" | "session" | "timeout" | "cancel", string> &
+    Record<"worktree" | "list" | "json", boolean>
+>;
+
+const MAX_TIMEOUT_MS = 12 * HOUR_MS;
+const LONGEST_LIMIT_MS = 7 * DAY_MS;
+
+export async function promptCommand(context: CommandContext, text: string | undefined, flags: PromptFlags) {
+  const { settings, dryRun, log } = context;
+  if ([text, flags.list, flags.cancel].filter((given) => given !== undefined).length !== 1)
+    throw new UsageError("Give either a prompt, or --list, or --cancel ID. With - the prompt is read from stdin.");
+  if (flags.cancel !== undefined) return cancelEntry(context, flags.cancel, flags);
+  if (text === undefined) return showQueue(context, listQueue(settings, { warn: log.warn, readOnly: true }), flags);
+
+  const task = await readTask(context, text === "-" ? await readInput() : text, flags);
+  const target = await findTarget(context, task);
+  if (!target.holder && !statIfPresent(target.cwd)?.isDirectory())
+    throw new UsageError(`There is no folder ${target.cwd}.`);
+  if (flags.worktree && !(await findCheckout(target.cwd)))
+    throw new UsageError(`--worktree needs git, and ${target.cwd} is in no repository.`);
+  if (flags.at === undefined) {
+    const { summary = "", unchanged } = await runTimed(context, task);
+    log.info(`prompt: ${summary}`);
+    return flags.json ? printJson([{ status: unchanged ? "unchanged" : "ok", summary }]) : print(summary);
+  }
+  const atMs = flags.at.trim().toLowerCase() === "reset" ? findReset(context, target) : readTime(flags.at);
+  const queued = { ...task, options: { ...task.options, agent: target.agent, cwd: target.cwd } };
+  const id = dryRun ? "" : enqueue(settings, queued, atMs);
+  const plan = describePlan({ ...target, cwd: abbreviateHome(target.cwd, settings.home) }, task.options);
+  if (flags.json) showQueue(context, [{ ...queued, id, atMs, isStarted: false }], flags);
+  else print(`${dryRun ? "Would queue it" : `Queued ${id}`} for ${describeTime(atMs)}: ${plan}.`);
+  if (context.isScheduled("queue")) return;
+  const fix = settings.hasQueue
+    ? "See: agentcron status, or run: agentcron install"
+    : "Add a job of the type queue to the config.";
+  log.warn(`No timer or daemon is running the queue job, so nothing will start this prompt. ${fix}`);
+}
+
+async function readInput(): Promise<string> {
+  let text = "";
+  for await (const chunk of process.stdin.setEncoding("utf8")) {
+    text += chunk;
+    if (text.length > MAX_DOCUMENT_BYTES) throw new UsageError("The prompt is over the limit of 10 MB.");
+  }
+  if (isMisdecoded(text)) throw new UsageError("The prompt is not UTF-8 text.");
+  return text.replace(/\r\n?/g, "\n");
+}
+
+/** A pane or a title may mean another session later, so the id is taken now. */
+async function readTask(context: WorkContext, text: string, flags: PromptFlags): Promise<Task> {
+  const { allow, worktree, timeout } = flags;
+  const here = workingDirectory();
+  const catalog = openCatalog(context, true);
+  const ref = flags.session === undefined ? undefined : await findSession(catalog, flags.session, here);
+  if (flags.session !== undefined && !ref)
+    throw new UsageError(`No session matches "${flags.session}". See: agentcron sessions`);
+  // Relative paths start at the config's folder, which for flags is the working directory.
+  const fields = createFields({ configFile: `${here}/flags`, home: context.settings.home });
+  const cwd = fields.path.safeParse(flags.cwd).data ?? flags.cwd ?? (ref ? undefined : here);
+  const agent = flags.agent ?? (ref ?? newestSessionIn(catalog, cwd ?? here))?.agent;
+  if (!agent) throw new UsageError(`No agent has worked in ${cwd} yet, so name one with --agent.`);
+  const parsed = promptOptions(fields).safeParse({
+    text,
+    agent,
+    cwd,
+    allow,
+    worktree,
+    context: flags.context,
+    session: ref?.id,
+  });
+  if (!parsed.success)
+    throw new UsageError(parsed.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`).join("\n"));
+  const timeoutMs = parseDuration(timeout ?? "");
+  if (!timeoutMs || timeoutMs > MAX_TIMEOUT_MS)
+    throw new UsageError(`--timeout takes a duration of up to 12h, written like ${DURATION_EXAMPLES}.`);
+  return { options: parsed.data, timeoutMs };
+}
+
+function readTime(text: string): number {
+  const atMs = parseLaterTime(text);
+  const forms = '03:00, 3am, "tomorrow 9:30", "2027-01-05 03:00", 90m or reset';
+  if (atMs === undefined)
+    throw new UsageError(`--at "${text}" is not a clear time that exists. Write it like ${forms}.`);
+  if (atMs < Date.now() - 1000) throw new UsageError(`--at ${describeTime(atMs)} is in the past.`);
+  return atMs;
+}
+
+/** A limit is the account's, so any of the agent's sessions can tell when it ends. */
+function findReset(context: WorkContext, target: Target): number {
+  const { sessions } = openCatalog(context, true).listing;
+  const recent = sessions.filter(
+    ({ agent, modifiedMs }) => agent === target.agent && Date.now() - modifiedMs < LONGEST_LIMIT_MS,
+  );
+  for (const ref of [target.ref, ...recent]) {
+    const resetMs = stopOf(ref)?.resetsMs;
+    if (resetMs && resetMs > Date.now()) return resetMs + AFTER_RESET_MS;
+  }
+  throw new UsageError(`No session of ${agentOf(target).label} shows a limit that has yet to reset. Give --at a time.`);
+}
+
+async function cancelEntry(context: WorkContext, id: string, flags: PromptFlags): Promise<void> {
+  const entry = listQueue(context.settings).find((one) => one.id === id.trim());
+  if (!entry) throw new UsageError(`No prompt "${id}" is queued. See: agentcron prompt --list`);
+  if (entry.isStarted || !(context.dryRun || cancel(context.settings, entry.id)))
+    throw new UsageError(`${id} has already started.`);
+  if (flags.json) showQueue(context, [entry], flags);
+  else print(`${context.dryRun ? "Would cancel" : "Cancelled"} ${entry.id}.`);
+  if (!context.dryRun) await recoverWorktrees(context);
+}
+
+function showQueue({ settings, redact }: WorkContext, entries: Entry[], { json }: PromptFlags): void {
+  const textOf = ({ cutOff, options }: Entry) => redact(cutOff ? GO_ON : (options.text ?? ""));
+  const rows = entries.map((entry) => {
+    const { id, atMs, options, ownSession = options.session ?? null } = entry;
+    return {
+      id,
+      at: isoTime(atMs),
+      agent: options.agent,
+      cwd: options.cwd,
+      session_id: ownSession,
+      text: textOf(entry),
+    };
+  });
+  const cells = entries.map((entry) => {
+    const { id, atMs, isStarted, options } = entry;
+    const cwd = abbreviateHome(options.cwd ?? "", settings.home);
+    return [id, isStarted ? "started" : describeTime(atMs), options.agent ?? "", cwd, firstLine(textOf(entry), redact)];
+  });
+  if (json) printJson(rows);
+  else print(formatTable(cells).join("\n") || "No prompt is queued.");
+}
