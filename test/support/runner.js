@@ -4,7 +4,7 @@ import { onTestFinished } from "vitest";
 import { identifyProcess } from "../../src/os/process-identity.ts";
 import { makeHome, until } from "./home.js";
 
-export const NO_DEFAULT_JOBS = { "session-save": false, snapshot: false, archive: false, shadow: false };
+export const NO_DEFAULT_JOBS = { "session-save": false, snapshot: false, archive: false, shadow: false, queue: false };
 /** A command that says it has started, then waits for the test to create the file `go`. */
 export const WAIT_FOR_GO = "echo $$ >> started; while [ -e started ] && [ ! -e go ]; do sleep 0.1; done";
 

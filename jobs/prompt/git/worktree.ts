@@ -105,6 +105,11 @@ async function commitChanges(folder: string, worktree: Worktree): Promise<string
   for (let made = await findMade(); made; made = await findMade()) {
     fs.rmSync(path.join(files.top, made, ".git"), { recursive: true });
   }
+  // A sandbox that was killed leaves its mount points behind, as empty files that nobody may write.
+  for (const file of (await listUntracked(files)).map((name) => path.join(files.top, name))) {
+    const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+    if (stats?.isFile() && stats.size === 0 && (stats.mode & 0o222) === 0) fs.rmSync(file);
+  }
   const changes = await gitBytes(files, ["diff-tree", "-r", "-z", start.tree, await storeFiles(files)]);
   if (changes.length === 0 && !saved) return undefined;
 
@@ -136,7 +141,5 @@ async function pointBranch({ checkout, name, saved }: Worktree, commit: string):
   return branch;
 }
 
-async function listNested(files: Checkout): Promise<string[]> {
-  const untracked = await git(files, ["ls-files", "-z", "--others", "--exclude-standard"]);
-  return untracked.split("\0").filter((entry) => entry.endsWith("/"));
-}
+const listUntracked = async (files: Checkout) => (await git(files, ["ls-files", "-z", "--others", "--exclude-standard"])).split("\0");
+const listNested = async (files: Checkout) => (await listUntracked(files)).filter((entry) => entry.endsWith("/"));

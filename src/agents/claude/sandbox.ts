@@ -19,6 +19,8 @@ export async function confine(dir: string, gitDir: string, workspace: ModelWorks
   const own = parseObject(readDocument(file)?.trim() || "{}");
   if (!own) throw new Failure(`Claude was not started: ${file} is not valid JSON, so its deny rules are unknown.`);
   const { deny, ask } = asObject(own.permissions);
+  // Without this rule it denies each command that it cannot parse, although all of them run in the sandbox.
+  const permissions = { allow: ["Bash"], deny, ask };
   const { network, filesystem } = asObject(own.sandbox);
   const sandbox = {
     enabled: !hasNoShell,
@@ -27,10 +29,10 @@ export async function confine(dir: string, gitDir: string, workspace: ModelWorks
     allowUnsandboxedCommands: false,
     network,
     // It would let commands move the repository's branches.
-    filesystem: { denyRead: asObject(filesystem).denyRead, denyWrite: [gitDir] },
+    filesystem: { denyRead: asObject(filesystem).denyRead, denyWrite: [gitDir, path.dirname(gitDir)] },
   };
   // A hook or a plugin's language server would run the agent's code outside the sandbox.
-  const settings = { ...own, permissions: { deny, ask }, sandbox, disableAllHooks: true, enabledPlugins: {} };
+  const settings = { ...own, permissions, sandbox, disableAllHooks: true, enabledPlugins: {} };
   const instructions = path.join(dir, "CLAUDE.md");
   const flags = [
     ...[
@@ -40,7 +42,7 @@ export async function confine(dir: string, gitDir: string, workspace: ModelWorks
       workspace.write("settings.json", JSON.stringify(settings)),
     ],
     ...(fs.existsSync(instructions) ? ["--append-system-prompt-file", instructions] : []),
-    ...(hasNoShell ? ["--disallowedTools=Bash,Monitor"] : []),
+    `--disallowedTools=${hasNoShell ? "Bash,Monitor," : ""}EnterWorktree`,
   ];
   return { flags, hasNoShell };
 }

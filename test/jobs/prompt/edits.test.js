@@ -87,12 +87,12 @@ describeNeeding(["git", "ps"], "a worktree", () => {
 
   it("is named by doctor after a kill, and then committed", async () => {
     const { sh, work, run, json, branches, notices } = setUp(IN_WORKTREE);
-    work(`echo half > half.txt; ${KILL_WORKER}`);
+    work(`echo half > half.txt; touch .placeholder; chmod 444 .placeholder; ${KILL_WORKER}`);
     expect((await run()).summary).toContain("SIGKILL");
     const leftOver = async () => (await json(["doctor"])).filter(({ message }) => message.includes("left a worktree"));
     expect(await leftOver()).toHaveLength(1);
     await json(["run", "queue"]);
-    expect(sh(`git show ${branches()[0]}:half.txt`)).toBe("half");
+    expect(sh(`git diff --name-only main ${branches()[0]}`)).toBe("half.txt");
     expect(notices()).toEqual([expect.stringContaining(branches()[0])]);
     expect(await leftOver()).toEqual([]);
   });
@@ -102,6 +102,6 @@ describeNeeding(["git", "ps"], "a worktree", () => {
     home.write("bin/socat", "#!/bin/sh\nexit 1", { mode: 0o755 });
     const hasNoShell = process.platform === "linux";
     expect((await run()).summary.includes("It had no shell")).toBe(hasNoShell);
-    expect(calls()[0].args.includes("--disallowedTools=Bash,Monitor")).toBe(hasNoShell);
+    expect(calls()[0].args.join().includes("--disallowedTools=Bash,")).toBe(hasNoShell);
   });
 });
