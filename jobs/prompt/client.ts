@@ -29,7 +29,7 @@ export function runClient(
   const brief = (cause: string) => clip(oneLine(redact(cause)), CAUSE_LENGTH);
   const home = { [homeVariable]: homeVariableValue(agent, dir, process.env, settings.home) };
   return withWorkspace({ name: request.agent, cwd, redact, signal, timeoutMs: MINUTE_MS }, async (workspace) => {
-    const { argv, env, hasNoShell } = await headless.launch(request, workspace);
+    const { argv, env, hasNoShell, cleanUp } = await headless.launch(request, workspace);
     outcome.hasNoShell = hasNoShell;
     log.debug(`Running ${quoteCommand(argv)}`);
     const result = await exec(argv, {
@@ -48,10 +48,12 @@ export function runClient(
         log.info(`stderr: ${line}`);
         if (headless.denialOnStderr?.test(line)) outcome.denied++;
       },
-    }).catch((error) => {
-      if (!signal.aborted || !outcome.trouble) throw error;
-      throw new Failure(`${error.message}. ${label} was still trying: ${brief(outcome.trouble)}`);
-    });
+    })
+      .catch((error) => {
+        if (!signal.aborted || !outcome.trouble) throw error;
+        throw new Failure(`${error.message}. ${label} was still trying: ${brief(outcome.trouble)}`);
+      })
+      .finally(cleanUp);
 
     if (outcome.error) throw new Failure(`${label} failed: ${brief(outcome.error)}`);
     if (result.exitCode !== 0) {

@@ -10,6 +10,7 @@ import { openCatalog } from "../../src/catalog/catalog.ts";
 import { parseSchedule } from "../../src/config/cron.ts";
 import type { WorkContext } from "../../src/context.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
+import { sendPrompt } from "../../src/live/send.ts";
 import { trySaveNamed } from "../../src/notes/save-named.ts";
 import { afterAwake } from "../../src/os/awake-timer.ts";
 import { whileAwake } from "../../src/os/power.ts";
@@ -56,6 +57,7 @@ async function runTask(work: WorkContext, task: Task): Promise<JobResult> {
   if (cutOff && (holder || !stopOf(ref))) return { summary: `Session ${ref?.id} has been taken up by someone else.` };
   if (holder && options.worktree) throw new Failure(`Session ${ref?.id} is live, so it cannot move to a worktree.`);
   if (context.dryRun) {
+    if (ref && holder) await sendPrompt(context, { ref, live: holder }, text);
     const question = target.isExcluded ? "" : `: ${firstLine(text, context.redact)}`;
     return { summary: `Would ask ${describePlan(target, options)}${question}` };
   }
@@ -66,7 +68,13 @@ async function runTask(work: WorkContext, task: Task): Promise<JobResult> {
       if (command && !data) return { unchanged: true, summary: "The context command printed nothing." };
       const { asData = (same: string) => same } = agentOf(target).headless as Headless;
       const input = data ? `${text}\n\n${asData(data)}` : text;
-      if (ref && holder) throw new Failure(`Session ${ref.id} is live.`);
+      if (ref && holder) {
+        const isQueued = (await sendPrompt(context, { ref, live: holder }, input)) === "queued";
+        const live = `${agentOf(ref).label}'s live session ${ref.id}`;
+        return {
+          summary: isQueued ? `Sent to ${live}, where it waits behind a turn or an approval.` : `Delivered to ${live}.`,
+        };
+      }
       if (ref) await bringBack(context, ref, target.dir);
       return runHeadless(context, task, { ...target, input });
     });

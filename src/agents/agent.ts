@@ -101,6 +101,8 @@ export interface HeadlessLaunch {
   argv: string[];
   env?: Record<string, string>;
   hasNoShell?: boolean;
+  /** Removes what the client has left outside its own folders. */
+  cleanUp?(): void;
 }
 
 export interface HeadlessOutcome {

@@ -141,5 +141,6 @@ async function pointBranch({ checkout, name, saved }: Worktree, commit: string):
   return branch;
 }
 
-const listUntracked = async (files: Checkout) => (await git(files, ["ls-files", "-z", "--others", "--exclude-standard"])).split("\0");
+const listUntracked = async (files: Checkout) =>
+  (await git(files, ["ls-files", "-z", "--others", "--exclude-standard"])).split("\0");
 const listNested = async (files: Checkout) => (await listUntracked(files)).filter((entry) => entry.endsWith("/"));

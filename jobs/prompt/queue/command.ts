@@ -12,6 +12,7 @@ import { print, printJson } from "../../../src/cli/terminal.ts";
 import { createFields } from "../../../src/config/fields.ts";
 import type { WorkContext } from "../../../src/context.ts";
 import type { CommandContext } from "../../../src/job.ts";
+import { whyUnreachable } from "../../../src/live/send.ts";
 import { MAX_DOCUMENT_BYTES, statIfPresent, workingDirectory } from "../../../src/os/files.ts";
 import { findCheckout } from "../git/repository.ts";
 import { recoverWorktrees } from "../git/workplace.ts";
@@ -39,6 +40,8 @@ export async function promptCommand(context: CommandContext, text: string | unde
 
   const task = await readTask(context, text === "-" ? await readInput() : text, flags);
   const target = await findTarget(context, task);
+  const obstacle = target.holder && !target.holder.headless && whyUnreachable(target.holder);
+  if (obstacle) throw new UsageError(`No prompt can be sent to that session: ${obstacle}.`);
   if (!target.holder && !statIfPresent(target.cwd)?.isDirectory())
     throw new UsageError(`There is no folder ${target.cwd}.`);
   if (flags.worktree && !(await findCheckout(target.cwd)))

@@ -27,12 +27,12 @@ export const claudeHeadless: Headless = {
     refuseProjectCommand(project, input);
     // Leaving out the project's settings must not lift what they forbid.
     const denials = readDenyRules(project).map((rule) => `--disallowedTools=${rule}`);
-    const { flags = USER_SETTINGS, hasNoShell } = worktree ? await confine(dir, worktree.gitDir, workspace) : {};
+    const { flags = USER_SETTINGS, ...confined } = worktree ? await confine(dir, worktree.gitDir, workspace) : {};
     // A name would retitle the session that it resumes.
     const which = session ? ["--resume", session.id] : name ? [`--name=${name}`] : [];
     return {
       argv: ["claude", ...COMMON, ...flags, ...PERMISSIONS[allow], ...denials, "--add-dir=.", ...which, ...args],
-      hasNoShell,
+      ...confined,
       // The project's CLAUDE.md goes with its settings, unless the folder also counts as an added one.
       env: { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1" },
     };

@@ -1,7 +1,7 @@
 // Keeps a run inside its worktree. Settings only ever merge, so the user's are copied without what would let it out.
 import fs from "node:fs";
 import path from "node:path";
-import { Failure } from "../../base/errors.ts";
+import { Failure, tolerate } from "../../base/errors.ts";
 import { asObject, parseObject } from "../../base/json.ts";
 import { readDocument } from "../../os/files.ts";
 import type { ModelWorkspace } from "../agent.ts";
@@ -29,7 +29,7 @@ export async function confine(dir: string, gitDir: string, workspace: ModelWorks
     allowUnsandboxedCommands: false,
     network,
     // It would let commands move the repository's branches.
-    filesystem: { denyRead: asObject(filesystem).denyRead, denyWrite: [gitDir, path.dirname(gitDir)] },
+    filesystem: { denyRead: asObject(filesystem).denyRead, denyWrite: [gitDir] },
   };
   // A hook or a plugin's language server would run the agent's code outside the sandbox.
   const settings = { ...own, permissions, sandbox, disableAllHooks: true, enabledPlugins: {} };
@@ -44,5 +44,12 @@ export async function confine(dir: string, gitDir: string, workspace: ModelWorks
     ...(fs.existsSync(instructions) ? ["--append-system-prompt-file", instructions] : []),
     `--disallowedTools=${hasNoShell ? "Bash,Monitor," : ""}EnterWorktree`,
   ];
-  return { flags, hasNoShell };
+  // The sandbox makes these empty folders in the repository's main checkout.
+  const litter = [".claude/.cc-writes", ".claude"]
+    .map((name) => path.join(gitDir, "..", name))
+    .filter((one) => !fs.existsSync(one));
+  const cleanUp = () => {
+    for (const folder of litter) tolerate(() => fs.rmdirSync(folder));
+  };
+  return { flags, hasNoShell, cleanUp };
 }

@@ -1,5 +1,7 @@
 import fs from "node:fs";
+import path from "node:path";
 import { expect, it } from "vitest";
+import { FIXTURES } from "../../support/home.js";
 import { describeNeeding } from "../../support/needs.js";
 import { KILL_WORKER, setUp } from "./stand-in.js";
 
@@ -95,6 +97,18 @@ describeNeeding(["git", "ps"], "a worktree", () => {
     expect(sh(`git diff --name-only main ${branches()[0]}`)).toBe("half.txt");
     expect(notices()).toEqual([expect.stringContaining(branches()[0])]);
     expect(await leftOver()).toEqual([]);
+  });
+
+  it("is committed from the record that an earlier release left", async () => {
+    const { home, sh, json } = setUp();
+    const folder = ".llm/agentcron/worktrees/0a1b2c";
+    const [base, tree] = sh("git rev-parse HEAD HEAD^{tree}").split("\n");
+    const stored = fs.readFileSync(path.join(FIXTURES, "stored/prompt/worktree-v1.json"), "utf8");
+    const record = stored.replaceAll("/home/dev", home.dir).replace(/a{40}/, base).replace(/b{40}/, tree);
+    home.write(`${folder}/worktree.json`, record);
+    home.write(`${folder}${home.dir}/app/README.md`, "two\n");
+    await json(["run", "queue"]);
+    expect(sh("git show agentcron/tidy-2027-01-02:README.md")).toBe("two");
   });
 
   it("gives the agent no shell where the sandbox is broken, and says so", async () => {
