@@ -1,5 +1,6 @@
 // Turns panes into rows.
 
+import path from "node:path";
 import { flagName } from "../../src/agents/arguments.ts";
 import type { Client, Holding } from "../../src/agents/client.ts";
 import { agentOf } from "../../src/agents/registry.ts";
@@ -35,9 +36,30 @@ export function captureServer(server: Server, scene: Scene): Row[] {
   });
 }
 
-/** The one in the foreground first. An agent that another agent started is that one's to start again. */
 export function agentsIn(pane: Pane, { survey, table }: Pick<Scene, "survey" | "table">): Client[] {
-  const clients = survey.clients.filter((client) => client.pane === pane);
+  const inPane = survey.clients.filter((client) => client.pane === pane);
+  return withConversation(inPane, { survey, table });
+}
+
+/** Root sees every user's processes, and macOS may hide a process's variables. */
+export function isOurs({ isProven, details: { environment } }: Client, { home }: Scene): boolean {
+  return environment.HOME ? realPath(environment.HOME) === realPath(home) : isProven;
+}
+
+/** A row for each of this user's agents that has no pane, oldest first. */
+export function captureOutside(scene: Scene): { pid: number; row: Row }[] {
+  const paneless = scene.survey.clients.filter((client) => !client.pane && isOurs(client, scene));
+  return withConversation(paneless, scene)
+    .sort((a, b) => a.process.startMs - b.process.startMs || a.process.pid - b.process.pid)
+    .map((client) => {
+      const content = describeAgent(client, scene);
+      const cwd = abbreviateHome(withoutDeletedMark(content.cwd ?? ""), realPath(scene.home));
+      return { pid: client.process.pid, row: { slot: 0, name: path.basename(cwd), ...content, cwd } };
+    });
+}
+
+/** The one in the foreground first. An agent that another agent started is that one's to start again. */
+function withConversation(clients: Client[], { survey, table }: Pick<Scene, "survey" | "table">): Client[] {
   const isNested = ({ process }: Client) =>
     table.lineage(process.parentPid).some((above) => clients.some((other) => other.process === above));
   const hasConversation = (client: Client) =>

@@ -3,6 +3,7 @@ import { Failure, UsageError } from "../../src/base/errors.ts";
 import { abbreviateHome, expandHome } from "../../src/base/paths.ts";
 import { print } from "../../src/cli/terminal.ts";
 import type { CommandContext } from "../../src/job.ts";
+import { mainFile } from "../../src/live/outside.ts";
 import { realPath, statIfPresent, writePrivate } from "../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
 import { findTmux, MissingTmux } from "../../src/tmux/command.ts";
@@ -12,7 +13,6 @@ import { type Row, renderSnapshot, type Snapshot } from "./document.ts";
 import type { CaptureOptions } from "./options.ts";
 import { countRows } from "./pending.ts";
 import { describeCaveats, describePlace, formatRowTable } from "./row-table.ts";
-import { mainFile } from "./store.ts";
 import { takeSnapshot } from "./take.ts";
 
 export interface SnapshotFlags extends CaptureOptions {
@@ -24,7 +24,6 @@ export interface SnapshotFlags extends CaptureOptions {
 
 export async function snapshotCommand(context: CommandContext, flags: SnapshotFlags): Promise<void> {
   const { settings, signal, dryRun } = context;
-  if (!findTmux()) throw new MissingTmux();
   const main = mainFile(settings.llmDir);
   const file = realPath(path.resolve(expandHome(flags.output ?? main, settings.home)));
   const isExport = file !== realPath(main);
@@ -32,8 +31,10 @@ export async function snapshotCommand(context: CommandContext, flags: SnapshotFl
     { ...context, dryRun: dryRun || isExport },
     { ...flags, occasion: "command", select: (rows, servers) => selectRows(rows, servers, flags) },
   );
-  if (!taken) {
-    throw new Failure(`No tmux server is running on ${knownSockets(flags.sockets).join(" or ")}. Nothing was written.`);
+  if (!taken?.snapshot.rows.length) {
+    if (!findTmux()) throw new MissingTmux();
+    const sockets = knownSockets(flags.sockets).join(" or ");
+    throw new Failure(`No tmux server is running on ${sockets}, and no agent outside tmux. There is nothing to save.`);
   }
   const { snapshot } = taken;
   if (flags.output === "-") return print(renderSnapshot(snapshot).trimEnd());
@@ -62,6 +63,7 @@ export async function snapshotCommand(context: CommandContext, flags: SnapshotFl
 }
 
 function selectRows(rows: Row[], servers: Server[], { tmuxSession, attached }: SnapshotFlags): Row[] {
+  if (tmuxSession === undefined && !attached) return rows;
   const viewsOf = (pane: Pane) => [pane, ...pane.alsoIn];
   const isWanted = (view: { session: string; attached: boolean }) =>
     (tmuxSession === undefined || view.session === tmuxSession) && (!attached || view.attached);
@@ -77,7 +79,7 @@ function selectRows(rows: Row[], servers: Server[], { tmuxSession, attached }: S
 }
 
 function toCells(row: Row): string[] {
-  const place = row.tmux ? describePlace(row.tmux) : "";
+  const place = row.tmux ? describePlace(row.tmux) : "outside";
   return [String(row.slot), place, row.cwd, row.command ?? "-", describeCaveats(row)];
 }
 

@@ -3,6 +3,7 @@ import { describeError, ifReadable, isExpected } from "../../src/base/errors.ts"
 import { plural } from "../../src/base/text.ts";
 import type { Settings } from "../../src/context.ts";
 import { type Check, caution, fail, ok } from "../../src/job.ts";
+import { mainFile } from "../../src/live/outside.ts";
 import { exec } from "../../src/os/exec.ts";
 import { statIfPresent } from "../../src/os/files.ts";
 import { findTmux } from "../../src/tmux/command.ts";
@@ -10,13 +11,12 @@ import { listServers } from "../../src/tmux/servers.ts";
 import { currentSocket, knownSockets, resolveSocket } from "../../src/tmux/sockets.ts";
 import { readSnapshot } from "./document.ts";
 import type { CaptureOptions } from "./options.ts";
-import { mainFile } from "./store.ts";
 
 export async function checkSnapshots(settings: Settings, options: CaptureOptions): Promise<Check[]> {
   const program = findTmux();
   if (!program) {
-    const message = "tmux is not on PATH, so there are no panes to snapshot";
-    return [caution("tmux", message, "Install tmux, or set `snapshot: false` under jobs")];
+    const message = "tmux is not on PATH, so restore can only print the command of each agent";
+    return [caution("tmux", message, "Install tmux to have restore start them"), ...checkMainFile(settings)];
   }
   return [await checkTmux(program, options), ...checkMainFile(settings), ...checkAgents(settings)];
 }

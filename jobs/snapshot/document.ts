@@ -1,4 +1,5 @@
-// The snapshot file. Its first keys are those of resume-after-reboot/v1; `match`, `was`, `dropped_flags` and `tmux` are ours.
+// The snapshot file. Its first keys are those of resume-after-reboot/v1; `outside` and a row's `match`, `was`,
+// `dropped_flags` and `tmux` are ours.
 
 import path from "node:path";
 import type { Activity } from "../../src/agents/client.ts";
@@ -7,9 +8,9 @@ import { Failure } from "../../src/base/errors.ts";
 import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from "../../src/base/json.ts";
 import { clip, oneLine } from "../../src/base/text.ts";
 import { localTimestamp } from "../../src/base/time.ts";
+import { SNAPSHOT_SCHEMA as SCHEMA } from "../../src/live/outside.ts";
 import { MAX_DOCUMENT_BYTES, readDocument } from "../../src/os/files.ts";
 
-const SCHEMA = "resume-after-reboot/v1";
 const MATCHES = ["exact", "title", "guess", "none"] as const;
 const ACTIVITIES: readonly Activity[] = ["working", "waiting", "idle"];
 
@@ -37,6 +38,8 @@ export interface Row {
   dropped_flags?: string[];
   /** Absent from files that other programs wrote. */
   tmux?: PanePlace;
+  /** An agent that had no pane. The file has these under `outside`, which other programs ignore. */
+  isOutside?: boolean;
 }
 
 /** Each row carries all of its place, so that rows can be merged, filtered and deleted by hand. */
@@ -75,7 +78,9 @@ export function numberRows(rows: readonly Row[]): Row[] {
 }
 
 /** ASCII only, so that it reads the same in any locale. */
-export function renderSnapshot(snapshot: Snapshot): string {
+export function renderSnapshot({ rows, ...heading }: Snapshot): string {
+  const outside = rows.flatMap(({ isOutside, ...row }) => (isOutside ? row : []));
+  const snapshot = { ...heading, rows: rows.filter((row) => !row.isOutside), ...(outside.length > 0 && { outside }) };
   const toEscape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const text = `${JSON.stringify(snapshot, null, 2).replace(/[\x7f-\uffff]/g, toEscape)}\n`;
   if (text.length <= MAX_DOCUMENT_BYTES) return text;
@@ -109,13 +114,19 @@ export function parseSnapshot(text: string, file: string): Snapshot {
     throw new Failure(`${file} has ${found}, but only "${SCHEMA}" can be restored.${hint}`);
   }
   if (stored.rows !== undefined && !Array.isArray(stored.rows)) throw damaged('"rows" is not a list');
+  const rows = asArray(stored.rows).map((row, position) => parseRow(asObject(row), position));
   return {
     schema: SCHEMA,
     captured: asString(stored.captured)?.trim() ?? "",
     backend: "tmux",
     session: asText(stored.session) ?? "main",
-    rows: asArray(stored.rows).map((row, position) => parseRow(asObject(row), position)),
+    rows: [...rows, ...parseOutside(asArray(stored.outside), rows.length)],
   };
+}
+
+/** Those without a slot are numbered on from `lastSlot`. */
+export function parseOutside(stored: readonly unknown[], lastSlot = 0): Row[] {
+  return stored.map((row, position) => ({ ...parseRow(asObject(row), lastSlot + position), isOutside: true }));
 }
 
 function parseRow(row: JsonObject, position: number): Row {

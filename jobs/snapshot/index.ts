@@ -15,7 +15,7 @@ export const snapshotType: JobType<CaptureOptions> = {
   addCommands(program, host) {
     program
       .command("snapshot")
-      .description("record the agents and layout of every tmux pane, to restore after a reboot")
+      .description("record every agent and the layout of tmux, to restore after a reboot")
       .option("--output <file>", "write this file instead of the one in llmDir; - for stdout")
       .option("--tmux-session <name>", "only this tmux session")
       .option("--attached", "only tmux sessions that a client is attached to")

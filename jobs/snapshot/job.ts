@@ -1,3 +1,4 @@
+import { asNumber, asObject } from "../../src/base/json.ts";
 import type { WorkContext } from "../../src/context.ts";
 import type { JobResult, LookContext, Quiet, RunContext } from "../../src/job.ts";
 import type { CaptureOptions } from "./options.ts";
@@ -7,14 +8,16 @@ import { type Taken, takeSnapshot } from "./take.ts";
 /** Its summary holds only counts: command lines can hold secrets, and directories can be excluded. */
 export async function runSnapshotJob(context: RunContext, options: CaptureOptions): Promise<JobResult> {
   const occasion = context.trigger === "shutdown" ? "shutdown" : "job";
-  return resultOf(await takeSnapshot(context, { ...options, occasion }), context);
+  const lookedMs = asNumber(asObject(context.previous?.state).lookedMs);
+  return resultOf(await takeSnapshot(context, { ...options, occasion, lookedMs }), context);
 }
 
 /** Takes a whole snapshot, as a dry run, so that it misses nothing that a run would see. */
 export async function lookAtPanes(context: LookContext, options: CaptureOptions): Promise<Quiet | undefined> {
   const { surveyor } = context;
   const taken = await takeSnapshot({ ...context, dryRun: true }, { ...options, occasion: "job", surveyor });
-  return !taken || taken.isStored ? resultOf(taken, context) : undefined;
+  const state = taken?.snapshot.rows.some(({ isOutside }) => isOutside) ? { lookedMs: Date.now() } : undefined;
+  return !taken || taken.isStored ? { ...resultOf(taken, context), state } : undefined;
 }
 
 function resultOf(taken: Taken | undefined, context: WorkContext): JobResult {

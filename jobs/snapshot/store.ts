@@ -3,21 +3,37 @@
 //   resume-after-reboot-state.json          the latest snapshot
 //   agentcron/snapshots/servers/<id>.json   each tmux server's last snapshot with agents
 //   agentcron/snapshots/history/*.json      the latest snapshot as it was at each change
+//   agentcron/snapshots/outside.json        the agents that have no pane
 //   agentcron/snapshots/state.json          what is known about each server
 import fs from "node:fs";
 import path from "node:path";
-import { DAY_MS } from "../../src/base/duration.ts";
 import { describeError, Failure } from "../../src/base/errors.ts";
 import { shortHash } from "../../src/base/hash.ts";
 import { asNumber, asObject, isObject } from "../../src/base/json.ts";
 import { statePath } from "../../src/base/paths.ts";
-import type { WorkContext } from "../../src/context.ts";
+import {
+  isCutOff,
+  mainFile,
+  type OutsideAgent,
+  outsideFile,
+  readOutside,
+  SNAPSHOTS_KEPT_MS,
+  writeOutside,
+} from "../../src/live/outside.ts";
 import { listFolder, readDocument, removeAbandonedWrites, statIfPresent, writePrivate } from "../../src/os/files.ts";
-import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
 import { readState, type StateFormat, writeState } from "../../src/os/versioned.ts";
-import { isAgentRow, readSnapshot, renderSnapshot, type Snapshot } from "./document.ts";
+import {
+  createSnapshot,
+  isAgentRow,
+  parseOutside,
+  type Row,
+  readSnapshot,
+  renderSnapshot,
+  type Snapshot,
+} from "./document.ts";
 
-const KEEP_MS = 30 * DAY_MS;
+/** The id of the record that holds the agents which a reboot cut off outside tmux. */
+export const OUTSIDE = "outside";
 const MAX_HISTORY = 20;
 const MAX_SERVERS = 100;
 
@@ -57,19 +73,12 @@ const STATE_FORMAT: StateFormat<State> = {
   },
 };
 
-export function mainFile(llmDir: string): string {
-  return path.join(llmDir, "resume-after-reboot-state.json");
-}
-
-export function withStoreLock<T>({ settings, signal, dryRun }: WorkContext, work: () => Promise<T>): Promise<T> {
-  return dryRun ? work() : withLock(resourceLockFolder(mainFile(settings.llmDir)), { signal }, work);
-}
-
 export class SnapshotStore {
   readonly state: State;
   readonly main: StoredSnapshot | undefined;
-  /** Newest first. */
+  /** Newest first, and then that of the agents outside tmux. */
   readonly records: ServerRecord[];
+  outside: OutsideAgent[];
   readonly #llmDir: string;
   readonly #warn: (message: string) => void;
   readonly #damaged = new Set<string>();
@@ -87,8 +96,14 @@ export class SnapshotStore {
     const found = [...stored, ...(this.main ? [this.main] : [])].flatMap(splitByServer);
     this.records = found
       .filter(({ id }, position) => found.findIndex((other) => other.id === id) === position)
-      .filter(({ id, capturedMs }) => isRecent(capturedMs) && !this.state.servers[id]?.settled)
+      .filter(({ id, capturedMs }) => id !== OUTSIDE && isRecent(capturedMs) && !this.state.servers[id]?.settled)
       .sort((a, b) => b.capturedMs - a.capturedMs || (a.id < b.id ? 1 : -1));
+    this.outside = readOutside(llmDir, { warn, readOnly });
+    const cutOff = this.outside.filter(isCutOff);
+    if (cutOff.length === 0) return;
+    const capturedMs = Math.max(...cutOff.map(({ seenMs }) => seenMs));
+    const snapshot = createSnapshot(parseOutside(cutOff), capturedMs);
+    this.records.push({ id: OUTSIDE, file: outsideFile(llmDir), snapshot, capturedMs });
   }
 
   /** Newest first. */
@@ -110,7 +125,7 @@ export class SnapshotStore {
   saveMain(snapshot: Snapshot): void {
     const text = renderSnapshot(snapshot);
     const file = mainFile(this.#llmDir);
-    for (const record of this.records) {
+    for (const record of this.records.filter(({ id }) => id !== OUTSIDE)) {
       const isStored = statIfPresent(this.#path("servers", `${record.id}.json`));
       if (!isStored) this.saveRecord(record.id, record.snapshot);
     }
@@ -122,7 +137,8 @@ export class SnapshotStore {
   /** Ends a record's time as pending. Gives the file in which it stays in the history. */
   settle(record: ServerRecord): string {
     this.#addToHistory(record);
-    this.state.servers[record.id] = { seenMs: Date.now(), settled: true };
+    if (record.id === OUTSIDE) this.outside = this.outside.filter((agent) => !isCutOff(agent));
+    else this.state.servers[record.id] = { seenMs: Date.now(), settled: true };
     return this.#historyFile(record);
   }
 
@@ -132,6 +148,8 @@ export class SnapshotStore {
     const sockets = Object.entries(this.state.sockets).filter(([, seenMs]) => isRecent(seenMs));
     const state = { servers: Object.fromEntries(servers), sockets: Object.fromEntries(sockets) };
     writeState(this.#path("state.json"), STATE_FORMAT, state);
+    if (this.outside.length > 0) writeOutside(this.#llmDir, this.outside);
+    else fs.rmSync(outsideFile(this.#llmDir), { force: true });
     const isSettled = (file: string) => this.state.servers[path.basename(file, ".json")]?.settled;
     const [records, history] = [this.#list("servers"), this.#list("history")];
     const unwanted = [
@@ -200,12 +218,13 @@ export function fingerprint({ rows }: Snapshot): string {
 /** A record for each server of which the snapshot has agents. */
 export function splitByServer(stored: StoredSnapshot): ServerRecord[] {
   const { snapshot } = stored;
-  const places = new Map(snapshot.rows.filter(isAgentRow).map(({ tmux }) => [tmux?.server, tmux?.socket]));
+  const serverOf = ({ tmux, isOutside }: Row) => (isOutside ? OUTSIDE : tmux?.server);
+  const places = new Map(snapshot.rows.filter(isAgentRow).map((row) => [serverOf(row), row.tmux?.socket]));
   return [...places].map(([server, socket]) => ({
     ...stored,
     id: server ?? `${Date.parse(snapshot.captured) / 1000 || 0}-imported`,
     socket,
-    snapshot: { ...snapshot, rows: snapshot.rows.filter(({ tmux }) => tmux?.server === server) },
+    snapshot: { ...snapshot, rows: snapshot.rows.filter((row) => serverOf(row) === server) },
   }));
 }
 
@@ -214,5 +233,5 @@ function writtenMs(file: string): number {
 }
 
 function isRecent(timeMs: number): boolean {
-  return Date.now() - timeMs < KEEP_MS;
+  return Date.now() - timeMs < SNAPSHOTS_KEPT_MS;
 }

@@ -3,16 +3,18 @@
 import { HOUR_MS, MINUTE_MS } from "../../src/base/duration.ts";
 import { Failure } from "../../src/base/errors.ts";
 import type { WorkContext } from "../../src/context.ts";
+import { isCutOff, withStoreLock } from "../../src/live/outside.ts";
 import { Surveyor } from "../../src/live/surveyor.ts";
 import type { Server } from "../../src/tmux/panes.ts";
 import { currentSocket, defaultSocket, knownSockets } from "../../src/tmux/sockets.ts";
 import { captureServer } from "./capture.ts";
-import { createSnapshot, isAgentRow, numberRows, type Row, type Snapshot } from "./document.ts";
+import { createSnapshot, isAgentRow, numberRows, parseOutside, type Row, type Snapshot } from "./document.ts";
 import { keepAgents } from "./keep-agents.ts";
 import type { CaptureOptions } from "./options.ts";
+import { areSameAgents, followOutside } from "./outside.ts";
 import { isPending } from "./pending.ts";
 import { readScene } from "./scene.ts";
-import { fingerprint, SnapshotStore, withStoreLock } from "./store.ts";
+import { fingerprint, SnapshotStore } from "./store.ts";
 
 /** How long after each occasion the runs of the job may not remove an agent. */
 const HOLD_MS = { command: HOUR_MS, shutdown: 2 * MINUTE_MS, job: 0 };
@@ -24,6 +26,8 @@ export interface TakeOptions extends CaptureOptions {
   occasion: keyof typeof HOLD_MS;
   /** Only for a dry run. What is stored must be read under the lock. */
   surveyor?: Surveyor;
+  /** When a look last found that all was stored. */
+  lookedMs?: number;
   /** Narrows the snapshot that is given back and becomes the main file. Each server's record stays whole. */
   select?(rows: Row[], servers: Server[]): Row[];
 }
@@ -39,13 +43,14 @@ export interface Taken {
 /** What one pass over the servers came to. */
 interface Pass {
   taken?: Taken;
+  hasServers: boolean;
   /** Why some servers could not be read. */
   problems: string[];
 }
 
 /**
- * Undefined if no tmux server runs. Writes nothing in a dry run. If a server cannot be read, it saves the others and
- * then fails.
+ * Undefined if there is no tmux server, and nothing to record outside one. Writes nothing in a dry run. If a server
+ * cannot be read, it saves the others and then fails.
  */
 export async function takeSnapshot(context: WorkContext, options: TakeOptions): Promise<Taken | undefined> {
   const { occasion } = options;
@@ -55,7 +60,7 @@ export async function takeSnapshot(context: WorkContext, options: TakeOptions): 
   const quick = occasion === "command" ? undefined : await pass(QUICK_PATIENCE_MS);
   if (quick?.problems.length === 0) return quick.taken;
   const patienceMs = occasion === "shutdown" ? context.settings.shutdownBudgetMs / 4 : PATIENCE_MS;
-  const { taken, problems } = quick && !quick.taken ? quick : await pass(patienceMs);
+  const { taken, problems } = quick && !quick.hasServers ? quick : await pass(patienceMs);
   if (problems.length > 0) throw new Failure([...new Set(problems)].join("\n"));
   return taken && quick?.taken?.outcome === "changed" ? { ...taken, outcome: "changed" } : taken;
 }
@@ -68,9 +73,15 @@ async function takeOnce(context: WorkContext, options: TakeOptions, patienceMs: 
   const listings = await surveyor.servers(covered, { signal, patienceMs });
   const { servers } = listings;
   const problems = [...listings.problems.values()];
-  if (servers.length === 0) return { problems };
-
+  const hasServers = servers.length > 0;
   const scene = await readScene(servers, settings, options.keepFlags, surveyor);
+  const isShutdown = options.occasion === "shutdown";
+  const outsideBefore = store.outside;
+  store.outside = followOutside(outsideBefore, scene, { isShutdown, lookedMs: options.lookedMs });
+  const isOutsideStored = areSameAgents(outsideBefore, store.outside);
+  const outside = parseOutside(store.outside.filter((agent) => !isCutOff(agent) && (isShutdown || !agent.isGone)));
+  if (!hasServers && outside.length === 0 && isOutsideStored) return { hasServers, problems };
+
   const nowMs = Date.now();
   const agentsGone = () => servers.map(({ id }) => store.state.servers[id]?.agentsGone).join();
   const agentsGoneBefore = agentsGone();
@@ -81,22 +92,33 @@ async function takeOnce(context: WorkContext, options: TakeOptions, patienceMs: 
     const earlier = listings.problems.has(socket) ? store.main?.snapshot.rows : undefined;
     return earlier?.filter(({ tmux }) => tmux?.socket === socket) ?? [];
   };
-  const rows = numberRows(covered.flatMap(rowsOn));
+  const rows = numberRows([...covered.flatMap(rowsOn), ...outside]);
   const selected = numberRows(problems.length > 0 ? rows : (options.select?.(rows, servers) ?? rows));
   const snapshot = createSnapshot(selected, nowMs, attachedSession(servers, selected));
-  const isWithheld = !selected.some(isAgentRow) && store.records.some((record) => isPending(record, listings));
-  const isStored = agentsGone() === agentsGoneBefore && (isWithheld || store.holds(snapshot));
+  const isAnyPending = () => store.records.some((record) => isPending(record, listings));
+  const isWithheld = !selected.some(isAgentRow) && isAnyPending();
+  const keepsPanes = !hasServers || (!selected.some((row) => isAgentRow(row) && !row.isOutside) && isAnyPending());
+  const main = keepsPanes ? withPanesOf(store.main?.snapshot, snapshot) : snapshot;
+  const isStored = agentsGone() === agentsGoneBefore && isOutsideStored && (isWithheld || store.holds(main));
   if (!dryRun) {
     for (const { id } of servers) {
       const own = rows.filter(({ tmux }) => tmux?.server === id);
       if (own.some(isAgentRow)) store.saveRecord(id, createSnapshot(own, nowMs));
     }
-    if (!isWithheld) store.saveMain(snapshot);
+    if (!isWithheld) store.saveMain(main);
     if (options.occasion === "command") rememberCaller(store, nowMs);
     store.commit();
   }
-  const isSame = store.main && fingerprint(store.main.snapshot) === fingerprint(snapshot);
-  return { taken: { snapshot, isStored, outcome: isWithheld ? "withheld" : isSame ? "same" : "changed" }, problems };
+  const isSame = store.main && fingerprint(store.main.snapshot) === fingerprint(main);
+  const outcome = isWithheld ? "withheld" : isSame ? "same" : "changed";
+  return { taken: { snapshot, isStored, outcome }, hasServers, problems };
+}
+
+/** An agent in a plain tab must not cost the main file the panes of a server that has ended. */
+function withPanesOf(old: Snapshot | undefined, snapshot: Snapshot): Snapshot {
+  const panes = old?.rows.filter(({ isOutside }) => !isOutside) ?? [];
+  if (!old || !panes.some(isAgentRow)) return snapshot;
+  return { ...old, rows: numberRows([...panes, ...snapshot.rows.filter(({ isOutside }) => isOutside)]) };
 }
 
 /** Gives the rows to keep for a server, and notes in the state what was seen. */

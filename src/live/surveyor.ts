@@ -9,7 +9,7 @@ import { type Survey, surveyAgents } from "./survey.ts";
 export class Surveyor {
   readonly sources: readonly Source[];
   readonly #listings = new Map<string, Promise<Listings>>();
-  readonly #surveys = new Map<readonly Server[], Promise<Survey>>();
+  readonly #surveys = new Map<readonly Server[] | undefined, Promise<Survey>>();
   #table: Promise<ProcessTable> | undefined;
 
   constructor(sources: readonly Source[]) {
@@ -18,7 +18,9 @@ export class Surveyor {
 
   /** The first to ask about these sockets says how long to wait for them. */
   servers(sockets: readonly string[], options: ListOptions): Promise<Listings> {
-    return once(this.#listings, sockets.join("\0"), () => listServers(sockets, options));
+    // With several sockets, a table read for a missing one would be older than the panes of the others.
+    const readTable = sockets.length === 1 ? () => this.table() : undefined;
+    return once(this.#listings, sockets.join("\0"), () => listServers(sockets, { ...options, readTable }));
   }
 
   table(): Promise<ProcessTable> {
@@ -28,7 +30,8 @@ export class Surveyor {
 
   agents(servers: readonly Server[]): Promise<Survey> {
     const panes = servers.flatMap((server) => server.panes);
-    return once(this.#surveys, servers, async () => surveyAgents(this.sources, await this.table(), panes));
+    const key = servers.length > 0 ? servers : undefined;
+    return once(this.#surveys, key, async () => surveyAgents(this.sources, await this.table(), panes));
   }
 }
 

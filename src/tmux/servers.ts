@@ -4,7 +4,7 @@ import { describeError, Failure, isExpected } from "../base/errors.ts";
 import { quoteWord } from "../base/quote.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
 import { programName } from "../os/processes/program.ts";
-import { readProcessTable } from "../os/processes/table.ts";
+import { type ProcessTable, readProcessTable } from "../os/processes/table.ts";
 import { NoAnswer, type TmuxOptions } from "./command.ts";
 import { readServer, type Server } from "./panes.ts";
 
@@ -19,6 +19,8 @@ export interface Listings {
 export interface ListOptions extends TmuxOptions {
   /** Once one server has answered, the others get only this much longer. */
   patienceMs?: number;
+  /** For a caller that needs the processes anyway. */
+  readTable?(): Promise<ProcessTable>;
 }
 
 /** One server that hangs or talks nonsense does not hide the others. */
@@ -55,17 +57,16 @@ export async function listServers(sockets: readonly string[], options: ListOptio
 }
 
 /** A cleaner of /tmp can remove the socket of a server that still runs. */
-async function readOrExplain(socket: string, options: TmuxOptions): Promise<Server | undefined> {
+async function readOrExplain(socket: string, options: ListOptions): Promise<Server | undefined> {
   if (statIfPresent(socket)) return readServer(socket, options);
-  const pid = await findServerProcess(socket);
+  const pid = await findServerProcess(socket, await (options.readTable ?? readProcessTable)());
   if (pid === undefined) return undefined;
   const folder = path.dirname(socket);
   const fix = `${statIfPresent(folder) ? "" : `mkdir -m 700 ${quoteWord(folder)} && `}kill -USR1 ${pid}`;
   throw new Failure(`The tmux server still runs, but its socket ${socket} was removed. To get it back, run: ${fix}`);
 }
 
-async function findServerProcess(socket: string): Promise<number | undefined> {
-  const table = await readProcessTable();
+async function findServerProcess(socket: string, table: ProcessTable): Promise<number | undefined> {
   const withPanes = table.all.filter(({ argv, pid }) => /^tmux/.test(programName(argv)) && table.children(pid)[0]);
   if (withPanes.length === 0) return undefined;
   const bound = await table.backend.boundSockets(withPanes.map(({ pid }) => pid));

@@ -1,17 +1,12 @@
 // Which snapshot a restore takes, and what becomes of it afterwards.
 import { Failure } from "../../../src/base/errors.ts";
 import type { WorkContext } from "../../../src/context.ts";
+import { mainFile, withStoreLock } from "../../../src/live/outside.ts";
 import { resourceLockFolder, withLock } from "../../../src/os/lock.ts";
 import { isAgentRow, numberRows, type Snapshot } from "../document.ts";
 import { findPending } from "../pending.ts";
-import {
-  mainFile,
-  readStored,
-  type ServerRecord,
-  SnapshotStore,
-  type StoredSnapshot,
-  withStoreLock,
-} from "../store.ts";
+import { OUTSIDE, readStored, type ServerRecord, SnapshotStore, type StoredSnapshot } from "../store.ts";
+import { NEEDS_TMUX } from "./decide.ts";
 import type { Step } from "./step.ts";
 
 export interface Choice {
@@ -27,7 +22,9 @@ export async function listPending({ settings }: WorkContext): Promise<ServerReco
 
 /** Each socket's newest pending snapshot, as one. */
 export function choosePending(pending: ServerRecord[]): Choice | undefined {
-  const newest = pending.filter((record) => pending.find(({ socket }) => socket === record.socket) === record);
+  const newest = pending.filter(
+    (record) => record.id === OUTSIDE || pending.find(({ socket }) => socket === record.socket) === record,
+  );
   if (!newest[0]) return undefined;
   const rows = newest.flatMap(({ snapshot }) => snapshot.rows);
   // Slots stay as the snapshot showed them, unless snapshots of different moments share one.
@@ -54,7 +51,7 @@ export function findRestored(pending: ServerRecord[], steps: Step[]): ServerReco
       const same = steps.filter(
         (step) => step.row.tmux?.server === row.tmux?.server && step.row.command === row.command,
       );
-      return same.length > 0 && same.every(({ unfinished }) => !unfinished);
+      return same.length > 0 && same.every(({ unfinished, reason }) => !unfinished && reason !== NEEDS_TMUX);
     }),
   );
 }

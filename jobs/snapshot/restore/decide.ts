@@ -9,13 +9,14 @@ import type { Settings } from "../../../src/context.ts";
 import { realPath, statIfPresent } from "../../../src/os/files.ts";
 import type { Server } from "../../../src/tmux/panes.ts";
 import { currentSocket, socketHere } from "../../../src/tmux/sockets.ts";
-import { captureServer } from "../capture.ts";
+import { captureOutside, captureServer } from "../capture.ts";
 import { isAgentRow, type Row, type Snapshot } from "../document.ts";
 import { isGitView } from "../programs.ts";
 import type { Scene } from "../scene.ts";
 import { folderOf, parseCommand } from "./shell-line.ts";
 import { type Step, startedMark } from "./step.ts";
 
+export const NEEDS_TMUX = "tmux is not on PATH";
 export const NEEDS_COMMANDS = "starts only with --commands";
 
 export interface Choices {
@@ -30,7 +31,7 @@ export function createSteps({ rows, captured }: Snapshot, home: string): Step[] 
   return rows.map((row) => {
     const directory = expandHome(row.cwd, home);
     const exists = path.isAbsolute(directory) && ifReadable(() => statIfPresent(directory))?.isDirectory();
-    const origin = row.tmux ? [row.tmux.server, row.tmux.pane_id] : [captured, row.slot];
+    const origin = row.tmux ? [row.tmux.server, row.tmux.pane_id] : row.isOutside ? [row.cwd] : [captured, row.slot];
     return {
       row,
       key: shortHash(JSON.stringify([...origin, row.command])),
@@ -62,6 +63,7 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
   // Rows without a session id are matched to running panes by command and directory, each pane at most once.
   const running = servers
     .flatMap((server) => captureServer(server, scene))
+    .concat(captureOutside(scene).map(({ row }) => row))
     .filter((row) => !savedIds.has(row.session_id ?? undefined));
   const resumedBy = new Map<string, Step>();
   const fallbacks = new Set<string>();
@@ -71,7 +73,8 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
     const position = running.findIndex(
       (other) => isLike(other) && expandHome(other.cwd, realPath(scene.home)) === directory,
     );
-    return position < 0 ? undefined : { reason: `already running in ${running.splice(position, 1)[0]?.tmux?.pane_id}` };
+    const [twin] = position < 0 ? [] : running.splice(position, 1);
+    return twin && { reason: `already running ${twin.tmux ? `in ${twin.tmux.pane_id}` : "outside tmux"}` };
   };
 
   const isTaken = (step: Step, agent: AgentName, sessionId: string): Verdict | undefined => {

@@ -4,6 +4,9 @@ import type { Pane } from "../../../src/tmux/panes.ts";
 import type { PanePlace } from "../document.ts";
 import type { Step } from "./step.ts";
 
+/** The tmux session for the agents that had no pane. */
+const RESTORED = "restored";
+
 export interface SavedWindow {
   session: string;
   /** Absent for a row that has no place to go back to. */
@@ -58,7 +61,8 @@ function groupIntoWindows(steps: Step[], defaultSession: string): SavedWindow[] 
     const isFloating = place && parseLayout(place.layout)?.floatingIds.includes(place.pane_id);
     // A floating pane, or an agent that was suspended in another's pane, gets a window of its own.
     if (!place || isFloating || window?.steps.some(({ row }) => row.tmux?.pane_id === place.pane_id)) {
-      windows.set(step, { session: place?.session ?? defaultSession, isFloating, steps: [step] });
+      const session = place?.session ?? (step.row.isOutside ? RESTORED : defaultSession);
+      windows.set(step, { session, isFloating, steps: [step] });
     } else if (window) window.steps.push(step);
     else windows.set(key, { session: place.session, place, steps: [step] });
   }
@@ -119,7 +123,7 @@ function matchWindows(saved: SavedWindow[], { panes, idle }: Surroundings): void
 function pairByDirectory(saved: SavedWindow[], { panes, idle }: Surroundings, reserved: Set<Pane>): void {
   const waiting = saved.flatMap((window) =>
     window.live || window.steps.length === 1
-      ? window.steps.filter(({ pane }) => !pane).map((step) => ({ step, window }))
+      ? window.steps.filter(({ pane, row }) => !pane && !row.isOutside).map((step) => ({ step, window }))
       : [],
   );
   for (const [position, { step, window }] of waiting.entries()) {

@@ -14,9 +14,9 @@ import { isAgentRow, isSure } from "../document.ts";
 import { describeSnapshot } from "../pending.ts";
 import { formatRowTable } from "../row-table.ts";
 import type { Choice } from "./choose.ts";
-import { NEEDS_COMMANDS } from "./decide.ts";
+import { NEEDS_COMMANDS, NEEDS_TMUX } from "./decide.ts";
 import { summarise } from "./report.ts";
-import { folderOf } from "./shell-line.ts";
+import { folderOf, typeCommand, typeWord } from "./shell-line.ts";
 import type { Step } from "./step.ts";
 
 const NOT_TOLD = {
@@ -54,6 +54,13 @@ export function printTable(steps: Step[], { sources, older }: Choice, context: C
   for (const [{ row, action, sessionId, fromArchive }, title] of dryRun ? titles : []) {
     if (action === "start" && sessionId && !fromArchive && title === undefined)
       printWrapped(`Slot ${row.slot} may not resume: its transcript was not found, and the archive has no copy.`);
+  }
+  const byHand = steps.filter(({ reason }) => reason === NEEDS_TMUX);
+  if (byHand.length > 0) {
+    print("Run each of these in a terminal of its own:");
+    for (const { directory = "", command } of byHand)
+      print(context.redact(`  cd ${typeWord(directory)} && ${typeCommand(command)}`));
+    return;
   }
   const hasWork = steps.some(({ action, pane, keepsPane }) => action === "start" || (keepsPane && !pane));
   printWrapped(`${summarise(steps, dryRun)}.${dryRun && hasWork ? " Nothing was changed: add --go to restore." : ""}`);

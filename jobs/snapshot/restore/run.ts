@@ -14,7 +14,7 @@ import { describePlace } from "../row-table.ts";
 import { readScene, type Scene } from "../scene.ts";
 import { buildPanes, type Site, unwantedVariables } from "./build.ts";
 import { commandToType, decideContinuations } from "./continue.ts";
-import { type Choices, createSteps, decide } from "./decide.ts";
+import { type Choices, createSteps, decide, NEEDS_TMUX } from "./decide.ts";
 import { deferTyping, findOwnPane } from "./own-pane.ts";
 import { type Addition, placeSteps } from "./place.ts";
 import { putSessionsBack } from "./put-back.ts";
@@ -33,7 +33,8 @@ interface Plan {
 
 export async function restoreSnapshot(context: WorkContext, snapshot: Snapshot, choices: Choices): Promise<Step[]> {
   const { settings, signal, log } = context;
-  if (!findTmux()) throw new MissingTmux();
+  const hasTmux = findTmux() !== undefined;
+  if (!hasTmux && !snapshot.rows.some(({ isOutside }) => isOutside)) throw new MissingTmux();
   const steps = createSteps(snapshot, settings.home);
   const sockets = [...new Set(steps.map(({ socket }) => socket))];
   const { servers, bySocket, problems } = await listServers(knownSockets(sockets), { signal });
@@ -42,6 +43,10 @@ export async function restoreSnapshot(context: WorkContext, snapshot: Snapshot, 
   decide(steps, { servers, scene, settings }, choices);
   // The session that a conversation moved to may have a client already.
   if (putSessionsBack(steps, context)) decide(steps, { servers, scene, settings }, choices);
+  if (!hasTmux) {
+    for (const step of steps.filter(isUnderWay)) Object.assign(step, { action: "skip", reason: NEEDS_TMUX });
+    return steps;
+  }
   if (choices.continue) decideContinuations(steps);
 
   const { home } = settings;
@@ -81,6 +86,7 @@ async function planSocket(
   for (const step of steps) {
     step.paneId = step.pane?.id;
     step.place = step.pane ? placeOf(step.pane) : step.row.tmux && describePlace(step.row.tmux);
+    if (step.row.isOutside) step.place ??= "outside";
     if (step.action === "start" && step.pane) step.reason = step.pane === ownPane ? "in this pane" : "in an idle pane";
   }
   for (const { window, steps: added } of additions) {
