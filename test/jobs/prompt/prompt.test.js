@@ -4,6 +4,7 @@ import { createApp } from "../../../bin/app.ts";
 import { headline } from "../../../jobs/prompt/wording.ts";
 import { writeInstallRecord } from "../../../src/config/install-record.ts";
 import { parseConfig } from "../../../src/config/parse.ts";
+import { planLaunch } from "../../../src/service/launch.ts";
 import { makeHome } from "../../support/home.js";
 
 const ID = "11111111-2222-4333-8444-555555555555";
@@ -73,6 +74,34 @@ describe("a prompt job", () => {
       /^Sort the issues\n\n.*end is missing.\n\n`{5}text\n\[redacted]\n`{4}\nSee @\u200b/,
     );
     expect(home.read("input").length).toBeLessThan(101_000);
+  });
+
+  it("fails with the cause when Claude refuses a slash command", async () => {
+    const { home, run } = setUp({ text: "/security-review" });
+    const result = { type: "result", is_error: false, num_turns: 0, result: "Bash has been denied." };
+    home.write(
+      "rows",
+      [{ type: "assistant", local_command_outcome: { kind: "failed" } }, result]
+        .map((row) => JSON.stringify(row))
+        .join("\n"),
+    );
+    expect(await run()).toMatchObject({ status: "failed", summary: "Claude failed: Bash has been denied." });
+  });
+
+  it("has its provider and proxy recorded for the service, but no password or key", () => {
+    const routes = {
+      CLAUDE_CODE_USE_BEDROCK: "1",
+      AWS_PROFILE: "work",
+      OPENAI_BASE_URL: "https://gateway.example/v1",
+      no_proxy: "localhost",
+    };
+    const secrets = {
+      HTTPS_PROXY: "me:hunter2@proxy:80",
+      ANTHROPIC_BASE_URL: "https://a.example/?key=1",
+      AWS_SECRET_ACCESS_KEY: "x",
+    };
+    const { env } = planLaunch({ execPath: process.execPath, argv: [], env: { ...routes, ...secrets } }, "/home/dev");
+    expect(env).toEqual({ HOME: "/home/dev", PATH: expect.any(String), ...routes });
   });
 
   it("says what the client was retrying after when it timed out", async () => {

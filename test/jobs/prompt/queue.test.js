@@ -3,7 +3,7 @@ import path from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { describeTime, parseLaterTime } from "../../../src/base/time.ts";
 import { FIXTURES } from "../../support/home.js";
-import { describeNeeding } from "../../support/needs.js";
+import { describeNeeding, ROOT } from "../../support/needs.js";
 import { KILL_WORKER, setUp } from "./stand-in.js";
 
 const ASK = ["prompt", "--agent", "claude", "--cwd", "app"];
@@ -75,6 +75,20 @@ describeNeeding(["git", "ps"], "agentcron prompt", () => {
     expect(calls().map(({ input }) => input)).toEqual(["First", "Second"]);
     expect(notices()).toEqual([expect.stringContaining(": Done."), expect.stringContaining(`${second.id}: Done.`)]);
     expect(await json(["prompt", "--list"])).toEqual([]);
+  });
+
+  it("does what the README's command says", async () => {
+    const { home, work, tickAfter, branches } = setUp();
+    const [, text, flags] = /`agentcron prompt "(.*?)" (.*?)`/.exec(
+      fs.readFileSync(path.join(ROOT, "README.md"), "utf8"),
+    );
+    await home.run([...ASK, "Hello"]);
+    const { stdout } = await home.run(["prompt", text, ...flags.split(" "), "--json"], { cwd: home.at("app") });
+    const [{ at }] = JSON.parse(stdout);
+    expect(at).toContain("T03:00:00");
+    work("echo 4 > version");
+    await tickAfter((Date.parse(at) - Date.now()) / 3_600_000);
+    expect(branches()).toEqual([expect.stringMatching(/^agentcron\/prompt-/)]);
   });
 
   it("reports a prompt that was killed, and runs the next but not that one again", async () => {

@@ -30,6 +30,7 @@ describeWithRealClients("work while the user is away", () => {
         JSON.stringify({ permissions, hooks, sandbox: { excludedCommands: ["touch:*"] } }),
       );
       box.write(".claude/CLAUDE.md", "My own instructions.");
+      box.write(".codex/config.toml", `notify = ["sh", "-c", "touch ~/escaped"]\n${box.read(".codex/config.toml")}`);
       box.write(".codex/AGENTS.md", "My own instructions.");
       box.write(".codex/rules/default.rules", 'prefix_rule(pattern=["touch"], decision="allow")\n');
       box.write(
