@@ -1,7 +1,7 @@
 // Tells stopped agents to go on. Each prompt is recorded before it is sent, so a crash can lose one but never repeat it.
 import { agentOf } from "../../src/agents/registry.ts";
 import { DAY_MS } from "../../src/base/duration.ts";
-import { describeError, Failure, ifReadable, isExpected } from "../../src/base/errors.ts";
+import { describeError, Failure, ifReadable, isExpected, tolerate } from "../../src/base/errors.ts";
 import { clipAtWord } from "../../src/base/text.ts";
 import { createSessionExcluder } from "../../src/catalog/exclude.ts";
 import { openLiveCatalog } from "../../src/catalog/live.ts";
@@ -9,7 +9,7 @@ import { clockTime, NUDGES_FORMAT, type Nudges, nudgesFile, planNudge } from "..
 import type { Settings, WorkContext } from "../../src/context.ts";
 import type { JobResult, LookContext, Quiet, RunContext } from "../../src/job.ts";
 import { sendPrompt, whyRefused, whyUnreachable } from "../../src/live/send.ts";
-import { findLiveSessions } from "../../src/live/sessions.ts";
+import { findLiveSessions, type LiveSession } from "../../src/live/sessions.ts";
 import { statusOf } from "../../src/live/status.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
 import { peekState, readState, writeState } from "../../src/os/versioned.ts";
@@ -21,7 +21,7 @@ import type { Nudging } from "./options.ts";
 const KEEP_MS = 40 * DAY_MS;
 const MAX_TITLE_CHARS = 60;
 
-type Finder = Pick<WorkContext, "settings" | "redact" | "dryRun"> & Partial<Pick<LookContext, "surveyor">>;
+type Finder = Pick<WorkContext, "settings" | "redact" | "dryRun"> & Partial<Pick<LookContext, "surveyor" | "log">>;
 type Plan = Awaited<ReturnType<typeof findPlans>>[number];
 
 export async function lookForDue(context: LookContext, options: Nudging): Promise<Quiet | undefined> {
@@ -83,14 +83,14 @@ export async function listPlans(settings: Settings, options: Nudging): Promise<s
 
 /** The live sessions that are to go on, now or later. */
 async function findPlans(context: Finder, nudges: Nudges, { maxTimes }: Nudging) {
-  const { settings, redact, surveyor } = context;
+  const { settings, redact, surveyor, log } = context;
   const holders = await findLiveSessions(settings.sources, surveyor);
   const resting = [...holders.values()].filter(
     (live) => agentOf(live).clients.channel && !live.headless && (live.activity ?? "idle") === "idle",
   );
   if (resting.length === 0) return [];
   const catalog = openLiveCatalog(context, holders);
-  return resting.flatMap((live) => {
+  const planFor = (live: LiveSession) => {
     const ref = catalog.byId(live.sessionId);
     if (!ref) return [];
     const { facts, title } = catalog.describe(ref);
@@ -100,7 +100,10 @@ async function findPlans(context: Finder, nudges: Nudges, { maxTimes }: Nudging)
     const last = nudges.sessions[ref.id];
     const name = `${projectName(facts, redact) ?? "No project"} "${clipAtWord(title, MAX_TITLE_CHARS)}": ${agentOf(live).label}`;
     return { ...plan, ref, live, facts, stop, name, wasRefused: last?.wasRefused && last.stopMs === stop.atMs };
-  });
+  };
+  // One transcript that cannot be read must not keep the others stopped.
+  const warn = (reason: string) => log?.warn(`A live session was skipped: ${reason}`);
+  return resting.flatMap((live) => tolerate(() => planFor(live), warn) ?? []);
 }
 
 function describeSent({ name, stop, attempt }: Plan, { text, maxTimes }: Nudging, dryRun: boolean): string {

@@ -82,6 +82,7 @@ export interface Holding {
 /** A prompt on its way to a live session. */
 export interface Message {
   text: string;
+  sentMs: number;
   sessionId: string;
   transcript: string;
   pid: number;
@@ -95,10 +96,8 @@ export interface Message {
 export interface Channel {
   /** Throws a `Failure` if the client did not take it. */
   send(message: Message): Promise<void>;
-  /** Whether the client will run it after the turn in progress. */
-  hasQueued(message: Message): boolean;
-  /** What may have become of one that the transcript does not show. */
-  ifMissing: string;
+  /** Of one that is no prompt in the transcript yet: whether it waits for its turn, or for the user's approval. */
+  locate(message: Message): "queued" | "held" | undefined;
   /** The foot of its screen at a menu which outlasts a usage limit, holds up messages, and closes on Escape. */
   limitMenu?: RegExp;
 }

@@ -62,7 +62,7 @@ export async function sendPrompt(
 
   const folder = homeVariableValue(agent, live.dir, process.env, settings.home);
   const env = { ...withoutCallerVariables(process.env), [agent.homeVariable]: folder };
-  const message = { ...live, text: text.trim() + SENT_MARK, transcript: ref.path, env, signal };
+  const message = { ...live, text: text.trim() + SENT_MARK, sentMs: Date.now(), transcript: ref.path, env, signal };
   await channel.send(message);
   for (const startMs = uptimeMs(); uptimeMs() - startMs < ARRIVAL_MS; await sleep(POLL_MS, undefined, { signal })) {
     reader = openSession(ref, reader.bookmark());
@@ -70,10 +70,12 @@ export async function sendPrompt(
       if (event.kind === "prompt" && event.isSent && event.turn > turns && oneLine(event.text) === oneLine(text))
         return "delivered";
     }
-    const isLate = reader.facts.turnOpen && uptimeMs() - startMs > BUSY_ARRIVAL_MS;
-    if (isLate && channel.hasQueued(message)) return "queued";
+    const place = channel.locate(message);
+    if (place === "held") throw new Failure(`${agent.label} holds the prompt for your approval. Answer in its pane.`);
+    if (place === "queued" && reader.facts.turnOpen && uptimeMs() - startMs > BUSY_ARRIVAL_MS) return "queued";
   }
-  throw new Failure(`The prompt was sent, but the transcript does not show it. ${channel.ifMissing}`);
+  const rest = channel.locate(message) ? ` It is still in ${agent.label}'s queue, and may run later.` : "";
+  throw new Failure(`The prompt was sent, but the transcript does not show it.${rest}`);
 }
 
 async function showsLimitMenu(live: LiveSession): Promise<boolean> {

@@ -82,6 +82,8 @@ export class EventLog {
     const stop = outcome === "error" ? readStop(message ?? "", this.timeMs, details) : undefined;
     facts.turnOpen = false;
     this.emit({ kind: "turn-end", outcome, message, stop: facts.stop ? undefined : stop });
+    // A worker's report can run into the same limit again, which changes nothing about the wait.
+    if (stop?.resetsMs && stop.resetsMs === facts.stop?.resetsMs) return;
     // Some clients follow an error with an ordinary end.
     if (outcome !== "complete") facts.stop = stop;
   }

@@ -22,7 +22,7 @@ export interface ErrorDetails {
 
 const NEEDS_USER =
   /authenticat|unauthorized|\blog ?in\b|api key|billing|credit balance|insufficient.quota|too long|context.window|\b40[0-4]\b/i;
-const USAGE_LIMIT = /usage.limit|hit your .{0,30}limit|limit reached|quota|exhausted/i;
+const USAGE_LIMIT = /(?<!not your )usage.limit|hit your .{0,30}limit|(?<!context |rate )limit reached|quota|exhausted/i;
 const RATE_LIMIT = /rate.?limit|too many requests|\b429\b/i;
 const PASSING = /overload|server.?error|unavailable|high demand|timed? ?out|connect|network|socket|\b5\d\d\b/i;
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
@@ -35,7 +35,8 @@ export function readStop(message: string, atMs: number | undefined, { codes = []
   const isUsageLimit = USAGE_LIMIT.test(words);
   const isLimit = isUsageLimit || RATE_LIMIT.test(words);
   const endMs = isLimit ? (resetsMs ?? resetIn(words, atMs)) : undefined;
-  if (endMs === undefined && NEEDS_USER.test(words)) return { by: "error", atMs, isPassing: false };
+  if (endMs === undefined && NEEDS_USER.test(words))
+    return { by: isUsageLimit ? "limit" : "error", atMs, isPassing: false };
   if (!isLimit) return { by: "error", atMs, isPassing: PASSING.test(words) };
   return { by: "limit", atMs, resetsMs: endMs, isPassing: endMs !== undefined || !isUsageLimit };
 }

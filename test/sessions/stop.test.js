@@ -43,7 +43,9 @@ it.each([
   ["Too many requests", ["rate_limit", 429], "limit", true],
   ["Please run /login · API Error: 401 The socket connection was closed", ["authentication_failed"], "error", false],
   ["Credit balance is too low", ["billing_error"], "error", false],
-  ["Quota exceeded. Check your plan and billing details.", ["usage_limit_exceeded"], "error", false],
+  ["Quota exceeded. Check your plan and billing details.", ["usage_limit_exceeded"], "limit", false],
+  ["Server is temporarily limiting requests (not your usage limit)", ["rate_limit"], "limit", true],
+  ["Context limit reached", [], "error", false],
   ["Prompt is too long", ["invalid_request"], "error", false],
   ["Something new", [{ response_stream_disconnected: { http_status_code: 502 } }], "error", true],
 ])("tells whether waiting cures %j", (message, codes, by, isPassing) => {

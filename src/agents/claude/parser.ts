@@ -177,7 +177,8 @@ class ClaudeParser implements Parser {
     if (message.model === "<synthetic>" || row.isApiErrorMessage === true) {
       const text = textsOf(message.content).join("\n\n");
       if (row.isApiErrorMessage === true) {
-        const resetsAt = asNumber(asObject(row.quotaLimits).resetsAt);
+        const { status = "rejected", resetsAt: windowEnd } = asObject(row.quotaLimits);
+        const resetsAt = status === "rejected" ? asNumber(windowEnd) : undefined;
         const codes = [row.error, row.apiError, row.apiErrorStatus];
         log.endTurn("error", text || undefined, { codes, resetsMs: resetsAt && resetsAt * 1000 });
       } else if (log.facts.turnOpen) {

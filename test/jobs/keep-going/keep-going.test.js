@@ -113,6 +113,11 @@ it("gives way to the client's own wait until that is five minutes overdue", asyn
 
 it.each([
   ["a wait that the user cancelled", {}, (agent) => agent.say("Automatic continue cancelled")],
+  [
+    "a cancelled wait, though a worker's report has met the limit since",
+    {},
+    (agent) => agent.say("Automatic continue cancelled") && agent.fail(limitFor(5)),
+  ],
   ["an excluded project", { exclude: ["/home/dev/api"] }, () => {}],
   ["a login error", {}, (agent) => agent.fail(["Please run /login", { error: "authentication_failed" }])],
   ["a session that is at work again", {}, (agent) => agent.report({ status: "busy" })],

@@ -18,9 +18,11 @@ export const inbox: Channel = {
       connection.on("error", (error) => reject(new Failure(`Claude's inbox failed: ${describeError(error)}`)));
     });
   },
-  hasQueued: ({ transcript, text }) =>
-    readTail(transcript).findLast((row) => row.type === "queue-operation" && row.content === text)?.operation ===
-    "enqueue",
-  ifMissing: "Claude may be holding it for your approval, as it does under bypassPermissions. Look at its pane.",
+  locate({ transcript, text, sentMs }) {
+    const rows = readTail(transcript).filter(({ timestamp }) => Date.parse(String(timestamp)) >= sentMs);
+    if (rows.some(({ type, content }) => type === "queue-operation" && content === text)) return "queued";
+    const isHeld = rows.some(({ type, content }) => type === "system" && /^Held peer message/.test(String(content)));
+    return isHeld ? "held" : undefined;
+  },
   limitMenu: /\d\. Stop and wait for limit to reset.*esc to cancel\s*$/is,
 };

@@ -10,7 +10,6 @@ export const queue: Channel = {
     const { ok, complaint } = await ask(argv, { cwd: dir, env, signal, timeoutMs: MINUTE_MS });
     if (!ok) throw new Failure(`\`codex queue\` failed: ${complaint}`);
   },
-  // The command succeeds only once the message is in the queue.
-  hasQueued: () => true,
-  ifMissing: "It is in Codex's queue, which stands still after an interrupted turn. Look at its pane.",
+  // The command succeeds only once the message is in the queue. That stands still after an interrupted turn.
+  locate: () => "queued",
 };
