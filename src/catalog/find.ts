@@ -2,7 +2,7 @@
 
 import path from "node:path";
 import { AGENTS } from "../agents/registry.ts";
-import { ifReadable, UsageError } from "../base/errors.ts";
+import { Failure, ifReadable, UsageError } from "../base/errors.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
 import type { SessionRef } from "../sessions/session.ts";
@@ -13,6 +13,10 @@ import { looksLikeTranscript, sessionAtPath } from "./list.ts";
 const MAX_CANDIDATES_SHOWN = 10;
 /** So much of an id is not a word that could be a title as well. */
 const SURE_ID_CHARS = 8;
+
+/** Words that name no session, or several. On a terminal the picker takes over from these. */
+export class UnknownSession extends Failure {}
+export class AmbiguousSession extends UsageError {}
 
 /** `query` is a path, a tmux pane, an id, a unique title or a unique part of an id, tried in that order. */
 export async function findSession(catalog: Catalog, query: string, cwd: string): Promise<SessionRef | undefined> {
@@ -56,11 +60,19 @@ export function matchByName<Session extends { id: string; agent?: string }>(
   const byTitle = isId ? [] : sessions.filter((session) => comparable(titleOf(session)) === wanted);
   const matches = [exact, byTitle, byId].find((found) => found.length > 0) ?? [];
   if (matches.length < 2) return matches[0];
-  const lines = matches
+  const list = listCandidates(matches, hideTitles ? () => "" : titleOf);
+  throw new AmbiguousSession(`"${query}" matches ${matches.length} sessions. Give one of these ids:\n${list}`);
+}
+
+export function listCandidates<Session extends { id: string; agent?: string; title?: string }>(
+  sessions: readonly Session[],
+  titleOf = (session: Session) => session.title ?? "",
+): string {
+  const lines = sessions
     .slice(0, MAX_CANDIDATES_SHOWN)
-    .map((session) => `  ${session.id}  ${session.agent ?? "(note)"}  ${hideTitles ? "" : clip(titleOf(session), 60)}`);
-  if (matches.length > lines.length) lines.push(`  and ${matches.length - lines.length} more`);
-  throw new UsageError(`"${query}" matches ${matches.length} sessions. Give one of these ids:\n${lines.join("\n")}`);
+    .map((session) => `  ${session.id}  ${session.agent ?? "(note)"}  ${clip(titleOf(session), 60)}`);
+  if (sessions.length > lines.length) lines.push(`  and ${sessions.length - lines.length} more`);
+  return lines.join("\n");
 }
 
 /** The session of the agent that ran this command, if one did. */

@@ -12,7 +12,7 @@ import type { Commit } from "../summary/changes.ts";
 import { identifyNote, readHead } from "../vault/scan.ts";
 import { type Catalog, type CatalogSettings, openCatalog, type SessionSummary } from "./catalog.ts";
 import { createDirectoryFinder } from "./exclude.ts";
-import { findSession, isPane, isPath, matchByName } from "./find.ts";
+import { findSession, isPane, isPath, matchByName, UnknownSession } from "./find.ts";
 import { Notes } from "./notes.ts";
 
 /** Its texts are redacted and fit to be shown. Without a transcript they are a note's, and nothing to act on. */
@@ -52,9 +52,9 @@ export class KnownSessions {
   readonly #unread = new Set<string>();
   #refsById: Map<string, SessionRef> | undefined;
 
-  constructor(context: Context) {
+  constructor(context: Context, catalog = openCatalog(context, context.dryRun)) {
     this.#context = context;
-    this.catalog = openCatalog(context, context.dryRun);
+    this.catalog = catalog;
     this.#findDirectories = createDirectoryFinder(this.catalog);
     this.notes = new Notes(context.settings, context.dryRun);
   }
@@ -117,7 +117,8 @@ export class KnownSessions {
     try {
       const session = await this.#find(query, cwd);
       if (session) return session;
-      throw new Failure([`No session matches "${query}". See: agentcron sessions`, ...this.problems].join("\n"));
+      const message = [`No session matches "${query}". See: agentcron sessions`, ...this.problems].join("\n");
+      throw isPane(query) ? new Failure(message) : new UnknownSession(message);
     } finally {
       this.catalog.save();
     }

@@ -35,10 +35,13 @@ export class Notes {
 
   /** The note, any copies of it and its parts. */
   filesOf(id: string): string[] {
-    const { notes, parts } = this.#index;
-    return [...(notes.get(id) ?? []), ...(parts.get(id) ?? []).map((part) => part.path)].map((file) =>
-      this.#locate(file),
-    );
+    return [...(this.#index.notes.get(id) ?? []).map((file) => this.#locate(file)), ...this.partsOf(id)];
+  }
+
+  /** What a long note goes on in, in order. */
+  partsOf(id: string): string[] {
+    const parts = this.#index.parts.get(id) ?? [];
+    return parts.toSorted((a, b) => a.number - b.number).map((part) => this.#locate(part.path));
   }
 
   read(id: string): NoteFacts | undefined {

@@ -80,7 +80,8 @@ function judge({ isFull, lacks }: Ranked, terms: Term[], texts: NoteText[]) {
 
 const textOf = ({ text }: { text: string }) => text;
 
-function createPause(signal: AbortSignal | undefined): () => Promise<void> {
+/** Gives a function that lets other work run now and then, and throws once `signal` has aborted. */
+export function createPause(signal: AbortSignal | undefined): () => Promise<void> {
   let dueMs = 0;
   return async () => {
     if (performance.now() < dueMs) return;

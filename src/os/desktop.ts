@@ -19,10 +19,14 @@ export async function openUrl(url: string, { env, platform }: Pick<NodeJS.Proces
 }
 
 /** Gives a program the terminal until it ends, and then its exit code. Keys such as Ctrl-C are its own meanwhile. */
-export async function runInTerminal(argv: readonly string[], options: LaunchOptions = {}): Promise<number> {
+export async function runInTerminal(
+  argv: readonly string[],
+  { input, ...options }: LaunchOptions & { input?: string } = {},
+): Promise<number> {
   const { command, settings } = prepareLaunch(argv, options);
   const [file, ...args] = command;
   const { execaSync } = await import("execa");
   const { detached: _, ...attached } = settings;
-  return execaSync(file, args, { ...attached, stdio: "inherit" }).exitCode ?? 1;
+  const stdio = [input === undefined ? "inherit" : "pipe", "inherit", "inherit"] as const;
+  return execaSync(file, args, { ...attached, input, stdio }).exitCode ?? 1;
 }

@@ -2,8 +2,8 @@
 import type { Command } from "commander";
 import { countParser } from "../../base/count.ts";
 import type { CommandHost } from "../../job.ts";
+import type { Action } from "../picker/screen.ts";
 import { addPeriodOptions } from "./period-options.ts";
-import type { ResumeFlags } from "./resume.ts";
 
 export function addSessionCommands(program: Command, host: CommandHost): void {
   const filtered = (usage: string, description: string) =>
@@ -25,27 +25,21 @@ export function addSessionCommands(program: Command, host: CommandHost): void {
     .option("--exact", "only notes that hold every word as typed")
     .option("--limit <count>", "how many of the best to show", countParser("--limit"), 10)
     .action(async (words, flags) => (await import("./search.ts")).search(await host.openToRead(), words, flags));
-  program
-    .command("open")
+  const choosing = (name: Action) =>
+    program
+      .command(name)
+      .argument("[session...]", "part of an id, a title, a pane or a path; other words, or none, open the picker")
+      .action(async (words, flags) => (await import("./choose.ts")).chooseAndAct(host, name, words, flags));
+  choosing("open")
     .description("open a session's note in Obsidian, else in $EDITOR")
-    .argument("<session>", "part of an id, a title, a tmux pane, or the path of a note or transcript")
     .option("--path", "only print the note's path")
-    .option("--dry-run", "print the path that the note would have, and write nothing")
-    .action(async (session, flags) => {
-      const context = await host.open(flags);
-      await (await import("./open.ts")).openNote(context, { ...flags, session });
-    });
-  program
-    .command("resume")
+    .addOption(program.createOption("--print", "print the note, paged on a terminal").conflicts("path"))
+    .option("--dry-run", "print the path that the note would have, and write nothing");
+  choosing("resume")
     .description("go to a session's pane, or start its client again, from the archive if need be")
-    .argument("[session]", "part of an id, a title, a tmux pane, or the path of a note or transcript")
-    .option("--waiting", "go to the agent that has waited longest for you")
+    .option("--waiting", "go to the agent that has waited longest, or from its pane to the next")
     .option("--print", "put the session back if need be, and only print the command")
-    .option("--dry-run", "print the command, and put nothing back")
-    .action(async (session: string | undefined, flags: ResumeFlags) => {
-      const { resume } = await import("./resume.ts");
-      await resume(await host.open(flags), session, flags);
-    });
+    .option("--dry-run", "print the command, and put nothing back");
   const report = filtered("report", "sum up a period (default: today) as Markdown");
   report.action(async (flags) => (await import("./report.ts")).report(await host.openToRead(), flags));
 }

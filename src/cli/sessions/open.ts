@@ -3,17 +3,35 @@ import fs from "node:fs";
 import path from "node:path";
 import { describeError, Failure, isExpected } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
-import { KnownSessions } from "../../catalog/known.ts";
+import { stripControls } from "../../base/text.ts";
+import { type KnownSession, KnownSessions } from "../../catalog/known.ts";
+import { Notes } from "../../catalog/notes.ts";
 import type { Settings, WorkContext } from "../../context.ts";
 import { saveNamed } from "../../notes/save-named.ts";
 import { openUrl, runInTerminal } from "../../os/desktop.ts";
 import { workingDirectory } from "../../os/files.ts";
+import { findProgram } from "../../os/find-program.ts";
+import { forSession } from "../../redact/redactor.ts";
+import { readText } from "../../vault/search/read.ts";
+import { fromBytes } from "../../vault/search/terms.ts";
 import { findVaults } from "../../vault/vault.ts";
 import { print } from "../terminal.ts";
 
-export async function openNote(context: WorkContext, flags: { session: string; path?: boolean }) {
-  const file = await bringUpToDate(context, flags.session);
+export interface OpenFlags {
+  path?: boolean;
+  print?: boolean;
+}
+
+/** The note's record of itself looks like a secret, and is none. */
+const RECORD_LINE = /^(agentcron: v\d+;[\w;.-]*)$/m;
+
+export async function openNote(context: WorkContext, query: string, flags: OpenFlags): Promise<void> {
+  const known = new KnownSessions(context);
+  const session = await known.find(query, workingDirectory());
+  const file = await bringUpToDate(session, known.notes.pathOf(session.id), context);
   if (flags.path || context.dryRun) return print(file);
+  // The save may have begun another part.
+  if (flags.print) return printNote([file, ...new Notes(context.settings, true).partsOf(session.id)], context);
   const url = `obsidian://open?path=${encodeURIComponent(file)}`;
   if (isInObsidian(file, context.settings) && (await openUrl(url))) return;
 
@@ -24,11 +42,24 @@ export async function openNote(context: WorkContext, flags: { session: string; p
   if (exitCode !== 0) throw new Failure(`The editor "${editor}" exited with ${exitCode}. The note is ${file}`);
 }
 
+async function printNote(files: string[], context: WorkContext): Promise<void> {
+  const redact = forSession(context.redact);
+  const fail = (problem: string) => {
+    throw new Failure(problem);
+  };
+  const pieces = files
+    .map((file) => fromBytes(readText(file, fail)?.bytes ?? ""))
+    .join("\n")
+    .split(RECORD_LINE);
+  const text = stripControls(pieces.map((piece, at) => (at % 2 === 0 ? redact(piece) : piece)).join(""));
+  const pager = process.stdout.isTTY && (process.env.PAGER ?? (findProgram("less", process.env.PATH) && "less -FX"));
+  if (!pager) return print(text.trimEnd());
+  const exitCode = await runInTerminal(["/bin/sh", "-c", pager], { input: text });
+  if (exitCode !== 0) throw new Failure(`The pager "${pager}" exited with ${exitCode}. The note is ${files[0]}`);
+}
+
 /** Gives the note's path. A note that cannot be added to is still worth reading. */
-async function bringUpToDate(context: WorkContext, query: string): Promise<string> {
-  const known = new KnownSessions(context);
-  const { id, transcript } = await known.find(query, workingDirectory());
-  const saved = known.notes.pathOf(id);
+async function bringUpToDate({ id, transcript }: KnownSession, saved: string | undefined, context: WorkContext) {
   if (!transcript && saved) return saved;
   if (!transcript) throw new Failure(`Session ${id} has neither a transcript nor a note.`);
   try {

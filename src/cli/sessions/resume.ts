@@ -27,15 +27,13 @@ export interface ResumeFlags {
   dryRun?: boolean;
 }
 
-export async function resume(context: WorkContext, query: string | undefined, flags: ResumeFlags): Promise<void> {
-  if ((query === undefined) === !flags.waiting)
-    throw new UsageError("Give either a session or --waiting. `agentcron sessions` lists them.");
+export async function resume(context: WorkContext, query: string, flags: ResumeFlags): Promise<void> {
   const onlyPrint = Boolean(flags.print || flags.dryRun);
   const known = new KnownSessions(context);
   const waiting = flags.waiting ? await nextWaiting(known, context) : undefined;
   if (waiting && !waiting.isShared) return goToPane(waiting, onlyPrint);
 
-  const { id, transcript, isBehindNote } = await findNamed(known, waiting?.sessionId ?? query ?? "", context);
+  const { id, transcript, isBehindNote } = await findNamed(known, waiting?.sessionId ?? query, context);
   const holders = await findHolders(context.settings.sources, transcript ? [transcript.ref] : []);
   const clientOf = (sessionId: string) => [holders.get(sessionId)].find((holder) => holder && !holder.isShared);
   const running = clientOf(transcript ? finalSessionId(transcript.ref, id) : id) ?? clientOf(id);

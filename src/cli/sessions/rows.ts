@@ -3,10 +3,11 @@ import path from "node:path";
 import { roughDuration } from "../../base/duration.ts";
 import { EXIT } from "../../base/errors.ts";
 import { terminalWidth } from "../../base/table.ts";
-import { clip, oneLine } from "../../base/text.ts";
+import { clip, listOf, oneLine } from "../../base/text.ts";
 import { ago } from "../../base/time.ts";
 import type { KnownSession, KnownSessions } from "../../catalog/known.ts";
 import { type SessionRow, sinceMsOf } from "../../catalog/rows.ts";
+import type { Match } from "../../catalog/search.ts";
 import type { WorkContext } from "../../context.ts";
 import { labelOf } from "../../live/status.ts";
 import { realPath } from "../../os/files.ts";
@@ -17,13 +18,14 @@ import { paint } from "../terminal.ts";
 const PROJECT_SHARE = 1 / 5;
 const MIN_WIDTH = { agent: 50, project: 70 };
 const COLOURS = { waiting: "yellow", limited: "yellow", failed: "red", working: "green", idle: "bold" } as const;
+export const NO_TITLE = "(no prompt yet)";
 
 /** The end of an id, because some begin with the time. */
 export const shortId = ({ id }: KnownSession) => oneLine(id).slice(-8);
 
 /** A narrow terminal loses the project and then the agent, so that the title stays. */
 export function cellsOf(session: KnownSession): string[] {
-  const { agent = "", project = "", title = "(no prompt yet)" } = session;
+  const { agent = "", project = "", title = NO_TITLE } = session;
   const width = terminalWidth();
   return [
     ...(width >= MIN_WIDTH.agent ? [agent] : []),
@@ -52,6 +54,22 @@ export function describeAge(row: SessionRow): string {
 export function paintLabel(line: string, { status }: SessionRow): string {
   const label = labelOf(status);
   return label ? line.replace(label, paint(COLOURS[label], label)) : line;
+}
+
+export function highlight(text: string, match: Match | undefined): string {
+  return (match?.rangesIn(text) ?? []).reduceRight(
+    (marked, [start, end]) => marked.slice(0, start) + paint("yellow", marked.slice(start, end)) + marked.slice(end),
+    text,
+  );
+}
+
+export function describeNear({ lacks, resembles }: Match): string {
+  const quoted = (words: string[]) => listOf(words.map((word) => `"${word}"`));
+  const clauses = [
+    lacks.length > 0 && `lacks ${quoted(lacks)}`,
+    resembles.length > 0 && `has ${quoted(resembles)} in another spelling`,
+  ];
+  return `Near match: ${clauses.filter(Boolean).join("; ")}.`;
 }
 
 /** An answer that may lack something says so, and fails. */

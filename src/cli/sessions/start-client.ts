@@ -12,6 +12,8 @@ import type { Settings, WorkContext } from "../../context.ts";
 import { runInTerminal } from "../../os/desktop.ts";
 import { realPath, statIfPresent } from "../../os/files.ts";
 import type { SessionRef, Source } from "../../sessions/session.ts";
+import { runTmux } from "../../tmux/command.ts";
+import { currentSocket } from "../../tmux/sockets.ts";
 import { print } from "../terminal.ts";
 
 interface Target extends Source {
@@ -61,6 +63,12 @@ export async function startClient(target: Target, options: WorkContext & { onlyP
   }
   if (!process.stdin.isTTY || !process.stdout.isTTY)
     throw new Failure(`${agent.label} needs a terminal. Run this in one:\n  ${line}`);
+  // Inside tmux, only a popup has no pane. A client there would end with the popup, and be in no snapshot.
+  if (process.env.TMUX && !process.env.TMUX_PANE) {
+    // The shell that follows keeps the client's last words on the screen.
+    await runTmux({ socket: currentSocket() }, [["new-window", "/bin/sh", "-c", `${line}; exec "$SHELL"`]]);
+    return;
+  }
   // The client does run in this pane, and snapshots go by that variable.
   const { TMUX_PANE: _, ...unset } = withoutCallerVariables(process.env);
   const env = { ...unset, [homeVariable]: value, ...(cwd && { PWD: cwd }) };

@@ -69,7 +69,7 @@ function linesAround(bytes: string, { start, end }: Hit): string {
   return bytes.slice(from, Math.min(lineEnd < 0 ? bytes.length : lineEnd, end + CONTEXT_BYTES));
 }
 
-function asRead(markdown: string): string {
+export function asRead(markdown: string): string {
   const plain = markdown
     .replace(LINE_MARKS, "")
     .replace(MARKUP, (_, _ticks, code?: string, escaped?: string, entity?: string) =>
