@@ -1,5 +1,7 @@
+import path from "node:path";
 import { describeError } from "../base/errors.ts";
 import { type App, type Config, typeOf } from "./config.ts";
+import { CONFIG_EXTENSIONS } from "./locate.ts";
 import { markOutdated, recallConfig, rememberConfig, type Stamps, stampOf } from "./remembered.ts";
 
 export interface LoadOptions {
@@ -39,10 +41,16 @@ export async function loadConfig(configFile: string | undefined, options: LoadOp
 /** What still runs while a config is broken: the protective jobs of its last valid form, or else of the defaults. */
 export async function loadFallback(configFile: string, options: LoadOptions): Promise<Config> {
   if (!options.readOnly) markOutdated(configFile);
-  const { settings, jobs } =
-    recallConfig(configFile)?.config ?? (await loadConfig(undefined, { ...options, readOnly: true }));
+  const { settings, jobs } = lastValid(configFile) ?? (await loadConfig(undefined, { ...options, readOnly: true }));
   return {
     settings: { ...settings, configFile },
     jobs: jobs.filter((job) => typeOf(job, options.app)?.protective),
   };
+}
+
+/** A config that is being rewritten in another format may lie beside the one that was last valid. */
+function lastValid(configFile: string): Config | undefined {
+  const { dir, name } = path.parse(configFile);
+  const spellings = [configFile, ...CONFIG_EXTENSIONS.map((ext) => path.format({ dir, name, ext }))];
+  return spellings.map(recallConfig).find(Boolean)?.config;
 }

@@ -72,7 +72,7 @@ describe("notifications", () => {
 
   it("tell once of a config that fails because a file it reads has gone, and of recovery only when that is back", async () => {
     const home = runnerHome();
-    const jobs = { ...NO_DEFAULT_JOBS, snapshot: { type: "snapshot", schedule: "*/2 * * * *" } };
+    const jobs = { ...NO_DEFAULT_JOBS, mine: { type: "command", schedule: "*/2 * * * *", run: "true" } };
     home.write(
       "agentcron.config.mjs",
       `import fs from "node:fs"; fs.readFileSync("token"); export default ${JSON.stringify({ ...NOTIFY, jobs })};`,
