@@ -69,11 +69,12 @@ async function runTask(work: WorkContext, task: Task): Promise<JobResult> {
       const { asData = (same: string) => same } = agentOf(target).headless as Headless;
       const input = data ? `${text}\n\n${asData(data)}` : text;
       if (ref && holder) {
-        const isQueued = (await sendPrompt(context, { ref, live: holder }, input)) === "queued";
+        const result = await sendPrompt(context, { ref, live: holder }, input).catch((error) => {
+          // It may still arrive, so a retry must not send it again.
+          throw new PartialFailure(describeError(error), { sessionId: task.ownSession });
+        });
         const live = `${agentOf(ref).label}'s live session ${ref.id}`;
-        return {
-          summary: isQueued ? `Sent to ${live}, where it waits behind a turn or an approval.` : `Delivered to ${live}.`,
-        };
+        return { summary: result === "queued" ? `Sent to ${live}, which is busy.` : `Delivered to ${live}.` };
       }
       if (ref) await bringBack(context, ref, target.dir);
       return runHeadless(context, task, { ...target, input });
@@ -91,37 +92,18 @@ async function runHeadless(context: WorkContext, task: Task, target: Target & { 
     if (cutOff && owner === job && job) cancel(settings, id);
   const place = await openWorkplace(context, task, target);
   const outcome: HeadlessOutcome = { denied: 0 };
-  const request = {
-    ...target,
-    cwd: place.cwd,
-    worktree: place.worktree,
-    name: job,
-    allow: options.allow,
-    args: options.args,
-  };
+  const { allow, args } = options;
+  const request = { ...target, cwd: place.cwd, worktree: place.worktree, name: job, allow, args };
   const failure = await runClient(context, request, outcome).catch((error: Error) => error);
 
   const { sessionId } = outcome;
-  const ref = openCatalog(context).byId(sessionId);
-  const goingOn = failure && !signal.aborted ? planGoingOn(settings, task, { target, ref, place }) : undefined;
+  // Unless the client names an error, a stop in the transcript is an earlier turn's.
+  const ref = outcome.error && !signal.aborted ? openCatalog(context).byId(sessionId) : undefined;
+  const goingOn = ref && planGoingOn(settings, task, { target, ref, place });
   const changes = await place.close(goingOn?.isQueued).catch((error: Error) => error);
-  const saveNote = async () => {
-    if (!sessionId) throw new Failure("It named no session.");
-    if (target.isExcluded) return undefined;
-    if (!ref) throw new Failure(`Session ${sessionId} is in none of the config's sources.`);
-    // The summary quotes the reply, which may repeat a secret from anywhere in the session.
-    readFacts(heardBy(redact, ref));
-    const saving = { ...context, signal: signal.aborted ? AbortSignal.timeout(LAST_SAVE_MS) : signal };
-    const isJobsOwn = !options.session || options.session === "previous";
-    const saved = await trySaveNamed(saving, ref, { job: isJobsOwn ? job : undefined });
-    if (saved.status !== "skipped")
-      return abbreviateHome(path.join(settings.vault, saved.note.main.file.path), settings.home);
-    if (saved.reason !== "excluded") throw new Failure(`Session ${sessionId} was skipped: ${saved.reason}.`);
-    return undefined;
-  };
-  const note = await saveNote().catch((cause) => {
-    return new Error(sentences(describeError(cause), sessionId && `Fix that, then run: agentcron save ${sessionId}`));
-  });
+  const fix = sessionId && `Fix that, then run: agentcron save ${sessionId}`;
+  const explain = (cause: unknown) => new Error(sentences(describeError(cause), fix));
+  const note = target.isExcluded ? undefined : await saveNote(context, task, sessionId).catch(explain);
 
   const state = { sessionId };
   const noShell = outcome.hasNoShell && "It had no shell, because its client's sandbox does not work here.";
@@ -130,8 +112,7 @@ async function runHeadless(context: WorkContext, task: Task, target: Target & { 
     if (!isExpected(failure)) throw failure;
     if (note instanceof Error && sessionId) log.warn(`The note was not saved. ${note.message}`);
     else if (typeof note === "string") log.info(`Saved the session as ${note}`);
-    const isPrivate = target.isExcluded || note === undefined;
-    const cause = isPrivate && failure instanceof QuotingFailure ? failure.withoutQuote : describeError(failure);
+    const cause = !note && failure instanceof QuotingFailure ? failure.withoutQuote : describeError(failure);
     const message = sentences(cause, goingOn?.said, ...work);
     throw goingOn ? new PartialFailure(message, state) : new Failure(message);
   }
@@ -147,4 +128,20 @@ async function runHeadless(context: WorkContext, task: Task, target: Target & { 
     .join(" ");
   if (changes instanceof Error) throw new PartialFailure(summary, state);
   return { summary, state };
+}
+
+/** Gives the note's path, or undefined if the session is excluded. */
+async function saveNote(context: WorkContext, { job, options }: Task, sessionId: string | undefined) {
+  const { vault, home } = context.settings;
+  if (!sessionId) throw new Failure("It named no session.");
+  const ref = openCatalog(context).byId(sessionId);
+  if (!ref) throw new Failure(`Session ${sessionId} is in none of the config's sources.`);
+  // The summary quotes the reply, which may repeat a secret from anywhere in the session.
+  readFacts(heardBy(context.redact, ref));
+  const signal = context.signal.aborted ? AbortSignal.timeout(LAST_SAVE_MS) : context.signal;
+  const isJobsOwn = !options.session || options.session === "previous";
+  const saved = await trySaveNamed({ ...context, signal }, ref, { job: isJobsOwn ? job : undefined });
+  if (saved.status !== "skipped") return abbreviateHome(path.join(vault, saved.note.main.file.path), home);
+  if (saved.reason === "excluded") return undefined;
+  throw new Failure(`Session ${sessionId} was skipped: ${saved.reason}.`);
 }

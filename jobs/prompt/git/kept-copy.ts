@@ -7,7 +7,7 @@ import { quoteCommand } from "../../../src/base/quote.ts";
 import { plural } from "../../../src/base/text.ts";
 import { localDate } from "../../../src/base/time.ts";
 import type { WorkContext } from "../../../src/context.ts";
-import { ifPresent } from "../../../src/os/files.ts";
+import { ifPresent, realPath } from "../../../src/os/files.ts";
 import { type Checkout, commitTree, findCheckout, git, resolve, storeFiles } from "./repository.ts";
 
 const REFS = "refs/agentcron/kept";
@@ -15,9 +15,11 @@ const KEEP_MS = 30 * DAY_MS;
 const MAX_NAMED_FILES = 5;
 
 /** Gives a function for after the run, which says how to get back what was overwritten, if anything was. */
-export async function keepUncommitted({ log, signal }: WorkContext, cwd: string, mayNameFiles: boolean) {
+export async function keepUncommitted({ settings, log, signal }: WorkContext, cwd: string, mayNameFiles: boolean) {
   const checkout = await findCheckout(cwd);
   if (!checkout) return undefined;
+  // In a home that is a repository, for its dotfiles, everything that the user owns is untracked.
+  if (checkout.top === realPath(settings.home)) checkout.part = realPath(cwd);
   await dropOldCopies(checkout);
   const head = await resolve(checkout, "HEAD");
   const tree = await storeCheckout(checkout, signal);

@@ -8,6 +8,8 @@ export interface Checkout {
   gitDir: string;
   /** The index to use, so that the user's own stays as it is. */
   index?: string;
+  /** If set, only the files in this folder are stored. */
+  part?: string;
 }
 
 interface GitOptions {
@@ -56,10 +58,13 @@ export function resolve(checkout: Checkout, name: string): Promise<string | unde
 }
 
 /** Stores every file that git does not ignore, and gives the tree. `git add` would run git inside nested repositories. */
-export async function storeFiles(checkout: Required<Checkout>, signal?: AbortSignal): Promise<string> {
+export async function storeFiles(checkout: Checkout & { index: string }, signal?: AbortSignal): Promise<string> {
   const settings = await filtersOff(checkout);
   const update = async (flags: string[], listing: string[]) => {
-    const input = await gitBytes(checkout, [...listing, "-z"], { settings, signal });
+    const input = await gitBytes(checkout, [...listing, "-z", "--", `:(literal)${checkout.part ?? "."}`], {
+      settings,
+      signal,
+    });
     await git(checkout, ["update-index", ...flags, "-z", "--stdin"], { settings, signal, input });
   };
   await update(["--force-remove"], ["diff-files", "--name-only", "--diff-filter=D", "--ignore-submodules"]);

@@ -33,6 +33,15 @@ describeNeeding(["git"], "an edit in place", () => {
     expect(home.read("app/README.md")).toBe("one\n");
   });
 
+  it("keeps only its own folder of a home that is a repository", async () => {
+    const { sh, run } = setUp({ allow: "edit" });
+    sh("rm -rf .git; git init -q ~");
+    await run();
+    expect(sh("git ls-tree -r --full-tree --name-only $(git for-each-ref --format='%(refname)')")).toBe(
+      "app/README.md",
+    );
+  });
+
   it("gets a warning from doctor outside git", async () => {
     const { sh, json } = setUp({ allow: "edit" });
     sh("rm -rf .git");
