@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { makeHome, until } from "./support/home.js";
+import { makeHome } from "./support/home.js";
 import { describeNeeding, ROOT } from "./support/needs.js";
 import { createSaver } from "./support/notes.js";
 import { makeTmuxHome, sessionId } from "./support/tmux.js";
@@ -63,7 +63,8 @@ describeNeeding(["tmux", "bash"], "the README's first screen", () => {
     for (const [project, status, prompt, end] of agents) {
       const id = sessionId(1).replace(/.{8}$/, end);
       const pane = await home.window(project, { session: "work" });
-      new ClaudeTranscript(home, { id, cwd: home.at(project) }).at(Date.now()).prompt(prompt);
+      const transcript = new ClaudeTranscript(home, { id, cwd: home.at(project) }).at(Date.now()).prompt(prompt);
+      transcript.tool("Bash", { command: "npm run deploy" }, { pending: true });
       await pane.run(`STATUS=${status} SESSION=${id} claude`);
       await pane.waitFor("claude is ready");
     }
@@ -72,19 +73,20 @@ describeNeeding(["tmux", "bash"], "the README's first screen", () => {
     const terminal = home.server("terminal");
     const pane = await terminal.window();
     await terminal.tmux("resize-window", "-x", "90");
-    async function shown(command) {
-      await pane.run(`clear; TMUX= agentcron ${command}; echo; echo end of ${command}`);
-      await until(async () => (await pane.screen()).includes(`\nend of ${command}`));
-      return (await pane.screen()).split("\nend of")[0].replace(/ +$/gm, "");
+    const untimed = (text) =>
+      text.replace(/(?<=waiting |working )\d+[sm]|\w+ ago|[\d-]{10}(?: [\d:]{5})?/g, "WHEN").replace(/[ ─]+/g, " ");
+    async function expectShown(language, ending) {
+      const example = new RegExp(`\`\`\`${language}\\n(?:\\$ .*?\\n)?(.*?)\`\`\``, "s").exec(read("README.md"))[1];
+      await pane.waitFor(ending);
+      const screen = untimed(await pane.screen());
+      for (const line of example.split("\n")) expect(screen).toContain(untimed(line).trim());
     }
-    const outputs = [await shown("sessions"), await shown("search zip64")];
+    await pane.run("TMUX= agentcron resume");
+    await expectShown("text", "3 sessions");
+    await pane.keys("Escape");
+    await pane.waitFor("ready>");
     await home.kill();
-    outputs.push(await shown("restore --go --continue"));
-    const undated = (text) => text.replace(/^(?:\w+ ago|[\d-]{10}) +/gm, "WHEN ");
-    const examples = /```console\n(.*?)```/s
-      .exec(read("README.md"))[1]
-      .split(/^\$ .*\n/m)
-      .slice(1);
-    expect(outputs.map(undated)).toEqual(examples.map((text) => expect.stringContaining(undated(text).trim())));
+    await pane.run("clear; TMUX= agentcron restore --go --continue");
+    await expectShown("console", "Attach with");
   });
 });

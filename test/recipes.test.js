@@ -64,8 +64,8 @@ describeNeeding(["git", "curl", "tmux"], "the recipes", () => {
     expect(posts).toHaveLength(2);
   });
 
-  it("count the agents in the status bar, and jump to the one that waits", async () => {
-    const home = homeWith();
+  it("count the agents in the status bar, jump to the one that waits, and pick one in a popup", async () => {
+    const home = homeWith('jobs: { attention: { type: "attention" } }');
     home.write(
       ".tmux.conf",
       `${home.read(".tmux.conf")}set -g status-interval 1\nset -g display-time 0\n${STATUS_BAR}${KEY}`,
@@ -74,15 +74,31 @@ describeNeeding(["git", "curl", "tmux"], "the recipes", () => {
     const agent = await (await work.window()).startAgent("claude", 1, { prefix: "STATUS=waiting" });
     await work.tmux("new-window");
     const terminal = await screen.window();
+    await home.run(["run", "attention"]);
     await terminal.run("TMUX= tmux -L work attach");
     await terminal.waitFor("1 waiting");
     expect(await agent.show("#{window_active}")).toBe("0");
     await terminal.keys("C-b", "W");
     await until(async () => (await agent.show("#{window_active}")) === "1");
     await terminal.waitFor("claude is ready");
+
+    await work.tmux("next-window");
+    await terminal.keys("C-b", "A");
+    await terminal.waitFor("enter go to pane");
+    await terminal.keys("Enter");
+    await until(
+      async () => !(await terminal.screen()).includes("resume ❯") && (await agent.show("#{window_active}")) === "1",
+    );
     await agent.stopAgent();
     await terminal.keys("C-b", "W");
     await terminal.waitFor("No agent is waiting for you.");
+
+    new ClaudeTranscript(home, { cwd: home.at("app") }).prompt("Tidy up").reply("Tidied.");
+    await terminal.keys("C-b", "A");
+    await terminal.waitFor("Tidy up");
+    await terminal.keys("Enter");
+    await until(async () => (await work.list("#{window_index}")).length === 3);
+    await work.pane("main:2").waitFor("claude is ready");
   });
 
   it("append yesterday's report to the daily note", async () => {
