@@ -1,7 +1,8 @@
 // Reads the prose out of Markdown, for titles and briefs.
 import { clipAtWord, oneLine } from "./text.ts";
 
-const FENCE_LINE = /^[ \t]*(?:```|~~~).*$/m;
+const MAX_ITEMS = 3;
+const FENCE_LINE = /^[ \t]*(?:```|~~~)/;
 const HAS_WORDS = /[\p{L}\p{N}]/u;
 const TABLE_OR_QUOTE = /^\s*[|>]/;
 const HEADING_MARKER = /^#{1,6} /;
@@ -10,15 +11,18 @@ const LIST_MARKER = /^\s*(?:[-*+•]|\d{1,3}[.)])\s+/;
 const BOLD_LABEL = /^\W{0,4}\*\*[^*]+(?<![.!?])\*\*:?\s*$/;
 const HARD_BREAK = /\\\s*$/;
 const LINK = /!?\[([^\][]{1,200})\]\([^()\s]{1,500}\)/g;
-const DECORATION = /\p{Extended_Pictographic}(?:\ufe0f|\u200d|\p{Emoji_Modifier})*|[✓✗]|\*\*/gu;
+/** Code and patterns of paths, which are kept, or else emoji and the marks of bold. */
+const DECORATION =
+  /(`[^`]{1,200}`|\/\*\*|\*\*\/|\d ?\*\* ?\d)|\p{Extended_Pictographic}(?:\ufe0f|\u200d|\p{Emoji_Modifier})*|[✓✗]|\*\*/gu;
 /** Not after an abbreviation such as "e.g." or "z. B.". */
-const SENTENCE_END = /(?<=[.?!])(?<!\b(?:e\.g|i\.e|etc|vs|cf|z|z\. ?B|Mrs?|Dr)\.) +(?=\S)|(?<=[。？！])/;
+const SENTENCE_END =
+  /(?<=[.?!])(?<!\b(?:e\.g|i\.e|etc|vs|cf|z|z\. ?B|Mrs?|Dr)\.) +(?=\S)|(?<=[。？！])|(?<=[a-z]) ?\.\.+(?!and )(?=[a-z]+ )|(?<=\/\d+) (?=I\b)/;
 /** In scripts that put no spaces between words, five characters stand for one. */
 const ONE_WORD = /^[¡¿]?(?:[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]{1,14}|\p{L}{1,5})[.!。！]*$/u;
 const CLAUSE_START =
   /[,;:] | [-–—] | \(| (?:so that|so|because|since|rather than|instead of|which (?:\w+s|are|will|can)|while|but|as that|by \w+ing|and then) |[，；、]/g;
 const DANGLING =
-  /(?: (?:a|an|the|and|or|but|of|to|in|on|at|by|for|with|from|as|that|this|is|are|it|so|if|my|our|your))+…$/i;
+  /(?: (?:a|an|the|and|or|but|of|to|in|on|at|by|for|with|from|as|that|this|is|are|it|so|if|my|our|your|would|will|should|because|now))+…$/i;
 const LOWER_CASE_WORD = /^(?!(?:npm|npx|pnpm|git|uv|gh|tmux)\b)\p{Ll}(?=[\p{Ll}']*(?:[ ,?!]|$))/u;
 
 export interface ProseLine {
@@ -27,14 +31,22 @@ export interface ProseLine {
   text: string;
 }
 
-/** The lines that hold words, outside code blocks, tables and quotations. */
-export function proseLines(markdown: string): ProseLine[] {
-  const outsideCode = markdown.split(FENCE_LINE).filter((_, index) => index % 2 === 0);
-  return outsideCode
-    .join("\n")
-    .split("\n")
-    .filter((line) => HAS_WORDS.test(line) && !TABLE_OR_QUOTE.test(line))
-    .map((line) => ({ kind: kindOf(line), text: wordsOf(line) }));
+export interface Sentence extends ProseLine {
+  /** The number of its line among those that hold words. */
+  line: number;
+}
+
+/** The first lines that hold words, outside code blocks, tables and quotations. */
+export function proseLines(markdown: string, limit = Infinity): ProseLine[] {
+  const lines: ProseLine[] = [];
+  let isCode = false;
+  for (const line of markdown.split("\n")) {
+    if (FENCE_LINE.test(line)) isCode = !isCode;
+    else if (!isCode && HAS_WORDS.test(line) && !TABLE_OR_QUOTE.test(line))
+      lines.push({ kind: kindOf(line), text: wordsOf(line) });
+    if (lines.length === limit) break;
+  }
+  return lines;
 }
 
 function kindOf(line: string): ProseLine["kind"] {
@@ -44,16 +56,34 @@ function kindOf(line: string): ProseLine["kind"] {
 
 function wordsOf(line: string): string {
   const bare = line.replace(HEADING_MARKER, "").replace(LIST_MARKER, "").replace(HARD_BREAK, "");
-  return oneLine(bare.replace(LINK, "$1").replace(DECORATION, ""));
+  return oneLine(bare.replace(LINK, "$1").replace(DECORATION, "$1"));
 }
 
-export function sentencesOf(line: string): string[] {
-  return line.split(SENTENCE_END).filter((sentence) => HAS_WORDS.test(sentence));
+export function sentencesIn(markdown: string, maxLines?: number): Sentence[] {
+  return proseLines(markdown, maxLines).flatMap(({ kind, text }, line) =>
+    text
+      .replace(LIST_MARKER, "")
+      .split(SENTENCE_END)
+      .filter((sentence) => HAS_WORDS.test(sentence))
+      .map((sentence) => ({ kind, line, text: sentence })),
+  );
+}
+
+/** A sentence and, if it `needsMore` and announces something, the first sentence of each of the first things announced. */
+export function withItems(sentence: Sentence, all: Sentence[], needsMore: boolean): string[] {
+  const { text } = sentence;
+  const following = all.filter(({ line }, index) => line > sentence.line && line !== all[index - 1]?.line);
+  const isList = following[0]?.kind === "item" && sentence.kind === "text";
+  const announces = /[:：]$/.test(text) || (isList && !/[.?!。]$/.test(text));
+  const items = following
+    .slice(0, isList ? MAX_ITEMS : 1)
+    .filter(({ kind, line }, index) => line === sentence.line + index + 1 && kind === following[0]?.kind);
+  return announces && items.length > 0 && (needsMore || DANGLING.test(text.replace(/:?$/, "…")))
+    ? [text, ...items.map((item) => item.text)]
+    : [text.replace(/[:：]$/, "")];
 }
 
 export const isOneWord = (sentence: string) => ONE_WORD.test(sentence);
-
-export const withoutStop = (text: string) => text.replace(/[.?!:。！\s]{1,20}$/, "");
 
 /** Cuts a sentence at the end of a clause where it can, and else between words, with an ellipsis. */
 export function shorten(sentence: string, limit: number): string {

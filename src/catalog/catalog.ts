@@ -15,6 +15,7 @@ import { withOwnRedactor } from "../sessions/secrets.ts";
 import type { Bookmark, SessionFacts, SessionRef, Source } from "../sessions/session.ts";
 import { MIN_BOOKMARKED_BYTES, openSession } from "../sessions/store.ts";
 import { type Changes, noChanges, noteChange, redactChanges } from "../summary/changes.ts";
+import { keepEnds } from "../summary/request.ts";
 import { noteOpening, type Title, titleOf } from "../summary/title.ts";
 import { copiesOf, type Listing, listSessions } from "./list.ts";
 
@@ -28,6 +29,8 @@ export interface SessionSummary extends Title {
 interface CacheEntry extends SessionSummary {
   stamp: string;
   bookmark?: Bookmark;
+  /** The prompts before the bookmark that a title can be made from. */
+  opening?: string[];
 }
 
 export interface CatalogOptions {
@@ -167,14 +170,16 @@ function summarise(
   known: CacheEntry | undefined,
 ): Omit<CacheEntry, "stamp"> {
   const reader = openSession(ref, known?.bookmark);
-  const opening: string[] = [];
+  const opening = (reader.resumed && known?.opening?.slice()) || [];
   const changes = reader.resumed && known ? structuredClone(known.changes) : noChanges();
   for (const event of reader.events()) {
     noteOpening(opening, event);
     noteChange(changes, event);
   }
   const { title, isFallbackTitle } =
-    reader.resumed && known && !reader.facts.title ? known : titleOf(reader.facts.title, opening, redact);
+    reader.resumed && known?.isFallbackTitle === false && !reader.facts.title
+      ? known
+      : titleOf(reader.facts, { ...changes, opening }, redact);
   // A bookmark is large, and only worth keeping for a long session that is still growing.
   const isGrowing = ref.bytes >= MIN_BOOKMARKED_BYTES && Date.now() - ref.modifiedMs < DAY_MS;
   return {
@@ -183,6 +188,7 @@ function summarise(
     facts: { ...reader.facts, title: undefined },
     changes: redactChanges(isGrowing ? changes : { ...changes, pending: [] }, redact),
     bookmark: isGrowing ? reader.bookmark() : undefined,
+    opening: isGrowing && isFallbackTitle ? opening.map((prompt) => keepEnds(redact(prompt))) : undefined,
   };
 }
 

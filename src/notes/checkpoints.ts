@@ -18,7 +18,7 @@ const forget = () => ({ checksum: shortHash("null") });
 /** The checksum stands in for validating every field. */
 const FORMAT: StateFormat<{ feed?: FeedState; checksum: string }> = {
   // An older checkpoint costs one full read, which also finds what newer readers see in the rows.
-  migrations: [forget, forget],
+  migrations: [forget, forget, forget],
   check: ({ feed, checksum }) =>
     checksum === shortHash(JSON.stringify(feed ?? null)) ? { feed: feed as FeedState, checksum } : undefined,
 };

@@ -11,6 +11,7 @@ import type { SessionFacts, SessionRef } from "../sessions/session.ts";
 import { readFacts } from "../sessions/store.ts";
 import { renderDigest } from "../summary/digest-bullets.ts";
 import { isFallbackOf, titleOf } from "../summary/title.ts";
+import { workOf } from "../summary/work.ts";
 import { EditConflict, type NoteStore } from "../vault/note-store.ts";
 import { takeBatch } from "./batch.ts";
 import { findStart, ownMarksOf } from "./catch-up.ts";
@@ -172,13 +173,13 @@ function describeSession(
   request: SaveRequest,
   { store, redact, costOf }: SaveTools,
 ): Subject {
-  const digest = feed.digest.settle(redact);
+  const digest = feed.digest.state;
   const { key } = feed.place;
   const offered = request.brief && (request.brief.key ?? key) === key ? request.brief : undefined;
   const parentId = facts.forkedFrom ?? facts.continuesFrom;
   const [parent] = (parentId && store.index.notes.get(parentId)) || [];
   return {
-    ...titleOf(facts.title, digest.opening, redact),
+    ...titleOf(facts, digest, redact),
     ref,
     facts,
     redact,
@@ -186,11 +187,11 @@ function describeSession(
     // A caller's bullets were redacted before the session's own secrets were known.
     brief: offered
       ? { ...offered, bullets: offered.bullets.map(redact) }
-      : { source: "digest", bullets: renderDigest(digest, facts, redact) },
+      : { source: "digest", bullets: renderDigest(workOf(digest, facts, redact), facts) },
     commits: digest.commits.length,
     cost: costOf(ref, facts),
     continues: parent && linkTo(parent),
-    wasFallback: (title) => isFallbackOf(title, digest.opening),
+    wasFallback: (title) => isFallbackOf(title, digest.opening, redact),
   };
 }
 

@@ -3,7 +3,7 @@
 import os from "node:os";
 import path from "node:path";
 import { ifReadable } from "../base/errors.ts";
-import { abbreviateHome, inOwnCheckout, isWithin } from "../base/paths.ts";
+import { abbreviateHome, fromRoot, inOwnCheckout, isWithin } from "../base/paths.ts";
 import { oneLine } from "../base/text.ts";
 import { readDocument, statIfPresent } from "../os/files.ts";
 import type { Redact } from "../redact/redactor.ts";
@@ -46,6 +46,8 @@ function findCheckout(cwd: string): Project | undefined {
   for (let root = cwd; root !== "/" && root !== os.homedir(); root = path.dirname(root)) {
     const git = statIfPresent(path.join(root, ".git"));
     if (!git) continue;
+    // A worktree that has been removed leaves only the repository around it to be found.
+    if ((inWorktree(cwd)?.root.length ?? 0) > root.length && !statIfPresent(cwd)) return undefined;
     const link = git.isFile() ? readDocument(path.join(root, ".git")) : undefined;
     const main = /^gitdir: (.+?)(?:\/\.git|\/\.bare|\.git)?\/worktrees\/[^/]+$/m.exec(link ?? "")?.[1];
     return { name: path.basename(path.resolve(root, main ?? "")), root };
@@ -56,8 +58,10 @@ function findCheckout(cwd: string): Project | undefined {
 function guessFromPath(cwd: string, repository: string | undefined): Project {
   const [home, rest] = splitHome(cwd);
   const root = rest.replace(SUBFOLDERS, "").replace(/^~/, () => home);
-  const project = inWorktree(cwd) ?? { name: path.basename(root), root };
-  return { ...project, name: repository ?? project.name };
+  const worktree = inWorktree(cwd);
+  // A worktree that is named after a branch with a slash lies deeper than its layout says.
+  const top = worktree && !isWithin(worktree.root, root) ? worktree.root : root;
+  return { name: repository ?? worktree?.name ?? path.basename(root), root: top };
 }
 
 function inWorktree(cwd: string): Project | undefined {
@@ -76,4 +80,20 @@ function splitHome(cwd: string): [home: string, abbreviated: string] {
 export function projectName(place: { cwd?: string; repository?: string }, redact: Redact): string | undefined {
   const { name, root } = projectOf(place) ?? {};
   return name && root && oneLine(name === path.basename(root) ? path.basename(redact(root)) : redact(name));
+}
+
+/** Names redacted paths from the top of their checkout, which may be a worktree that the session moved to or reached into. */
+export function fileNamer(facts: { cwd?: string; directories: string[] }, redact: Redact): (file: string) => string {
+  const own = projectOf(facts);
+  const others = facts.directories.flatMap((cwd) =>
+    cwd !== facts.cwd && inWorktree(cwd) ? (projectOf({ cwd }) ?? []) : [],
+  );
+  const roots = [own ?? [], others].flat().map(({ root }) => redact(root));
+  return (file) => {
+    const worktree = inWorktree(file);
+    const [root = "/"] = [...roots, ...(worktree && worktree.name === own?.name ? [worktree.root] : [])]
+      .filter((top) => file.startsWith(`${top}/`))
+      .sort((a, b) => b.length - a.length);
+    return fromRoot(file, root);
+  };
 }

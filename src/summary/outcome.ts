@@ -1,115 +1,102 @@
-// The sentence in an agent's reply that says what came of the work.
-import { capitalise, isOneWord, type ProseLine, proseLines, sentencesOf, shorten } from "../base/prose.ts";
-import * as phrase from "./reply-phrases.ts";
+// Chooses the sentence of an agent's reply that says what came of the work.
 
-const MAX_SENTENCES = 8;
-/** An agent that has done something says so this early. */
-const OPENING_SENTENCES = 3;
-const MAX_ITEMS = 3;
-/** A shorter sentence, such as "Both fixes are complete", is followed by what it announces. */
-const TELLING_CHARS = 45;
-const ITEM_CHARS = 60;
-const FIRST_ITEM_CHARS = 110;
+import { anyOf } from "../base/patterns.ts";
+import { capitalise, isOneWord, type Sentence, sentencesIn, withItems } from "../base/prose.ts";
+import { substanceOf } from "./substance.ts";
+
+/** An agent says what it did this early. The rest is detail. */
+const MAX_LINES = 10;
+const TELLING = 3;
+const DECISIVE = 7;
 
 /** Tags around a reply, and the boxes in which a teaching style explains things. */
-const ASIDES = /<\/?[a-z_]{1,20}>(?<=^<\w+>|<\/\w+>)|★ Insight ─{1,100}[^─]{1,3000}─+/g;
-const TABLE_HEAD = /^\|.*\n\|[-:| ]+$/gm;
-const TABLE_ROW = /^\|([^|\n]+)\|([^|\n]+)\|.*/gm;
-const CODE_OR_DATA = /^\s*(?:```|~~~|\{\s*"|\[\s*\{)/;
+const ASIDES = /^<\w{1,20}>|<\/\w{1,20}>|★ Insight ─{1,100}[^─]{1,3000}─+/g;
+const ONE_LINE_OF_CODE = /^\s*```\w*\n(.+)\n```/;
+const INTERJECTION = anyOf(
+  /perfect|excellent|great|good|awesome|nice|(?:all )?done|all set|ok(?:ay)?|sure|got it|found it|agreed|thanks|yep|yeah/,
+  /(?:good|great) (?:news|catch|point|question|call)|you(?:'re| are) (?:\w+ly )?(?:right|correct|welcome)/,
+  /summary|tl;dr|result|short answer/,
+);
+const PREAMBLE = new RegExp(`^(?:${INTERJECTION}(?:[.!,:]+(?: |$)| ?[-–—] |—|$))+`, "i");
+/** Intentions, apologies, offers, and announcements of what follows. */
+const CHATTER = new RegExp(
+  `^(?:(?:now|next|first),? )?${anyOf(
+    /let me|let's|I['’]ll|I will|I['’]m \w+ing|I need to|I (?:can |now )?(?:see|understand|have (?:a|the|enough))\b/,
+    /I apologi[sz]e|sorry|would you|want me|feel free|if you|you can now/,
+    /(?:based on [^,]+, )?(?:here(?:['’]s| is| are)|below (?:is|are))|.{0,24}\bsummary\b.{0,40}:$/,
+  )}|[?？]$`,
+  "i",
+);
+const PAST = /(?:[a-z]{2,}ed|made|built|wrote|written|rewrote|split|set|put|found)\b/.source;
+const REPORT = new RegExp(
+  `^(?:(?:I|we)(?:['’]ve| have)? )?(?:\\w+ly |now |also )?${PAST}|\\b(?:now|no longer|(?:ha(?:s|ve) been|is|are) ${PAST})`,
+  "i",
+);
+const LOOKED =
+  /^(?:I(?:['’]ve| have)? )?(?:read|ran|looked|checked|examined|inspected|reviewed|dug|took a look|verified|committed|pushed)\b/i;
+/** What the agent failed to do counts for more than what it did. */
+const SETBACK =
+  /^I(?: couldn['’]t| could not| can['’]t| cannot| was(?:n['’]t| not) able|(?: was|['’]m) unable)|\bstill (?:fail|broken)/i;
+const VERDICT = /^(?:yes|no|not)\b/i;
+const ROUTINE =
+  /\b(?:tests?|lint|build|suite|checks?|everything|all)\b.{0,30}\b(?:pass\w*|green|clean|pre-existing)\b/i;
+/** A remark on one file or function, or a table's row in words. */
+const DETAIL = /^\S+(?: [-–—]|:) /;
+const OFFER = /anything else|something else|help you|^(?:what|how) (?:would you like|can I)/i;
+const NEXT_STEP = / (?=Next\b[^.]{0,12}(?:[:,]| is ))/;
 
-interface Sentence extends ProseLine {
-  /** The index of its line. */
-  at: number;
+export interface Outcome {
+  /** One sentence, and then the items that it announces if it says little without them. Each as it was said. */
+  parts: string[];
+  /** It could be said of any work, as "Done." could. */
+  isVague: boolean;
 }
 
-/** Undefined if the reply holds nothing but courtesies. */
-export function outcomeIn(reply: string): string | undefined {
-  const text = reply.replace(ASIDES, "");
-  const isCode = CODE_OR_DATA.test(text);
-  const told = isCode && /^\s*[{[]/.test(text) ? undefined : (tell(proseLines(text)) ?? tell(tableRowsIn(text)));
-  return told ?? (isCode ? "Replied with code" : undefined);
+/** After edits the best sentence reports a change, and otherwise it answers. Undefined if there are only courtesies. */
+export function outcomeIn(reply: string, hasEdits: boolean): Outcome | undefined {
+  if (/^\s*(?:\{\s*"|\[\s*\{)/.test(reply)) return undefined;
+  const command = ONE_LINE_OF_CODE.exec(reply)?.[1];
+  if (command) return { parts: [command], isVague: false };
+  const sentences = sentencesIn(reply.replace(ASIDES, ""), MAX_LINES)
+    .map((sentence) => ({ ...sentence, text: sentence.text.replace(PREAMBLE, "") }))
+    .filter(({ text }) => text !== "" && !CHATTER.test(text))
+    .filter(({ kind, text }) => kind !== "heading" || (hasEdits && REPORT.test(text) && substanceOf(text) > 1));
+  const scores = sentences.map(
+    (sentence, index) =>
+      (index === 0 && !hasEdits && VERDICT.test(sentence.text) ? DECISIVE : scoreOf(sentence, hasEdits)) - index,
+  );
+  const best = sentences[scores.indexOf(Math.max(...scores))];
+  if (!best) return undefined;
+  const parts = withItems(
+    best,
+    sentences,
+    substanceOf(best.text) < 2 || (!REPORT.test(best.text) && substanceOf(best.text) <= TELLING),
+  );
+  const next = sentences[sentences.indexOf(best) + 1];
+  // "No." and "I couldn't fix it." need the reason that follows.
+  if (parts.length === 1 && next && substanceOf(best.text) < 2 && (VERDICT.test(best.text) || SETBACK.test(best.text)))
+    parts.push(next.text);
+  return { parts: parts.with(0, capitalise(parts[0] ?? "")), isVague: substanceOf(parts.join(" ")) === 0 };
+}
+
+function scoreOf({ kind, text }: Sentence, hasEdits: boolean): number {
+  if (SETBACK.test(text)) return DECISIVE;
+  const substance = isOneWord(text) ? 0 : Math.min(substanceOf(text), TELLING);
+  if (LOOKED.test(text) || (hasEdits && ROUTINE.test(text.slice(0, 60)))) return substance / 4;
+  const isReport = substance > 0 && REPORT.test(text);
+  return (
+    substance + (isReport ? (hasEdits ? 3 : 1) : 0) - (kind === "text" && !DETAIL.test(text) ? 0 : hasEdits ? 2 : 1)
+  );
+}
+
+/** A client's recap says where the work stands, and then what comes next. */
+export function splitRecap(recap: string): { outcome: string; next?: string } {
+  const [outcome = "", next] = recap.split(NEXT_STEP, 2);
+  return { outcome, next: next && capitalise(next.replace(/^Next[^.:,]{0,12}[:,] /, "")) };
 }
 
 /** The question that a reply ends on, unless it is only an offer of more. */
 export function closingQuestionIn(reply: string): string | undefined {
-  if (!/[?？]/.test(reply)) return undefined;
-  const last = sentencesOf(proseLines(reply).at(-1)?.text ?? "").at(-1);
-  return last && /[?？]$/.test(last) && !phrase.OFFER.test(last) ? last : undefined;
+  const last = sentencesIn(reply.trimEnd().split("\n").at(-1) ?? "").at(-1)?.text;
+  return last && /[?？]$/.test(last) && !OFFER.test(last) ? last : undefined;
 }
-
-function tableRowsIn(text: string): ProseLine[] {
-  return proseLines(text.replace(TABLE_HEAD, "").replace(TABLE_ROW, (_, a, b) => `- ${a.trim()}: ${b.trim()}`));
-}
-
-function tell(lines: ProseLine[]): string | undefined {
-  const sentences = openingSentencesOf(lines);
-  const delivered = phrase.DELIVERED.exec(sentences[0]?.text ?? "")?.[1];
-  if (delivered) return `Gave ${delivered}`;
-  const telling = sentences.filter(isTelling);
-  const best = telling.slice(0, OPENING_SENTENCES).find(isResult) ?? telling[0];
-  if (!best) return undefined;
-  if (best.kind === "item") return capitalise(itemsFrom(lines, best.at, FIRST_ITEM_CHARS));
-
-  const sentence = plainly(best.text);
-  const before = telling[telling.indexOf(best) - 1];
-  if (before && phrase.POINTS_BACK.test(sentence)) return `${plainly(before.text)}; ${lowerFirst(sentence)}`;
-  const items = best.text.endsWith(":") ? itemsFrom(lines, best.at + 1) : "";
-  if (items && sentence.length < 2 * TELLING_CHARS) return `${sentence}: ${items}`;
-
-  const next = telling[telling.indexOf(best) + 1];
-  if (!next) return /^[!-~]{1,12}$/.test(sentence) ? `Replied “${best.text}”` : sentence;
-  const isWhole = sentence.length >= TELLING_CHARS && !phrase.NEEDS_MORE.test(best.text);
-  const changesTopic = ({ kind, text }: ProseLine) => kind === "heading" && phrase.OTHER_TOPIC.test(text);
-  const isLabel = next.text.length < 20 && /[:：]$/.test(next.text);
-  if (isWhole || isLabel || lines.slice(best.at, next.at).some(changesTopic)) return sentence;
-  const joint = /[。！]$/.test(sentence) ? "" : "; ";
-  return `${sentence}${joint}${next.kind === "item" ? itemsFrom(lines, next.at) : lowerFirst(plainly(next.text))}`;
-}
-
-function openingSentencesOf(lines: ProseLine[]): Sentence[] {
-  const sentences: Sentence[] = [];
-  for (const [at, { kind, text: line }] of lines.entries()) {
-    if (sentences.length === MAX_SENTENCES) break;
-    for (const sentence of kind === "heading" ? [] : sentencesOf(line)) {
-      const text = sentence.replace(phrase.PREAMBLE, "");
-      if (text !== "" && sentences.length < MAX_SENTENCES) sentences.push({ kind, at, text });
-    }
-  }
-  // One word before the rest is an interjection, in any language.
-  const [first, second] = sentences;
-  const isInterjection = second && first?.kind === "text" && isOneWord(first.text) && !phrase.ANSWER.test(first.text);
-  return isInterjection ? sentences.slice(1) : sentences;
-}
-
-function isTelling({ text }: Sentence): boolean {
-  return !phrase.LEAD_IN.test(text) && !phrase.CHATTER.test(text) && !/[?？]$/.test(text);
-}
-
-/** What the agent failed to do counts as much as what it did. */
-function isResult({ kind, text }: Sentence): boolean {
-  return kind === "text" && (phrase.SETBACK.test(text) || (phrase.DID.test(text) && !phrase.LOOKED.test(text)));
-}
-
-/** The first items of the list that starts at this line, or nothing if none does. */
-function itemsFrom(lines: ProseLine[], start: number, firstLimit = ITEM_CHARS): string {
-  const following = lines.slice(start, start + MAX_ITEMS);
-  const end = following.findIndex(({ kind }) => kind !== "item");
-  return following
-    .slice(0, end < 0 ? undefined : end)
-    .map(({ text }, index) => headOf(text, index === 0 ? firstLimit : ITEM_CHARS))
-    .join("; ");
-}
-
-/** The label of an item such as "Runs on all pushes: the trigger was widened", if that says enough alone. */
-function headOf(item: string, limit: number): string {
-  const [label = ""] = item.split(/: | [-–—] /, 1);
-  return lowerFirst(shorten((label.split(" ").length >= 3 ? label : item).replace(/[.:。]$/, ""), limit));
-}
-
-function plainly(sentence: string): string {
-  const told = sentence.replace(phrase.DID, "").replace(/\bsuccessfully | successfully\b/i, "");
-  return capitalise(told.replace(phrase.SENTENCE_TAIL, ""));
-}
-
-export const lowerFirst = (text: string) =>
-  text.replace(/^(?:A(?= )|T(?=he )|[A-Z](?=[a-z]+ [^A-Z]))/, (letter) => letter.toLowerCase());

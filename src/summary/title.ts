@@ -1,20 +1,25 @@
+import path from "node:path";
 import { capitalise, shorten } from "../base/prose.ts";
-import { clip, clipAtWord, oneLine } from "../base/text.ts";
+import { clip, oneLine } from "../base/text.ts";
 import type { Redact } from "../redact/redactor.ts";
-import type { SessionEvent } from "../sessions/session.ts";
-import { type Gist, gistOf } from "./gist.ts";
+import type { SessionEvent, SessionFacts } from "../sessions/session.ts";
+import type { Changes } from "./changes.ts";
+import { type Request, requestIn } from "./request.ts";
+import { substanceOf } from "./substance.ts";
 
 const MAX_TITLE_CHARS = 300;
-const MAX_FALLBACK_CHARS = 60;
+/** Past this, what was typed without a full stop is a paragraph. */
+const MAX_SENTENCE_CHARS = 200;
 /** A request that comes later than this is no longer what the session was opened for. */
 const MAX_OPENING_PROMPTS = 8;
 const UNTITLED = "Untitled Session";
+/** Stands between a vague request and what it turned out to be about. */
+const ABOUT = " – ";
+const TRUNK = /^(?:main|master|trunk|dev|develop|HEAD)$/;
 const URL = /https?:\/\/([^/\s]+)[^\s,)]*/g;
 const TRACKED_ITEM = /\/(pull|issues)\/(\d+)/;
-/** Those of a path, but not of a short route such as `/api/orders`. */
-const FOLDERS = /(?<=^|\s)(?!\/[\w-]+\/[\w:-]+(?:\s|$))(?:[\w.~-]*\/[\w./-]*\/|[\w-]+\/(?=[\w-]+\.\w))(?=\S)/g;
-const LONG_ASIDE = / \([^()]{12,}\)/g;
-const COMMAND_NAME = /^[/$](?:[\w-]+:)*([\w-]+)/;
+const MARKS = /`|(?<=^|[\s(])@(?=[\w.~-]*[./]\w)|[.:!。]+$/g;
+const WISH = /^(?:let'?s|(?:I|we)(?:'d like| would like| want| need) (?:to|(?:your )?help with)) /i;
 
 export interface Title {
   title: string;
@@ -22,11 +27,15 @@ export interface Title {
   isFallbackTitle: boolean;
 }
 
-/** The title that a session has in its note and in every command. `opening` is what `noteOpening` gathered. */
-export function titleOf(given: string | undefined, opening: readonly string[], redact: Redact): Title {
-  const own = clip(oneLine(redact(given ?? "")), MAX_TITLE_CHARS);
+/** `opening` is what `noteOpening` gathered. */
+type Clues = Pick<Changes, "commits" | "files"> & { opening: readonly string[] };
+
+/** The title that a session has in its note and in every command. */
+export function titleOf(facts: Pick<SessionFacts, "title" | "branch">, clues: Clues, redact: Redact): Title {
+  const own = oneLine(redact(facts.title ?? ""));
+  const title = clip(own || fallbackTitle(facts.branch, clues, redact), MAX_TITLE_CHARS);
   // Through UTF-8 and back, as the file will go: half an emoji does not survive that.
-  return { title: Buffer.from(own || fallbackTitle(opening, redact)).toString(), isFallbackTitle: own === "" };
+  return { title: Buffer.from(title).toString(), isFallbackTitle: own === "" };
 }
 
 /** Gathers the prompts that a title can be made from. */
@@ -34,33 +43,40 @@ export function noteOpening(opening: string[], event: SessionEvent): void {
   if (event.kind === "prompt" && !event.isAnswer && opening.length < MAX_OPENING_PROMPTS) opening.push(event.text);
 }
 
-/** The gist of the first real request, else the first command in words, else the first words. */
-function fallbackTitle(opening: readonly string[], redact: Redact): string {
-  let command: string | undefined;
-  for (const prompt of opening) {
-    const gist = gistOf(redact(prompt));
-    if (gist?.form === "command") command ??= gist.text;
-    else if (gist) return fit(inWords(gist));
+/** The first request. If that says nothing alone, the work says what it meant, or else a later request does. */
+function fallbackTitle(branch: string | undefined, clues: Clues, redact: Redact): string {
+  let first: Request | undefined;
+  let command: Request | undefined;
+  for (const prompt of clues.opening) {
+    const request = requestIn(redact(prompt));
+    if (request?.isCommand && !request.parts[0]?.match(/^[/$]\S+ /)) command ??= request;
+    else if (request && !request.isVague) return first ? inWords(first) + ABOUT + inWords(request) : inWords(request);
+    else first ??= request;
+    if (first && subjectOf(branch, clues)) break;
   }
-  if (command) return fit(/^[/$][\w:-]+$/.test(command) ? `${spellOut(command)} command` : `Run ${command}`);
-  const [first = ""] = opening.filter((prompt) => !/^\[(?:Image|Document)[^\]]*\]$/.test(prompt));
-  return clipAtWord(oneLine(redact(first)), MAX_FALLBACK_CHARS) || UNTITLED;
+  const request = first ?? command;
+  const words = request ? inWords(request) : firstWords(clues.opening, redact);
+  const subject = oneLine(redact(subjectOf(branch, clues) ?? ""));
+  return [words, subject].filter(Boolean).join(ABOUT) || UNTITLED;
 }
 
-function inWords({ form, text }: Gist): string {
-  if (form === "goal") return `Goal: ${text}`;
-  return form === "workflow" ? spellOut(text) : text.replace(/^help with /i, "").replace(/^not /, "do not ");
+function subjectOf(branch: string | undefined, { commits, files }: Clues): string | undefined {
+  const [mainFile] = files.toSorted((a, b) => b[1] - a[1])[0] ?? [];
+  const commit = commits.find(({ subject }) => substanceOf(subject) > 0);
+  return commit?.subject ?? (branch && !TRUNK.test(branch) ? branch : mainFile && path.basename(mainFile));
+}
+
+function inWords({ parts: [sentence = "", ...items], isCommand }: Request): string {
+  const plain = (text: string) => text.replace(URL, nameUrl).replace(MARKS, "");
+  const head = isCommand ? spellOut(plain(sentence)) : plain(sentence).replace(WISH, "");
+  const whole = items.length > 0 ? `${head.replace(/\?$/, "")}: ${items.map(plain).join("; ")}` : head;
+  return capitalise(whole.length > MAX_SENTENCE_CHARS ? shorten(whole, MAX_SENTENCE_CHARS / 2) : whole);
 }
 
 /** `/tools:review-pr 12` is "review PR 12". */
 function spellOut(command: string): string {
-  return command.replace(COMMAND_NAME, (_, name: string) => name.replace(/[-_]/g, " ").replace(/\bpr\b/, "PR"));
-}
-
-function fit(text: string): string {
-  const plain = text.replaceAll("`", "").replace(URL, nameUrl);
-  const compact = plain.length <= MAX_FALLBACK_CHARS ? plain : plain.replace(FOLDERS, "").replace(LONG_ASIDE, "");
-  return capitalise(shorten(compact, MAX_FALLBACK_CHARS));
+  const [, name, args] = /^[/$](?:[\w-]+:)*([\w-]+)(.*)/.exec(command) ?? [];
+  return name ? name.replace(/[-_]/g, " ").replace(/\bpr\b/, "PR") + args : `Run ${command}`;
 }
 
 function nameUrl(url: string, host: string): string {
@@ -68,8 +84,15 @@ function nameUrl(url: string, host: string): string {
   return kind ? `${kind === "pull" ? "PR" : "issue"} ${number}` : host;
 }
 
-/** Whether the session had this title at some earlier prompt, or in the first release, which took the first words. */
-export function isFallbackOf(title: string, opening: readonly string[]): boolean {
-  const earlier = opening.map((_, index) => titleOf(undefined, opening.slice(0, index + 1), (text) => text).title);
-  return [UNTITLED, ...earlier, clipAtWord(oneLine(opening[0] ?? ""), MAX_FALLBACK_CHARS)].includes(title);
+function firstWords(opening: readonly string[], redact: Redact): string {
+  const [first = ""] = opening.filter((prompt) => !/^\[(?:Image|Document)[^\]]*\]$/.test(prompt));
+  return shorten(oneLine(redact(first)), MAX_SENTENCE_CHARS / 2);
+}
+
+/** Whether some release could have made this title from these prompts: they hold its words, in that order. */
+export function isFallbackOf(title: string, opening: readonly string[], redact: Redact): boolean {
+  const said = opening.map(redact).join(" ").toLowerCase();
+  const [request = ""] = title.toLowerCase().split(ABOUT);
+  const words = request.replace(/^(?:run|do) |\bpr\b| command$/g, "").split(/[\s!-/:-@…]+/);
+  return title === UNTITLED || words.reduce((at, word) => (at < 0 ? at : said.indexOf(word, at)), 0) >= 0;
 }

@@ -35,11 +35,10 @@ test("a working session tells what was asked, changed, run and left open", async
       ),
   );
   expect(brief).toEqual([
-    "- Said “The importer drops rows with no date – fix it”.",
-    "- Then asked to lint it, then commit.",
-    "- Undated rows are now kept, and sorted after the dated ones in every export.",
+    "- Asked: “The importer drops rows with no date.”",
+    "- Result: “Undated rows are now kept, and sorted after the dated ones in every export.”",
     "- Changed `src/import.ts`; committed “Keep undated rows”.",
-    "- The last `vitest` run passed, but the last `ruff check` run failed; left open: “Update the docs” and the question “Shall I push?”",
+    "- The last `vitest` run passed, but the last `ruff check` run failed; left open: “Update the docs” and “Shall I push?”",
   ]);
 });
 
@@ -47,34 +46,52 @@ test("a closing thank-you is neither a request nor the ending", async () => {
   const brief = await briefOf((session) =>
     session.prompt("Fix it").reply("Fixed the race.").prompt("Excellent work, thank you!").reply("Any time."),
   );
-  expect(brief).toEqual(["- Asked to fix it.", "- Fixed the race."]);
+  expect(brief).toEqual(["- Asked: “Fix it”", "- Result: “Fixed the race.”"]);
 });
 
 test.each([
-  ["Excellent! I've successfully moved the queue to Redis, with tests.", "Moved the queue to Redis, with tests."],
+  ["Excellent! I've moved the queue to Redis, with tests.", "“I've moved the queue to Redis, with tests.”"],
   [
     "Perfect! Here's a summary of what I did:\n\n1. **Split** the parser in two\n2. Removed the old flag",
-    "Split the parser in two; removed the old flag.",
+    "“Split the parser in two”",
   ],
   [
     "You're absolutely right!\\\nThe cache was keyed by path, so a rename missed it.",
-    "The cache was keyed by path, so a rename missed it.",
+    "“The cache was keyed by path, so a rename missed it.”",
   ],
   [
-    "## Summary\n\nMonths were read as starting at 1. I fixed it.\n\n## Next steps\n- deploy",
-    "Months were read as starting at 1; fixed it.",
+    "I couldn't fix it. I changed the timeout, to no effect.",
+    "“I couldn't fix it.” “I changed the timeout, to no effect.”",
   ],
-  ["I couldn't fix it. I changed the timeout, to no effect.", "I couldn't fix it; changed the timeout, to no effect."],
+  ["All tests pass, lint is clean.\n\n## Changes\n\n- Keyed the cache by content", "“Keyed the cache by content”"],
   [
-    "All tests pass, lint is clean, and the build succeeds.\n\n## Changes\n\n- Keyed the cache by content",
-    "All tests pass, lint is clean, and the build succeeds; keyed the cache by content.",
+    "All changes are complete and passing. Summary:\n\n**1. Fixed rounding in `apply`** (`a.ts`)\n- Removed a helper",
+    "“Fixed rounding in `apply` (`a.ts`)”",
   ],
-  ["Done.\n\n| File | Change |\n|---|---|\n| `a.ts` | new key |", "`a.ts`: new key."],
-  ["Fertig! Der Cache nutzt jetzt den Inhalt als Schlüssel.", "Der Cache nutzt jetzt den Inhalt als Schlüssel."],
-  ["```ts\ncache.clear();\n```", "Replied with code."],
-  ["キャッシュの鍵をパスから内容のハッシュに変更しました。", "キャッシュの鍵をパスから内容のハッシュに変更しました。"],
-])("the outcome of %j is told without its courtesies", async (reply, outcome) => {
-  expect((await briefOf((session) => session.prompt("Fix the cache").reply(reply)))[1]).toBe(`- ${outcome}`);
+  ["Done.\n\n### 1. Keyed the cache by content\n\nStep 2:\n\n**2.**", "“Keyed the cache by content”"],
+  ["Added both files:\n- `keys.md`\n- `sizes.md`", "“Added both files:” “`keys.md`”, “`sizes.md`”"],
+  [
+    "The cache now skips `src/**/*.ts` and takes `**kwargs`.",
+    "“The cache now skips `src/**/*.ts` and takes `**kwargs`.”",
+  ],
+  ["Fertig! Der Cache nutzt jetzt den Inhalt als Schlüssel.", "“Der Cache nutzt jetzt den Inhalt als Schlüssel.”"],
+  ["```ts\ncache.clear();\n```", "“cache.clear();”"],
+  [
+    "キャッシュの鍵をパスから内容のハッシュに変更しました。",
+    "“キャッシュの鍵をパスから内容のハッシュに変更しました。”",
+  ],
+])("the outcome of %j is the sentence that tells", async (reply, outcome) => {
+  const brief = await briefOf((session) =>
+    session.prompt("Fix the cache").tool("Edit", { file_path: "/a.ts" }).reply(reply),
+  );
+  expect(brief[1]).toBe(`- Result: ${outcome}`);
+});
+
+test("a commit's subject stands in for a reply that tells nothing", async () => {
+  const brief = await briefOf((session) =>
+    session.prompt("ship it").tool("Bash", { command: "git commit -m 'Retry on 503'" }).reply("Done, all green."),
+  );
+  expect(brief[1]).toBe("- Result: “Retry on 503”");
 });
 
 test("reading and looking around is not told, and a piped test run has no known result", async () => {
@@ -87,8 +104,8 @@ test("reading and looking around is not told, and a piped test run has no known 
       .reply("The slow test is the one that sleeps in `retry.test.ts`."),
   );
   expect(brief).toEqual([
-    "- Asked to find the slow test.",
-    "- The slow test is the one that sleeps in `retry.test.ts`.",
+    "- Asked: “Find the slow test.”",
+    "- Result: “The slow test is the one that sleeps in `retry.test.ts`.”",
   ]);
 });
 
@@ -98,22 +115,26 @@ test("a pull request is named, and the client's recap is preferred to the last r
       .prompt("Ship the retry fix")
       .tool("Bash", { command: 'gh pr create --title "Retry on 503" --body x' })
       .reply("It is up.")
-      .row({ type: "system", subtype: "away_summary", content: "The retry fix waits for review." }),
+      .row({ type: "system", subtype: "away_summary", content: "The retry fix waits for review. Next: merge it." }),
   );
-  expect(brief.slice(1)).toEqual(["- The retry fix waits for review.", "- Opened a pull request, “Retry on 503”."]);
+  expect(brief.slice(1)).toEqual([
+    "- Result: “The retry fix waits for review.”",
+    "- Opened a pull request, “Retry on 503”.",
+    "- Left open: “Merge it.”",
+  ]);
 });
 
 test("a session whose only request was rewound still says what it was about", async () => {
   const brief = await briefOf((session) =>
     session.prompt("Rename the module").reply("Renamed it everywhere.").rewind().prompt("<bash-input>ls</bash-input>"),
   );
-  expect(brief[0]).toBe("- Asked to rename the module, in a turn that was later rewound.");
+  expect(brief).toEqual(["- Asked: “Rename the module”", "- The request was later rewound."]);
 });
 
 test("a trivial session gets fewer bullets", async () => {
   expect(await briefOf((session) => session.prompt("2 + 2?").reply("4."))).toEqual([
-    "- Asked “2 + 2?”",
-    "- Replied “4.”",
+    "- Asked: “2 + 2?”",
+    "- Result: “4.”",
   ]);
 });
 
@@ -125,17 +146,18 @@ test("an unanswered call is not called done, and a rewound request is not told",
       .prompt("Run the migration")
       .tool("Bash", { command: "make migrate" }, { pending: true }),
   );
-  expect(brief).toEqual(["- Asked to run the migration.", "- The last turn had not finished."]);
+  expect(brief).toEqual(["- Asked: “Run the migration”", "- The last turn had not finished."]);
 });
 
 test.each([
-  ["Release notes are missing", "Reported “Release notes are missing”"],
-  ["Release version two", "Asked to release version two"],
-  ["I want to know whether we log names", "Asked whether we log names"],
-  ["/review 482", "Ran `/review 482`"],
-  ["/goal every test is green", "Asked to reach the goal “every test is green”"],
-])("the request %j is told as what it is", async (prompt, told) => {
-  expect((await briefOf((session) => session.prompt(prompt)))[0]).toBe(`- ${told}.`);
+  ["Release notes are missing", "“Release notes are missing”"],
+  ["I want to ask you to add a dark theme", "“I want to ask you to add a dark theme”"],
+  ["Can you not log names?", "“Can you not log names?”"],
+  ["We have a monorepo. Add a lint step to the pipeline for Go.", "“Add a lint step to the pipeline for Go.”"],
+  ["/review 482", "“/review 482”"],
+  ["/goal every importer handles undated rows", "“Every importer handles undated rows”"],
+])("the request %j is quoted", async (prompt, told) => {
+  expect((await briefOf((session) => session.prompt(prompt)))[0]).toBe(`- Asked: ${told}`);
 });
 
 test("the outcome of the work outlasts a passing question and a commit", async () => {
@@ -145,7 +167,7 @@ test("the outcome of the work outlasts a passing question and a commit", async (
       .tool("Bash", { command: "go test ./..." }, { failed: true })
       .tool("Edit", { file_path: "/home/dev/app/pool.go" })
       .reply("The pool now takes its lock before it reads the queue.")
-      .prompt("thanks, add docs")
+      .prompt("thanks, add docs on the lock order")
       .tool("Edit", { file_path: "/home/dev/app/pool.go" })
       .reply("Described the lock order.")
       .prompt("what is a mutex?")
@@ -156,9 +178,9 @@ test("the outcome of the work outlasts a passing question and a commit", async (
       .reply("Committed."),
   );
   expect(brief).toEqual([
-    "- Asked to fix the race.",
-    "- Then asked to add docs.",
-    "- Described the lock order.",
+    "- Asked: “Fix the race”",
+    "- Then asked: “Add docs on the lock order”",
+    "- Result: “The pool now takes its lock before it reads the queue.” Later: “Described the lock order.”",
     "- Changed `pool.go`; committed “Lock the pool”.",
     "- The last `go test` run failed, before further edits.",
   ]);
@@ -173,7 +195,7 @@ test("a few words after the report do not take its place", async () => {
       .prompt("Danke!")
       .reply("Gern geschehen!"),
   );
-  expect(brief[1]).toBe("- Der Pool sperrt jetzt vor dem Lesen.");
+  expect(brief[1]).toBe("- Result: “Der Pool sperrt jetzt vor dem Lesen.”");
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createRedactor } from "../../src/redact/redactor.ts";
-import { projectOf } from "../../src/sessions/project.ts";
+import { fileNamer, projectOf } from "../../src/sessions/project.ts";
 import { titleOf } from "../../src/summary/title.ts";
 import { makeHome } from "../support/home.js";
 import { createSaver } from "../support/notes.js";
@@ -12,17 +12,17 @@ describe("a session's title", () => {
     [["[Image #1] Could you make the header sticky, thanks"], "Make the header sticky"],
     [["hi", "!git status", "Why is the build red?"], "Why is the build red?"],
     [["!cargo clippy"], "Run cargo clippy"],
-    [["/security-review"], "Security review command"],
+    [["/security-review"], "Security review"],
     [["Implement the following plan:\n\n# Plan: Move uploads to S3\n\n## Context"], "Move uploads to S3"],
     [["```\nTypeError: x is undefined\n```\nFix the crash on empty carts"], "Fix the crash on empty carts"],
-    [["ログイン画面のバグを直してください。再現手順は以下です。"], "ログイン画面のバグを直してください。"],
+    [["ログイン画面のバグを直してください。再現手順は以下です。"], "ログイン画面のバグを直してください"],
     [
       ["I get this:\n\nTypeError: cart is undefined\n    at total (a.js:1:2)\n\nany idea?"],
       "TypeError: cart is undefined",
     ],
     [["the tests are red on main, can you take a look?"], "The tests are red on main"],
     [["review https://example.com/acme/shop/pull/482"], "Review PR 482"],
-    [["In src/profile.tsx, change the avatar's size limit"], "Change the avatar's size limit"],
+    [["In src/profile.tsx, change the avatar's size limit"], "In src/profile.tsx, change the avatar's size limit"],
     [["/tmp is full again"], "/tmp is full again"],
     [["[Image #1]"], "Untitled Session"],
     [["Implement the following plan:\n\n# Plan tokens per model"], "Plan tokens per model"],
@@ -38,14 +38,61 @@ describe("a session's title", () => {
     [["Hola! Necesito paginación en la lista."], "Necesito paginación en la lista"],
     [["Can you help me? My container exits at once."], "My container exits at once"],
     [["You are in a worktree. Do not push. Your task: index the orders."], "Index the orders"],
-    [["A few changes:\n- bump node\n- drop the polyfills"], "Bump node; drop the polyfills"],
+    [["A few changes:\n- bump node\n- drop the polyfills"], "A few changes: bump node; drop the polyfills"],
     [["Read docs/handoff.md and continue"], "Read docs/handoff.md and continue"],
     [["/tools:review-pr 12", "and now merge it"], "Review PR 12"],
     [["$skill-creator make a skill for release notes"], "Make a skill for release notes"],
     [["'/tmp/Screenshot at 10.11.png' the sidebar is too wide"], "The sidebar is too wide"],
     [["$ npm run build\nsrc/a.ts(3,1): error TS2304: no name foo"], "Error TS2304: no name foo"],
   ])("after %j is %j", (prompts, title) => {
-    expect(titleOf(undefined, prompts, createRedactor()).title).toBe(title);
+    expect(titleOf({}, { opening: prompts, commits: [], files: [] }, createRedactor()).title).toBe(title);
+  });
+
+  const commits = [{ subject: "Round coupons down" }];
+  const files = [
+    ["/app/a.ts", 1],
+    ["/app/coupon.ts", 3],
+  ];
+  test.each([
+    [["Fix these"], "main", { commits, files }, "Fix these – Round coupons down"],
+    [["181"], "sam/coupons", { files }, "181 – sam/coupons"],
+    [["Discuss"], "main", { files }, "Discuss – coupon.ts"],
+    [["Discuss", "Should coupons stack?"], "main", {}, "Discuss – Should coupons stack?"],
+    [["Fix the login"], "sam/coupons", { commits, files }, "Fix the login"],
+    [
+      ["Do another script that would\n- list stale coupons\n- mail their owners"],
+      "main",
+      {},
+      "Do another script that would: list stale coupons; mail their owners",
+    ],
+  ])("after %j on %s gains what the request lacks", (opening, branch, work, title) => {
+    expect(titleOf({ branch }, { opening, commits: [], files: [], ...work }, createRedactor()).title).toBe(title);
+  });
+
+  test("is whole in the note and cut in the file's name", async () => {
+    const home = makeHome();
+    const title =
+      "Move the nightly export of invoices to the billing queue, so that a slow customer cannot block the rest";
+    const { id } = new ClaudeTranscript(home).prompt(`${title}.`).reply("Moved.");
+    const { save, note } = createSaver(home);
+    await save();
+    expect(note().properties).toMatchObject({ session: title, aliases: [title] });
+    expect(note().stem).toBe(`2026-03-01 Move the nightly export of invoices to the billing queue ${id.slice(-8)}`);
+  });
+
+  test("follows the work, while the note keeps its name and a title that the user typed", async () => {
+    const home = makeHome();
+    const session = new ClaudeTranscript(home).prompt("Fix these").reply("Which?");
+    const { save, note } = createSaver(home);
+    await save();
+    const { name } = note();
+    session.prompt("go on").tool("Edit", { file_path: "/home/dev/app/coupon.ts" }).reply("Fixed.");
+    await save();
+    expect([note().name, note().properties.session]).toEqual([name, "Fix these – coupon.ts"]);
+    note().edit((text) => text.replace(/^session: .*/m, "session: Fix"));
+    session.prompt("commit").tool("Bash", { command: "git commit -m 'Round coupons down'" }).reply("Committed.");
+    await save();
+    expect([note().name, note().properties.session]).toEqual([name, "Fix"]);
   });
 
   test("comes from a summary in a later file, as an alias once the note has its name", async () => {
@@ -75,6 +122,19 @@ describe("a session's project", () => {
     home.write("brave-fox/.git", `gitdir: ${home.at("shop/.git/worktrees/brave-fox")}\n`);
     expect(projectOf({ cwd: home.at("shop/web/app") })).toEqual({ name: "shop", root: home.at("shop") });
     expect(projectOf({ cwd: home.at("brave-fox/web") })).toEqual({ name: "shop", root: home.at("brave-fox") });
+  });
+
+  test.each([
+    ["shop/.worktrees/sam/fix", "shop/.worktrees/sam/fix"],
+    ["shop/.worktrees/sam/fix/src", "shop/.worktrees/sam/fix"],
+    ["shop/.claude/worktrees/fox", "shop/.claude/worktrees/fox"],
+    ["shop", "shop/.claude/worktrees/fox"],
+    ["shop-worktrees/team/sam/fix", "shop-worktrees/team/sam/fix"],
+  ])("names files from the top of a removed worktree, in %s and with the repository still there", (cwd, top) => {
+    const home = makeHome();
+    home.write("shop/.git/HEAD", "");
+    const nameOf = fileNamer({ cwd: home.at(cwd), directories: [] }, (text) => text);
+    expect(nameOf(home.at(top, "src/coupon.ts"))).toBe("src/coupon.ts");
   });
 
   test.each([

@@ -13,14 +13,14 @@ import { readPage } from "../../notes/page/page.ts";
 import { readDocument } from "../../os/files.ts";
 import { withOwnRedactor } from "../../sessions/secrets.ts";
 import type { SessionRef } from "../../sessions/session.ts";
-import { commitSubjectsOf } from "../../summary/digest.ts";
-import { outcomeOf } from "../../summary/digest-bullets.ts";
+import { workOf } from "../../summary/work.ts";
 import type { NoteNumbers } from "../../vault/note-facts.ts";
 import type { NoteFile } from "../../vault/note-store.ts";
 
 const MAX_OUTCOME_CHARS = 400;
 /** How the digest's bullets about requests begin. */
-const REQUEST = /^(?:Asked|Then|Ran|Said|Reported|Started with|Went on to) /;
+const REQUEST = /^(?:Asked|Then|Ran|Said|Reported|Started with|Went on to):? /;
+const RESULT = /^Result: “(.+?)”(?: |$)/;
 /** The first release's digest tells of the work first, and then of how it ended. */
 const ENDING = /^(?:Ended with “|Was still at work after “|Had no reply to the last prompt)/;
 
@@ -52,13 +52,13 @@ function readTranscript(session: SessionRef, context: WorkContext): WorkDone {
   const feed = new Feed(ref, new Checkpoints({ ...context, dryRun: true }).read(ref));
   while (feed.next());
   const { facts } = feed.reader;
-  const digest = feed.digest.settle(redact);
+  const work = workOf(feed.digest.state, facts, redact);
   return {
-    outcome: outcomeOf(digest, facts),
-    commitSubjects: commitSubjectsOf(digest),
+    outcome: (work.laterOutcome ?? work.outcome)?.join(" "),
+    commitSubjects: work.commits.slice(-3).flatMap(({ subject }) => subject || []),
     numbers: {
       minutes: activeMinutes(facts.spans),
-      commits: digest.commits.length,
+      commits: work.commits.length,
       input_tokens: facts.inputTokens,
       cached_tokens: facts.cachedTokens,
       output_tokens: facts.outputTokens,
@@ -72,5 +72,5 @@ function outcomeInNote(text: string, { redact }: WorkContext): string | undefine
     .flatMap((bullet) => oneLine(bullet) || []);
   const outcome =
     bullets.find((one) => ENDING.test(one)) ?? bullets.find((one) => !REQUEST.test(one)) ?? bullets.at(-1);
-  return outcome && clipAtWord(outcome, MAX_OUTCOME_CHARS);
+  return outcome && clipAtWord(RESULT.exec(outcome)?.[1] ?? outcome, MAX_OUTCOME_CHARS);
 }

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { agentOf } from "../../agents/registry.ts";
 import { Failure } from "../../base/errors.ts";
+import { shorten } from "../../base/prose.ts";
 import type { NoteOptions } from "../../context.ts";
 import { legalName } from "../../vault/names.ts";
 import type { NoteStore } from "../../vault/note-store.ts";
@@ -8,6 +9,8 @@ import type { Placeholder } from "../options.ts";
 import { originOf, type Subject } from "./properties.ts";
 
 const ID_SUFFIX_CHARS = 8;
+/** A title that is a whole sentence would make a name too long to read. */
+const MAX_REQUEST_CHARS = 70;
 
 /** Where a new note goes, relative to the vault. */
 export function nameNote(store: NoteStore, subject: Subject, options: NoteOptions): string {
@@ -17,7 +20,7 @@ export function nameNote(store: NoteStore, subject: Subject, options: NoteOption
     agent: agentOf(subject.ref).label,
     year: date.slice(0, 4),
     date,
-    title: subject.title,
+    title: subject.isFallbackTitle ? shorten(subject.title, MAX_REQUEST_CHARS) : subject.title,
     project: project || "No project",
     host: hostname,
     id,

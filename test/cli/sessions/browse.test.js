@@ -161,10 +161,10 @@ describe("search", () => {
     expect(await home.ids("search", "zip", "--project", "site")).toEqual([GONE]);
     const [row] = await home.json("sessions", "--project", "site");
     expect(await home.json("search", "hatchling")).toEqual([
-      { ...row, snippet: "Cached the hatchling zip step.", match: "full" },
+      { ...row, snippet: "Result: “Cached the hatchling zip step.”", match: "full" },
     ]);
     expect(await home.run(["search", "zip", "--limit", "1"])).toMatchObject({
-      stdout: "2026-03-01  claude  app  aaaaaaaa  Zip error\n            Asked to fix the zip error.",
+      stdout: "2026-03-01  claude  app  aaaaaaaa  Zip error\n            Asked: “Fix the zip error”",
       stderr: "1 more match. Add a word, or --limit N.",
       exitCode: 0,
     });
@@ -291,7 +291,7 @@ describe("report", () => {
 1 session, 10 minutes, 1 commit. Tokens: 3K in (2.7K cached), 30 out.
 
 - 2026-03-01 09:00–09:10† **Zip error** (claude aaaaaaaa, 10 min)
-  - Added the same fix for tar files.
+  - Closed the archive before reading it.
   - 1 commit: “Close the \\[\\[archive\\]\\]”.
 
 ## site

@@ -159,7 +159,7 @@ describe("a model that lets us down", () => {
     model.answerWith(script);
     expect((await run()).summary).toContain(reason);
     expect((await home.run(["logs", "session-save"])).stdout).toContain(reason);
-    expect([note().properties.brief, note().brief[0]]).toEqual(["digest", "- Asked to fix the parser."]);
+    expect([note().properties.brief, note().brief[0]]).toEqual(["digest", "- Asked: “Fix the parser”"]);
 
     model.reply({ bullets: BULLETS });
     await run();

@@ -57,7 +57,7 @@ test("the job leaves an unchanged version 1 note alone, and `save` gives it toda
   expect(plain().text).toBe(before.text);
   await home.run(["save", PLAIN]);
   expect(plain()).toMatchObject({ transcript: before.transcript, properties: { project: "mine", output_tokens: 20 } });
-  expect(plain().brief[0]).toBe("- Asked to fix the parser.");
+  expect(plain().brief[0]).toBe("- Asked: “Fix the parser”");
 });
 
 test("a version 2 note goes on where it stopped, and a deleted one stays deleted", async () => {
