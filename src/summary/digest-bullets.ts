@@ -4,6 +4,7 @@ import { capitalise, shorten } from "../base/prose.ts";
 import { clip, listOf, oneLine, plural } from "../base/text.ts";
 import type { SessionFacts } from "../sessions/session.ts";
 import { codeSpan, inertLine } from "../vault/inert.ts";
+import type { Request } from "./request.ts";
 import type { Quote, Work } from "./work.ts";
 
 const MAX_FILES_NAMED = 3;
@@ -25,8 +26,8 @@ export function renderDigest(work: Work, facts: SessionFacts): string[] {
   const outcomes = [work.outcome, work.laterOutcome].flatMap((one) => (one ? quoteAll(one, SENTENCE_CHARS) : []));
   const stop = work.stop && STOPS[work.stop] + (work.error ? `: ${quote(work.error, ASIDE_CHARS)}` : "");
   const bullets = [
-    first && `Asked: ${quoteAll(first.parts, SENTENCE_CHARS)}`,
-    later.length > 0 && `Then asked: ${listOf(later.map(({ parts }) => quoteAll(parts, ASIDE_CHARS)))}`,
+    first && `Asked: ${quoteRequest(first, SENTENCE_CHARS)}`,
+    later.length > 0 && `Then asked: ${listOf(later.map((one) => quoteRequest(one, ASIDE_CHARS)))}`,
     outcomes.length > 0 && `Result: ${outcomes.join(" Later: ")}`,
     inOneSentence([describeFiles(work), describeCommits(work), describePullRequests(work, facts)]),
     inOneSentence([describeChecks(work), stop, describeOpenItems(work)]),
@@ -82,6 +83,10 @@ function listWithRest(named: string[], total: number, noun: string): string {
 function inOneSentence(clauses: (string | undefined)[]): string {
   const text = capitalise(clauses.filter(Boolean).join("; "));
   return text === "" || /[.?!…。？！]”$/.test(text) ? text : `${text}.`;
+}
+
+function quoteRequest({ parts: [sentence = "", ...items], isCommand, isGoal }: Request, limit: number): string {
+  return quoteAll([isCommand ? sentence : capitalise(sentence), ...items], limit) + (isGoal ? " (as a goal)" : "");
 }
 
 function quoteAll([sentence = "", ...items]: Quote, limit: number): string {

@@ -1,7 +1,7 @@
 // Chooses the sentence of a prompt that holds its request. Words are dropped from its ends, and never changed.
 
 import { anyOf } from "../base/patterns.ts";
-import { capitalise, isOneWord, proseLines, type Sentence, sentencesIn, withItems } from "../base/prose.ts";
+import { isOneWord, proseLines, type Sentence, sentencesIn, withItems } from "../base/prose.ts";
 import { oneLine } from "../base/text.ts";
 import { substanceOf } from "./substance.ts";
 
@@ -65,6 +65,8 @@ export interface Request {
   parts: string[];
   /** A shell command, or a slash command without words of its own. */
   isCommand?: boolean;
+  /** It describes a state to reach, and would else read as a claim. */
+  isGoal?: boolean;
   /** It means nothing without something outside the prompt. */
   isVague?: boolean;
   /** It is a clear request in itself, and no mere step in a conversation. */
@@ -74,12 +76,13 @@ export interface Request {
 /** `prompt` is redacted already. Undefined if it asks for nothing: a greeting, a "go on", a picture, a bare log. */
 export function requestIn(prompt: string): Request | undefined {
   const text = prompt.replace(ATTACHMENT, "").trim();
+  const asCommand = (typed: string) => ({ parts: [oneLine(typed.slice(0, HEAD_CHARS))], isCommand: true });
+  if (text.startsWith("!")) return { ...asCommand(text.slice(1)), isVague: true };
   const [, command, args = ""] = COMMAND.exec(text) ?? [];
-  const request = text.startsWith("!") ? undefined : requestInProse(command ? args : text);
-  if (!text.startsWith("!") && (!command || (request && !request.isVague && args.split(" ", 4).length > 3)))
-    return request;
-  const typed = command ? `${command} ${args}` : text.slice(1);
-  return { parts: [oneLine(typed.slice(0, HEAD_CHARS))], isCommand: true, isVague: substanceOf(args) === 0 };
+  const request = requestInProse(command ? args : text);
+  const hasOwnWords = request && !request.isVague && args.split(" ", 4).length > 3;
+  if (!command || hasOwnWords) return request && { ...request, isGoal: command === "/goal" };
+  return { ...asCommand(`${command} ${args}`), isVague: substanceOf(args) === 0 };
 }
 
 /** The heading of a plan or other document that the text consists of, or only introduces. */
@@ -112,9 +115,9 @@ function requestInProse(text: string): Request | undefined {
   if (!chosen || (error && (isVague(chosen.text) || (!chosen.asks && / --?[a-z]/.test(chosen.text)))))
     return error ? { parts: [oneLine(error)] } : undefined;
   const substance = substanceOf(chosen.text);
-  const [sentence = "", ...rest] = withItems(chosen, sentences, substance < 2);
-  const parts = [capitalise(sentence), ...rest];
-  const standsAlone = substance >= (chosen.asks ? 2 : DESCRIBING.test(sentence) ? 4 : 3) && !POINTS_BACK.test(sentence);
+  const parts = withItems(chosen, sentences, substance < 2);
+  const standsAlone =
+    substance >= (chosen.asks ? 2 : DESCRIBING.test(chosen.text) ? 4 : 3) && !POINTS_BACK.test(chosen.text);
   return { parts, isVague: isVague(parts.join(" ")), standsAlone };
 }
 

@@ -16,7 +16,7 @@ const COMMON = new Set(`${GRAMMAR} ${SHOP_TALK}`.split(/\s+/));
 
 /** A hash or a link names something, but does not say what it is. */
 const OPAQUE = /\[redacted\]|\bhttps?:\S+|\b(?=[a-f]*\d)[\da-f]{7,40}\b/g;
-const WORD = /\d+\.\d[\w.-]*|[a-z\u00c0-\u1fff][\w./\u00c0-\u1fff-]+[\w\u00c0-\u1fff]|[\u3040-\ud7af]{2}/g;
+const WORD = /\d(?:\.| ?[+*] ?)\d[\w.-]*|[a-z\u00c0-\u1fff][\w./\u00c0-\u1fff-]+[\w\u00c0-\u1fff]|[\u3040-\ud7af]{2}/g;
 
 /** The number of words that are particular to this sentence. */
 export function substanceOf(sentence: string): number {

@@ -50,7 +50,7 @@ function fallbackTitle(branch: string | undefined, clues: Clues, redact: Redact)
   for (const prompt of clues.opening) {
     const request = requestIn(redact(prompt));
     if (request?.isCommand && !request.parts[0]?.match(/^[/$]\S+ /)) command ??= request;
-    else if (request && !request.isVague) return first ? inWords(first) + ABOUT + inWords(request) : inWords(request);
+    else if (request && !request.isVague) return inWords(request);
     else first ??= request;
     if (first && subjectOf(branch, clues)) break;
   }
@@ -66,11 +66,12 @@ function subjectOf(branch: string | undefined, { commits, files }: Clues): strin
   return commit?.subject ?? (branch && !TRUNK.test(branch) ? branch : mainFile && path.basename(mainFile));
 }
 
-function inWords({ parts: [sentence = "", ...items], isCommand }: Request): string {
+function inWords({ parts: [sentence = "", ...items], isCommand, isGoal }: Request): string {
   const plain = (text: string) => text.replace(URL, nameUrl).replace(MARKS, "");
   const head = isCommand ? spellOut(plain(sentence)) : plain(sentence).replace(WISH, "");
   const whole = items.length > 0 ? `${head.replace(/\?$/, "")}: ${items.map(plain).join("; ")}` : head;
-  return capitalise(whole.length > MAX_SENTENCE_CHARS ? shorten(whole, MAX_SENTENCE_CHARS / 2) : whole);
+  const title = whole.length > MAX_SENTENCE_CHARS ? shorten(whole, MAX_SENTENCE_CHARS / 2) : whole;
+  return isGoal ? `Goal: ${title}` : capitalise(title);
 }
 
 /** `/tools:review-pr 12` is "review PR 12". */

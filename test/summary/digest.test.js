@@ -36,7 +36,7 @@ test("a working session tells what was asked, changed, run and left open", async
   );
   expect(brief).toEqual([
     "- Asked: “The importer drops rows with no date.”",
-    "- Result: “Undated rows are now kept, and sorted after the dated ones in every export.”",
+    "- Result: “Keep undated rows”",
     "- Changed `src/import.ts`; committed “Keep undated rows”.",
     "- The last `vitest` run passed, but the last `ruff check` run failed; left open: “Update the docs” and “Shall I push?”",
   ]);
@@ -155,7 +155,7 @@ test.each([
   ["Can you not log names?", "“Can you not log names?”"],
   ["We have a monorepo. Add a lint step to the pipeline for Go.", "“Add a lint step to the pipeline for Go.”"],
   ["/review 482", "“/review 482”"],
-  ["/goal every importer handles undated rows", "“Every importer handles undated rows”"],
+  ["/goal every importer handles undated rows", "“Every importer handles undated rows” (as a goal)"],
 ])("the request %j is quoted", async (prompt, told) => {
   expect((await briefOf((session) => session.prompt(prompt)))[0]).toBe(`- Asked: ${told}`);
 });

@@ -57,7 +57,7 @@ describe("a session's title", () => {
     [["Fix these"], "main", { commits, files }, "Fix these – Round coupons down"],
     [["181"], "sam/coupons", { files }, "181 – sam/coupons"],
     [["Discuss"], "main", { files }, "Discuss – coupon.ts"],
-    [["Discuss", "Should coupons stack?"], "main", {}, "Discuss – Should coupons stack?"],
+    [["Discuss", "Should coupons stack?"], "main", {}, "Should coupons stack?"],
     [["Fix the login"], "sam/coupons", { commits, files }, "Fix the login"],
     [
       ["Do another script that would\n- list stale coupons\n- mail their owners"],

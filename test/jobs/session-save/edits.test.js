@@ -33,7 +33,7 @@ describe("what the user typed stays", () => {
 
   test("an edited brief, which is then marked as theirs", async () => {
     const { note, growAndSave } = await savedSession();
-    note().edit((text) => text.replace("- Fixed it.", "- The bug was mine.\n- Fixed it."));
+    note().edit((text) => text.replace("- Result:", "- The bug was mine.\n- Result:"));
     const { brief } = note();
     await growAndSave();
     expect(note()).toMatchObject({ brief, properties: { brief: "user" } });
@@ -44,7 +44,7 @@ describe("what the user typed stays", () => {
     const { note, growAndSave } = await savedSession();
     note().edit((text) => text.replace("\n---\n\n## Session", "\n## Thoughts\n\nHm.\n\n---\n\n## Session"));
     await growAndSave();
-    expect(note().body).toContain("- Added one.\n\n## Thoughts\n\nHm.\n");
+    expect(note().body).toContain("- Result: “Added one.”\n\n## Thoughts\n\nHm.\n");
   });
 
   test("a section at the bottom, with new messages above it", async () => {
@@ -122,7 +122,7 @@ describe("a note that another program saved again", () => {
     expect(note().text).toMatch(/^\ufeff---\r\n/);
     expect(note().text).not.toMatch(/[^\r]\n/);
     expect(note().properties).toMatchObject({ messages: 4, brief: "digest" });
-    expect(note().brief).toContain("- Added one.");
+    expect(note().brief).toContain("- Result: “Added one.”");
   });
 
   test("from an older copy gets its messages back, though the session is idle", async () => {
