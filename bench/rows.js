@@ -7,6 +7,19 @@ export function ratioRow(work, { ms, baselineMs, against, limit }) {
   return { work, measured, value, limit, result: `${value.toFixed(2)} × ${against}`, unit: "×" };
 }
 
+/** The share of `total` that was missed, in per cent. */
+export function missesRow(work, { found, total, limit }) {
+  const value = (100 * (total - found)) / total;
+  return {
+    work,
+    measured: `${found} of ${total} found`,
+    value,
+    limit,
+    result: `${Math.round(value)} % missed`,
+    unit: "%",
+  };
+}
+
 export function megabytesRow(work, { measured, mb, limit }) {
   return { work, measured, value: mb, limit, result: `${Math.round(mb)} MB`, unit: "MB" };
 }

@@ -48,8 +48,21 @@ async function* searchSynced(home, config) {
       "The same with a JSON config": search(["timeout", "hatchling"], notes / RARITY, { AGENTCRON_CONFIG: config }),
       [everywhere]: { ...search(["timeout"], notes), memory: true },
     });
+    yield* compareForgiving(notes, search);
     yield memoryRow(everywhere, { peakMb: results[everywhere].peakMb, limit: 150 });
   }
+}
+
+/** The misspelt word is the only rare one, so every note has to be searched for it to its end. */
+async function* compareForgiving(notes, search) {
+  const question = "why did the hatchlnig worker end in a timeout?".split(" ");
+  const after = ({ stdout }) => assert.equal(stdout.match(/has "hatchlnig" in another spelling/g)?.length, 10);
+  const { near, exact } = await measure(
+    { near: { ...search(question), after }, exact: search(["--exact", "timeout", "hatchling"], notes / RARITY) },
+    { runs: 11 },
+  );
+  const work = `\`search\` for a question with a typo, ${notes.toLocaleString("en")} notes`;
+  yield ratioRow(work, { ms: near.cpuMs, baselineMs: exact.cpuMs, against: "an exact search", limit: 1.5 });
 }
 
 /** The notes that a save has just written, beside their transcripts. */

@@ -90,7 +90,7 @@ function startOf(text: string, width: number): string {
 const padTo = (cell: string, width: number) => cell + " ".repeat(Math.max(0, width - displayWidth(cell)));
 
 export function displayWidth(cell: string): number {
-  if (/^[ -~]*$/.test(cell)) return cell.length;
+  if (/^[ -~À-ž–—‘’“”…→]*$/.test(cell)) return cell.length;
   // Loaded here, since that takes longer than a tick does, and a tick prints only plain text.
   const { default: stringWidth }: typeof import("string-width") = require("string-width");
   return stringWidth(cell);

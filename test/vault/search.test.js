@@ -167,6 +167,12 @@ describe("a near match", () => {
     },
   );
 
+  it("keeps a place beside long notes that hold every word of a question", async () => {
+    const long = note({ reply: ["why", "did", "the", "zip", "fail"].join(" pad ".repeat(2000)) });
+    const texts = { a: long, b: long, c: long, wanted: note({ title: "Zip fails" }) };
+    expect(await rank(texts, "why did the zip fail".split(" "), { limit: 2 })).toEqual(["a", "~wanted"]);
+  });
+
   it("follows every full match, and takes a phrase apart only if no note holds it", async () => {
     const both = { title: note({ title: "Errors of zip" }), reply: note({ reply: "zip errors, erroring" }) };
     expect(await rank(both, ["zip", "erroring"])).toEqual(["reply", "~title"]);

@@ -39,9 +39,9 @@ export async function search(
       })),
     );
   } else printMatches(best, columns);
+  const more = fullCount - best.filter(({ match }) => match === "full").length;
   if (best.length === 0) reportNoMatch(known, context.settings, flags);
-  else if (fullCount > best.length && !flags.json)
-    warn(`${plural(fullCount - best.length, "more match", "more matches")}. Add a word, or --limit N.`);
+  else if (more > 0 && !flags.json) warn(`${plural(more, "more match", "more matches")}. Add a word, or --limit N.`);
   finish(known, context);
 }
 

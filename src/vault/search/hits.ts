@@ -42,6 +42,12 @@ export class NoteText {
     this.bytes = bytes;
   }
 
+  /** Quick, because it counts the scaffolding too. */
+  mayHold({ pattern }: Matcher): boolean {
+    pattern.lastIndex = 0;
+    return pattern.test(this.bytes);
+  }
+
   /** Calls `visit` for each hit that a reader would see, for as long as it answers true. */
   eachHit(matcher: Matcher, visit: (hit: Hit) => boolean): void {
     const { bytes } = this;

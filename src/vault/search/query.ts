@@ -5,11 +5,12 @@ import { oneLine } from "../../base/text.ts";
 import { type Matcher, patternOfText } from "./terms.ts";
 
 const MAX_QUERY_CHARS = 500;
+const MIN_SENTENCE_WORDS = 4;
 const MIN_ROOT_CHARS = 3;
 /** A shorter word is one letter away from too many others. */
 const MIN_TYPO_CHARS = 4;
 /** So much of a word picks out the candidates for a typo, which are then compared whole. */
-const TYPO_OPENING_CHARS = 6;
+const TYPO_OPENING_CHARS = 8;
 /** Stops where the next part of an identifier begins. */
 const REST_OF_WORD = "(?:[a-z]+|[A-Z]+(?![a-z]))?";
 const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
@@ -26,6 +27,7 @@ export interface Word {
   exact: Matcher;
   /** Finds it as typed, and in its other forms. */
   forms: Matcher;
+  /** Its pattern matches wherever that of `forms` does, so one scan can rule out both. */
   typos?: Matcher;
 }
 
@@ -37,6 +39,9 @@ export interface Term {
   words: Word[];
   isPhrase: boolean;
 }
+
+export const isSentence = (terms: readonly Term[]) =>
+  terms.length >= MIN_SENTENCE_WORDS && terms.some(({ words }) => words.length === 0);
 
 export const isHash = (text: string) => /^[\da-f]{7,40}$/i.test(text);
 
@@ -91,21 +96,25 @@ function toWord(text: string): Word {
   const isLong = root.length > MIN_TYPO_CHARS;
   const isTypo = (found: string) => isOneEditApart(word, found) || (isLong && isOneEditApart(stem, stemmer(found)));
   const opening = word.slice(0, Math.min(TYPO_OPENING_CHARS, isLong ? root.length : word.length));
-  return { text, exact, forms, typos: matcherOf(patternOfTypos(opening) + REST_OF_WORD, isTypo) };
+  return {
+    text,
+    exact,
+    forms,
+    typos: matcherOf(`${forms.pattern.source}|${patternOfTypos(opening)}${REST_OF_WORD}`, isTypo),
+  };
 }
 
-/** Every choice begins with a known letter, which keeps the scan fast. A wrong first letter is found by looking back. */
+/** Both choices begin with known letters, which keeps the scan fast. An edit in the first two is found by looking back. */
 function patternOfTypos(word: string): string {
-  const [first = "", ...rest] = [...word].map(patternOfText);
+  const [first, second, ...rest] = [...word].map(patternOfText);
   const edits = rest.flatMap((letter, at) => [
     rest.toSpliced(at, 1, "[A-Za-z]?"),
     rest.toSpliced(at, 0, "[A-Za-z]"),
     rest.toSpliced(at, 2, rest[at + 1] ?? "", letter),
   ]);
-  const atStart = "(?<![A-Za-z][a-z])";
-  const later = `${first}${atStart}(?:${edits.map((letters) => letters.join("")).join("|")})`;
-  const swapped = [rest[0], atStart, first, ...rest.slice(1)].join("");
-  return `(?:${later}|${swapped}|${rest.join("")}(?<=\\b([A-Za-z]{0,2})${rest.join("")}))`;
+  const swapped = [rest[0], second, ...rest.slice(1)];
+  const later = `${second}(?:${edits.map((letters) => letters.join("")).join("|")})|${swapped.join("")}`;
+  return `(?:${first}(?<![A-Za-z][a-z])(?:${later})|${rest.join("")}(?<=\\b([A-Za-z]{0,3})${rest.join("")}))`;
 }
 
 /** A letter is wrong, missing or extra, or two are swapped. */

@@ -1,9 +1,9 @@
 // Ranks in two passes, with no index. The first looks for each word once in every note; the second reads the best closely.
 import { type Hit, type NoteText, RANK } from "./hits.ts";
-import type { Term, Word } from "./query.ts";
+import { isSentence, type Term, type Word } from "./query.ts";
 import type { Matcher } from "./terms.ts";
 
-const SHORTLIST = 100;
+const SHORTLIST = 50;
 /** A word that so many notes hold is no typo. */
 const MIN_NOTES_OF_REAL_WORD = 3;
 const TYPO_SHARE = 0.7;
@@ -65,20 +65,30 @@ export async function rankNotes(ranking: Ranking): Promise<{ best: Ranked[]; ful
     }
     return sortBy(ranked, ({ score }) => score);
   };
-  const found = [...(await readClosely(full, true)), ...(full.length < limit ? await readClosely(near, false) : [])];
-  const minScore = MIN_SHARE.score * (found[0]?.score ?? 0);
-  const best = found.filter(
-    ({ isFull, score, matchers }) => isFull || (score >= minScore && isEnough(matchers, words)),
-  );
-  return { best: best.slice(0, limit), fullCount: full.length };
+  const fullOnes = await readClosely(full, true);
+  const nearOnes = wantsNear(ranking, full.length) ? await readClosely(near, false) : [];
+  const minScore = MIN_SHARE.score * Math.max(fullOnes[0]?.score ?? 0, nearOnes[0]?.score ?? 0);
+  const isClose = ({ score, matchers }: Ranked) =>
+    score >= minScore && matchers.length >= MIN_SHARE.words * words.length;
+  const found = [...fullOnes, ...nearOnes.filter(isClose)];
+  // Any long note holds every word of a sentence somewhere, so those must not take all the places.
+  const byMerit = isSentence(terms)
+    ? sortBy(found, (one) => (one === fullOnes[0] ? Number.MAX_VALUE : one.score))
+    : found;
+  const chosen = new Set(byMerit.slice(0, limit));
+  return { best: found.filter((one) => chosen.has(one)), fullCount: full.length };
 }
+
+const wantsNear = ({ exact, limit, terms }: Ranking, fullCount: number) =>
+  !exact && (fullCount < limit || isSentence(terms));
 
 interface Skimmed {
   id: string;
   finds: { word: Word; matcher: Matcher; worth: number }[];
 }
 
-async function skimNotes({ ids, terms, textsOf, isWanted, limit, exact, pause }: Ranking) {
+async function skimNotes(ranking: Ranking) {
+  const { ids, terms, textsOf, isWanted, exact, pause } = ranking;
   const words = terms.flatMap((term) => term.words);
   const [full, near]: [Skimmed[], Skimmed[]] = [[], []];
   const counts: Counts = new Map();
@@ -86,10 +96,17 @@ async function skimNotes({ ids, terms, textsOf, isWanted, limit, exact, pause }:
   for (const id of ids) {
     await pause();
     const texts = textsOf(id);
-    const wantsNear = !exact && full.length < limit;
+    const mayBeNear = wantsNear(ranking, full.length);
+    if (!mayBeNear) {
+      const held = words.filter(({ forms }) => texts.some((text) => text.mayHold(forms)));
+      if (held.length < words.length) {
+        for (const { forms } of held) count(forms);
+        continue;
+      }
+    }
     const finds: Skimmed["finds"] = [];
     for (const word of words) {
-      for (const matcher of wantsNear ? matchersOf(word, counts) : [word.forms]) {
+      for (const matcher of mayBeNear ? matchersOf(word, texts, counts) : [word.forms]) {
         const worth = worthOfFirstHit(texts, matcher);
         if (worth === 0) continue;
         finds.push({ word, matcher, worth });
@@ -102,15 +119,16 @@ async function skimNotes({ ids, terms, textsOf, isWanted, limit, exact, pause }:
     for (const term of terms) if (term.isPhrase && !exact && holds(term)) count(term.exact);
     if (words.every(isFound) && terms.every(holds)) {
       if (isWanted(id)) full.push({ id, finds });
-    } else if (wantsNear && finds.length > 0) near.push({ id, finds });
+    } else if (mayBeNear && finds.length > 0) near.push({ id, finds });
   }
   return { full, near, counts };
 }
 
 export const holdsExactly = (texts: NoteText[], { exact }: Pick<Term, "exact">) => worthOfFirstHit(texts, exact) > 0;
 
-function matchersOf({ forms, typos }: Word, counts: Counts): Matcher[] {
-  return typos && (counts.get(forms) ?? 0) < MIN_NOTES_OF_REAL_WORD ? [forms, typos] : [forms];
+function matchersOf({ forms, typos }: Word, texts: NoteText[], counts: Counts): Matcher[] {
+  if (!typos || (counts.get(forms) ?? 0) >= MIN_NOTES_OF_REAL_WORD) return [forms];
+  return texts.some((text) => text.mayHold(typos)) ? [forms, typos] : [];
 }
 
 /** The title and brief come first, and a frequent word comes early, so the first hit tells much about the rest. */
@@ -138,7 +156,7 @@ function scoreNote(
     return count / (count + 0.3 + (0.9 * bytes) / TYPICAL_BYTES);
   };
   const found = words.flatMap((word) => {
-    for (const matcher of matchersOf(word, counts)) {
+    for (const matcher of matchersOf(word, texts, counts)) {
       const hitsByText = texts.map((text) => text.hitsOf(matcher, MAX_HITS));
       if (hitsByText.some((hits) => hits.length > 0))
         return { word, matcher, hitsByText, weight: weightOf(word, matcher) };
@@ -175,7 +193,6 @@ function findPassage(words: { hits: Hit[]; weight: number }[]): number {
   return best;
 }
 
-const isEnough = (found: unknown[], words: Word[]) => found.length >= MIN_SHARE.words * words.length;
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 /** Highest first, and stable. */

@@ -15,7 +15,17 @@ export function readText(file: string, onProblem: (message: string) => void): No
   );
 }
 
+const buffer = Buffer.allocUnsafeSlow(2 ** 20);
+
+/** Good until the next call. A buffer of its own for each note would add a fifth to a search. */
 function readContent(file: string): Buffer {
-  if (fs.statSync(file).size <= MAX_FILE_BYTES) return fs.readFileSync(file);
-  throw new Failure(`${file} is over the limit of 64 MB, so it was not searched.`);
+  const descriptor = fs.openSync(file, "r");
+  try {
+    const bytes = fs.readSync(descriptor, buffer, 0, buffer.length, 0);
+    if (bytes < buffer.length) return buffer.subarray(0, bytes);
+    if (fs.fstatSync(descriptor).size <= MAX_FILE_BYTES) return fs.readFileSync(descriptor);
+    throw new Failure(`${file} is over the limit of 64 MB, so it was not searched.`);
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }
