@@ -10,6 +10,8 @@ import { whyUnreachable } from "../../../src/live/send.ts";
 import { peekState } from "../../../src/os/versioned.ts";
 import { FIXTURES, makeHome } from "../../support/home.js";
 import { createSaver } from "../../support/notes.js";
+import { homeWithJobs } from "../../support/runner.js";
+import { startStay } from "../../support/staying.js";
 import { writeRows } from "../../support/tmux/sessions.js";
 import { ClaudeTranscript } from "../../support/transcripts.js";
 
@@ -158,6 +160,16 @@ it.each([
   [{ agent: "codex", match: "exact", background: true }, /no client shows it/],
 ])("no prompt is sent to %j", (live, reason) => {
   expect(whyUnreachable(live)).toMatch(reason);
+});
+
+it("starts no run in a quiet minute, and lets the tick stay", async () => {
+  const home = homeWithJobs({ "keep-going": { type: "keep-going" } });
+  await home.run(["run", "keep-going"]);
+  const startMs = Date.now();
+  const stay = await startStay(home, startMs);
+  for (const minute of [1, 2, 3]) await stay.moveTo(startMs + minute * MINUTE);
+  expect(stay.hasLeft()).toBe(false);
+  expect(await home.json(["history"])).toMatchObject([{ trigger: "manual" }]);
 });
 
 it("reads its stored record", () => {
