@@ -1,39 +1,20 @@
-// Bundles the product into dist/, as CommonJS, which Node loads faster than ES modules. Our own code is one file, in
-// which a module runs only once it is imported. Each library is a file of its own, which is not even read until then.
+// Bundles the product into dist/, as CommonJS, which Node loads faster than ES modules. Our own code is split at each
+// `import()`, and each library is a file of its own, so that a process reads only what it uses.
 import fs from "node:fs";
 import { isBuiltin } from "node:module";
 import path from "node:path";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 
 /** Only these stay in node_modules: jiti loads parts of itself by path. Whatever else the sources import is bundled. */
 const { dependencies } = JSON.parse(fs.readFileSync("package.json", "utf8"));
-const SHARED = {
-  bundle: true,
-  write: false,
-  platform: "node",
-  target: "node20.19",
-  metafile: true,
-  logLevel: "warning",
-};
-const COMMON_JS = {
-  ...SHARED,
-  format: "cjs",
-  supported: { "dynamic-import": false },
-  minifyWhitespace: true,
-  lineLimit: 160,
-};
+const NODE = { platform: "node", target: "node20.19", logLevel: "warning" };
+const AS_COMMON_JS = { format: "cjs", supported: { "dynamic-import": false }, minifyWhitespace: true, lineLimit: 160 };
+const SHARED = { ...NODE, bundle: true, write: false, metafile: true };
+const COMMON_JS = { ...SHARED, ...AS_COMMON_JS };
 
 const libraries = new Set();
 const own = await Promise.all([
-  build({
-    ...COMMON_JS,
-    entryPoints: ["./bin/agentcron.ts"],
-    outfile: "dist/main.js",
-    banner: { js: '"use strict";' },
-    define: { "import.meta.dirname": "__dirname" },
-    logOverride: { "import-is-undefined": "error" },
-    plugins: [{ name: "libraries", setup: pointAtLibraryFiles }],
-  }),
+  bundleOwnCode(),
   build({
     ...COMMON_JS,
     entryPoints: ["./bin/launcher.ts"],
@@ -54,6 +35,23 @@ writeDist([
       .join("\n\n"),
   },
 ]);
+
+/** esbuild splits only ES modules, so each part is then converted. */
+async function bundleOwnCode() {
+  const { metafile, outputFiles } = await build({
+    ...SHARED,
+    format: "esm",
+    splitting: true,
+    entryPoints: { main: "./bin/agentcron.ts" },
+    outdir: "dist",
+    define: { "import.meta.dirname": "__dirname" },
+    logOverride: { "import-is-undefined": "error" },
+    plugins: [{ name: "libraries", setup: pointAtLibraryFiles }],
+  });
+  const options = { ...NODE, ...AS_COMMON_JS, banner: '"use strict";' };
+  const convert = async (file) => ({ path: file.path, text: (await transform(file.text, options)).code });
+  return { metafile, outputFiles: await Promise.all(outputFiles.map(convert)) };
+}
 
 /** Leaves alone what has not changed, so that a second build does not disturb tests that are running. */
 function writeDist(files) {

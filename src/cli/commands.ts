@@ -39,7 +39,6 @@ export function addRunnerCommands(program: Command, host: RunnerHost): void {
   running("tick", "run the jobs that are due")
     .option("--detach", "return at once and leave the runs going, as for cron")
     .option("--stay", "do as --detach each minute for up to an hour, as the installed timer does")
-    .addOption(new Option("--handed-over <job...>").hideHelp())
     .addOption(new Option("--show-runs").hideHelp())
     .action(async (flags) =>
       flags.stay

@@ -1,22 +1,15 @@
-import { Command, CommanderError } from "commander";
-import manifest from "../../package.json" with { type: "json" };
 import { describeError, EXIT, errorCode, Failure, isExpected } from "../base/errors.ts";
-import type { App } from "../config/config.ts";
-import { addRunnerCommands, addServiceCommands } from "./commands.ts";
-import { addCompletionCommands } from "./completion/commands.ts";
-import { createHost } from "./host.ts";
-import { addSessionCommands } from "./sessions/commands.ts";
-import { addSeqCommand } from "./sessions/seq-command.ts";
 import { clearProgress, warn } from "./terminal.ts";
 
 const LINGER_MS = 500;
 
-export async function main(app: App): Promise<void> {
+/** Runs a command, and turns whatever it throws into a message and an exit code. */
+export async function main(command: () => Promise<void>): Promise<void> {
   for (const stream of [process.stdout, process.stderr]) stream.on("error", reportLostOutput);
   // Only a script config, or a library that it imports, uses the console. Its words must not get into our JSON.
   Object.assign(console, { log: console.error, info: console.error, debug: console.error });
   try {
-    await runProgram(app);
+    await command();
   } catch (error) {
     process.exitCode = await report(error);
   } finally {
@@ -48,36 +41,4 @@ async function report(error: unknown): Promise<number> {
   const stack = cause instanceof Error ? cause.stack : String(cause);
   warn(redact(isExpected(cause) ? `agentcron: ${describeError(cause)}` : `agentcron: This is a bug.\n${stack}`));
   return cause instanceof Failure ? cause.exitCode : EXIT.failed;
-}
-
-async function runProgram(app: App): Promise<void> {
-  try {
-    await (await createProgram(app)).parseAsync();
-  } catch (error) {
-    if (!(error instanceof CommanderError)) throw error;
-    process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
-  }
-}
-
-async function createProgram(app: App): Promise<Command> {
-  const program = new Command("agentcron")
-    .description("Looks after your coding agents while nobody is watching.")
-    .version(manifest.version, "-V, --version", "print the version")
-    .option("--config <file>", "use this config file")
-    .helpOption("-h, --help", "show this help")
-    .helpCommand(false)
-    .configureHelp({ showGlobalOptions: true })
-    .showHelpAfterError("Add --help to see the usage.")
-    .exitOverride();
-  const host = createHost(app, program);
-  program.commandsGroup("Set up:");
-  addServiceCommands(program, host);
-  addCompletionCommands(program, host);
-  program.commandsGroup("Sessions:");
-  addSessionCommands(program, host);
-  for (const type of app.types) await type.addCommands?.(program, host);
-  addSeqCommand(program, host);
-  program.commandsGroup("Jobs:");
-  addRunnerCommands(program, host);
-  return program;
 }

@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
 import { constants } from "node:os";
 import type { Duplex, Readable, Writable } from "node:stream";
 import { Failure, tolerate } from "../base/errors.ts";
@@ -10,6 +11,8 @@ export interface LaunchOptions {
   cwd?: string;
   /** Added to this process's environment. An undefined value removes the variable. */
   env?: Record<string, string | undefined>;
+  /** For what starts every few minutes. Loading execa costs as much as starting Node, so these go without it. */
+  isRoutine?: boolean;
 }
 
 export interface ProcessGroup {
@@ -46,9 +49,16 @@ export async function startGroup(
   options: LaunchOptions & { withChannel?: boolean },
 ): Promise<ProcessGroup> {
   const { command, settings } = prepareLaunch(argv, options);
-  const { execa } = await import("execa");
+  const args = ["-c", TETHER, "sh", ...command];
   const stdio = ["pipe", "pipe", "pipe", "pipe", options.withChannel ? "pipe" : "ignore"] as const;
-  const child = execa("/bin/sh", ["-c", TETHER, "sh", ...command], { ...settings, buffer: false, stdio });
+  if (options.isRoutine) {
+    const child = spawn("/bin/sh", args, { ...settings, stdio: [...stdio] });
+    if (child.pid === undefined)
+      throw new Failure(`Cannot start ${argv[0]}: ${(await once(child, "error"))[0].message}`);
+    return track(child as ChildProcessWithoutNullStreams, child.pid);
+  }
+  const { execa } = await import("execa");
+  const child = execa("/bin/sh", args, { ...settings, buffer: false, stdio });
   if (child.pid === undefined) throw new Failure(`Cannot start ${argv[0]}: ${(await child).originalMessage}`);
   return track(child as unknown as ChildProcessWithoutNullStreams, child.pid);
 }

@@ -32,7 +32,7 @@ export async function attempt(order: WorkOrder, supervision: Supervision): Promi
   const { runner, lock } = supervision;
   const { signal } = runner;
   const argv = [process.execPath, runner.app.executable, WORKER_COMMAND, order.job.name];
-  const group = await startGroup(argv, { cwd: configFolder(order.settings), withChannel: true });
+  const group = await startGroup(argv, { cwd: configFolder(order.settings), withChannel: true, isRoutine: true });
   const report = listen(group, supervision);
 
   let cutShort: Outcome | undefined;

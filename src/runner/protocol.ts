@@ -6,6 +6,8 @@ import type { LogLevel } from "../os/log.ts";
 
 /** The executable's first argument when it is to be that process. */
 export const WORKER_COMMAND = "run-attempt";
+/** The same for the supervisor of the jobs in which a tick has found work. The config file, or "", and their names follow. */
+export const SUPERVISOR_COMMAND = "run-due";
 
 /** Sent as JSON on the worker's stdin. */
 export interface WorkOrder {

@@ -104,7 +104,7 @@ async function callTmux(connection: Connection, batch: Batch): Promise<BatchResu
   const { socket, timeoutMs = DEFAULT_TIMEOUT_MS, signal, env, cwd } = connection;
   // Without -u and a UTF-8 locale, as under a timer, tmux prints `_` for tabs, newlines and all that is not ASCII.
   const argv = [program, "-u", "-S", socket, ...words];
-  const { stdout, stderr, exitCode, timedOut } = await exec(argv, { timeoutMs, signal, env, cwd });
+  const { stdout, stderr, exitCode, timedOut } = await exec(argv, { timeoutMs, signal, env, cwd, isRoutine: true });
   if (timedOut) throw new NoAnswer(socket);
   return { output: stdout, error: exitCode === 0 ? undefined : oneLine(stderr) || `exit ${exitCode}` };
 }

@@ -1,12 +1,13 @@
 import { describeError, EXIT, isExpected } from "../../base/errors.ts";
 import { localDate } from "../../base/time.ts";
-import type { Job } from "../../config/config.ts";
+import type { App, Job } from "../../config/config.ts";
 import { reportConfigHealth, reportStorageFault } from "../../runner/alerts.ts";
 import { findDueJobs, keepRunnable } from "../../runner/due.ts";
 import { readHeartbeat, writeHeartbeat } from "../../runner/heartbeat.ts";
 import type { RunRecord } from "../../runner/job-state.ts";
+import { SUPERVISOR_COMMAND } from "../../runner/protocol.ts";
 import type { Runner } from "../../runner/runner.ts";
-import type { RunnerHost } from "../host.ts";
+import { createHost, type RunnerHost } from "../host.ts";
 import { interruptionSignal } from "../interruption.ts";
 import { print, warn } from "../terminal.ts";
 import { createRunner, type RunFlags, reportRuns } from "./runs.ts";
@@ -71,11 +72,16 @@ async function runDue(runner: Runner, due: Job[]): Promise<RunRecord[]> {
 async function handOver({ app, settings }: Runner, due: Job[], { json, showRuns }: TickFlags): Promise<RunRecord[]> {
   if (due.length === 0) return [];
   const { spawnDetached } = await import("../../os/exec.ts");
-  const configFlag = settings.configFile ? ["--config", settings.configFile] : [];
-  const argv = [process.execPath, app.executable, "tick", ...configFlag, "--handed-over", ...namesOf(due)];
+  const argv = [process.execPath, app.executable, SUPERVISOR_COMMAND, settings.configFile ?? "", ...namesOf(due)];
   await spawnDetached(argv, { output: showRuns ? "inherit" : "ignore" });
   if (!json && process.stdout.isTTY) print(`Started ${namesOf(due).join(", ")}.`);
   return [];
+}
+
+/** The other end of `handOver`. It goes without the command line, whose commands take longer to load than it runs. */
+export function takeOver(app: App): Promise<void> {
+  const [config, ...handedOver] = process.argv.slice(3);
+  return tick(createHost(app, { args: ["tick"], opts: () => ({ config: config || undefined }) }), { handedOver });
 }
 
 async function keepHouse(runner: Runner, { config, error }: UnattendedConfig): Promise<void> {
