@@ -8,17 +8,25 @@ const TICK_MS = 10;
 const KERNEL_THREAD = 0x200000;
 const STATES: Record<string, ProcessInfo["state"]> = { S: "sleeping", I: "sleeping", T: "stopped", t: "stopped" };
 
+/** The last listing's arguments, by the text of each process's `stat`, which changes as soon as the process does anything. */
+let knownArguments = new Map<string, string[]>();
+
 export const procBackend: ProcessBackend = {
   async list() {
     const bootMs = bootTimeMs();
+    const before = knownArguments;
+    knownArguments = new Map();
+    const kernelThreads = new Set(listKernelThreads());
     return fs
       .readdirSync("/proc")
-      .filter((name) => /^\d+$/.test(name))
+      .filter((name) => /^\d+$/.test(name) && !kernelThreads.has(name))
       .flatMap((pid) => {
         const stat = readText(`/proc/${pid}/stat`);
-        // Half of a machine's processes may be the kernel's own threads, which are nobody's agent or parent.
-        const entry = Number(procStatFields(stat)[6]) & KERNEL_THREAD ? undefined : parseStat(stat, bootMs);
-        return entry ? Object.assign(entry, { argv: splitAtNul(readText(`/proc/${pid}/cmdline`)) }) : [];
+        const entry = parseStat(stat, bootMs);
+        if (!entry) return [];
+        const argv = before.get(stat) ?? splitAtNul(readText(`/proc/${pid}/cmdline`));
+        knownArguments.set(stat, argv);
+        return Object.assign(entry, { argv });
       });
   },
 
@@ -44,6 +52,12 @@ export const procBackend: ProcessBackend = {
     return new Map(pids.map((pid) => [pid, readDetails(pid).openFiles.flatMap((link) => paths.get(link) ?? [])]));
   },
 };
+
+/** They may be half of all processes, and are nobody's agent or parent. In a container, process 2 is not their parent. */
+function listKernelThreads(): string[] {
+  const isParent = Number(procStatFields(readText("/proc/2/stat"))[6]) & KERNEL_THREAD;
+  return isParent ? ["2", ...readText("/proc/2/task/2/children").split(" ")] : [];
+}
 
 export function parseStat(stat: string, bootMs: number): Omit<ProcessInfo, "argv"> | undefined {
   const fields = procStatFields(stat);

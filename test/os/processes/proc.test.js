@@ -69,3 +69,13 @@ describeNeeding(["linux", "flock"], "the process table from /proc", () => {
     });
   });
 });
+
+it("sees the new arguments of a process that has become another program since the last table", async () => {
+  const child = execa("sh", ["-c", "read -r line; exec sh -c 'read -r line' second", "first"], { reject: false });
+  onTestFinished(() => child.kill());
+  const lastWord = async () => (await readProcessTable()).get(child.pid)?.argv.at(-1);
+  await until(async () => (await lastWord()) === "first");
+  expect(await lastWord()).toBe("first");
+  child.stdin.write("\n");
+  await until(async () => (await lastWord()) === "second");
+});

@@ -14,6 +14,9 @@ const MAX_FOLDER_NAME = 200;
 /** Some file systems keep times to two seconds. */
 const COARSE_TIME_MS = 2000;
 
+/** By folder. A staying tick asks every minute, and while a folder's time is the same it has gained no file. */
+const lastListings = new Map<string, { folderMs: number; files: TranscriptFile[] }>();
+
 export class Projects {
   readonly #root: string;
   readonly #listed = new Map<string, TranscriptFile[]>();
@@ -37,10 +40,19 @@ export class Projects {
     return files;
   }
 
-  /** `filedUnder`, or nothing if the folder has gained no file since then, which spares a look at each of them. */
+  /** `filedUnder`, less files that are known to be older, which spares a look at each of them. */
   maybeCreatedSince(sinceMs: number, cwd: string): TranscriptFile[] {
-    const folder = ifReadable(() => statIfPresent(path.join(this.#root, folderName(cwd))));
-    return folder && folder.mtimeMs < sinceMs - COARSE_TIME_MS ? [] : this.filedUnder(cwd);
+    const folder = path.join(this.#root, folderName(cwd));
+    const folderMs = ifReadable(() => statIfPresent(folder))?.mtimeMs;
+    if (folderMs === undefined || Date.now() - folderMs < COARSE_TIME_MS) return this.filedUnder(cwd);
+    if (folderMs < sinceMs - COARSE_TIME_MS) return [];
+    const known = lastListings.get(folder);
+    const files = known?.folderMs === folderMs ? known.files : this.filedUnder(cwd);
+    lastListings.set(folder, { folderMs, files });
+    return files
+      .filter(({ modifiedMs }) => modifiedMs >= sinceMs - COARSE_TIME_MS)
+      .flatMap((file) => ifReadable(() => describeFile(file.path)) ?? [])
+      .sort((a, b) => b.modifiedMs - a.modifiedMs);
   }
 
   /** A session stays in its first folder when it is resumed elsewhere. */
