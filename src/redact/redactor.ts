@@ -28,6 +28,9 @@ export const REDACTED = "[redacted]";
 
 /** Removing one secret can uncover the edge of the next. Real text settles in the first pass. */
 const MAX_PASSES = 4;
+const MAX_CLEAN_CHARS = 4_000_000;
+/** A `Set` tells longer texts of one length apart only by comparing them all. */
+const MAX_HASHED_CHARS = 16_000;
 
 let scanner: ReturnType<typeof createScanner> | undefined;
 const redactors = new WeakMap<object, Redact>();
@@ -80,10 +83,19 @@ export function createRedactor(patterns: readonly Pattern[] = [], repeats?: Repe
  */
 export function createSecretFinder(patterns: readonly Pattern[] = [], repeats?: Repeats): (text: string) => Span[] {
   const own = patterns.map(({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, "")}g`));
+  // All rules see the same text, so that none breaks up a secret that another would have taken whole.
+  const findByRules = (text: string) => mergeSpans([...findSecrets(text), ...findMatches(text, own)]);
+  if (!repeats) return findByRules;
+  // A session's texts come twice, as they are read and as they are written. Between the two, only repeats can change.
+  const clean = new Set<string>();
+  let cleanChars = 0;
   return (text) => {
-    // All rules see the same text, so that none breaks up a secret that another would have taken whole.
-    const spans = mergeSpans([...findSecrets(text), ...findMatches(text, own)]);
-    if (!repeats) return spans;
+    const isKnown = clean.has(text);
+    const spans = isKnown ? [] : findByRules(text);
+    if (!isKnown && spans.length === 0 && text.length <= MAX_HASHED_CHARS && cleanChars < MAX_CLEAN_CHARS) {
+      clean.add(text);
+      cleanChars += text.length;
+    }
     for (const span of spans) repeats.learn(text.slice(...span));
     return mergeSpans([...spans, ...repeats.find(text)]);
   };

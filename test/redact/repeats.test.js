@@ -19,6 +19,13 @@ describe("a session's redactor", () => {
     expect(forSession(plain)(`${first}\n\n\nNext. Then ${later}`)).toContain(expected);
     expect(forSession(plain)(later)).toBe(later);
   });
+
+  it("hides a repeat in a text that it had found clean before it met the secret", () => {
+    const redact = forSession(plain);
+    expect(redact("try tRk7-plum-Vq92x")).toBe("try tRk7-plum-Vq92x");
+    redact("DB_PASSWORD=tRk7-plum-Vq92x");
+    expect(redact("try tRk7-plum-Vq92x")).toBe("try [redacted]");
+  });
 });
 
 // Each of these would run for hours if a pattern could match one text in many ways, or a rule read on to the end.
