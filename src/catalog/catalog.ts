@@ -13,7 +13,7 @@ import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { type Redact, rulesKey } from "../redact/redactor.ts";
 import { withOwnRedactor } from "../sessions/secrets.ts";
 import type { Bookmark, SessionFacts, SessionRef, Source } from "../sessions/session.ts";
-import { MIN_BOOKMARKED_BYTES, openSession } from "../sessions/store.ts";
+import { MIN_BOOKMARKED_BYTES, MIN_GROWING_BYTES, openSession } from "../sessions/store.ts";
 import { type Changes, noChanges, noteChange, redactChanges } from "../summary/changes.ts";
 import { keepEnds } from "../summary/request.ts";
 import { noteOpening, type Title, titleOf } from "../summary/title.ts";
@@ -135,6 +135,7 @@ export class Catalog {
     const entries = Object.entries(this.#entries ?? {}).filter(([key]) =>
       fs.existsSync(key.slice(key.indexOf(" ") + 1)),
     );
+    for (const [, entry] of entries) if (Date.now() - modifiedMsIn(entry.stamp) > DAY_MS) entry.bookmark = undefined;
     this.#unsavedBytes = 0;
     ifReadable(() => {
       prepareLlmDir(cache.llmDir);
@@ -165,6 +166,8 @@ export function sessionStamp({ bytes, modifiedMs, title }: SessionRef): string {
   return [bytes, modifiedMs, title && shortHash(title, 6)].join(" ");
 }
 
+const modifiedMsIn = (stamp: string) => Number(stamp.split(" ")[1]);
+
 function summarise(
   { ref, redact }: { ref: SessionRef; redact: Redact },
   known: CacheEntry | undefined,
@@ -181,7 +184,8 @@ function summarise(
       ? known
       : titleOf(reader.facts, { ...changes, opening }, redact);
   // A bookmark is large, and only worth keeping for a long session that is still growing.
-  const isGrowing = ref.bytes >= MIN_BOOKMARKED_BYTES && Date.now() - ref.modifiedMs < DAY_MS;
+  const isGrowing =
+    ref.bytes >= (known ? MIN_GROWING_BYTES : MIN_BOOKMARKED_BYTES) && Date.now() - ref.modifiedMs < DAY_MS;
   return {
     title,
     isFallbackTitle,

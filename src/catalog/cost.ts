@@ -1,8 +1,12 @@
 // What a session's requests and its workers' would cost at list prices.
 import type { ModelPrice } from "@pydantic/genai-prices";
+import manifest from "../../package.json" with { type: "json" };
 import { DAY_MS } from "../base/duration.ts";
-import { ifReadable } from "../base/errors.ts";
+import { ifReadable, tolerate } from "../base/errors.ts";
+import { shortHash } from "../base/hash.ts";
+import { statePath } from "../base/paths.ts";
 import type { Price, Settings } from "../context.ts";
+import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
 import { findWorker, toRef } from "../sessions/store.ts";
 import { isUnderRecorded, type UsageRow } from "../sessions/usage.ts";
@@ -93,19 +97,47 @@ function toRates({ input, output, cacheRead, cacheWrite }: Partial<Price> = {}):
   return { input_mtok: input, output_mtok: output, cache_read_mtok: cacheRead, cache_write_mtok: cacheWrite };
 }
 
-const knownRates = new Map<string, ModelPrice | undefined>();
+/** Null where the list has no price. */
+type KnownRates = [key: string, rates: ModelPrice | null][];
+
+const knownRates = new Map<string, ModelPrice | null>();
+
+const MAX_KEPT_RATES = 50;
+const checksumOf = (rates: unknown) =>
+  shortHash(JSON.stringify([manifest.devDependencies["@pydantic/genai-prices"], rates]));
+
+/** The checksum fails for damage, and for the answers of another release of the list. */
+const RATES_FORMAT: StateFormat<{ rates: KnownRates; checksum: string }> = {
+  check: ({ rates, checksum }) =>
+    checksum === checksumOf(rates) ? { rates: rates as KnownRates, checksum } : undefined,
+};
+
+/**
+ * Takes up the price list's last answers, since it takes twice as long to load as Node takes to start. Gives a function
+ * that keeps any new ones. That is only a short cut, so a full disk is no error here.
+ */
+export function recallRates(llmDir: string): () => void {
+  const file = statePath(llmDir, "rates.json");
+  for (const entry of ifReadable(() => peekState(file, RATES_FORMAT))?.rates ?? []) knownRates.set(...entry);
+  const recalled = knownRates.size;
+  return () => {
+    const rates = [...knownRates].slice(-MAX_KEPT_RATES);
+    if (knownRates.size > recalled)
+      tolerate(() => writeState(file, RATES_FORMAT, { rates, checksum: checksumOf(rates) }));
+  };
+}
 
 /** Asking the library about each request would take longer than reading it, so an answer is kept while it holds. */
 function listRates(model: string, timeMs: number): ModelPrice | undefined {
   const dayKey = `${model}\n${Math.floor(timeMs / DAY_MS)}`;
-  for (const key of [model, dayKey]) if (knownRates.has(key)) return knownRates.get(key);
+  for (const key of [model, dayKey]) if (knownRates.has(key)) return knownRates.get(key) ?? undefined;
   // Loaded here, since it is large and most commands price nothing.
   const { calcPrice }: typeof import("@pydantic/genai-prices") = require("@pydantic/genai-prices");
   const ask = (providerId?: string) => calcPrice({}, model, { providerId, timestamp: new Date(timeMs) });
   const found = RESELLERS.reduce((known, reseller) => known ?? ask(reseller), ask());
   const all = found?.model.prices;
-  if (!Array.isArray(all)) knownRates.set(model, found?.model_price);
+  if (!Array.isArray(all)) knownRates.set(model, found?.model_price ?? null);
   else if (all.every(({ constraint }) => constraint?.type !== "time_of_date"))
-    knownRates.set(dayKey, found?.model_price);
+    knownRates.set(dayKey, found?.model_price ?? null);
   return found?.model_price;
 }

@@ -6,12 +6,9 @@ import type { WorkContext } from "../context.ts";
 import { listFolder } from "../os/files.ts";
 import { readState, type StateFormat, writeState } from "../os/versioned.ts";
 import type { SessionRef } from "../sessions/session.ts";
-import { MIN_BOOKMARKED_BYTES } from "../sessions/store.ts";
+import { MIN_BOOKMARKED_BYTES, MIN_GROWING_BYTES } from "../sessions/store.ts";
 import { vaultStatePath } from "../vault/vault.ts";
 import type { FeedState } from "./feed.ts";
-
-/** A session that has grown once is likely to grow again soon, so even a small one is worth a checkpoint. */
-const MIN_GROWING_BYTES = 256 * 1024;
 
 const forget = () => ({ checksum: shortHash("null") });
 

@@ -3,7 +3,7 @@
 import path from "node:path";
 import { escapeRegExp, plural } from "../base/text.ts";
 import { type Catalog, openCatalog } from "../catalog/catalog.ts";
-import { costOf, spendingOfWorkers } from "../catalog/cost.ts";
+import { costOf, recallRates, spendingOfWorkers } from "../catalog/cost.ts";
 import { createSessionExcluder } from "../catalog/exclude.ts";
 import type { NoteOptions, Settings, WorkContext } from "../context.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
@@ -26,12 +26,14 @@ export class Saver {
   readonly catalog: Catalog;
   readonly #context: WorkContext;
   readonly #ledger: Ledger;
+  readonly #keepRates: () => void;
 
   constructor(context: WorkContext, options: NoteOptions, ledger: Ledger) {
     const { settings, dryRun } = context;
     const { since = { atMs: Number.NEGATIVE_INFINITY } } = options;
     this.#context = context;
     this.#ledger = ledger;
+    this.#keepRates = recallRates(settings.llmDir);
     this.catalog = openCatalog(context, dryRun);
     this.tools = {
       options,
@@ -89,6 +91,13 @@ export class Saver {
       });
     }
     return outcome;
+  }
+
+  /** Stores what makes the next save quicker, and drops what belongs to none of these sessions. */
+  keepShortCuts(sessions: readonly SessionRef[]): void {
+    this.catalog.save();
+    this.tools.checkpoints.keepOnly(sessions);
+    if (!this.#context.dryRun) this.#keepRates();
   }
 
   #costOf(ref: SessionRef, facts: SessionFacts): Subject["cost"] {

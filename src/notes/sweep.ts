@@ -50,8 +50,7 @@ export function sweep(context: WorkContext, options: NoteOptions, { revive = fal
 
     const saver = new (await import("./saver.ts")).Saver(context, options, ledger);
     await saveEach(changed, { context, result, save: (ref) => saver.save(ref, { revive }) });
-    saver.catalog.save();
-    saver.tools.checkpoints.keepOnly(result.sessions);
+    saver.keepShortCuts(result.sessions);
     return result;
   });
 }

@@ -65,6 +65,8 @@ export interface ReadOptions {
 
 /** A smaller transcript is read again in about the time that its bookmark takes to store. */
 export const MIN_BOOKMARKED_BYTES = 4 * 2 ** 20;
+/** A session that has grown once is likely to grow again soon, so even a small one is worth a bookmark. */
+export const MIN_GROWING_BYTES = 256 * 1024;
 
 export function toRef(session: StoredSession, { agent }: Pick<Source, "agent">, store: Store): SessionRef {
   return Object.assign(session, { agent, store });

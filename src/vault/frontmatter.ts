@@ -31,14 +31,24 @@ export function parseProperties(yaml: string): JsonObject | undefined {
  * above the property `above`. Undefined if that cannot be done safely.
  */
 export function setProperty(yaml: string, key: string, value: unknown, above = key): string | undefined {
+  return setProperties(yaml, { [key]: value }, above);
+}
+
+/** `setProperty` for all of them or none, which parses the YAML twice however many there are. */
+export function setProperties(yaml: string, values: Record<string, unknown>, above: string): string | undefined {
   const before = parseProperties(yaml);
-  const exists = before !== undefined && key in before;
-  const lines = new RegExp(`^["']?${exists ? key : above}["']? *:.*\\r?\\n(?:(?:[ \\t]|- ).*\\r?\\n)*`, "m").exec(yaml);
-  if (!lines || !before || (exists && countHashes(lines[0]) > countHashes(JSON.stringify(before[key]) ?? "")))
-    return undefined;
-  const rendered = renderProperties({ [key]: value }).replaceAll("\n", lines[0].endsWith("\r\n") ? "\r\n" : "\n");
-  const edited = yaml.slice(0, lines.index) + rendered + yaml.slice(lines.index + (exists ? lines[0].length : 0));
-  return isDeepStrictEqual(parseProperties(edited), { ...before, [key]: value }) ? edited : undefined;
+  if (!before) return undefined;
+  let edited = yaml;
+  for (const [key, value] of Object.entries(values)) {
+    const exists = key in before;
+    const lines = new RegExp(`^["']?${exists ? key : above}["']? *:.*\\r?\\n(?:(?:[ \\t]|- ).*\\r?\\n)*`, "m").exec(
+      edited,
+    );
+    if (!lines || (exists && countHashes(lines[0]) > countHashes(JSON.stringify(before[key]) ?? ""))) return undefined;
+    const rendered = renderProperties({ [key]: value }).replaceAll("\n", lines[0].endsWith("\r\n") ? "\r\n" : "\n");
+    edited = edited.slice(0, lines.index) + rendered + edited.slice(lines.index + (exists ? lines[0].length : 0));
+  }
+  return isDeepStrictEqual(parseProperties(edited), { ...before, ...values }) ? edited : undefined;
 }
 
 /** A `#` that is not part of the value starts a comment. */

@@ -13,7 +13,7 @@ import type { Redact } from "../../redact/redactor.ts";
 import { projectName } from "../../sessions/project.ts";
 import type { SessionFacts, SessionRef } from "../../sessions/session.ts";
 import type { Title } from "../../summary/title.ts";
-import { setProperty } from "../../vault/frontmatter.ts";
+import { setProperties, setProperty } from "../../vault/frontmatter.ts";
 import { comparableName } from "../../vault/names.ts";
 import { oldProjectOf } from "../migrations.ts";
 import type { Brief } from "./header.ts";
@@ -129,10 +129,21 @@ export function updateProperties(
     const changed = setProperty(edited, key, value, RECORD_PROPERTY);
     if (changed !== undefined) [edited, next[index]] = [changed, hash];
   };
-  for (const [index, key] of LIVE_PROPERTIES.entries()) {
+  const outdated = [...LIVE_PROPERTIES.entries()].filter(([index, key]) => {
     const found = hashValue(properties[key]);
     const isOurs = next[index] === "" ? !(key in properties) : found === next[index];
-    if (isOurs && wanted[key] !== undefined && found !== hashValue(wanted[key])) set(key, wanted[key], index);
+    return isOurs && wanted[key] !== undefined && found !== hashValue(wanted[key]);
+  });
+  // Nearly always they can be set together. If not, one that cannot be set must not hold back the others.
+  const together = setProperties(
+    edited,
+    Object.fromEntries(outdated.map(([, key]) => [key, wanted[key]])),
+    RECORD_PROPERTY,
+  );
+  edited = together ?? edited;
+  for (const [index, key] of outdated) {
+    if (together) next[index] = hashValue(wanted[key]);
+    else set(key, wanted[key], index);
   }
   const title = String(wanted.session ?? "");
   const aliases = [properties.aliases ?? []].flat();
