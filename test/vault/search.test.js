@@ -123,6 +123,14 @@ describe("ranking", () => {
     expect((await rank(texts, ["zip", "érror"], { exact: true })).sort()).toEqual(["marked", "parts", "wide"]);
   });
 
+  it.each([
+    ["HttpAPIs", "httpapis"],
+    ["testsuitetesting", "testing"],
+    ["`dry`-run", "dry-run"],
+  ])("takes %j for a full match of %j, as an exact search does", async (reply, word) => {
+    for (const exact of [true, false]) expect(await rank({ a: note({ reply }) }, [word], { exact })).toEqual(["a"]);
+  });
+
   it("prefers words that stand together", async () => {
     const pad = "pad ".repeat(200);
     const texts = { apart: note({ reply: `zip ${pad} error` }), together: note({ reply: `zip error ${pad}` }) };

@@ -83,15 +83,18 @@ function exactMatcher(text: string): Matcher {
 function toWord(text: string): Word {
   const word = text.toLowerCase();
   const exact = exactMatcher(text);
-  if (/^[a-z\d]+(?:[-_][a-z\d]+)+$/.test(word))
-    return { text, exact, forms: matcherOf(word.split(/[-_]/).map(patternOfText).join("(?:\\\\?[-_]| )?")) };
+  if (/^[a-z\d]+(?:[-_][a-z\d]+)+$/.test(word)) {
+    const anyJoints = word.split(/[-_]/).map(patternOfText).join("(?:\\\\?[-_]| )?");
+    return { text, exact, forms: matcherOf(`${exact.pattern.source}|${anyJoints}`) };
+  }
   if (!/^[a-z]+$/.test(word) || isHash(word)) return { text, exact, forms: exact };
   const stem = stemmer(word);
   // The last letter of a stem may not be in every form: `retri` is that of `retry` too.
   const root = stem.replace(/[eiy]$/, "");
-  const isForm = (found: string) => found.startsWith(word) || stemmer(found) === stem;
+  const isForm = (found: string) => found.includes(word) || stemmer(found) === stem;
   const hasForms = root.length >= MIN_ROOT_CHARS && word.startsWith(root);
-  const forms = hasForms ? matcherOf(patternOfText(root) + REST_OF_WORD, isForm) : exact;
+  const ending = `(?:${patternOfText(word.slice(root.length))})?${REST_OF_WORD}`;
+  const forms = hasForms ? matcherOf(patternOfText(root) + ending, isForm) : exact;
   if (word.length < MIN_TYPO_CHARS) return { text, exact, forms };
   const isLong = root.length > MIN_TYPO_CHARS;
   const isTypo = (found: string) => isOneEditApart(word, found) || (isLong && isOneEditApart(stem, stemmer(found)));
