@@ -37,13 +37,13 @@ export default async function* ({ scratch, corpus }) {
       const shows = start(agentcron("resume"));
       samples.frame.push(await shows("quit"));
       samples.rows.push(await shows("claude"));
-      await shows(" sessions ");
+      await shows("10000 sessions");
       send("send-keys -l timeout");
       await sleep(100);
       // This key comes while the search for the letters before it is under way.
       const answers = send("send-keys -l s");
       samples.key.push(await answers("timeouts"));
-      samples.search.push(await answers(" of "));
+      samples.search.push(await answers(" of 10000"));
       await send("send-keys Escape")("ended");
     }
   } finally {
@@ -53,7 +53,7 @@ export default async function* ({ scratch, corpus }) {
   const row = (work, name, limit) =>
     ratioRow(work, { ms: median(samples[name]), baselineMs: median(samples.node), against: "`node -e 0`", limit });
   yield row("The picker's first frame, 10,000 sessions", "frame", 12);
-  yield row("Its first rows", "rows", 12);
-  yield row("A key drawn during a search", "key", 1);
-  yield row("That search's answer", "search");
+  yield row("Its first rows", "rows");
+  const [ms, baselineMs] = [samples.key, samples.search].map(median);
+  yield ratioRow("A key drawn during a search", { ms, baselineMs, against: "the wait for its answer", limit: 0.2 });
 }

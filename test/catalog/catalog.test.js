@@ -62,3 +62,12 @@ test("facts are cached by size and time, with no secret, and afresh after the ru
   session.title("Kestrel");
   expect((await listed(home))[0].title).toBe("Kestrel");
 });
+
+test("a large session that opened with only a screenshot is titled by its later request", async () => {
+  const home = makeHome();
+  const image = { type: "image", source: { type: "base64", media_type: "image/png", data: "A".repeat(5 * 2 ** 20) } };
+  const transcript = new ClaudeTranscript(home).prompt([image]);
+  expect(await listed(home)).toMatchObject([{ title: "Untitled Session" }]);
+  transcript.prompt("Fix the overlapping buttons");
+  expect(await listed(home)).toMatchObject([{ title: "Fix the overlapping buttons" }]);
+});

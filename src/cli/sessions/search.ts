@@ -2,7 +2,7 @@
 import { EXIT } from "../../base/errors.ts";
 import { abbreviateHome } from "../../base/paths.ts";
 import { formatTable, terminalWidth } from "../../base/table.ts";
-import { listOf, plural } from "../../base/text.ts";
+import { plural } from "../../base/text.ts";
 import { localDate } from "../../base/time.ts";
 import { type FilterFlags, hasFilter } from "../../catalog/filter.ts";
 import { type KnownSession, KnownSessions } from "../../catalog/known.ts";
@@ -11,7 +11,7 @@ import { type Match, searchNotes } from "../../catalog/search.ts";
 import type { Settings, WorkContext } from "../../context.ts";
 import { findHolders } from "../../live/status.ts";
 import { paint, printJson, printStyled, warn } from "../terminal.ts";
-import { cellsOf, finish } from "./rows.ts";
+import { cellsOf, describeNear, finish, highlight } from "./rows.ts";
 
 const MIN_SNIPPET_CHARS = 20;
 const MAX_SNIPPET_CHARS = 160;
@@ -63,20 +63,4 @@ function printMatches(best: Match[], columns: number): void {
     if (match.snippet) printStyled(DATE_COLUMN + highlight(fit(match.snippet), match));
     if (match.match === "near") printStyled(DATE_COLUMN + paint("dim", fit(describeNear(match))));
   }
-}
-
-function highlight(text: string, { rangesIn }: Match): string {
-  return rangesIn(text).reduceRight(
-    (marked, [start, end]) => marked.slice(0, start) + paint("yellow", marked.slice(start, end)) + marked.slice(end),
-    text,
-  );
-}
-
-function describeNear({ lacks, resembles }: Match): string {
-  const quoted = (words: string[]) => listOf(words.map((word) => `"${word}"`));
-  const clauses = [
-    lacks.length > 0 && `lacks ${quoted(lacks)}`,
-    resembles.length > 0 && `has ${quoted(resembles)} in another spelling`,
-  ];
-  return `Near match: ${clauses.filter(Boolean).join("; ")}.`;
 }
