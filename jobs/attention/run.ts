@@ -149,7 +149,8 @@ async function noticeOfStop(look: Look, stop: Stop, settings: Settings) {
   if (!subject) return undefined;
   memory.toldStopMs = atMs;
   const goesOnMs = goesOnAtMs({ live, facts: stored.facts, stop }, settings);
-  return `${subject} ${describeStop(stop, goesOnMs, readLastTurn(heardBy(redact, stored.ref)), redact)}`;
+  const way = stop.by === "limit" ? `. To go on now: agentcron resume ${live.sessionId.slice(-8)} --in AGENT` : "";
+  return `${subject} ${describeStop(stop, goesOnMs, readLastTurn(heardBy(redact, stored.ref)), redact)}${way}`;
 }
 
 async function noticeOfEnd(look: Look, minimumMs: number) {

@@ -123,6 +123,8 @@ export interface ClientKind {
   /** Added to the end of a resume command, these send a prompt as the session opens. */
   promptArguments?(prompt: string): string[];
   channel?: Channel;
+  /** The same for `freshCommand`, where only a new session can be given a prompt. */
+  openingArguments?(prompt: string): string[];
   /** What the foot of its screen says while a question keeps it from starting. */
   dialog: RegExp;
   /** What the foot of its screen says while it waits for approval, if nothing else shows that. */

@@ -5,7 +5,7 @@ import type { SessionRef } from "../sessions/session.ts";
 import type { Catalog } from "./catalog.ts";
 
 /** An id goes on a command line, where it must not read as a flag. */
-const SAFE_ID = /^\w[\w.-]*$/;
+export const SAFE_ID = /^\w[\w.-]*$/;
 
 /** Whether `agentcron resume` has what it needs. A session that is only a note has no `ref`, and never has. */
 export function isResumable(catalog: Catalog, ref: SessionRef | undefined): boolean {

@@ -2,6 +2,7 @@
 import { ifReadable } from "../base/errors.ts";
 import { isoTime } from "../base/time.ts";
 import type { WorkContext } from "../context.ts";
+import { findCutOff } from "../live/outside.ts";
 import type { LiveSession, LiveSessions } from "../live/sessions.ts";
 import {
   LABELS,
@@ -22,6 +23,7 @@ import { describeOutlook, goesOnAtMs } from "./stopped.ts";
 
 const URGENCY = [...LABELS, undefined];
 const ONLY_A_NOTE: SessionStatus = { state: "unknown", reason: "only its note is on this machine" };
+const CUT_OFF: SessionStatus = { state: "stopped", reason: "a reboot ended its client", isCutOff: true };
 
 export interface SessionRow {
   session: KnownSession;
@@ -33,11 +35,19 @@ export interface SessionRow {
 export function listRows(known: KnownSessions, holders: LiveSessions, context: WorkContext, { onlyLive = false } = {}) {
   const liveIds = () => known.catalog.listing.sessions.filter((ref) => mayBeLive(ref, holders)).map(({ id }) => id);
   const sessions = readSessions(known, onlyLive ? liveIds() : known.ids(), context);
-  return rankRows(sessions, holders, context.redact).filter(({ status }) => status.activity || !onlyLive);
+  const rows = rankRows(sessions, holders, context.redact, findCutOff(context.settings.llmDir));
+  return rows.filter(({ status }) => status.activity || !onlyLive);
 }
 
 /** Adds the clients that have had no prompt yet. The longest wait comes first, and of the others the newest. */
-export function rankRows(sessions: KnownSession[], holders: LiveSessions, redact: Redact): SessionRow[] {
+export function rankRows(
+  sessions: KnownSession[],
+  holders: LiveSessions,
+  redact: Redact,
+  cutOff = new Set<unknown>(),
+): SessionRow[] {
+  const marked = (row: SessionRow): SessionRow =>
+    cutOff.has(row.session.id) && !row.holder ? { ...row, status: CUT_OFF } : row;
   const unspoken = [...holders.values()]
     .filter(({ sessionId, background }) => !background && !sessions.some(({ id }) => id === sessionId))
     .map(({ sessionId: id, agent, cwd }) => ({
@@ -51,7 +61,7 @@ export function rankRows(sessions: KnownSession[], holders: LiveSessions, redact
   const orderOf = (row: SessionRow) =>
     row.status.activity === "waiting" ? (sinceMsOf(row) ?? Number.MAX_SAFE_INTEGER) : -(row.session.updatedMs ?? 0);
   return [...sessions, ...unspoken]
-    .map((session) => rowOf(session, holders))
+    .map((session) => marked(rowOf(session, holders)))
     .sort((a, b) => urgencyOf(a) - urgencyOf(b) || orderOf(a) - orderOf(b));
 }
 

@@ -1,6 +1,7 @@
 // The agents that run outside tmux, as the snapshot job last saw them. Those of an earlier boot were cut off.
 import path from "node:path";
 import { DAY_MS } from "../base/duration.ts";
+import { ifReadable } from "../base/errors.ts";
 import { asObject, type JsonObject } from "../base/json.ts";
 import { statePath } from "../base/paths.ts";
 import type { WorkContext } from "../context.ts";
@@ -49,10 +50,10 @@ export function isCutOff({ boot, seenMs }: OutsideAgent): boolean {
   return [boot, bootId()].includes(UNKNOWN_BOOT) ? seenMs < bootTimeMs() : boot !== bootId();
 }
 
-/** For each session that was cut off, when its agent was last seen. */
-export function findCutOff(llmDir: string): Map<unknown, number> {
-  const agents = readOutside(llmDir).filter(isCutOff);
-  return new Map(agents.map(({ session_id, seenMs }) => [session_id, seenMs]));
+/** The ids of the sessions that were cut off. */
+export function findCutOff(llmDir: string): Set<unknown> {
+  const agents = ifReadable(() => readOutside(llmDir).filter(isCutOff));
+  return new Set(agents?.map(({ session_id }) => session_id));
 }
 
 /** For a session that the user has gone on with. */

@@ -17,14 +17,16 @@ export interface SessionStatus {
   mayBeWaiting?: boolean;
   /** Only while idle: what stopped its last turn. */
   stop?: Stop;
+  /** A reboot ended its agent outside tmux, and it has not been resumed. */
+  isCutOff?: boolean;
 }
 
 export const STOP_LABELS = { limit: "limited", error: "failed" } as const;
-/** What a live session can be called in a table, the most urgent first. */
-export const LABELS = ["waiting", "limited", "failed", "working", "idle"] as const;
+/** What a session can be called in a table, the most urgent first. */
+export const LABELS = ["waiting", "limited", "failed", "cut off", "working", "idle"] as const;
 
-export function labelOf({ activity, stop }: SessionStatus): (typeof LABELS)[number] | undefined {
-  return stop ? STOP_LABELS[stop.by] : activity;
+export function labelOf({ activity, stop, isCutOff }: SessionStatus): (typeof LABELS)[number] | undefined {
+  return isCutOff ? "cut off" : stop ? STOP_LABELS[stop.by] : activity;
 }
 
 /** A session, and the live processes that may hold it. */

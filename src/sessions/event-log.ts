@@ -1,5 +1,6 @@
 import { MINUTE_MS } from "../base/duration.ts";
 import type { JsonObject } from "../base/json.ts";
+import { takeHandOver } from "./hand-over.ts";
 import type { EventBody, Prompt, SessionEvent, SessionFacts, TurnOutcome } from "./session.ts";
 import { type ErrorDetails, readStop } from "./stop.ts";
 import { addUsage, type UsageRow, weighOutput } from "./usage.ts";
@@ -142,6 +143,7 @@ export class EventLog {
   }
 
   #countPrompt(prompt: Prompt): void {
+    takeHandOver(prompt, this.facts);
     this.facts.turns++;
     if (!prompt.text.endsWith(SENT_MARK)) this.facts.promptedMs = this.timeMs;
     else Object.assign(prompt, { text: prompt.text.slice(0, -SENT_MARK.length), isSent: true });

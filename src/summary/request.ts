@@ -9,8 +9,9 @@ import { substanceOf } from "./substance.ts";
 const HEAD_CHARS = 1500;
 const TAIL_CHARS = 400;
 
+/** Also the line that stands for a record from `resume --in`. */
 const ATTACHMENT =
-  /\[(?:Image|Document|Pasted text|Screenshot)(?: #\d+[^\]\n]{0,20})?\]|!\[[^\]\n]{0,100}\]\([^)\n]{1,500}\)|^['"]?[/~].{0,200}?\.(?:png|jpe?g|gif|webp)['"]?\s/g;
+  /\[(?:Image|Document|Pasted text|Screenshot)(?: #\d+[^\]\n]{0,20})?\]|!\[[^\]\n]{0,100}\]\([^)\n]{1,500}\)|^['"]?[/~].{0,200}?\.(?:png|jpe?g|gif|webp)['"]?\s|^Handed over from \w+(?=\n|$)/g;
 /** Codex names a skill with `$`, and its desktop app makes that a link. */
 const COMMAND =
   /^\[?(\/(?!(?:tmp|usr|var|etc|opt|home|bin)\b(?![:-]))[\w:-]+|\$[a-z][a-z\d:-]*)(?:\]\(\S*\))?(?:\s+|$)(.*)/s;

@@ -2,6 +2,7 @@ import path from "node:path";
 import { capitalise, shorten } from "../base/prose.ts";
 import { clip, oneLine } from "../base/text.ts";
 import type { Redact } from "../redact/redactor.ts";
+import { isHandOverTitle } from "../sessions/hand-over.ts";
 import type { SessionEvent, SessionFacts } from "../sessions/session.ts";
 import type { Changes } from "./changes.ts";
 import { type Request, requestIn } from "./request.ts";
@@ -32,7 +33,7 @@ type Clues = Pick<Changes, "commits" | "files"> & { opening: readonly string[] }
 
 /** The title that a session has in its note and in every command. */
 export function titleOf(facts: Pick<SessionFacts, "title" | "branch">, clues: Clues, redact: Redact): Title {
-  const own = oneLine(redact(facts.title ?? ""));
+  const own = isHandOverTitle(facts.title) ? "" : oneLine(redact(facts.title ?? ""));
   const title = clip(own || fallbackTitle(facts.branch, clues, redact), MAX_TITLE_CHARS);
   // Through UTF-8 and back, as the file will go: half an emoji does not survive that.
   return { title: Buffer.from(title).toString(), isFallbackTitle: own === "" };

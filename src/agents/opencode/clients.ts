@@ -30,6 +30,7 @@ export const opencodeClients: ClientKind = {
   freshCommand: ["opencode"],
   fallbackCommand: ["opencode"],
   fallbackNote: "no session in the pane title",
+  openingArguments: (prompt) => ["--prompt", prompt],
   dialog: /Connect a provider/,
   approval: /Allow once\s[\s\w]*\sReject/,
   ownVariables: /^OPENCODE(?:_PID)?$/,

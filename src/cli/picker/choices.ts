@@ -6,6 +6,7 @@ import { openLiveCatalog } from "../../catalog/live.ts";
 import { isSpoken, rankRows, type SessionRow } from "../../catalog/rows.ts";
 import { createPause, type Match, searchNotes } from "../../catalog/search.ts";
 import type { WorkContext } from "../../context.ts";
+import { findCutOff } from "../../live/outside.ts";
 import { findHolders, mayBeLive } from "../../live/status.ts";
 import { parseQuery } from "../../vault/search/query.ts";
 
@@ -100,7 +101,7 @@ export class Choices {
     const catalog = openLiveCatalog(this.context, holders);
     const refs = catalog.listing.sessions.filter((ref, at) => at < newest || mayBeLive(ref, holders));
     await this.#read(refs, (ref) => ifReadable(() => describeTranscript(catalog.settle(ref), catalog, redact)));
-    this.all = rankRows([...this.#sessions.values()], holders, redact);
+    this.all = rankRows([...this.#sessions.values()], holders, redact, findCutOff(settings.llmDir));
     this.#select();
     return catalog;
   }

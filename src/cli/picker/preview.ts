@@ -14,6 +14,7 @@ import { paint } from "../terminal.ts";
 import type { Choices } from "./choices.ts";
 
 const PROMPT_HEADING = /^### (?:\d{4}-\d\d-\d\d )?(\d\d:\d\d .*)/gm;
+const ELSEWHERE = "`resume --in AGENT` goes on in a new session of any client.";
 const MAX_LINES = 80;
 /** A lower preview has no rows to spare for gaps. */
 const ROOMY_ROWS = 16;
@@ -66,7 +67,8 @@ function read(row: SessionRow, { known, context }: Choices): typeof last {
 function describeState(row: SessionRow, detail: string): string {
   const [label, pane] = [labelOf(row.status), cells.describePane(row)];
   const words = [label, cells.describeAge(row), pane && `in ${pane}`, detail];
-  if (label) return cells.paintLabel(oneLine(words.filter(Boolean).join(" ")), row);
-  if (cells.isNoteOnly(row)) return "Only its note is on this machine.";
+  const hint = label === "limited" ? `. ${ELSEWHERE}` : "";
+  if (label) return cells.paintLabel(oneLine(words.filter(Boolean).join(" ")) + hint, row);
+  if (cells.isNoteOnly(row)) return `Only its note is on this machine. ${ELSEWHERE}`;
   return row.session.transcript?.ref.archivedIn ? "Its client has deleted it. Resuming brings it back." : detail;
 }

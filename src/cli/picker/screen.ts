@@ -55,7 +55,7 @@ function renderList({ rows, index, matches, all, isSure }: Choices, width: numbe
     const match = matches.get(row.session.id);
     const state = [labelOf(row.status), describeAge(row)].filter(Boolean).join(" ").padEnd(STATE_COLUMNS);
     const origin = width < ORIGIN_COLUMNS ? "" : (origins[at] ?? "").slice(0, -1);
-    const start = `${row.status.activity ? paintLabel(state, row) : faint(state)}  ${faint(origin)}`;
+    const start = `${labelOf(row.status) ? paintLabel(state, row) : faint(state)}  ${faint(origin)}`;
     const end = dim(`${isNoteOnly(row) ? " note only" : ""}${match?.match === "near" ? " near" : ""}`);
     const title = fit(highlight(oneLine(row.session.title ?? NO_TITLE), match), width - visibleWidth(start + end) - 3);
     return isSelected ? `${paint("cyan", "▌")} ${start}${paint("bold", title)}${end}` : `  ${start}${title}${end}`;

@@ -41,7 +41,7 @@ export async function chooseAndAct(host: CommandHost, command: Action, words: st
   if (!picked) return;
   const { action, row } = picked;
   // A client that has had no prompt has a pane, but no transcript to find it by.
-  if (action === "resume" && row.holder && !row.holder.isShared)
+  if (action === "resume" && flags.in === undefined && row.holder && !row.holder.isShared)
     return (await import("./go-to-pane.ts")).goToPane(row.holder, Boolean(flags.print || flags.dryRun));
   await act(action, row.session.id);
 }

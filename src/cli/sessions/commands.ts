@@ -38,6 +38,8 @@ export function addSessionCommands(program: Command, host: CommandHost): void {
   choosing("resume")
     .description("go to a session's pane, or start its client again, from the archive if need be")
     .option("--waiting", "go to the agent that has waited longest, or from its pane to the next")
+    .option("--cwd <dir>", "go on in this directory")
+    .option("--in <agent>", "start a new session of this client from the session's note")
     .option("--print", "put the session back if need be, and only print the command")
     .option("--dry-run", "print the command, and put nothing back");
   const report = filtered("report", "sum up a period (default: today) as Markdown");

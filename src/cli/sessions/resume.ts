@@ -1,4 +1,4 @@
-// The `resume` command. It acts only on what a transcript or the archive says: a note may have been edited by anyone.
+// The `resume` command. Its commands come only from a transcript or the archive: anyone may have edited a note.
 
 import { agentOf, finalSessionId } from "../../agents/registry.ts";
 import { archiveDirOf } from "../../archive/location.ts";
@@ -23,6 +23,8 @@ import { chooseFolder, startClient } from "./start-client.ts";
 
 export interface ResumeFlags {
   waiting?: boolean;
+  cwd?: string;
+  in?: string;
   print?: boolean;
   dryRun?: boolean;
 }
@@ -31,12 +33,17 @@ export async function resume(context: WorkContext, query: string, flags: ResumeF
   const onlyPrint = Boolean(flags.print || flags.dryRun);
   const known = new KnownSessions(context);
   const waiting = flags.waiting ? await nextWaiting(known, context) : undefined;
-  if (waiting && !waiting.isShared) return goToPane(waiting, onlyPrint);
+  if (waiting && !waiting.isShared && flags.in === undefined) return goToPane(waiting, onlyPrint);
 
-  const { id, transcript, isBehindNote } = await findNamed(known, waiting?.sessionId ?? query, context);
+  const session = await findNamed(known, waiting?.sessionId ?? query, context);
+  const options = { ...context, known, onlyPrint, cwd: flags.cwd };
+  if (flags.in !== undefined) return (await import("./hand-over.ts")).handOver(session, flags.in, options);
+
+  const { id, transcript, isBehindNote } = session;
   const holders = await findHolders(context.settings.sources, transcript ? [transcript.ref] : []);
   const clientOf = (sessionId: string) => [holders.get(sessionId)].find((holder) => holder && !holder.isShared);
   const running = clientOf(transcript ? finalSessionId(transcript.ref, id) : id) ?? clientOf(id);
+  if (running && flags.cwd !== undefined) throw new Failure("That session is running. Leave it before you move it.");
   if (running) return goToPane(running, onlyPrint);
   if (!transcript) throw explainNoTranscript(known, id, context);
 
@@ -56,7 +63,7 @@ export async function resume(context: WorkContext, query: string, flags: ResumeF
   if (finalId !== id) warn(`This conversation went on as ${finalId}.`);
   const successor = clientOf(finalId);
   if (successor) return goToPane(successor, onlyPrint);
-  await startClient({ agent: ref.agent, id: finalId, dir, cwd: facts.cwd }, { ...context, onlyPrint });
+  await startClient(session, { agent: ref.agent, id: finalId, dir }, options);
 }
 
 async function findNamed(known: KnownSessions, query: string, context: WorkContext): Promise<KnownSession> {
@@ -84,7 +91,7 @@ function explainNoTranscript(known: KnownSessions, id: string, context: WorkCont
   const archived = ref && !ref.archivedIn && findArchived(archiveDirOf(context.settings), ref);
   const ways = archived ? putBack(archived, ref.dir, { dryRun: true }).warnings : [];
   const headline = `Session ${id} cannot be resumed. ${cause} Its note is ${note}`;
-  return new Failure([headline, ...ways, ...known.problems].join("\n"));
+  return new Failure([headline, ...ways, "To go on from that note, add --in AGENT.", ...known.problems].join("\n"));
 }
 
 /** A session whose transcript is there can still lack a file, or the session that it was forked from. */

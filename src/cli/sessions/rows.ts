@@ -17,7 +17,14 @@ import { paint } from "../terminal.ts";
 /** Leaves the title its share of a narrow terminal. */
 const PROJECT_SHARE = 1 / 5;
 const MIN_WIDTH = { agent: 50, project: 70 };
-const COLOURS = { waiting: "yellow", limited: "yellow", failed: "red", working: "green", idle: "bold" } as const;
+const COLOURS = {
+  waiting: "yellow",
+  limited: "yellow",
+  failed: "red",
+  "cut off": "yellow",
+  working: "green",
+  idle: "bold",
+} as const;
 export const NO_TITLE = "(no prompt yet)";
 
 /** The end of an id, because some begin with the time. */

@@ -40,7 +40,7 @@ function printCount(listed: SessionRow[]): void {
 
 function printTable(listed: SessionRow[], limit: number | undefined, context: WorkContext): void {
   const { isTTY } = process.stdout;
-  const live = listed.filter(({ status }) => status.activity).length;
+  const live = listed.filter(({ status }) => labelOf(status)).length;
   const shown = listed.slice(0, limit ?? (isTTY ? live + INACTIVE_ON_TERMINAL : undefined));
   const details = shown.map((one) => detailOf(one, context));
   // On a terminal a question gets a line of its own, where it takes no room from the titles.
@@ -61,7 +61,7 @@ function printTable(listed: SessionRow[], limit: number | undefined, context: Wo
     if (isBelow(one) && details[index]) printStyled(paint("dim", formatTable([[`  └ ${details[index]}`]]).join("")));
   }
   if (!isTTY) return;
-  if (shown.some(isNoteOnly)) warn("* Only its note is on this machine, so it cannot be resumed here.");
+  if (shown.some(isNoteOnly)) warn("* Only its note is on this machine. Go on from it with `resume --in AGENT`.");
   if (limit === undefined && listed.length > shown.length)
     warn(`${plural(listed.length - shown.length, "older session")} left out. For more, add --limit N.`);
 }

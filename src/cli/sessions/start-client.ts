@@ -1,24 +1,44 @@
 // Builds the command that resumes a session, and runs or prints it.
 
-import path from "node:path";
 import { agentOf } from "../../agents/registry.ts";
 import { agentDir, homeVariableValue, withoutCallerVariables } from "../../agents/sources.ts";
-import { Failure, ifReadable } from "../../base/errors.ts";
+import { Failure } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import { quoteCommand, quoteWord } from "../../base/quote.ts";
 import { stripControls } from "../../base/text.ts";
+import type { KnownSession, KnownSessions } from "../../catalog/known.ts";
 import { copiesOf } from "../../catalog/list.ts";
 import type { Settings, WorkContext } from "../../context.ts";
+import { forgetCutOff } from "../../live/outside.ts";
 import { runInTerminal } from "../../os/desktop.ts";
 import { realPath, statIfPresent } from "../../os/files.ts";
 import type { SessionRef, Source } from "../../sessions/session.ts";
 import { runTmux } from "../../tmux/command.ts";
 import { currentSocket } from "../../tmux/sockets.ts";
 import { print } from "../terminal.ts";
+import { chooseDirectory, isDirectory } from "./directory.ts";
 
 interface Target extends Source {
   id: string;
+}
+
+export interface StartOptions extends WorkContext {
+  known: KnownSessions;
+  onlyPrint: boolean;
+  /** The directory that the user asked for. */
   cwd?: string;
+}
+
+interface Launch {
+  /** The session that goes on. */
+  id: string;
+  label: string;
+  commands: string[][];
+  cwd?: string;
+  /** The variable that chooses the client's folder. Without a value it is unset. */
+  folder?: { name: string; value?: string };
+  /** Our own arguments that do the same, for commands that are too long to show or to send to tmux. */
+  retry?: string[];
 }
 
 /**
@@ -32,46 +52,55 @@ export function chooseFolder(ref: SessionRef, { home, sources }: Settings): stri
   return ref.archivedIn && !isOurs ? usual : ref.dir;
 }
 
-export async function startClient(target: Target, options: WorkContext & { onlyPrint: boolean }): Promise<void> {
-  const { id, dir, cwd } = target;
+export async function startClient(session: KnownSession, target: Target, options: StartOptions): Promise<void> {
+  const { id, dir } = target;
   const agent = agentOf(target);
-  const stored = agent.store.list(dir, () => {}).find((session) => session.id === id);
+  const { label, homeVariable, resumeHereFlags } = agent;
+  const stored = agent.store.list(dir, () => {}).find((one) => one.id === id);
   if (!stored && !options.dryRun)
-    throw new Failure(
-      `${agent.label} would not find this session, since its file lies outside ${agent.label}'s folder.`,
-    );
-  const { homeVariable } = agent;
-  const value = homeVariableValue(agent, dir, process.env, options.settings.home);
-  const first = stored && agent.beforeResume?.(stored);
-  const commandsWith = (flags: string[]) => [...(first ? [first] : []), [...agent.resumeCommand(id, dir), ...flags]];
-  const unsetting = process.env[homeVariable] === undefined ? "" : `env -u ${homeVariable} `;
-  const prefix = value === undefined ? unsetting : `${homeVariable}=${quoteWord(value)} `;
-  const lineOf = (commands: string[][]) => commands.map((argv) => prefix + quoteCommand(argv)).join(" && ");
+    throw new Failure(`${label} would not find this session, since its file lies outside ${label}'s folder.`);
 
-  if (cwd && !(path.isAbsolute(cwd) && ifReadable(() => statIfPresent(cwd))?.isDirectory())) {
-    const elsewhere = agent.resumeHereFlags
-      ? `, or go to the directory to work in and run:\n  ${lineOf(commandsWith(agent.resumeHereFlags))}`
-      : `: ${agent.label} resumes a session only where it began.`;
-    throw new Failure(`The session's directory ${cwd} is gone. Bring it back and resume again${elsewhere}`);
+  const own = session.transcript?.facts.cwd;
+  const isGone = own !== undefined && !isDirectory(own);
+  const cwd = isGone && !resumeHereFlags ? undefined : chooseDirectory(session, options);
+  const isMoved = isGone || (cwd !== undefined && realPath(cwd) !== realPath(own ?? ""));
+  if (isMoved && !resumeHereFlags) {
+    const where = `${label} resumes a session only where it began, in ${session.cwd}${isGone ? ", which is gone" : ""}`;
+    throw new Failure(`${where}. To go on elsewhere in a new session, add --in ${target.agent} --cwd DIR.`);
   }
-  const commands = commandsWith([]);
-  const line = `${cwd ? `cd ${quoteWord(cwd)} && ` : ""}${lineOf(commands)}`;
+  const first = stored && agent.beforeResume?.(stored);
+  const resuming = [...agent.resumeCommand(id, dir), ...((isMoved && resumeHereFlags) || [])];
+  const folder = { name: homeVariable, value: homeVariableValue(agent, dir, process.env, options.settings.home) };
+  await launch({ id: session.id, label, commands: [...(first ? [first] : []), resuming], cwd, folder }, options);
+}
+
+/** Runs the commands in this terminal, or prints them as one line for a shell. */
+export async function launch({ id, label, commands, cwd, folder, retry }: Launch, options: StartOptions) {
+  const unsetting = folder && process.env[folder.name] !== undefined ? `env -u ${folder.name} ` : "";
+  const prefix = folder?.value === undefined ? unsetting : `${folder.name}=${quoteWord(folder.value)} `;
+  const line = [...(cwd ? [`cd ${quoteWord(cwd)}`] : []), ...commands.map((argv) => prefix + quoteCommand(argv))].join(
+    " && ",
+  );
   if (options.onlyPrint) {
     if (stripControls(line) !== line)
       throw new Failure("Its directory has a control character, so resume it without --print.");
     return print(line);
   }
   if (!process.stdin.isTTY || !process.stdout.isTTY)
-    throw new Failure(`${agent.label} needs a terminal. Run this in one:\n  ${line}`);
+    throw new Failure(
+      `${label} needs a terminal. Run this in one:\n  ${retry ? quoteCommand(["agentcron", ...retry]) : line}`,
+    );
+  await forgetCutOff(options, id);
   // Inside tmux, only a popup has no pane. A client there would end with the popup, and be in no snapshot.
   if (process.env.TMUX && !process.env.TMUX_PANE) {
+    const short = retry ? quoteCommand([...process.argv.slice(0, 2), ...retry]) : line;
     // The shell that follows keeps the client's last words on the screen.
-    await runTmux({ socket: currentSocket() }, [["new-window", "/bin/sh", "-c", `${line}; exec "$SHELL"`]]);
+    await runTmux({ socket: currentSocket() }, [["new-window", "/bin/sh", "-c", `${short}; exec "$SHELL"`]]);
     return;
   }
   // The client does run in this pane, and snapshots go by that variable.
   const { TMUX_PANE: _, ...unset } = withoutCallerVariables(process.env);
-  const env = { ...unset, [homeVariable]: value, ...(cwd && { PWD: cwd }) };
+  const env = { ...unset, ...(folder && { [folder.name]: folder.value }), ...(cwd && { PWD: cwd }) };
   for (const argv of commands) {
     process.exitCode = await runInTerminal(argv, { cwd, env });
     if (process.exitCode !== 0) return;

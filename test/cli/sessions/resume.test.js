@@ -69,8 +69,9 @@ it("says how to go on if the directory is gone, in the folder that the session l
   fs.renameSync(home.at(".codex"), home.at("work"));
   home.configure({ sources: [{ agent: "codex", dir: "~/work" }] });
   const { exitCode, stderr } = await home.run(["resume", id]);
-  expect([exitCode, stderr]).toEqual([1, expect.stringContaining("directory /gone is gone")]);
-  expect(stderr).toContain(`\n  CODEX_HOME=${home.at("work")} codex resume ${id} -C .`);
+  expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/directory \/gone is gone.*--cwd/)]);
+  const { stdout } = await home.run(["resume", id, "--print", "--cwd", "."]);
+  expect(stdout).toBe(`cd ${home.dir} && CODEX_HOME=${home.at("work")} codex resume ${id} -C .`);
 });
 
 describeNeeding(["tmux"], "resume in tmux", () => {

@@ -140,7 +140,9 @@ describe("a turn that has ended", () => {
     const limit = { isApiErrorMessage: true, quotaLimits: { resetsAt: Math.round(Date.now() / 1000) + 3600 } };
     session.write(60, prompt(), { ...say({ type: "text", text: "You've hit your 5-hour limit" }), ...limit });
     session.report("waiting", 60, { waitingFor: "dialog open" });
-    const notice = about("is stopped by a usage limit until \\d\\d:\\d\\d, and will not go on by itself");
+    const notice = about(
+      "is stopped by a usage limit until \\d\\d:\\d\\d, and will not go on by itself. To go on now: agentcron resume \\w{8} --in AGENT",
+    );
     expect(await session.look()).toEqual(notice);
     expect(await session.look()).toEqual([]);
   });

@@ -58,6 +58,10 @@ describeNeeding(["linux", "tmux", "bash"], "an agent outside tmux", () => {
     await home.succeed(["run", "snapshot"]);
     expect(home.mainRows()).toEqual(rows);
     expect(await home.succeed(["status"])).toMatch(/1 agent outside tmux, .*cut off by a reboot/);
+    expect((await home.succeed(["sessions"])).match(/^cut off.*/gm)).toEqual([expect.stringContaining("Fix bug 1")]);
+    const picker = await home.server("terminal").window();
+    await picker.run("agentcron resume");
+    await until(async () => /cut off.*Fix bug 1/.test(await picker.screen()));
 
     home.takeStarts();
     await home.succeed(["restore", "--go"]);
@@ -104,6 +108,12 @@ describeNeeding(["linux", "tmux", "bash"], "an agent outside tmux", () => {
     await home.succeed(["run", "snapshot"]);
     await close();
     expect(await offered(home)).toEqual([resume(2)]);
+
+    const shell = await home.server("terminal").window();
+    await shell.run(`agentcron resume ${sessionId(2)}; echo agent ended`);
+    await shell.waitFor("claude is ready");
+    await shell.stopAgent();
+    expect(await home.succeed(["sessions"])).not.toContain("cut off");
   });
 
   it("is left out if it is headless or another home's", async () => {
