@@ -7,10 +7,13 @@ import { isSpoken, rankRows, type SessionRow } from "../../catalog/rows.ts";
 import { createPause, type Match, searchNotes } from "../../catalog/search.ts";
 import type { WorkContext } from "../../context.ts";
 import { findCutOff } from "../../live/outside.ts";
+import type { LiveSessions } from "../../live/sessions.ts";
 import { findHolders, mayBeLive } from "../../live/status.ts";
 import { parseQuery } from "../../vault/search/query.ts";
 
 const REFRESH_MS = 2000;
+/** Transcripts that were never read can take seconds, and those read so far are shown this often. */
+const PROGRESS_MS = 300;
 /** A search begins only once the key that asked for it has been drawn. */
 const TYPING_PAUSE_MS = 30;
 /** More than a screen holds. Their transcripts alone fill the first one, before the vault is looked at. */
@@ -35,6 +38,7 @@ export class Choices {
   onChange = () => {};
   readonly context: WorkContext;
   readonly #sessions = new Map<string, KnownSession>();
+  #holders: LiveSessions = new Map();
   #words: string[] = [];
   #search = new AbortController();
   /** The session that the user moved to, which stays selected as the list changes. */
@@ -61,9 +65,10 @@ export class Choices {
     this.known = known;
     await Promise.all([this.#searchNotes(), this.#read(known.ids(), (id) => known.get(id))]);
     this.isReading = false;
+    this.#select();
     for (;;) {
-      await this.#refresh(0);
       await sleep(REFRESH_MS, undefined, { signal: this.context.signal });
+      await this.#refresh(0);
     }
   }
 
@@ -99,20 +104,30 @@ export class Choices {
     const { settings, redact } = this.context;
     const holders = await findHolders(settings.sources);
     const catalog = openLiveCatalog(this.context, holders);
+    this.#holders = holders;
     const refs = catalog.listing.sessions.filter((ref, at) => at < newest || mayBeLive(ref, holders));
     await this.#read(refs, (ref) => ifReadable(() => describeTranscript(catalog.settle(ref), catalog, redact)));
-    this.all = rankRows([...this.#sessions.values()], holders, redact, findCutOff(settings.llmDir));
-    this.#select();
     return catalog;
   }
 
   async #read<Item>(items: Item[], describe: (item: Item) => KnownSession | undefined): Promise<void> {
     const pause = createPause(this.context.signal);
+    let shownMs = performance.now();
     for (const item of items) {
       await pause();
       const session = describe(item);
       if (session && isSpoken(session)) this.#sessions.set(session.id, session);
+      if (performance.now() - shownMs < PROGRESS_MS) continue;
+      this.#rank();
+      shownMs = performance.now();
     }
+    this.#rank();
+  }
+
+  #rank(): void {
+    const { settings, redact } = this.context;
+    this.all = rankRows([...this.#sessions.values()], this.#holders, redact, findCutOff(settings.llmDir));
+    this.#select();
   }
 
   #select(): void {
