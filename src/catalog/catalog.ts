@@ -14,9 +14,11 @@ import { type Redact, rulesKey } from "../redact/redactor.ts";
 import { withOwnRedactor } from "../sessions/secrets.ts";
 import type { Bookmark, SessionFacts, SessionRef, Source } from "../sessions/session.ts";
 import { MIN_BOOKMARKED_BYTES, MIN_GROWING_BYTES, openSession } from "../sessions/store.ts";
-import { type Changes, noChanges, noteChange, redactChanges } from "../summary/changes.ts";
-import { keepEnds } from "../summary/request.ts";
-import { noteOpening, type Title, titleOf } from "../summary/title.ts";
+import { type Changes, redactChanges } from "../summary/changes.ts";
+import type { DigestState } from "../summary/digest.ts";
+import { type Title, titleOf } from "../summary/title.ts";
+import type { Spending } from "./cost.ts";
+import { type Day, DayLog } from "./days.ts";
 import { copiesOf, type Listing, listSessions } from "./list.ts";
 
 export interface SessionSummary extends Title {
@@ -24,13 +26,14 @@ export interface SessionSummary extends Title {
   facts: SessionFacts;
   /** Redacted. */
   changes: Changes;
+  days: Day[];
 }
 
 interface CacheEntry extends SessionSummary {
   stamp: string;
   bookmark?: Bookmark;
-  /** The prompts before the bookmark that a title can be made from. */
-  opening?: string[];
+  digest?: DigestState;
+  workers?: Spending;
 }
 
 export interface CatalogOptions {
@@ -52,7 +55,8 @@ const FORMAT: StateFormat<{ rules: string; entries: Record<string, CacheEntry> }
   // Version 1 had no changes, which only the transcripts can tell.
   migrations: [({ rules }) => ({ rules, entries: {} })],
   check({ rules, entries }) {
-    const isEntry = ({ facts, changes }: JsonObject) => Array.isArray(asObject(facts).usage) && isObject(changes);
+    const isEntry = ({ facts, changes, days }: JsonObject) =>
+      isObject(facts) && isObject(changes) && Array.isArray(days);
     const isWhole = isObject(entries) && Object.values(entries).map(asObject).every(isEntry);
     return isWhole ? { rules: String(rules), entries: entries as Record<string, CacheEntry> } : undefined;
   },
@@ -128,6 +132,15 @@ export class Catalog {
     return entry;
   }
 
+  /** An archived session must be unpacked to find its workers, and they change only when it does. */
+  keepWorkers(ref: SessionRef, read: () => Spending): Spending {
+    if (!ref.archivedIn) return read();
+    const entry: Partial<CacheEntry> = this.describe(ref);
+    if (!entry.workers) this.#unsavedBytes += OPENING_COST_BYTES;
+    entry.workers ??= read();
+    return entry.workers;
+  }
+
   /** Keeps what was read for the next command. That is only a short cut, so a full disk is no error here. */
   save(): void {
     const { cache } = this.options;
@@ -173,16 +186,13 @@ function summarise(
   known: CacheEntry | undefined,
 ): Omit<CacheEntry, "stamp"> {
   const reader = openSession(ref, known?.bookmark);
-  const opening = (reader.resumed && known?.opening?.slice()) || [];
-  const changes = reader.resumed && known ? structuredClone(known.changes) : noChanges();
-  for (const event of reader.events()) {
-    noteOpening(opening, event);
-    noteChange(changes, event);
-  }
+  const log = new DayLog(reader.facts, redact, reader.resumed ? known : undefined);
+  for (const event of reader.events()) log.add(event);
+  const { state } = log.digest;
   const { title, isFallbackTitle } =
     reader.resumed && known?.isFallbackTitle === false && !reader.facts.title
       ? known
-      : titleOf(reader.facts, { ...changes, opening }, redact);
+      : titleOf(reader.facts, state, redact);
   // A bookmark is large, and only worth keeping for a long session that is still growing.
   const isGrowing =
     ref.bytes >= (known ? MIN_GROWING_BYTES : MIN_BOOKMARKED_BYTES) && Date.now() - ref.modifiedMs < DAY_MS;
@@ -190,9 +200,10 @@ function summarise(
     title,
     isFallbackTitle,
     facts: { ...reader.facts, title: undefined },
-    changes: redactChanges(isGrowing ? changes : { ...changes, pending: [] }, redact),
+    changes: redactChanges({ ...state, pending: [] }, redact),
+    days: log.days,
+    digest: isGrowing ? log.digest.settle(redact) : undefined,
     bookmark: isGrowing ? reader.bookmark() : undefined,
-    opening: isGrowing && isFallbackTitle ? opening.map((prompt) => keepEnds(redact(prompt))) : undefined,
   };
 }
 

@@ -70,7 +70,7 @@ export function costOf(usage: UsageRow[], prices: Settings["prices"]): Cost {
 }
 
 /** In dollars. Undefined if the model has no price. */
-function priceOf(row: UsageRow, prices: Settings["prices"] = {}): number | undefined {
+export function priceOf(row: UsageRow, prices: Settings["prices"] = {}): number | undefined {
   const { model = UNKNOWN_MODEL, context = 0, input = 0, cached = 0, written = 0, writtenForHour = 0 } = row;
   const name = [model, model.replace(/-\d{8}$/, "")].find((one) => Object.hasOwn(prices, one));
   const rates = name ? toRates(prices[name]) : listRates(model, row.timeMs ?? Date.now());

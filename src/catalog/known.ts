@@ -47,6 +47,8 @@ interface Context {
 export class KnownSessions {
   readonly catalog: Catalog;
   readonly notes: Notes;
+  /** The workers among the sessions read so far. */
+  readonly workers: KnownSession[] = [];
   readonly #context: Context;
   readonly #findDirectories: (ref: SessionRef) => string[];
   readonly #unread = new Set<string>();
@@ -75,6 +77,7 @@ export class KnownSessions {
   get(id: string): KnownSession | undefined {
     const ref = this.#refs.get(id);
     const session = ref && this.#fromTranscript(ref);
+    if (session?.transcript?.facts.worker) this.workers.push(session);
     const note = this.fromNote(id);
     if (!session?.transcript?.facts.turns || !note) return note ?? session;
     const { ref: latest } = session.transcript;

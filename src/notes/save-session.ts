@@ -128,7 +128,7 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
     startMs: () => startOf({ ref, facts }),
     describe: () => describeSession({ ref, feed, facts }, request, tools),
   });
-  let isDormant = isOld(note?.main) && !named && !request.brief;
+  let isDormant = isOld(note?.main) && !named && !request.brief && !request.revive;
 
   try {
     for (let isFirst = true, isLast = false; !isLast; isFirst = false) {

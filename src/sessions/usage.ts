@@ -7,8 +7,8 @@ import type { SessionEvent, SessionFacts } from "./session.ts";
 const SLOT_MS = 15 * MINUTE_MS;
 /** The sizes of input above which some models charge more for the whole request. */
 export const TIER_STARTS = [100_000, 128_000, 200_000, 272_000];
-/** Text takes about four characters a token, so a count that implies more than this is not the whole count. */
-const MAX_CHARS_PER_TOKEN = 10;
+/** Text takes about four characters a token, so a count that implies this many is far from the whole count. */
+const MAX_CHARS_PER_TOKEN = 20;
 const MAX_UNCOUNTED_CHARS = 200;
 
 /** `input` includes `cached` and `written`, which includes `writtenForHour`. */
@@ -51,7 +51,8 @@ export function weighOutput(facts: SessionFacts, event: SessionEvent): void {
     for (const value of isObject(event.input) ? Object.values(event.input) : [event.input])
       if (typeof value === "string") chars += value.length;
   } else if (event.kind === "prompt" && !event.queued) {
-    if (chars > 0) facts.uncountedChars = (facts.uncountedChars ?? 0) + chars;
+    const isInherited = facts.forkedFrom && facts.usage.length === 0;
+    if (chars > 0 && !isInherited) facts.uncountedChars = (facts.uncountedChars ?? 0) + chars;
     chars = 0;
   }
   facts.turnUncountedChars = chars;
@@ -61,6 +62,7 @@ export function weighOutput(facts: SessionFacts, event: SessionEvent): void {
 export function isUnderRecorded(facts: SessionFacts): boolean {
   const { uncountedChars = 0, turnUncountedChars = 0, inputTokens, outputTokens } = facts;
   return (
-    uncountedChars + Math.max(0, turnUncountedChars) > MAX_UNCOUNTED_CHARS || (outputTokens > 0 && inputTokens === 0)
+    uncountedChars + Math.max(0, turnUncountedChars) > Math.max(MAX_UNCOUNTED_CHARS, outputTokens / 10) ||
+    (outputTokens > 0 && inputTokens === 0)
   );
 }

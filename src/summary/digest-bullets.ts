@@ -12,7 +12,8 @@ const MAX_OPEN_NAMED = 3;
 const SENTENCE_CHARS = 300;
 const ASIDE_CHARS = 160;
 const ITEM_CHARS = 100;
-const STOPS = {
+export const RESULT_LABEL = "Result: ";
+export const STOPS = {
   error: "stopped on an API error",
   aborted: "the last turn was interrupted",
   unanswered: "the last prompt had no reply",
@@ -28,7 +29,7 @@ export function renderDigest(work: Work, facts: SessionFacts): string[] {
   const bullets = [
     first && `Asked: ${quoteRequest(first, SENTENCE_CHARS)}`,
     later.length > 0 && `Then asked: ${listOf(later.map((one) => quoteRequest(one, ASIDE_CHARS)))}`,
-    outcomes.length > 0 && `Result: ${outcomes.join(" Later: ")}`,
+    outcomes.length > 0 && `${RESULT_LABEL}${outcomes.join(" Later: ")}`,
     inOneSentence([describeFiles(work), describeCommits(work), describePullRequests(work, facts)]),
     inOneSentence([describeChecks(work), stop, describeOpenItems(work)]),
   ].flatMap((text) => (text ? inertLine(text) : []));

@@ -5,7 +5,14 @@ import { oneLine } from "../base/text.ts";
 import { parseTime } from "../base/time.ts";
 import { frontmatterOf } from "./frontmatter-bounds.ts";
 
-export const NOTE_NUMBERS = ["minutes", "commits", "input_tokens", "cached_tokens", "output_tokens"] as const;
+export const NOTE_NUMBERS = [
+  "minutes",
+  "commits",
+  "input_tokens",
+  "cached_tokens",
+  "output_tokens",
+  "cost_usd",
+] as const;
 export type NoteNumbers = Partial<Record<(typeof NOTE_NUMBERS)[number], number>>;
 
 /** Each text is one line with no control characters. It is not redacted. */
@@ -21,6 +28,9 @@ export interface NoteFacts {
   /** How far the note has got, by its record. */
   savedEntries?: number;
   numbers: NoteNumbers;
+  model?: string;
+  unpricedModels?: string;
+  isUnderRecorded: boolean;
 }
 
 const ZONE_STEP_MS = 15 * MINUTE_MS;
@@ -57,6 +67,9 @@ export function readNoteFacts(head: string): NoteFacts {
     updatedMs: instantOf(text("updated")) ?? startedMs,
     savedEntries: countOf(savedEntries),
     numbers,
+    model: text("model"),
+    unpricedModels: text("unpriced_models"),
+    isUnderRecorded: text("under_recorded") === "true",
   };
 }
 
@@ -88,4 +101,4 @@ function decodeEscape(sequence: string): string {
 }
 
 const timeOf = (text = "") => (/^\d{4}-/.test(text) ? parseTime(text, "start") : undefined);
-const countOf = (text = "") => (/^\d{1,15}$/.test(text) ? Number(text) : undefined);
+const countOf = (text = "") => (/^\d{1,15}(?:\.\d+)?$/.test(text) ? Number(text) : undefined);

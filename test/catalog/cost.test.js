@@ -4,8 +4,9 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { costOf } from "../../src/catalog/cost.ts";
 import { addUsage, TIER_STARTS } from "../../src/sessions/usage.ts";
-import { makeHome } from "../support/home.js";
+import { FIXTURES, makeHome } from "../support/home.js";
 import { createSaver, readNotes } from "../support/notes.js";
+import { makeRecordedHome, TRUTHS } from "../support/recorded-more.js";
 import { ClaudeTranscript, CodexTranscript } from "../support/transcripts.js";
 
 /** At these prices, each reply of a `ClaudeTranscript` costs a dollar: 100 fresh, 900 cached and 10 output tokens. */
@@ -90,6 +91,28 @@ describe("a note's cost", () => {
     expect(await save(home)).toMatchObject({ cost_usd: 0.12 });
   });
 
+  it("includes the workers of Gemini, OpenCode and Copilot", async () => {
+    const dollarAToken = { input: 0, output: 1e6 };
+    const settings = { prices: { "mock-model": dollarAToken, "gemini-2.5-pro": dollarAToken } };
+    const saver = createSaver(makeRecordedHome(), { settings });
+    await saver.save();
+    const costs = new Map(saver.notes().map(({ properties }) => [properties.session_id, properties.cost_usd]));
+    const parents = TRUTHS.filter(({ worker }) => worker);
+    expect(parents.map(({ agent, id }) => [agent, costs.get(id)])).toEqual([
+      ["gemini", 254 + 79],
+      ["opencode", 520 + 155],
+      ["copilot", 716 + 211],
+    ]);
+  });
+
+  it("is given to a note of the first release when all are saved", async () => {
+    const home = makeHome();
+    fs.cpSync(`${FIXTURES}/stored/session-save/v1/claude`, home.at(".claude"), { recursive: true });
+    fs.cpSync(`${FIXTURES}/stored/session-save/v1/vault`, home.at("2ndBrain"), { recursive: true });
+    await save(home, { prices }, { revive: true });
+    expect(readNotes(home).find(({ stem }) => stem.endsWith("Plain")).properties.cost_usd).toBeGreaterThan(0);
+  });
+
   it("is left as the user typed it", async () => {
     const home = makeHome();
     const transcript = new ClaudeTranscript(home).prompt("Fix the zip import").reply("Fixed.");
@@ -103,7 +126,7 @@ describe("a note's cost", () => {
   it.each([
     ["a reply", true, (one) => one.reply(LONG, { output: 1 })],
     ["a file", true, (one) => one.tool("Write", { file_path: "a.md", content: LONG })],
-    ["one turn of two", true, (one) => one.reply(LONG, { output: 1 }).prompt("Again").reply("No.", { output: 9000 })],
+    ["one turn of two", true, (one) => one.reply(LONG, { output: 1 }).prompt("Again").reply("No.", { output: 900 })],
     ["an early row", false, (one) => one.reply(LONG, { id: "m", output: 1 }).reply(".", { id: "m", output: 400 })],
     ["a fork's history", false, (one) => one.reply(LONG, { requestSessionId: "other" }).prompt("Go on").reply("Yes.")],
   ])("with too few tokens for %s is marked: %s", async (_, isMarked, write) => {

@@ -13,8 +13,9 @@ export function readEnvelope(log: EventLog, row: JsonObject): void {
   // Outside a repository the branch reads HEAD.
   const branch = row.gitBranch === "HEAD" ? undefined : asString(row.gitBranch);
   facts.branch ??= branch;
-  if (branch && branch !== facts.branch && !facts.laterBranches?.includes(branch))
-    facts.laterBranches = [...(facts.laterBranches ?? []), branch];
+  const { laterBranches = [] } = facts;
+  if (branch && branch !== (laterBranches.at(-1) ?? facts.branch))
+    facts.laterBranches = [...laterBranches.filter((earlier) => earlier !== branch), branch];
 
   const version = asString(row.version);
   if (version && version !== facts.clientVersion) {

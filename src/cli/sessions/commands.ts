@@ -42,6 +42,8 @@ export function addSessionCommands(program: Command, host: CommandHost): void {
     .option("--in <agent>", "start a new session of this client from the session's note")
     .option("--print", "put the session back if need be, and only print the command")
     .option("--dry-run", "print the command, and put nothing back");
-  const report = filtered("report", "sum up a period (default: today) as Markdown");
-  report.action(async (flags) => (await import("./report.ts")).report(await host.openToRead(), flags));
+  const by = program.createOption("--by <key>", "give only totals, with a row for each of these");
+  filtered("report", "sum up a period (default: today): what needs you, what was done, and its cost")
+    .addOption(by.choices(["day", "project", "branch", "agent", "model"]))
+    .action(async (flags) => (await import("./report/report.ts")).report(await host.openToRead(), flags));
 }

@@ -34,7 +34,11 @@ export function composeNote(
 }
 
 /** Whose brief the note has now. It is the user's once they have changed it, or set `brief: user`. */
-export function currentBriefSource({ record, file, properties }: Page): BriefSource {
+export function currentBriefSource({
+  record,
+  file,
+  properties,
+}: Pick<Page, "record" | "file" | "properties">): BriefSource {
   const brief = briefIn(file.text);
   const hashes = [hashBrief(brief), oldHashOfBrief(brief)];
   const generated = record?.generated;

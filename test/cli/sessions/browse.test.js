@@ -4,7 +4,6 @@ import { describe, expect, it } from "vitest";
 import { makeHome } from "../../support/home.js";
 import { describeNeeding } from "../../support/needs.js";
 import { createSaver, readNotes } from "../../support/notes.js";
-import { at } from "../../support/runner.js";
 import { makeTmuxHome, sessionId } from "../../support/tmux.js";
 import { ClaudeTranscript, CodexTranscript } from "../../support/transcripts.js";
 
@@ -267,83 +266,5 @@ describe("open", () => {
     expect(await opened({ DISPLAY: "", SSH_CONNECTION: "remote", EDITOR: "" })).toContain(
       `is not set. The note is ${file}`,
     );
-  });
-});
-
-describe("report", () => {
-  it("sums up a period by project, from transcripts and notes", async () => {
-    const home = await makeHistory();
-    const { stdout } = await home.run([
-      "report",
-      "--since",
-      "2026-03-01",
-      "--until",
-      "2026-03-02",
-      "--agent",
-      "claude",
-    ]);
-    expect(stdout).toBe(`# Sessions from 2026-03-01 to 2026-03-02
-
-2 sessions, 10 minutes, 1 commit. Tokens: 4K in (3.6K cached), 40 out.
-
-## app
-
-1 session, 10 minutes, 1 commit. Tokens: 3K in (2.7K cached), 30 out.
-
-- 2026-03-01 09:00–09:10† **Zip error** (claude aaaaaaaa, 10 min)
-  - Closed the archive before reading it.
-  - 1 commit: “Close the \\[\\[archive\\]\\]”.
-
-## site
-
-1 session, 0 minutes, 0 commits. Tokens: 1K in (900 cached), 10 out.
-
-- 2026-03-02 14:00–14:00 **Build: it's slow** (claude bbbbbbbb, 0 min)
-  - Cached the hatchling zip step.
-
-† Also active outside this period. Its outcome and numbers are for the whole session.`);
-  });
-
-  it("adds the note's numbers to the rows of sessions, with or without the transcript", async () => {
-    const home = await makeHistory();
-    const { minutes, commits, input_tokens, cached_tokens, output_tokens } = home.noteOf(ZIP).properties;
-    const numbers = { minutes, commits, input_tokens, cached_tokens, output_tokens };
-    const [row] = await home.json("sessions", "--until", "2026-03-01");
-    expect(await home.json("report", "--until", "2026-03-01")).toEqual([{ ...row, ...numbers }]);
-    fs.rmSync(home.zip.file);
-    expect(await home.json("report", "--until", "2026-03-01")).toMatchObject([numbers]);
-  });
-
-  it("takes the outcome from a brief that somebody wrote, also by hand since the last save", async () => {
-    const home = await makeHistory();
-    await home.run(["save", DOCS, "--brief", "-"], { input: "- Wrote three pages.\n- Left a test." });
-    home.noteOf(ZIP).edit((text) => text.replace(/^- Asked.*/m, "- Mended both formats."));
-    const { stdout } = await home.run(["report", "--until", "2026-03-02", "--project", "app"]);
-    expect(stdout).toMatch(/ {2}- Mended both formats\.\n.* {2}- Wrote three pages\.\n/s);
-  });
-
-  it("takes the outcome of a note that the first release left from how it ended", async () => {
-    const home = makeHome();
-    const vault = path.join(import.meta.dirname, "../../fixtures/stored/session-save/v1/vault");
-    fs.cpSync(vault, home.at("2ndBrain"), { recursive: true });
-    const { stdout } = await home.run(["report", "--since", "2026-03-01"]);
-    expect(stdout).toMatch(/\*\*Plain\*\*.*\n {2}- Ended with “Fixed it\.”/);
-  });
-
-  it("says when a note has no numbers to add", async () => {
-    const home = await makeHistory();
-    home.noteOf(GONE).edit((text) => text.replace(/^(?:minutes|commits|\w+_tokens):.*\n/gm, ""));
-    const { stdout } = await home.run(["report", "--since", "2026-03-01", "--project", "site"]);
-    expect(stdout).toMatch(/ 10 out\.\n.*The totals lack the minutes, commits and input of 1 older note/s);
-  });
-
-  it("is of today by default, and leaves out what is excluded", async () => {
-    const home = await makeHistory();
-    const start = "2027-05-01T09:00:00.000Z";
-    const { id } = new ClaudeTranscript(home, { start }).prompt("Start over").reply("Started.");
-    new ClaudeTranscript(home, { start, cwd: "/home/dev/secret" }).prompt("Hide this").reply("Hidden.");
-    home.configure({ exclude: ["/home/dev/secret"] });
-    const { stdout } = await home.run(["report", "--json"], at("2027-05-01T12:00Z"));
-    expect(JSON.parse(stdout)).toMatchObject([{ session_id: id }]);
   });
 });

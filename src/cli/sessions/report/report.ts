@@ -1,0 +1,110 @@
+// The `report` command.
+import { groupBy } from "../../../base/group.ts";
+import { describeTime, localDate, type Period, parseTime, wasActive } from "../../../base/time.ts";
+import { createExcluder } from "../../../catalog/exclude.ts";
+import { createFilter, type FilterFlags, hasFilter } from "../../../catalog/filter.ts";
+import { KnownSessions } from "../../../catalog/known.ts";
+import { rankRows, readSessions, rowOf, toJson } from "../../../catalog/rows.ts";
+import type { WorkContext } from "../../../context.ts";
+import { findHolders } from "../../../live/status.ts";
+import { printJson, printStyled } from "../../terminal.ts";
+import { finish } from "../rows.ts";
+import { type Item, type Layout, MARKDOWN, TERMINAL } from "./layout.ts";
+import { runsToLookAt, stoppedAgents } from "./needs-you.ts";
+import { isWorker, measureStints, orphansOf, type Stint, sumUp } from "./stints.ts";
+import { type Teller, tellBranches, tellSessions } from "./story.ts";
+import {
+  describeTokens,
+  describeWork,
+  explainCost,
+  type Key,
+  projectOf,
+  renderTable,
+  totalsBy,
+  totalsOf,
+} from "./totals.ts";
+
+const MAX_NEEDS = 12;
+
+export async function report(context: WorkContext, flags: FilterFlags & { by?: Key }): Promise<void> {
+  const { settings, redact } = context;
+  const { by } = flags;
+  const isToday = flags.since === undefined && flags.until === undefined;
+  const [since, until] = isToday
+    ? [parseTime("today", "start"), parseTime("today", "end")]
+    : [flags.since, flags.until];
+  const period = { sinceMs: since, untilMs: until };
+  const timeless = { ...flags, since: undefined, until: undefined };
+  const known = new KnownSessions(context);
+  const [isInPeriod, matches] = [createFilter({ since, until }, known), createFilter(timeless, known)];
+  const holders = by ? new Map() : await findHolders(settings.sources);
+  // An agent that stopped before the period needs you all the same, unless the period is over.
+  const isCurrent = wasActive([[Date.now(), Date.now()]], period);
+  // A report is made to be put in a note or passed on.
+  const isExcluded = createExcluder(settings.exclude);
+  const spoken = readSessions(known, known.ids(), context);
+  const sessions = [...spoken, ...orphansOf(spoken, known)]
+    .filter((session) => (isInPeriod(session) || (isCurrent && holders.has(session.id))) && matches(session))
+    .filter((session) => settings.exclude.length === 0 || !isExcluded(known.directoriesOf(session)));
+  const stints = measureStints(sessions.filter(isInPeriod), period, known, context);
+  const told = stints.filter(({ session }) => !isWorker(session));
+
+  if (flags.json && by) {
+    const rows = totalsBy(by, stints);
+    printJson(
+      rows.map(({ names, ...totals }) => ({ ...(names[1] && { project: names[0] }), [by]: names.at(-1), ...totals })),
+    );
+  } else if (flags.json) {
+    printJson(told.map(({ session, shares }) => ({ ...toJson(rowOf(session, holders), known), ...sumUp(shares) })));
+  } else {
+    const layout = process.stdout.isTTY ? TERMINAL : MARKDOWN;
+    const teller = { known, redact, layout };
+    // A stop after the period's end is not part of it, and a run belongs to no project, branch or agent.
+    const settled = sessions.filter(({ updatedMs = 0 }) => updatedMs <= (until ?? updatedMs));
+    const agents = by ? [] : stoppedAgents(rankRows(settled, holders, redact), context, layout);
+    const runs = by || hasFilter(timeless) ? [] : runsToLookAt(period, context, layout);
+    const body = by ? [renderTable(by, stints, layout)] : tellProjects(told, period, teller);
+    printStyled(render({ period, stints, needs: [...runs, ...agents], body }, layout));
+  }
+  finish(known, context);
+}
+
+function render(parts: { period: Period; stints: Stint[]; needs: Item[]; body: string[] }, layout: Layout): string {
+  const { period, stints, needs, body } = parts;
+  const { heading, paragraph, list } = layout;
+  const totals = totalsOf(stints);
+  const more = needs.length > MAX_NEEDS ? [{ text: `And ${needs.length - MAX_NEEDS} more.` }] : [];
+  return [
+    heading(1, `Sessions ${describePeriod(period)}`),
+    paragraph(stints.length > 0 ? `${describeWork(stints, totals)}. ${describeTokens(totals)}` : "None."),
+    ...(needs.length > 0 ? [heading(2, "Needs you"), list([...needs.slice(0, MAX_NEEDS), ...more])] : []),
+    ...(stints.length > 0 ? [...body, paragraph(explainCost(stints, totals, layout))] : []),
+  ].join("\n\n");
+}
+
+/** The busiest first. */
+function tellProjects(stints: Stint[], period: Period, teller: Teller): string[] {
+  const { heading, paragraph, list, plain } = teller.layout;
+  const tell = dayOf(period) ? tellSessions : tellBranches;
+  return [...groupBy(stints, projectOf)]
+    .map(([name, own]) => ({ name, own, totals: totalsOf(own) }))
+    .sort((a, b) => b.totals.minutes - a.totals.minutes)
+    .flatMap(({ name, own, totals }) => [
+      heading(2, plain(name)),
+      ...(own.length < stints.length ? [paragraph(`${describeWork(own, totals)}.`)] : []),
+      list(tell(own, teller)),
+    ]);
+}
+
+/** Its date, if the period lies within one day. */
+function dayOf({ sinceMs, untilMs = Date.now() }: Period): string | undefined {
+  return sinceMs !== undefined && localDate(sinceMs) === localDate(untilMs) ? localDate(sinceMs) : undefined;
+}
+
+function describePeriod(period: Period): string {
+  const [from, to] = [period.sinceMs, period.untilMs].map((ms) =>
+    ms === undefined ? "" : describeTime(ms).replace(/ (?:00:00|23:59)$/, ""),
+  );
+  if (from === dayOf(period) && (to === from || !to)) return `on ${from}`;
+  return from && to ? `from ${from} to ${to}` : from ? `since ${from}` : `up to ${to}`;
+}

@@ -1,0 +1,153 @@
+// What each session did and spent inside a period.
+
+import { MINUTE_MS } from "../../../base/duration.ts";
+import { groupBy } from "../../../base/group.ts";
+import { oneLine } from "../../../base/text.ts";
+import { type Period, wasActive } from "../../../base/time.ts";
+import { priceOf, roundDollars, type Spending, spendingOfWorkers, UNKNOWN_MODEL } from "../../../catalog/cost.ts";
+import type { Day } from "../../../catalog/days.ts";
+import type { KnownSession, KnownSessions } from "../../../catalog/known.ts";
+import type { WorkContext } from "../../../context.ts";
+import { isUnderRecorded, type UsageRow } from "../../../sessions/usage.ts";
+import type { Commit } from "../../../summary/changes.ts";
+import { NOTE_NUMBERS, type NoteFacts, type NoteNumbers } from "../../../vault/note-facts.ts";
+
+/** A piece of a session's work that is small enough to belong to one day, branch and model. */
+export interface Share extends NoteNumbers {
+  session: KnownSession;
+  timeMs: number;
+  model?: string;
+  commit?: Commit;
+  /** A worker's tokens add to the cost, but not to the session's own counts. */
+  isDelegated?: boolean;
+  isUnpriced?: boolean;
+  /** Its session's own tokens were under-recorded, or else only its cost is too low, as when a worker has gone. */
+  lacks?: "tokens" | "cost";
+}
+
+/** The part of a session that lies inside the period. */
+export interface Stint {
+  session: KnownSession;
+  fromMs: number;
+  toMs: number;
+  /** Where it last committed in the period, or else last worked. */
+  branch?: string;
+  shares: Share[];
+  days: Day[];
+}
+
+export const isWorker = ({ transcript }: KnownSession) => transcript?.facts.worker !== undefined;
+const parentOf = ({ transcript }: KnownSession) => transcript?.facts.worker?.parentId;
+
+/** The workers whose cost no session includes. Valid once `sessions` have been read. */
+export function orphansOf(sessions: KnownSession[], { workers }: KnownSessions): KnownSession[] {
+  const ids = new Set<unknown>([...sessions, ...workers].map(({ id }) => id));
+  return workers.filter((worker) => !ids.has(parentOf(worker)));
+}
+
+/** In order of time. */
+export function measureStints(sessions: KnownSession[], period: Period, known: KnownSessions, context: WorkContext) {
+  const { sinceMs = Number.NEGATIVE_INFINITY, untilMs = Number.POSITIVE_INFINITY } = period;
+  const { catalog } = known;
+  const children = groupBy(known.workers, parentOf);
+  const family = {
+    catalog,
+    childrenOf: (id: string) => children.get(id)?.flatMap(({ transcript }) => transcript?.ref ?? []) ?? [],
+  };
+  const measure = (session: KnownSession): Stint => {
+    const { transcript, isBehindNote, spans } = session;
+    const times = spans.filter((span) => wasActive([span], period)).flat();
+    const [fromMs, toMs] = [Math.max(Math.min(...times), sinceMs), Math.min(Math.max(...times), untilMs)];
+    const readWorkers = ({ ref, facts }: NonNullable<typeof transcript>) =>
+      catalog.keepWorkers(ref, () => spendingOfWorkers(ref, facts, family));
+    const all = transcript ? sharesInTranscript(session, readWorkers(transcript), period, context) : [];
+    const shares = all.filter(({ timeMs }) => timeMs >= sinceMs && timeMs <= untilMs);
+    const isNoted = !transcript || (isBehindNote && wasActive(spans.slice(-1), period));
+    const note = isNoted ? known.notes.read(session.id) : undefined;
+    if (note) shares.push({ ...restInNote(note, all, context), session, timeMs: toMs });
+    const begun = transcript ? catalog.describe(transcript.ref).days.filter((day) => day.fromMs <= untilMs) : [];
+    const days = begun.filter((_, at) => (begun[at + 1]?.fromMs ?? Number.POSITIVE_INFINITY) > fromMs);
+    const committedOn = shares.findLast(({ commit }) => commit?.branch)?.commit?.branch;
+    const branch = committedOn ?? days.at(-1)?.branch ?? session.branches?.[0];
+    return { session, fromMs, toMs, branch, shares, days };
+  };
+  return sessions.map(measure).sort((a, b) => a.fromMs - b.fromMs);
+}
+
+function sharesInTranscript(session: KnownSession, workers: Spending, period: Period, context: WorkContext): Share[] {
+  const { transcript, commits = [], startedMs = 0 } = session;
+  const { usage = [], spans = [], forkedFrom } = transcript?.facts ?? {};
+  const lacks = transcript && isUnderRecorded(transcript.facts) ? "tokens" : workers.isPartial ? "cost" : undefined;
+  const shares = [...usage, ...workers.usage].map((row): Share => {
+    const isDelegated = row.isDelegated || isWorker(session);
+    return { session, timeMs: row.timeMs ?? startedMs, lacks, isDelegated, ...priced(row, context) };
+  });
+  if (isWorker(session)) return shares;
+  for (const [fromMs, toMs] of spans) {
+    // A fork also holds the time that its parent spent.
+    for (let timeMs = Math.max(fromMs, forkedFrom ? startedMs : 0); timeMs <= toMs; ) {
+      const edges = [new Date(timeMs).setHours(24, 0, 0, 0), period.sinceMs ?? 0, (period.untilMs ?? 0) + 1];
+      const endMs = Math.min(...edges.filter((edgeMs) => edgeMs > timeMs));
+      shares.push({ session, timeMs, minutes: (Math.min(endMs, toMs) - timeMs) / MINUTE_MS, lacks });
+      timeMs = endMs;
+    }
+  }
+  for (const commit of commits) shares.push({ session, timeMs: commit.timeMs ?? startedMs, commit, commits: 1 });
+  return shares;
+}
+
+function priced(row: UsageRow, { settings, redact }: WorkContext) {
+  const { input = 0, cached = 0, output = 0 } = row;
+  const model = row.model && redact(row.model);
+  const cost_usd = priceOf(row, settings.prices);
+  const isUnpriced = cost_usd === undefined;
+  return { model, isUnpriced, cost_usd, input_tokens: input, cached_tokens: cached, output_tokens: output };
+}
+
+/** What a note counts beyond its transcript, if it has one. A note does not tell on which day that was. */
+function restInNote(note: NoteFacts, counted: Share[], context: WorkContext): Omit<Share, "session" | "timeMs"> {
+  const known = sumUp(counted);
+  const rest: NoteNumbers = {};
+  for (const key of NOTE_NUMBERS) rest[key] = note.numbers[key] && Math.max(0, note.numbers[key] - (known[key] ?? 0));
+  const model = context.redact(note.unpricedModels ?? note.model ?? UNKNOWN_MODEL);
+  if (rest.cost_usd !== undefined)
+    return {
+      ...rest,
+      model,
+      isUnpriced: note.unpricedModels !== undefined,
+      lacks: note.isUnderRecorded ? "tokens" : undefined,
+    };
+  // Without cache writes and tiers, which its three counts do not tell, this is the least that it can have cost.
+  const { input_tokens: input, cached_tokens: cached, output_tokens: output } = rest;
+  return {
+    ...rest,
+    ...priced({ model, timeMs: note.updatedMs, input, cached, output }, context),
+    lacks: note.numbers.input_tokens === undefined ? "tokens" : "cost",
+  };
+}
+
+export type Totals = ReturnType<typeof sumUp>;
+
+/** The keys are those of `--json`. */
+export function sumUp(shares: Share[], { withWorkersTokens = false } = {}) {
+  const sums = { minutes: 0, commits: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0, cost_usd: 0 };
+  const unpriced = new Set<string>();
+  for (const share of shares) {
+    sums.cost_usd += share.cost_usd ?? 0;
+    if (share.isUnpriced) unpriced.add(oneLine(share.model ?? UNKNOWN_MODEL));
+    if (share.isDelegated && !withWorkersTokens) continue;
+    sums.minutes += share.minutes ?? 0;
+    sums.commits += share.commits ?? 0;
+    sums.input_tokens += share.input_tokens ?? 0;
+    sums.cached_tokens += share.cached_tokens ?? 0;
+    sums.output_tokens += share.output_tokens ?? 0;
+  }
+  return {
+    ...sums,
+    minutes: Math.round(sums.minutes),
+    cost_usd: sums.cost_usd === 0 && unpriced.size > 0 ? null : roundDollars(sums.cost_usd),
+    unpriced_models: [...unpriced],
+    under_recorded: shares.some(({ lacks }) => lacks),
+    tokens_under_recorded: shares.some(({ lacks }) => lacks === "tokens"),
+  };
+}
