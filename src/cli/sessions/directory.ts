@@ -1,4 +1,5 @@
 // Where a session goes on: in the directory that was asked for, in its own, or in the repository of a removed worktree.
+import os from "node:os";
 import path from "node:path";
 import { Failure, ifReadable, UsageError } from "../../base/errors.ts";
 import { expandHome, inOwnCheckout } from "../../base/paths.ts";
@@ -14,6 +15,8 @@ const TRUNK = /^(?:main|master|trunk|dev|develop|HEAD)$/;
 
 export const isDirectory = (dir: string) =>
   path.isAbsolute(dir) && ifReadable(() => statIfPresent(dir))?.isDirectory() === true;
+
+const nearestDirectory = (dir: string): string => (isDirectory(dir) ? dir : nearestDirectory(path.dirname(dir)));
 
 /** Undefined if the session names none. */
 export function chooseDirectory(session: KnownSession, { cwd, known, settings }: StartOptions): string | undefined {
@@ -37,7 +40,8 @@ export function chooseDirectory(session: KnownSession, { cwd, known, settings }:
 function findRepository(facts: Partial<SessionFacts> & { cwd: string }, { catalog }: KnownSessions) {
   const { name, root = "" } = projectOf({ ...facts, cwd: inOwnCheckout(facts.cwd) }) ?? {};
   if (!path.isAbsolute(root)) return undefined;
-  if (ifReadable(() => statIfPresent(path.join(root, ".git")))) return root;
+  const around = projectOf({ cwd: nearestDirectory(root) })?.root;
+  if (around && ifReadable(() => statIfPresent(path.join(around, ".git"))) && around !== os.homedir()) return around;
 
   const inside = (dir: string) => (ifReadable(() => listFolder(dir)) ?? []).map((entry) => path.join(dir, entry.name));
   const nearby = [path.dirname(root), path.resolve(root, "../..")].flatMap(inside);

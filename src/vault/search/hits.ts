@@ -25,7 +25,7 @@ const SCAFFOLDING = new RegExp(
 const TITLE_KEYS = ["session", "aliases"];
 /** Their values are much the same in every note, or mean nothing to a reader. */
 const UNSEARCHED_KEYS =
-  /^(?:agentcron|agent|model|hostname|cwd|date|time|updated|resume|brief|about|part|messages|minutes|commits|\w*tokens)$/;
+  /^(?:agentcron|agent|model|hostname|cwd|date|time|updated|resume|continues|brief|about|part|messages|minutes|commits|\w*tokens)$/;
 const MADE_COMMIT = /(?<=[\])] \()[\da-f]{7,40}\)/y;
 /** A shorter part of an id is as likely a word, such as `bad`, or a number. */
 const MIN_ID_CHARS = 8;

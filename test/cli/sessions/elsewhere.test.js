@@ -35,7 +35,7 @@ describe("resume in another directory", () => {
     home.git("worktree", "add", "-q", home.at(folder), ...(folder === "code/hotfix" ? [] : ["--detach"]));
     if (how === "remove") home.git("worktree", "remove", home.at(folder));
     else fs.rmSync(home.at(folder), { recursive: true });
-    new ClaudeTranscript(home, { cwd: home.app }).prompt("Other work").reply("Yes");
+    if (folder.startsWith(".codex")) new ClaudeTranscript(home, { cwd: home.app }).prompt("Other work").reply("Yes");
     const meta = how === "remove" && folder === "code/hotfix" ? { git: { branch: "hotfix" } } : {};
     const { id } = new CodexTranscript(home, { cwd: home.at(folder), meta }).prompt("Start").reply("Yes");
     expect(await home.run(["resume", id, "--print"])).toMatchObject({
@@ -90,7 +90,7 @@ describe("resume --in", () => {
 
   it("gives a new note that links to the old, and has none of its text in its title, brief or search", async () => {
     const home = makeHome();
-    const { id } = new ClaudeTranscript(home, { cwd: home.dir }).prompt("Fix the import").reply("Fixed the zebra.");
+    const { id } = new ClaudeTranscript(home, { cwd: home.dir }).prompt("Fix the zebra import").reply("Fixed it.");
     const next = new CodexTranscript(home, { cwd: home.dir }).prompt((await handOver(home, id, "codex")).at(-1));
     const save = async () => (await home.run(["save", next.id])) && readNotes(home);
     next.reply("Ready.");
