@@ -16,7 +16,7 @@ const DECORATION =
   /(`[^`]{1,200}`|\/\*\*|\*\*\/|\d ?\*\* ?\d)|\p{Extended_Pictographic}(?:\ufe0f|\u200d|\p{Emoji_Modifier})*|[✓✗]|\*\*/gu;
 /** Not after an abbreviation such as "e.g." or "z. B.". */
 const SENTENCE_END =
-  /(?<=[.?!])(?<!\b(?:e\.g|i\.e|etc|vs|cf|z|z\. ?B|Mrs?|Dr)\.) +(?=\S)|(?<=[。？！])|(?<=[a-z]) ?\.\.+(?!and )(?=[a-z]+ )|(?<=\/\d+) (?=I\b)/;
+  /(?<=[.?!])(?<!\b(?:e\.g|i\.e|etc|vs|cf|z|z\. ?B|Mrs?|Dr)\.) +(?=\S)|(?<=[。？！])|(?<=[a-z]) ?\.\.+(?!and )(?=[a-z]+ )| (?=I\b)(?<=\/\d{1,9} )/;
 /** In scripts that put no spaces between words, five characters stand for one. */
 const ONE_WORD = /^[¡¿]?(?:[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]{1,14}|\p{L}{1,5})[.!。！]*$/u;
 const CLAUSE_START =

@@ -2,10 +2,12 @@
 
 import { anyOf } from "../base/patterns.ts";
 import { capitalise, isOneWord, type Sentence, sentencesIn, withItems } from "../base/prose.ts";
+import { clip } from "../base/text.ts";
 import { substanceOf } from "./substance.ts";
 
 /** An agent says what it did this early. The rest is detail. */
 const MAX_LINES = 10;
+const HEAD_CHARS = 3000;
 const TELLING = 3;
 const DECISIVE = 7;
 
@@ -57,7 +59,7 @@ export function outcomeIn(reply: string, hasEdits: boolean): Outcome | undefined
   if (/^\s*(?:\{\s*"|\[\s*\{)/.test(reply)) return undefined;
   const command = ONE_LINE_OF_CODE.exec(reply)?.[1];
   if (command) return { parts: [command], isVague: false };
-  const sentences = sentencesIn(reply.replace(ASIDES, ""), MAX_LINES)
+  const sentences = sentencesIn(clip(reply, HEAD_CHARS).replace(ASIDES, ""), MAX_LINES)
     .map((sentence) => ({ ...sentence, text: sentence.text.replace(PREAMBLE, "") }))
     .filter(({ text }) => text !== "" && !CHATTER.test(text))
     .filter(({ kind, text }) => kind !== "heading" || (hasEdits && REPORT.test(text) && substanceOf(text) > 1));
@@ -97,6 +99,6 @@ export function splitRecap(recap: string): { outcome: string; next?: string } {
 
 /** The question that a reply ends on, unless it is only an offer of more. */
 export function closingQuestionIn(reply: string): string | undefined {
-  const last = sentencesIn(reply.trimEnd().split("\n").at(-1) ?? "").at(-1)?.text;
+  const last = sentencesIn(/\n(.*)$/.exec(`\n${reply.trimEnd()}`.slice(-HEAD_CHARS))?.[1] ?? "").at(-1)?.text;
   return last && /[?？]$/.test(last) && !OFFER.test(last) ? last : undefined;
 }

@@ -20,7 +20,7 @@ const PASTED_LINE = new RegExp(
   `^${anyOf(
     /[ \t]{2,40}(?:at |File "|import |.*[;{}()]$)|Traceback |diff --git [\s\S]*|.*[{};]$|@[\w.]+$/,
     /[$%❯➜] |(?:\(\w+\) )?\w+@[\w.-]+[: ]\S* ?[$%#] |.* on .* via \W/,
-    /(?:\[|\w+=)?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d|\[[\w:. -]+\](?!\()|[=_-]{3}|\S+:\d+:|\S+ {3,}\S/,
+    /(?:\[|\w+=)?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d|\[(?:\w+:[\w:.-]+|INFO|WARN\w*|DEBUG)\]|[=_-]{3}|\S+:\d+:|\S+ {3,}\S/,
   )}.*`,
   "gm",
 );
@@ -30,10 +30,10 @@ const ERROR_LINE =
 
 const GREETING = /(?:hey|hi|hello|good morning)(?: \w+(?=[,!.]|$| (?:can|could|please|I)\b))?/;
 const FILLER =
-  /ok(?:ay)?(?: so| cool)?|oh(?: no)?|hm+|and|but|actually|alright|sorry|yes|yeah|yep|thanks|thank you|btw/;
+  /ok(?:ay)?(?: so| cool)?|oh(?: no)?|hm+|and|but|actually|then|alright|sorry|yes|yeah|yep|thanks|thank you|btw/;
 /** These can also begin a subject, as in "First name is not saved", or be words of another language. */
-const CONNECTIVE = /so|now|next|also|well|wait|then|first|no|great|good|nice|cool|perfect|(?:looks|sounds) good/;
-const LABEL = /(?:task|goal|(?:\w+ )?question|your (?:task|job)):|your (?:task|job) is to/;
+const CONNECTIVE = /so|now|next|also|well|wait|first|no|great|good|nice|cool|perfect|(?:looks|sounds) good/;
+const LABEL = /(?:task|goal|(?:\w+ )?question|your (?:task|job))(?::| -)|the thing is,|your (?:task|job) is to/;
 const OPENERS = new RegExp(
   `^(?:${anyOf(GREETING, FILLER, LABEL)}(?:[,!.:]* +|[,!.:]*$)|${anyOf(CONNECTIVE)}(?:[,!.:]+(?: +|$)|$| (?=(?:I|we|there|can|could|please|let'?s)\\b)))+`,
   "i",
@@ -51,7 +51,7 @@ const DESCRIBING = /^(?:i|we|you|it|the|this|that|there|here|my|our|an?|in|on|at
 const OBJECT_AHEAD = /^\S+ (?:the|an?|all|any|this|these|it|them|me|my|our)\b/i;
 /** Says how to work, or only where to look, and not what is wanted. */
 const PRELIMINARY =
-  /^(?:you(?: are|'re) |do not |don't |never |ignore (?:the|my) (?:last|previous) |(?:context|background|note|important): |(?:make|be) sure |(?:ultra)?think\b|(?:have a |take a )?look at (?!.*(?:\band|,) )|if you )/i;
+  /^(?:you(?: are|'re) |do not |don't |never |(?:first,? )?read \S+(?: first)?\W*$|ignore (?:the|my) (?:last|previous) |(?:context|background|note|important): |(?:make|be) sure |(?:ultra)?think\b|(?:have a |take a )?look at (?!.*(?:\band|,) )|if you )/i;
 const SMALL_TALK =
   /^(?:y|go(?: on| ahead)?|continue|proceed|keep going|do it|try again|test(?:ing)?|ping|how are you|help(?: me)?|I (?:need help|have a question))?[.?!: ]*$/i;
 const POINTING = /\b(?:this|these|those|it|them|again|the following|the above)\b/i;
@@ -59,6 +59,8 @@ const POINTS_BACK = /^(?:\S+ ){0,3}(?:it|its|they|them|those|that|\d\W?)(?: |$)/
 
 const PLAN_LEAD_IN = /\b(?:plan|following|this|below|spec)\b.*:$|\bplan below\b/i;
 const PLAN_LABEL = /^(?:\w+ )?(?:plan|task|goal)(?::| [–—-]) |(?: ?[:–—-])? (?:implementation )?plan$/gi;
+/** In a prompt of several sections, what stands before this one is background. */
+const TASK_SECTION = /^#{1,4} (?:my |your |the )?(?:task|request|goal|objective)\b(?: for \w+)?:?\n/im;
 const SECTION_NAME = /^(?:[a-z]*|bug report|feature request|implementation plan):?$/i;
 
 export interface Request {
@@ -95,7 +97,7 @@ export function headingIn(text: string): string | undefined {
     first?.kind === "text" && (PLAN_LEAD_IN.test(first.text) || (first.text.endsWith(":") && isVague(first.text)));
   const heading = isIntroduced ? lines.find(({ kind }) => kind === "heading") : first;
   const name = heading?.kind === "heading" ? heading.text.replace(PLAN_LABEL, "") : "";
-  return SECTION_NAME.test(name) || substanceOf(name) === 0 ? undefined : name;
+  return SECTION_NAME.test(name) || name.endsWith(":") || substanceOf(name) === 0 ? undefined : name;
 }
 
 /** As much of a redacted message as is worth storing: its opening says what it is about, and its close what is open. */
@@ -104,16 +106,20 @@ export function keepEnds(text: string): string {
   return text.length <= 2 * kept ? text : `${text.slice(0, kept)}…\n\n…${text.slice(-TAIL_CHARS)}`;
 }
 
-function requestInProse(text: string): Request | undefined {
-  const heading = headingIn(text);
+function requestInProse(prompt: string): Request | undefined {
+  const heading = headingIn(prompt);
   if (heading) return { parts: [heading], standsAlone: true };
+  const text = prompt.slice(Math.max(0, prompt.slice(0, HEAD_CHARS).search(TASK_SECTION)));
   const head = text.slice(0, HEAD_CHARS);
   const error = ERROR_LINE.exec(head)?.[1];
   const lastLine = text.length > HEAD_CHARS ? /\n.+$/.exec(text.slice(-TAIL_CHARS))?.[0] : undefined;
   const sentences = typedSentencesOf((lastLine ? `${head}…\n${lastLine}` : head).replace(ERROR_LINE, ""));
   const chosen = choose(sentences);
   // An error says more than "why is this failing?", and a line with flags above it is the command that failed.
-  if (!chosen || (error && (isVague(chosen.text) || (!chosen.asks && / --?[a-z]/.test(chosen.text)))))
+  if (
+    !chosen ||
+    (error && (isVague(chosen.text) || (!chosen.asks && (chosen !== sentences[0] || / --?[a-z]/.test(chosen.text)))))
+  )
     return error ? { parts: [oneLine(error)] } : undefined;
   const substance = substanceOf(chosen.text);
   const parts = withItems(chosen, sentences, substance < 2);
@@ -145,7 +151,7 @@ function choose(sentences: Typed[]): Typed | undefined {
   return (
     asking.find(({ text }) => substanceOf(text) >= 2 && !POINTS_BACK.test(text)) ??
     (announcesList ? first : undefined) ??
-    [...main, ...sentences].find(({ text }) => !isVague(text)) ??
+    [...main.filter(({ text }) => !text.endsWith(":")), ...sentences].find(({ text }) => !isVague(text)) ??
     asking[0] ??
     sentences[0]
   );

@@ -11,7 +11,7 @@ const SHOP_TALK = `add address ahead apply branch bug build change chat check cl
   found full get give going good got great green happen help idea implement implementation investigate issue item keep land
   local look made make meaningful merge open origin pass plan please problem proceed project pull push quick read ready repo
   repository request result resume retry review right run script see ship shipped short show sound start state status step
-  successfully suite summary take task tell test thank thought try update use verified work wrong yeah yep yes okay committed until fair enough proper point stopping`;
+  successfully suite summary take task tell test thank thought try update use verified work wrong yeah yep yes okay committed until fair enough proper point stopping uncommitted unstaged staged comment latest recent`;
 const COMMON = new Set(`${GRAMMAR} ${SHOP_TALK}`.split(/\s+/));
 
 /** A hash or a link names something, but does not say what it is. */

@@ -20,7 +20,8 @@ const TRUNK = /^(?:main|master|trunk|dev|develop|HEAD)$/;
 const URL = /https?:\/\/([^/\s]+)[^\s,)]*/g;
 const TRACKED_ITEM = /\/(pull|issues)\/(\d+)/;
 const MARKS = /`|(?<=^|[\s(])@(?=[\w.~-]*[./]\w)|[.:!。]+$/g;
-const WISH = /^(?:let'?s|(?:I|we)(?:'d like| would like| want| need) (?:to|(?:your )?help with)) /i;
+const WISH =
+  /^(?:let'?s|help me(?: to| with)?|would you mind|(?:I|we)(?:'d like| would like| want| need) (?:to|(?:your )?help with)) /i;
 
 export interface Title {
   title: string;
@@ -69,7 +70,7 @@ function subjectOf(branch: string | undefined, { commits, files }: Clues): strin
 
 function inWords({ parts: [sentence = "", ...items], isCommand, isGoal }: Request): string {
   const plain = (text: string) => text.replace(URL, nameUrl).replace(MARKS, "");
-  const head = isCommand ? spellOut(plain(sentence)) : plain(sentence).replace(WISH, "");
+  const head = isCommand ? spellOut(plain(sentence)).replace("PR PR", "PR") : plain(sentence).replace(WISH, "");
   const whole = items.length > 0 ? `${head.replace(/\?$/, "")}: ${items.map(plain).join("; ")}` : head;
   const title = whole.length > MAX_SENTENCE_CHARS ? shorten(whole, MAX_SENTENCE_CHARS / 2) : whole;
   return isGoal ? `Goal: ${title}` : capitalise(title);

@@ -97,3 +97,9 @@ test("a digest that was stored on the way gives the same title and brief", () =>
   });
   fc.assert(property, { seed: 25, numRuns: 200 });
 });
+
+test.each(["1", "a ", "**", "/1", "["])("a message of nothing but %j still gives a short title and brief", (unit) => {
+  const text = `${unit.repeat(100_000)}?`;
+  const { title, bullets } = summarise([{ prompt: text, edits: 1, reply: text }], false);
+  expect([title, ...bullets].join().length).toBeLessThan(3000);
+});
