@@ -109,8 +109,31 @@ describeNeeding(["npm", "git"], "the package", () => {
     await git("init");
     await git("add", "--all");
     await git("commit", "--message", "Everything");
-    await runIn(home, home.dir, ["npm", "install", "--global", "--install-links", `git+file://${clone}`]);
+    await runIn(home, home.dir, [
+      "npm",
+      "install",
+      "--global",
+      "--install-links",
+      "--allow-git=all",
+      `git+file://${clone}`,
+    ]);
     await expectInstalledCopyToSave(home);
+  });
+
+  it("leaves a command that works or says what to do, when npm's scripts are off", {
+    timeout: TIMEOUT_MS,
+  }, async () => {
+    const home = makeHome();
+    await runIn(home, freshClone(home), ["npm", "install", "--global", "--install-links", "--ignore-scripts", "."]);
+    const { exitCode, stdout, stderr } = await runIn(home, home.dir, [
+      home.at("global/bin/agentcron"),
+      "--version",
+    ]).catch((error) => error);
+    // npm 10 builds a folder whatever that flag says.
+    const npm = await runIn(home, home.dir, ["npm", "--version"]);
+    if (Number.parseInt(npm.stdout, 10) <= 10)
+      expect(stdout).toBe(JSON.parse(home.read("src/agentcron/package.json")).version);
+    else expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/was not built.*--ignore-scripts=false/)]);
   });
 
   it("starts from a fresh clone with `npm start` alone, and then installs globally from there", {

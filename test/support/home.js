@@ -11,12 +11,21 @@ export const FIXTURES = path.join(ROOT, "test/fixtures");
 /** For NODE_OPTIONS. */
 export const USE_CODE_CACHE = `--require ${JSON.stringify(path.join(import.meta.dirname, "code-cache.cjs"))}`;
 
+const IS_MAC = process.platform === "darwin";
+/** A Mac's own temporary folder takes over half of the 104 bytes that a socket's path may have. */
+const TEMPORARY = IS_MAC ? "/tmp" : os.tmpdir();
+const MAC_ENV = {
+  PATH: `${path.join(import.meta.dirname, "macos")}:${process.env.PATH}`,
+  // Apple's bash would otherwise open each pane with an advertisement for zsh.
+  BASH_SILENCE_DEPRECATION_WARNING: "1",
+};
+
 /** A throwaway home, removed after the test. Its environment cannot reach the real home, tmux or session bus. */
 export function makeHome({ recorded = false } = {}) {
-  const dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "agentcron-")));
+  const dir = fs.realpathSync(fs.mkdtempSync(path.join(TEMPORARY, "agentcron-")));
   onTestFinished(() => fs.rmSync(dir, { recursive: true, force: true, maxRetries: 5 }));
   if (recorded) fs.cpSync(path.join(FIXTURES, "recorded"), dir, { recursive: true });
-  const env = { HOME: dir, PATH: process.env.PATH, TZ: "UTC", TMUX_TMPDIR: dir };
+  const env = { HOME: dir, PATH: process.env.PATH, TZ: "UTC", TMUX_TMPDIR: dir, ...(IS_MAC && MAC_ENV) };
   const at = (...parts) => path.join(dir, ...parts);
   return {
     dir,
