@@ -86,9 +86,9 @@ describeNeeding(["git", "curl", "tmux"], "the recipes", () => {
     await terminal.keys("C-b", "A");
     await terminal.waitFor("enter go to pane");
     await terminal.keys("Enter");
-    await until(
-      async () => !(await terminal.screen()).includes("resume ❯") && (await agent.show("#{window_active}")) === "1",
-    );
+    await until(async () => (await agent.show("#{window_active}")) === "1");
+    // The popup outlasts the picker's text, and takes every key until its border has gone.
+    await until(async () => !/[─q-]{40}/.test(await terminal.screen()));
     await agent.stopAgent();
     await terminal.keys("C-b", "W");
     await terminal.waitFor("No agent is waiting for you.");
