@@ -10,6 +10,8 @@ export type Trigger = "schedule" | "manual" | "after" | JobEvent;
 
 export interface JobResult {
   summary?: string;
+  /** Printed for whoever started the run, and kept in no history or log. */
+  remark?: string;
   /** There was nothing to do. */
   unchanged?: boolean;
   /** JSON that the next run gets as `previous.state`. */

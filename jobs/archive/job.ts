@@ -81,8 +81,8 @@ async function archiveAll(context: WorkContext, run: Run): Promise<JobResult> {
   }
 
   const changes = describeChanges(swept, dryRun);
-  const introduction = state || dryRun ? "" : `. ${introduceArchive(dir, settings.home)}`;
-  if (problems.length === 0) return { summary: (changes ?? NOTHING_NEW) + introduction, unchanged: !changes };
+  const remark = state || dryRun ? undefined : introduceArchive(dir, settings.home);
+  if (problems.length === 0) return { summary: changes ?? NOTHING_NEW, remark, unchanged: !changes };
   throw failureOf(problems, changes ? [changes] : [], log);
 }
 

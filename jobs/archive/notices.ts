@@ -1,6 +1,4 @@
-import { introduceArchive } from "../../src/archive/location.ts";
 import { type ArchiveState, readArchiveState } from "../../src/archive/state.ts";
-import { DAY_MS } from "../../src/base/duration.ts";
 import { formatSize } from "../../src/base/size.ts";
 import { plural } from "../../src/base/text.ts";
 import { localDate } from "../../src/base/time.ts";
@@ -8,17 +6,12 @@ import type { Settings } from "../../src/context.ts";
 import { chooseDir } from "./dir.ts";
 import type { Options } from "./options.ts";
 
-/** A first run by the timer has no reader, so `status` repeats what it said for this long. */
-const INTRODUCE_FOR_MS = 7 * DAY_MS;
 /** The share of `maxSize` from which `status` warns. */
 const NEARLY_FULL = 0.8;
 
 export function describeState(settings: Settings, options: Options): string[] {
-  const dir = chooseDir(settings, options);
-  const state = readArchiveState(dir);
-  const isNew = state && Date.now() - state.createdMs < INTRODUCE_FOR_MS;
-  const fullness = describeFullness(state, options);
-  return [...(isNew ? [introduceArchive(dir, settings.home)] : []), ...(fullness ? [fullness] : [])];
+  const fullness = describeFullness(readArchiveState(chooseDir(settings, options)), options);
+  return fullness ? [fullness] : [];
 }
 
 export function describeFullness(state: ArchiveState | undefined, { maxSize }: Options): string | undefined {

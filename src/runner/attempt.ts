@@ -16,6 +16,7 @@ export interface Outcome {
   status: RunStatus;
   /** Not yet redacted. */
   summary: string;
+  remark?: string;
   state?: unknown;
   /** See `PartialFailure`. */
   isPartial?: boolean;
@@ -83,8 +84,8 @@ function listen(group: ProcessGroup, { runner, log }: Supervision) {
 
 function outcomeOf(ending: WorkerEnding | undefined, exitCode: number): Outcome {
   if (ending?.kind === "done") {
-    const { summary = "", unchanged, state } = ending.result;
-    return { status: unchanged ? "unchanged" : "ok", summary, state };
+    const { summary = "", remark, unchanged, state } = ending.result;
+    return { status: unchanged ? "unchanged" : "ok", summary, remark, state };
   }
   if (ending) return { status: ending.kind, summary: ending.message, isPartial: ending.isPartial, state: ending.state };
   const signal = Object.entries(constants.signals).find(([, number]) => number === exitCode - 128)?.[0];

@@ -83,6 +83,7 @@ async function runLocked(run: Run): Promise<RunRecord | undefined> {
   writeJobState(settings, job.name, { ...state, running: { trigger, startedAt: new Date(startMs).toISOString() } });
 
   const outcome = await attemptWithRetries(run, orderFor(run, state));
+  if (outcome.remark) runner.warn(outcome.remark);
   const record = recordOf(run, startMs, outcome);
   state = withSignals(runner, withRun(state, record, typeOf(job, runner.app)), { job, record, owed });
   if (isGood(record) || outcome.isPartial) state.previous = { startedAt: record.startedAt, state: outcome.state };

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { format } from "node:util";
 import { describeError, Failure, isExpected, PartialFailure } from "../base/errors.ts";
-import { asObject } from "../base/json.ts";
+import { asObject, asString } from "../base/json.ts";
 import { uptimeMs } from "../base/time.ts";
 import { type App, typeOf } from "../config/config.ts";
 import type { JobResult, RunContext } from "../job.ts";
@@ -48,7 +48,7 @@ export async function work(app: App): Promise<void> {
       : await (await import("./custom-job.ts")).runCustomJob(context, app);
     // Node reports a promise that was rejected and not awaited only in the next turn, and that is a failure.
     await nextTurn();
-    finish({ kind: "done", result: checkResult(result) });
+    finish({ kind: "done", result: { ...checkResult(result), remark: type && asString(asObject(result).remark) } });
   } catch (error) {
     fail(error);
   }

@@ -44,7 +44,7 @@ describe("a copy", () => {
       );
     const folders = [".claude/projects", ".codex/sessions"].map((name) => home.at(name));
     const [before, files] = [describeAll(sessionsIn(home.dir)), folders.map(readTree)];
-    expect((await archiver.run()).summary).toMatch(/^Archived \d+ sessions; .* unredacted .* `archive: false`/);
+    expect((await archiver.run()).summary).toMatch(/^Archived \d+ sessions; /);
     expect(await archiver.run()).toEqual({ summary: "Nothing new to archive", unchanged: true });
 
     remove(...folders, home.at(".codex/archived_sessions"));
@@ -139,6 +139,18 @@ describe("a copy", () => {
     await archiver.save();
     expect(archiver.note().transcript).toContain("Remember the otter");
     expect((await archiver.save()).unchanged).toBe(true);
+  });
+
+  it("is explained by the first run, and not again by a later one, `status`, `history` or `logs`", async () => {
+    const home = makeHome();
+    talk(home);
+    expect((await home.run(["run", "archive"])).stderr).toMatch(/^The archive keeps .* unredacted .* `archive: false`/);
+    talk(home);
+    for (const args of [["run", "archive"], ["status"], ["history"], ["logs"]]) {
+      const { stdout, stderr } = await home.run(args);
+      expect(stdout).toContain("archive");
+      expect(stdout + stderr).not.toContain("unredacted");
+    }
   });
 
   it("of the first format opens", () => {
