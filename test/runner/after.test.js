@@ -84,7 +84,7 @@ describe("after", () => {
 
   it("never overlaps, and ends up having seen every change, under racing ticks and kills", async () => {
     // A run that finds the last one's shell still alive has overlapped it.
-    const commit = `last=$(cat pid); ps -o stat= -p "\${last:-0}" | grep -qv Z && echo $$ >> overlaps
+    const commit = `last=$(cat pid); [ -n "$last" ] && ps -o stat= -p "$last" | grep -qv Z && echo $$ >> overlaps
       echo $$ > pid; cat a b > seen; echo $$ >> started; sleep 0.3`;
     const home = homeWithJobs({
       a: { schedule: "* * * * *", run: "echo a >> a" },
