@@ -12,6 +12,7 @@ export const copilot: Agent = {
   sessionVariable: "COPILOT_AGENT_SESSION_ID",
   keyVariables: /^COPILOT_.*(?:KEY|TOKEN)$/,
   resumeCommand: (id) => ["copilot", `--resume=${id}`],
+  resumeHereFlags: ["-C", "."],
   store: {
     list: listEventFiles,
     sessionAt,
