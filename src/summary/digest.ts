@@ -27,6 +27,8 @@ export interface Exchange {
   /** The agent's closing words, as opposed to what it said on the way. */
   reply?: string;
   plan?: string;
+  /** The index of the first commit that was made for its prompt. */
+  commit?: number;
   isRewound?: boolean;
 }
 
@@ -38,6 +40,8 @@ export interface DigestState extends Changes {
   checks: CheckRun[];
   /** The to-do items that are not done. */
   todo: string[];
+  /** The turn in which that list last changed. */
+  todoTurn?: number;
   /** The client's last summary, and the turn that it followed. */
   recap?: { text: string; turn: number };
   /** The agent's question, while it has no answer. */
@@ -58,11 +62,15 @@ export class Digest {
   /** For a result, gives what its call made, as `noteChange` does. */
   add(event: SessionEvent): string[] | undefined {
     const { state } = this;
+    const commitsBefore = state.commits.length;
     const ended = noteChange(state, event);
+    if (state.commits.length > commitsBefore)
+      for (const one of state.exchanges)
+        if (one.prompt === state.exchanges.at(-1)?.prompt) one.commit ??= commitsBefore;
     noteOpening(state.opening, event);
     if (event.kind === "prompt") this.#addPrompt(event, event.turn);
     else if (event.kind === "reply") this.#addReply(event, event.turn);
-    else if (event.kind === "tool-call") this.#addCall(event);
+    else if (event.kind === "tool-call") this.#addCall(event, event.turn);
     else if (event.kind === "tool-result") this.#addResult(event, ended?.call);
     else if (event.kind === "rewind") this.#rewindTo(event.fromTurn);
     // Some clients follow an error with an ordinary end.
@@ -134,11 +142,11 @@ export class Digest {
     else if (form || !isAfterthought) exchange[form ?? "reply"] = text;
   }
 
-  #addCall({ toolKind, files, todo }: ToolCall): void {
+  #addCall({ toolKind, files, todo }: ToolCall, turn: number): void {
     const { state } = this;
     const exchange = state.exchanges.at(-1);
     state.ending = undefined;
-    if (todo) this.#changeTodo(todo);
+    if (todo) this.#changeTodo(todo, turn);
     else if (exchange && toolKind !== "other") {
       exchange.reply = undefined;
       exchange.weight += files ? EDIT_WEIGHT : 1;
@@ -146,13 +154,14 @@ export class Digest {
     }
   }
 
-  #changeTodo({ items, isWhole }: NonNullable<ToolCall["todo"]>): void {
+  #changeTodo({ items, isWhole }: NonNullable<ToolCall["todo"]>, turn: number): void {
     const open = new Set(isWhole ? [] : this.state.todo);
     for (const { text, status } of items) {
       if (status === "added" || status === "started") open.add(text);
       else open.delete(text);
     }
     this.state.todo = [...open].slice(0, MAX_TODO);
+    this.state.todoTurn = turn;
   }
 
   #addResult({ outcome }: ToolResult, { command, files }: Pick<ToolCall, "command" | "files"> = {}): void {

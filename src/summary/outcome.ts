@@ -52,6 +52,8 @@ export interface Outcome {
   parts: string[];
   /** It could be said of any work, as "Done." could. */
   isVague: boolean;
+  /** It tells of a detail or of the checks, where a commit's subject would tell of the whole change. */
+  isPartial?: boolean;
 }
 
 /** After edits the best sentence reports a change, and otherwise it answers. Undefined if there are only courtesies. */
@@ -78,7 +80,8 @@ export function outcomeIn(reply: string, hasEdits: boolean): Outcome | undefined
   // "No." and "I couldn't fix it." need the reason that follows.
   if (parts.length === 1 && next && substanceOf(best.text) < 2 && (VERDICT.test(best.text) || SETBACK.test(best.text)))
     parts.push(next.text);
-  return { parts: parts.with(0, capitalise(parts[0] ?? "")), isVague: substanceOf(parts.join(" ")) === 0 };
+  const isPartial = hasEdits && scoreOf(best, hasEdits) <= TELLING + 1;
+  return { parts: parts.with(0, capitalise(parts[0] ?? "")), isVague: substanceOf(parts.join(" ")) === 0, isPartial };
 }
 
 function scoreOf({ kind, text }: Sentence, hasEdits: boolean): number {

@@ -47,7 +47,8 @@ const ASKING = new RegExp(
   "i",
 );
 /** A sentence that opens so describes something. Any other that goes on with an object is an order. */
-const DESCRIBING = /^(?:i|we|you|it|the|this|that|there|here|my|our|an?|in|on|at|for|with|when|if|after|since|as)\b/i;
+const DESCRIBING =
+  /^(?:i|we|you|it|the|this|that|there|here|my|our|an?|in|on|at|for|with|when|if|after|before|since|as|\S+ (?:is|are|was))\b/i;
 const OBJECT_AHEAD = /^\S+ (?:the|an?|all|any|this|these|it|them|me|my|our)\b/i;
 /** Says how to work, or only where to look, and not what is wanted. */
 const PRELIMINARY =
@@ -55,7 +56,8 @@ const PRELIMINARY =
 const SMALL_TALK =
   /^(?:y|go(?: on| ahead)?|continue|proceed|keep going|do it|try again|test(?:ing)?|ping|how are you|help(?: me)?|I (?:need help|have a question))?[.?!: ]*$/i;
 const POINTING = /\b(?:this|these|those|it|them|again|the following|the above)\b/i;
-const POINTS_BACK = /^(?:\S+ ){0,3}(?:it|its|they|them|those|that|\d\W?)(?: |$)/i;
+const POINTS_BACK = /^(?:\S+ ){0,3}(?:it|its|they|them|those|that|\d\W?)(?: |$)|\bdo (?:that|this|it)\W*$/i;
+const TROUBLE = /n['’]t\b|\b(?:not\b|still|fail|error|broke|bug|miss|wrong|lost|crash|regress)/i;
 
 const PLAN_LEAD_IN = /\b(?:plan|following|this|below|spec)\b.*:$|\bplan below\b/i;
 const PLAN_LABEL = /^(?:\w+ )?(?:plan|task|goal)(?::| [–—-]) |(?: ?[:–—-])? (?:implementation )?plan$/gi;
@@ -123,8 +125,8 @@ function requestInProse(prompt: string): Request | undefined {
     return error ? { parts: [oneLine(error)] } : undefined;
   const substance = substanceOf(chosen.text);
   const parts = withItems(chosen, sentences, substance < 2);
-  const standsAlone =
-    substance >= (chosen.asks ? 2 : DESCRIBING.test(chosen.text) ? 4 : 3) && !POINTS_BACK.test(chosen.text);
+  const isWanted = chosen.asks || !DESCRIBING.test(chosen.text) || TROUBLE.test(chosen.text);
+  const standsAlone = isWanted && substance >= (chosen.asks ? 2 : 3) && !POINTS_BACK.test(chosen.text);
   return { parts, isVague: isVague(parts.join(" ")), standsAlone };
 }
 

@@ -21,7 +21,7 @@ const URL = /https?:\/\/([^/\s]+)[^\s,)]*/g;
 const TRACKED_ITEM = /\/(pull|issues)\/(\d+)/;
 const MARKS = /`|(?<=^|[\s(])@(?=[\w.~-]*[./]\w)|[.:!。]+$/g;
 const WISH =
-  /^(?:let'?s|help me(?: to| with)?|would you mind|(?:I|we)(?:'d like| would like| want| need) (?:to|(?:your )?help with)) /i;
+  /^(?:let'?s|help me(?: to| with)?|(?:I|we)(?:'d like| would like| want| need) (?:to|(?:your )?help with)) /i;
 
 export interface Title {
   title: string;

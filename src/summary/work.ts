@@ -12,6 +12,8 @@ import { closingQuestionIn, outcomeIn, splitRecap } from "./outcome.ts";
 import { headingIn, type Request, requestIn } from "./request.ts";
 
 const MAX_LATER_REQUESTS = 2;
+/** Agents leave a list behind when the work moves on, without ticking it off. */
+const MAX_TODO_AGE_TURNS = 3;
 /** Beside the main piece of work, another is told only if it was at least this share of it. */
 const WORTH_TELLING = 1 / 3;
 
@@ -47,14 +49,14 @@ export function workOf(digest: DigestState, facts: SessionFacts, redact: Redact)
   );
   const told = mainRequestsOf(exchanges, redact);
   const recap = digest.recap && { ...digest.recap, ...splitRecap(oneLine(redact(digest.recap.text))) };
-  const subject = commits.find(({ subject }) => subject)?.subject;
   const [outcome, laterOutcome] = outcomesOf(
     exchanges,
-    { asked: told.map(({ prompt }) => prompt), recap, subject },
+    { asked: told.map(({ prompt }) => prompt), recap, commits },
     redact,
   );
   const next = recap && recap.turn >= facts.turns ? recap.next : questionOf(digest, exchanges.at(-1)?.reply, redact);
-  const todo = digest.todo.map(redact).filter((item) => !/^task \d+$/.test(item));
+  const isTodoCurrent = facts.turns - (digest.todoTurn ?? 0) <= MAX_TODO_AGE_TURNS;
+  const todo = (isTodoCurrent ? digest.todo : []).map(redact).filter((item) => !/^task \d+$/.test(item));
   return {
     asked: told.map(({ request }) => request),
     outcome,
@@ -111,15 +113,17 @@ const byWeight = (exchanges: Exchange[]) => exchanges.toSorted((a, b) => b.weigh
 /** At most two, in order. An answer makes sense only beside its question, while a report of changes stands alone. */
 function outcomesOf(
   exchanges: Exchange[],
-  { asked, recap, subject }: { asked: string[]; recap?: { turn: number; outcome: string }; subject?: string },
+  { asked, recap, commits }: { asked: string[]; recap?: { turn: number; outcome: string }; commits: Work["commits"] },
   redact: Redact,
 ): Quote[] {
   let vague: Quote | undefined;
   const firstTelling = (candidates: Exchange[]) => {
-    for (const { reply, plan, edits, weight } of byWeight(candidates)) {
+    for (const { reply, plan, edits, weight, commit = -1 } of byWeight(candidates)) {
       const outcome = reply ? outcomeIn(redact(reply), edits > 0) : undefined;
       const heading = plan && headingIn(redact(plan));
-      const parts = outcome && !outcome.isVague ? outcome.parts : heading && [heading];
+      const subject = commits[commit]?.subject;
+      const isBest = outcome && !outcome.isVague && !(outcome.isPartial && subject);
+      const parts = isBest ? outcome.parts : subject ? [subject] : heading && [heading];
       if (parts) return { parts, weight };
       vague ??= outcome?.parts;
     }
@@ -128,12 +132,13 @@ function outcomesOf(
   const isEarly = ({ prompt, turn }: Exchange) => (recap ? turn <= recap.turn : prompt === asked[0]);
   const [before, after] = [exchanges.filter(isEarly), exchanges.filter((one) => !isEarly(one))];
   const early = recap ? { parts: [recap.outcome], weight: byWeight(before)[0]?.weight ?? 0 } : firstTelling(before);
-  const work = after.filter(({ edits, weight }) => edits > 0 && weight >= (early?.weight ?? 0) * WORTH_TELLING);
+  const most = Math.max(early?.weight ?? 0, ...after.map(({ weight, edits }) => (edits > 0 ? weight : 0)));
+  const work = after.filter(({ edits, weight }) => edits > 0 && weight >= most * WORTH_TELLING);
   const late = firstTelling(work.filter(({ prompt }) => asked.includes(prompt))) ?? firstTelling(work);
   const isDwarfed = early && late && early.weight < late.weight * WORTH_TELLING ** 2;
   const told = [isDwarfed ? undefined : early, late].flatMap((one) => (one ? [one.parts] : []));
   if (told.length > 0) return told[0]?.[0] === told[1]?.[0] ? told.slice(1) : told;
-  const last = subject ? [subject] : (firstTelling(after)?.parts ?? vague);
+  const last = firstTelling(after)?.parts ?? vague;
   return last ? [last] : [];
 }
 

@@ -36,7 +36,7 @@ test("a working session tells what was asked, changed, run and left open", async
   );
   expect(brief).toEqual([
     "- Asked: “The importer drops rows with no date.”",
-    "- Result: “Keep undated rows”",
+    "- Result: “Undated rows are now kept, and sorted after the dated ones in every export.”",
     "- Changed `src/import.ts`; committed “Keep undated rows”.",
     "- The last `vitest` run passed, but the last `ruff check` run failed; left open: “Update the docs” and “Shall I push?”",
   ]);
@@ -92,6 +92,18 @@ test("a commit's subject stands in for a reply that tells nothing", async () => 
     session.prompt("ship it").tool("Bash", { command: "git commit -m 'Retry on 503'" }).reply("Done, all green."),
   );
   expect(brief[1]).toBe("- Result: “Retry on 503”");
+});
+
+test("a commit's subject is preferred to a detail, and a to-do list that was left behind is not open", async () => {
+  const brief = await briefOf((session) => {
+    session
+      .prompt("Upgrade the client")
+      .tool("TodoWrite", { todos: [{ content: "Read the notes", status: "pending" }] });
+    session.tool("Edit", { file_path: "/home/dev/app/go.mod" }).reply("- `go.mod`: newer client and parser");
+    for (const prompt of ["ok", "go on", "yes", "commit it"]) session.prompt(prompt).reply("Done.");
+    session.tool("Bash", { command: "git commit -m 'Move to client 6'" }).reply("Committed.");
+  });
+  expect(brief.slice(1)).toEqual(["- Result: “Move to client 6”", "- Changed `go.mod`; committed “Move to client 6”."]);
 });
 
 test("reading and looking around is not told, and a piped test run has no known result", async () => {
