@@ -29,8 +29,8 @@ function growingSession(dir, megabytes) {
       .reply("Built.");
   }
   // An old client keeps no pid file, so its fresh, open turn counts as running with no process to hold it.
-  const asOldClient = { version: "1.0.100" };
-  const append = () => session.tool("Bash", { command: "make" }, { failed: true }).prompt("Again", asOldClient);
+  const asOldClient = () => ({ version: "1.0.100", timestamp: new Date().toISOString() });
+  const append = () => session.tool("Bash", { command: "make" }, { failed: true }).prompt("Again", asOldClient());
   const env = { HOME: dir };
   return {
     poll: {

@@ -84,6 +84,7 @@ export interface CatalogSettings {
 export class Catalog {
   readonly options: CatalogOptions;
   #listing: Listing | undefined;
+  #byId: Map<string | undefined, SessionRef> | undefined;
   #entries: Record<string, CacheEntry> | undefined;
   #unsavedBytes = 0;
   readonly #readNow = new Set<string>();
@@ -101,10 +102,12 @@ export class Catalog {
   /** For a process that stays. What is known of each session is kept. */
   forgetListing(): void {
     this.#listing = undefined;
+    this.#byId = undefined;
   }
 
   byId(id: string | undefined): SessionRef | undefined {
-    const ref = this.listing.sessions.find((session) => session.id === id);
+    this.#byId ??= new Map(this.listing.sessions.map((session) => [session.id, session]));
+    const ref = this.#byId.get(id);
     return ref && this.settle(ref);
   }
 

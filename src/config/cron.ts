@@ -11,8 +11,13 @@ export interface Schedule {
 const EXAMPLE =
   'Write five fields (minute hour day month weekday), such as "30 2 * * *", or a nickname such as "@daily".';
 
+/** A staying tick asks about the same few several times a minute. */
+const parsed = new Map<string, Cron>();
+
 export function parseSchedule(pattern: string, timezone?: string): Schedule {
-  const cron = new Cron(pattern, { mode: "5-part", timezone });
+  const key = `${pattern}\n${timezone}`;
+  const cron = parsed.get(key) ?? new Cron(pattern, { mode: "5-part", timezone });
+  parsed.set(key, cron);
   return {
     nextAfter: (ms) => cron.nextRun(new Date(ms))?.getTime(),
     describe: () => shorten(cron.describe() ?? pattern),

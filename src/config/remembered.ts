@@ -3,7 +3,7 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { MINUTE_MS } from "../base/duration.ts";
+import { HOUR_MS, MINUTE_MS } from "../base/duration.ts";
 import { ifReadable, tolerate } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { asObject, isObject, parseObject } from "../base/json.ts";
@@ -23,8 +23,8 @@ export interface Remembered {
 export type Stamps = Record<string, string>;
 
 export const REMEMBERED_FOLDER = "configs";
-/** A script can read anything, so unchanged files prove nothing for long. */
-const CURRENT_FOR_MS = 15 * MINUTE_MS;
+/** A script can read anything, so unchanged files prove nothing for long. Without one, only a new store can appear. */
+const CURRENT_FOR_MS = { script: 15 * MINUTE_MS, data: HOUR_MS };
 const MAX_PATHS = 10;
 
 /** The config is kept as text with its hash, since checking it again would take the very libraries that this avoids. */
@@ -107,7 +107,11 @@ export function stampOf(file: string): string {
 function isCurrent({ stamps, savedMs }: Stored): boolean {
   const ageMs = Date.now() - savedMs;
   const isUnchanged = ([file, stamp]: [string, string]) => ifReadable(() => stampOf(file)) === stamp;
-  return ageMs >= 0 && ageMs < CURRENT_FOR_MS && Object.entries(stamps).every(isUnchanged);
+  // The executable is always the first.
+  const hasScript = Object.keys(stamps).some((file, index) => index > 0 && /[jt]s$/i.test(file));
+  return (
+    ageMs >= 0 && ageMs < CURRENT_FOR_MS[hasScript ? "script" : "data"] && Object.entries(stamps).every(isUnchanged)
+  );
 }
 
 /** One that is damaged, or from another release, is simply replaced at the next load. */

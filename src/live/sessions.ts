@@ -52,14 +52,23 @@ export interface LiveSessions extends ReadonlyMap<string, LiveSession> {
   mayBeHidden?(sessionId: string): boolean;
 }
 
+type Holders = LiveSessions & { servers: readonly Server[] };
+
+/** The looks of one tick share a surveyor, and so an answer. */
+const answers = new WeakMap<Surveyor, Promise<Holders>>();
+
 /**
  * The sessions of these sources that a live process holds. Call this before reading a transcript, so that a client
  * found gone has written all that it ever will. Works without tmux.
  */
-export async function findLiveSessions(
-  sources: readonly Source[],
-  surveyor = new Surveyor(sources),
-): Promise<LiveSessions & { servers: readonly Server[] }> {
+export function findLiveSessions(sources: readonly Source[], surveyor = new Surveyor(sources)): Promise<Holders> {
+  const holders = answers.get(surveyor) ?? readHolders(surveyor);
+  answers.set(surveyor, holders);
+  return holders;
+}
+
+async function readHolders(surveyor: Surveyor): Promise<Holders> {
+  const { sources } = surveyor;
   const { live, servers } = await surveySessions(surveyor);
   const bySession = new Map<string, LiveSession>();
   for (const entry of live) {

@@ -38,8 +38,14 @@ export interface PidFile {
   updatedMs?: number;
 }
 
+/** A table stands for one moment, and several steps of a survey ask about it. */
+const readAlready = new WeakMap<ProcessTable, Map<string, PidFile[]>>();
+
 export function readPidFiles(dir: string, table: ProcessTable): PidFile[] {
-  return listPidFiles(dir).flatMap((file) => ifReadable(() => readPidFile(file, table)) ?? []);
+  const byDir = readAlready.get(table) ?? new Map<string, PidFile[]>();
+  const found = byDir.get(dir) ?? listPidFiles(dir).flatMap((file) => ifReadable(() => readPidFile(file, table)) ?? []);
+  readAlready.set(table, byDir.set(dir, found));
+  return found;
 }
 
 /** On Linux a pid file names the machine and the pid namespace in which its pid means something. */
