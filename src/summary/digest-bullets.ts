@@ -54,10 +54,11 @@ function describeCommits({ commits }: Work): string | undefined {
 
 function describePullRequests({ pullRequest }: Work, { pullRequests = [] }: SessionFacts): string | undefined {
   const known = pullRequests.length === 0 && pullRequest?.number ? [pullRequest.number] : pullRequests;
-  const numbers = listOf(known.map((number) => `#${number}`));
-  if (!pullRequest) return numbers ? `worked on pull request ${numbers}` : undefined;
-  const title = pullRequest.title && `, ${quote(pullRequest.title, ITEM_CHARS)}`;
-  return `opened ${numbers ? `pull request ${numbers}` : "a pull request"}${title}`;
+  const isMany = known.length > 1;
+  const named = `pull request${isMany ? "s" : ""} ${listOf(known.map((number) => `#${number}`))}`;
+  if (!pullRequest) return known.length > 0 ? `worked on ${named}` : undefined;
+  const title = pullRequest.title && `, ${isMany ? "among them " : ""}${quote(pullRequest.title, ITEM_CHARS)}`;
+  return `opened ${known.length > 0 ? named : "a pull request"}${title}`;
 }
 
 function describeChecks({ checks }: Work): string {

@@ -25,7 +25,7 @@ const CHATTER = new RegExp(
   `^(?:(?:now|next|first),? )?${anyOf(
     /let me|let's|I['’]ll|I will|I['’]m \w+ing|I need to|I (?:can |now )?(?:see|understand|have (?:a|the|enough))\b/,
     /I apologi[sz]e|sorry|would you|want me|feel free|if you|you can now/,
-    /(?:based on [^,]+, )?(?:here(?:['’]s| is| are)|below (?:is|are))|.{0,24}\bsummary\b.{0,40}:$/,
+    /(?:based on [^,]+, )?(?:here(?:['’]s| is| are)|below (?:is|are))|.{0,24}\bsummary\b.{0,40}:$|.*\b(?:like|like this|for example):$/,
   )}|[?？]$`,
   "i",
 );

@@ -24,6 +24,7 @@ const PASTED_LINE = new RegExp(
   )}.*`,
   "gm",
 );
+const PASTE_START = /^(?:```\w{0,20}\n{1,3}|> )(.+)/m;
 const HARD_WRAP = / ?\n *(?=[a-z]+ )(?<=.{60}[\w,] ?\n *)/g;
 const ERROR_LINE =
   /^(?:\S{0,200}\d\S{0,3} (?:- )?){0,2}[^\w\n]{0,4}((?:[\w.]{0,80}(?:Error|Exception)|error(?:\[\w+\]| TS\d+)?|panic|fatal): .{6,}|npm (?:ERR!|error) (?!code).{6,}|(?:FAIL(?:ED)?|ERROR|FATAL)\]?:? .+)/m;
@@ -48,7 +49,7 @@ const ASKING = new RegExp(
 );
 /** A sentence that opens so describes something. Any other that goes on with an object is an order. */
 const DESCRIBING =
-  /^(?:i|we|you|it|the|this|that|there|here|my|our|an?|in|on|at|for|with|when|if|after|before|since|as|\S+ (?:is|are|was))\b/i;
+  /^(?:i|we|you|it|the|this|that|there|here|my|our|an?|in|on|at|for|with|when|if|after|before|since|as|to|because|not|\S+ (?:is|are|was))\b/i;
 const OBJECT_AHEAD = /^\S+ (?:the|an?|all|any|this|these|it|them|me|my|our)\b/i;
 /** Says how to work, or only where to look, and not what is wanted. */
 const PRELIMINARY =
@@ -56,7 +57,8 @@ const PRELIMINARY =
 const SMALL_TALK =
   /^(?:y|go(?: on| ahead)?|continue|proceed|keep going|do it|try again|test(?:ing)?|ping|how are you|help(?: me)?|I (?:need help|have a question))?[.?!: ]*$/i;
 const POINTING = /\b(?:this|these|those|it|them|again|the following|the above)\b/i;
-const POINTS_BACK = /^(?:\S+ ){0,3}(?:it|its|they|them|those|that|\d\W?)(?: |$)|\bdo (?:that|this|it)\W*$/i;
+const POINTS_BACK = /^to |^(?:\S+ ){0,3}(?:it|its|they|them|those|that|\d\W?)(?: |$)|\bdo (?:that|this|it)\W*$/i;
+const RETORT = /^not \w+\W*$/i;
 const TROUBLE = /n['’]t\b|\b(?:not\b|still|fail|error|broke|bug|miss|wrong|lost|crash|regress)/i;
 
 const PLAN_LEAD_IN = /\b(?:plan|following|this|below|spec)\b.*:$|\bplan below\b/i;
@@ -127,7 +129,17 @@ function requestInProse(prompt: string): Request | undefined {
   const parts = withItems(chosen, sentences, substance < 2);
   const isWanted = chosen.asks || !DESCRIBING.test(chosen.text) || TROUBLE.test(chosen.text);
   const standsAlone = isWanted && substance >= (chosen.asks ? 2 : 3) && !POINTS_BACK.test(chosen.text);
+  if (isVague(parts.join(" "))) parts.push(...subjectOfPaste(head));
   return { parts, isVague: isVague(parts.join(" ")), standsAlone };
+}
+
+/** What "fix these" points at: the first words of the block or quotation below it, if they are prose. */
+function subjectOfPaste(text: string): string[] {
+  const pasted = PASTE_START.exec(text)?.[1]
+    ?.replace(PASTED_LINE, "")
+    .replace(/^\*(.*)\*$/, "$1");
+  const [sentence = ""] = sentencesIn(pasted ?? "").map(({ text }) => text);
+  return substanceOf(sentence) >= 3 && /(?: [a-z]+){3} /.test(sentence) ? [sentence] : [];
 }
 
 type Typed = Sentence & { asks: boolean };
@@ -153,7 +165,9 @@ function choose(sentences: Typed[]): Typed | undefined {
   return (
     asking.find(({ text }) => substanceOf(text) >= 2 && !POINTS_BACK.test(text)) ??
     (announcesList ? first : undefined) ??
-    [...main.filter(({ text }) => !text.endsWith(":")), ...sentences].find(({ text }) => !isVague(text)) ??
+    [...main.filter(({ text }) => !text.endsWith(":") && !RETORT.test(text)), ...sentences].find(
+      ({ text }) => !isVague(text),
+    ) ??
     asking[0] ??
     sentences[0]
   );

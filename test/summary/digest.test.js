@@ -223,3 +223,21 @@ test("a check is known behind its runner's options", () => {
   const checks = checksIn("pnpm --filter web test && uv run --with x mypy .", true);
   expect(checks.map(({ name }) => name)).toEqual(["pnpm test", "mypy"]);
 });
+
+test.each([
+  [
+    "fix these\n```\n*1. The export writes dates in the wrong zone*\nexport.ts:12\n```",
+    "- Asked: “Fix these” “The export writes dates in the wrong zone”",
+  ],
+  ["fix these\n```\nconst zone = zones[index];\n```", "- Asked: “Fix these”"],
+  ["Not quite. The export writes dates in UTC.", "- Asked: “The export writes dates in UTC.”"],
+])("a request that says nothing alone gains what it points at: %j", async (prompt, asked) => {
+  const [first] = await briefOf((session) => session.prompt(prompt).reply("Done."));
+  expect(first).toBe(asked);
+});
+
+test("a sentence that only introduces an example is no result", async () => {
+  const reply = "Progress now goes to stderr, something like:\n\n```\n12%\n```\n\nThe exporter prints its progress.";
+  const brief = await briefOf((session) => session.prompt("Show the export's progress").reply(reply));
+  expect(brief[1]).toBe("- Result: “The exporter prints its progress.”");
+});
