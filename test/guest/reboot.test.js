@@ -13,6 +13,7 @@ const SESSIONS = [
   "cf75eb4b-c658-4e7f-af7b-44d337ba09e0",
   "da367c84-1f5e-4b1f-b670-72ec7bdfee71",
 ];
+const IN_PLAIN_TERMINAL = "47ceada4-287a-4e38-90a1-cf943e7646b2";
 const TRANSCRIPTS = "/home/dev/.claude/projects/-home-dev-proj-app";
 const AWKWARD_CONFIG = quoteWord(`/home/dev/a b %h $X & "it's"/agentcron.config.ts`);
 const TICK_PID = "systemctl --user show --value -p MainPID agentcron-tick.service";
@@ -127,12 +128,36 @@ describeNeeding(["root", "qemu-system-x86_64", "mmdebstrap", "mke2fs"], "in a gu
     expect(await history("restore")).toMatchObject([{ trigger: "login", status: "ok" }]);
   });
 
-  test("the stop unit catches a shutdown that bypasses logind", async () => {
-    await startAgent("new-window", SESSIONS[2]);
+  test("an agent on a plain terminal is cut off by a reboot, and restore --go brings it back once", async () => {
+    await guest.asUser(`install /payload/transcripts/${IN_PLAIN_TERMINAL}.jsonl ${TRANSCRIPTS}; cd ~/proj/app
+      sleep infinity | SESSION=${IN_PLAIN_TERMINAL} script -qc claude /dev/null >/dev/null 2>&1 &`);
     await liveAgents(3);
+    await guest.asUser(`agentcron run snapshot --config ${AWKWARD_CONFIG}`);
+    // For the next test, which shares this reboot.
+    await startAgent("new-window", SESSIONS[2]);
+    await liveAgents(4);
+    // The login job would restore it before it could be listed.
+    await guest.asRoot("loginctl disable-linger dev");
     await guest.goDown("systemctl start --no-block reboot.target");
     await guest.boot("2030-01-07T13:30:00");
-    await liveAgents(3);
+
+    // In a tmux server apart, which leaves the default one for the login job to start.
+    const agentcron = (args) =>
+      guest.asRoot(`runuser -u dev -- env TMUX_TMPDIR=/home/dev /home/dev/.local/bin/agentcron ${args}`);
+    expect(await agentcron("status")).toMatch(/1 agent outside tmux, .*cut off/);
+    expect((await agentcron("sessions")).match(/^.*cut off.*$/gm)).toEqual([
+      expect.stringContaining(IN_PLAIN_TERMINAL.slice(-8)),
+    ]);
+    const restored = await agentcron("restore /home/dev/.llm/agentcron/snapshots/outside.json --go");
+    expect(restored).toMatch(/restored:0\.0.*Started 1 agent/s);
+    await liveAgents(1);
+    expect(await resumed()).toEqual([IN_PLAIN_TERMINAL]);
+    expect(await agentcron("sessions")).not.toContain("cut off");
+  });
+
+  test("the stop unit caught that shutdown, which bypassed logind", async () => {
+    await guest.asRoot("loginctl enable-linger dev");
+    await liveAgents(4);
     expect(await resumed()).toEqual([...SESSIONS].sort());
   });
 
@@ -177,6 +202,6 @@ describeNeeding(["root", "qemu-system-x86_64", "mmdebstrap", "mke2fs"], "in a gu
     expect(units.match(/^\S+/gm)).toEqual(["agentcron-tmux.scope"]);
     expect(await guest.asRoot("systemd-inhibit --list")).not.toContain("agentcron");
     expect(await hookRuns()).toBe(before);
-    await liveAgents(3);
+    await liveAgents(4);
   });
 });
