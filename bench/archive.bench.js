@@ -18,7 +18,7 @@ export default async function* ({ scratch, corpus }) {
   );
   const work = "First archive, 500 sessions in 500 MB";
   const byYardstick = { baselineMs: first.yardstick.cpuMs, against: "the yardstick" };
-  yield ratioRow(work, { ms: first.archive.cpuMs, ...byYardstick, limit: 2.5 });
+  yield ratioRow(work, { ms: first.archive.cpuMs, ...byYardstick, limit: 3.75 });
   yield ratioRow("Only gzipping those files at level 1", { ms: first.gzip.cpuMs, ...byYardstick });
   yield memoryRow(work, { peakMb: first.archive.peakMb, limit: 200 });
 

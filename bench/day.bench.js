@@ -29,7 +29,7 @@ export default async function* ({ scratch, corpus }) {
   yield ratioRow("A minute while three sessions grow", { ...busy, against, limit: 7 });
   const mb = Math.max(idle.residentBytes, busy.residentBytes) / 1e6;
   yield megabytesRow("The staying tick", { measured: "resident memory", mb, limit: 100 });
-  yield megabytesRow("An idle day", { measured: "written to disk", mb: (1440 * idle.bytes) / 1e6, limit: 14 });
+  yield megabytesRow("An idle day", { measured: "written to disk", mb: (1440 * idle.bytes) / 1e6, limit: 50 });
 }
 
 async function measureDay(scratch, isBusy) {

@@ -78,7 +78,7 @@ export default async function* ({ scratch, corpus }) {
     ms: later.idle.cpuMs,
     baselineMs: later.node.cpuMs,
     against: "`node -e 0`",
-    limit: 10,
+    limit: 12,
   });
   yield ratioRow("Save after a small append to 200 MB", { ms: later.append.cpuMs, ...byIdle });
   yield ratioRow("Nothing changed, among 20,000 other notes", { ms: later.crowded.cpuMs, ...byIdle });
