@@ -52,9 +52,16 @@ export function errorCode(error: unknown): string | undefined {
   return typeof code === "string" ? code : undefined;
 }
 
-/** True for our own failures and the operating system's refusals. Anything else is a bug. */
+/** Parts of the package load on demand, and an upgrade in place removes those that a running process knows. */
+function isMissingPart(error: unknown): boolean {
+  if (errorCode(error) !== "MODULE_NOT_FOUND") return false;
+  const [importer] = (error as { requireStack?: string[] }).requireStack ?? [];
+  return importer?.startsWith(`${import.meta.dirname}/`) ?? false;
+}
+
+/** True for our own failures, the operating system's refusals and an upgrade. Anything else is a bug. */
 export function isExpected(error: unknown): boolean {
-  return error instanceof Failure || (error instanceof Error && "syscall" in error);
+  return error instanceof Failure || (error instanceof Error && "syscall" in error) || isMissingPart(error);
 }
 
 /** Goes on after a failure that we foresaw, which `onFailure` hears of in words. A bug is still thrown. */
@@ -73,6 +80,7 @@ export const ifReadable = <T>(read: () => T) => tolerate(read);
 
 export function describeError(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
+  if (isMissingPart(error)) return "agentcron was upgraded or removed while this was running. Run it again.";
   // A socket's path is its `address`.
   const { address, path = address } = error as NodeJS.ErrnoException & { address?: string };
   const reason = SYSTEM_ERRORS[errorCode(error) ?? ""];

@@ -4,6 +4,7 @@ import path from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { Failure, ifReadable, UsageError } from "../base/errors.ts";
 import { clip, oneLine } from "../base/text.ts";
+import { sessionInPane, sessionOfAncestor } from "../live/sessions.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
 import type { SessionRef } from "../sessions/session.ts";
 import { peekSession } from "../sessions/store.ts";
@@ -26,7 +27,6 @@ export async function findSession(catalog: Catalog, query: string, cwd: string):
   if (archived) return archived;
   if (isPath(query, cwd)) return sessionAtPath(file, sources);
   if (isPane(query)) {
-    const { sessionInPane } = await import("../live/sessions.ts");
     return catalog.byId((await sessionInPane(sources, query.trim()))?.sessionId);
   }
   try {
@@ -80,7 +80,7 @@ export async function callingSession(catalog: Catalog, env: NodeJS.ProcessEnv): 
   const named = Object.values(AGENTS).map(({ sessionVariable = "" }) => env[sessionVariable]);
   // Where one agent started another, both are named, and the inner one wrote last.
   const id = catalog.listing.sessions.find((ref) => named.includes(ref.id))?.id;
-  return catalog.byId(id ?? (await (await import("../live/sessions.ts")).sessionOfAncestor(catalog.options.sources)));
+  return catalog.byId(id ?? (await sessionOfAncestor(catalog.options.sources)));
 }
 
 /** The session last written that began in `cwd`. */

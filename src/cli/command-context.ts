@@ -5,6 +5,7 @@ import type { CommandContext, JobType } from "../job.ts";
 import { redactorOf } from "../redact/redactor.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
 import { openJobLog } from "../runner/job-log.ts";
+import { notify } from "../runner/notify.ts";
 import { isPaused } from "../runner/pause.ts";
 import { interruptionSignal } from "./interruption.ts";
 import { prepareOrWarn } from "./jobs/runs.ts";
@@ -40,9 +41,6 @@ export function openWorkContext(
     redact: redactorOf(settings),
     log,
     progress: showProgress,
-    async notify(event, message) {
-      const { notify } = await import("../runner/notify.ts");
-      return !dryRun && notify({ job: name, event, message }, { settings, log });
-    },
+    notify: async (event, message) => !dryRun && notify({ job: name, event, message }, { settings, log }),
   };
 }

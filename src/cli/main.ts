@@ -1,4 +1,5 @@
 import { describeError, EXIT, errorCode, Failure, isExpected } from "../base/errors.ts";
+import { createRedactor } from "../redact/redactor.ts";
 import { clearProgress, warn } from "./terminal.ts";
 
 const LINGER_MS = 500;
@@ -11,7 +12,7 @@ export async function main(command: () => Promise<void>): Promise<void> {
   try {
     await command();
   } catch (error) {
-    process.exitCode = await report(error);
+    process.exitCode = report(error);
   } finally {
     clearProgress();
     setTimeout(exitOnceWritten, LINGER_MS).unref();
@@ -34,8 +35,8 @@ function exitOnceWritten(): void {
 }
 
 /** The one place where an error becomes a message and an exit code. */
-async function report(error: unknown): Promise<number> {
-  const redact = (await import("../redact/redactor.ts")).createRedactor([]);
+function report(error: unknown): number {
+  const redact = createRedactor([]);
   // Node wraps the reason when it aborts a wait.
   const cause = error instanceof Error && error.cause instanceof Failure ? error.cause : error;
   const stack = cause instanceof Error ? cause.stack : String(cause);

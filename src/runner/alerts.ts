@@ -7,8 +7,9 @@ import { shortHash } from "../base/hash.ts";
 import { machinePath } from "../base/paths.ts";
 import { type ConfigError, OWN_NAME } from "../config/config.ts";
 import { makePrivateFolder, statIfPresent } from "../os/files.ts";
+import { openJobLog } from "./job-log.ts";
 import { type JobState, updateJobState, viewJobState } from "./job-state.ts";
-import type { Messenger, Notice } from "./notify.ts";
+import { type Messenger, type Notice, notify } from "./notify.ts";
 import type { Runner } from "./runner.ts";
 
 type Told = JobState["told"];
@@ -24,7 +25,6 @@ export async function tellFailure(told: Told, notice: Omit<Notice, "event">, mes
   const fingerprint = shortHash(notice.message.replace(VARYING, "#"));
   const recent = Object.fromEntries(Object.entries(told).filter(([, ms]) => Math.abs(nowMs - ms) < DAY_MS));
   if (fingerprint in recent || Object.keys(recent).length >= MAX_FAILURES_A_DAY) return told;
-  const { notify } = await import("./notify.ts");
   return (await notify({ ...notice, event: "failure" }, messenger)) ? { ...recent, [fingerprint]: nowMs } : told;
 }
 
@@ -36,7 +36,6 @@ export function outdate(told: Told): Told {
 /** Tells of a recovery, if a failure was told. */
 export async function tellRecovery(told: Told, notice: Omit<Notice, "event">, messenger: Messenger): Promise<Told> {
   if (Object.keys(told).length === 0) return told;
-  const { notify } = await import("./notify.ts");
   await notify({ ...notice, event: "recovery" }, messenger);
   return {};
 }
@@ -46,7 +45,7 @@ export async function reportConfigHealth(runner: Runner, error: ConfigError | un
   const { settings, dryRun, signal, warn } = runner;
   const wasBroken = () => Object.keys(viewJobState(settings, OWN_NAME, () => {}).told).length > 0;
   if (dryRun || !(error || wasBroken())) return;
-  const log = (await import("./job-log.ts")).openJobLog(settings, OWN_NAME, { dryRun, echo: warn });
+  const log = openJobLog(settings, OWN_NAME, { dryRun, echo: warn });
   const message = error ? `Only snapshots run until the config is fixed. ${error.message}` : "The config loads again.";
   const tell = error ? tellFailure : tellRecovery;
   await updateJobState(runner, OWN_NAME, async (state) => {
@@ -58,7 +57,7 @@ export async function reportConfigHealth(runner: Runner, error: ConfigError | un
 /** For state under llmDir that cannot be read or written. The usual record of what was told cannot be kept then. */
 export async function reportStorageFault({ settings, signal, warn }: Runner, fault: unknown): Promise<void> {
   if (!isTimeToTell(new Date())) return;
-  const log = (await import("./job-log.ts")).openJobLog(settings, OWN_NAME, { dryRun: true, echo: warn });
+  const log = openJobLog(settings, OWN_NAME, { dryRun: true, echo: warn });
   const message = `Jobs cannot run without their state in llmDir. ${describeError(fault)}`;
   await tellFailure({}, { job: OWN_NAME, message }, { settings, log, signal });
 }

@@ -1,6 +1,8 @@
 import { describeError } from "../base/errors.ts";
 import { type Job, typeOf } from "../config/config.ts";
+import { isInDarkWake } from "../os/power.ts";
 import { isLeftWaiting } from "./after.ts";
+import { openJobLog } from "./job-log.ts";
 import { readJobState, updateJobState } from "./job-state.ts";
 import { isPaused } from "./pause.ts";
 import type { Runner } from "./runner.ts";
@@ -24,7 +26,7 @@ export async function findDueJobs(runner: Runner, jobs: Job[]): Promise<Job[]> {
 /** Leaves out the jobs that have to wait until the machine is really awake. Their slots stay due. */
 export async function keepRunnable({ app }: Runner, jobs: Job[]): Promise<Job[]> {
   const brief = jobs.filter((job) => !typeOf(job, app)?.needsFullWake);
-  return brief.length < jobs.length && (await (await import("../os/power.ts")).isInDarkWake()) ? brief : jobs;
+  return brief.length < jobs.length && (await isInDarkWake()) ? brief : jobs;
 }
 
 async function needsRun(runner: Runner, job: Job): Promise<boolean> {
@@ -43,7 +45,6 @@ async function needsRun(runner: Runner, job: Job): Promise<boolean> {
     slot: planSlot(timing, current.slot, nowMs).record ?? current.slot,
   }));
   if (passed && plan.dropped) {
-    const { openJobLog } = await import("./job-log.ts");
     const log = openJobLog(runner.settings, job.name, { dryRun: false, echo: runner.warn });
     log.info("Dropped a slot that was over two minutes late, because catchUp is false");
     await log.flush();

@@ -1,3 +1,4 @@
+import { describeError } from "../base/errors.ts";
 import { clip, plural, stripControls } from "../base/text.ts";
 import { uptimeMs } from "../base/time.ts";
 import type { JobLog, Settings } from "../context.ts";
@@ -26,13 +27,19 @@ const TAIL_LINES = 100;
 export function openJobLog(settings: Settings, job: string, { dryRun, echo }: JobLogOptions): OpenJobLog {
   const redact = forSession(redactorOf(settings));
   // Opened at the first line, so that a run with nothing to say never loads the logger.
-  let file: ReturnType<typeof openLog> | undefined;
+  let file: Promise<Awaited<ReturnType<typeof openLog>> | undefined> | undefined;
+  // The logger is missing for a moment during an upgrade, which must not cost the run its record.
+  const tryAgainLater = (error: unknown) => {
+    file = undefined;
+    echo(`A line was not logged. ${describeError(error)}`);
+    return undefined;
+  };
   const store = (level: LogLevel, raw: string) => {
     const message = clip(redact(stripControls(raw)), MAX_MESSAGE_LENGTH);
     if (level === "warn" || level === "error") echo(message);
     if (dryRun) return;
-    file ??= openLog(jobPath(settings, job, "logs"));
-    void file.then((log) => log.write(level, message));
+    file ??= openLog(jobPath(settings, job, "logs")).catch(tryAgainLater);
+    void file.then((log) => log?.write(level, message));
   };
 
   const tail: [LogLevel, string][] = [];

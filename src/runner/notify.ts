@@ -25,7 +25,7 @@ export async function notify({ job, event, message }: Notice, { settings, log, s
   const redacted = oneLine(redactorOf(settings)(stripControls(message)));
   const notice = { job, event, message: clip(redacted, MAX_MESSAGE_LENGTH) };
   const deliver = async (argv: string[], options: ExecOptions, complain: (message: string) => void) => {
-    const { ok, complaint } = await ask(argv, { ...options, signal, timeoutMs: TIMEOUT_MS });
+    const { ok, complaint } = await ask(argv, { ...options, signal, timeoutMs: TIMEOUT_MS, isRoutine: true });
     if (!ok) complain(`Could not notify through ${argv[0]}: ${complaint}`);
     return ok;
   };

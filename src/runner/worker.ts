@@ -12,6 +12,7 @@ import { extendLock } from "../os/lock.ts";
 import type { LogLevel } from "../os/log.ts";
 import { CHANNEL_DESCRIPTOR, observeGroups } from "../os/process-group.ts";
 import { redactorOf } from "../redact/redactor.ts";
+import { notify } from "./notify.ts";
 import type { WorkerEnding, WorkerMessage, WorkOrder } from "./protocol.ts";
 
 const MAX_STATE_BYTES = 1024 * 1024;
@@ -65,8 +66,6 @@ function createContext({ settings, job, trigger, dryRun, previous }: WorkOrder, 
     (...parts: unknown[]) =>
       send({ kind: "log", level, message: bound(format(...parts)) });
   const log = { debug: logAt("debug"), info: logAt("info"), warn: logAt("warn"), error: logAt("error") };
-  const deliver = async (event: string, message: string) =>
-    (await import("./notify.ts")).notify({ job: job.name, event, message: bound(message) }, { settings, log, signal });
   let lastProgressMs = Number.NEGATIVE_INFINITY;
   return {
     name: job.name,
@@ -84,7 +83,8 @@ function createContext({ settings, job, trigger, dryRun, previous }: WorkOrder, 
       send({ kind: "progress", label, done, total });
     },
     notify(event, message) {
-      const delivery = dryRun ? Promise.resolve(false) : deliver(event, message);
+      const notice = { job: job.name, event, message: bound(message) };
+      const delivery = dryRun ? Promise.resolve(false) : notify(notice, { settings, log, signal });
       deliveries.push(delivery);
       return delivery;
     },

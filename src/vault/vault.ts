@@ -5,6 +5,7 @@ import { shortHash } from "../base/hash.ts";
 import { asNumber, asObject, asString, parseObject } from "../base/json.ts";
 import { statePath } from "../base/paths.ts";
 import { listFolder, readDocument, statIfPresent } from "../os/files.ts";
+import { resourceLockFolder, withLock } from "../os/lock.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 
 export interface VaultPlace {
@@ -36,7 +37,6 @@ export async function withVault<T>(
 ): Promise<T> {
   checkVault(place);
   if (place.dryRun) return work();
-  const { resourceLockFolder, withLock } = await import("../os/lock.ts");
   return withLock(resourceLockFolder(place.vault), { signal: place.signal }, async () => {
     try {
       return await work();

@@ -15,8 +15,10 @@ export async function daemon(host: RunnerHost, { dryRun }: { dryRun?: boolean })
   if (error && !recallConfig(error.file)) throw error;
   const { configFile } = config.settings;
   const flags = [...(configFile ? ["--config", configFile] : []), ...(dryRun ? ["--dry-run"] : [])];
+  // By the path that was typed, which leads to the new files after an upgrade.
+  const [, executable = host.app.executable] = process.argv;
   const call = (args: string[], options: ExecOptions) =>
-    relay([process.execPath, host.app.executable, ...args, ...flags], options);
+    relay([process.execPath, executable, ...args, ...flags], options);
 
   const stopping = new AbortController();
   // Node undoes nohup's work, so a hangup is ignored here where no terminal is in use.

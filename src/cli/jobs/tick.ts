@@ -1,11 +1,15 @@
 import { describeError, EXIT, isExpected } from "../../base/errors.ts";
 import { localDate } from "../../base/time.ts";
 import type { App, Job } from "../../config/config.ts";
+import { spawnDetached } from "../../os/exec.ts";
 import { reportConfigHealth, reportStorageFault } from "../../runner/alerts.ts";
 import { findDueJobs, keepRunnable } from "../../runner/due.ts";
 import { readHeartbeat, writeHeartbeat } from "../../runner/heartbeat.ts";
+import { rotateLaunchdLog, tidyUp } from "../../runner/housekeeping.ts";
 import type { RunRecord } from "../../runner/job-state.ts";
+import { passQuietJobs } from "../../runner/look.ts";
 import { SUPERVISOR_COMMAND } from "../../runner/protocol.ts";
+import { runJobs } from "../../runner/run-job.ts";
 import type { Runner } from "../../runner/runner.ts";
 import { createHost, type RunnerHost } from "../host.ts";
 import { interruptionSignal } from "../interruption.ts";
@@ -31,10 +35,9 @@ export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
     const jobs = runner.jobs.filter(({ name }) => flags.handedOver?.includes(name) ?? true);
     const due = await findDueJobs(runner, jobs);
     const unseen = due.filter(({ name }) => !withWork.includes(name));
-    const looks =
-      unseen.length > 0 ? await (await import("../../runner/look.ts")).passQuietJobs(runner, unseen) : undefined;
-    passed.push(...(looks?.passed ?? []));
-    const rest = due.filter((job) => !unseen.includes(job) || looks?.rest.includes(job));
+    const looks = await passQuietJobs(runner, unseen);
+    passed.push(...looks.passed);
+    const rest = due.filter((job) => !unseen.includes(job) || looks.rest.includes(job));
     return { ...loaded, runner, due: await keepRunnable(runner, rest) };
   };
   // The remembered config is enough to see that there is no work, but not always to run it.
@@ -46,7 +49,7 @@ export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
   const { runner, due, error } = found;
 
   const [records] = await Promise.all([
-    detach ? handOver(runner, due, flags) : runDue(runner, due),
+    detach ? handOver(runner, due, flags) : runJobs(runner, due, "schedule"),
     keepHouse(runner, found).catch(async (fault) => {
       if (!isExpected(fault)) throw fault;
       warn(`agentcron: ${describeError(fault)}`);
@@ -64,14 +67,9 @@ export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
 
 const namesOf = (jobs: Job[]) => jobs.map(({ name }) => name);
 
-async function runDue(runner: Runner, due: Job[]): Promise<RunRecord[]> {
-  return due.length === 0 ? [] : (await import("../../runner/run-job.ts")).runJobs(runner, due, "schedule");
-}
-
 /** Starts the same tick again, in a session of its own. That one takes the locks and the slots. */
 async function handOver({ app, settings }: Runner, due: Job[], { json, showRuns }: TickFlags): Promise<RunRecord[]> {
   if (due.length === 0) return [];
-  const { spawnDetached } = await import("../../os/exec.ts");
   const argv = [process.execPath, app.executable, SUPERVISOR_COMMAND, settings.configFile ?? "", ...namesOf(due)];
   await spawnDetached(argv, { output: showRuns ? "inherit" : "ignore" });
   if (!json && process.stdout.isTTY) print(`Started ${namesOf(due).join(", ")}.`);
@@ -91,7 +89,6 @@ async function keepHouse(runner: Runner, { config, error }: UnattendedConfig): P
   writeHeartbeat(runner.settings, nowMs);
   await reportConfigHealth(runner, error);
   if (localDate(lastTickMs) === localDate(nowMs)) return;
-  const { rotateLaunchdLog, tidyUp } = await import("../../runner/housekeeping.ts");
   rotateLaunchdLog(config.settings.home);
   if (!error) tidyUp(config, nowMs);
 }

@@ -2,9 +2,11 @@
 import { ifReadable } from "../../base/errors.ts";
 import { type Config, ConfigError, LOAD_LIMIT_MS } from "../../config/config.ts";
 import { type LoadOptions, loadConfig, loadFallback } from "../../config/load.ts";
+import { loadApart } from "../../config/load-apart.ts";
 import { markOutdated, type Remembered, recallConfig } from "../../config/remembered.ts";
 import { endStuckLoad, loadWatched } from "../../config/watched-load.ts";
 import { readDocument } from "../../os/files.ts";
+import { redactorOf } from "../../redact/redactor.ts";
 import type { RunnerHost } from "../host.ts";
 
 export interface UnattendedConfig {
@@ -31,7 +33,7 @@ export async function loadUnattended(
     if (!(error instanceof ConfigError)) throw error;
     const config = await loadFallback(error.file, host.loadOptions(flags));
     // What an unattended command prints is kept, in the journal or in cron's mail.
-    error.message = (await import("../../redact/redactor.ts")).redactorOf(config.settings)(error.message);
+    error.message = redactorOf(config.settings)(error.message);
     return { config, error };
   }
 }
@@ -39,7 +41,7 @@ export async function loadUnattended(
 async function loadBounded(file: string | undefined, options: LoadOptions, bounds: Bounds): Promise<Config> {
   if (!file || !mayRunCode(file)) return loadConfig(file, options);
   if (bounds.isWatched) return loadWatched(file, options);
-  return (await import("../../config/load-apart.ts")).loadApart(file, options, bounds.limitMs ?? LOAD_LIMIT_MS);
+  return loadApart(file, options, bounds.limitMs ?? LOAD_LIMIT_MS);
 }
 
 /** Whether a remembered config is as good as a fresh one. Loading a script may also set variables for its jobs. */
