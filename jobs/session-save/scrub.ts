@@ -2,7 +2,7 @@
 
 import path from "node:path";
 import { archiveDirOf } from "../../src/archive/location.ts";
-import { describeError, Failure, ifReadable, isExpected } from "../../src/base/errors.ts";
+import { describeError, Failure, isExpected } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
 import { listSessions } from "../../src/catalog/list.ts";
 import type { WorkContext } from "../../src/context.ts";
@@ -13,9 +13,8 @@ import { createFinders } from "../../src/notes/scrub/finders.ts";
 import { scrubBody, scrubPage } from "../../src/notes/scrub/page.ts";
 import { asSaid } from "../../src/notes/scrub/saved-text.ts";
 import { withLedger } from "../../src/notes/sweep.ts";
-import { createSecretFinder, forSession } from "../../src/redact/redactor.ts";
-import { heardBy } from "../../src/sessions/secrets.ts";
-import { readFacts } from "../../src/sessions/store.ts";
+import { createSecretFinder } from "../../src/redact/redactor.ts";
+import { redactorKnowing } from "../../src/sessions/secrets.ts";
 import type { SaveOptions } from "./options.ts";
 
 /** Names and links, whose matches are reported as the file's name, and what no person wrote. */
@@ -27,8 +26,6 @@ const asTyped = (name: string) => [name, name.replace(/\p{Lu}/u, (letter) => let
 
 export function scrubNotes(context: WorkContext, options: SaveOptions, print: (line: string) => void): Promise<void> {
   const { settings, dryRun } = context;
-  const findSecrets = createSecretFinder(settings.redact);
-  const hasMatch = (text: string) => findSecrets(text).length > 0;
   return withLedger(context, options, async (ledger) => {
     const store = openNoteStore(settings, options, dryRun);
     const { notes, parts, reports, unreadable } = store.index;
@@ -41,11 +38,11 @@ export function scrubNotes(context: WorkContext, options: SaveOptions, print: (l
       try {
         const file = store.read(name);
         if (!file) continue;
-        // Only the transcript still tells which secret a `[redacted]` in the note stands for.
-        const redact = forSession(context.redact);
         const id = SESSION_ID.exec(file.text)?.[0];
         const ref = sessions.find((session) => id?.includes(session.id));
-        if (ref) ifReadable(() => readFacts(heardBy(redact, ref)));
+        const redact = redactorKnowing(ref, context.redact);
+        const findSecrets = createSecretFinder(settings.redact, redact.repeats);
+        const hasMatch = (text: string) => findSecrets(text).length > 0;
         const rules = { redact, ...createFinders(settings.redact, asSaid(file.text).said, redact.repeats) };
         const text = reports.includes(name)
           ? scrubBody(file.text, rules)

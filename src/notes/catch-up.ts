@@ -47,7 +47,9 @@ export function findStart(ref: SessionRef, note: Note | undefined, known: KnownP
   let shared = marked?.count ?? 0;
   // Marks are few, and an old note lacks those of turns that it took for rewound, though another machine has them.
   if (!marked || (shared < byTime && lastPage.file.text.includes(REWOUND_CALLOUT))) {
-    const held = createHeldTest(wholeText(ref, note, tools), { ...known, isMarked: marked !== undefined }, tools);
+    const { date, time } = note.main.properties;
+    const clues = { ...known, isMarked: marked !== undefined, startedMs: Date.parse(`${date}T${time}`) };
+    const held = createHeldTest(wholeText(ref, note, tools), clues, tools);
     const rest = new Feed(ref).skipTo(shared);
     for (let entry = rest.next(); entry && rest.count <= byTime; entry = rest.next())
       if (held(entry)) shared = rest.count;
@@ -123,7 +125,7 @@ function wholeText({ id }: SessionRef, { main, lastPart }: Note, { store }: Save
  */
 function createHeldTest(
   text: string,
-  { isMarked, savedUntilMs }: { isMarked: boolean; savedUntilMs?: number },
+  { isMarked, savedUntilMs, startedMs }: { isMarked: boolean; savedUntilMs?: number; startedMs: number },
   { redact }: SaveTools,
 ): (entry: Entry) => boolean {
   const isPresent = createPresenceTest(text, redact);
@@ -136,8 +138,10 @@ function createHeldTest(
     const isFound = isPresent(entry);
     if (entry.kind === "prompt") {
       const hasHeading = headings.has(`${localTime(timeMs).slice(0, 5)} ${firstWords(redact(entry.text))}`);
-      trustsHeadings ||= hasHeading;
-      hasTurn = isFound && (hasHeading || !trustsHeadings || timeMs <= (savedUntilMs ?? 0));
+      // A note that was made from a session's later rows never held its earlier ones.
+      const isEarlier = timeMs < startedMs;
+      trustsHeadings ||= hasHeading || (isEarlier && !isFound);
+      hasTurn = isFound && (hasHeading || !trustsHeadings || (!isEarlier && timeMs <= (savedUntilMs ?? 0)));
     }
     // What this machine has saved before, and the note lacks, was deleted by the user.
     return hasTurn && (isFound || timeMs <= (savedUntilMs ?? timeMs));

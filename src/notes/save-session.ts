@@ -4,9 +4,9 @@ import { Failure } from "../base/errors.ts";
 import type { SessionExcluder } from "../catalog/exclude.ts";
 import { copiesOf } from "../catalog/list.ts";
 import type { NoteOptions } from "../context.ts";
-import type { Redact } from "../redact/redactor.ts";
+import { forSession, type Redact } from "../redact/redactor.ts";
 import { projectOf } from "../sessions/project.ts";
-import { withOwnRedactor } from "../sessions/secrets.ts";
+import { heardBy } from "../sessions/secrets.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
 import { readFacts } from "../sessions/store.ts";
 import { renderDigest } from "../summary/digest-bullets.ts";
@@ -68,11 +68,13 @@ export type SaveOutcome =
   | { status: "skipped"; reason: SkipReason; facts?: SessionFacts };
 
 /** Every turn in any copy of the session goes into its one note. The copy that was last spoken in comes last. */
-export function saveCopies(tools: SaveTools, ref: SessionRef, request: SaveRequest): SaveOutcome {
-  if (!ref.copies) return saveSession(tools, ref, request);
+export function saveCopies(shared: SaveTools, ref: SessionRef, request: SaveRequest): SaveOutcome {
+  // One redactor hears them all, since a secret that one copy gives away can be repeated in another.
+  const tools = { ...shared, redact: forSession(shared.redact) };
+  if (!ref.copies) return saveSession(tools, heardBy(tools.redact, ref), request);
   // A turn that one copy lacks is no sign of a rewind. Taken for one, it would be saved again from the other copy.
   const copies = copiesOf(ref)
-    .map((copy) => ({ ...copy, store: { ...copy.store, deletesRewound: false } }))
+    .map((copy) => heardBy(tools.redact, { ...copy, store: { ...copy.store, deletesRewound: false } }))
     .map((copy) => ({ copy, facts: readFacts(copy) }));
   if (copies.some(({ copy, facts }) => tools.isExcluded(copy, facts))) return { status: "skipped", reason: "excluded" };
   copies.sort((a, b) => (a.facts.updatedMs ?? 0) - (b.facts.updatedMs ?? 0));
@@ -93,8 +95,7 @@ export function saveCopies(tools: SaveTools, ref: SessionRef, request: SaveReque
 function saveSession(tools: SaveTools, ref: SessionRef, request: SaveRequest): SaveOutcome {
   for (let attempt = 1; ; attempt++) {
     try {
-      const own = withOwnRedactor(ref, tools.redact);
-      return attemptSave({ ...tools, redact: own.redact }, own.ref, request);
+      return attemptSave(tools, ref, request);
     } catch (error) {
       if (!(error instanceof EditConflict) || attempt === MAX_ATTEMPTS) throw error;
       tools.store.refresh();
@@ -191,7 +192,8 @@ function describeSession(
     commits: digest.commits.length,
     cost: costOf(ref, facts),
     continues: parent && linkTo(parent),
-    wasFallback: (title) => isFallbackOf(title, digest.opening, redact),
+    // The saved title may hold what has since turned out to be a secret.
+    wasFallback: (title) => isFallbackOf(redact(title), digest.opening, redact),
   };
 }
 

@@ -1,8 +1,9 @@
 // Lets a session's redactor hear all that was said, also what its reader skips, so that it knows each later repeat.
+import { ifReadable } from "../base/errors.ts";
 import { forSession, type Redact, rulesKey } from "../redact/redactor.ts";
 import type { Trace } from "../redact/repeats.ts";
 import type { SessionRef } from "./session.ts";
-import type { Store } from "./store.ts";
+import { readFacts, type Store } from "./store.ts";
 
 const MAX_STORED_TRACES = 5000;
 
@@ -10,6 +11,13 @@ const MAX_STORED_TRACES = 5000;
 export function withOwnRedactor(ref: SessionRef, redact: Redact): { ref: SessionRef; redact: Redact } {
   const own = forSession(redact);
   return { ref: heardBy(own, ref), redact: own };
+}
+
+/** A redactor for text that was taken from the session earlier. Only its copies still tell what its secrets are. */
+export function redactorKnowing(ref: SessionRef | undefined, redact: Redact): Redact {
+  const own = forSession(redact);
+  for (const copy of ref ? [ref, ...(ref.copies ?? [])] : []) ifReadable(() => readFacts(heardBy(own, copy)));
+  return own;
 }
 
 /** `redact` comes from `forSession`. Bookmarks carry what it has learned, and hold only under the same rules. */

@@ -1,7 +1,7 @@
 // `resume --in`: starts a new session of any client from another session's note. The note is untrusted text.
 import { breakCommands } from "../../agents/mentions.ts";
 import { AGENT_NAMES, AGENTS, agentOf, isAgentName } from "../../agents/registry.ts";
-import { Failure, ifReadable, UsageError } from "../../base/errors.ts";
+import { Failure, UsageError } from "../../base/errors.ts";
 import { listOf, stripControls } from "../../base/text.ts";
 import { createExcluder } from "../../catalog/exclude.ts";
 import type { KnownSession } from "../../catalog/known.ts";
@@ -9,10 +9,8 @@ import { Notes } from "../../catalog/notes.ts";
 import { SAFE_ID } from "../../catalog/resumable.ts";
 import { excerptOf, readPageAt } from "../../notes/excerpt.ts";
 import { saveNamed } from "../../notes/save-named.ts";
-import { forSession } from "../../redact/redactor.ts";
 import { frameHandOver } from "../../sessions/hand-over.ts";
-import { heardBy } from "../../sessions/secrets.ts";
-import { readFacts } from "../../sessions/store.ts";
+import { redactorKnowing } from "../../sessions/secrets.ts";
 import { chooseDirectory } from "./directory.ts";
 import { launch, type StartOptions } from "./start-client.ts";
 
@@ -44,8 +42,7 @@ async function readRecord({ id, transcript }: KnownSession, context: StartOption
   const notes = saved ? new Notes(context.settings, context.dryRun) : context.known.notes;
   const main = saved ?? readPageAt(notes.pathOf(id) ?? "");
   // The note may be older than today's rules, or have been edited.
-  const redact = forSession(context.redact);
-  if (transcript) ifReadable(() => readFacts(heardBy(redact, transcript.ref)));
+  const redact = redactorKnowing(transcript?.ref, context.redact);
   redact(main.file.text);
   const clean = (text: string) => breakCommands(redact(stripControls(text)));
   return excerptOf(main, notes.partsOf(id).slice(-2).map(readPageAt), clean, MAX_RECORD_BYTES);

@@ -53,6 +53,38 @@ describe("the copies of a session", () => {
     expect((await archiver.save()).unchanged).toBe(true);
   });
 
+  it.each([
+    ["Claude", ClaudeTranscript],
+    ["Codex", CodexTranscript],
+  ])("give every turn once when a %s session's archive comes back after its later rows were saved", async (_, Kind) => {
+    const home = makeHome();
+    const archiver = createArchiver(home);
+    const session = new Kind(home).prompt("Design the schema").reply("Three tables").prompt("Go on").reply("Four");
+    await archiver.run();
+    fs.renameSync(archiver.dir, home.at("unmounted"));
+    fs.rmSync(session.file);
+    session.at(Date.parse("2026-03-01T10:00:00Z")).prompt("Go on").reply("Five");
+    await archiver.save();
+    fs.renameSync(home.at("unmounted"), archiver.dir);
+    await archiver.save();
+    session.prompt("Go on").reply("Six");
+    await archiver.save();
+    const replies = archiver.note().transcript.match(/^(?:Three tables|Four|Five|Six)$/gm);
+    expect(replies).toEqual(["Five", "Three tables", "Four", "Six"]);
+  });
+
+  it("hide a secret that one of them gives away and another repeats", async () => {
+    const home = makeHome();
+    const archiver = createArchiver(home);
+    const session = talk(home).prompt("Set DB_PASSWORD=tRk7-plum-Vq92x");
+    await archiver.run();
+    fs.rmSync(session.file);
+    session.prompt("Try tRk7-plum-Vq92x");
+    await archiver.save();
+    expect(archiver.note().transcript).toContain("Try [redacted]");
+    expect(archiver.note().text).not.toContain("plum");
+  });
+
   it("take the latest turns from the note", async () => {
     const home = makeHome();
     const archiver = createArchiver(home);

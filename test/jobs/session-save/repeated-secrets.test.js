@@ -5,6 +5,7 @@ import { createRedactor } from "../../../src/redact/redactor.ts";
 import { withOwnRedactor } from "../../../src/sessions/secrets.ts";
 import { openSession } from "../../../src/sessions/store.ts";
 import { makeHome } from "../../support/home.js";
+import { createSaver } from "../../support/notes.js";
 import { standInModel } from "../../support/stand-in-model.js";
 import { ClaudeTranscript } from "../../support/transcripts.js";
 
@@ -51,6 +52,18 @@ it("hides a repeat after a checkpoint, and after its loss", async () => {
   }
   expect(written(home).match(/^It took \[redacted\]/gm)).toHaveLength(4);
   expect(written(home)).toMatch(/checkpoints\/\w+\.json/);
+});
+
+it("takes a value out of the title once it turns out to be a secret, and a scrub names the file", async () => {
+  const home = makeHome();
+  const { save, note } = createSaver(home);
+  const session = new ClaudeTranscript(home).prompt(`Connect to the database with ${SECRET} today`).reply("How?");
+  await save();
+  session.prompt(`Set DB_PASSWORD=${SECRET}`).reply("Done.");
+  await save();
+  expect(note().properties.session).toBe("Connect to the database with [redacted] today");
+  expect((await home.run(["save", "--scrub"])).stdout).toContain("The name holds a match");
+  expect(note().text).not.toContain("plum");
 });
 
 it("goes on from a bookmark only under the rules that it was made with", () => {
