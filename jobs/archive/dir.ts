@@ -3,9 +3,8 @@ import { Failure } from "../../src/base/errors.ts";
 import { abbreviateHome, isWithin } from "../../src/base/paths.ts";
 import type { Settings } from "../../src/context.ts";
 import { realPath } from "../../src/os/files.ts";
-import type { Options } from "./options.ts";
 
-export function chooseDir({ llmDir }: Settings, { dir }: Options): string {
+export function chooseDir({ llmDir }: Settings, { dir }: { dir?: string }): string {
   return archiveDirOf({ llmDir, archiveDir: dir });
 }
 

@@ -1,9 +1,8 @@
 import { agentOf } from "../../src/agents/registry.ts";
 import { archiveDirOf } from "../../src/archive/location.ts";
-import { checkMounted } from "../../src/archive/mounted.ts";
 import { DamagedCopy } from "../../src/archive/packed.ts";
-import { listEntries, sizeOf } from "../../src/archive/record.ts";
-import { readArchiveState } from "../../src/archive/state.ts";
+import { listEntries } from "../../src/archive/record.ts";
+import { checkMounted, readArchiveState } from "../../src/archive/state.ts";
 import { ifReadable } from "../../src/base/errors.ts";
 import { groupBy } from "../../src/base/group.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
@@ -21,7 +20,7 @@ import { checkOutsideVault, chooseDir } from "./dir.ts";
 import { listSetAside } from "./folders.ts";
 import { describeFullness } from "./notices.ts";
 import type { Options } from "./options.ts";
-import { faultsOf, findCutFiles, type Item, surveyArchive } from "./survey.ts";
+import { faultsOf, findCutFiles, type Item, sizeOfItems, surveyArchive } from "./survey.ts";
 
 const name = "archive";
 
@@ -30,15 +29,11 @@ export function checkArchive(settings: Settings, options: Options): Check[] {
   checkOutsideVault(dir, settings);
   checkMounted(dir, settings);
   const items = surveyArchive(dir, []).filter(({ record }) => !record?.forgotten);
-  const bytes = items.reduce((sum, { record }) => sum + (record ? sizeOf(record) : 0), 0);
-  const room = `${formatSize(bytes)} of ${formatSize(options.maxSize)}`;
-  const checks: Check[] = [
-    ok(name, `${plural(items.length, "session")} in ${abbreviateHome(dir, settings.home)}, ${room}`),
-  ];
+  const room = `${formatSize(sizeOfItems(items))} of ${formatSize(options.maxSize)}`;
   const fullness = describeFullness(readArchiveState(dir), options);
-  if (fullness) checks.push(caution(name, fullness, 'Raise its "maxSize" to keep more.'));
   return [
-    ...checks,
+    ok(name, `${plural(items.length, "session")} in ${abbreviateHome(dir, settings.home)}, ${room}`),
+    ...(fullness ? [caution(name, fullness, 'Raise its "maxSize" to keep more.')] : []),
     ...checkDamage(dir, items),
     ...checkPrivacy(dir, items),
     ...checkLeftBehind(dir, settings),
@@ -66,21 +61,17 @@ function checkDamage(dir: string, items: Item[]): Check[] {
   const versions = items.flatMap(({ record }) => record?.files ?? []);
   const sideFaults = versions.flatMap(({ isTranscript, damage }) => (!isTranscript && damage) || []);
   const aside = listSetAside(dir);
-  const checks: Check[] = [];
-  if (faults.length > 0) {
-    const fix =
-      "Run the archive job, which copies again what the client still has. If that fails, restore the file from a backup and run the job again, or rescue what `gunzip -c` can read and run `agentcron archive --forget ID`.";
-    checks.push(fail(name, sample(faults), fix));
-  }
-  if (sideFaults.length > 0) {
-    const fix = "Restore it from a backup if you have one. The session resumes without it.";
-    checks.push(caution(name, sample(sideFaults), fix));
-  }
-  if (aside.length > 0) {
-    const fix = "New copies were made. Delete these unless the transcripts have lost rows that they hold.";
-    checks.push(caution(name, `Set aside as damaged: ${sample(aside)}`, fix));
-  }
-  return checks;
+  const fixes = {
+    transcript:
+      "Run the archive job, which copies again what the client still has. If that fails, restore the file from a backup and run the job again, or rescue what `gunzip -c` can read and run `agentcron archive --forget ID`.",
+    sideFile: "Restore it from a backup if you have one. The session resumes without it.",
+    aside: "New copies were made. Delete these unless the transcripts have lost rows that they hold.",
+  };
+  return [
+    ...(faults.length > 0 ? [fail(name, sample(faults), fixes.transcript)] : []),
+    ...(sideFaults.length > 0 ? [caution(name, sample(sideFaults), fixes.sideFile)] : []),
+    ...(aside.length > 0 ? [caution(name, `Set aside as damaged: ${sample(aside)}`, fixes.aside)] : []),
+  ];
 }
 
 /** Copying an archive to a new machine or disk can lose its modes. */

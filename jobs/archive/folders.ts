@@ -3,7 +3,6 @@
 import fs from "node:fs";
 import path from "node:path";
 import { compare } from "../../src/archive/packed.ts";
-import { Failure } from "../../src/base/errors.ts";
 import { listFolder, makePrivateFolder, removeAbandonedWrites, statIfPresent } from "../../src/os/files.ts";
 import { ignoreInGit } from "../../src/os/llm-dir.ts";
 import { readContent } from "../../src/sessions/lines.ts";
@@ -12,19 +11,12 @@ const STAGING_PREFIX = ".agentcron-staging";
 /** Its own, since a machine that wakes in the middle of a run may find another at work. */
 const STAGING = `${STAGING_PREFIX}-${Math.random().toString(36).slice(2)}`;
 const SET_ASIDE = "agentcron-damaged";
-const IGNORED = ["/*@*/", "/.agentcron-*", "/agentcron-*"];
 
 export const remove = (folder: string) => fs.rmSync(folder, { recursive: true, force: true });
 
-export function makeArchiveFolder(dir: string): void {
-  if (fs.lstatSync(dir, { throwIfNoEntry: false }) && !statIfPresent(dir)?.isDirectory())
-    throw new Failure(`${dir} is neither a folder nor a link to one. Mount its disk, or set the archive's "dir".`);
-  makePrivateFolder(dir);
-}
-
 /** `dir` may be a folder of the user's, so git is told to ignore only what the archive puts there. */
 export function prepareArchive(dir: string): void {
-  ignoreInGit(dir, IGNORED);
+  ignoreInGit(dir, ["/*@*/", "/.agentcron-*", "/agentcron-*"]);
   removeAbandonedWrites(dir);
   for (const { name } of listFolder(dir)) if (name.startsWith(STAGING_PREFIX)) remove(path.join(dir, name));
 }

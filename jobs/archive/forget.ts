@@ -3,8 +3,8 @@
 import path from "node:path";
 import { type AgentName, isAgentName } from "../../src/agents/registry.ts";
 import { everyArchiveDir } from "../../src/archive/location.ts";
-import { checkMounted } from "../../src/archive/mounted.ts";
 import { listEntries, type SessionRecord, sessionFolder, writeRecord } from "../../src/archive/record.ts";
+import { checkMounted } from "../../src/archive/state.ts";
 import { Failure } from "../../src/base/errors.ts";
 import { listOf } from "../../src/base/text.ts";
 import { KnownSessions } from "../../src/catalog/known.ts";

@@ -15,7 +15,7 @@ export const archiveType: JobType<Options> = {
     return { archiveDir, archiveDirs: [archiveDir, ...(settings.archiveDirs ?? [])] };
   },
   async look(context, options) {
-    const summary = await (await import("./job.ts")).whyNothingToArchive({ ...context, dryRun: true }, options);
+    const summary = await (await import("./job.ts")).whyNothingToArchive(context, options);
     return summary ? { summary } : undefined;
   },
   run: async (context, options) => (await import("./job.ts")).runArchive(context, options),

@@ -28,8 +28,9 @@ export interface RoomSetup {
 export class Room {
   /** What the archive holds. */
   bytes = 0;
-  /** The copies that were removed. */
-  readonly removed: (Copy & { isLost: boolean })[] = [];
+  /** The copies that were removed, and how many of them were only copies. */
+  readonly removed: Copy[] = [];
+  lost = 0;
   readonly #items: Map<string, Item>;
   readonly #refs: Map<string, SessionRef>;
   readonly #parents: Set<string>;
@@ -44,7 +45,7 @@ export class Room {
     this.#refs = new Map(setup.catalog.listing.sessions.map((ref) => [ref.id, ref]));
     this.#parents = new Set(items.flatMap(({ record, parents = [] }) => [...parents, ...(record?.parents ?? [])]));
     this.#setup = setup;
-    for (const { id, record } of items) this.resize(id, record ? sizeOf(record) : 0);
+    for (const { id, record } of items) this.resize(id, sizeOf(record?.files));
   }
 
   resize(id: string, bytes: number): void {
@@ -95,7 +96,8 @@ export class Room {
       const item = itemOf(removal);
       const { id, folder, record } = item;
       if (removal.what === "copy") {
-        this.removed.push({ ...this.weigh(item), isLost: lost.includes(item) });
+        this.removed.push(this.weigh(item));
+        if (lost.includes(item)) this.lost++;
         if (!dryRun) removeFolder(folder);
         item.record = undefined;
       } else if (record && !dryRun) removeVersions({ folder, record }, findSuperseded({ folder, record }));
@@ -111,7 +113,7 @@ export class Room {
     return {
       id,
       bytes: this.sizeOf(id),
-      supersededBytes: session ? sizeOf({ files: findSuperseded(session) }) : 0,
+      supersededBytes: session ? sizeOf(findSuperseded(session)) : 0,
       isOnly: (session && holdsOnlyRows({ ...item, ...session })) || (ref !== undefined && isAboutToExpire(ref)),
       saidMs: saidMs ?? ref?.modifiedMs ?? session?.record.modifiedMs ?? 0,
       parents: [...(session?.record.parents ?? []), ...(item.parents ?? [])],

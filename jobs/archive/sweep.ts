@@ -1,47 +1,35 @@
 // One pass over all sessions: each is brought up to date, if `maxSize` has room for it or room can be made.
 
-import { sizeOf } from "../../src/archive/record.ts";
+import { type SessionRecord, sizeOf } from "../../src/archive/record.ts";
 import type { ArchiveState } from "../../src/archive/state.ts";
 import { attemptStep } from "../../src/base/errors.ts";
 import { inheritFromForks, type Removal } from "./eviction.ts";
 import { isSuperseded, remove, setAside } from "./folders.ts";
 import { Room, type RoomSetup } from "./room.ts";
-import { faultsOf, type Item } from "./survey.ts";
+import { dueForCheck, faultsOf, type Item, verify } from "./survey.ts";
 import { applyUpdate, isUpdateExcluded, planUpdate, type Update, unpackedSizeOf } from "./update.ts";
-import { dueForCheck, verify } from "./verify.ts";
 
-export interface Sweep {
-  copied: number;
-  removed: number;
-  /** How many of those were only copies. */
-  lost: number;
-  /** What the archive holds afterwards. */
-  bytes: number;
-  /** The time of the newest session that there was no room for. */
-  fullUntilMs?: number;
-  unfitting: ArchiveState["unfitting"];
-  /** The sessions that have changed and were not copied. */
-  behind: Set<string>;
-  problems: string[];
-}
-
-export interface SweepSetup extends RoomSetup {
-  unfitting: ArchiveState["unfitting"];
+interface SweepSetup extends RoomSetup {
+  /** What the last run left. */
+  state: ArchiveState | undefined;
+  /** From before the sessions were listed. */
+  startedMs: number;
   keepTurn(): void;
 }
 
-export async function sweep(items: Item[], setup: SweepSetup): Promise<Sweep> {
-  const { context, catalog, isExcluded, maxSize, unfitting } = setup;
+export async function sweep(items: Item[], setup: SweepSetup) {
+  const { context, catalog, isExcluded, maxSize, state, startedMs } = setup;
   const { settings, dryRun, log } = context;
-  const result: Sweep = { copied: 0, removed: 0, lost: 0, bytes: 0, unfitting: {}, behind: new Set(), problems: [] };
+  const problems: string[] = [];
   let canWrite = true;
   const attempt = async ({ ref, folder }: Item, step: () => unknown) => {
     setup.keepTurn();
-    const report = (reason: string) => result.problems.push(`${ref?.path ?? folder} was not archived. ${reason}`);
+    const report = (reason: string) => problems.push(`${ref?.path ?? folder} was not archived. ${reason}`);
     if (!(await attemptStep(context, step, report))) canWrite = false;
   };
 
   for (const item of dryRun ? [] : dueForCheck(items)) await attempt(item, () => canWrite && verify(item));
+  /** The sessions that have changed and are not copied yet. */
   const updates = new Map<Item, Update>();
   for (const item of items.filter(({ ref, fault }) => ref && (!fault || fault.isDamage))) {
     await attempt(item, () => {
@@ -52,22 +40,25 @@ export async function sweep(items: Item[], setup: SweepSetup): Promise<Sweep> {
   }
 
   const room = new Room(items, setup);
+  // A session with no transcript is never offered again, so its size need not be kept.
   const live = new Set(items.flatMap(({ ref }) => ref?.id ?? []));
+  const unfitting: ArchiveState["unfitting"] = {};
+  let full = state?.full?.maxSize === maxSize ? state.full : undefined;
   const leaveOut = (id: string, bytes: number, saidMs: number) => {
-    if (live.has(id)) result.unfitting[id] = bytes;
-    result.fullUntilMs = Math.max(result.fullUntilMs ?? 0, saidMs);
+    if (live.has(id)) unfitting[id] ??= bytes;
+    full = { maxSize, removed: 0, ...full, untilMs: Math.max(full?.untilMs ?? 0, saidMs) };
   };
   const copy = async (item: Item, update: Update) => {
     if (settings.exclude.length > 0 && isUpdateExcluded(update, catalog, isExcluded)) return;
     // A session that did not fit last time is not packed again only to be refused.
-    let bytes = Math.min(unfitting[item.id] ?? 0, room.sizeOf(item.id) + unpackedSizeOf(update));
+    let bytes = Math.min(state?.unfitting[item.id] ?? 0, room.sizeOf(item.id) + unpackedSizeOf(update));
     let removals: Removal[] | undefined = bytes > 0 ? room.plan({ item, bytes }) : [];
     if (removals && !dryRun) {
       if (item.fault) log.warn(`${item.fault.message} A new copy is made.`);
       const aside = item.fault && setAside(item.folder);
       item.fault = undefined;
       const record = applyUpdate(item, update, (made) => {
-        bytes = sizeOf(made.record);
+        bytes = sizeOf(made.record.files);
         removals = room.plan({ item, bytes, made });
         return removals !== undefined;
       });
@@ -77,8 +68,7 @@ export async function sweep(items: Item[], setup: SweepSetup): Promise<Sweep> {
     }
     if (!removals) return leaveOut(item.id, bytes, room.weigh(item).saidMs);
     room.resize(item.id, bytes || room.sizeOf(item.id));
-    result.behind.delete(item.id);
-    result.copied++;
+    updates.delete(item);
     await room.carryOut(removals);
   };
 
@@ -90,21 +80,29 @@ export async function sweep(items: Item[], setup: SweepSetup): Promise<Sweep> {
     queue.sort(([a], [b]) => (times.get(b.id) ?? 0) - (times.get(a.id) ?? 0));
     await room.carryOut(room.plan());
   }
-  result.behind = new Set(queue.map(([{ id }]) => id));
   for (const [done, [item, update]] of queue.entries()) {
     context.progress("Archiving sessions", done, queue.length);
     if (canWrite) await attempt(item, () => copy(item, update));
   }
   context.progress("Archiving sessions", queue.length, queue.length);
 
-  for (const { id, bytes, saidMs } of room.removed)
-    if (room.sizeOf(id) === 0) leaveOut(id, result.unfitting[id] ?? bytes, saidMs);
-  // A session with no transcript is never offered again, so its size need not be kept.
-  for (const { id, ref } of items) if (!ref) delete result.unfitting[id];
+  for (const { id, bytes, saidMs } of room.removed) if (room.sizeOf(id) === 0) leaveOut(id, bytes, saidMs);
   for (const item of items) {
     const advice = item.fault?.isDamage === false ? "" : ` To give it up: agentcron archive --forget ${item.id}`;
-    result.problems.push(...faultsOf(item).map((fault) => fault + advice));
+    problems.push(...faultsOf(item).map((fault) => fault + advice));
   }
-  const lost = room.removed.filter(({ isLost }) => isLost).length;
-  return { ...result, removed: room.removed.length, lost, bytes: room.bytes };
+  const { bytes, lost } = room;
+  const [copied, removed] = [queue.length - updates.size, room.removed.length];
+  full &&= { ...full, removed: full.removed + removed, lost: (full.lost ?? 0) + lost };
+  const sweptMs = copied > 0 ? startedMs : (state?.sweptMs ?? startedMs);
+  const isBehind = (item: Item) => updates.has(item) && item.ref && item.ref.modifiedMs < sweptMs;
+  const differing = items.flatMap((item) =>
+    item.record && (isBehind(item) || hasOtherRows(item.record)) ? item.id : [],
+  );
+  const next = { createdMs: state?.createdMs ?? Date.now(), unfitting, full, bytes, sweptMs, differing };
+  return { copied, removed, lost, next, problems };
+}
+
+function hasOtherRows(record: SessionRecord): boolean {
+  return record.files.reduce((sum, { isTranscript, bytes }) => sum + (isTranscript ? bytes : 0), 0) > record.bytes;
 }

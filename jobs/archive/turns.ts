@@ -9,9 +9,9 @@ import { MINUTE_MS } from "../../src/base/duration.ts";
 import { Failure } from "../../src/base/errors.ts";
 import { shortHash } from "../../src/base/hash.ts";
 import type { WorkContext } from "../../src/context.ts";
-import { listFolder, statIfPresent } from "../../src/os/files.ts";
+import { listFolder, makePrivateFolder, statIfPresent } from "../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
-import { makeArchiveFolder, prepareArchive, remove } from "./folders.ts";
+import { prepareArchive, remove } from "./folders.ts";
 
 const PREFIX = ".agentcron-writer-";
 /** A writer that has shown no sign of life for this long was killed, or is asleep. */
@@ -30,7 +30,9 @@ export function withArchive<T>(dir: string, context: WorkContext, work: (keepTur
     fs.utimesSync(own, new Date(), new Date());
   };
   return withLock(lock, context, async () => {
-    makeArchiveFolder(dir);
+    if (fs.lstatSync(dir, { throwIfNoEntry: false }) && !statIfPresent(dir)?.isDirectory())
+      throw new Failure(`${dir} is neither a folder nor a link to one. Mount its disk, or set the archive's "dir".`);
+    makePrivateFolder(dir);
     try {
       for (let tries = 0; !takeTurn(own); tries++) {
         if (tries === 0) context.log.info(`Waiting for another machine that is writing to ${dir}.`);

@@ -7,7 +7,7 @@ import { abbreviateHome } from "../../src/base/paths.ts";
 import { listOf, plural, sample } from "../../src/base/text.ts";
 import { type Catalog, openCatalog } from "../../src/catalog/catalog.ts";
 import { createDirectoryFinder, createExcluder } from "../../src/catalog/exclude.ts";
-import { listUnread } from "../../src/catalog/list.ts";
+import { type Listing, listUnread } from "../../src/catalog/list.ts";
 import type { Settings } from "../../src/context.ts";
 import { type Check, caution, fail, ok } from "../../src/job.ts";
 import { Ledger } from "../../src/notes/ledger.ts";
@@ -15,10 +15,10 @@ import { openNoteStore } from "../../src/notes/saver.ts";
 import { listFolder } from "../../src/os/files.ts";
 import { redactorOf } from "../../src/redact/redactor.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
-import { parseProperties } from "../../src/vault/frontmatter.ts";
-import { frontmatterOf } from "../../src/vault/frontmatter-bounds.ts";
 import { isConflictCopy } from "../../src/vault/names.ts";
+import { readNoteFacts } from "../../src/vault/note-facts.ts";
 import type { NoteStore } from "../../src/vault/note-store.ts";
+import { readHead } from "../../src/vault/scan.ts";
 import { checkHoldsFiles, checkVault } from "../../src/vault/vault.ts";
 import type { SaveOptions } from "./options.ts";
 
@@ -32,14 +32,13 @@ const NEW_RULES: Check = caution(
 
 export async function checkSessionSave(settings: Settings, options: SaveOptions): Promise<Check[]> {
   const catalog = openCatalog({ settings, redact: redactorOf(settings) }, true);
-  const { sessions, problems } = catalog.listing;
   const ledger = new Ledger(settings, options, { warn() {}, readOnly: true });
   const vault = checkVaultAccess(settings, ledger);
   const store = vault.status === "ok" ? openNoteStore(settings, options, true) : undefined;
   return [
     vault,
-    checkTranscripts(settings, { sessions, problems, ledger }),
-    ...checkUnread(settings),
+    checkTranscripts(settings, catalog.listing, ledger),
+    ...listUnread(settings.sources, settings.home).map(({ message, fix }) => caution("transcripts", message, fix)),
     ...checkRetention(settings),
     ...(store ? checkCopies(store) : []),
     ...(store && settings.exclude.length > 0 ? checkExcluded(settings, catalog, store) : []),
@@ -71,12 +70,8 @@ function checkVaultAccess(settings: Settings, ledger: Ledger): Check {
   }
 }
 
-function checkTranscripts(
-  settings: Settings,
-  found: { sessions: SessionRef[]; problems: string[]; ledger: Ledger },
-): Check {
+function checkTranscripts(settings: Settings, { sessions, problems }: Listing, ledger: Ledger): Check {
   const name = "transcripts";
-  const { sessions, problems, ledger } = found;
   if (problems.length > 0) return fail(name, sample(problems), "Make them readable for this user.");
   const odd = sessions.flatMap(({ id, path: file }) => {
     const { puzzling, skippedLines, unknownWrappers } = ledger.entries.get(id) ?? {};
@@ -96,10 +91,6 @@ function checkTranscripts(
   }
   const fix = "A crash can tear a line, and the rest is saved. If new sessions keep showing here, upgrade agentcron.";
   return caution(name, `Not fully understood: ${sample(odd)}`, fix);
-}
-
-function checkUnread({ sources, home }: Settings): Check[] {
-  return listUnread(sources, home).map(({ message, fix }) => caution("transcripts", message, fix));
 }
 
 function checkRetention({ sources, home }: Settings): Check[] {
@@ -127,15 +118,10 @@ function checkCopies(store: NoteStore): Check[] {
 function checkExcluded({ exclude }: Settings, catalog: Catalog, store: NoteStore): Check[] {
   const isExcluded = createExcluder(exclude);
   const findDirectories = createDirectoryFinder(catalog);
-  const directoriesOf = (id: string, note: string): string[] =>
-    ifReadable(() => {
-      const ref = catalog.byId(id);
-      if (ref) return findDirectories(ref);
-      const cwd = parseProperties(frontmatterOf(store.read(note)?.text ?? "") ?? "")?.cwd;
-      return typeof cwd === "string" ? [cwd] : [];
-    }) ?? [];
   const covered = [...store.index.notes].flatMap(([id, notes]) => {
-    const directories = directoriesOf(id, notes[0] ?? "");
+    const ref = catalog.byId(id);
+    const inNote = () => [readNoteFacts(readHead(store.locate(notes[0] ?? "")))?.cwd ?? []].flat();
+    const directories = ifReadable(() => (ref ? findDirectories(ref) : inNote())) ?? [];
     return directories.length > 0 && isExcluded(directories) ? notes : [];
   });
   const isUnplaced = (ref: SessionRef) => {

@@ -21,7 +21,7 @@ export async function runSessionSave(
       ? await (await import("./model-pass.ts")).writeModelBriefs(context, options, swept)
       : { briefed: 0 };
 
-  const changes = describeChanges(swept, briefs, context);
+  const changes = describeChanges(swept, briefs.briefed, context);
   const sentences = [changes ?? describeIdleness(swept, context.settings)];
   if (briefs.failure) sentences.push(briefs.failure);
   const { problems } = swept;
@@ -43,12 +43,7 @@ export async function whyNothingToSave(context: WorkContext, options: SaveOption
   return swept.problems.length === 0 ? describeIdleness(swept, settings) : undefined;
 }
 
-function describeChanges(
-  { created, updated }: Sweep,
-  { briefed }: BriefPass,
-  context: WorkContext,
-): string | undefined {
-  const { settings, dryRun } = context;
+function describeChanges({ created, updated }: Sweep, briefed: number, { settings, dryRun }: WorkContext) {
   const changes = [
     created > 0 && plural(created, "new note"),
     updated > 0 && plural(updated, "updated note"),

@@ -8,7 +8,6 @@ import { createSessionExcluder } from "../../src/catalog/exclude.ts";
 import type { WorkContext } from "../../src/context.ts";
 import type { LedgerEntry } from "../../src/notes/ledger.ts";
 import { type Sweep, withLedger } from "../../src/notes/sweep.ts";
-import type { SessionRef } from "../../src/sessions/session.ts";
 import type { SaveOptions } from "./options.ts";
 
 /** So many failures in a row point at the model, not at the sessions. */
@@ -35,15 +34,11 @@ export async function writeModelBriefs(context: WorkContext, options: SaveOption
     .slice(0, options.maxBriefs);
   if (due.length === 0 || context.dryRun) return { briefed: due.length };
 
-  const [{ askForBrief }, { Saver }] = await Promise.all([
-    import("./model-brief.ts"),
-    import("../../src/notes/saver.ts"),
-  ]);
+  const { askForBrief } = await import("./model-brief.ts");
+  const { Saver } = await import("../../src/notes/saver.ts");
   const isExcluded = createSessionExcluder(openCatalog(context, true), settings.exclude);
   const guards = { redact: context.redact, isExcluded };
   const pass: BriefPass = { briefed: 0 };
-  const amend = (ref: SessionRef, fields: Partial<LedgerEntry>) =>
-    withLedger(context, options, async (ledger) => ledger.amend(ref.id, fields));
 
   let failuresInARow = 0;
   for (const [done, ref] of due.entries()) {
@@ -60,7 +55,8 @@ export async function writeModelBriefs(context: WorkContext, options: SaveOption
       const message = guards.redact(describeError(error));
       const earlier = swept.ledger.entries.get(ref.id)?.briefFailure;
       const attempts = 1 + (earlier?.model === model ? earlier.attempts : 0);
-      await amend(ref, { briefFailure: { model, attempts, atMs: Date.now(), message } });
+      const briefFailure = { model, attempts, atMs: Date.now(), message };
+      await withLedger(context, options, async (ledger) => ledger.amend(ref.id, { briefFailure }));
       log.warn(`Session ${ref.id} keeps its brief. ${message}`);
       pass.failure = `No brief from the model: ${message}`;
       if (++failuresInARow === MAX_FAILURES_IN_A_ROW) break;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { MINUTE_MS, parseDuration } from "../../src/base/duration.ts";
 import { parseTime } from "../../src/base/time.ts";
+import { refuse } from "../../src/config/fields.ts";
 import type { OptionFields } from "../../src/job.ts";
 import { NOTE_DEFAULTS, PLACEHOLDERS } from "../../src/notes/options.ts";
 
@@ -30,11 +31,7 @@ const since = z
     if (agoMs !== undefined) return { agoMs };
     const atMs = parseTime(text, "start");
     if (atMs !== undefined) return { atMs };
-    context.addIssue({
-      code: "custom",
-      message: `"${text}" is neither a date such as 2026-01-31 nor a duration such as 30d`,
-    });
-    return z.NEVER;
+    return refuse(context, `"${text}" is neither a date such as 2026-01-31 nor a duration such as 30d`);
   });
 
 const template = z

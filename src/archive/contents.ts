@@ -24,9 +24,9 @@ export function filesOf(session: ArchivedSession): ArchivedFile[] {
     const readLatest = readerOf(session, latest);
     const { path: name, isTranscript } = latest;
     if (!isTranscript) return { path: name, isTranscript, read: readLatest, leftOut: [] };
-    const sound = earlier.filter(({ damage }) => !damage).map((version) => readerOf(session, version));
-    const read = rowId && sound.length > 0 ? () => joinRows(sound, readLatest, rowId) : readLatest;
     const covered = rowId ? earlier.filter(({ damage }) => !damage) : findRedundant(session);
+    const readers = covered.map((version) => readerOf(session, version));
+    const read = rowId && covered.length > 0 ? () => joinRows(readers, readLatest, rowId) : readLatest;
     const leftOut = earlier.filter((version) => !covered.includes(version)).map(fileOf);
     return { path: name, isTranscript, read, leftOut };
   });

@@ -6,7 +6,7 @@ import { listFolder, makePrivateFolder, statIfPresent } from "../os/files.ts";
 import { positionIn } from "../sessions/appended.ts";
 import { isCompressed, readContent } from "../sessions/lines.ts";
 import type { ResumeFiles } from "../sessions/store.ts";
-import { appendPacked, compare, createPacked, DamagedCopy, isCutShort, readPacked } from "./packed.ts";
+import { appendPacked, compare, createPacked, DamagedCopy, isCutShort, orDamage, readPacked } from "./packed.ts";
 import { type ArchivedSession, nameOf, staysInside, type Version } from "./record.ts";
 import { holdsSameEnds } from "./versions.ts";
 
@@ -64,18 +64,15 @@ function findVersion(session: ArchivedSession, live: LiveFile): Version | undefi
   for (const version of versions.toSorted((a, b) => b.modifiedMs - a.modifiedMs)) {
     const file = path.join(folder, version.packedPath);
     const isWhole = !version.damage && !isCutShort(file, version);
-    if (isWhole && version.bytes >= MIN_SEALED_BYTES && hasOnlyGrown(live, version)) return version;
-    try {
-      const relation = compare(readPacked(file, version), readContent(live.file));
-      if (relation === "extends") return Object.assign(version, { damage: undefined });
-      if (relation === "shorter" && !version.damage) return undefined;
-    } catch (error) {
-      if (!(error instanceof DamagedCopy)) throw error;
-      // The live file still has all that the damaged copy had, so the copy can be made again.
-      if (holdsSameEnds(live.file, version))
-        return Object.assign(version, { bytes: 0, members: [], damage: undefined });
-      version.damage = error.message;
-    }
+    const isSealed = isWhole && version.bytes >= MIN_SEALED_BYTES;
+    if (isSealed && live.stats.size > version.bytes && sealOf(live, version.bytes) === version.seal) return version;
+    const relation = orDamage(() => compare(readPacked(file, version), readContent(live.file)));
+    if (relation === "extends") return Object.assign(version, { damage: undefined });
+    if (relation === "shorter" && !version.damage) return undefined;
+    if (!(relation instanceof DamagedCopy)) continue;
+    // The live file still has all that the damaged copy had, so the copy can be made again.
+    if (holdsSameEnds(live.file, version)) return Object.assign(version, { bytes: 0, members: [], damage: undefined });
+    version.damage = relation.message;
   }
   const { path: restoreAs, isTranscript } = live;
   // The folders above a transcript would take more time and space than most transcripts do.
@@ -94,10 +91,6 @@ function* readNewBytes({ file, stats }: LiveFile, offset: number): Generator<Buf
     left -= chunk.length;
     if (left <= 0) return;
   }
-}
-
-function hasOnlyGrown(live: LiveFile, version: Version): boolean {
-  return live.stats.size > version.bytes && sealOf(live, version.bytes) === version.seal;
 }
 
 function sealOf({ file, stats }: LiveFile, bytes: number): string {

@@ -1,14 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { abbreviateHome } from "../base/paths.ts";
+import type { Settings } from "../context.ts";
 
-interface Places {
-  llmDir: string;
-  archiveDir?: string;
-  archiveDirs?: string[];
-}
+type Places = Pick<Settings, "llmDir" | "archiveDir" | "archiveDirs">;
 
-/** With the job turned off, the copies in its default folder are still found. */
+/** With the job/** With the job turned off, the copies in its default folder are still found. */
 export function archiveDirOf({ llmDir, archiveDir }: Places): string {
   return archiveDir ?? path.join(llmDir, "agentcron-archive");
 }

@@ -95,15 +95,21 @@ export function* readPacked(file: string, { bytes, members }: Packed): Generator
   if (unpackedBytes !== bytes) throw new DamagedCopy(file, "its length is not the recorded one");
 }
 
-/** Undefined if it is sound. */
-export function findDamage(file: string, packed: Packed): DamagedCopy | undefined {
+/** What `read` gives, or the damage that it met. */
+export function orDamage<Result>(read: () => Result): Result | DamagedCopy {
   try {
-    for (const _ of readPacked(file, packed));
-    return undefined;
+    return read();
   } catch (error) {
     if (error instanceof DamagedCopy) return error;
     throw error;
   }
+}
+
+/** Reads a copy through. Undefined if it is sound. */
+export function findDamage(chunks: Iterable<Buffer>): DamagedCopy | undefined {
+  return orDamage((): undefined => {
+    for (const _ of chunks);
+  });
 }
 
 /** How a file stands to what was kept of it: it has all of that at its start, is a shorter start of it, or differs. */

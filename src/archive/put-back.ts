@@ -6,22 +6,16 @@ import { AGENTS } from "../agents/registry.ts";
 import { makePrivateFolder, removeAbandonedWrites, writeAtomic } from "../os/files.ts";
 import { identifyProcess } from "../os/process-identity.ts";
 import { readContent } from "../sessions/lines.ts";
-import type { StoredSession } from "../sessions/session.ts";
 import { type ArchivedFile, filesOf, withLinked } from "./contents.ts";
-import { compare, DamagedCopy } from "./packed.ts";
+import { compare, findDamage, orDamage } from "./packed.ts";
 import type { ArchivedSession } from "./record.ts";
-
-export interface PutBack {
-  /** The transcripts that were missing, of the session and of those that it needs. */
-  restored: string[];
-  warnings: string[];
-}
 
 /**
  * `dir` is the agent's folder, which need not be the one that the session came from. Throws `DamagedCopy`, before
- * anything is written, if a transcript that is needed is damaged.
+ * anything is written, if a transcript that is needed is damaged. Gives the transcripts that were missing, of the
+ * session and of those that it needs.
  */
-export function putBack(session: ArchivedSession, dir: string, { dryRun = false } = {}): PutBack {
+export function putBack(session: ArchivedSession, dir: string, { dryRun = false } = {}) {
   const linked = withLinked(session, ({ record }) => [
     ...record.parents,
     ...(record.successor ? [record.successor] : []),
@@ -30,12 +24,18 @@ export function putBack(session: ArchivedSession, dir: string, { dryRun = false 
   const listed = store.list(dir, () => {});
   const warnings: string[] = [];
   const missing = linked.flatMap((one) => {
-    const present = findTranscripts(listed.filter(({ id }) => id === one.record.id));
+    // By name, in whichever folder they lie: with a second copy elsewhere, a client may find neither.
+    const liveFiles = listed.flatMap(({ id, files }) => (id === one.record.id ? files : []));
+    const present = new Map(liveFiles.map((file) => [path.basename(file, ".zst"), file]));
     const files = filesOf(one);
     const liveFileOf = (file: ArchivedFile) => file.isTranscript && present.get(path.basename(file.path));
     for (const file of one === session ? files : []) {
       const live = liveFileOf(file);
-      if (live && lacksRows(live, file)) warnings.push(describeLack(live));
+      const relation = live && orDamage(() => compare(file.read(), readContent(live)));
+      if (relation === "shorter" || relation === "differs")
+        warnings.push(
+          `The archive has rows that ${live} no longer has. To resume with them, leave the client, run the archive job, move that file away and resume again.`,
+        );
     }
     const isNeeded = files.some((file) => file.isTranscript && !liveFileOf(file));
     if (!isNeeded) return [];
@@ -44,14 +44,10 @@ export function putBack(session: ArchivedSession, dir: string, { dryRun = false 
   });
 
   const sound = missing.filter((file) => {
-    try {
-      for (const _ of file.read());
-      return true;
-    } catch (error) {
-      if (file.isTranscript || !(error instanceof DamagedCopy)) throw error;
-      warnings.push(`${error.message} The session resumes without it.`);
-      return false;
-    }
+    const damage = findDamage(file.read());
+    if (damage && file.isTranscript) throw damage;
+    if (damage) warnings.push(`${damage.message} The session resumes without it.`);
+    return !damage;
   });
   const transcripts = sound.filter(({ isTranscript }) => isTranscript);
   for (const file of transcripts.flatMap(({ leftOut }) => leftOut))
@@ -68,22 +64,4 @@ export function putBack(session: ArchivedSession, dir: string, { dryRun = false 
     writeAtomic(file, read(), { mode: 0o600, confirm: () => !fs.existsSync(file) });
   }
   return { restored: transcripts.map((file) => path.join(dir, file.path)), warnings };
-}
-
-/** By name, in whichever folder they lie: with a second copy elsewhere, a client may find neither. */
-function findTranscripts(copies: StoredSession[]): Map<string, string> {
-  return new Map(copies.flatMap(({ files }) => files.map((file) => [path.basename(file, ".zst"), file])));
-}
-
-function lacksRows(live: string, archived: ArchivedFile): boolean {
-  try {
-    return compare(archived.read(), readContent(live)) !== "extends";
-  } catch (error) {
-    if (error instanceof DamagedCopy) return false;
-    throw error;
-  }
-}
-
-function describeLack(live: string): string {
-  return `The archive has rows that ${live} no longer has. To resume with them, leave the client, run the archive job, move that file away and resume again.`;
 }

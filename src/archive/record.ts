@@ -141,6 +141,6 @@ export function nameOf({ path: file, isTranscript }: Pick<Version, "path" | "isT
   return isTranscript ? path.basename(file) : `./${file}`;
 }
 
-export function sizeOf({ files }: Pick<SessionRecord, "files">): number {
+export function sizeOf(files: readonly Version[] = []): number {
   return files.reduce((sum, version) => sum + packedBytes(version), 0);
 }

@@ -22,7 +22,7 @@ const UNPACKED_NAME = /^agentcron-unpacked-(.+)\.\w+$/;
 const MAX_UNPACKED = 3;
 
 const unpacked = new Map<ArchivedSession, { root: string; stored: StoredSession }>();
-let isPrepared = false;
+process.once("exit", () => unpacked.forEach(({ root }) => void remove(root)));
 
 /**
  * The copies that hold rows which no `live` transcript has. A damaged record is passed over here, since the job and
@@ -98,13 +98,13 @@ function unpack(session: ArchivedSession): StoredSession {
     remove(root);
   }
   const { id, store, title, cwd } = session.record;
-  const root = makeTemporaryFolder();
+  if (unpacked.size === 0) removeAbandonedUnpacks();
+  const root = fs.mkdtempSync(path.join(os.tmpdir(), `agentcron-unpacked-${identifyProcess(process.pid)}.`));
   try {
     // Under its old name, since a source may be a subfolder that its store knows by name.
     const dir = path.join(root, path.basename(session.record.dir));
-    for (const { path: name, isTranscript, read } of withLinked(session, ({ record }) => record.parents).flatMap(
-      filesOf,
-    )) {
+    const files = withLinked(session, ({ record }) => record.parents).flatMap(filesOf);
+    for (const { path: name, isTranscript, read } of files) {
       const write = () => writeChunks(path.join(dir, name), read());
       if (isTranscript) write();
       else tolerate(write);
@@ -130,15 +130,6 @@ function writeChunks(file: string, chunks: Iterable<Buffer>): void {
   makePrivateFolder(path.dirname(file));
   fs.writeFileSync(file, "", { mode: 0o600 });
   for (const chunk of chunks) fs.appendFileSync(file, chunk);
-}
-
-function makeTemporaryFolder(): string {
-  if (!isPrepared) {
-    isPrepared = true;
-    removeAbandonedUnpacks();
-    process.once("exit", () => unpacked.forEach(({ root }) => void remove(root)));
-  }
-  return fs.mkdtempSync(path.join(os.tmpdir(), `agentcron-unpacked-${identifyProcess(process.pid)}.`));
 }
 
 /** What a killed reader left behind is not redacted, so it must not stay. */

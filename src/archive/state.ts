@@ -1,8 +1,15 @@
 // What the last run found, for `status`, `doctor` and listings. Losing it costs no copy.
 
+import fs from "node:fs";
 import path from "node:path";
+import { Failure } from "../base/errors.ts";
+import { shortHash } from "../base/hash.ts";
 import { isObject } from "../base/json.ts";
+import { abbreviateHome, isWithin, statePath } from "../base/paths.ts";
+import type { Settings } from "../context.ts";
+import { realPath, writePrivate } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
+import { listEntries } from "./record.ts";
 
 export interface ArchiveState {
   createdMs: number;
@@ -28,3 +35,21 @@ const fileIn = (dir: string) => path.join(dir, "agentcron-archive.json");
 
 export const readArchiveState = (dir: string) => peekState(fileIn(dir), FORMAT);
 export const writeArchiveState = (dir: string, state: ArchiveState) => writeState(fileIn(dir), FORMAT, state);
+
+const markerOf = (dir: string, { llmDir }: Settings) => statePath(llmDir, "archives", shortHash(dir));
+
+/** A folder inside llmDir cannot be unmounted by itself, so if that has gone, the user has deleted it. */
+export function noteInUse(dir: string, settings: Settings): void {
+  const marker = markerOf(dir, settings);
+  if (!isWithin(realPath(settings.llmDir), realPath(dir)) && !fs.existsSync(marker)) writePrivate(marker, `${dir}\n`);
+}
+
+/** An archive that has gone is most likely on an unmounted disk. A new one in its place would be hidden once that is back. */
+export function checkMounted(dir: string, settings: Settings): void {
+  const marker = markerOf(dir, settings);
+  if (!fs.existsSync(marker) || readArchiveState(dir) || listEntries(dir).length > 0) return;
+  throw new Failure(
+    `The archive ${abbreviateHome(dir, settings.home)} is missing or empty, though it was in use. ` +
+      `Mount it, or set its "dir" to its new place. To start it afresh, delete ${marker}.`,
+  );
+}

@@ -7,8 +7,6 @@ import { findWorker, readFacts, toRef } from "../sessions/store.ts";
 import type { Catalog } from "./catalog.ts";
 import { copiesOf } from "./list.ts";
 
-export type Excluder = (directories: readonly string[]) => boolean;
-
 /** `facts` saves a reading, for a caller that has them. Throws if a part of the session cannot be read. */
 export type SessionExcluder = (ref: SessionRef, facts?: SessionFacts) => boolean;
 
@@ -22,48 +20,40 @@ export function createSessionExcluder(catalog: Catalog, patterns: readonly strin
 
 /** Gives the directories of a session's copies and workers, or none if it is not known where the session itself worked. */
 export function createDirectoryFinder(catalog: Catalog): (ref: SessionRef, facts?: SessionFacts) => string[] {
-  const factsOf = (ref: SessionRef) => {
-    const { facts } = catalog.describe(ref);
-    // A client can record a directory later, outside the transcript.
-    return facts.directories.length > 0 ? facts : readFacts(ref);
-  };
-  let byId: Map<string | undefined, SessionRef> | undefined;
-  return (ref, facts) => {
-    byId ??= new Map(catalog.listing.sessions.map((one) => [one.id, one]));
-    return findDirectories(ref, byId, (one) => (one === ref && facts) || factsOf(one));
-  };
-}
-
-function findDirectories(
-  ref: SessionRef,
-  byId: ReadonlyMap<string | undefined, SessionRef>,
-  factsOf: (ref: SessionRef) => SessionFacts,
-): string[] {
   const keyOf = (one: SessionRef) => `${one.id} ${one.path}`;
-  const listed = byId.get(ref.id);
-  const copies = [...(listed ? copiesOf(listed) : []), ...copiesOf(ref), ref];
-  const family = new Map(copies.map((copy) => [keyOf(copy), copy]));
-  if ([...family.values()].every((copy) => factsOf(copy).directories.length === 0)) return [];
-  const directories = new Set<string>();
-  for (const member of family.values()) {
-    const { directories: own, workers = [], worker } = factsOf(member);
-    for (const directory of own) directories.add(directory);
-    const relatives = [
-      ...(member.store.listWorkers?.(member) ?? []).map((one) => toRef(one, member, member.store)),
-      ...workers.map((id) => byId.get(id) ?? findWorker(member, id)),
-      byId.get(worker?.parentId),
-    ];
-    // An inline worker's rows were read with its parent's.
-    for (const one of relatives) if (one && !one.inlineWorker && !family.has(keyOf(one))) family.set(keyOf(one), one);
-  }
-  return [...directories];
+  let listed: Map<string | undefined, SessionRef> | undefined;
+  return (ref, ownFacts) => {
+    listed ??= new Map(catalog.listing.sessions.map((one) => [one.id, one]));
+    const factsOf = (one: SessionRef) => {
+      if (one === ref && ownFacts) return ownFacts;
+      const { facts } = catalog.describe(one);
+      // A client can record a directory later, outside the transcript.
+      return facts.directories.length > 0 ? facts : readFacts(one);
+    };
+    const copies = [...copiesOf(listed.get(ref.id) ?? ref), ...copiesOf(ref), ref];
+    const family = new Map(copies.map((copy) => [keyOf(copy), copy]));
+    if ([...family.values()].every((copy) => factsOf(copy).directories.length === 0)) return [];
+    const directories = new Set<string>();
+    for (const member of family.values()) {
+      const { directories: own, workers = [], worker } = factsOf(member);
+      for (const directory of own) directories.add(directory);
+      const relatives = [
+        ...(member.store.listWorkers?.(member) ?? []).map((one) => toRef(one, member, member.store)),
+        ...workers.map((id) => listed?.get(id) ?? findWorker(member, id)),
+        listed.get(worker?.parentId),
+      ];
+      // An inline worker's rows were read with its parent's.
+      for (const one of relatives) if (one && !one.inlineWorker && !family.has(keyOf(one))) family.set(keyOf(one), one);
+    }
+    return [...directories];
+  };
 }
 
 /**
  * Tells whether any directory is, or lies under, one of the absolute directories or globs in `patterns`. A session with
  * no known directory may have worked anywhere, so it counts as excluded.
  */
-export function createExcluder(patterns: readonly string[]): Excluder {
+export function createExcluder(patterns: readonly string[]): (directories: readonly string[]) => boolean {
   if (patterns.length === 0) return () => false;
   // Clients record resolved paths, while people write the symlinks that they use.
   const spellings = patterns.flatMap((pattern) => [pattern, realPath(pattern)]).map(comparable);

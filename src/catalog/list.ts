@@ -1,6 +1,5 @@
 // Which sessions there are, from folder listings alone.
 import fs from "node:fs";
-
 import path from "node:path";
 import { AGENT_LABELS, AGENT_NAMES, AGENTS, agentOf } from "../agents/registry.ts";
 import { listArchived } from "../archive/sessions.ts";
@@ -11,6 +10,7 @@ import { listOf } from "../base/text.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
 import type { SessionRef, Source } from "../sessions/session.ts";
 import { toRef } from "../sessions/store.ts";
+import { orReport } from "../sessions/transcript-files.ts";
 
 export interface Listing {
   /** The last written first. Includes the workers that only their first row gives away. */
@@ -34,13 +34,9 @@ export function listSessions(sources: readonly Source[], archiveDir?: string): L
         store.list(source.dir, onProblem).map((one) => toRef(one, source, store)),
       ),
     );
-  try {
-    const archived = archiveDir && isThere(archiveDir, onProblem) ? listArchived(archiveDir, found, onProblem) : [];
-    return { sessions: joinCopies([...found, ...archived]), problems };
-  } catch (error) {
-    onProblem(error);
-    return { sessions: joinCopies(found), problems };
-  }
+  const hasArchive = archiveDir && isThere(archiveDir, onProblem);
+  const archived = hasArchive ? orReport(onProblem, () => listArchived(archiveDir, found, onProblem)) : [];
+  return { sessions: joinCopies([...found, ...archived]), problems };
 }
 
 /** A folder that cannot be looked at counts as there, so that listing it gives the cause. */
@@ -109,10 +105,8 @@ function joinCopies(refs: SessionRef[]): SessionRef[] {
   const newestFirst = refs.sort((a, b) => b.modifiedMs - a.modifiedMs || (a.id === b.id ? 0 : a.id < b.id ? -1 : 1));
   return [...groupBy(newestFirst, ({ id }) => id).values()].flatMap((group) => {
     // One file can be reached through two sources.
-    const distinct =
-      group.length > 1
-        ? [...groupBy(group, (ref) => realPath(ref.path)).values()].flatMap((same) => same[0] ?? [])
-        : group;
+    const isSameFile = (a: SessionRef, b: SessionRef) => a === b || realPath(a.path) === realPath(b.path);
+    const distinct = group.filter((ref) => group.find((other) => isSameFile(other, ref)) === ref);
     const [newest, ...copies] = distinct.sort((a, b) => Number(!!a.archivedIn) - Number(!!b.archivedIn));
     return newest && copies.length > 0 ? { ...newest, copies } : (newest ?? []);
   });

@@ -47,9 +47,7 @@ export function findStart(ref: SessionRef, note: Note | undefined, known: KnownP
   let shared = marked?.count ?? 0;
   // Marks are few, and an old note lacks those of turns that it took for rewound, though another machine has them.
   if (!marked || (shared < byTime && lastPage.file.text.includes(REWOUND_CALLOUT))) {
-    const { date, time } = note.main.properties;
-    const clues = { ...known, isMarked: marked !== undefined, startedMs: Date.parse(`${date}T${time}`) };
-    const held = createHeldTest(wholeText(ref, note, tools), clues, tools);
+    const held = createHeldTest(ref, note, { ...known, isMarked: marked !== undefined }, tools);
     const rest = new Feed(ref).skipTo(shared);
     for (let entry = rest.next(); entry && rest.count <= byTime; entry = rest.next())
       if (held(entry)) shared = rest.count;
@@ -114,20 +112,19 @@ function findLastMarked(feed: Feed, { marks, timeMs }: Progress): { count: numbe
   return count === undefined ? undefined : { count, prompt };
 }
 
-function wholeText({ id }: SessionRef, { main, lastPart }: Note, { store }: SaveTools): string {
-  const parts = lastPart ? (store.index.parts.get(id) ?? []) : [];
-  return [main.file, ...parts.map(({ path }) => store.read(path))].map((file) => file?.text).join("\n");
-}
-
 /**
  * Gives a test, to be called on each entry in order, of whether the note's text holds it. The same words, such as
  * "go on", can be said in two copies, so a prompt's heading must give its time too.
  */
 function createHeldTest(
-  text: string,
-  { isMarked, savedUntilMs, startedMs }: { isMarked: boolean; savedUntilMs?: number; startedMs: number },
-  { redact }: SaveTools,
+  { id }: SessionRef,
+  { main, lastPart }: Note,
+  { isMarked, savedUntilMs }: KnownPaths & { isMarked: boolean },
+  { redact, store }: SaveTools,
 ): (entry: Entry) => boolean {
+  const parts = lastPart ? (store.index.parts.get(id) ?? []) : [];
+  const text = [main.file, ...parts.map(({ path }) => store.read(path))].map((file) => file?.text).join("\n");
+  const startedMs = Date.parse(`${main.properties.date}T${main.properties.time}`);
   const isPresent = createPresenceTest(text, redact);
   const headings = new Set(text.match(/(?<=^### (?:[\d-]{10} )?)\d\d:\d\d .*/gm));
   // A note may have no headings, or those of another time zone.

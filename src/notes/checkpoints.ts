@@ -44,22 +44,13 @@ export class Checkpoints {
   /** Deletes those of sessions that have gone. */
   keepOnly(sessions: readonly SessionRef[]): void {
     if (this.#context.dryRun) return;
-    const wanted = new Set(
-      sessions
-        .flatMap(copiesOf)
-        .filter(({ bytes }) => bytes >= MIN_GROWING_BYTES)
-        .map(nameOf),
-    );
-    for (const { name } of listFolder(this.#folder)) {
-      if (!wanted.has(name)) fs.rmSync(path.join(this.#folder, name), { force: true });
-    }
+    const large = sessions.flatMap(copiesOf).filter(({ bytes }) => bytes >= MIN_GROWING_BYTES);
+    const wanted = new Set(large.map((ref) => this.#fileOf(ref)));
+    const files = listFolder(this.#folder).map(({ name }) => path.join(this.#folder, name));
+    for (const file of files) if (!wanted.has(file)) fs.rmSync(file, { force: true });
   }
 
   #fileOf(ref: SessionRef): string {
-    return path.join(this.#folder, nameOf(ref));
+    return path.join(this.#folder, `${shortHash(ref.id + ref.path)}.json`);
   }
-}
-
-function nameOf({ id, path: file }: SessionRef): string {
-  return `${shortHash(id + file)}.json`;
 }

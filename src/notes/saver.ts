@@ -60,6 +60,7 @@ export class Saver {
       log.warn(`Skipped ${plural(skippedLines, "line")} of ${ref.path}: damaged, or over 128 MB.`);
     }
     const { foreignTitles, unknownWrappers } = outcome.facts ?? {};
+    const learned = { skippedLines, foreignTitles, unknownWrappers };
     if (outcome.status === "skipped") {
       const { reason, facts } = outcome;
       if (reason === "deleted" && before?.skipped !== reason) {
@@ -70,24 +71,19 @@ export class Saver {
         log.warn(`${known.path} was not found, and may be in ${this.tools.store.blindSpot}, which cannot be read.`);
       }
       const puzzling = (reason === "no prompt" && facts?.turns === 0 && facts.updatedMs !== undefined) || undefined;
-      const learned = { skippedLines, puzzling, foreignTitles, unknownWrappers, parentId: facts?.worker?.parentId };
-      this.#ledger.record(ref, { ...known, skipped: reason, ...learned });
+      this.#ledger.record(ref, { ...known, ...learned, skipped: reason, puzzling, parentId: facts?.worker?.parentId });
     } else {
       const { main } = outcome.note;
-      const briefDue = (!outcome.hasShrunk && isBriefDue(outcome.note)) || undefined;
-      const briefFailure = outcome.status === "unchanged" ? before?.briefFailure : undefined;
       this.#ledger.record(ref, {
+        ...learned,
         path: main.file.path,
         lastPart: outcome.note.lastPart?.file.path,
         ownMarks: outcome.ownMarks ?? ownMarks,
-        skippedLines,
         // A note that something else wrote may lack anything, so only its text can tell.
         savedUntilMs: main.recordText || known.savedUntilMs ? outcome.facts.updatedMs : undefined,
         untitled: outcome.facts.title === undefined || undefined,
-        foreignTitles,
-        unknownWrappers,
-        briefDue,
-        briefFailure,
+        briefDue: (!outcome.hasShrunk && isBriefDue(outcome.note)) || undefined,
+        briefFailure: outcome.status === "unchanged" ? before?.briefFailure : undefined,
       });
     }
     return outcome;
@@ -125,9 +121,8 @@ export class Saver {
 }
 
 export function openNoteStore(settings: Settings, { folder }: NoteOptions, dryRun: boolean): NoteStore {
-  const pattern = path
-    .join(folder)
-    .replace(/\/$/, "")
+  const tidy = path.join(folder).replace(/\/$/, "");
+  const pattern = tidy
     .split(/\{\w+\}/)
     .map(escapeRegExp)
     .join("[^/]*");

@@ -9,7 +9,7 @@ import { createScanner } from "./scan.ts";
 
 export type { Span };
 
-type Pattern = { source: string; flags: string };
+export type Pattern = { source: string; flags: string };
 export interface Redact {
   (text: string): string;
   /** The user's own. Absent if it is no real redactor, as for `seq --raw`. */
@@ -33,14 +33,9 @@ const MAX_CLEAN_CHARS = 4_000_000;
 const MAX_HASHED_CHARS = 16_000;
 
 let scanner: ReturnType<typeof createScanner> | undefined;
-const redactors = new WeakMap<object, Redact>();
 
-/** The one redactor of a config. Jobs and commands get it as their context's `redact`. */
-export function redactorOf({ redact: patterns }: { redact: readonly Pattern[] }): Redact {
-  const redact = redactors.get(patterns) ?? createRedactor(patterns);
-  redactors.set(patterns, redact);
-  return redact;
-}
+/** The redactor of a config. Jobs and commands get it as their context's `redact`. */
+export const redactorOf = (settings: { redact: readonly Pattern[] }) => createRedactor(settings.redact);
 
 /** A redactor that also hides each repeat of a secret that it has met. */
 export function forSession(redact: Redact): Redact {
@@ -82,7 +77,7 @@ export function createRedactor(patterns: readonly Pattern[] = [], repeats?: Repe
  * It reads the text as written, so it does not see through colour codes.
  */
 export function createSecretFinder(patterns: readonly Pattern[] = [], repeats?: Repeats): (text: string) => Span[] {
-  const own = patterns.map(({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, "")}g`));
+  const own = patterns.map(compile);
   // All rules see the same text, so that none breaks up a secret that another would have taken whole.
   const findByRules = (text: string) => mergeSpans([...findSecrets(text), ...findMatches(text, own)]);
   if (!repeats) return findByRules;
@@ -100,6 +95,8 @@ export function createSecretFinder(patterns: readonly Pattern[] = [], repeats?: 
     return mergeSpans([...spans, ...repeats.find(text)]);
   };
 }
+
+export const compile = ({ source, flags }: Pattern) => new RegExp(source, `${flags.replace(/[gy]/g, "")}g`);
 
 function findSecrets(text: string): Span[] {
   scanner ??= createScanner(RULES);

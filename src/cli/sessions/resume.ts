@@ -2,9 +2,9 @@
 
 import { agentOf, finalSessionId } from "../../agents/registry.ts";
 import { archiveDirOf } from "../../archive/location.ts";
-import { checkMounted } from "../../archive/mounted.ts";
 import { putBack } from "../../archive/put-back.ts";
 import { findArchived, listEntries, readRecord } from "../../archive/record.ts";
+import { checkMounted } from "../../archive/state.ts";
 import { Failure, ifReadable, UsageError } from "../../base/errors.ts";
 import { abbreviateHome } from "../../base/paths.ts";
 import { type KnownSession, KnownSessions } from "../../catalog/known.ts";

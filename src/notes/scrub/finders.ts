@@ -1,7 +1,14 @@
 // What a scrub looks for. A note holds text that was cut, so there is more to find than the rules' own matches.
 
 import { escapeRegExp } from "../../base/text.ts";
-import { createSecretFinder, findMatches, mergeSpans, type Span } from "../../redact/redactor.ts";
+import {
+  compile,
+  createSecretFinder,
+  findMatches,
+  mergeSpans,
+  type Pattern,
+  type Span,
+} from "../../redact/redactor.ts";
 import type { Repeats } from "../../redact/repeats.ts";
 
 export type FindSecrets = (text: string) => Span[];
@@ -13,8 +20,6 @@ export interface Finders {
   findWords: FindSecrets;
 }
 
-type Pattern = { source: string; flags: string };
-
 /** Less than this tells nothing of a secret, and may well be the start of another word. */
 const MIN_STUMP_CHARS = 4;
 const MAX_STUMP_CHARS = 300;
@@ -24,7 +29,7 @@ const PLAIN_PATTERN = /^(?:[^\\^$.*+?()[\]{}|]|\\\W)+$/;
 /** `said` is the whole note. A secret that it holds in full is also known where a title or a tool line cut it short. */
 export function createFinders(patterns: readonly Pattern[], said: string, repeats?: Repeats): Finders {
   const findByRules = createSecretFinder(patterns, repeats);
-  const own = patterns.map(({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, "")}g`));
+  const own = patterns.map(compile);
   const words = patterns.flatMap(({ source }) => (PLAIN_PATTERN.test(source) ? source.replace(/\\(.)/g, "$1") : []));
   const found = findByRules(said).map((span) => said.slice(...span));
   const known = [...new Set([...words, ...found])]

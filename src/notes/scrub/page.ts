@@ -32,11 +32,9 @@ export function scrubPage(page: Page, rules: Rules): string {
   const heading = TRANSCRIPT_HEADING.exec(text) ?? FIRST_PROMPT.exec(text);
   const start = heading ? heading.index + heading[0].length : text.length;
   const end = findTranscriptEnd(page);
-  const transcript = scrubMessages(text.slice(start, end.index), rules);
-  const messages = text
-    .slice(start, end.index)
-    .split(FRAME)
-    .map((message) => asSaid(message).said);
+  const saved = text.slice(start, end.index);
+  const transcript = scrubMessages(saved, rules);
+  const messages = saved.split(FRAME).map((message) => asSaid(message).said);
   const headRules = alsoQuotesOf(messages, rules);
   const head = editFrontmatter(text.slice(0, start), (yaml) => scrubProperties(yaml, page, headRules)).replace(
     BRIEF_SECTION,
@@ -67,12 +65,10 @@ export function scrubBody(text: string, rules: Rules): string {
 }
 
 function scrubProperties(yaml: string, { properties }: Page, { redact, findSecrets }: Rules): string {
-  const clean = (value: unknown): unknown =>
-    Array.isArray(value)
-      ? value.map(clean)
-      : typeof value === "string"
-        ? redact(replaceSpans(value, findSecrets(value)))
-        : value;
+  const clean = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(clean);
+    return typeof value === "string" ? redact(replaceSpans(value, findSecrets(value))) : value;
+  };
   return TEXT_PROPERTIES.reduce((edited, key) => {
     const value = clean(properties[key]);
     return String(value) === String(properties[key]) ? edited : (setProperty(edited, key, value) ?? edited);
