@@ -32,7 +32,8 @@ export class Room {
   readonly removed: Copy[] = [];
   lost = 0;
   readonly #items: Map<string, Item>;
-  readonly #refs: Map<string, SessionRef>;
+  /** As they were listed before anything was removed. */
+  readonly #refs: Catalog["listed"];
   readonly #parents: Set<string>;
   readonly #setup: RoomSetup;
   readonly #sizes = new Map<string, number>();
@@ -42,7 +43,7 @@ export class Room {
 
   constructor(items: Item[], setup: RoomSetup) {
     this.#items = new Map(items.map((item) => [item.id, item]));
-    this.#refs = new Map(setup.catalog.listing.sessions.map((ref) => [ref.id, ref]));
+    this.#refs = setup.catalog.listed;
     this.#parents = new Set(items.flatMap(({ record, parents = [] }) => [...parents, ...(record?.parents ?? [])]));
     this.#setup = setup;
     for (const { id, record } of items) this.resize(id, sizeOf(record?.files));

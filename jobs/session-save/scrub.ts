@@ -2,7 +2,7 @@
 
 import path from "node:path";
 import { archiveDirOf } from "../../src/archive/location.ts";
-import { describeError, Failure, isExpected } from "../../src/base/errors.ts";
+import { Failure, tolerate } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
 import { listSessions } from "../../src/catalog/list.ts";
 import type { WorkContext } from "../../src/context.ts";
@@ -35,9 +35,9 @@ export function scrubNotes(context: WorkContext, options: SaveOptions, print: (l
     let changed = 0;
     for (const [done, name] of files.entries()) {
       context.progress("Scrubbing notes", done, files.length);
-      try {
+      const scrub = () => {
         const file = store.read(name);
-        if (!file) continue;
+        if (!file) return;
         const id = SESSION_ID.exec(file.text)?.[0];
         const ref = sessions.find((session) => id?.includes(session.id));
         const redact = redactorKnowing(ref, context.redact);
@@ -56,10 +56,8 @@ export function scrubNotes(context: WorkContext, options: SaveOptions, print: (l
           print(`Your own text holds a match, and stays as it is: ${name}`);
         if (name.replace(/\.md$/, "").split(path.sep).flatMap(asTyped).some(hasMatch))
           print(`The name holds a match, so rename it in Obsidian: ${name}`);
-      } catch (error) {
-        if (!isExpected(error)) throw error;
-        problems.push(describeError(error));
-      }
+      };
+      tolerate(scrub, (reason) => problems.push(reason));
     }
     context.progress("Scrubbing notes", files.length, files.length);
     print(`${dryRun ? "Would scrub" : "Scrubbed"} ${changed} of ${plural(files.length, "note")}.`);

@@ -66,12 +66,8 @@ export function openCatalog(
   { settings, redact }: { settings: CatalogSettings; redact: Redact },
   readOnly = false,
 ): Catalog {
-  return new Catalog({
-    sources: settings.sources,
-    archiveDir: archiveDirOf(settings),
-    redact,
-    cache: { llmDir: settings.llmDir, rules: settings.redact, readOnly },
-  });
+  const cache = { llmDir: settings.llmDir, rules: settings.redact, readOnly };
+  return new Catalog({ sources: settings.sources, archiveDir: archiveDirOf(settings), redact, cache });
 }
 
 export interface CatalogSettings {
@@ -105,9 +101,14 @@ export class Catalog {
     this.#byId = undefined;
   }
 
-  byId(id: string | undefined): SessionRef | undefined {
+  /** The sessions as they are listed, which costs no reading. */
+  get listed(): ReadonlyMap<string | undefined, SessionRef> {
     this.#byId ??= new Map(this.listing.sessions.map((session) => [session.id, session]));
-    const ref = this.#byId.get(id);
+    return this.#byId;
+  }
+
+  byId(id: string | undefined): SessionRef | undefined {
+    const ref = this.listed.get(id);
     return ref && this.settle(ref);
   }
 
@@ -122,10 +123,9 @@ export class Catalog {
   describe(ref: SessionRef): SessionSummary {
     this.#entries ??= this.#load();
     const key = `${ref.id} ${ref.path}`;
-    const stamp = sessionStamp(ref);
     const known = this.#entries[key];
-    if (known?.stamp === stamp) return known;
-    const entry = { ...summarise(withOwnRedactor(ref, this.options.redact), known), stamp };
+    if (known?.stamp === sessionStamp(ref)) return known;
+    const entry = summarise(ref, this.options.redact, known);
     this.#readNow.add(key);
     if (entry.facts.foreignTitles !== known?.facts.foreignTitles) this.#forgetUntitled(ref);
     this.#entries[key] = entry;
@@ -184,10 +184,8 @@ export function sessionStamp({ bytes, modifiedMs, title }: SessionRef): string {
 
 const modifiedMsIn = (stamp: string) => Number(stamp.split(" ")[1]);
 
-function summarise(
-  { ref, redact }: { ref: SessionRef; redact: Redact },
-  known: CacheEntry | undefined,
-): Omit<CacheEntry, "stamp"> {
+function summarise(session: SessionRef, sharedRedact: Redact, known: CacheEntry | undefined): CacheEntry {
+  const { ref, redact } = withOwnRedactor(session, sharedRedact);
   const reader = openSession(ref, known?.bookmark);
   const log = new DayLog(reader.facts, redact, reader.resumed ? known : undefined);
   for (const event of reader.events()) log.add(event);
@@ -200,6 +198,7 @@ function summarise(
   const isGrowing =
     ref.bytes >= (known ? MIN_GROWING_BYTES : MIN_BOOKMARKED_BYTES) && Date.now() - ref.modifiedMs < DAY_MS;
   return {
+    stamp: sessionStamp(ref),
     title,
     isFallbackTitle,
     facts: { ...reader.facts, title: undefined },

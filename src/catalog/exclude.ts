@@ -21,9 +21,8 @@ export function createSessionExcluder(catalog: Catalog, patterns: readonly strin
 /** Gives the directories of a session's copies and workers, or none if it is not known where the session itself worked. */
 export function createDirectoryFinder(catalog: Catalog): (ref: SessionRef, facts?: SessionFacts) => string[] {
   const keyOf = (one: SessionRef) => `${one.id} ${one.path}`;
-  let listed: Map<string | undefined, SessionRef> | undefined;
   return (ref, ownFacts) => {
-    listed ??= new Map(catalog.listing.sessions.map((one) => [one.id, one]));
+    const { listed } = catalog;
     const factsOf = (one: SessionRef) => {
       if (one === ref && ownFacts) return ownFacts;
       const { facts } = catalog.describe(one);
@@ -39,7 +38,7 @@ export function createDirectoryFinder(catalog: Catalog): (ref: SessionRef, facts
       for (const directory of own) directories.add(directory);
       const relatives = [
         ...(member.store.listWorkers?.(member) ?? []).map((one) => toRef(one, member, member.store)),
-        ...workers.map((id) => listed?.get(id) ?? findWorker(member, id)),
+        ...workers.map((id) => listed.get(id) ?? findWorker(member, id)),
         listed.get(worker?.parentId),
       ];
       // An inline worker's rows were read with its parent's.

@@ -17,6 +17,7 @@ import { RULES_VERSION } from "../redact/redactor.ts";
 import type { SessionRef } from "../sessions/session.ts";
 import { isEvicted } from "../vault/icloud.ts";
 import { otherVaults, vaultStatePath } from "../vault/vault.ts";
+import type { KnownPaths } from "./page/find.ts";
 
 /** Long enough for a source on a disk that is seldom mounted. */
 const FORGET_AFTER_MS = 365 * DAY_MS;
@@ -24,15 +25,11 @@ const FORGET_AFTER_MS = 365 * DAY_MS;
 /** An `unseen` note may lie in a part of the vault that cannot be read. */
 export type SkipReason = "deleted" | "excluded" | "headless" | "no prompt" | "old" | "unseen" | "worker";
 
-export interface LedgerEntry {
+/** Its paths are relative to the vault, and kept when the note is deleted. */
+export interface LedgerEntry extends KnownPaths {
   /** Of the transcript and the note when they were last in step. */
   stamp: string;
   modifiedMs: number;
-  /** Relative to the vault. Kept when the note is deleted. */
-  path?: string;
-  lastPart?: string;
-  savedUntilMs?: number;
-  ownMarks?: string[];
   /** When its transcript was first missed. */
   goneSinceMs?: number;
   skipped?: SkipReason;
@@ -56,6 +53,7 @@ interface Stored {
   rules: string[];
 }
 
+const hasNote = ({ path: note, skipped }: LedgerEntry) => note && skipped !== "deleted";
 const isOptionalText = (value: unknown) => value === undefined || typeof value === "string";
 
 const FORMAT: StateFormat<Stored> = {
@@ -102,8 +100,7 @@ export class Ledger {
   }
 
   get hasNotes(): boolean {
-    for (const { path: note, skipped } of this.entries.values()) if (note && skipped !== "deleted") return true;
-    return false;
+    return [...this.entries.values()].some(hasNote);
   }
 
   /** There are redaction rules that some notes have not been through. */
@@ -125,8 +122,7 @@ export class Ledger {
   }
 
   workersOf(id: string): string[] {
-    const entries = () => [...this.entries].filter(([, { parentId }]) => parentId);
-    this.#workers ??= groupBy(entries(), ([, { parentId }]) => parentId);
+    this.#workers ??= groupBy(this.entries, ([, { parentId }]) => parentId);
     return this.#workers.get(id)?.map(([worker]) => worker) ?? [];
   }
 
@@ -176,22 +172,19 @@ export class Ledger {
     const filters = entry.skipped && this.#filters;
     // A deleted note can come back anywhere, so the vault is searched for it every hour.
     const hour = entry.skipped === "deleted" ? Math.floor(Date.now() / HOUR_MS) : "";
-    return [...copiesOf(ref).map(sessionStamp), filters, hour, fileStamp(entry.path), fileStamp(entry.lastPart)].join(
-      " ",
-    );
+    return [stampOfCopies(ref), filters, hour, fileStamp(entry.path), fileStamp(entry.lastPart)].join(" ");
   }
 }
 
-function hasSameTranscript({ stamp }: LedgerEntry, ref: SessionRef): boolean {
-  return stamp.startsWith(`${copiesOf(ref).map(sessionStamp).join(" ")} `);
-}
+const stampOfCopies = (ref: SessionRef) => copiesOf(ref).map(sessionStamp).join(" ");
+const hasSameTranscript = ({ stamp }: LedgerEntry, ref: SessionRef) => stamp.startsWith(`${stampOfCopies(ref)} `);
 
 /** A vault that was moved or copied brings its deletions with it. It is known by holding most of the same notes. */
 function findLedgerOfMovedVault(settings: Settings): Stored | undefined {
   for (const { vault, stateFolder } of otherVaults(settings)) {
     const stored = ifReadable(() => peekState(path.join(stateFolder, "sessions.json"), FORMAT));
     const entries = Object.entries(stored?.sessions ?? {});
-    const kept = entries.filter(([, entry]) => entry.path && entry.skipped !== "deleted");
+    const kept = entries.filter(([, entry]) => hasNote(entry));
     const isIn = (folder: string, entry: LedgerEntry) => fs.existsSync(`${folder}/${entry.path}`);
     const found = kept.filter(([, entry]) => isIn(settings.vault, entry)).length;
     const isSame = kept.length > 0 ? 2 * found >= kept.length : !fs.existsSync(vault) && fs.existsSync(settings.vault);

@@ -16,7 +16,7 @@ import { EditConflict, type NoteStore } from "../vault/note-store.ts";
 import { takeBatch } from "./batch.ts";
 import { findStart, ownMarksOf } from "./catch-up.ts";
 import type { Checkpoints } from "./checkpoints.ts";
-import type { Entry, Feed } from "./feed.ts";
+import type { Feed } from "./feed.ts";
 import type { SkipReason } from "./ledger.ts";
 import { isOld, wasUnseen } from "./migrations.ts";
 import { findNote, type KnownPaths, lacksPart, type Note } from "./page/find.ts";
@@ -28,6 +28,8 @@ import type { RenderContext } from "./page/tool-line.ts";
 import { NoteWriter } from "./page/writer.ts";
 
 const MAX_ATTEMPTS = 4;
+/** For a client that deletes rewound turns, and so has no row that says so. */
+const REWIND_NOTICE = { kind: "rewind", needsNotice: true, fromTurn: 0, turn: 0, timeMs: undefined } as const;
 
 /** What the saves of one run share. */
 export interface SaveTools {
@@ -142,7 +144,7 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
       if (reason) return { status: "skipped", reason, facts };
       isDormant &&= batch.entries.every(wasUnseen);
       if (isFirst && (abandoned || isRedo) && batch.entries.length > 0)
-        writer.add({ ...rewindOf(abandoned), isRedo }, first - 1);
+        writer.add({ ...REWIND_NOTICE, prompts: abandoned, isRedo }, first - 1);
       for (const [index, entry] of batch.entries.entries()) {
         if (!isDormant && !isSaved?.(entry)) writer.add(entry, first + index);
       }
@@ -157,10 +159,6 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
   const isAtEnd = writer.note.progress?.key === feed.place.key;
   const ownMarks = isAtEnd && ref.store.deletesRewound ? ownMarksOf(feed, known) : undefined;
   return { status, note: writer.note, facts, hasShrunk: !isDormant && !isAtEnd, ownMarks };
-}
-
-function rewindOf(prompts: number): Entry & { kind: "rewind" } {
-  return { kind: "rewind", prompts, needsNotice: true, fromTurn: 0, turn: 0, timeMs: undefined };
 }
 
 function sceneOf(facts: SessionFacts, redact: Redact): RenderContext {

@@ -8,7 +8,7 @@ import type { NoteOptions, WorkContext } from "../context.ts";
 import type { SessionRef } from "../sessions/session.ts";
 import { checkHoldsFiles, withVault } from "../vault/vault.ts";
 import { Ledger } from "./ledger.ts";
-import type { SaveOutcome } from "./save-session.ts";
+import type { Saver } from "./saver.ts";
 
 /** How much work a killed first run loses. */
 const LEDGER_INTERVAL_MS = 5000;
@@ -49,17 +49,14 @@ export function sweep(context: WorkContext, options: NoteOptions, { revive = fal
     if (changed.length === 0) return result;
 
     const saver = new (await import("./saver.ts")).Saver(context, options, ledger);
-    await saveEach(changed, { context, result, save: (ref) => saver.save(ref, { revive }) });
+    await saveEach(context, changed, result, (ref) => saver.save(ref, { revive }));
     saver.keepShortCuts(result.sessions);
     return result;
   });
 }
 
 /** Counts in `result`. One save can give a reason to save another session, which then joins `changed`. */
-async function saveEach(
-  changed: SessionRef[],
-  { context, result, save }: { context: WorkContext; result: Sweep; save(ref: SessionRef): SaveOutcome },
-): Promise<void> {
+async function saveEach(context: WorkContext, changed: SessionRef[], result: Sweep, save: Saver["save"]) {
   const { sessions, ledger, problems } = result;
   let ledgerSavedMs = Date.now();
   const written = new Set<SessionRef>();

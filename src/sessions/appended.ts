@@ -8,7 +8,7 @@ import { decodeState, encodeState, type StateFormat } from "../os/versioned.ts";
 import { EventLog, emptyFacts, type RowPlace, type TitlePlace } from "./event-log.ts";
 import { isCompressed, readLines } from "./lines.ts";
 import { parseRow, readRows, rowsAfterTear } from "./rows.ts";
-import type { Bookmark, SessionEvent, SessionFacts, SessionReader, StoredSession } from "./session.ts";
+import type { Bookmark, SessionEvent, SessionFacts, StoredSession } from "./session.ts";
 import type { ReadOptions, Store } from "./store.ts";
 
 /** Its checksum stands in for checking the fields. A bookmark that no migration can serve costs one full read. */
@@ -58,16 +58,12 @@ interface StoredBookmark {
 }
 
 export function readAppended(format: AppendedFormat): Store["open"] {
-  return (session, bookmark, options = {}) => openFiles(format, session, { bookmark, ...options });
+  return (session, bookmark, options) => openFiles(format, session, bookmark, options);
 }
 
-function openFiles(
-  format: AppendedFormat,
-  ref: StoredSession,
-  options: ReadOptions & { bookmark?: Bookmark },
-): SessionReader {
+function openFiles(format: AppendedFormat, ref: StoredSession, bookmark?: Bookmark, options?: ReadOptions) {
   const segments = format.segments?.(ref) ?? [{ file: ref.path }];
-  const saved = usableBookmark(options.bookmark, segments);
+  const saved = usableBookmark(bookmark, segments);
   const offsets = segments.map((_, index) => saved?.positions[index]?.offset ?? 0);
   const log = new EventLog({ ...emptyFacts(), ...saved?.facts }, rowAt);
   if (saved?.title) log.offerTitle(saved.title, format.titleIn?.(rowAt(saved.title)));
@@ -85,7 +81,7 @@ function openFiles(
       if (index < (saved?.positions.length ?? 0) - 1) continue;
       log.place.segment = index;
       for (const { bytes, start, end, finished } of readLines(segment.file, offsets[index])) {
-        const row = bytes && ((finished && !options.plain && parser.skim?.(bytes)) || parseRow(bytes));
+        const row = bytes && ((finished && !options?.plain && parser.skim?.(bytes)) || parseRow(bytes));
         // A last line with no newline may still be being written, unless it is many rows with old Mac line ends.
         if (!row && !finished && !bytes?.includes("}\r{")) break;
         offsets[index] = end;

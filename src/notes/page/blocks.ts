@@ -29,15 +29,8 @@ export interface Layout {
   day: string;
 }
 
-export interface Rendered {
-  /** More than one only if it is too long for a part. */
-  pieces: string[];
-  /** A prompt's first words. */
-  heading?: string;
-}
-
-/** An entry's own text, redacted and inert. */
-export function renderEntry(entry: Entry, scene: RenderContext): Rendered {
+/** An entry's own text, redacted and inert, in several pieces only if it is too long for a part. A prompt has a heading. */
+export function renderEntry(entry: Entry, scene: RenderContext): { pieces: string[]; heading?: string } {
   if (entry.kind === "rewind" && entry.isRedo) return { pieces: [REDO_NOTICE] };
   if (entry.kind === "rewind") return { pieces: entry.needsNotice ? [renderRewindNotice(entry.prompts)] : [] };
   if (entry.kind === "turn-end") return { pieces: entry.folded ? [] : [renderStop(entry, scene)] };

@@ -91,6 +91,7 @@ export class NoteWriter {
   /** `count` is the entry's place in the session, from 1. */
   add(entry: Entry, count: number): void {
     const { ref, scene } = this.#setup;
+    const agent = agentOf(ref).label;
     const isMarkOnly = entry.kind === "tool-result" && this.#markOutcome(entry);
     const { pieces, heading } = isMarkOnly ? { pieces: [], heading: undefined } : renderEntry(entry, scene());
     if (entry.kind === "tool-call") pushBounded(this.#addedCalls, entry);
@@ -99,11 +100,7 @@ export class NoteWriter {
       const piece = pieces[index] ?? "";
       const bytes = Buffer.byteLength(piece);
       if (this.#bytes + bytes > MAX_PART_BYTES - RESERVED_BYTES && !this.#layout.atTop) this.#sealPart(index);
-      const text = placePiece(this.#layout, piece, {
-        entry,
-        agent: agentOf(ref).label,
-        heading: index === 0 ? heading : undefined,
-      });
+      const text = placePiece(this.#layout, piece, { entry, agent, heading: index === 0 ? heading : undefined });
       this.#pending += text;
       this.#bytes += bytes + text.length - piece.length;
     }
@@ -145,8 +142,8 @@ export class NoteWriter {
   }
 
   #writePending(change: Partial<Progress>): void {
-    const { store, options, describe } = this.#setup;
-    const number = this.#progress.part;
+    const { store, ref, options, describe } = this.#setup;
+    const { part } = this.#progress;
     const { ending, folded, blocks, day } = this.#layout;
     const progress = {
       ...this.#progress,
@@ -176,7 +173,11 @@ export class NoteWriter {
       const transcript = `## Session Transcript\n${addition}`;
       progress.tail = tailHash(transcript);
       if (subject) this.#main = this.#create(mainPath, composeNote(subject, { progress, path: mainPath, transcript }));
-      else this.#lastPart = this.#createPart(number, mainPath, transcript);
+      else {
+        const body = `Part ${part} of ${linkTo(mainPath)}.\n\n${transcript}`;
+        const draft = composePage({ about: ref.id, part }, { progress }, body);
+        this.#lastPart = this.#create(namePart(store, mainPath, part), draft);
+      }
     }
   }
 
@@ -192,15 +193,6 @@ export class NoteWriter {
     let next = { text: appended, generated: page.record?.generated };
     if (next.generated) next = updateHeader(page, appended, { subject, progress, generated: next.generated });
     this.#main = this.#replace(page, withRecord(page, next.text, { progress, generated: next.generated }));
-  }
-
-  #createPart(part: number, mainPath: string, transcript: string): Page {
-    const { store, ref } = this.#setup;
-    const body = `Part ${part} of ${linkTo(mainPath)}.\n\n${transcript}`;
-    return this.#create(
-      namePart(store, mainPath, part),
-      composePage({ about: ref.id, part }, { progress: this.#progress }, body),
-    );
   }
 
   #create(path: string, { text, ...page }: Draft): Page {
