@@ -137,7 +137,7 @@ function checkExcluded({ exclude }: Settings, catalog: Catalog, store: NoteStore
   }
   if (unplaced.length > 0) {
     const message = `"exclude" keeps out ${plural(unplaced.length, "session")} whose directory is unknown: ${sample(unplaced)}`;
-    const fix = "Start its client once in that directory, which records it. Then run `agentcron save ID`.";
+    const fix = "Start its client once in that directory, which records it. The next save then takes it up.";
     checks.push(caution(name, message, fix));
   }
   return checks.length > 0 ? checks : [ok(name, "No note is of an excluded session")];

@@ -33,6 +33,8 @@ export interface LedgerEntry extends KnownPaths {
   /** When its transcript was first missed. */
   goneSinceMs?: number;
   skipped?: SkipReason;
+  /** It is excluded only because its directory is unknown. */
+  isUnplaced?: boolean;
   /** For a worker: the session whose cost includes it. */
   parentId?: string;
   /** Its title is a fallback, which a title in a neighbouring transcript would replace. */
@@ -116,6 +118,8 @@ export class Ledger {
   isCurrent(ref: SessionRef): boolean {
     const entry = this.entries.get(ref.id);
     if (entry === undefined || entry.goneSinceMs !== undefined || entry.skipped === "unseen") return false;
+    // A client can record the directory later, outside the transcript.
+    if (entry.isUnplaced && ref.store.filesToResume?.(ref).cwd) return false;
     if (entry.stamp === this.#sessionStamp(ref, entry)) return true;
     // A note that iCloud has taken off the disk is not needed until its session goes on.
     return hasSameTranscript(entry, ref) && isEvicted(`${this.#vault}/${entry.path}`);

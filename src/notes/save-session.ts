@@ -78,7 +78,8 @@ export function saveCopies(shared: SaveTools, ref: SessionRef, request: SaveRequ
   const copies = copiesOf(ref)
     .map((copy) => heardBy(tools.redact, { ...copy, store: { ...copy.store, deletesRewound: false } }))
     .map((copy) => ({ copy, facts: readFacts(copy) }));
-  if (copies.some(({ copy, facts }) => tools.isExcluded(copy, facts))) return { status: "skipped", reason: "excluded" };
+  const excluded = copies.find(({ copy, facts }) => tools.isExcluded(copy, facts));
+  if (excluded) return { status: "skipped", reason: "excluded", facts: excluded.facts };
   copies.sort((a, b) => (a.facts.updatedMs ?? 0) - (b.facts.updatedMs ?? 0));
   let outcome = { status: "skipped", reason: "no prompt" } as SaveOutcome;
   for (const { copy } of copies) {

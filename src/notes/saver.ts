@@ -71,7 +71,9 @@ export class Saver {
         log.warn(`${known.path} was not found, and may be in ${this.tools.store.blindSpot}, which cannot be read.`);
       }
       const puzzling = (reason === "no prompt" && facts?.turns === 0 && facts.updatedMs !== undefined) || undefined;
-      this.#ledger.record(ref, { ...known, ...learned, skipped: reason, puzzling, parentId: facts?.worker?.parentId });
+      const isUnplaced = (reason === "excluded" && facts?.directories.length === 0) || undefined;
+      const parentId = facts?.worker?.parentId;
+      this.#ledger.record(ref, { ...known, ...learned, skipped: reason, puzzling, isUnplaced, parentId });
     } else {
       const { main } = outcome.note;
       this.#ledger.record(ref, {

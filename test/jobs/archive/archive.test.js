@@ -412,7 +412,8 @@ describe("the config", () => {
   const withOptions = (options) => ({ jobs: { keep: { type: "archive", ...options } } });
 
   it("has the job by default, and tells everything else where its folder is", async () => {
-    expect((await parse({})).jobs.at(-1)).toMatchObject({ name: "archive", options: { maxSize: 5 * 2 ** 30 } });
+    const byDefault = (await parse({})).jobs.find(({ name }) => name === "archive");
+    expect(byDefault.options).toMatchObject({ maxSize: 5 * 2 ** 30 });
     const { settings, jobs } = await parse(withOptions({ dir: "~/copies", maxSize: "1.5 mb" }));
     expect([settings.archiveDir, jobs.at(-1).options.maxSize]).toEqual(["/home/al/copies", 1.5 * 2 ** 20]);
     const twice = await parse({ jobs: { near: { type: "archive" }, far: { type: "archive", dir: "/far" } } });
@@ -428,7 +429,9 @@ describe("the config", () => {
   it("stays valid as users wrote it before there was an archive", async () => {
     const own = { type: "command", run: "tar c ." };
     for (const name of ["archive", "Archive"])
-      expect((await parse({ jobs: { [name]: own } })).jobs.slice(3)).toMatchObject([{ name, type: "command" }]);
+      expect((await parse({ jobs: { [name]: own } })).jobs.filter((job) => /archive/i.test(job.name))).toMatchObject([
+        { name, type: "command" },
+      ]);
     await expect(parse({ llmDir: "~/2ndBrain/.llm", jobs: { archive: false } })).resolves.toBeDefined();
   });
 });

@@ -180,6 +180,9 @@ describe("exclude", () => {
     expect(await named()).toContain(`directory is unknown: ${session.id}`);
     home.write(".gemini/projects.json", JSON.stringify({ projects: { "/open": "open" } }));
     expect(await named()).not.toContain(session.id);
+    await archiver.save();
+    await archiver.run();
+    expect([archiver.ids(), archiver.notes().length]).toEqual([[session.id], 1]);
   });
 
   it("goes by the directory that an archived copy had when it was made", async () => {
