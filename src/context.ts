@@ -17,10 +17,10 @@ export interface Settings {
   archiveDirs?: string[];
   /** Set while a job saves notes. */
   notes?: NoteOptions;
-  /** Set while a job runs the prompts that are queued for later. */
+  /** Set while a scheduled job runs the prompts that are queued for later. */
   hasQueue?: boolean;
-  /** Set while a job tells stopped agents to go on. */
-  keepGoing?: { maxTimes: number };
+  /** Set while a scheduled job tells stopped agents to go on. */
+  keepGoing?: { name: string; type: string; maxTimes: number };
   sources: Source[];
   /** Absolute directories and globs. */
   exclude: string[];

@@ -82,7 +82,7 @@ export interface JobType<Options = unknown> {
   /** The type's own options, beside those that every job takes. What it parses to must be plain JSON. */
   options(fields: OptionFields): OptionsSchema<Options> | Promise<OptionsSchema<Options>>;
   /** For options that other jobs and commands go by: what they add to the settings. Throws a `Failure` to refuse them. */
-  addSettings?(settings: Settings, options: Options): Partial<Settings>;
+  addSettings?(settings: Settings, options: Options, job: { name: string; schedule?: string }): Partial<Settings>;
   /**
    * A quick look before each scheduled run, in the tick's own process. If it gives a `Quiet`, no worker starts. If it
    * gives undefined, throws, warns or notifies, the job runs. It does none of the job's work, and must not block.

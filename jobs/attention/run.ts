@@ -1,30 +1,30 @@
 // One look at every live session: who has waited long enough, who has been stopped, and whose long turn has ended.
 
-import { agentOf } from "../../src/agents/registry.ts";
-import { MINUTE_MS } from "../../src/base/duration.ts";
+import { MINUTE_MS, roughDuration } from "../../src/base/duration.ts";
 import { describeError, isExpected, PartialFailure } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
 import { createDirectoryFinder, createExcluder } from "../../src/catalog/exclude.ts";
 import { openLiveCatalog } from "../../src/catalog/live.ts";
-import { goesOnAtMs } from "../../src/catalog/stopped.ts";
+import { describeOutlook, describeSession, goesOnAtMs } from "../../src/catalog/stopped.ts";
 import type { Settings } from "../../src/context.ts";
-import type { JobResult, LookContext, Quiet, RunContext } from "../../src/job.ts";
+import type { LookContext, Quiet, RunContext } from "../../src/job.ts";
 import { findLiveSessions, type LiveSession } from "../../src/live/sessions.ts";
 import { statusOf } from "../../src/live/status.ts";
 import { forSession, type Redact } from "../../src/redact/redactor.ts";
-import { projectName } from "../../src/sessions/project.ts";
+import { pausedUntilMs } from "../../src/runner/pause.ts";
 import { heardBy } from "../../src/sessions/secrets.ts";
 import type { SessionFacts, SessionRef } from "../../src/sessions/session.ts";
 import type { Stop } from "../../src/sessions/stop.ts";
-import { readLastTurn } from "../../src/summary/last-turn.ts";
+import { describeRequest, quote, readLastTurn } from "../../src/summary/last-turn.ts";
 import { viewPane } from "../../src/tmux/view.ts";
 import { type Memory, recall, recallShownOn, toState } from "./memory.ts";
 import type { Thresholds } from "./options.ts";
 import { countAgents, showCount } from "./status-bar.ts";
-import { describeEnd, describeSession, describeStop, describeWait } from "./wording.ts";
 
 /** A turn that ended longer ago is no news, as on the first run or after a pause. */
 const NEWS_MS = 15 * MINUTE_MS;
+/** A turn lasts until its background commands end, but a server never does. After this long the user hears anyway. */
+const BACKGROUND_WAIT_MS = 10 * MINUTE_MS;
 /** Coarse, so that a quiet minute changes no state. */
 const SEEN_STEP_MS = 10 * MINUTE_MS;
 
@@ -38,12 +38,6 @@ interface Look {
   redact: Redact;
 }
 
-interface Tally {
-  sent: string[];
-  unsent: number;
-  unreadable: number;
-}
-
 /** A whole run, which gives way to a worker as soon as it has something to send. */
 export async function lookForNews(context: LookContext, thresholds: Thresholds): Promise<Quiet | undefined> {
   const { unchanged, summary, state } = await runAttention(context, thresholds);
@@ -53,10 +47,8 @@ export async function lookForNews(context: LookContext, thresholds: Thresholds):
   return isSame && summary === describeQuiet(0) ? {} : { summary, state };
 }
 
-export async function runAttention(
-  context: RunContext & Partial<LookContext>,
-  thresholds: Thresholds,
-): Promise<JobResult> {
+export async function runAttention(context: RunContext & Partial<LookContext>, options: Thresholds) {
+  const { waitingFor, finishedAfter } = options;
   const { settings, redact, dryRun, log } = context;
   const holders = await findLiveSessions(settings.sources, context.surveyor);
   const nowMs = Date.now();
@@ -76,15 +68,13 @@ export async function runAttention(
     const directories = [...visited, ...(live.cwd ? [live.cwd] : [])];
     if (stored?.facts.headless || stored?.facts.worker || isExcluded(directories)) return undefined;
     const look = { live, stored, memory, nowMs, redact: forSession(redact) };
-    if (live.activity === "waiting") return noticeOfWait(look, thresholds.waitingFor);
+    if (live.activity === "waiting") return noticeOfWait(look, waitingFor);
     const status = stored && statusOf({ ref: stored.ref, holders }, stored.facts);
     if (status?.stop) return noticeOfStop(look, status.stop, settings);
-    return status?.activity === "idle" && thresholds.finishedAfter !== false
-      ? noticeOfEnd(look, thresholds.finishedAfter)
-      : undefined;
+    return status?.activity === "idle" && finishedAfter !== false ? noticeOfEnd(look, finishedAfter) : undefined;
   };
 
-  const tally: Tally = { sent: [], unsent: 0, unreadable: 0 };
+  const tally = { sent: [] as string[], unsent: 0, unreadable: 0 };
   const watched = [...holders.values()].filter(({ headless }) => !headless);
   for (const live of watched) {
     const memory = { ...memories.get(live.sessionId), seenMs: nowMs - (nowMs % SEEN_STEP_MS) };
@@ -114,7 +104,7 @@ export async function runAttention(
 const describeQuiet = (count: number) => `Nothing new in ${plural(count, "live session")}`;
 
 /** Only counts, since a failure is sent on too, and a session that cannot be read may be an excluded one. */
-function describeFaults({ unsent, unreadable }: Tally): string {
+function describeFaults({ unsent, unreadable }: { unsent: number; unreadable: number }): string {
   const faults = [
     unsent > 0 && `${plural(unsent, "notice")} reached nobody, and will be tried again. See: agentcron doctor --notify`,
     unreadable > 0 && `${plural(unreadable, "live session")} could not be read. The job's log says why.`,
@@ -122,20 +112,20 @@ function describeFaults({ unsent, unreadable }: Tally): string {
   return faults.filter(Boolean).join("; ");
 }
 
-async function noticeOfWait({ live, stored, memory, nowMs, redact }: Look, minimumMs: number) {
+async function noticeOfWait(look: Look, minimumMs: number) {
+  const { live, memory, nowMs, redact } = look;
   const sinceMs = live.activitySinceMs ?? memory.waitingSinceMs ?? nowMs;
   memory.waitingSinceMs = sinceMs;
   memory.waitedUntilMs = nowMs;
   if (memory.toldWaitMs === sinceMs || nowMs - sinceMs < minimumMs) return undefined;
-  const view = await viewPane(live.pane);
-  // The notice stays due, in case the user moves on without answering.
-  if (view?.isWatched) return undefined;
-  memory.toldWaitMs = sinceMs;
   // The pane certainly waits, but a guessed session's title and question may be another pane's.
-  const known = live.match === "guess" ? undefined : stored;
-  const project = projectName(known?.facts.cwd ? known.facts : live, redact);
-  const wait = describeWait(nowMs - sinceMs, known && readLastTurn(heardBy(redact, known.ref)), redact);
-  return `${describeSession({ project, pane: view?.place, title: known?.title })}: ${agentOf(live).label} ${wait}`;
+  const stored = live.match === "guess" ? undefined : look.stored;
+  const subject = await subjectOf({ ...look, stored });
+  // The notice stays due, in case the user moves on without answering.
+  if (!subject) return undefined;
+  memory.toldWaitMs = sinceMs;
+  const turn = stored ? readLastTurn(heardBy(redact, stored.ref)) : { openCalls: [] };
+  return `${subject} has waited ${roughDuration(nowMs - sinceMs)} ${describeRequest(turn, redact)}`;
 }
 
 async function noticeOfStop(look: Look, stop: Stop, settings: Settings) {
@@ -148,9 +138,15 @@ async function noticeOfStop(look: Look, stop: Stop, settings: Settings) {
   const subject = await subjectOf(look);
   if (!subject) return undefined;
   memory.toldStopMs = atMs;
-  const goesOnMs = goesOnAtMs({ live, facts: stored.facts, stop }, settings);
+  const pauseEndMs = settings.keepGoing && pausedUntilMs({ settings, warn() {} }, settings.keepGoing);
+  const goesOnMs = goesOnAtMs({ live, facts: stored.facts, stop }, settings, pauseEndMs);
+  const parts = [describeOutlook(stop, goesOnMs), !goesOnMs && "will not go on by itself"];
+  const outlook = parts.filter(Boolean).join(", and ");
+  const cause = stop.by === "limit" ? "is stopped by a usage limit" : "stopped with an error";
   const way = stop.by === "limit" ? `. To go on now: agentcron resume ${live.sessionId.slice(-8)} --in AGENT` : "";
-  return `${subject} ${describeStop(stop, goesOnMs, readLastTurn(heardBy(redact, stored.ref)), redact)}${way}`;
+  if (resetsMs) return `${subject} ${cause} ${outlook}${way}`;
+  const { end } = readLastTurn(heardBy(redact, stored.ref));
+  return `${subject} ${cause}, and ${outlook}${end?.message ? `: ${quote(end.message, redact)}` : ""}${way}`;
 }
 
 async function noticeOfEnd(look: Look, minimumMs: number) {
@@ -170,18 +166,24 @@ async function noticeOfEnd(look: Look, minimumMs: number) {
   // Whoever has just approved something needs no notice that the turn then ended.
   const tookMs = end.timeMs - Math.max(promptedMs, waitedUntilMs);
   if (tookMs < minimumMs || nowMs - end.timeMs > NEWS_MS) return undefined;
-  // A command such as a server never ends, so the user hears now, and again if it does.
+  const isFromEarlierTurn = hadBackgroundWork && idleAtMs < promptedMs;
+  if (live.hasBackgroundWork && !isFromEarlierTurn && nowMs - end.timeMs < BACKGROUND_WAIT_MS) {
+    // The next look takes it up afresh.
+    Object.assign(memory, { idleAtMs, hadBackgroundWork });
+    return undefined;
+  }
   if (!live.hasBackgroundWork) memory.toldTurnMs = promptedMs;
   else if (end.timeMs - toldEarlyMs < minimumMs) return undefined;
   else memory.toldEarlyMs = end.timeMs;
   const subject = await subjectOf(look);
-  return subject && `${subject} ${describeEnd(tookMs, live.hasBackgroundWork)}`;
+  const rest = live.hasBackgroundWork ? ", but a background command still runs" : "";
+  return subject && `${subject} finished after ${roughDuration(tookMs)}${rest}`;
 }
 
-/** How a notice about a transcript's last turn begins. Undefined while the user is looking at its pane. */
+/** How a notice begins. Undefined while the user is looking at the session's pane. */
 async function subjectOf({ live, stored, redact }: Look): Promise<string | undefined> {
-  const view = live.match === "guess" ? undefined : await viewPane(live.pane);
+  // A guessed transcript may be another pane's.
+  const view = stored && live.match === "guess" ? undefined : await viewPane(live.pane);
   if (view?.isWatched) return undefined;
-  const project = projectName(stored?.facts ?? live, redact);
-  return `${describeSession({ project, pane: view?.place, title: stored?.title })}: ${agentOf(live).label}`;
+  return describeSession(live, { facts: stored?.facts, title: stored?.title, pane: view?.place }, redact);
 }

@@ -2,10 +2,16 @@
 import { agentOf } from "../../src/agents/registry.ts";
 import { DAY_MS } from "../../src/base/duration.ts";
 import { describeError, Failure, ifReadable, isExpected, tolerate } from "../../src/base/errors.ts";
-import { clipAtWord } from "../../src/base/text.ts";
 import { createSessionExcluder } from "../../src/catalog/exclude.ts";
 import { openLiveCatalog } from "../../src/catalog/live.ts";
-import { clockTime, NUDGES_FORMAT, type Nudges, nudgesFile, planNudge } from "../../src/catalog/stopped.ts";
+import {
+  clockTime,
+  describeSession,
+  NUDGES_FORMAT,
+  type Nudges,
+  nudgesFile,
+  planNudge,
+} from "../../src/catalog/stopped.ts";
 import type { Settings, WorkContext } from "../../src/context.ts";
 import type { JobResult, LookContext, Quiet, RunContext } from "../../src/job.ts";
 import { sendPrompt, whyRefused, whyUnreachable } from "../../src/live/send.ts";
@@ -14,12 +20,11 @@ import { statusOf } from "../../src/live/status.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
 import { peekState, readState, writeState } from "../../src/os/versioned.ts";
 import { redactorOf } from "../../src/redact/redactor.ts";
-import { projectName } from "../../src/sessions/project.ts";
+import { isPaused } from "../../src/runner/pause.ts";
 import type { Nudging } from "./options.ts";
 
 /** Longer than any limit lasts. Older stops are forgotten, and left alone from then on. */
 const KEEP_MS = 40 * DAY_MS;
-const MAX_TITLE_CHARS = 60;
 
 type Finder = Pick<WorkContext, "settings" | "redact" | "dryRun"> & Partial<Pick<LookContext, "surveyor" | "log">>;
 type Plan = Awaited<ReturnType<typeof findPlans>>[number];
@@ -76,6 +81,7 @@ export function keepGoing(context: RunContext, options: Nudging): Promise<JobRes
 }
 
 export async function listPlans(settings: Settings, options: Nudging): Promise<string[]> {
+  if (!settings.keepGoing || isPaused({ settings, warn() {} }, settings.keepGoing)) return [];
   const nudges = ifReadable(() => peekState(nudgesFile(settings), NUDGES_FORMAT));
   const context = { settings, redact: redactorOf(settings), dryRun: true };
   return nudges ? describePlans(await findPlans(context, nudges, options)) : [];
@@ -98,7 +104,7 @@ async function findPlans(context: Finder, nudges: Nudges, { maxTimes }: Nudging)
     const plan = stop && !facts.worker && planNudge({ live, facts, stop }, nudges, maxTimes);
     if (!plan || createSessionExcluder(catalog, settings.exclude)(ref, facts)) return [];
     const last = nudges.sessions[ref.id];
-    const name = `${projectName(facts, redact) ?? "No project"} "${clipAtWord(title, MAX_TITLE_CHARS)}": ${agentOf(live).label}`;
+    const name = describeSession(live, { facts, title }, redact);
     return { ...plan, ref, live, facts, stop, name, wasRefused: last?.wasRefused && last.stopMs === stop.atMs };
   };
   // One transcript that cannot be read must not keep the others stopped.

@@ -45,7 +45,7 @@ export function runClient(
       },
       onLine(line, stream) {
         if (stream === "stdout") return;
-        log.info(`stderr: ${line}`);
+        log.info(`stderr: ${redact(line)}`);
         if (headless.denialOnStderr?.test(line)) outcome.denied++;
       },
     })

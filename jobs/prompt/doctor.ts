@@ -12,7 +12,7 @@ import { statIfPresent } from "../../src/os/files.ts";
 import { readInstallation } from "../../src/service/installation.ts";
 import { routeVariables } from "../../src/service/launch.ts";
 import { findCheckout } from "./git/repository.ts";
-import { listLeftOver } from "./git/workplace.ts";
+import { listLeftOver } from "./git/worktree.ts";
 import { readPrompt } from "./input.ts";
 import type { PromptSettings } from "./options.ts";
 
@@ -51,13 +51,8 @@ export async function checkPrompt(settings: Settings, options: PromptSettings): 
   const routes = service ? routeVariables(process.env, [agent]).filter((name) => !service[name]) : [];
   if (routes.length > 0) {
     const message = `This shell has ${listOf(routes)}, but the service does not, so ${label} may not reach its model.`;
-    faults.push(
-      caution(
-        NAME,
-        message,
-        `Run \`agentcron install\` again. A value with a password belongs in ${label}'s own settings.`,
-      ),
-    );
+    const fix = `Run \`agentcron install\` again. A value with a password belongs in ${label}'s own settings.`;
+    faults.push(caution(NAME, message, fix));
   }
   if (key) {
     const message = `This shell has ${key}, but the service does not, so a scheduled ${label} may have no login.`;
@@ -78,10 +73,7 @@ export async function probePrompt(settings: Settings, options: PromptSettings): 
 export function checkLeftOver(settings: Settings): Check[] {
   return listLeftOver(settings).map((folder) => {
     const message = `A prompt that did not finish left a worktree in ${abbreviateHome(folder, settings.home)}.`;
-    return caution(
-      NAME,
-      message,
-      "The next prompt, or `agentcron run queue`, commits its work to a branch and removes it.",
-    );
+    const fix = "The next prompt, or `agentcron run queue`, commits its work to a branch and removes it.";
+    return caution(NAME, message, fix);
   });
 }

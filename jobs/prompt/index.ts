@@ -26,7 +26,7 @@ export const queueType: JobType = {
   needsFullWake: true,
   tellsPartialFailures: true,
   options: async () => (await import("./options.ts")).queueOptions,
-  addSettings: () => ({ hasQueue: true }),
+  addSettings: (_settings, _options, { schedule }) => (schedule ? { hasQueue: true } : {}),
   look: async ({ settings, log }) => (hasWork(settings, log.warn) ? undefined : {}),
   run: async (context) => (await import("./queue/job.ts")).runQueue(context),
   doctor: async (settings) => (await import("./doctor.ts")).checkLeftOver(settings),

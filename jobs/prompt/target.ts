@@ -36,11 +36,11 @@ export async function findTarget(context: WorkContext, { options, ownSession, cu
   const ref = named ? await findSession(catalog, named, configFolder(settings)) : own || undefined;
   if (!ref && (named || cutOff))
     throw new Failure(`No session matches "${named ?? ownSession}". See: agentcron sessions`);
-  const isExcluded = (cwd: string) => createExcluder(settings.exclude)([cwd]);
+  const isExcluded = createExcluder(settings.exclude);
   // A job whose last session has gone, or was another agent's, starts anew.
   if (!ref || (!named && ref.agent !== options.agent)) {
     const { agent, cwd = configFolder(settings) } = options as { agent: AgentName; cwd?: string };
-    return { agent, cwd, dir: agentDir(agentOf({ agent }), process.env, settings.home), isExcluded: isExcluded(cwd) };
+    return { agent, cwd, dir: agentDir(agentOf({ agent }), process.env, settings.home), isExcluded: isExcluded([cwd]) };
   }
 
   const { facts } = catalog.describe(ref);
@@ -57,7 +57,7 @@ export async function findTarget(context: WorkContext, { options, ownSession, cu
     cwd,
     dir: chooseFolder(ref, settings),
     session: { id: ref.id, isOwn: !named },
-    isExcluded: isExcluded(cwd) || createSessionExcluder(catalog, settings.exclude)(ref),
+    isExcluded: isExcluded([cwd]) || createSessionExcluder(catalog, settings.exclude)(ref),
     ref,
     holder: holder?.abandoned && !facts.turnOpen ? undefined : holder,
   };

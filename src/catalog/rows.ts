@@ -4,22 +4,13 @@ import { isoTime } from "../base/time.ts";
 import type { WorkContext } from "../context.ts";
 import { findCutOff } from "../live/outside.ts";
 import type { LiveSession, LiveSessions } from "../live/sessions.ts";
-import {
-  LABELS,
-  labelOf,
-  mayBeLive,
-  type SessionStatus,
-  STOP_LABELS,
-  statusOf,
-  unwrittenStatus,
-} from "../live/status.ts";
+import { LABELS, labelOf, mayBeLive, type SessionStatus, statusOf, unwrittenStatus } from "../live/status.ts";
 import type { Redact } from "../redact/redactor.ts";
 import { projectName } from "../sessions/project.ts";
 import { withOwnRedactor } from "../sessions/secrets.ts";
 import { describeRequest, readLastTurn } from "../summary/last-turn.ts";
 import type { KnownSession, KnownSessions } from "./known.ts";
 import { isResumable } from "./resumable.ts";
-import { describeOutlook, goesOnAtMs } from "./stopped.ts";
 
 const URGENCY = [...LABELS, undefined];
 const ONLY_A_NOTE: SessionStatus = { state: "unknown", reason: "only its note is on this machine" };
@@ -91,20 +82,13 @@ export function sinceMsOf({ session, status, holder }: SessionRow): number | und
 }
 
 /** Such as `for an answer: Which port?`. A guessed session's question may be another pane's. */
-function waitingFor({ session: { transcript }, status, holder }: SessionRow, redact: Redact): string | undefined {
+export function waitingFor(
+  { session: { transcript }, status, holder }: SessionRow,
+  redact: Redact,
+): string | undefined {
   if (status.activity !== "waiting" || !transcript || holder?.match === "guess") return undefined;
   const own = withOwnRedactor(transcript.ref, redact);
   return ifReadable(() => describeRequest(readLastTurn(own.ref), own.redact));
-}
-
-/** What a table adds after the title, such as `until 05:00, then goes on`. */
-export function detailOf(row: SessionRow, { settings, redact }: WorkContext): string {
-  const { session, status, holder: live } = row;
-  const { activity, stop } = status;
-  const facts = session.transcript?.facts;
-  if (activity === "waiting") return waitingFor(row, redact) ?? "";
-  if (stop && live && facts) return describeOutlook(stop, goesOnAtMs({ live, facts, stop }, settings));
-  return !activity && facts?.stop ? STOP_LABELS[facts.stop.by] : "";
 }
 
 /** The keys are a contract, and each is always there. */

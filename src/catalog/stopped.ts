@@ -1,13 +1,17 @@
 // What will become of a live session that a usage limit or an API error has stopped.
+import { agentOf } from "../agents/registry.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../base/duration.ts";
 import { ifReadable } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { statePath } from "../base/paths.ts";
+import { clipAtWord } from "../base/text.ts";
 import { describeTime, localTime } from "../base/time.ts";
 import type { Settings } from "../context.ts";
 import { whyUnreachable } from "../live/send.ts";
 import type { LiveSession } from "../live/sessions.ts";
 import { peekState, type StateFormat } from "../os/versioned.ts";
+import type { Redact } from "../redact/redactor.ts";
+import { projectName } from "../sessions/project.ts";
 import type { SessionFacts } from "../sessions/session.ts";
 import type { Stop } from "../sessions/stop.ts";
 import { createExcluder } from "./exclude.ts";
@@ -16,6 +20,7 @@ import { createExcluder } from "./exclude.ts";
 const CLIENT_GRACE_MS = 5 * MINUTE_MS;
 /** A session that is opened this long after it could have gone on was opened by someone with plans of their own. */
 const REOPENED_MS = 12 * HOUR_MS;
+const MAX_TITLE_CHARS = 60;
 
 export interface Stopped {
   live: LiveSession;
@@ -53,20 +58,33 @@ export function planNudge({ live, facts, stop }: Stopped, nudges: Nudges, maxTim
   return { dueMs: readyMs + (clientWait === "set" ? CLIENT_GRACE_MS : 0), attempt: times + 1 };
 }
 
-/** When it will go on without the user, if it will. */
-export function goesOnAtMs(stopped: Stopped, settings: Settings): number | undefined {
+/** When it will go on without the user, if it will. `pauseEndMs` is set while `keep-going` is paused. */
+export function goesOnAtMs(stopped: Stopped, settings: Settings, pauseEndMs = 0): number | undefined {
   const { live, facts, stop } = stopped;
   if (stop.clientWait === "set" && Date.now() < (stop.resetsMs ?? 0) + CLIENT_GRACE_MS) return stop.resetsMs;
   if (!settings.keepGoing || whyUnreachable(live) || createExcluder(settings.exclude)(facts.directories))
     return undefined;
   const nudges = ifReadable(() => peekState(nudgesFile(settings), NUDGES_FORMAT));
-  return nudges && planNudge(stopped, nudges, settings.keepGoing.maxTimes)?.dueMs;
+  const dueMs = nudges && planNudge(stopped, nudges, settings.keepGoing.maxTimes)?.dueMs;
+  return dueMs && dueMs >= pauseEndMs ? dueMs : undefined;
 }
 
 /** Such as `until 05:00, then goes on`. Empty if there is nothing to say. */
 export function describeOutlook({ resetsMs }: Stop, goesOnMs: number | undefined): string {
   if (resetsMs) return `until ${clockTime(resetsMs)}${goesOnMs ? ", then goes on" : ""}`;
   return goesOnMs ? `goes on at ${clockTime(goesOnMs)}` : "";
+}
+
+/** How a notice names a session, such as `api (work:2.0) "Rotate the signing keys": Claude`. */
+export function describeSession(
+  live: LiveSession,
+  known: { facts?: SessionFacts; title?: string; pane?: string },
+  redact: Redact,
+) {
+  const { facts, title, pane } = known;
+  const project = projectName(facts?.cwd ? facts : live, redact) ?? "No project";
+  const parts = [project, pane && `(${pane})`, title && `"${clipAtWord(title, MAX_TITLE_CHARS)}"`];
+  return `${parts.filter(Boolean).join(" ")}: ${agentOf(live).label}`;
 }
 
 export const clockTime = (ms: number) =>

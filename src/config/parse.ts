@@ -14,10 +14,10 @@ export async function parseConfig(input: unknown, where: Surroundings, types: re
   const settings = parseSettings(input, { ...where, fields }, problems);
   const jobs = await parseJobs(asObject(asObject(input).jobs), { types, fields, problems });
   // In reverse, so that the first job of a type has the last word.
-  for (const { name, type, options } of jobs.toReversed()) {
+  for (const { name, type, options, schedule } of jobs.toReversed()) {
     try {
-      if (settings && options)
-        Object.assign(settings, types.find((known) => known.type === type)?.addSettings?.(settings, options));
+      const { addSettings } = types.find((known) => known.type === type) ?? {};
+      if (settings && options) Object.assign(settings, addSettings?.(settings, options, { name, schedule }));
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       problems.add(["jobs", name], error.message);

@@ -93,6 +93,12 @@ export async function updateJobState(
   }
 }
 
+/** For the holder of the job's lock: adds a run that the runner did not start. */
+export function addRun(settings: Settings, job: string, run: RunRecord, warn: (message: string) => void): void {
+  const state = settleInterrupted(readJobState(settings, job, { warn }), job);
+  writeJobState(settings, job, withRun(state, run));
+}
+
 /** The state as of now, for those who do not hold the lock: a run whose runner has died shows as interrupted. */
 export function viewJobState(settings: Settings, job: string, warn: (message: string) => void): JobState {
   const state = readJobState(settings, job, { warn, readOnly: true });

@@ -1,24 +1,19 @@
 // A run's own worktree. Its record and index lie beside it, out of the agent's reach, so any later run can finish for it.
 import fs from "node:fs";
 import path from "node:path";
-import { Failure } from "../../../src/base/errors.ts";
-import { statePath } from "../../../src/base/paths.ts";
+import { describeError, Failure } from "../../../src/base/errors.ts";
+import { inOwnCheckout, isWithin, statePath } from "../../../src/base/paths.ts";
 import { localDate } from "../../../src/base/time.ts";
-import type { WorkContext } from "../../../src/context.ts";
+import type { Settings, WorkContext } from "../../../src/context.ts";
+import { findHolders } from "../../../src/live/status.ts";
 import { listFolder, makePrivateFolder, realPath } from "../../../src/os/files.ts";
+import { lockHolder, tryLock, waitForLock } from "../../../src/os/lock.ts";
 import { peekState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
-import { runCommand } from "../input.ts";
-import type { PromptSettings } from "../options.ts";
-import {
-  type Checkout,
-  commitTree,
-  filtersOff,
-  findCheckout,
-  git,
-  gitBytes,
-  resolve,
-  storeFiles,
-} from "./repository.ts";
+import { readPrompt, runCommand } from "../input.ts";
+import { listQueue, newId, type Task } from "../queue/store.ts";
+import { firstLine } from "../wording.ts";
+import { type Start, saveChanges, storeStart } from "./branch.ts";
+import { type Checkout, findCheckout, git, resolve } from "./repository.ts";
 
 export interface Worktree {
   /** The user's own. */
@@ -31,8 +26,8 @@ export interface Worktree {
   /** For the branch, and the commit. */
   name: string;
   message: string;
-  /** The tree and the nested repositories after `setup`. Absent while it holds no work: before then, and during removal. */
-  start?: { tree: string; nested: string[] };
+  /** As it was after `setup`. Absent while it holds no work: before then, and during removal. */
+  start?: Start;
   saved?: { branch: string; commit: string };
 }
 
@@ -41,106 +36,94 @@ const FORMAT: StateFormat<Worktree> = {
     [stored.top, stored.base].every((field) => typeof field === "string") ? (stored as unknown as Worktree) : undefined,
 };
 
-export const worktreeFolder = (llmDir: string, id = "") => statePath(realPath(llmDir), "worktrees", id);
-export const readWorktree = (folder: string) => peekState(path.join(folder, "worktree.json"), FORMAT);
-const record = (folder: string, worktree: Worktree) => writeState(path.join(folder, "worktree.json"), FORMAT, worktree);
-
+const folderOf = ({ llmDir }: Settings, id = "") => statePath(realPath(llmDir), "worktrees", id);
+const read = (folder: string) => peekState(`${folder}/worktree.json`, FORMAT);
+const record = (folder: string, worktree: Worktree) => writeState(`${folder}/worktree.json`, FORMAT, worktree);
 /** The agent can rewrite the worktree's own link to git, so that is never followed. */
 const filesOf = (folder: string, { checkout, top }: Worktree) => ({ ...checkout, top, index: `${folder}/index` });
 
-export function listWorktreeFolders(llmDir: string): string[] {
-  return listFolder(worktreeFolder(llmDir)).flatMap((one) =>
-    one.isDirectory() ? worktreeFolder(llmDir, one.name) : [],
-  );
+/** `close` says what became of the files. The worktree `stays` for a run that will go on. */
+export async function openWorktree(context: WorkContext, task: Task, origin: string) {
+  const worktreeId = task.cutOff?.worktreeId ?? newId();
+  const folder = folderOf(context.settings, worktreeId);
+  const lock = await waitForLock(`${folder}/lock`, context);
+  const close = async (stays?: boolean) => (await finish(folder, stays).finally(lock.release)) || "No file changed.";
+  try {
+    const { checkout, cwd } = (task.cutOff ? read(folder) : await create(context, task, folder, origin)) ?? {};
+    if (!checkout || !cwd) throw new Failure("Its worktree has been removed, so it cannot go on.");
+    const gitDir = await git(checkout, ["rev-parse", "--path-format=absolute", "--git-common-dir"]);
+    return { cwd, worktree: { origin: inOwnCheckout(cwd), gitDir }, worktreeId, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
 }
 
-type Plan = Pick<Worktree, "cwd" | "name" | "message"> & NonNullable<PromptSettings["worktree"]>;
-
-export async function createWorktree(context: WorkContext, folder: string, plan: Plan): Promise<Worktree> {
-  const { signal } = context;
-  const checkout = await findCheckout(plan.cwd);
+async function create(context: WorkContext, { job = "prompt", options }: Task, folder: string, origin: string) {
+  const { signal, redact } = context;
+  const checkout = await findCheckout(origin);
   const base = checkout && (await resolve(checkout, "HEAD"));
-  if (!checkout || !base)
-    throw new Failure(`A worktree needs a git repository with a commit, and ${plan.cwd} is in none.`);
+  if (!base) throw new Failure(`A worktree needs a git repository with a commit, and ${origin} is in none.`);
   // The path repeats the checkout's, which tells a session's project, and whether it is excluded, for good.
   const top = path.join(folder, checkout.top);
-  const cwd = path.join(top, path.relative(checkout.top, realPath(plan.cwd)));
-  const name = `agentcron/${plan.name.replace(/[.:]+/g, "-")}-${localDate(Date.now())}`;
-  const worktree: Worktree = { checkout, top, cwd, base, name, message: plan.message };
+  const cwd = path.join(top, path.relative(checkout.top, realPath(origin)));
+  const name = `agentcron/${job.replace(/[.:]+/g, "-")}-${localDate(Date.now())}`;
+  const worktree = { checkout, top, cwd, base, name, message: firstLine(readPrompt(options), redact) };
   record(folder, worktree);
-  await git(checkout, ["worktree", "add", "--detach", top, base], { signal });
+  await git({ ...checkout, signal }, ["worktree", "add", "--detach", top, base]);
   const files = filesOf(folder, worktree);
   fs.cpSync(`${(await findCheckout(top))?.gitDir}/index`, files.index, { preserveTimestamps: true });
   makePrivateFolder(cwd);
-  if (plan.setup) await runCommand(context, "setup", plan.setup, cwd);
-  worktree.start = { tree: await storeFiles(files, signal), nested: await listNested(files) };
-  record(folder, worktree);
+  if (options.worktree?.setup) await runCommand(context, "setup", options.worktree.setup, cwd);
+  record(folder, { ...worktree, start: await storeStart({ ...files, signal }) });
   return worktree;
 }
 
-/** Commits what the agent changed, and unless the worktree `stays`, removes it. Gives the branch and the lines changed. */
-export async function closeWorktree(folder: string, stays = false): Promise<string | undefined> {
-  const worktree = readWorktree(folder);
-  if (!worktree && fs.existsSync(`${folder}/index`)) throw new Failure("Its record is damaged.");
-  const result = worktree && fs.existsSync(worktree.top) ? await commitChanges(folder, worktree) : undefined;
-  if (stays) return result;
-  if (worktree) {
-    record(folder, { ...worktree, start: undefined });
-    fs.rmSync(worktree.top, { recursive: true, force: true, maxRetries: 3 });
-    // Git may never have heard of it, or the repository may have gone.
-    await git(worktree.checkout, ["worktree", "remove", "--force", "--force", worktree.top]).catch(() => {});
+/** Saves what the agent changed and says where, and unless the worktree `stays`, removes it. */
+async function finish(folder: string, stays = false): Promise<string | undefined> {
+  try {
+    const worktree = read(folder);
+    if (!worktree && fs.existsSync(`${folder}/index`)) throw new Failure("Its record is damaged.");
+    // A git that was killed leaves its lock behind.
+    for (const { name } of listFolder(folder)) if (name.endsWith(".lock")) fs.rmSync(path.join(folder, name));
+    const start = worktree && fs.existsSync(worktree.top) ? worktree.start : undefined;
+    const changes = worktree && start && (await saveChanges(filesOf(folder, worktree), worktree, start));
+    if (worktree) record(folder, { ...worktree, saved: changes?.saved, start: stays ? start : undefined });
+    if (stays) return changes?.said;
+    if (worktree) {
+      fs.rmSync(worktree.top, { recursive: true, force: true, maxRetries: 3 });
+      // Git may never have heard of it, or the repository may have gone.
+      await git(worktree.checkout, ["worktree", "remove", "--force", "--force", worktree.top]).catch(() => {});
+    }
+    fs.rmSync(folder, { recursive: true, force: true });
+    return changes?.said;
+  } catch (error) {
+    const cause = describeError(error);
+    throw new Failure(`A worktree is left in ${folder}, and may hold work that is on no branch. ${cause}`);
   }
-  fs.rmSync(folder, { recursive: true, force: true });
-  return result;
 }
 
-async function commitChanges(folder: string, worktree: Worktree): Promise<string | undefined> {
-  const { checkout, start, base, saved, message } = worktree;
-  if (!start) return undefined;
-  const files = filesOf(folder, worktree);
-  // A git that was killed leaves its lock behind.
-  for (const stale of ["index.lock", "branch-index.lock"]) fs.rmSync(path.join(folder, stale), { force: true });
-  // Git would leave out the files of a repository that the agent has made.
-  const findMade = async () => (await listNested(files)).find((nested) => !start.nested.includes(nested));
-  for (let made = await findMade(); made; made = await findMade()) {
-    fs.rmSync(path.join(files.top, made, ".git"), { recursive: true });
-  }
-  // A sandbox that was killed leaves its mount points behind, as empty files that nobody may write.
-  for (const file of (await listUntracked(files)).map((name) => path.join(files.top, name))) {
-    const stats = fs.lstatSync(file, { throwIfNoEntry: false });
-    if (stats?.isFile() && stats.size === 0 && (stats.mode & 0o222) === 0) fs.rmSync(file);
-  }
-  const changes = await gitBytes(files, ["diff-tree", "-r", "-z", start.tree, await storeFiles(files)]);
-  if (changes.length === 0 && !saved) return undefined;
-
-  // Only those changes are laid over the base, so that nothing of `setup` is committed.
-  const branchFiles = { ...files, index: `${folder}/branch-index` };
-  const entries = changes.toString("latin1").replace(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]+\0)/g, "$1 $2\t$3");
-  const settings = await filtersOff(checkout);
-  await git(branchFiles, ["read-tree", base], { settings });
-  await git(branchFiles, ["update-index", "-z", "--index-info"], { settings, input: Buffer.from(entries, "latin1") });
-  const commit = await commitTree(checkout, await git(branchFiles, ["write-tree"], { settings }), base, message);
-  const branch = await pointBranch(worktree, commit);
-  record(folder, { ...worktree, saved: { branch, commit } });
-  const counts = await git(checkout, ["diff-tree", "-r", "--numstat", base, commit]);
-  const sum = (column: number) =>
-    counts.split("\n").reduce((all, line) => all + (Number(line.split("\t")[column]) || 0), 0);
-  return `${branch} +${sum(0)} −${sum(1)}.`;
+/** The worktrees that no run is using, or waits to go on in. */
+export function listLeftOver(settings: Settings): string[] {
+  const isAwaited = (id: string) => listQueue(settings).some(({ cutOff }) => cutOff?.worktreeId === id);
+  return listFolder(folderOf(settings))
+    .filter((one) => one.isDirectory() && !lockHolder(`${folderOf(settings, one.name)}/lock`) && !isAwaited(one.name))
+    .map(({ name }) => folderOf(settings, name));
 }
 
-/** The branch of a run that goes on is moved, unless the user has changed it or checked it out. */
-async function pointBranch({ checkout, name, saved }: Worktree, commit: string): Promise<string> {
-  const tipOf = (branch: string) => resolve(checkout, `refs/heads/${branch}`);
-  if (saved && (await tipOf(saved.branch)) === saved.commit) {
-    await git(checkout, ["branch", "--force", saved.branch, commit]).catch(() => {});
-    if ((await tipOf(saved.branch)) === commit) return saved.branch;
+/** Finishes for the runs that were killed, or will not go on after all. */
+export async function recoverWorktrees({ settings, log, notify }: WorkContext): Promise<void> {
+  for (const folder of listLeftOver(settings)) {
+    // The user may have resumed its session by hand.
+    const live = [...(await findHolders(settings.sources)).values()];
+    const lock = !live.some(({ cwd }) => cwd && isWithin(folder, cwd)) && (await tryLock(`${folder}/lock`));
+    if (!lock) continue;
+    const said = await finish(folder)
+      .catch((error) => log.warn(error.message))
+      .finally(lock.release);
+    if (!said) continue;
+    const message = `The work of a prompt that did not finish was kept. ${said}`;
+    log.warn(message);
+    await notify("prompt", message);
   }
-  let branch = name;
-  for (let count = 2; await tipOf(branch); count++) branch = `${name}-${count}`;
-  await git(checkout, ["branch", branch, commit]);
-  return branch;
 }
-
-const listUntracked = async (files: Checkout) =>
-  (await git(files, ["ls-files", "-z", "--others", "--exclude-standard"])).split("\0");
-const listNested = async (files: Checkout) => (await listUntracked(files)).filter((entry) => entry.endsWith("/"));

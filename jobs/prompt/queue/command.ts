@@ -1,7 +1,7 @@
 // `agentcron prompt`: one run now or later, and the list of those that wait.
 import { agentOf } from "../../../src/agents/registry.ts";
 import { DAY_MS, DURATION_EXAMPLES, HOUR_MS, parseDuration } from "../../../src/base/duration.ts";
-import { UsageError } from "../../../src/base/errors.ts";
+import { Failure, UsageError } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
 import { formatTable } from "../../../src/base/table.ts";
 import { isMisdecoded } from "../../../src/base/text.ts";
@@ -9,18 +9,22 @@ import { describeTime, isoTime, parseLaterTime } from "../../../src/base/time.ts
 import { openCatalog } from "../../../src/catalog/catalog.ts";
 import { findSession, newestSessionIn } from "../../../src/catalog/find.ts";
 import { print, printJson } from "../../../src/cli/terminal.ts";
+import { OWN_NAME } from "../../../src/config/config.ts";
 import { createFields } from "../../../src/config/fields.ts";
 import type { WorkContext } from "../../../src/context.ts";
 import type { CommandContext } from "../../../src/job.ts";
 import { whyUnreachable } from "../../../src/live/send.ts";
 import { MAX_DOCUMENT_BYTES, statIfPresent, workingDirectory } from "../../../src/os/files.ts";
+import { withLock } from "../../../src/os/lock.ts";
+import { forSession } from "../../../src/redact/redactor.ts";
+import { addRun } from "../../../src/runner/job-state.ts";
+import { jobPath } from "../../../src/runner/runner.ts";
 import { findCheckout } from "../git/repository.ts";
-import { recoverWorktrees } from "../git/workplace.ts";
+import { recoverWorktrees } from "../git/worktree.ts";
 import { promptOptions } from "../options.ts";
-import { runTimed } from "../run.ts";
+import { AFTER_RESET_MS, runTimed, stopOf } from "../run.ts";
 import { findTarget, type Target } from "../target.ts";
 import { describePlan, firstLine } from "../wording.ts";
-import { AFTER_RESET_MS, GO_ON, stopOf } from "./going-on.ts";
 import { cancel, type Entry, enqueue, listQueue, type Task } from "./store.ts";
 
 type PromptFlags = Partial<
@@ -46,11 +50,7 @@ export async function promptCommand(context: CommandContext, text: string | unde
     throw new UsageError(`There is no folder ${target.cwd}.`);
   if (flags.worktree && !(await findCheckout(target.cwd)))
     throw new UsageError(`--worktree needs git, and ${target.cwd} is in no repository.`);
-  if (flags.at === undefined) {
-    const { summary = "", unchanged } = await runTimed(context, task);
-    log.info(`prompt: ${summary}`);
-    return flags.json ? printJson([{ status: unchanged ? "unchanged" : "ok", summary }]) : print(summary);
-  }
+  if (flags.at === undefined) return runNow(context, task, flags);
   const atMs = flags.at.trim().toLowerCase() === "reset" ? findReset(context, target) : readTime(flags.at);
   const queued = { ...task, options: { ...task.options, agent: target.agent, cwd: target.cwd } };
   const id = dryRun ? "" : enqueue(settings, queued, atMs);
@@ -60,8 +60,19 @@ export async function promptCommand(context: CommandContext, text: string | unde
   if (context.isScheduled("queue")) return;
   const fix = settings.hasQueue
     ? "See: agentcron status, or run: agentcron install"
-    : "Add a job of the type queue to the config.";
+    : "Add a job of the type queue to the config, with a schedule.";
   log.warn(`No timer or daemon is running the queue job, so nothing will start this prompt. ${fix}`);
+}
+
+async function runNow(context: WorkContext, task: Task, { json }: PromptFlags): Promise<void> {
+  const { settings, dryRun, log } = context;
+  log.info(`Prompt started in ${task.options.cwd ?? `session ${task.options.session}`}`);
+  const record = await runTimed(context, task, "manual");
+  const { status, summary } = record;
+  if (!dryRun)
+    await withLock(jobPath(settings, OWN_NAME, "lock"), {}, () => addRun(settings, OWN_NAME, record, log.warn));
+  if (status === "failed") throw new Failure(summary);
+  return json ? printJson([{ status, summary }]) : print(summary);
 }
 
 async function readInput(): Promise<string> {
@@ -76,7 +87,7 @@ async function readInput(): Promise<string> {
 
 /** A pane or a title may mean another session later, so the id is taken now. */
 async function readTask(context: WorkContext, text: string, flags: PromptFlags): Promise<Task> {
-  const { allow, worktree, timeout } = flags;
+  const { allow, worktree, context: command, timeout = "" } = flags;
   const here = workingDirectory();
   const catalog = openCatalog(context, true);
   const ref = flags.session === undefined ? undefined : await findSession(catalog, flags.session, here);
@@ -87,18 +98,11 @@ async function readTask(context: WorkContext, text: string, flags: PromptFlags):
   const cwd = fields.path.safeParse(flags.cwd).data ?? flags.cwd ?? (ref ? undefined : here);
   const agent = flags.agent ?? (ref ?? newestSessionIn(catalog, cwd ?? here))?.agent;
   if (!agent) throw new UsageError(`No agent has worked in ${cwd} yet, so name one with --agent.`);
-  const parsed = promptOptions(fields).safeParse({
-    text,
-    agent,
-    cwd,
-    allow,
-    worktree,
-    context: flags.context,
-    session: ref?.id,
-  });
+  const given = { text, agent, cwd, allow, worktree, context: command, session: ref?.id };
+  const parsed = promptOptions(fields).safeParse(given);
   if (!parsed.success)
     throw new UsageError(parsed.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`).join("\n"));
-  const timeoutMs = parseDuration(timeout ?? "");
+  const timeoutMs = parseDuration(timeout);
   if (!timeoutMs || timeoutMs > MAX_TIMEOUT_MS)
     throw new UsageError(`--timeout takes a duration of up to 12h, written like ${DURATION_EXAMPLES}.`);
   return { options: parsed.data, timeoutMs };
@@ -137,23 +141,13 @@ async function cancelEntry(context: WorkContext, id: string, flags: PromptFlags)
 }
 
 function showQueue({ settings, redact }: WorkContext, entries: Entry[], { json }: PromptFlags): void {
-  const textOf = ({ cutOff, options }: Entry) => redact(cutOff ? GO_ON : (options.text ?? ""));
-  const rows = entries.map((entry) => {
-    const { id, atMs, options, ownSession = options.session ?? null } = entry;
-    return {
-      id,
-      at: isoTime(atMs),
-      agent: options.agent,
-      cwd: options.cwd,
-      session_id: ownSession,
-      text: textOf(entry),
-    };
-  });
-  const cells = entries.map((entry) => {
-    const { id, atMs, isStarted, options } = entry;
-    const cwd = abbreviateHome(options.cwd ?? "", settings.home);
-    return [id, isStarted ? "started" : describeTime(atMs), options.agent ?? "", cwd, firstLine(textOf(entry), redact)];
+  const rows = entries.map(({ id, atMs, isStarted, ownSession, options }) => {
+    const { agent = "", cwd = "", session = null } = options;
+    const text = forSession(redact)(options.text ?? "");
+    if (json) return { id, at: isoTime(atMs), agent, cwd, session_id: ownSession ?? session, text };
+    const when = isStarted ? "started" : describeTime(atMs);
+    return [id, when, agent, abbreviateHome(cwd, settings.home), firstLine(text, redact)];
   });
   if (json) printJson(rows);
-  else print(formatTable(cells).join("\n") || "No prompt is queued.");
+  else print(formatTable(rows as string[][]).join("\n") || "No prompt is queued.");
 }

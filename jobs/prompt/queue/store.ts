@@ -43,7 +43,8 @@ export const newId = () => crypto.randomUUID().slice(0, 6);
 
 export function enqueue(settings: Settings, task: Task, atMs: number): string {
   const id = newId();
-  writeState(fileOf(settings, id), FORMAT, { ...task, atMs });
+  const { job, options, timeoutMs, nextSlotMs, ownSession, cutOff } = task;
+  writeState(fileOf(settings, id), FORMAT, { job, options, timeoutMs, nextSlotMs, ownSession, cutOff, atMs });
   return id;
 }
 

@@ -12,12 +12,15 @@ export function readDenyRules(project: string): string[] {
     path.join(folder, ".claude/settings.local.json"),
   );
   return [path.join(project, ".claude/settings.json"), ...new Set(local)].flatMap((file) => {
-    const settings = parseObject(readDocument(file)?.trim() || "{}");
-    if (!settings)
-      throw new Failure(`Claude was not started: ${file} is not valid JSON, so its deny rules are unknown.`);
-    const { deny, ask } = asObject(settings.permissions);
+    const { deny, ask } = asObject(readSettings(file).permissions);
     return [...asArray(deny), ...asArray(ask)].flatMap((rule) => asString(rule) ?? []);
   });
+}
+
+export function readSettings(file: string) {
+  const settings = parseObject(readDocument(file)?.trim() || "{}");
+  if (settings) return settings;
+  throw new Failure(`Claude was not started: ${file} is not valid JSON, so its deny rules are unknown.`);
 }
 
 function repositoryOf(folder: string): string | undefined {

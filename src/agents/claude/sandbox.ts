@@ -1,10 +1,10 @@
 // Keeps a run inside its worktree. Settings only ever merge, so the user's are copied without what would let it out.
 import fs from "node:fs";
 import path from "node:path";
-import { Failure, tolerate } from "../../base/errors.ts";
-import { asObject, parseObject } from "../../base/json.ts";
-import { readDocument } from "../../os/files.ts";
+import { tolerate } from "../../base/errors.ts";
+import { asObject } from "../../base/json.ts";
 import type { ModelWorkspace } from "../agent.ts";
+import { readSettings } from "./project-settings.ts";
 
 /** On Linux its sandbox needs both, and with a broken one every command fails while the run succeeds. */
 const LINUX_CHECKS = [
@@ -15,9 +15,7 @@ const LINUX_CHECKS = [
 export async function confine(dir: string, gitDir: string, workspace: ModelWorkspace) {
   const checks = process.platform === "linux" ? LINUX_CHECKS.map((argv) => workspace.run(argv)) : [];
   const hasNoShell = (await Promise.allSettled(checks)).some(({ status }) => status === "rejected");
-  const file = path.join(dir, "settings.json");
-  const own = parseObject(readDocument(file)?.trim() || "{}");
-  if (!own) throw new Failure(`Claude was not started: ${file} is not valid JSON, so its deny rules are unknown.`);
+  const own = readSettings(path.join(dir, "settings.json"));
   const { deny, ask } = asObject(own.permissions);
   // Without this rule it denies each command that it cannot parse, although all of them run in the sandbox.
   const permissions = { allow: ["Bash"], deny, ask };
@@ -35,12 +33,10 @@ export async function confine(dir: string, gitDir: string, workspace: ModelWorks
   const settings = { ...own, permissions, sandbox, disableAllHooks: true, enabledPlugins: {} };
   const instructions = path.join(dir, "CLAUDE.md");
   const flags = [
-    ...[
-      "--setting-sources=",
-      "--strict-mcp-config",
-      "--settings",
-      workspace.write("settings.json", JSON.stringify(settings)),
-    ],
+    "--setting-sources=",
+    "--strict-mcp-config",
+    "--settings",
+    workspace.write("settings.json", JSON.stringify(settings)),
     ...(fs.existsSync(instructions) ? ["--append-system-prompt-file", instructions] : []),
     `--disallowedTools=${hasNoShell ? "Bash,Monitor," : ""}EnterWorktree`,
   ];

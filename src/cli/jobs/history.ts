@@ -29,8 +29,7 @@ export async function history(host: RunnerHost, name: string | undefined, flags:
 
 export async function logs(host: RunnerHost, name: string | undefined, flags: ListFlags): Promise<void> {
   const { settings, jobs } = await host.loadConfig({ dryRun: true });
-  const names = name === OWN_NAME ? [name] : [...namesOf(jobs, name), ...(name ? [] : [OWN_NAME])];
-  const entries = names.flatMap((job) =>
+  const entries = namesOf(jobs, name).flatMap((job) =>
     readLog(jobPath(settings, job, "logs"), flags.limit).map((entry) => ({ job, ...entry })),
   );
   list(entries, flags, {
@@ -41,7 +40,8 @@ export async function logs(host: RunnerHost, name: string | undefined, flags: Li
 }
 
 function namesOf(jobs: Job[], name: string | undefined): string[] {
-  return (name === undefined ? jobs : [findJob(jobs, name)]).map((job) => job.name);
+  if (name === undefined) return [...jobs.map((job) => job.name), OWN_NAME];
+  return [name === OWN_NAME ? name : findJob(jobs, name).name];
 }
 
 function list<Item>(

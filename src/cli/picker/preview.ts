@@ -2,7 +2,7 @@
 import { truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { oneLine } from "../../base/text.ts";
 import { describeTime } from "../../base/time.ts";
-import { detailOf, type SessionRow } from "../../catalog/rows.ts";
+import type { SessionRow } from "../../catalog/rows.ts";
 import { labelOf } from "../../live/status.ts";
 import { BRIEF_SECTION } from "../../notes/page/header.ts";
 import { forSession } from "../../redact/redactor.ts";
@@ -60,7 +60,7 @@ function read(row: SessionRow, { known, context }: Choices): typeof last {
   const plain = (markdown = "") => redact(asRead(markdown));
   const bullets = redact(BRIEF_SECTION.exec(note)?.[2] ?? "").split("\n", MAX_LINES);
   const prompts = [...note.matchAll(PROMPT_HEADING)].slice(-MAX_LINES).map(([, words]) => plain(words));
-  last = { key, detail: detailOf(row, context), brief: bullets.map(plain), prompts };
+  last = { key, detail: cells.detailOf(row, context), brief: bullets.map(plain), prompts };
   return last;
 }
 

@@ -6,11 +6,13 @@ import { terminalWidth } from "../../base/table.ts";
 import { clip, listOf, oneLine } from "../../base/text.ts";
 import { ago } from "../../base/time.ts";
 import type { KnownSession, KnownSessions } from "../../catalog/known.ts";
-import { type SessionRow, sinceMsOf } from "../../catalog/rows.ts";
+import { type SessionRow, sinceMsOf, waitingFor } from "../../catalog/rows.ts";
 import type { Match } from "../../catalog/search.ts";
+import { describeOutlook, goesOnAtMs } from "../../catalog/stopped.ts";
 import type { WorkContext } from "../../context.ts";
-import { labelOf } from "../../live/status.ts";
+import { labelOf, STOP_LABELS } from "../../live/status.ts";
 import { realPath } from "../../os/files.ts";
+import { pausedUntilMs } from "../../runner/pause.ts";
 import { currentSocket } from "../../tmux/sockets.ts";
 import { paint } from "../terminal.ts";
 
@@ -86,4 +88,15 @@ export function finish(known: KnownSessions, { log }: WorkContext): void {
     log.error(problem);
     process.exitCode = EXIT.failed;
   }
+}
+
+/** What a table adds after the title, such as `until 05:00, then goes on`. */
+export function detailOf(row: SessionRow, { settings, redact, log }: WorkContext): string {
+  const { session, status, holder: live } = row;
+  const { activity, stop } = status;
+  const facts = session.transcript?.facts;
+  if (activity === "waiting") return waitingFor(row, redact) ?? "";
+  if (!stop || !live || !facts) return !activity && facts?.stop ? STOP_LABELS[facts.stop.by] : "";
+  const pauseEndMs = settings.keepGoing && pausedUntilMs({ settings, warn: log.warn }, settings.keepGoing);
+  return describeOutlook(stop, goesOnAtMs({ live, facts, stop }, settings, pauseEndMs));
 }

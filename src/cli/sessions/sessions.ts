@@ -4,12 +4,12 @@ import { formatTable } from "../../base/table.ts";
 import { plural } from "../../base/text.ts";
 import { createFilter, type FilterFlags, hasFilter } from "../../catalog/filter.ts";
 import { KnownSessions } from "../../catalog/known.ts";
-import { detailOf, listRows, type SessionRow, toJson } from "../../catalog/rows.ts";
+import { listRows, type SessionRow, toJson } from "../../catalog/rows.ts";
 import type { WorkContext } from "../../context.ts";
 import { describeCount, findHolders, labelOf } from "../../live/status.ts";
 import { INACTIVE_ON_TERMINAL } from "../../seq/surfaces/sessions.ts";
 import { paint, print, printJson, printStyled, warn } from "../terminal.ts";
-import { cellsOf, describeAge, describePane, finish, isNoteOnly, paintLabel } from "./rows.ts";
+import { cellsOf, describeAge, describePane, detailOf, finish, isNoteOnly, paintLabel } from "./rows.ts";
 
 interface SessionsFlags extends FilterFlags {
   live?: boolean;

@@ -14,6 +14,7 @@ import { makeTmuxHome, sessionId } from "../../support/tmux.js";
 
 const MINUTE = 60_000;
 const SECRET = ["ghp", "a1B2".repeat(9)].join("_");
+const PASSWORD = "plum7Harbour9";
 const ID = sessionId(1);
 
 const prompt = (text = "Rotate the keys") => ({ type: "user", message: { role: "user", content: text } });
@@ -148,19 +149,40 @@ describe("a turn that has ended", () => {
   });
 
   it.each([
-    ["long", 20, about("finished after 17m, but a background command still runs"), "19m"],
-    ["short", 7, [], "6m"],
-  ])("tells when the background command of a %s turn has ended", async (_, began, first, took) => {
+    ["long", 20, "19m"],
+    ["short", 7, "6m"],
+  ])("tells once, when the background command of a %s turn has ended", async (_, began, took) => {
     const session = makeSession(makeHome());
     session.write(began, prompt());
     session.write(3, done());
     session.report("shell", 3);
-    expect(await session.look()).toEqual(first);
+    expect([await session.look(), await session.look()]).toEqual([[], []]);
     session.report("idle", 1);
-    expect(await session.look()).toEqual([]);
     session.write(1, done());
     expect(await session.look()).toEqual(about(`finished after ${took}`));
     expect(await session.look()).toEqual([]);
+  });
+
+  it("waits only ten minutes for a server, and not at all in later turns", async () => {
+    const session = makeSession(makeHome());
+    session.write(30, prompt());
+    session.write(11, done());
+    session.report("shell", 11);
+    expect(await session.look()).toEqual(about("finished after 19m, but a background command still runs"));
+    expect(await session.look()).toEqual([]);
+    session.write(8, prompt("Again"));
+    session.write(1, done());
+    expect(await session.look()).toEqual(about("finished after 7m, but a background command still runs"));
+  });
+
+  it.each([
+    ["waiting", call("Bash", { command: `echo ${PASSWORD}` })],
+    ["idle", { ...say({ type: "text", text: `API Error: 500 near ${PASSWORD}` }), isApiErrorMessage: true }],
+  ])("hides the repeat of a secret when it is %s", async (status, row) => {
+    const session = makeSession(makeHome());
+    session.write(4, prompt(), done(), prompt(`DB_PASSWORD=${PASSWORD}`), done(), prompt("Go on"), row);
+    session.report(status, 3);
+    expect(await session.look()).toEqual([expect.stringMatching(/(echo|near) \[redacted]/)]);
   });
 
   it.each([

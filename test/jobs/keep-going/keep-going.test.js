@@ -4,10 +4,14 @@ import os from "node:os";
 import path from "node:path";
 import { text as readText } from "node:stream/consumers";
 import { expect, it, onTestFinished, vi } from "vitest";
+import { createApp } from "../../../bin/app.ts";
+import { runAttention } from "../../../jobs/attention/run.ts";
 import { keepGoing, listPlans, lookForDue } from "../../../jobs/keep-going/run.ts";
 import { NUDGES_FORMAT } from "../../../src/catalog/stopped.ts";
+import { parseConfig } from "../../../src/config/parse.ts";
 import { whyUnreachable } from "../../../src/live/send.ts";
 import { peekState } from "../../../src/os/versioned.ts";
+import { FOR_GOOD_MS, pauseAll } from "../../../src/runner/pause.ts";
 import { FIXTURES, makeHome } from "../../support/home.js";
 import { createSaver } from "../../support/notes.js";
 import { homeWithJobs } from "../../support/runner.js";
@@ -17,6 +21,7 @@ import { ClaudeTranscript } from "../../support/transcripts.js";
 
 const MINUTE = 60_000;
 const OPTIONS = { text: "Go on.", maxTimes: 3 };
+const JOB = { name: "keep-going", type: "keep-going", maxTimes: 3 };
 const OVERLOADED = ["API Error: 529 Overloaded", { error: "server_error" }];
 const limitFor = (minutes) => [
   "You've hit your 5-hour limit",
@@ -44,7 +49,7 @@ async function makeAgent(settings) {
   });
   inbox.listen(home.at("inbox"));
   onTestFinished(() => inbox.close());
-  const { context, save, note } = createSaver(home, { settings });
+  const { context, save, note } = createSaver(home, { settings: { keepGoing: JOB, ...settings } });
   context.notify = async (_, message) => notices.push(message);
   const agent = {
     received,
@@ -89,6 +94,25 @@ it("sends one prompt after the reset, also when two runs race, and the note mark
   expect(agent.received).toEqual(["Go on.\n\n(Sent by agentcron)"]);
   expect(agent.notices).toEqual(['api "Rotate the keys": Claude was told "Go on." after its limit (1 of 3)']);
   expect(await agent.saved()).toMatch(/\*\*User\*\*\n\n\*Sent by agentcron:\*\n\nGo on\.\n$/);
+});
+
+it("promises that an agent goes on only while the job is scheduled and not paused", async () => {
+  const { context, fail, notices } = await makeAgent();
+  const tell = () => runAttention(context, { waitingFor: MINUTE, finishedAfter: false });
+  fail(limitFor(60));
+  await tell();
+  await pauseAll({ ...context, jobs: [], warn: expect.unreachable }, FOR_GOOD_MS);
+  await tell();
+  expect(notices).toEqual([expect.stringContaining("then goes on"), expect.stringContaining("will not go on")]);
+  expect(await listPlans(context.settings, OPTIONS)).toEqual([]);
+
+  const settingsWith = async (more) => {
+    const jobs = { "keep-going": { type: "keep-going", ...more }, queue: { type: "queue", ...more } };
+    const { settings } = await parseConfig({ jobs }, { home: "/home/dev", env: {} }, createApp("agentcron.js").types);
+    return [settings.keepGoing, settings.hasQueue];
+  };
+  expect(await settingsWith({})).toEqual([JOB, true]);
+  expect(await settingsWith({ schedule: false })).toEqual([undefined, undefined]);
 });
 
 it("waits longer after each error, and gives up until the user has spoken", async () => {

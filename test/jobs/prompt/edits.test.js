@@ -7,6 +7,9 @@ import { KILL_WORKER, setUp } from "./stand-in.js";
 
 const CHECKOUT = "cksum .git/index .git/HEAD; find . -path ./.git -prune -o -type f -exec cksum {} + | sort";
 const IN_WORKTREE = { allow: "edit", worktree: true };
+const SUBMODULE = "git -c protocol.file.allow=always submodule -q";
+const COMMIT = "git -c user.name=Dev -c user.email=dev@example.com commit -qm more";
+const ADD_SUBMODULE = `git clone -q . ~/lib; ${SUBMODULE} add ~/lib lib; ${COMMIT}`;
 
 describeNeeding(["git"], "an edit in place", () => {
   it("says how to get back the uncommitted work that it overwrote, and drops copies after 30 days", async () => {
@@ -31,6 +34,14 @@ describeNeeding(["git"], "an edit in place", () => {
     expect(status).toBe("failed");
     sh(/`(.*)`/.exec(summary)[1]);
     expect(home.read("app/README.md")).toBe("one\n");
+  });
+
+  it("keeps the uncommitted work in a submodule", async () => {
+    const { home, sh, work, run } = setUp({ allow: "edit" });
+    sh(`${ADD_SUBMODULE}; echo draft > lib/README.md`);
+    work("echo tidy > lib/README.md");
+    sh(/`(.*)`/.exec((await run()).summary)[1]);
+    expect(home.read("app/lib/README.md")).toBe("draft\n");
   });
 
   it("keeps only its own folder of a home that is a repository", async () => {
@@ -80,6 +91,25 @@ describeNeeding(["git", "ps"], "a worktree", () => {
     expect(await run()).toMatchObject({ status: "ok" });
     expect(fs.existsSync(home.at("ran"))).toBe(false);
     expect(sh(`git show ${branches()[0]}:inner/file ${branches()[0]}:README.md/a`)).toBe("kept\na");
+  });
+
+  it.each([
+    ["checked out", { setup: `${SUBMODULE} update --init` }, "echo two >> lib/README.md", "one\ntwo"],
+    ["empty", true, "echo new > lib/NEW.md", "new\none"],
+  ])("keeps the changes in a submodule that is %s, as a patch", async (_, worktree, script, expected) => {
+    const { sh, work, run } = setUp({ ...IN_WORKTREE, worktree });
+    sh(ADD_SUBMODULE);
+    expect((await run()).summary).toContain("No file changed.");
+    work(script);
+    const [, command] = /in a submodule are on no branch: `(.*)`/.exec((await run()).summary);
+    expect(sh(`${command} | git -C lib apply; cat lib/*.md`)).toBe(expected);
+  });
+
+  it("says that a file which needs a filter is committed as plain content", async () => {
+    const { sh, work, run } = setUp(IN_WORKTREE);
+    sh(`echo '*.key filter=git-crypt' > .gitattributes; git add .; ${COMMIT}`);
+    work("echo open > a.key; echo two > README.md");
+    expect((await run()).summary).toContain("It holds 1 file as plain content");
   });
 
   it("counts as its repository for `exclude`", async () => {

@@ -52,6 +52,17 @@ describe("a prompt job", () => {
     expect(home.read("call")).not.toMatch(/CLAUDECODE|TMUX_PANE/);
   });
 
+  it("hides the repeat of a secret from the session or the prompt, in a reply and in a failure", async () => {
+    const { home, answer, run, notices } = setUp({ notify: true, text: "Use API_SECRET=fig4Lantern82" });
+    const row = { type: "user", sessionId: ID, uuid: "u2", message: { content: "DB_PASSWORD=plum7Harbour9" } };
+    fs.appendFileSync(home.at(`.claude/projects/app/${ID}.jsonl`), `${JSON.stringify(row)}\n`);
+    answer({ result: "I typed plum7Harbour9 there." });
+    await run();
+    expect(notices()[0].message).toMatch(/^I typed \[redacted] there/);
+    answer(undefined, "echo error: fig4Lantern82 and plum7Harbour9 are bad >&2; exit 2");
+    expect((await run()).summary).toBe("Claude exited with 2: error: [redacted] and [redacted] are bad");
+  });
+
   it.each([
     ["## Summary\n\nTwo tests fail", "Two tests fail."],
     ["# Daily report\n**Key findings:**\n- Nothing changed.", "Nothing changed."],

@@ -30,7 +30,7 @@ describe("a time for later", () => {
 
 describeNeeding(["git", "ps"], "agentcron prompt", () => {
   it("runs now, and then knows the agent and can continue the session", async () => {
-    const { home, calls, notes } = setUp();
+    const { home, json, calls, notes } = setUp();
     expect((await home.run(["prompt", "Hi"])).stderr).toContain("name one with --agent");
     const { stdout } = await home.run([...ASK, "-"], { input: "\ufeffSort\r\nthem\r\n" });
     expect(stdout).toBe(`Done. ~/2ndBrain/${notes()[0]}`);
@@ -41,6 +41,10 @@ describeNeeding(["git", "ps"], "agentcron prompt", () => {
       { input: "Again" },
       { id: calls()[0].id, cwd: home.at("app") },
     ]);
+    home.write("work", "false");
+    expect((await home.run([...ASK, "Fail"])).exitCode).toBe(1);
+    const runs = ["ok", "ok", "ok", "failed"].map((status) => ({ job: "prompt", trigger: "manual", status }));
+    expect(await json(["history"])).toMatchObject(runs);
   });
 
   it.each([
@@ -155,6 +159,17 @@ describeNeeding(["git"], "a job that a limit cuts off", () => {
     home.write("limit", "");
     expect((await run()).summary).toContain(`It will not go on, because ${reason}.`);
     expect(calls()).toHaveLength(1);
+  });
+
+  it("is no longer failed once it has gone on and finished", async () => {
+    const { home, json, run, tickAfter, calls } = setUp({ context: "echo news" });
+    const limit = home.write("limit", "");
+    await run();
+    fs.rmSync(limit);
+    await tickAfter(2);
+    expect(calls()[1].input).toMatch(/^You were stopped.*where you were\.$/);
+    const { lastRun, recent } = (await json(["status"])).jobs.find(({ job }) => job === "tidy");
+    expect([recent, lastRun.summary]).toEqual([["failed", "ok"], expect.stringMatching(/^Done\./)]);
   });
 
   it('gives way to a new run, which with "previous" has the same session', async () => {

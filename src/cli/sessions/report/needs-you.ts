@@ -1,13 +1,13 @@
 // What a report opens with: agents that wait or have stopped, and runs that failed or left a branch.
 import { clipAtWord } from "../../../base/text.ts";
 import { describeTime, type Period, wasActive } from "../../../base/time.ts";
-import { detailOf, type SessionRow } from "../../../catalog/rows.ts";
+import type { SessionRow } from "../../../catalog/rows.ts";
 import type { WorkContext } from "../../../context.ts";
 import { labelOf } from "../../../live/status.ts";
 import { listFolder } from "../../../os/files.ts";
 import { isGood, viewJobState } from "../../../runner/job-state.ts";
 import { configPath } from "../../../runner/runner.ts";
-import { shortId } from "../rows.ts";
+import { detailOf, shortId } from "../rows.ts";
 import type { Item, Layout } from "./layout.ts";
 
 /** As the summary of a prompt's run names it, with the lines added and removed. */
