@@ -1,6 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { execaSync } from "execa";
 import { expect, test } from "vitest";
+import { SENT_MARK } from "../src/sessions/event-log.ts";
 import { makeHome } from "./support/home.js";
 import { describeNeeding, ROOT } from "./support/needs.js";
 import { createSaver } from "./support/notes.js";
@@ -52,41 +55,61 @@ test("the README's note is what a save writes", async () => {
   expect(note().text.split("\n")).toEqual(expect.arrayContaining(properties.split("\n")));
 });
 
-describeNeeding(["tmux", "bash"], "the README's first screen", () => {
-  test("is what the commands print", async () => {
+describeNeeding(["tmux", "bash", "git"], "the README's night and morning", () => {
+  test("are what the commands print", async () => {
     const home = makeTmuxHome();
+    const cwd = home.at("shop");
+    const [keys, upgrade] = ["5be83d19", "a41f07c2"].map((end) => sessionId(1).replace(/.{8}$/, end));
+    const prices = { "claude-test": { input: 300, cacheRead: 100, output: 30_000 } };
+    home.configure({ prices, notify: { desktop: false }, jobs: { "keep-going": { type: "keep-going" } } });
+    home.write("shop/package.json", "3\n");
+    const commit = "git init -q -b main; git add .; git -c user.name=Dev -c user.email=dev@example.com commit -qm init";
+    execaSync("sh", ["-ec", commit], { cwd, env: home.env, extendEnv: false });
     fs.mkdirSync(home.at(".claude/sessions"), { recursive: true });
-    const agents = [
-      ["api", "waiting", "Rotate the signing keys", "a41f07c2"],
-      ["shop", "busy", "Move the billing tests to Vitest", "5be83d19"],
-    ];
-    for (const [project, status, prompt, end] of agents) {
-      const id = sessionId(1).replace(/.{8}$/, end);
-      const pane = await home.window(project, { session: "work" });
-      const transcript = new ClaudeTranscript(home, { id, cwd: home.at(project) }).at(Date.now()).prompt(prompt);
-      transcript.tool("Bash", { command: "npm run deploy" }, { pending: true });
-      await pane.run(`STATUS=${status} SESSION=${id} claude`);
-      await pane.waitFor("claude is ready");
-    }
-    writeImportSession(home, { id: "7c1e90d4-52ab-4c7e-9f10-3b6a8d2e41f5", cwd: home.at("shop") });
-    await home.succeed(["run", "session-save", "snapshot"]);
+
     const terminal = home.server("terminal");
     const pane = await terminal.window();
-    await terminal.tmux("resize-window", "-x", "90");
+    await terminal.tmux("resize-window", "-x", "100", "-y", "30");
+    // It is about noon in this zone, so that the whole test falls on one day.
+    await pane.run(`cd ~/shop; export TMUX= TZ=UTC${new Date().getUTCHours() - 12}`);
     const untimed = (text) =>
-      text.replace(/(?<=waiting |working )\d+[sm]|\w+ ago|[\d-]{10}(?: [\d:]{5})?/g, "WHEN").replace(/[ ─]+/g, " ");
-    async function expectShown(language, ending) {
-      const example = new RegExp(`\`\`\`${language}\\n(?:\\$ .*?\\n)?(.*?)\`\`\``, "s").exec(read("README.md"))[1];
-      await pane.waitFor(ending);
-      const screen = untimed(await pane.screen());
-      for (const line of example.split("\n")) expect(screen).toContain(untimed(line).trim());
+      text.replace(/\b\d+[smh](?: ago)?\b|(?<=Queued )\w+|\d{4}-\d\d-\d\d|\d\d:\d\d/g, "WHEN").replace(/[ ─]+/g, " ");
+    async function expectShown(command) {
+      const [, line, output] = new RegExp(`^\\$ (agentcron ${command}.*)\\n([^]*?)^(?:\\$ |\`\`\`)`, "m").exec(
+        read("README.md"),
+      );
+      await pane.run(`clear; ${line}`);
+      for (const row of output.trimEnd().split("\n"))
+        await expect.poll(async () => untimed(await pane.screen()), { timeout: 30_000 }).toContain(untimed(row).trim());
     }
-    await pane.run("TMUX= agentcron resume");
-    await expectShown("text", "3 sessions");
-    await pane.keys("Escape");
-    await pane.waitFor("ready>");
-    await home.kill();
-    await pane.run("clear; TMUX= agentcron restore --go --continue");
-    await expectShown("console", "Attach with");
+
+    await home.succeed(["run", "keep-going"]);
+    const agent = await home.window("shop", { session: "work" });
+    await agent.run(`STATUS=idle SESSION=${keys} claude`);
+    await agent.waitFor("claude is ready");
+    const live = new ClaudeTranscript(home, { id: keys, cwd }).at(Date.now()).prompt("Rotate the signing keys");
+    live.at(Date.now()).row({
+      type: "assistant",
+      message: { model: "<synthetic>", content: [{ type: "text", text: "You've hit your 5-hour limit" }] },
+      isApiErrorMessage: true,
+      quotaLimits: { resetsAt: Date.now() / 1000 + 3600 },
+    });
+    await expectShown("prompt");
+    await expectShown("sessions");
+
+    live.at(Date.now()).prompt(`Go on.${SENT_MARK}`).tool("Bash", { command: "npm run deploy" }, { pending: true });
+    const [pidFile] = fs.readdirSync(home.at(".claude/sessions")).map((name) => `.claude/sessions/${name}`);
+    home.write(pidFile, JSON.stringify({ ...JSON.parse(home.read(pidFile)), status: "waiting" }));
+    const queued = new ClaudeTranscript(home, { id: upgrade, cwd }).at(Date.now() - 600_000).prompt("Upgrade Vitest");
+    queued.at(Date.now() - 240_000).reply("Upgraded Vitest to 4.1, and all 212 tests pass.");
+    const result = JSON.stringify({ type: "result", session_id: upgrade, result: "Done." });
+    home.write("night/claude", `#!/bin/sh\ncat > /dev/null; echo 4 > package.json; echo '${result}'`, { mode: 0o755 });
+    // The test cannot wait for 03:00, so the same prompt is queued for now.
+    await home.succeed(["prompt", "Upgrade Vitest", "--at", "1s", "--allow", "edit", "--worktree"], { cwd });
+    await sleep(1000);
+    await home.succeed(["run", "queue"], { env: { PATH: `${home.at("night")}:${home.env.PATH}` } });
+    await expectShown("report");
+    await pane.waitFor("list prices");
+    await expectShown("resume");
   });
 });
