@@ -3,7 +3,6 @@
 import fs from "node:fs";
 import path from "node:path";
 import { archiveDirOf } from "../archive/location.ts";
-import { DAY_MS } from "../base/duration.ts";
 import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { asObject, isObject, type JsonObject } from "../base/json.ts";
@@ -13,7 +12,7 @@ import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { type Redact, rulesKey } from "../redact/redactor.ts";
 import { withOwnRedactor } from "../sessions/secrets.ts";
 import type { Bookmark, SessionFacts, SessionRef, Source } from "../sessions/session.ts";
-import { MIN_BOOKMARKED_BYTES, MIN_GROWING_BYTES, openSession } from "../sessions/store.ts";
+import { isLikelyToGrow, MIN_GROWING_BYTES, openSession } from "../sessions/store.ts";
 import { type Changes, redactChanges } from "../summary/changes.ts";
 import type { DigestState } from "../summary/digest.ts";
 import { type Title, titleOf } from "../summary/title.ts";
@@ -151,7 +150,7 @@ export class Catalog {
     const entries = Object.entries(this.#entries ?? {}).filter(([key]) =>
       fs.existsSync(key.slice(key.indexOf(" ") + 1)),
     );
-    for (const [, entry] of entries) if (Date.now() - modifiedMsIn(entry.stamp) > DAY_MS) entry.bookmark = undefined;
+    for (const [, entry] of entries) if (!isLikelyToGrow(modifiedMsIn(entry.stamp))) entry.bookmark = undefined;
     this.#unsavedBytes = 0;
     ifReadable(() => {
       prepareLlmDir(cache.llmDir);
@@ -195,8 +194,7 @@ function summarise(session: SessionRef, sharedRedact: Redact, known: CacheEntry 
       ? known
       : titleOf(reader.facts, state, redact);
   // A bookmark is large, and only worth keeping for a long session that is still growing.
-  const isGrowing =
-    ref.bytes >= (known ? MIN_GROWING_BYTES : MIN_BOOKMARKED_BYTES) && Date.now() - ref.modifiedMs < DAY_MS;
+  const isGrowing = ref.bytes >= MIN_GROWING_BYTES && isLikelyToGrow(ref.modifiedMs);
   return {
     stamp: sessionStamp(ref),
     title,

@@ -6,7 +6,7 @@ import type { WorkContext } from "../context.ts";
 import { listFolder } from "../os/files.ts";
 import { readState, type StateFormat, writeState } from "../os/versioned.ts";
 import type { SessionRef } from "../sessions/session.ts";
-import { MIN_BOOKMARKED_BYTES, MIN_GROWING_BYTES } from "../sessions/store.ts";
+import { isLikelyToGrow, MIN_BOOKMARKED_BYTES, MIN_GROWING_BYTES } from "../sessions/store.ts";
 import { vaultStatePath } from "../vault/vault.ts";
 import type { FeedState } from "./feed.ts";
 
@@ -36,7 +36,8 @@ export class Checkpoints {
   }
 
   write(ref: SessionRef, takeState: () => FeedState, { isGrowing }: { isGrowing: boolean }): void {
-    if (this.#context.dryRun || ref.bytes < (isGrowing ? MIN_GROWING_BYTES : MIN_BOOKMARKED_BYTES)) return;
+    const minimum = isGrowing || isLikelyToGrow(ref.modifiedMs) ? MIN_GROWING_BYTES : MIN_BOOKMARKED_BYTES;
+    if (this.#context.dryRun || ref.bytes < minimum) return;
     const feed = takeState();
     writeState(this.#fileOf(ref), FORMAT, { feed, checksum: shortHash(JSON.stringify(feed)) });
   }

@@ -1,5 +1,6 @@
 // How an agent's sessions are listed and read. They may lie in appended files (see appended.ts), or in rewritten
 // files or a database (see `readWhole`).
+import { DAY_MS } from "../base/duration.ts";
 import type { JsonObject } from "../base/json.ts";
 import { EventLog, emptyFacts } from "./event-log.ts";
 import type { Bookmark, SessionFacts, SessionReader, SessionRef, Source, StoredSession } from "./session.ts";
@@ -65,8 +66,10 @@ export interface ReadOptions {
 
 /** A smaller transcript is read again in about the time that its bookmark takes to store. */
 export const MIN_BOOKMARKED_BYTES = 4 * 2 ** 20;
-/** A session that has grown once is likely to grow again soon, so even a small one is worth a bookmark. */
+/** For a session that is likely to grow, even a small one is worth a bookmark. */
 export const MIN_GROWING_BYTES = 256 * 1024;
+
+export const isLikelyToGrow = (modifiedMs: number) => Date.now() - modifiedMs < DAY_MS;
 
 export function toRef(session: StoredSession, { agent }: Pick<Source, "agent">, store: Store): SessionRef {
   return Object.assign(session, { agent, store });
