@@ -3,7 +3,7 @@ import { Failure } from "../../src/base/errors.ts";
 import { clip, oneLine } from "../../src/base/text.ts";
 import type { WorkContext } from "../../src/context.ts";
 import { askModel } from "../../src/model/ask.ts";
-import { createCondenser } from "../../src/model/condense.ts";
+import { Condenser } from "../../src/model/condense.ts";
 import { type Entry, Feed } from "../../src/notes/feed.ts";
 import type { SaveRequest, SaveTools } from "../../src/notes/save-session.ts";
 import { withOwnRedactor } from "../../src/sessions/secrets.ts";
@@ -26,7 +26,7 @@ export async function askForBrief(
 ): Promise<SaveRequest["brief"]> {
   const { ref, redact } = withOwnRedactor(session, tools.redact);
   const feed = new Feed(ref);
-  const condenser = createCondenser();
+  const condenser = new Condenser();
   for (let entry = feed.next(); entry; entry = feed.next()) condenser.add(describeEntry(entry, redact));
   if (tools.isExcluded(ref, feed.reader.facts)) return undefined;
 

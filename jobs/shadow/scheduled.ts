@@ -1,7 +1,7 @@
 // The `shadow` job: one cycle of each detached watch, and of the watch that its options declare.
 
 import { MINUTE_MS, SECOND_MS } from "../../src/base/duration.ts";
-import { describeError, Failure, isExpected } from "../../src/base/errors.ts";
+import { describeOrRethrow, Failure } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
 import { forSession } from "../../src/redact/redactor.ts";
@@ -31,9 +31,7 @@ export async function advanceWatches(context: RunContext, options: WatchOptions)
   // Together, so that one slow model or validation does not hold up the other watches.
   const results = await Promise.allSettled(keys.map(advance));
   const errors = results.flatMap((result) => (result.status === "rejected" ? [result.reason] : []));
-  const [bug] = errors.filter((error) => !isExpected(error));
-  if (bug) throw bug;
-  if (errors.length > 0) throw new Failure([...new Set(errors.map(describeError))].join("\n"));
+  if (errors.length > 0) throw new Failure([...new Set(errors.map(describeOrRethrow))].join("\n"));
 
   const news = results.flatMap((result) => (result.status === "fulfilled" && result.value) || []);
   if (restored > 0) news.push(`Undid unvalidated edits of ${plural(restored, "file")}`);

@@ -1,4 +1,4 @@
-// Turns panes into rows.
+// Turns the panes, processes and agents of one moment into rows.
 
 import path from "node:path";
 import { flagName } from "../../src/agents/arguments.ts";
@@ -7,16 +7,39 @@ import { agentOf } from "../../src/agents/registry.ts";
 import { homeVariableValue } from "../../src/agents/sources.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { quoteCommand, quoteWord } from "../../src/base/quote.ts";
+import type { Settings } from "../../src/context.ts";
+import type { Survey } from "../../src/live/survey.ts";
+import { Surveyor } from "../../src/live/surveyor.ts";
 import { realPath, statIfPresent } from "../../src/os/files.ts";
 import { identifyProgram, isInteractiveShell } from "../../src/os/processes/program.ts";
 import type { ProcessTable } from "../../src/os/processes/table.ts";
-import { foregroundProgram } from "../../src/tmux/foreground.ts";
+import { correctFromShells, foregroundProgram } from "../../src/tmux/foreground.ts";
 import type { Pane, Server } from "../../src/tmux/panes.ts";
 import type { PanePlace, Row } from "./document.ts";
 import { judgeProgram } from "./programs.ts";
-import type { Scene } from "./scene.ts";
 
 type Content = Omit<Row, "slot" | "name" | "tmux" | "cwd"> & { cwd?: string };
+
+/** The processes and agents of one moment. */
+export interface Scene {
+  table: ProcessTable;
+  survey: Survey;
+  home: string;
+  keepFlags: readonly string[];
+}
+
+/** Also corrects the directories of the servers' panes. */
+export async function readScene(
+  servers: readonly Server[],
+  { sources, home }: Pick<Settings, "sources" | "home">,
+  keepFlags: readonly string[] = [],
+  surveyor = new Surveyor(sources),
+): Promise<Scene> {
+  const table = await surveyor.table();
+  const panes = servers.flatMap((server) => server.panes);
+  const [survey] = await Promise.all([surveyor.agents(servers), correctFromShells(panes, table)]);
+  return { table, survey, home, keepFlags };
+}
 
 /** A row for each pane, and one more for each further agent that is suspended in it. Slots are left at 0. */
 export function captureServer(server: Server, scene: Scene): Row[] {
@@ -36,9 +59,9 @@ export function captureServer(server: Server, scene: Scene): Row[] {
   });
 }
 
-export function agentsIn(pane: Pane, { survey, table }: Pick<Scene, "survey" | "table">): Client[] {
-  const inPane = survey.clients.filter((client) => client.pane === pane);
-  return withConversation(inPane, { survey, table });
+export function agentsIn(pane: Pane, scene: Scene): Client[] {
+  const inPane = scene.survey.clients.filter((client) => client.pane === pane);
+  return withConversation(inPane, scene);
 }
 
 /** Root sees every user's processes, and macOS may hide a process's variables. */
@@ -59,7 +82,7 @@ export function captureOutside(scene: Scene): { pid: number; row: Row }[] {
 }
 
 /** The one in the foreground first. An agent that another agent started is that one's to start again. */
-function withConversation(clients: Client[], { survey, table }: Pick<Scene, "survey" | "table">): Client[] {
+function withConversation(clients: Client[], { survey, table }: Scene): Client[] {
   const isNested = ({ process }: Client) =>
     table.lineage(process.parentPid).some((above) => clients.some((other) => other.process === above));
   const hasConversation = (client: Client) =>

@@ -23,7 +23,7 @@ export interface SnapshotFlags extends CaptureOptions {
 }
 
 export async function snapshotCommand(context: CommandContext, flags: SnapshotFlags): Promise<void> {
-  const { settings, signal, dryRun } = context;
+  const { settings, signal, dryRun, redact } = context;
   const main = mainFile(settings.llmDir);
   const file = realPath(path.resolve(expandHome(flags.output ?? main, settings.home)));
   const isExport = file !== realPath(main);
@@ -45,7 +45,6 @@ export async function snapshotCommand(context: CommandContext, flags: SnapshotFl
     await withLock(resourceLockFolder(file), { signal }, () => writePrivate(file, renderSnapshot(snapshot)));
   }
 
-  const redact = context.redact;
   const shown = abbreviateHome(file, settings.home);
   const isWithheld = taken.outcome === "withheld" && !isExport;
   if (isWithheld) context.log.warn(`No agent is running, so ${shown} was kept: \`agentcron restore\` still needs it.`);

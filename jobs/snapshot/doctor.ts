@@ -1,5 +1,5 @@
 import { agentOf } from "../../src/agents/registry.ts";
-import { describeError, ifReadable, isExpected } from "../../src/base/errors.ts";
+import { describeOrRethrow, ifReadable } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
 import type { Settings } from "../../src/context.ts";
 import { type Check, caution, fail, ok } from "../../src/job.ts";
@@ -47,8 +47,7 @@ function checkMainFile({ llmDir }: Settings): Check[] {
     readSnapshot(mainFile(llmDir));
     return [];
   } catch (error) {
-    if (!isExpected(error)) throw error;
-    return [caution("snapshot", describeError(error), "Run `agentcron snapshot`")];
+    return [caution("snapshot", describeOrRethrow(error), "Run `agentcron snapshot`")];
   }
 }
 

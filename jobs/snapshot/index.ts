@@ -32,7 +32,7 @@ export const snapshotType: JobType<CaptureOptions> = {
 export const restoreType: JobType<RestoreJobOptions> = {
   type: "restore",
   triggers: {},
-  options: async () => (await import("./options.ts")).restoreOptions(),
+  options: async () => (await import("./options.ts")).restoreOptions,
   run: async (context, options) => (await import("./restore/command.ts")).runRestoreJob(context, options),
 
   addCommands(program, host) {

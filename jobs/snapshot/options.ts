@@ -1,14 +1,8 @@
 import * as z from "zod";
 import type { OptionFields } from "../../src/job.ts";
 
-export interface CaptureOptions {
-  sockets: string[];
-  keepFlags: string[];
-}
-
-export interface RestoreJobOptions {
-  commands: boolean;
-}
+export type CaptureOptions = z.infer<ReturnType<typeof snapshotOptions>>;
+export type RestoreJobOptions = z.infer<typeof restoreOptions>;
 
 export function snapshotOptions(fields: OptionFields) {
   const socketName = z
@@ -25,6 +19,4 @@ export function snapshotOptions(fields: OptionFields) {
   });
 }
 
-export function restoreOptions() {
-  return z.strictObject({ commands: z.boolean().default(false) });
-}
+export const restoreOptions = z.strictObject({ commands: z.boolean().default(false) });

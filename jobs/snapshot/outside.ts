@@ -3,9 +3,8 @@
 import { MINUTE_MS } from "../../src/base/duration.ts";
 import { isCutOff, type OutsideAgent } from "../../src/live/outside.ts";
 import { bootId } from "../../src/os/process-identity.ts";
-import { captureOutside, isOurs } from "./capture.ts";
+import { captureOutside, isOurs, type Scene } from "./capture.ts";
 import { isSure, parseOutside } from "./document.ts";
-import type { Scene } from "./scene.ts";
 
 const LAST_MINUTES_MS = 5 * MINUTE_MS;
 

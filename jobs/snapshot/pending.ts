@@ -11,7 +11,8 @@ import { isAgentRow, type Row } from "./document.ts";
 import { OUTSIDE, type ServerRecord, SnapshotStore, type StoredSnapshot } from "./store.ts";
 
 /** Newest first. */
-export async function findPending(records: readonly ServerRecord[]): Promise<ServerRecord[]> {
+export async function listPending({ llmDir }: Settings): Promise<ServerRecord[]> {
+  const { records } = new SnapshotStore(llmDir, { warn() {}, readOnly: true });
   const sockets = records.filter(({ id }) => id !== OUTSIDE).map(socketOf);
   const listings = await listServers([...new Set(sockets)], { timeoutMs: 5000 });
   return records.filter((record) => isPending(record, listings));
@@ -25,9 +26,8 @@ export function isPending(record: ServerRecord, { bySocket }: Listings): boolean
   return !server || !isSameServer(record, server);
 }
 
-export async function pendingNotices({ llmDir }: Settings): Promise<string[]> {
-  const pending = await findPending(new SnapshotStore(llmDir, { warn() {}, readOnly: true }).records);
-  return pending.map((record) => {
+export async function pendingNotices(settings: Settings): Promise<string[]> {
+  return (await listPending(settings)).map((record) => {
     const what = `${describeSnapshot(record)}${record.id === OUTSIDE ? ", cut off by a reboot" : ""}`;
     return `A snapshot is pending: ${what}. See \`agentcron restore\`, or drop it with --forget.`;
   });

@@ -24,14 +24,8 @@ const GIT_ACTIONS =
   /^(?:add|am|bisect|checkout|cherry-pick|commit|difftool|fetch|gc|merge|notes|pull|push|rebase|reset|revert|stash|submodule|switch|worktree)$/;
 const GIT_VALUE_FLAG = /^(?:-[Cc]|--git-dir|--work-tree|--namespace|--exec-path)$/;
 
-export interface Rerun {
-  argv: string[];
-  /** It only shows things, so it can be started unasked. */
-  viewer: boolean;
-}
-
-/** Judges the program that was typed. What that program runs in turn is its own business. */
-export function judgeProgram(typed: ProcessInfo, table: ProcessTable): Rerun | undefined {
+/** Judges the program that was typed, not those that it runs. A `viewer` only shows things, so it can start unasked. */
+export function judgeProgram(typed: ProcessInfo, table: ProcessTable) {
   if (recogniseAgent(typed)) return undefined;
   const argv = undoNpmTitle(typed.argv);
   const program = identifyProgram({ argv });

@@ -20,7 +20,14 @@ import {
   SNAPSHOTS_KEPT_MS,
   writeOutside,
 } from "../../src/live/outside.ts";
-import { listFolder, readDocument, removeAbandonedWrites, statIfPresent, writePrivate } from "../../src/os/files.ts";
+import {
+  listFolder,
+  modifiedMs,
+  readDocument,
+  removeAbandonedWrites,
+  statIfPresent,
+  writePrivate,
+} from "../../src/os/files.ts";
 import { readState, type StateFormat, writeState } from "../../src/os/versioned.ts";
 import {
   createSnapshot,
@@ -153,11 +160,11 @@ export class SnapshotStore {
     const isSettled = (file: string) => this.state.servers[path.basename(file, ".json")]?.settled;
     const [records, history] = [this.#list("servers"), this.#list("history")];
     const unwanted = [
-      ...[...records, ...history].filter((file) => !isRecent(writtenMs(file))),
+      ...[...records, ...history].filter((file) => !isRecent(modifiedMs(file))),
       ...records.filter(isSettled),
       ...records.slice(0, -MAX_SERVERS),
       // By when each was put by: a snapshot that was pending for weeks must not go the moment that it is settled.
-      ...history.toSorted((a, b) => writtenMs(a) - writtenMs(b)).slice(0, -MAX_HISTORY),
+      ...history.toSorted((a, b) => modifiedMs(a) - modifiedMs(b)).slice(0, -MAX_HISTORY),
     ];
     for (const file of unwanted) fs.rmSync(file, { force: true });
     for (const folder of ["servers", "history", "."]) removeAbandonedWrites(this.#path(folder));
@@ -204,9 +211,7 @@ export class SnapshotStore {
 
 export function readStored(file: string): StoredSnapshot | undefined {
   const snapshot = readSnapshot(file);
-  return (
-    snapshot && { file, snapshot, capturedMs: Date.parse(snapshot.captured) || (statIfPresent(file)?.mtimeMs ?? 0) }
-  );
+  return snapshot && { file, snapshot, capturedMs: Date.parse(snapshot.captured) || modifiedMs(file) };
 }
 
 /** The same for two snapshots that would start the same things in the same places, whatever the agents were doing. */
@@ -226,10 +231,6 @@ export function splitByServer(stored: StoredSnapshot): ServerRecord[] {
     socket,
     snapshot: { ...snapshot, rows: snapshot.rows.filter((row) => serverOf(row) === server) },
   }));
-}
-
-function writtenMs(file: string): number {
-  return statIfPresent(file)?.mtimeMs ?? 0;
 }
 
 function isRecent(timeMs: number): boolean {

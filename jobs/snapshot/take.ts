@@ -7,13 +7,12 @@ import { isCutOff, withStoreLock } from "../../src/live/outside.ts";
 import { Surveyor } from "../../src/live/surveyor.ts";
 import type { Server } from "../../src/tmux/panes.ts";
 import { currentSocket, defaultSocket, knownSockets } from "../../src/tmux/sockets.ts";
-import { captureServer } from "./capture.ts";
+import { captureServer, readScene } from "./capture.ts";
 import { createSnapshot, isAgentRow, numberRows, parseOutside, type Row, type Snapshot } from "./document.ts";
 import { keepAgents } from "./keep-agents.ts";
 import type { CaptureOptions } from "./options.ts";
 import { areSameAgents, followOutside } from "./outside.ts";
 import { isPending } from "./pending.ts";
-import { readScene } from "./scene.ts";
 import { fingerprint, SnapshotStore } from "./store.ts";
 
 /** How long after each occasion the runs of the job may not remove an agent. */
@@ -40,14 +39,6 @@ export interface Taken {
   isStored: boolean;
 }
 
-/** What one pass over the servers came to. */
-interface Pass {
-  taken?: Taken;
-  hasServers: boolean;
-  /** Why some servers could not be read. */
-  problems: string[];
-}
-
 /**
  * Undefined if there is no tmux server, and nothing to record outside one. Writes nothing in a dry run. If a server
  * cannot be read, it saves the others and then fails.
@@ -65,7 +56,8 @@ export async function takeSnapshot(context: WorkContext, options: TakeOptions): 
   return taken && quick?.taken?.outcome === "changed" ? { ...taken, outcome: "changed" } : taken;
 }
 
-async function takeOnce(context: WorkContext, options: TakeOptions, patienceMs: number): Promise<Pass> {
+/** One pass over the servers. Its `problems` say why some could not be read. */
+async function takeOnce(context: WorkContext, options: TakeOptions, patienceMs: number) {
   const { settings, signal, dryRun, log } = context;
   const store = new SnapshotStore(settings.llmDir, { warn: log.warn, readOnly: dryRun });
   const covered = knownSockets([...options.sockets, ...Object.keys(store.state.sockets)]);
@@ -106,11 +98,12 @@ async function takeOnce(context: WorkContext, options: TakeOptions, patienceMs: 
       if (own.some(isAgentRow)) store.saveRecord(id, createSnapshot(own, nowMs));
     }
     if (!isWithheld) store.saveMain(main);
-    if (options.occasion === "command") rememberCaller(store, nowMs);
+    const caller = currentSocket();
+    if (options.occasion === "command" && caller !== defaultSocket()) store.state.sockets[caller] = nowMs;
     store.commit();
   }
   const isSame = store.main && fingerprint(store.main.snapshot) === fingerprint(main);
-  const outcome = isWithheld ? "withheld" : isSame ? "same" : "changed";
+  const outcome: Taken["outcome"] = isWithheld ? "withheld" : isSame ? "same" : "changed";
   return { taken: { snapshot, isStored, outcome }, hasServers, problems };
 }
 
@@ -134,10 +127,6 @@ function updateServer(store: SnapshotStore, id: string, captured: Row[], occasio
   const rows = record ? keepAgents(record.snapshot.rows, captured, { isShutdown }) : captured;
   store.state.servers[id] = { seenMs: nowMs, heldUntilMs, agentsGone: !rows.some(isAgentRow) };
   return rows;
-}
-
-function rememberCaller(store: SnapshotStore, nowMs: number): void {
-  if (currentSocket() !== defaultSocket()) store.state.sockets[currentSocket()] = nowMs;
 }
 
 function attachedSession(servers: readonly Server[], rows: readonly Row[]): string | undefined {

@@ -64,6 +64,12 @@ export function isExpected(error: unknown): boolean {
   return error instanceof Failure || (error instanceof Error && "syscall" in error) || isMissingPart(error);
 }
 
+/** The words for a failure that we foresaw. A bug is thrown again. */
+export function describeOrRethrow(error: unknown): string {
+  if (!isExpected(error)) throw error;
+  return describeError(error);
+}
+
 /** Goes on after a failure that we foresaw, which `onFailure` hears of in words. A bug is still thrown. */
 export function tolerate<T>(work: () => T, onFailure?: (reason: string) => unknown): T | undefined {
   try {

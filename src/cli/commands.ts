@@ -101,10 +101,6 @@ function findSubcommand(parent: Command, name: string): Command {
   const known = parent.createHelp().visibleCommands(parent);
   const found = known.length === 0 ? parent : known.find((command) => command.name() === name);
   if (found) return found;
-  throw new UsageError(
-    `There is no command "${name}". ${suggest(
-      name,
-      known.map((command) => command.name()),
-    )}`,
-  );
+  const names = known.map((command) => command.name());
+  throw new UsageError(`There is no command "${name}". ${suggest(name, names)}`);
 }

@@ -1,25 +1,20 @@
 import { Cron } from "croner";
 import { describeError } from "../base/errors.ts";
 
-/** All that the rest of the app sees of a cron pattern. */
-export interface Schedule {
-  /** The first slot strictly after this instant. */
-  nextAfter(ms: number): number | undefined;
-  describe(): string;
-}
-
 const EXAMPLE =
   'Write five fields (minute hour day month weekday), such as "30 2 * * *", or a nickname such as "@daily".';
 
 /** A staying tick asks about the same few several times a minute. */
 const parsed = new Map<string, Cron>();
 
-export function parseSchedule(pattern: string, timezone?: string): Schedule {
+/** All that the rest of the app sees of a cron pattern. */
+export function parseSchedule(pattern: string, timezone?: string) {
   const key = `${pattern}\n${timezone}`;
   const cron = parsed.get(key) ?? new Cron(pattern, { mode: "5-part", timezone });
   parsed.set(key, cron);
   return {
-    nextAfter: (ms) => cron.nextRun(new Date(ms))?.getTime(),
+    /** The first slot strictly after this instant. */
+    nextAfter: (ms: number) => cron.nextRun(new Date(ms))?.getTime(),
     describe: () => shorten(cron.describe() ?? pattern),
   };
 }

@@ -1,15 +1,17 @@
-// Loads a script config in a process of its own. Nothing less can end one that spins, or that blocks in a call
+// Loads a script config in a process that can be killed. Nothing less can end one that spins, or that blocks in a call
 // such as `execSync` of a locked password manager.
 import fs from "node:fs";
 import os from "node:os";
 import { text } from "node:stream/consumers";
-import { describeError } from "../base/errors.ts";
+import { describeError, tolerate } from "../base/errors.ts";
 import { parseObject } from "../base/json.ts";
 import { finishesWithin } from "../os/awake-timer.ts";
 import { replaceEnvironment } from "../os/exec.ts";
+import { statIfPresent } from "../os/files.ts";
+import { extendLock, lockHolder, resourceLockFolder } from "../os/lock.ts";
 import { followLines } from "../os/output-lines.ts";
 import { CHANNEL_DESCRIPTOR, startGroup } from "../os/process-group.ts";
-import { type App, type Config, ConfigError, LOADER_COMMAND } from "./config.ts";
+import { type App, type Config, ConfigError, LOAD_LIMIT_MS, LOADER_COMMAND } from "./config.ts";
 import { stillLoading } from "./contain.ts";
 import { type LoadOptions, loadConfig } from "./load.ts";
 
@@ -57,4 +59,21 @@ export async function serveLoad(app: App): Promise<void> {
   );
   fs.writeFileSync(CHANNEL_DESCRIPTOR, JSON.stringify(reply));
   process.stdout.write("", () => process.stderr.write("", () => process.exit(0)));
+}
+
+const claimsOf = (file: string) => resourceLockFolder(`${file}.loading`);
+
+/** `loadConfig` in this process, for the next tick to end. It must lead its own group, and have taken no slot yet. */
+export async function loadWatched(file: string, options: LoadOptions): Promise<Config> {
+  const claim = tolerate(() => extendLock(claimsOf(file), process.pid));
+  return loadConfig(file, options).finally(claim?.release);
+}
+
+/** True if there was such a load. */
+export function endStuckLoad(file: string): boolean {
+  const folder = claimsOf(file);
+  const pid = lockHolder(folder);
+  if (!pid || Date.now() - (statIfPresent(folder)?.mtimeMs ?? Date.now()) < LOAD_LIMIT_MS) return false;
+  process.kill(-pid, "SIGKILL");
+  return true;
 }

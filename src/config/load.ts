@@ -1,5 +1,5 @@
 import path from "node:path";
-import { describeError } from "../base/errors.ts";
+import { tolerate } from "../base/errors.ts";
 import { type App, type Config, typeOf } from "./config.ts";
 import { CONFIG_EXTENSIONS } from "./locate.ts";
 import { markOutdated, recallConfig, rememberConfig, type Stamps, stampOf } from "./remembered.ts";
@@ -30,11 +30,8 @@ export async function loadConfig(configFile: string | undefined, options: LoadOp
   }
   const { parseConfig } = await import("./parse.ts");
   const config = await parseConfig(input, { configFile, home, env }, app.types);
-  try {
-    if (!readOnly) rememberConfig(config, stamps, app);
-  } catch (error) {
-    warn(`Could not keep the last valid settings. ${describeError(error)}.`);
-  }
+  const complain = (reason: string) => warn(`Could not keep the last valid settings. ${reason}.`);
+  if (!readOnly) tolerate(() => rememberConfig(config, stamps, app), complain);
   return config;
 }
 

@@ -4,7 +4,7 @@ import path from "node:path";
 import { cosmiconfig, type Loader } from "cosmiconfig";
 import { describeError, Failure, ifReadable } from "../base/errors.ts";
 import { asObject } from "../base/json.ts";
-import { clip, isMisdecoded, oneLine } from "../base/text.ts";
+import { clip, escapeRegExp, isMisdecoded, oneLine } from "../base/text.ts";
 import { readDocument, workingDirectory } from "../os/files.ts";
 import { ConfigError, LOAD_LIMIT_MS } from "./config.ts";
 import { contain } from "./contain.ts";
@@ -125,6 +125,6 @@ function explainThrow(error: unknown, file: string, exports: string[]): string {
   if (missing) return `agentcron exports no "${missing}". ${suggest(missing, exports)}`;
   const frames = error instanceof Error ? (error.stack ?? "") : "";
   const line = frames.includes(`${file}:`) ? Number.parseInt(frames.split(`${file}:`)[1] ?? "", 10) : undefined;
-  const cause = clip(oneLine(message.replace(new RegExp(`${file.replace(/\W/g, "\\$&")}:[\\d:]+`), "")), 2000);
+  const cause = clip(oneLine(message.replace(new RegExp(`${escapeRegExp(file)}:[\\d:]+`), "")), 2000);
   return `Loading it failed${line ? ` on line ${line}` : ""}: ${cause.replace(/\.$/, "")}. Correct that, then check with \`agentcron status\`.`;
 }

@@ -8,7 +8,7 @@ import { ifReadable, tolerate } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { asObject, isObject, parseObject } from "../base/json.ts";
 import { machinePath } from "../base/paths.ts";
-import { listFolder, realPath, statIfPresent } from "../os/files.ts";
+import { listFolder, modifiedMs, realPath, statIfPresent } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { type App, type Config, typeOf } from "./config.ts";
 
@@ -65,10 +65,9 @@ function earlierKey(configFile: string): string | undefined {
   const isSame = (earlier: string) =>
     realPath(earlier) === realPath(configFile) || (stem(earlier) === stem(configFile) && !fs.existsSync(earlier));
   const folder = machinePath([REMEMBERED_FOLDER]);
-  const changedMs = (file: string) => statIfPresent(file)?.mtimeMs ?? 0;
   const latest = listFolder(folder)
     .flatMap(({ name }) => (name.endsWith(".json") ? path.join(folder, name) : []))
-    .sort((a, b) => changedMs(b) - changedMs(a))
+    .sort((a, b) => modifiedMs(b) - modifiedMs(a))
     .find((file) => ifReadable(() => peekState(file, FORMAT))?.paths.some(isSame));
   return latest && path.parse(latest).name;
 }

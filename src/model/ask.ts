@@ -9,7 +9,7 @@ import { MINUTE_MS } from "../base/duration.ts";
 import { Failure } from "../base/errors.ts";
 import { stripControls } from "../base/text.ts";
 import type { Redact } from "../redact/redactor.ts";
-import { createCondenser, dropMiddle, MAX_MATERIAL_CHARS } from "./condense.ts";
+import { Condenser, dropMiddle, MAX_MATERIAL_CHARS } from "./condense.ts";
 import { withWorkspace } from "./workspace.ts";
 
 export type Model = { via: AgentName; name?: string } | { command: string[] };
@@ -44,7 +44,7 @@ export async function askModel<Reply>(question: Question<Reply>): Promise<Reply>
 
 function composePrompt({ redact, ...question }: Question<unknown>): ModelQuestion {
   const instructions = `${dropMiddle(redact(question.instructions), MAX_PART_CHARS)}\n\n${CAUTION}`;
-  const condenser = createCondenser(MAX_PART_CHARS);
+  const condenser = new Condenser(MAX_PART_CHARS);
   for (const paragraph of stripControls(redact(question.material)).split("\n\n")) condenser.add(paragraph);
   // The tags also keep material that starts with a slash from being read as one of a client's commands.
   const material = `<material>\n${condenser.text().replace(/<(?=\/?material>)/gi, "< ")}\n</material>\n`;

@@ -13,10 +13,6 @@ interface Piece {
   text: string;
 }
 
-export function createCondenser(maxChars = MAX_MATERIAL_CHARS): Condenser {
-  return new Condenser(maxChars);
-}
-
 /** Keeps a text's start and end, since the one says what it is about and the other how it came out. */
 export function dropMiddle(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
@@ -27,7 +23,7 @@ export function dropMiddle(text: string, maxChars: number): string {
   return Buffer.from(start + OMISSION + end).toString();
 }
 
-class Condenser {
+export class Condenser {
   readonly #maxChars: number;
   /** All the pieces, for as long as they fit. */
   #whole: string[] | undefined = [];
@@ -40,7 +36,7 @@ class Condenser {
   /** The middle keeps one piece in this many. It doubles whenever the middle outgrows its share. */
   #stride = 1;
 
-  constructor(maxChars: number) {
+  constructor(maxChars = MAX_MATERIAL_CHARS) {
     this.#maxChars = maxChars;
   }
 

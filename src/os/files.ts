@@ -84,6 +84,15 @@ export function readDocument(file: string, maxBytes = MAX_DOCUMENT_BYTES): strin
   return ifPresent(() => new TextDecoder().decode(fs.readFileSync(file)));
 }
 
+export function readIfPresent(file: string): string | undefined {
+  return ifPresent(() => fs.readFileSync(file, "utf8"));
+}
+
+/** 0 if there is no such file. */
+export function modifiedMs(file: string): number {
+  return statIfPresent(file)?.mtimeMs ?? 0;
+}
+
 export function statIfPresent(file: string): fs.Stats | undefined {
   return ifPresent(() => fs.statSync(file, { throwIfNoEntry: false }));
 }

@@ -5,15 +5,12 @@ import { Failure } from "../base/errors.ts";
 const DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin";
 
 export class MissingProgram extends Failure {
-  readonly program: string;
-
   constructor(program: string) {
     super(
       program.includes("/")
         ? `Cannot run ${program}: there is no executable file at that path.`
         : `Cannot run ${program}: it is not on PATH. Install it, or give its full path.`,
     );
-    this.program = program;
   }
 }
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { statePath } from "../base/paths.ts";
-import { ifPresent, makePrivateFolder, writePrivate } from "./files.ts";
+import { makePrivateFolder, readIfPresent, writePrivate } from "./files.ts";
 
 const IGNORED = ["/agentcron/", "/agentcron-archive/", "/resume-after-reboot-state.json"];
 
@@ -14,7 +14,7 @@ export function prepareLlmDir(llmDir: string): void {
 /** A `.gitignore` of the user's own only gains lines. */
 export function ignoreInGit(folder: string, patterns: string[]): void {
   const file = path.join(folder, ".gitignore");
-  const text = ifPresent(() => fs.readFileSync(file, "utf8"));
+  const text = readIfPresent(file);
   if (text === undefined) {
     writePrivate(file, ["# agentcron's files are private to this machine.", "/.gitignore", ...patterns, ""].join("\n"));
     return;

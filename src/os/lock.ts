@@ -14,9 +14,7 @@ export interface Lock {
   shareWith(pid: number): void;
 }
 
-export interface WaitOptions {
-  signal?: AbortSignal;
-}
+type WaitOptions = { signal?: AbortSignal };
 
 const CLAIM = /^(.+)\.\d+\.claim$/;
 const POLL_MS = 50;
@@ -31,7 +29,7 @@ export async function tryLock(folder: string): Promise<Lock | undefined> {
 }
 
 /** Waits for as long as it takes, or throws the signal's reason. */
-export async function waitForLock(folder: string, { signal }: WaitOptions = {}): Promise<Lock> {
+export async function waitForLock(folder: string, { signal }: WaitOptions): Promise<Lock> {
   for (; ; await sleep(POLL_MS)) {
     signal?.throwIfAborted();
     const lock = await tryLock(folder);

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { DAY_MS } from "../base/duration.ts";
 import { asString } from "../base/json.ts";
-import { ifPresent, listFolder, makePrivateFolder, statIfPresent } from "./files.ts";
+import { listFolder, makePrivateFolder, readIfPresent, statIfPresent } from "./files.ts";
 import { decodeState, type StateFormat, versionOf } from "./versioned.ts";
 
 const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
@@ -49,7 +49,7 @@ export function readLog(folder: string, limit: number): LogEntry[] {
   let entries: LogEntry[] = [];
   for (const name of listDayFiles(folder).reverse()) {
     if (entries.length >= limit) break;
-    const text = ifPresent(() => fs.readFileSync(path.join(folder, name), "utf8")) ?? "";
+    const text = readIfPresent(path.join(folder, name)) ?? "";
     entries = text
       .split("\n")
       .flatMap((line) => decodeState(line, FORMAT, folder) ?? [])

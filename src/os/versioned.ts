@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import { Failure } from "../base/errors.ts";
 import { type JsonObject, parseObject } from "../base/json.ts";
-import { ifPresent, writePrivate } from "./files.ts";
+import { ifPresent, readIfPresent, writePrivate } from "./files.ts";
 
 export interface Versioned<Stored = JsonObject> {
   /** The first turns version 1 into version 2, and so on. To change a format, add one: that raises its version. */
@@ -60,7 +60,7 @@ export function readState<State>(
   options: ReadStateOptions,
 ): State | undefined {
   const { warn, readOnly } = options;
-  const text = ifPresent(() => fs.readFileSync(file, "utf8"));
+  const text = readIfPresent(file);
   const state = text === undefined ? undefined : decodeState(text, format, file);
   if (text === undefined || state !== undefined) return state;
   if (!readOnly) ifPresent(() => fs.renameSync(file, `${file}.damaged`));

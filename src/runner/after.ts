@@ -2,7 +2,6 @@
 // notes the signals that a finished run has answered. So what is owed survives any kill, and the next tick finds it.
 import { ifReadable } from "../base/errors.ts";
 import type { Job } from "../config/config.ts";
-import type { Trigger } from "../job.ts";
 import { lockHolder } from "../os/lock.ts";
 import { type JobState, type RunRecord, readJobState } from "./job-state.ts";
 import { isPaused } from "./pause.ts";
@@ -10,21 +9,6 @@ import { jobPath, type Runner } from "./runner.ts";
 
 /** Unanswered signals, by the job that left each. */
 export type Signals = Record<string, string>;
-type RunOne = (job: Job, trigger: Trigger) => Promise<RunRecord | undefined>;
-
-/** Runs a job, then its followers, and the job again if it was signalled meanwhile. */
-export async function runChain(runner: Runner, job: Job, trigger: Trigger, runOne: RunOne): Promise<RunRecord[]> {
-  const answering = trigger === "after" ? owedTo(runner, job) : {};
-  const record = await runOne(job, trigger);
-  const records = record ? [record] : [];
-  if (trigger === "shutdown" || runner.signal.aborted || record?.status === "busy") return records;
-
-  const followers = record?.status === "ok" ? followersOf(runner, job).filter((next) => !isPaused(runner, next)) : [];
-  // This look comes after the lock's release, so a signal from a runner that found the job busy is never missed.
-  const isSignalled = Object.entries(owedTo(runner, job)).some(([leader, signal]) => answering[leader] !== signal);
-  const next = isSignalled && !runner.dryRun ? [job, ...followers] : followers;
-  return records.concat(...(await Promise.all(next.map((one) => runChain(runner, one, "after", runOne)))));
-}
 
 /** Whether a job has been signalled, and no runner is there to see to it. */
 export function isLeftWaiting(runner: Runner, job: Job): boolean {
@@ -59,6 +43,6 @@ export function withSignals(runner: Runner, state: JobState, run: { job: Job; re
   };
 }
 
-function followersOf({ jobs }: Runner, { name }: Job): Job[] {
+export function followersOf({ jobs }: Runner, { name }: Job): Job[] {
   return jobs.filter(({ after }) => after?.includes(name));
 }

@@ -6,7 +6,7 @@ import { describeError } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { machinePath } from "../base/paths.ts";
 import { type ConfigError, OWN_NAME } from "../config/config.ts";
-import { makePrivateFolder, statIfPresent } from "../os/files.ts";
+import { makePrivateFolder, modifiedMs } from "../os/files.ts";
 import { openJobLog } from "./job-log.ts";
 import { type JobState, updateJobState, viewJobState } from "./job-state.ts";
 import { type Messenger, type Notice, notify } from "./notify.ts";
@@ -66,7 +66,7 @@ export async function reportStorageFault({ settings, signal, warn }: Runner, fau
 function isTimeToTell(now: Date): boolean {
   const marker = machinePath(["storage-fault-told"]);
   try {
-    if (Math.abs(now.getTime() - (statIfPresent(marker)?.mtimeMs ?? 0)) < DAY_MS) return false;
+    if (Math.abs(now.getTime() - modifiedMs(marker)) < DAY_MS) return false;
     makePrivateFolder(path.dirname(marker));
     fs.writeFileSync(marker, "", { mode: 0o600 });
     fs.utimesSync(marker, now, now);

@@ -7,7 +7,7 @@ import type { JobLog } from "../context.ts";
 import { afterAwake } from "../os/awake-timer.ts";
 import type { Lock } from "../os/lock.ts";
 import { followLines, followRows } from "../os/output-lines.ts";
-import { type ProcessGroup, startGroup } from "../os/process-group.ts";
+import { startGroup } from "../os/process-group.ts";
 import type { RunStatus } from "./job-state.ts";
 import { WORKER_COMMAND, type WorkerEnding, type WorkerMessage, type WorkOrder } from "./protocol.ts";
 import { OutOfTime, type Runner } from "./runner.ts";
@@ -29,16 +29,22 @@ export interface Supervision {
   lock: Lock | undefined;
 }
 
-export async function attempt(order: WorkOrder, supervision: Supervision): Promise<Outcome> {
-  const { runner, lock } = supervision;
+export async function attempt(order: WorkOrder, { runner, log, lock }: Supervision): Promise<Outcome> {
   const { signal } = runner;
   const argv = [process.execPath, runner.app.executable, WORKER_COMMAND, order.job.name];
   const group = await startGroup(argv, { cwd: configFolder(order.settings), withChannel: true, isRoutine: true });
-  const report = listen(group, supervision);
+  const flushLines = followLines(group, (line, stream) => log.info(stream === "stderr" ? `stderr: ${line}` : line));
+  let ending: WorkerEnding | undefined;
+  const hear = (message: WorkerMessage) => {
+    if (message.kind === "log") log[message.level](message.message);
+    else if (message.kind === "progress") runner.progress(message.label, message.done, message.total);
+    else ending ??= message;
+  };
+  if (group.channel) followRows(group.channel, (row) => hear(row as WorkerMessage));
 
   let cutShort: Outcome | undefined;
   const stop = (outcome: Outcome, graceMs = runner.graceMs) => {
-    if (!report.ending()) cutShort ??= outcome;
+    if (!ending) cutShort ??= outcome;
     void group.end(graceMs);
   };
   const abort = () => stop(outcomeOfAbort(signal));
@@ -60,26 +66,13 @@ export async function attempt(order: WorkOrder, supervision: Supervision): Promi
   const exitCode = await group.finished;
   cancelTimer();
   signal.removeEventListener("abort", abort);
-  report.flushLines();
-  const ending = report.ending();
+  flushLines();
   const lastWords = (ending?.kind === "interrupted" && ending.lastWords) || "";
   return cutShort ? { ...cutShort, summary: cutShort.summary + lastWords } : outcomeOf(ending, exitCode);
 }
 
 export function outcomeOfAbort({ reason }: AbortSignal): Outcome {
   return { status: reason instanceof OutOfTime ? "timeout" : "interrupted", summary: describeError(reason) };
-}
-
-function listen(group: ProcessGroup, { runner, log }: Supervision) {
-  const flushLines = followLines(group, (line, stream) => log.info(stream === "stderr" ? `stderr: ${line}` : line));
-  let ending: WorkerEnding | undefined;
-  const hear = (message: WorkerMessage) => {
-    if (message.kind === "log") log[message.level](message.message);
-    else if (message.kind === "progress") runner.progress(message.label, message.done, message.total);
-    else ending ??= message;
-  };
-  if (group.channel) followRows(group.channel, (row) => hear(row as WorkerMessage));
-  return { ending: () => ending, flushLines };
 }
 
 function outcomeOf(ending: WorkerEnding | undefined, exitCode: number): Outcome {

@@ -5,11 +5,7 @@ import { statIfPresent } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { configPath } from "./runner.ts";
 
-export interface Heartbeat {
-  state: "ticking" | "quiet" | "never";
-  lastTickMs?: number;
-}
-
+const FILE = "heartbeat.json";
 /** Timers tick every minute, but may be a minute late, and later still on a busy machine. */
 const QUIET_AFTER_MS = 5 * MINUTE_MS;
 
@@ -23,21 +19,17 @@ const FORMAT: StateFormat<{ tickMs?: number }> = {
 };
 
 /** Whether anything is calling `tick` for this config. */
-export function readHeartbeat(settings: Settings, nowMs = Date.now()): Heartbeat {
-  const file = fileFor(settings);
+export function readHeartbeat(settings: Settings, nowMs = Date.now()) {
+  const file = configPath(settings, FILE);
   const stored = peekState(file, FORMAT);
   const lastTickMs = stored && (stored.tickMs ?? statIfPresent(file)?.mtime.getTime());
-  if (lastTickMs === undefined) return { state: "never" };
-  return { state: Math.abs(nowMs - lastTickMs) < QUIET_AFTER_MS ? "ticking" : "quiet", lastTickMs };
+  if (lastTickMs === undefined) return { state: "never" } as const;
+  return { state: Math.abs(nowMs - lastTickMs) < QUIET_AFTER_MS ? "ticking" : "quiet", lastTickMs } as const;
 }
 
 export function writeHeartbeat(settings: Settings, nowMs: number): void {
-  const file = fileFor(settings);
+  const file = configPath(settings, FILE);
   const stored = peekState(file, FORMAT);
   if (!stored || stored.tickMs !== undefined) writeState(file, FORMAT, {});
   fs.utimesSync(file, nowMs / 1000, nowMs / 1000);
-}
-
-function fileFor(settings: Settings): string {
-  return configPath(settings, "heartbeat.json");
 }

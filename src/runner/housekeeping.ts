@@ -6,7 +6,7 @@ import { launchdLogFile, machinePath } from "../base/paths.ts";
 import { type Config, OWN_NAME } from "../config/config.ts";
 import { COMPILED_FOLDER } from "../config/import-script.ts";
 import { REMEMBERED_FOLDER } from "../config/remembered.ts";
-import { listFolder, statIfPresent } from "../os/files.ts";
+import { listFolder, modifiedMs, statIfPresent } from "../os/files.ts";
 import { lockHolder } from "../os/lock.ts";
 import { MAX_LOG_FILE_BYTES } from "../os/log.ts";
 import { configPath } from "./runner.ts";
@@ -43,5 +43,5 @@ function entriesOf(folder: string): string[] {
 }
 
 function lastChangeMs(entry: string): number {
-  return Math.max(statIfPresent(entry)?.mtimeMs ?? 0, ...entriesOf(entry).map(lastChangeMs));
+  return Math.max(modifiedMs(entry), ...entriesOf(entry).map(lastChangeMs));
 }

@@ -1,15 +1,10 @@
 import { describeError } from "../base/errors.ts";
 import { clip, plural, stripControls } from "../base/text.ts";
 import { uptimeMs } from "../base/time.ts";
-import type { JobLog, Settings } from "../context.ts";
+import type { Settings } from "../context.ts";
 import { type LogLevel, openLog } from "../os/log.ts";
 import { forSession, redactorOf } from "../redact/redactor.ts";
 import { jobPath } from "./runner.ts";
-
-export interface OpenJobLog extends JobLog {
-  /** Resolves once every line is on disk. */
-  flush(): Promise<void>;
-}
 
 export interface JobLogOptions {
   /** Writes no file. */
@@ -24,7 +19,7 @@ const BURST_MS = 60_000;
 const TAIL_LINES = 100;
 
 /** A job's log, redacted and bounded: of a flood it keeps the start and the end. */
-export function openJobLog(settings: Settings, job: string, { dryRun, echo }: JobLogOptions): OpenJobLog {
+export function openJobLog(settings: Settings, job: string, { dryRun, echo }: JobLogOptions) {
   const redact = forSession(redactorOf(settings));
   // Opened at the first line, so that a run with nothing to say never loads the logger.
   let file: Promise<Awaited<ReturnType<typeof openLog>> | undefined> | undefined;
@@ -60,6 +55,7 @@ export function openJobLog(settings: Settings, job: string, { dryRun, echo }: Jo
     info: logAt("info"),
     warn: logAt("warn"),
     error: logAt("error"),
+    /** Resolves once every line is on disk. */
     async flush() {
       endBurst();
       await file;

@@ -1,5 +1,5 @@
 import type { Settings } from "../context.ts";
-import { statIfPresent } from "../os/files.ts";
+import { modifiedMs } from "../os/files.ts";
 import { withLock } from "../os/lock.ts";
 import { bootId, bootTimeMs, UNKNOWN_BOOT } from "../os/process-identity.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
@@ -13,7 +13,7 @@ export function hasLoginFired(settings: Settings): boolean {
   const file = configPath(settings, "login.json");
   const firedIn = peekState(file, FORMAT)?.bootId;
   if (![firedIn, bootId()].includes(UNKNOWN_BOOT)) return firedIn === bootId();
-  return (statIfPresent(file)?.mtimeMs ?? 0) > bootTimeMs();
+  return modifiedMs(file) > bootTimeMs();
 }
 
 /** Uses up this boot's `login`. True for the one caller that did. */

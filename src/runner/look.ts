@@ -17,15 +17,25 @@ const LOOK_LIMIT_MS = 2 * SECOND_MS;
 
 /** Gives what was recorded for the jobs that had nothing to do, and the jobs that have to run. */
 export async function passQuietJobs(runner: Runner, due: Job[]): Promise<{ passed: RunRecord[]; rest: Job[] }> {
-  if (wasStuckLately()) return { passed: [], rest: due };
-  const signal = AbortSignal.timeout(LOOK_LIMIT_MS);
-  const surveyor = new Surveyor(runner.settings.sources);
+  if (due.length === 0 || wasStuckLately()) return { passed: [], rest: due };
+  const { settings, dryRun } = runner;
+  const shared: Shared = {
+    trigger: "schedule",
+    settings,
+    dryRun,
+    signal: AbortSignal.timeout(LOOK_LIMIT_MS),
+    surveyor: new Surveyor(settings.sources),
+    redact: redactorOf(settings),
+    log: { debug() {}, info() {}, warn: giveUp, error: giveUp },
+    progress() {},
+    notify: async (_event, message) => giveUp(message),
+  };
   // Whatever goes wrong here, the run will meet it too, and report it.
-  const passes = await Promise.all(due.map((job) => pass(runner, job, { signal, surveyor }).catch(() => undefined)));
+  const passes = await Promise.all(due.map((job) => pass(runner, job, shared).catch(() => undefined)));
   return { passed: passes.flatMap((records) => records ?? []), rest: due.filter((_, index) => !passes[index]) };
 }
 
-type Shared = Pick<LookContext, "signal" | "surveyor">;
+type Shared = Omit<LookContext, "name">;
 
 /** Undefined if the job has to run. */
 async function pass(runner: Runner, job: Job, shared: Shared): Promise<RunRecord[] | undefined> {
@@ -39,7 +49,7 @@ async function pass(runner: Runner, job: Job, shared: Shared): Promise<RunRecord
   const isBusy = before.runs.slice(-2).filter(({ status }) => status === "ok").length === 2;
   if (isBusy && type.triggers.schedule !== EVERY_MINUTE) return undefined;
   const startMs = Date.now();
-  const quiet = await type.look({ ...createContext(runner, job), ...shared, previous: before.previous }, job.options);
+  const quiet = await type.look({ ...shared, name: job.name, previous: before.previous }, job.options);
   if (!quiet) return undefined;
 
   if (quiet.summary === undefined) {
@@ -89,19 +99,6 @@ function hasRunLately({ runs, running, told, previous }: JobState, polls = false
   const ageMs = Date.now() - Date.parse(previous.startedAt);
   const isRecent = polls || runs.slice(-MAX_QUIET_SLOTS).some(({ startedAt }) => startedAt === previous.startedAt);
   return isRecent && ageMs >= 0 && ageMs < DAY_MS;
-}
-
-function createContext({ settings, dryRun }: Runner, { name }: Job): Omit<LookContext, keyof Shared> {
-  return {
-    name,
-    trigger: "schedule",
-    settings,
-    dryRun,
-    redact: redactorOf(settings),
-    log: { debug() {}, info() {}, warn: giveUp, error: giveUp },
-    progress() {},
-    notify: async (_event, message) => giveUp(message),
-  };
 }
 
 function giveUp(reason: string): never {

@@ -2,7 +2,7 @@
 
 import path from "node:path";
 import { formatDuration } from "../base/duration.ts";
-import { describeError, isExpected } from "../base/errors.ts";
+import { describeOrRethrow } from "../base/errors.ts";
 import { clip, oneLine, stripControls } from "../base/text.ts";
 import { type Job, typeOf } from "../config/config.ts";
 import type { Trigger } from "../job.ts";
@@ -10,7 +10,7 @@ import { sleepAwake } from "../os/awake-timer.ts";
 import { removeAbandonedWrites } from "../os/files.ts";
 import { lockHolder, tryLock, waitForLock } from "../os/lock.ts";
 import { redactorOf } from "../redact/redactor.ts";
-import { owedTo, runChain, withSignals } from "./after.ts";
+import { followersOf, owedTo, withSignals } from "./after.ts";
 import { outdate, reportStorageFault, tellFailure, tellRecovery } from "./alerts.ts";
 import { attempt, type Outcome, outcomeOfAbort, type Supervision } from "./attempt.ts";
 import { openJobLog } from "./job-log.ts";
@@ -24,6 +24,7 @@ import {
   withRun,
   writeJobState,
 } from "./job-state.ts";
+import { isPaused } from "./pause.ts";
 import type { WorkOrder } from "./protocol.ts";
 import { jobPath, type Runner } from "./runner.ts";
 import { planSlot } from "./slots.ts";
@@ -37,8 +38,21 @@ const MAX_SUMMARY_LENGTH = 1000;
 
 /** Starts the jobs together, so that none delays another. A slot that another tick has taken gives no record. */
 export async function runJobs(runner: Runner, jobs: Job[], trigger: Trigger): Promise<RunRecord[]> {
-  const runOne = (job: Job, cause: Trigger) => runJob(runner, job, cause);
-  return (await Promise.all(jobs.map((job) => runChain(runner, job, trigger, runOne)))).flat();
+  return (await Promise.all(jobs.map((job) => runChain(runner, job, trigger)))).flat();
+}
+
+/** Runs a job, then its followers, and the job again if it was signalled meanwhile. */
+async function runChain(runner: Runner, job: Job, trigger: Trigger): Promise<RunRecord[]> {
+  const answering = trigger === "after" ? owedTo(runner, job) : {};
+  const record = await runJob(runner, job, trigger);
+  const records = record ? [record] : [];
+  if (trigger === "shutdown" || runner.signal.aborted || record?.status === "busy") return records;
+
+  const followers = record?.status === "ok" ? followersOf(runner, job).filter((next) => !isPaused(runner, next)) : [];
+  // This look comes after the lock's release, so a signal from a runner that found the job busy is never missed.
+  const isSignalled = Object.entries(owedTo(runner, job)).some(([leader, signal]) => answering[leader] !== signal);
+  const next = isSignalled && !runner.dryRun ? [job, ...followers] : followers;
+  return records.concat(...(await Promise.all(next.map((one) => runChain(runner, one, "after")))));
 }
 
 async function runJob(runner: Runner, job: Job, trigger: Trigger): Promise<RunRecord | undefined> {
@@ -55,11 +69,11 @@ async function runJob(runner: Runner, job: Job, trigger: Trigger): Promise<RunRe
     return run.lock ? await runLocked(run) : reportBusy(run, startMs);
   } catch (error) {
     if (error === signal.reason) return reportBusy(run, startMs);
-    if (!isExpected(error)) throw error;
+    const summary = describeOrRethrow(error);
     // The history is out of reach, and nobody sees what a detached run prints.
-    log.info(`Run failed (${trigger}): ${describeError(error)}`);
+    log.info(`Run failed (${trigger}): ${summary}`);
     if (trigger !== "manual" && !dryRun) await reportStorageFault(runner, error);
-    return recordOf(run, startMs, { status: "failed", summary: describeError(error) });
+    return recordOf(run, startMs, { status: "failed", summary });
   } finally {
     run.lock?.release();
     await log.flush();
@@ -107,11 +121,9 @@ async function runLocked(run: Run): Promise<RunRecord | undefined> {
 async function attemptWithRetries(run: Run, order: WorkOrder): Promise<Outcome> {
   const { retries, retryDelayMs } = run.job;
   const { signal } = run.runner;
+  const asFailure = (error: unknown): Outcome => ({ status: "failed", summary: describeOrRethrow(error) });
   for (let count = 1; ; count++) {
-    const outcome = await attempt(order, run).catch((error): Outcome => {
-      if (!isExpected(error)) throw error;
-      return { status: "failed", summary: describeError(error) };
-    });
+    const outcome = await attempt(order, run).catch(asFailure);
     if (!isFailure(outcome) || outcome.isPartial || count > retries || signal.aborted) return outcome;
     run.log.warn(
       `Attempt ${count} of ${retries + 1} failed; the next is in ${formatDuration(retryDelayMs)}. ${outcome.summary}`,

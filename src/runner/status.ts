@@ -1,54 +1,22 @@
 // Gathers what `status` shows, in the shape of its JSON. Changes nothing.
 
-import { describeError, isExpected } from "../base/errors.ts";
+import { describeOrRethrow } from "../base/errors.ts";
 import { listOf } from "../base/text.ts";
 import { isoTime } from "../base/time.ts";
 import { type App, type Config, type Job, typeOf } from "../config/config.ts";
 import { parseSchedule } from "../config/cron.ts";
 import type { Settings } from "../context.ts";
-import type { JobEvent } from "../job.ts";
-import { type Heartbeat, readHeartbeat } from "./heartbeat.ts";
-import { type JobState, type RunRecord, type RunStatus, viewJobState } from "./job-state.ts";
+import { readHeartbeat } from "./heartbeat.ts";
+import { type JobState, viewJobState } from "./job-state.ts";
 import { describePauses, FOR_GOOD_MS, pausedUntilMs } from "./pause.ts";
 import { EVERY_MINUTE, planSlot } from "./slots.ts";
 
-export interface Status {
-  configFile: string | null;
-  vault: string;
-  llmDir: string;
-  timer: { state: Heartbeat["state"]; lastTickAt: string | null };
-  jobs: JobStatus[];
-  /** Things that await the user, such as a pending snapshot. */
-  notices: string[];
-}
-
-export interface JobStatus {
-  job: string;
-  type: string;
-  schedule: string | null;
-  timezone: string | null;
-  on: JobEvent[];
-  after: string[];
-  paused: boolean;
-  /** Null too for a pause with no end. */
-  pausedUntil: string | null;
-  /** The triggers in words. */
-  description: string;
-  running: NonNullable<JobState["running"]> | null;
-  lastRun: RunRecord | null;
-  /** In the past, if the job is due. */
-  nextRunAt: string | null;
-  /** Oldest first. */
-  recent: RunStatus[];
-}
+export type Status = Awaited<ReturnType<typeof gatherStatus>>;
+export type JobStatus = ReturnType<typeof statusOf>;
 
 const RECENT_RUNS = 12;
 
-export async function gatherStatus(
-  { settings, jobs }: Config,
-  app: App,
-  warn: (message: string) => void,
-): Promise<Status> {
+export async function gatherStatus({ settings, jobs }: Config, app: App, warn: (message: string) => void) {
   const { state, lastTickMs } = readHeartbeat(settings);
   const notices = await Promise.all(jobs.map((job) => noticesOf(job, settings, app)));
   return {
@@ -63,11 +31,12 @@ export async function gatherStatus(
       const passed = isPassedSilently ? planSlot(job, stored.slot, lastTickMs).record : undefined;
       return statusOf(job, { ...stored, slot: passed ?? stored.slot }, pausedUntilMs({ app, settings, warn }, job));
     }),
+    /** Things that await the user, such as a pending snapshot. */
     notices: [...describePauses({ app, settings, warn }, jobs), ...new Set(notices.flat())],
   };
 }
 
-function statusOf(job: Job, { slot, running, runs }: JobState, pauseEndMs?: number): JobStatus {
+function statusOf(job: Job, { slot, running, runs }: JobState, pauseEndMs?: number) {
   const endMs = pauseEndMs === FOR_GOOD_MS ? undefined : pauseEndMs;
   const nextMs = pauseEndMs === FOR_GOOD_MS ? undefined : nextRunMs(job, slot, endMs);
   return {
@@ -78,10 +47,12 @@ function statusOf(job: Job, { slot, running, runs }: JobState, pauseEndMs?: numb
     on: job.on,
     after: job.after ?? [],
     paused: pauseEndMs !== undefined,
+    /** Null too for a pause with no end. */
     pausedUntil: isoTime(endMs) ?? null,
     description: describeTriggers(job),
     running: running ?? null,
     lastRun: runs.at(-1) ?? null,
+    /** In the past, if the job is due. */
     nextRunAt: isoTime(nextMs) ?? null,
     recent: runs.slice(-RECENT_RUNS).map(({ status }) => status),
   };
@@ -105,7 +76,6 @@ async function noticesOf(job: Job, settings: Settings, app: App): Promise<string
   try {
     return (await typeOf(job, app)?.notices?.(settings, job.options)) ?? [];
   } catch (error) {
-    if (!isExpected(error)) throw error;
-    return [`${job.name}: ${describeError(error)}`];
+    return [`${job.name}: ${describeOrRethrow(error)}`];
   }
 }

@@ -40,7 +40,9 @@ export async function work(app: App): Promise<void> {
   };
   process.on("uncaughtException", fail);
   process.on("beforeExit", () => fail(new Failure("The job awaited something that can never happen")));
-  if (order.lockFolder) shareLockWithPrograms(order.lockFolder);
+  const { lockFolder } = order;
+  // Should a program survive both this process and its supervisor, the next run must still not start beside it.
+  if (lockFolder) observeGroups(({ pid, finished }) => void finished.then(extendLock(lockFolder, pid).release));
   try {
     const context = createContext(order, signal);
     const type = typeOf(order.job, app);
@@ -53,11 +55,6 @@ export async function work(app: App): Promise<void> {
   } catch (error) {
     fail(error);
   }
-}
-
-/** Should a program survive both this process and its supervisor, the next run must still not start beside it. */
-function shareLockWithPrograms(lockFolder: string): void {
-  observeGroups(({ pid, finished }) => void finished.then(extendLock(lockFolder, pid).release));
 }
 
 function createContext({ settings, job, trigger, dryRun, previous }: WorkOrder, signal: AbortSignal): RunContext {

@@ -20,30 +20,20 @@ import {
 } from "./installation.ts";
 import type { Launch } from "./launch.ts";
 import { type ServiceManager, waitFor } from "./manager.ts";
-import type { TextFile } from "./package-files.ts";
 import { isUsersOwn, planSkills } from "./package-files.ts";
 import { checkVaultFromService } from "./probe.ts";
 
 /** Vixie cron takes 1,000, which WSL's PATH alone can exceed. */
 const MAX_CRON_CHARS = 980;
 
-export interface InstallPlan {
-  manager: ServiceManager;
-  launch: Launch;
-  serviceFiles: TextFile[];
-  skills: TextFile[];
-  /** Skills that the user has changed or written, which stay as they are. */
-  keptSkills: string[];
-  /** Set if there is no service manager, so that only the skills can be installed: what to do instead. */
-  withoutTimer?: string;
-}
+export type InstallPlan = Awaited<ReturnType<typeof planInstall>>;
 
 /** Changes nothing. Throws if the installation could not go ahead. */
 export async function planInstall(
   manager: ServiceManager,
   launch: Launch,
   { home, withSkills }: { home: string; withSkills: boolean },
-): Promise<InstallPlan> {
+) {
   const reason = await manager.whyUnavailable();
   const withoutTimer = reason && withoutManager(manager, launch, reason);
   if (withoutTimer && !withSkills) throw new Failure(withoutTimer);
@@ -61,7 +51,9 @@ export async function planInstall(
     launch,
     serviceFiles: renderServiceFiles(manager, launch),
     skills: skills.filter((skill) => !kept.includes(skill)),
+    /** Skills that the user has changed or written, which stay as they are. */
     keptSkills: kept.map((skill) => skill.path),
+    /** Set if there is no service manager, so that only the skills can be installed: what to do instead. */
     withoutTimer,
   };
 }

@@ -11,12 +11,7 @@ export interface Launch {
   env: Record<string, string>;
 }
 
-/** The parts of `process` that say how this agentcron was started. */
-export interface Invocation {
-  execPath: string;
-  argv: string[];
-  env: NodeJS.ProcessEnv;
-}
+type Invocation = Pick<NodeJS.Process, "execPath" | "argv" | "env">;
 
 /** A list of what is wanted, not of what is secret: service files are plain text, and end up in dotfile repositories. */
 const RECORDED_VARIABLES = [

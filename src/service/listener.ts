@@ -43,7 +43,7 @@ async function watchUnderLaunchd(hook: string[]): Promise<void> {
     running ??= runHook(hook).finally(() => {
       running = undefined;
     });
-  }, say);
+  });
   await terminated;
   stopWatching();
   await Promise.all([running, runHook(hook)]);
@@ -57,14 +57,14 @@ async function runHook(args: string[]): Promise<void> {
 }
 
 /** Calls `onLogout` whenever macOS starts to end the session, until the returned function is called. */
-function watchLoginwindow(onLogout: () => void, warn: (message: string) => void): () => void {
+function watchLoginwindow(onLogout: () => void): () => void {
   let notifyutil: ChildProcess;
   let restart: NodeJS.Timeout | undefined;
   const start = () => {
     const watches = LOGOUT_KEYS.flatMap((key) => ["-w", key]);
     notifyutil = spawn("notifyutil", watches, { stdio: ["ignore", "pipe", "inherit"] });
     notifyutil.stdout?.on("data", (output) => String(output).includes("com.apple.") && onLogout());
-    notifyutil.on("error", (error) => warn(`Cannot hear loginwindow, only SIGTERM: ${error.message}`));
+    notifyutil.on("error", (error) => say(`Cannot hear loginwindow, only SIGTERM: ${error.message}`));
     // A shutdown may end notifyutil before it signals us, so its end must not be ours.
     notifyutil.on("close", () => {
       restart = setTimeout(start, RESTART_DELAY_MS);

@@ -51,11 +51,8 @@ export async function probeVault(home: string, app: App, loadConfig: () => Promi
     checkVault(settings);
     tryWriting(settings.vault);
     const problems: string[] = [];
-    for (const dir of settings.archiveDirs ?? [])
-      tolerate(
-        () => tryWriting(dir),
-        (why) => problems.push(`archive: ${why}`),
-      );
+    const complain = (reason: string) => problems.push(`archive: ${reason}`);
+    for (const dir of settings.archiveDirs ?? []) tolerate(() => tryWriting(dir), complain);
     const probe = (job: Job) =>
       typeOf(job, app)
         ?.probe?.(settings, job.options)

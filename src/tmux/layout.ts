@@ -1,23 +1,14 @@
 // Reads `#{window_layout}`, such as `b25f,80x24,0,0{40x24,0,0,1,39x24,41,0,2}`. Since tmux 3.7 it also holds floating
 // panes: each is a cell, and is listed again at the end, inside `<>`. `select-layout` does not take those.
 
-export interface WindowLayout {
-  width: number;
-  height: number;
-  /** In the order in which `select-layout` fills the cells. */
-  paneIds: string[];
-  floatingIds: string[];
-  /** The layout without its floating panes, for `select-layout`. */
-  tiled: string;
-}
-
 const MAX_LENGTH = 20_000;
 const LAYOUT = /^[\da-f]{4},((\d{1,4})x(\d{1,4}),[\dx,{}[\]-]+)(?:<([\dx,-]*)>)?$/;
 const BOX = /\d{1,4}x\d{1,4},-?\d{1,4},-?\d{1,4}/.source;
 const PANE = new RegExp(`${BOX},(\\d{1,9})(?![\\dx])`, "g");
 const TOKEN = new RegExp(`${PANE.source}|${BOX}[{[]|[}\\]]`, "g");
 
-export function parseLayout(layout: string): WindowLayout | undefined {
+/** `tiled` is the layout without its floating panes, and `paneIds` are in the order in which it fills its cells. */
+export function parseLayout(layout: string) {
   const [, cells, width, height, floating = ""] = (layout.length < MAX_LENGTH && LAYOUT.exec(layout)) || [];
   if (!cells) return undefined;
   const floatingIds = paneIdsIn(floating);

@@ -1,6 +1,6 @@
 // Reads several tmux servers at once, and tells a server that has ended from one that cannot be reached.
 import path from "node:path";
-import { describeError, Failure, isExpected } from "../base/errors.ts";
+import { describeOrRethrow, Failure } from "../base/errors.ts";
 import { quoteWord } from "../base/quote.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
 import { programName } from "../os/processes/program.ts";
@@ -46,8 +46,7 @@ export async function listServers(sockets: readonly string[], options: ListOptio
   const listings: Listings = { bySocket: new Map(), servers: [], problems: new Map() };
   for (const socket of sockets) {
     const result = results.has(socket) ? results.get(socket) : new NoAnswer(socket);
-    if (result instanceof Error && !isExpected(result)) throw result;
-    if (result instanceof Error) listings.problems.set(socket, describeError(result));
+    if (result instanceof Error) listings.problems.set(socket, describeOrRethrow(result));
     else {
       listings.bySocket.set(socket, result);
       if (result) listings.servers.push(result);

@@ -7,14 +7,8 @@ import { runTmux } from "./command.ts";
 /** A terminal stays attached when its user walks away, so only a recent key shows that someone is there. */
 const PRESENT_MS = 5 * MINUTE_MS;
 
-export interface View {
-  /** `session:window.pane` */
-  place: string;
-  isWatched: boolean;
-}
-
-/** Undefined outside tmux, or if the server does not answer. */
-export async function viewPane(pane: { id: string; socket?: string } | undefined): Promise<View | undefined> {
+/** `place` is `session:window.pane`. Undefined outside tmux, or if the server does not answer. */
+export async function viewPane(pane: { id: string; socket?: string } | undefined) {
   if (!pane?.socket) return undefined;
   const output = await runTmux({ socket: pane.socket, timeoutMs: 5000 }, [
     ["display-message", "-p", "-t", pane.id, "#{session_name}:#{window_index}.#{pane_index}"],

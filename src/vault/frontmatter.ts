@@ -7,13 +7,11 @@ export function renderFrontmatter(properties: object): string {
 }
 
 function renderProperties(properties: object): string {
-  const yaml = dump(properties, { lineWidth: -1, skipInvalid: true });
+  const style = { lineWidth: -1, skipInvalid: true };
+  const yaml = dump(properties, style);
   if (!yaml.includes("<%")) return yaml;
   // Templater runs `<%` wherever it stands. Escaped in a double-quoted string, it is inert and still reads back.
-  return dump(properties, { lineWidth: -1, skipInvalid: true, forceQuotes: true, quoteStyle: "double" }).replaceAll(
-    "<%",
-    "<\\x25",
-  );
+  return dump(properties, { ...style, forceQuotes: true, quoteStyle: "double" }).replaceAll("<%", "<\\x25");
 }
 
 /** Undefined if the YAML is not a valid mapping. Dates stay text, however they are quoted. */

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { createCondenser } from "../../src/model/condense.ts";
+import { Condenser } from "../../src/model/condense.ts";
 
 function condense(pieces, maxChars) {
-  const condenser = createCondenser(maxChars);
+  const condenser = new Condenser(maxChars);
   for (const piece of pieces) condenser.add(piece);
   return condenser.text();
 }

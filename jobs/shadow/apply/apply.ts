@@ -1,7 +1,7 @@
 // Apply mode. The only commands that ever run are the two that the user gave, exactly as given.
 import path from "node:path";
 import { formatDuration, MINUTE_MS } from "../../../src/base/duration.ts";
-import { describeError, isExpected } from "../../../src/base/errors.ts";
+import { describeOrRethrow } from "../../../src/base/errors.ts";
 import { shortHash } from "../../../src/base/hash.ts";
 import { clip, oneLine } from "../../../src/base/text.ts";
 import type { WorkContext } from "../../../src/context.ts";
@@ -48,8 +48,7 @@ export async function applyOpinion(context: Context): Promise<Applied> {
     const acted = await runAction(context, { isValidated: edited.done.length > 0 });
     return { ...acted, done: [...edited.done, ...acted.done] };
   } catch (error) {
-    if (!isExpected(error)) throw error;
-    return { ...edited, refusal: clip(opinion.clean(describeError(error)), TEXT_LENGTH) };
+    return { ...edited, refusal: clip(opinion.clean(describeOrRethrow(error)), TEXT_LENGTH) };
   }
 }
 

@@ -4,7 +4,15 @@ import path from "node:path";
 import * as z from "zod";
 import { Failure } from "../../../src/base/errors.ts";
 import type { WorkContext } from "../../../src/context.ts";
-import { ifPresent, listFolder, makeFolder, statIfPresent, writeAtomic, writePrivate } from "../../../src/os/files.ts";
+import {
+  ifPresent,
+  listFolder,
+  makeFolder,
+  readIfPresent,
+  statIfPresent,
+  writeAtomic,
+  writePrivate,
+} from "../../../src/os/files.ts";
 import { readState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
 import { listWatchKeys, placesOf } from "../watch/places.ts";
 import { withWatchLock } from "../watch/store.ts";
@@ -38,7 +46,7 @@ export async function tryChanges(
     return proof;
   } finally {
     for (const { file, before, after } of proof?.passed ? [] : made) {
-      const current = read(file);
+      const current = readIfPresent(file);
       // The validator may have formatted the file, or the user typed in it.
       if (current !== after && current !== undefined) {
         context.log.warn(`${file} changed during validation. That version is kept as ${keep(file, current, kept)}.`);
@@ -60,8 +68,8 @@ export async function undoAbandonedEdits(context: WorkContext): Promise<number> 
     if (!fs.existsSync(places.undo)) continue;
     await withWatchLock(context, key, () => {
       for (const { file, before, after } of readState(places.undo, FORMAT, { warn: log.warn })?.changes ?? []) {
-        if (read(file) === before) continue;
-        if (read(file) === after && replace(file, after, before)) {
+        if (readIfPresent(file) === before) continue;
+        if (readIfPresent(file) === after && replace(file, after, before)) {
           restored++;
           log.warn(`Undid an edit of ${file}: its watch died before the edit was validated.`);
         } else {
@@ -81,12 +89,8 @@ function replace(file: string, expected: string | undefined, text: string | unde
   const mode = statIfPresent(file)?.mode;
   return (
     text === undefined ||
-    writeAtomic(file, text, { mode: mode && mode & 0o777, confirm: () => read(file) === expected })
+    writeAtomic(file, text, { mode: mode && mode & 0o777, confirm: () => readIfPresent(file) === expected })
   );
-}
-
-function read(file: string): string | undefined {
-  return ifPresent(() => fs.readFileSync(file, "utf8"));
 }
 
 function keep(file: string, text: string, folder: string): string {

@@ -1,4 +1,4 @@
-// The flags of `agentcron shadow`. Every run of every job loads this file, so it imports no machinery, nor commander.
+// The flags of `agentcron shadow`. Every command loads this file, so it imports no machinery.
 
 import type { Command } from "commander";
 import { MODEL_AGENTS } from "../../../src/agents/registry.ts";

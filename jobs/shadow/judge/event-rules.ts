@@ -1,5 +1,5 @@
 // The rules that read events: whether the skill was activated, and which tools fail.
-import { plural } from "../../../src/base/text.ts";
+import { escapeRegExp, plural } from "../../../src/base/text.ts";
 import { isSameSkill } from "../../../src/seq/surfaces/skill-blocks.ts";
 import type { Evidence } from "../../../src/seq/trail.ts";
 import type { Memory, Skill, Watch } from "../watch/watch.ts";
@@ -26,7 +26,7 @@ export class EventRules {
     this.memory = structuredClone(memory) as Memory;
     this.#skill = skill;
     this.#names = [skill.name, skill.alias ?? skill.name];
-    const name = `(?:${this.#names.map((text) => text.replace(/[^\w-]/g, "\\$&")).join("|")})`;
+    const name = `(?:${this.#names.map(escapeRegExp).join("|")})`;
     this.#request = new RegExp(`(?:\\$|^/(?:[\\w-]+:)?)${name}(?![\\w/-])|(?<![\\w-])${name}\`? skill\\b`, "i");
   }
 

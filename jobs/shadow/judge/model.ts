@@ -1,11 +1,11 @@
 // Sends a model the skill's contract and the evidence since its last answer, and validates its opinion.
 import * as z from "zod";
 import { MINUTE_MS } from "../../../src/base/duration.ts";
-import { describeError, Failure, isExpected } from "../../../src/base/errors.ts";
+import { describeOrRethrow, Failure } from "../../../src/base/errors.ts";
 import { clip, oneLine } from "../../../src/base/text.ts";
 import type { WorkContext } from "../../../src/context.ts";
 import { askModel, type Model } from "../../../src/model/ask.ts";
-import { createCondenser } from "../../../src/model/condense.ts";
+import { Condenser } from "../../../src/model/condense.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
 import type { Poll } from "../../../src/seq/poll.ts";
 import { type Edit, editSchema } from "../apply/edits.ts";
@@ -64,8 +64,7 @@ export async function seekOpinion(
     return { opinion: await consultModel(watch, model, context) };
   } catch (error) {
     context.signal.throwIfAborted();
-    if (!isExpected(error)) throw error;
-    const remark = `${NO_OPINION}: ${sanitise(describeError(error), context.redact, terms.rawExcerpts)}`;
+    const remark = `${NO_OPINION}: ${sanitise(describeOrRethrow(error), context.redact, terms.rawExcerpts)}`;
     context.log.warn(remark);
     return { remark };
   }
@@ -84,7 +83,7 @@ function isAtBreak(watch: Watch, { poll, news, stateChanged, activityChanged }: 
 async function consultModel(watch: Watch, model: Model, context: WorkContext): Promise<Opinion> {
   const { signal, redact } = context;
   const contract = describeSkill(watch.skill.dir, redact);
-  const condenser = createCondenser(EVIDENCE_LENGTH);
+  const condenser = new Condenser(EVIDENCE_LENGTH);
   const poll = await pollWatch({ ...watch, position: watch.judged }, context, (evidence, workerId) =>
     condenser.add(redact(`${workerId ? "[worker] " : ""}${narrate(evidence)}`)),
   );

@@ -43,10 +43,8 @@ export class EventLines {
     if (evidence.kind === "turn-end" && workerId === undefined) this.#openCalls.clear();
     if (text === undefined) return;
     this.#events.push(stamp(workerId === undefined ? text : `In a worker: ${text}`, evidence.timeMs));
-    this.#leftOut += this.#events.splice(
-      0,
-      this.#events.length - (this.#isFirst ? MAX_PAST_EVENTS : MAX_EVENTS),
-    ).length;
+    const limit = this.#isFirst ? MAX_PAST_EVENTS : MAX_EVENTS;
+    this.#leftOut += this.#events.splice(0, this.#events.length - limit).length;
   }
 
   /** The lines of a cycle that has just run: its events, then what the watch made of them. */

@@ -1,6 +1,6 @@
 // What a skill says about its own intended use. Only the front matter is dependable; the rest is free text.
 import path from "node:path";
-import { describeError, ifReadable, isExpected, UsageError } from "../../../src/base/errors.ts";
+import { describeOrRethrow, ifReadable, UsageError } from "../../../src/base/errors.ts";
 import { asObject, asString, type JsonObject } from "../../../src/base/json.ts";
 import { isWithin } from "../../../src/base/paths.ts";
 import { clip, isMisdecoded } from "../../../src/base/text.ts";
@@ -10,20 +10,7 @@ import { parseProperties } from "../../../src/vault/frontmatter.ts";
 import { findFrontmatter } from "../../../src/vault/frontmatter-bounds.ts";
 import { skillFileIn } from "./lookup.ts";
 
-export interface Contract {
-  /** The name in the front matter. */
-  alias?: string;
-  purpose?: string;
-  /** The parts of a contract that the skill has a heading for. */
-  covers: string[];
-  /** Other skills that it hands work to. */
-  companions: string[];
-  /** Its scripts, references and assets, by relative path. */
-  resources: string[];
-  explicitOnly: boolean;
-  /** SKILL.md, then the other files that state its rules. */
-  documents: { path: string; text: string }[];
-}
+export type Contract = ReturnType<typeof readContract>;
 
 const POLICY_FILE = "agents/openai.yaml";
 const RESOURCE_FOLDERS = ["scripts", "references", "assets"];
@@ -40,7 +27,7 @@ const PARTS: Record<string, RegExp> = {
 };
 
 /** A skill that cannot be read, or is over 10 MB, is bad usage. */
-export function readContract(folder: string): Contract {
+export function readContract(folder: string) {
   const file = skillFileIn(folder);
   const text = file && readText(file);
   if (!file || !text?.trim()) throw new UsageError(`${file ?? path.join(folder, "SKILL.md")} is empty or missing.`);
@@ -55,10 +42,13 @@ export function readContract(folder: string): Contract {
   return {
     alias,
     purpose: asString(fields.description)?.trim() ?? /^[^#\s].*/m.exec(body)?.[0],
+    /** The parts of a contract that the skill has a heading for. */
     covers: Object.keys(PARTS).filter((part) => PARTS[part]?.test(headings)),
+    /** Other skills that it hands work to. */
     companions: [...mentioned].filter((name) => name !== alias && name !== path.basename(folder)).slice(0, MAX_LISTED),
     resources: RESOURCE_FOLDERS.flatMap(filesIn).slice(0, MAX_LISTED),
     explicitOnly: policy.allow_implicit_invocation === false || fields["disable-model-invocation"] === true,
+    /** SKILL.md, then the other files that state its rules. */
     documents: [{ path: path.basename(file), text }, ...others.filter((other) => other.text !== "")],
   };
 }
@@ -84,7 +74,7 @@ function readText(file: string): string {
   try {
     return readDocument(file)?.replace(/\r\n?/g, "\n") ?? "";
   } catch (error) {
-    throw isExpected(error) ? new UsageError(describeError(error)) : error;
+    throw new UsageError(describeOrRethrow(error));
   }
 }
 

@@ -5,7 +5,7 @@ import { shortHash } from "../../../src/base/hash.ts";
 import { parseObject } from "../../../src/base/json.ts";
 import { statePath } from "../../../src/base/paths.ts";
 import type { Settings } from "../../../src/context.ts";
-import { ifPresent, listFolder } from "../../../src/os/files.ts";
+import { listFolder, readIfPresent } from "../../../src/os/files.ts";
 import { declaresWatch, type WatchOptions, type WatchRequest } from "../request.ts";
 
 export function placesOf(llmDir: string, key: string) {
@@ -42,7 +42,7 @@ export function hasPendingWork(settings: Settings, options: WatchOptions): boole
 export function pendingKeys(settings: Settings, options: WatchOptions): string[] {
   const declared = declaresWatch(options) ? [declaredKey(settings, options)] : [];
   return [...new Set([...declared, ...listWatchKeys(settings.llmDir)])].filter((key) => {
-    const text = ifPresent(() => fs.readFileSync(placesOf(settings.llmDir, key).watch, "utf8"));
+    const text = readIfPresent(placesOf(settings.llmDir, key).watch);
     if (text === undefined) return declared.includes(key);
     const watch = parseObject(text);
     // The run sets a damaged file aside, and says so.

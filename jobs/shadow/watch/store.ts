@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { DAY_MS } from "../../../src/base/duration.ts";
 import type { WorkContext } from "../../../src/context.ts";
-import { listFolder, statIfPresent, writePrivate } from "../../../src/os/files.ts";
+import { listFolder, modifiedMs, writePrivate } from "../../../src/os/files.ts";
 import { lockHolder, tryLock } from "../../../src/os/lock.ts";
 import { peekState, readState } from "../../../src/os/versioned.ts";
 import { listWatchKeys, placesOf } from "./places.ts";
@@ -51,7 +51,7 @@ export function saveReport({ settings, dryRun }: WorkContext, watch: Watch, repo
 export function pruneWatches(llmDir: string): void {
   const lastWrite = (key: string) => {
     const { watch, folder } = placesOf(llmDir, key);
-    return (statIfPresent(watch) ?? statIfPresent(folder))?.mtimeMs ?? 0;
+    return modifiedMs(watch) || modifiedMs(folder);
   };
   const old = listWatchKeys(llmDir).filter((key) => Date.now() - lastWrite(key) > MAX_AGE_MS);
   let declaredKept = 0;

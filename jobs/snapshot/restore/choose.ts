@@ -4,7 +4,6 @@ import type { WorkContext } from "../../../src/context.ts";
 import { mainFile, withStoreLock } from "../../../src/live/outside.ts";
 import { resourceLockFolder, withLock } from "../../../src/os/lock.ts";
 import { isAgentRow, numberRows, type Snapshot } from "../document.ts";
-import { findPending } from "../pending.ts";
 import { OUTSIDE, readStored, type ServerRecord, SnapshotStore, type StoredSnapshot } from "../store.ts";
 import { NEEDS_TMUX } from "./decide.ts";
 import type { Step } from "./step.ts";
@@ -14,10 +13,6 @@ export interface Choice {
   sources: StoredSnapshot[];
   /** Pending too, but behind a newer snapshot of their socket. */
   older: ServerRecord[];
-}
-
-export async function listPending({ settings }: WorkContext): Promise<ServerRecord[]> {
-  return findPending(new SnapshotStore(settings.llmDir, { warn() {}, readOnly: true }).records);
 }
 
 /** Each socket's newest pending snapshot, as one. */
@@ -33,7 +28,7 @@ export function choosePending(pending: ServerRecord[]): Choice | undefined {
   return { snapshot, sources: newest, older: pending.filter((record) => !newest.includes(record)) };
 }
 
-export function chooseFile(file: string, advice: string): Choice {
+export function chooseFile(file: string, advice = "`agentcron restore --list` shows those there are."): Choice {
   const stored = readStored(file);
   if (!stored) throw new Failure(`There is no snapshot at ${file}. ${advice}`);
   return { snapshot: stored.snapshot, sources: [stored], older: [] };

@@ -5,19 +5,18 @@ import type { CommandContext, JobResult, RunContext } from "../../../src/job.ts"
 import { mainFile } from "../../../src/live/outside.ts";
 import type { Snapshot } from "../document.ts";
 import type { RestoreJobOptions } from "../options.ts";
+import { listPending } from "../pending.ts";
 import { fingerprint, type StoredSnapshot } from "../store.ts";
-import { chooseFile, choosePending, findRestored, listPending, settle, withRestoreLock } from "./choose.ts";
+import { chooseFile, choosePending, findRestored, settle, withRestoreLock } from "./choose.ts";
+import type { Choices } from "./decide.ts";
 import { forgetSnapshots, listSnapshots } from "./list.ts";
-import { printStepsAsJson, printTable } from "./print.ts";
-import { summarise } from "./report.ts";
+import { printStepsAsJson, printTable, summarise } from "./print.ts";
 import { restoreSnapshot } from "./run.ts";
 
-export interface RestoreFlags {
+export interface RestoreFlags extends Omit<Choices, "skip"> {
   file?: string;
   go?: boolean;
   skip?: string[];
-  commands?: boolean;
-  continue?: boolean;
   list?: boolean;
   forget?: boolean;
   json?: boolean;
@@ -33,16 +32,12 @@ export async function restoreCommand(context: CommandContext, flags: RestoreFlag
   if (flags.forget) return forgetSnapshots(context, file, flags.json);
 
   await withRestoreLock(context, async () => {
-    const pending = await listPending(context);
+    const pending = await listPending(context.settings);
     const choice = file
-      ? chooseFile(file, "`agentcron restore --list` shows those there are.")
+      ? chooseFile(file)
       : (choosePending(pending) ?? chooseFile(mainFile(settings.llmDir), "`agentcron snapshot` takes one."));
     const skip = parseSlots(flags.skip ?? [], choice.snapshot);
-    const steps = await restoreSnapshot(context, choice.snapshot, {
-      ...flags,
-      skip,
-      commands: flags.commands ?? false,
-    });
+    const steps = await restoreSnapshot(context, choice.snapshot, { ...flags, skip });
     const settled = await settle(context, findRestored(pending, steps));
     // A pending snapshot's file is gone once it is restored, so name the one that holds it now.
     const sources = choice.sources.map((source) => settled.find((record) => isSame(record, source)) ?? source);
@@ -68,7 +63,7 @@ function parseSlots(values: string[], { rows }: Snapshot): number[] {
 /** Unlike the command, it never falls back on the main file: with nothing pending, nothing was lost. */
 export function runRestoreJob(context: RunContext, { commands }: RestoreJobOptions): Promise<JobResult> {
   return withRestoreLock(context, async () => {
-    const pending = await listPending(context);
+    const pending = await listPending(context.settings);
     const choice = choosePending(pending);
     if (!choice) return { unchanged: true, summary: "No snapshot is pending" };
     const steps = await restoreSnapshot(context, choice.snapshot, { skip: [], commands });

@@ -9,10 +9,9 @@ import type { Settings } from "../../../src/context.ts";
 import { realPath, statIfPresent } from "../../../src/os/files.ts";
 import type { Server } from "../../../src/tmux/panes.ts";
 import { currentSocket, socketHere } from "../../../src/tmux/sockets.ts";
-import { captureOutside, captureServer } from "../capture.ts";
+import { captureOutside, captureServer, type Scene } from "../capture.ts";
 import { isAgentRow, type Row, type Snapshot } from "../document.ts";
 import { isGitView } from "../programs.ts";
-import type { Scene } from "../scene.ts";
 import { folderOf, parseCommand } from "./shell-line.ts";
 import { type Step, startedMark } from "./step.ts";
 
@@ -21,7 +20,7 @@ export const NEEDS_COMMANDS = "starts only with --commands";
 
 export interface Choices {
   skip: readonly number[];
-  commands: boolean;
+  commands?: boolean;
   continue?: boolean;
 }
 

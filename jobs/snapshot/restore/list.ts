@@ -7,9 +7,9 @@ import { clip, oneLine } from "../../../src/base/text.ts";
 import { print, printJson } from "../../../src/cli/terminal.ts";
 import type { WorkContext } from "../../../src/context.ts";
 import { isAgentRow } from "../document.ts";
-import { describeSnapshot, findPending } from "../pending.ts";
+import { describeSnapshot, listPending } from "../pending.ts";
 import { SnapshotStore, type StoredSnapshot, splitByServer } from "../store.ts";
-import { chooseFile, listPending, settle } from "./choose.ts";
+import { chooseFile, settle } from "./choose.ts";
 import { createSteps } from "./decide.ts";
 import { findTitles } from "./print.ts";
 import type { Step } from "./step.ts";
@@ -20,7 +20,7 @@ export async function listSnapshots(context: WorkContext, json = false): Promise
   const { settings, log } = context;
   const store = new SnapshotStore(settings.llmDir, { warn: log.warn, readOnly: true });
   const entries = [
-    ...(await findPending(store.records)).map((stored) => ({ state: "pending", stored })),
+    ...(await listPending(settings)).map((stored) => ({ state: "pending", stored })),
     ...(store.main ? [{ state: "latest", stored: store.main }] : []),
     ...store.history().map((stored) => ({ state: "earlier", stored })),
   ].map((entry) => {
@@ -49,22 +49,19 @@ export async function listSnapshots(context: WorkContext, json = false): Promise
     const title = titles.get(step) ?? oneLine(context.redact(`${tool} in ${cwd}`));
     return `${clip(title, MAX_TITLE_CHARS)}${was ? ` (${was})` : ""}`;
   };
-  const cells = entries.flatMap(({ state, stored, agents }) => [
-    [state, describeSnapshot(stored)],
-    ["", abbreviateHome(stored.file, settings.home)],
+  const cells = entries.flatMap(({ state, stored, agents }) => {
     // There can be twenty earlier snapshots, which must not push the pending one far off the screen.
-    ...(state === "earlier" ? [agents.map(describeAgent).join("; ")] : agents.map(describeAgent)).map((line) => [
-      "",
-      line,
-    ]),
-  ]);
+    const lines = state === "earlier" ? [agents.map(describeAgent).join("; ")] : agents.map(describeAgent);
+    const details = [abbreviateHome(stored.file, settings.home), ...lines];
+    return [[state, describeSnapshot(stored)], ...details.map((line) => ["", line])];
+  });
   print(formatTable(cells, { wrap: true }).join("\n"));
 }
 
 export async function forgetSnapshots(context: WorkContext, file: string | undefined, json = false): Promise<void> {
-  let records = await listPending(context);
+  let records = await listPending(context.settings);
   if (file) {
-    const ids = chooseFile(file, "`agentcron restore --list` shows those there are.")
+    const ids = chooseFile(file)
       .sources.flatMap(splitByServer)
       .map(({ id }) => id);
     records = records.filter(({ id }) => ids.includes(id));

@@ -6,7 +6,7 @@ import { programName } from "../../../src/os/processes/program.ts";
 import { escapeFormat, runTmux } from "../../../src/tmux/command.ts";
 import { acceptsKeys, foregroundProgram } from "../../../src/tmux/foreground.ts";
 import type { Pane } from "../../../src/tmux/panes.ts";
-import type { Scene } from "../scene.ts";
+import type { Scene } from "../capture.ts";
 import { type Typing, typeLines } from "./send-lines.ts";
 
 /** The pane in which this command was typed. One in which a script, an editor or an agent ran it stays busy. */

@@ -1,4 +1,6 @@
 // Pairs one socket's rows with the panes that are there, and lists the panes that are missing.
+
+import { groupBy } from "../../../src/base/group.ts";
 import { parseLayout } from "../../../src/tmux/layout.ts";
 import type { Pane } from "../../../src/tmux/panes.ts";
 import type { PanePlace } from "../document.ts";
@@ -82,8 +84,7 @@ function withLayout(window: SavedWindow): SavedWindow {
 
 /** Sets `live` on each saved window: by an earlier restore's marks, then by position, then by having the same panes. */
 function matchWindows(saved: SavedWindow[], { panes, idle }: Surroundings): void {
-  const windowIds = [...new Set(panes.map(({ windowId }) => windowId))];
-  const free = new Set(windowIds.map((id) => panes.filter(({ windowId }) => windowId === id)));
+  const free = new Set(groupBy(panes, ({ windowId }) => windowId).values());
   const isInSession = ([pane]: Pane[], name: string) =>
     pane?.session === name || pane?.alsoIn.some(({ session }) => session === name);
   const allLive = [...free];

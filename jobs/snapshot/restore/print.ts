@@ -1,9 +1,10 @@
-// What `restore` prints: the plan, or what came of it.
+// What a restore reports: the plan, or what came of it.
 
 import { ifReadable } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
 import { quoteWord } from "../../../src/base/quote.ts";
 import { fitsTerminal, formatTable } from "../../../src/base/table.ts";
+import { plural } from "../../../src/base/text.ts";
 import { openCatalog } from "../../../src/catalog/catalog.ts";
 import { print, printJson } from "../../../src/cli/terminal.ts";
 import type { WorkContext } from "../../../src/context.ts";
@@ -15,7 +16,6 @@ import { describeSnapshot } from "../pending.ts";
 import { formatRowTable } from "../row-table.ts";
 import type { Choice } from "./choose.ts";
 import { NEEDS_COMMANDS, NEEDS_TMUX } from "./decide.ts";
-import { summarise } from "./report.ts";
 import { folderOf, typeCommand, typeWord } from "./shell-line.ts";
 import type { Step } from "./step.ts";
 
@@ -129,4 +129,30 @@ export function findTitles(steps: readonly Step[], { settings, redact }: WorkCon
     return ref && catalog.describe(ref).title;
   };
   return new Map(steps.map((step) => [step, ifReadable(() => step.sessionId && titleOf(step.sessionId))]));
+}
+
+/** Only counts and slots, and no title or command, so that it is fit for a log or a notification. */
+export function summarise(steps: Step[], dryRun: boolean): string {
+  const started = steps.filter(({ action, status }) => action === "start" && status !== "failed");
+  const agents = started.filter(({ row }) => isAgentRow(row)).length;
+  const commands = started.length > agents ? ` and ${plural(started.length - agents, "command")}` : "";
+  const name = (some: Step[], words: string) => {
+    const slots = some.map(({ row }) => row.slot).join(", ");
+    return slots && `; ${some.length > 1 ? "slots" : "slot"} ${slots} ${words}`;
+  };
+  const stuck = steps.filter(({ status }) => status === "dialog");
+  const missed = steps.filter(({ unfinished }) => unfinished);
+  const told = started.filter(({ continuation }) => continuation === "told");
+  const cutOff = (activity: string) =>
+    started.filter(
+      (step) => step.row.was === activity && step.status !== "dialog" && !step.outlivedPane && !told.includes(step),
+    );
+  const remarks = [
+    name(told, dryRun ? "to be told to go on" : "told to go on"),
+    name(cutOff("working"), "cut off while working"),
+    name(cutOff("waiting"), "cut off while waiting for you"),
+    name(stuck, "waiting at a dialog"),
+    name(missed, dryRun ? "cannot be restored" : "not restored"),
+  ];
+  return `${dryRun ? "Would start" : "Started"} ${plural(agents, "agent")}${commands}${remarks.join("")}`;
 }

@@ -4,7 +4,7 @@ import { agentOf } from "../../../src/agents/registry.ts";
 import { archiveDirOf } from "../../../src/archive/location.ts";
 import { putBack } from "../../../src/archive/put-back.ts";
 import { findArchived } from "../../../src/archive/record.ts";
-import { describeError, ifReadable, isExpected } from "../../../src/base/errors.ts";
+import { describeOrRethrow, ifReadable } from "../../../src/base/errors.ts";
 import type { WorkContext } from "../../../src/context.ts";
 import { isAgentRow } from "../document.ts";
 import { followSession } from "./decide.ts";
@@ -25,8 +25,7 @@ export function putSessionsBack(steps: Step[], { settings, dryRun, log }: WorkCo
       if (restored.length > 0) Object.assign(step, { fromArchive: true, ...followSession(row, settings.home) });
       hasMoved ||= step.sessionId !== id;
     } catch (error) {
-      if (!isExpected(error)) throw error;
-      log.warn(describeError(error));
+      log.warn(describeOrRethrow(error));
       const { store } = agentOf({ agent: row.tool });
       const isPresent = ifReadable(() => store.list(dir, () => {}))?.some((session) => session.id === id);
       const reason = "its transcript is gone, and could not be put back from the archive";

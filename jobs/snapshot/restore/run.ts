@@ -1,22 +1,21 @@
 // Plans a restore and, unless it is a dry run, carries it out.
 
 import { describeError, isExpected } from "../../../src/base/errors.ts";
-import type { WorkContext } from "../../../src/context.ts";
+import type { Settings, WorkContext } from "../../../src/context.ts";
 import { markAsWaiting } from "../../../src/live/restored-wait.ts";
 import { findTmux, MissingTmux, runForEach } from "../../../src/tmux/command.ts";
 import { findIdlePanes } from "../../../src/tmux/foreground.ts";
 import type { Pane, Server } from "../../../src/tmux/panes.ts";
 import { listServers } from "../../../src/tmux/servers.ts";
 import { knownSockets } from "../../../src/tmux/sockets.ts";
-import { agentsIn } from "../capture.ts";
+import { agentsIn, readScene, type Scene } from "../capture.ts";
 import { isSure, type Snapshot } from "../document.ts";
 import { describePlace } from "../row-table.ts";
-import { readScene, type Scene } from "../scene.ts";
 import { buildPanes, type Site, unwantedVariables } from "./build.ts";
 import { commandToType, decideContinuations } from "./continue.ts";
 import { type Choices, createSteps, decide, NEEDS_TMUX } from "./decide.ts";
 import { deferTyping, findOwnPane } from "./own-pane.ts";
-import { type Addition, placeSteps } from "./place.ts";
+import { placeSteps } from "./place.ts";
 import { putSessionsBack } from "./put-back.ts";
 import { type Typing, typeLines } from "./send-lines.ts";
 import { typeCommand } from "./shell-line.ts";
@@ -24,12 +23,7 @@ import { fail, isUnderWay, markAsUnstarted, type Step, startedMark } from "./ste
 import { verifySteps } from "./verify.ts";
 
 /** What is to be done on one socket. */
-interface Plan {
-  steps: Step[];
-  additions: Addition[];
-  panes: Pane[];
-  ownPane?: Pane;
-}
+type Plan = Awaited<ReturnType<typeof planSocket>>;
 
 export async function restoreSnapshot(context: WorkContext, snapshot: Snapshot, choices: Choices): Promise<Step[]> {
   const { settings, signal, log } = context;
@@ -50,7 +44,7 @@ export async function restoreSnapshot(context: WorkContext, snapshot: Snapshot, 
   if (choices.continue) decideContinuations(steps);
 
   const { home } = settings;
-  const site = { signal, home, cwd: home, env: unwantedVariables(process.env), warn: (text: string) => log.warn(text) };
+  const site = { signal, home, cwd: home, env: unwantedVariables(process.env), warn: log.warn };
   const restoreSocket = async (socket: string) => {
     const own = steps.filter((step) => step.socket === socket);
     try {
@@ -59,7 +53,7 @@ export async function restoreSnapshot(context: WorkContext, snapshot: Snapshot, 
         return;
       }
       const plan = await planSocket(own, bySocket.get(socket), { scene, savedSession: snapshot.session });
-      if (!context.dryRun) await carryOut(plan, { ...site, socket }, context);
+      if (!context.dryRun) await carryOut(plan, { ...site, socket }, settings);
     } catch (error) {
       if (!isExpected(error) || signal.aborted) throw error;
       for (const step of own.filter(isUnderWay)) fail(step, describeError(error));
@@ -73,7 +67,7 @@ async function planSocket(
   steps: Step[],
   server: Server | undefined,
   { scene, savedSession }: { scene: Scene; savedSession: string },
-): Promise<Plan> {
+) {
   const panes = server?.panes ?? [];
   // A suspended agent would be buried under a new one.
   const withoutAgents = panes.filter((pane) => agentsIn(pane, scene).length === 0);
@@ -95,11 +89,7 @@ async function planSocket(
   return { steps, additions, panes, ownPane };
 }
 
-async function carryOut(
-  { steps, additions, panes, ownPane }: Plan,
-  site: Site,
-  { settings }: WorkContext,
-): Promise<void> {
+async function carryOut({ steps, additions, panes, ownPane }: Plan, site: Site, settings: Settings): Promise<void> {
   await buildPanes(additions, panes, site);
   const unmarked = steps.filter(({ pane }) => pane?.mark === "");
   await runForEach(site, unmarked, markAsUnstarted);
@@ -130,13 +120,8 @@ function wasCutOffWaiting({ action, row, outlivedPane }: Step): boolean {
 
 function toTyping(step: Step): Typing {
   const { paneId = "", directory = "", key, pane } = step;
-  return {
-    paneId,
-    directory,
-    line: typeCommand(commandToType(step)),
-    mark: startedMark(key),
-    used: pane !== undefined,
-  };
+  const line = typeCommand(commandToType(step));
+  return { paneId, directory, line, mark: startedMark(key), used: pane !== undefined };
 }
 
 function placeOf({ socket, session, windowIndex, index }: Pane): string {

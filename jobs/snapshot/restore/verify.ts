@@ -8,9 +8,8 @@ import { isInteractiveShell } from "../../../src/os/processes/program.ts";
 import { runForEach } from "../../../src/tmux/command.ts";
 import { foregroundProgram } from "../../../src/tmux/foreground.ts";
 import { type Pane, readServer } from "../../../src/tmux/panes.ts";
-import { agentsIn, shownBy } from "../capture.ts";
+import { agentsIn, readScene, type Scene, shownBy } from "../capture.ts";
 import { isAgentRow } from "../document.ts";
-import { readScene, type Scene } from "../scene.ts";
 import type { Site } from "./build.ts";
 import { fail, isUnderWay, markAsUnstarted, type Step } from "./step.ts";
 

@@ -68,10 +68,8 @@ function runnerWithinBudget(host: RunnerHost, config: Config, flags: RunFlags): 
 }
 
 function beforeDeadline({ shutdownBudgetMs }: Settings, marginMs: number, act: () => void): void {
-  setTimeout(
-    act,
-    Math.min(Math.max(0, signalTimeMs() + shutdownBudgetMs - marginMs - Date.now()), 2 ** 31 - 1),
-  ).unref();
+  const leftMs = Math.max(0, signalTimeMs() + shutdownBudgetMs - marginMs - Date.now());
+  setTimeout(act, Math.min(leftMs, 2 ** 31 - 1)).unref();
 }
 
 /** The end of the budget that is kept for stopping jobs and recording them. */

@@ -1,7 +1,7 @@
 // What the commands that run jobs, or list runs, have in common.
 
 import { formatDuration } from "../../base/duration.ts";
-import { describeError, EXIT, UsageError } from "../../base/errors.ts";
+import { EXIT, tolerate, UsageError } from "../../base/errors.ts";
 import { formatTable } from "../../base/table.ts";
 import { oneLine } from "../../base/text.ts";
 import type { App, Config, Job } from "../../config/config.ts";
@@ -35,11 +35,8 @@ export function createRunner(
 }
 
 export function prepareOrWarn(llmDir: string): void {
-  try {
-    prepareLlmDir(llmDir);
-  } catch (error) {
-    warn(`Could not prepare llmDir. ${describeError(error)}.`);
-  }
+  const complain = (reason: string) => warn(`Could not prepare llmDir. ${reason}.`);
+  tolerate(() => prepareLlmDir(llmDir), complain);
 }
 
 export function findJob(jobs: Job[], name: string): Job {

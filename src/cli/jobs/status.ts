@@ -5,6 +5,8 @@ import { oneLine } from "../../base/text.ts";
 import { ago, localDate, localTime } from "../../base/time.ts";
 import { isGood, type RunStatus } from "../../runner/job-state.ts";
 import { gatherStatus, type JobStatus, type Status } from "../../runner/status.ts";
+import { howToStartTicks } from "../../service/check-services.ts";
+import { chooseManager } from "../../service/installation.ts";
 import type { RunnerHost } from "../host.ts";
 import { paint, printJson, printStyled, warn } from "../terminal.ts";
 import { STATUS_STYLES } from "./runs.ts";
@@ -52,12 +54,8 @@ async function render({ configFile, vault, timer, jobs, notices }: Status, home:
 
 async function describeTimer({ state, lastTickAt }: Status["timer"], home: string): Promise<string> {
   if (!lastTickAt) {
-    const { howToStartTicks } = await import("../../service/check-services.ts");
-    const { chooseManager } = await import("../../service/installation.ts");
-    return paint(
-      "yellow",
-      `has never ticked, so nothing runs by itself. ${await howToStartTicks(chooseManager(home))}`,
-    );
+    const advice = await howToStartTicks(chooseManager(home));
+    return paint("yellow", `has never ticked, so nothing runs by itself. ${advice}`);
   }
   if (state === "ticking") return `${paint("green", "ticking")}, last ${ago(Date.parse(lastTickAt))}`;
   return paint("red", `has gone quiet: the last tick was ${ago(Date.parse(lastTickAt))}. Run \`agentcron doctor\`.`);

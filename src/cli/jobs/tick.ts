@@ -1,4 +1,4 @@
-import { describeError, EXIT, isExpected } from "../../base/errors.ts";
+import { describeOrRethrow, EXIT } from "../../base/errors.ts";
 import { localDate } from "../../base/time.ts";
 import type { App, Job } from "../../config/config.ts";
 import { spawnDetached } from "../../os/exec.ts";
@@ -51,8 +51,7 @@ export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
   const [records] = await Promise.all([
     detach ? handOver(runner, due, flags) : runJobs(runner, due, "schedule"),
     keepHouse(runner, found).catch(async (fault) => {
-      if (!isExpected(fault)) throw fault;
-      warn(`agentcron: ${describeError(fault)}`);
+      warn(`agentcron: ${describeOrRethrow(fault)}`);
       process.exitCode = EXIT.failed;
       await reportStorageFault(runner, fault);
     }),

@@ -1,10 +1,9 @@
 // How `tick` and `hook` get their config: nobody is there to fix a typo, so one must not stop the protection.
 import { ifReadable } from "../../base/errors.ts";
 import { type Config, ConfigError, LOAD_LIMIT_MS } from "../../config/config.ts";
-import { type LoadOptions, loadConfig, loadFallback } from "../../config/load.ts";
-import { loadApart } from "../../config/load-apart.ts";
+import { loadConfig, loadFallback } from "../../config/load.ts";
+import { endStuckLoad, loadApart, loadWatched } from "../../config/load-apart.ts";
 import { markOutdated, type Remembered, recallConfig } from "../../config/remembered.ts";
-import { endStuckLoad, loadWatched } from "../../config/watched-load.ts";
 import { readDocument } from "../../os/files.ts";
 import { redactorOf } from "../../redact/redactor.ts";
 import type { RunnerHost } from "../host.ts";
@@ -25,23 +24,20 @@ interface Bounds {
 export async function loadUnattended(
   host: RunnerHost,
   flags: { dryRun?: boolean },
-  bounds: Bounds = {},
+  { limitMs = LOAD_LIMIT_MS, isWatched }: Bounds = {},
 ): Promise<UnattendedConfig> {
+  const options = host.loadOptions(flags);
   try {
-    return { config: await loadBounded(host.locateConfig(), host.loadOptions(flags), bounds) };
+    const file = host.locateConfig();
+    if (!file || !mayRunCode(file)) return { config: await loadConfig(file, options) };
+    return { config: await (isWatched ? loadWatched(file, options) : loadApart(file, options, limitMs)) };
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
-    const config = await loadFallback(error.file, host.loadOptions(flags));
+    const config = await loadFallback(error.file, options);
     // What an unattended command prints is kept, in the journal or in cron's mail.
     error.message = redactorOf(config.settings)(error.message);
     return { config, error };
   }
-}
-
-async function loadBounded(file: string | undefined, options: LoadOptions, bounds: Bounds): Promise<Config> {
-  if (!file || !mayRunCode(file)) return loadConfig(file, options);
-  if (bounds.isWatched) return loadWatched(file, options);
-  return loadApart(file, options, bounds.limitMs ?? LOAD_LIMIT_MS);
 }
 
 /** Whether a remembered config is as good as a fresh one. Loading a script may also set variables for its jobs. */

@@ -22,11 +22,6 @@ import { print } from "../terminal.ts";
 import { offerBase } from "./offer-base.ts";
 import { askUser, askYesOrNo, isInteractive } from "./questions.ts";
 
-interface Project {
-  directory: string;
-  sessions: number;
-}
-
 const DEFAULT_VAULT = "~/2ndBrain";
 
 const short = (file: string) => abbreviateHome(file, os.homedir());
@@ -93,7 +88,7 @@ function alreadyConfigured(file: string): Failure {
   return new Failure(`${short(file)} exists, and was left as it is. Edit it, or move it away to start again.`);
 }
 
-function describeFindings(sources: Source[], vaults: string[], projects: Project[]): string[] {
+function describeFindings(sources: Source[], vaults: string[], projects: ReturnType<typeof findProjects>): string[] {
   const agents = Object.entries(AGENTS).map(([name, { label }]) => {
     const folders = sources
       .filter(({ agent, dir }) => agent === name && fs.existsSync(dir))
@@ -146,7 +141,7 @@ function readChoice(answer: string, listed: string[]): string {
 }
 
 /** The directories that sessions started in, the busiest first. */
-function findProjects(sessions: SessionRef[]): Project[] {
+function findProjects(sessions: SessionRef[]) {
   const counts = new Map<string, number>();
   for (const session of sessions) {
     const facts = ifReadable(() => peekSession(session));

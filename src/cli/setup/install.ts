@@ -67,13 +67,11 @@ export async function installCommand(host: RunnerHost, flags: InstallFlags): Pro
 }
 
 function describePlan({ manager, launch, skills }: InstallPlan, { settings, jobs }: Config): string[] {
+  const { configFile } = settings;
   const list = (items: string[]) => [...new Set(items)].join(", ");
   const skillFolders = skills.map((skill) => short(skill.path.replace(/(\/[^/]+){2}$/, "")));
   const rows = [
-    [
-      "Config",
-      settings.configFile ? short(settings.configFile) : "none, so the defaults (`agentcron init` writes one)",
-    ],
+    ["Config", configFile ? short(configFile) : "none, so the defaults (`agentcron init` writes one)"],
     ["Sessions from", list(settings.sources.map(({ dir }) => short(dir))) || "nowhere"],
     ["Except those in", list(settings.exclude.map(short)) || "(nothing is excluded)"],
     ["Notes go to", short(settings.vault)],

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { describeError, isExpected } from "../../base/errors.ts";
+import { describeOrRethrow } from "../../base/errors.ts";
 import { abbreviateHome } from "../../base/paths.ts";
 import { addBase, BASE_NAME, lacksBase } from "../../vault/sessions-base.ts";
 import { print } from "../terminal.ts";
@@ -12,7 +12,6 @@ export function offerBase({ vault, home }: { vault: string; home: string }, dryR
     if (!dryRun) addBase(vault);
     print(dryRun ? `Would write ${shown}` : `Wrote ${shown}, a table of your sessions for Obsidian.`);
   } catch (error) {
-    if (!isExpected(error)) throw error;
-    print(`Could not write ${shown}. ${describeError(error)}`);
+    print(`Could not write ${shown}. ${describeOrRethrow(error)}`);
   }
 }
