@@ -39,6 +39,23 @@ describe("agentcron seq", () => {
     expect(listed.map((row) => row.session_id)).toEqual([sessions[3].id, sessions[0].id]);
   });
 
+  it("gives the newest rows of all sessions, whatever the files' times say and however a session grows", async () => {
+    const home = makeHome();
+    const day = (number) => Date.UTC(2026, 2, number);
+    const sessions = [3, 1, 5, 2, 4].map((number, order) => {
+      const session = new ClaudeTranscript(home).at(day(number)).prompt("Go");
+      session.tool("Bash", { command: `make ${number}` });
+      fs.utimesSync(session.file, new Date(), new Date(day(20 - order)));
+      return session;
+    });
+    const commands = async (...args) => (await rows(home, "tool-search", ...args)).map((row) => row.command_text);
+    expect(await commands("--limit", "2")).toEqual(["make 5", "make 4"]);
+    sessions[3].at(day(6)).tool("Bash", { command: "make 6" });
+    fs.utimesSync(sessions[3].file, new Date(), new Date(day(1)));
+    expect(await commands("--limit", "2")).toEqual(["make 6", "make 5"]);
+    expect(await commands("--since", "2026-03-04T12:00Z")).toEqual(["make 6", "make 5"]);
+  });
+
   it("calls a tool without a result running while its client lives, and unresolved once it is killed", async () => {
     const home = makeHome();
     const session = new ClaudeTranscript(home).prompt("Go").tool("Bash", { command: "make" }, { pending: true });

@@ -21,6 +21,7 @@ import { listToolLifecycle } from "../../seq/surfaces/tool-lifecycle.ts";
 import { type SearchOptions, searchTools } from "../../seq/surfaces/tool-search.ts";
 import { listTurns, type TurnOptions } from "../../seq/surfaces/turns.ts";
 import { heardBy } from "../../sessions/secrets.ts";
+import type { SessionRef } from "../../sessions/session.ts";
 import { print } from "../terminal.ts";
 
 interface CommonFlags extends Omit<Selector, "session"> {
@@ -72,10 +73,15 @@ export async function answerSurface(name: SurfaceName, session: string | undefin
   const { sessions, problems } = await selectSessions(selector, catalog);
   const holders = await findHolders(sources, sessions);
 
-  const eachSession: Query["eachSession"] = (visit) => {
+  const endsBefore = (ref: SessionRef, timeMs = 0) => {
+    if (timeMs === 0 || flags.raw || names.length > 0) return false;
+    const { updatedMs = 0, lastRowMs = 0 } = catalog.describe(ref).facts;
+    return Math.max(updatedMs, lastRowMs) < timeMs;
+  };
+  const eachSession: Query["eachSession"] = (visit, fromMs) => {
     for (const [index, ref] of sessions.entries()) {
       try {
-        visit({ ref: heardBy(redact, ref), holders });
+        if (!endsBefore(ref, fromMs?.())) visit({ ref: heardBy(redact, ref), holders });
       } catch (error) {
         if (!isExpected(error) || names.length > 0) throw error;
         problems.push(describeError(error));

@@ -33,9 +33,10 @@ export function listRuns(query: Query, toRow: (run: ToolRun, ref: SessionRef) =>
 }
 
 export function eachRun(query: Query, visit: (run: ToolRun, ref: SessionRef) => void): void {
-  query.eachSession((subject) => {
-    scan(subject, [trackToolRuns((run) => isInWindow(query, run.call.timeMs) && visit(run, subject.ref))]);
-  });
+  query.eachSession(
+    (subject) => scan(subject, [trackToolRuns((run) => isInWindow(query, run.call.timeMs) && visit(run, subject.ref))]),
+    () => query.sinceMs ?? 0,
+  );
 }
 
 /** The busiest groups, busiest first. */
