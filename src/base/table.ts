@@ -90,8 +90,8 @@ function startOf(text: string, width: number): string {
 const padTo = (cell: string, width: number) => cell + " ".repeat(Math.max(0, width - displayWidth(cell)));
 
 export function displayWidth(cell: string): number {
-  if (/^[ -~À-ž–—‘’“”…→]*$/.test(cell)) return cell.length;
-  // Loaded here, since that takes longer than a tick does, and a tick prints only plain text.
+  if (/^[ -~·À-žΑ-ώЁ-џ–—‘’“”•…←→─-╿✓✗]*$/.test(cell)) return cell.length;
+  // Loaded here, since that takes four times as long as starting Node.
   const { default: stringWidth }: typeof import("string-width") = require("string-width");
   return stringWidth(cell);
 }

@@ -1,7 +1,13 @@
 import fc from "fast-check";
+import stringWidth from "string-width";
 import { expect, test, vi } from "vitest";
-import { formatTable } from "../../src/base/table.ts";
+import { displayWidth, formatTable } from "../../src/base/table.ts";
 import { ago } from "../../src/base/time.ts";
+
+test("the characters that are measured without the library have the width that it gives", () => {
+  const characters = Array.from({ length: 0x3000 }, (_, code) => String.fromCharCode(code));
+  expect(characters.filter((one) => displayWidth(one) !== stringWidth(one))).toEqual([]);
+});
 
 test("a table fits any terminal, and is whole when piped", () => {
   const rows = fc.array(
