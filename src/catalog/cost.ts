@@ -102,7 +102,8 @@ type KnownRates = [key: string, rates: ModelPrice | null][];
 
 const knownRates = new Map<string, ModelPrice | null>();
 
-const MAX_KEPT_RATES = 50;
+/** A model whose price has ever changed takes one for each day of a report. */
+const MAX_KEPT_RATES = 1000;
 const checksumOf = (rates: unknown) =>
   shortHash(JSON.stringify([manifest.devDependencies["@pydantic/genai-prices"], rates]));
 

@@ -78,12 +78,14 @@ export class KnownSessions {
     const ref = this.#refs.get(id);
     const session = ref && this.#fromTranscript(ref);
     if (session?.transcript?.facts.worker) this.workers.push(session);
-    const note = this.fromNote(id);
-    if (!session?.transcript?.facts.turns || !note) return note ?? session;
+    if (!session?.transcript?.facts.turns) return this.fromNote(id) ?? session;
     const { ref: latest } = session.transcript;
     const { updatedMs: endMs = Number.POSITIVE_INFINITY } = session;
     // A title that the client kept in a neighbouring file goes when that file does.
     const hasLostTitle = latest.archivedIn && this.catalog.describe(latest).isFallbackTitle;
+    const isWhole = !hasLostTitle && session.project && session.cwd && this.notes.endsBy(id, endMs + MINUTE_MS);
+    const note = isWhole ? undefined : this.fromNote(id);
+    if (!note) return session;
     const settled = {
       ...session,
       title: hasLostTitle ? note.title : session.title,

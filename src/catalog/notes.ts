@@ -3,7 +3,7 @@ import path from "node:path";
 import { describeError, ifReadable, isExpected } from "../base/errors.ts";
 import { bestCopy } from "../vault/names.ts";
 import { type NoteFacts, readNoteFacts } from "../vault/note-facts.ts";
-import { readHead, scanVault, type VaultIndex } from "../vault/scan.ts";
+import { emptyIndex, readHead, scanVault, type VaultIndex } from "../vault/scan.ts";
 import { checkVault, type VaultPlace, vaultStatePath } from "../vault/vault.ts";
 
 /** The default folders. Elsewhere iCloud is not asked for a file, unless a save has found it to be a note. */
@@ -44,6 +44,12 @@ export class Notes {
     return parts.toSorted((a, b) => a.number - b.number).map((part) => this.#locate(part.path));
   }
 
+  /** Whether it is certain, without reading the note, that it holds nothing later. */
+  endsBy(id: string, timeMs: number): boolean {
+    const { notes, lastEntryMs } = this.#index;
+    return (notes.get(id) ?? []).every((file) => (lastEntryMs.get(file) ?? Number.NaN) <= timeMs);
+  }
+
   read(id: string): NoteFacts | undefined {
     const file = this.pathOf(id);
     return file === undefined ? undefined : this.#readFile(file);
@@ -73,7 +79,7 @@ export class Notes {
     } catch (error) {
       if (!isExpected(error)) throw error;
       this.problems.push(describeError(error));
-      return { notes: new Map(), parts: new Map(), reports: [], unreadable: [] };
+      return emptyIndex();
     }
   }
 }

@@ -97,8 +97,7 @@ export class NoteStore {
     for (let made = relative; made !== "."; made = path.dirname(made)) {
       this.#namesIn(path.dirname(made)).set(comparableName(path.basename(made)), path.basename(made));
     }
-    // Copied, since V8 would keep the note's whole text alive for the sake of an id that was cut from it.
-    if (this.#index) addToIndex(this.#index, relative, structuredClone(identifyNote(text)));
+    if (this.#index) addToIndex(this.#index, relative, identifyNote(text));
     return { path: relative, text };
   }
 

@@ -9,11 +9,15 @@ import { evictedName, isDataless } from "./icloud.ts";
 
 const HEAD_BYTES = 4096;
 const MAX_FRONTMATTER_BYTES = 2 ** 20;
+const CLOSING = Buffer.from("\n---\n");
+const LAST_ENTRY = /\nagentcron: ["']?v\d+;\d+;[^;\s]*;(\d{1,15});/;
 
 /** Paths are relative to the vault. */
 export interface VaultIndex {
   /** By `session_id`. More than one path means that the user made copies. */
   notes: Map<string, string[]>;
+  /** By path, the time of the last entry that was saved, where a note's record tells it. */
+  lastEntryMs: Map<string, number>;
   /** Continuations of long notes, by the session that they are `about`. */
   parts: Map<string, { path: string; number: number }[]>;
   /** Other notes of ours that are `about` a session. */
@@ -27,6 +31,8 @@ export interface NoteIdentity {
   id?: string;
   about?: string;
   part?: number;
+  /** That of a session's note, or 0 if it has no record. */
+  lastEntryMs?: number;
 }
 
 export interface ScanOptions {
@@ -44,23 +50,32 @@ const CACHE_FORMAT: StateFormat<{ files: Remembered }> = {
     isObject(files) && Object.values(files).every(Array.isArray) ? { files: files as Remembered } : undefined,
 };
 
+export function emptyIndex(): VaultIndex {
+  return { notes: new Map(), lastEntryMs: new Map(), parts: new Map(), reports: [], unreadable: [] };
+}
+
 /** Finds session notes wherever they were moved, outside dot-folders. Reads only the head of each note. */
 export function scanVault(vault: string, options: ScanOptions = {}): VaultIndex {
   const { cacheFile, readOnly, ourFolders } = options;
-  const index: VaultIndex = { notes: new Map(), parts: new Map(), reports: [], unreadable: [] };
+  const index = emptyIndex();
   const before = (cacheFile && ifReadable(() => peekState(cacheFile, CACHE_FORMAT))?.files) || {};
   // A note that was moved keeps its size and time.
-  const ours = new Map(Object.values(before).filter(([, identity]) => identity) as [string, NoteIdentity][]);
+  let ours: Map<string, NoteIdentity> | undefined;
+  const movedHere = (stamp: string) => {
+    ours ??= new Map(Object.values(before).filter(([, identity]) => identity) as [string, NoteIdentity][]);
+    return ours.get(stamp);
+  };
   const files: Remembered = {};
   let hasChanged = false;
   walkNotes(vault, index.unreadable, (relative, absolute) => {
     const last = before[relative];
-    const isAway = ourFolders !== undefined && !ourFolders.test(relative.slice(0, relative.lastIndexOf("/") + 1));
     const stats = fs.statSync(absolute);
     const stamp = `${stats.size}@${stats.mtimeMs}`;
-    const known = last?.[0] === stamp ? last : undefined;
-    const isFar = isAway && isDataless(stats);
-    const identity = known ? known[1] : isFar ? ours.get(stamp) : identifyNote(readHead(absolute));
+    const isFar = isDataless(stats) && ourFolders?.test(relative.slice(0, relative.lastIndexOf("/") + 1)) === false;
+    // Earlier releases kept no time, which is not worth a download.
+    const lacksTime = last?.[1]?.id && last[1].lastEntryMs === undefined && !isDataless(stats);
+    const known = last?.[0] === stamp && !lacksTime ? last : undefined;
+    const identity = known ? known[1] : isFar ? movedHere(stamp) : identifyNote(readHead(absolute));
     if (known || identity || !isFar) files[relative] = identity ? [stamp, identity] : [stamp];
     hasChanged ||= !known && relative in files;
     addToIndex(index, relative, identity);
@@ -120,20 +135,19 @@ export function sessionIdIn(text: string): string | undefined {
 export function identifyNote(head: string): NoteIdentity | undefined {
   if (!head.includes("session_id") && !head.includes("about")) return undefined;
   const id = sessionIdIn(head);
-  if (id) return { id };
   const yaml = frontmatterOf(head) ?? head;
+  // Copied, since V8 would keep the note's whole text alive for the sake of an id that was cut from it.
+  if (id) return { id: Buffer.from(id).toString(), lastEntryMs: Number(LAST_ENTRY.exec(yaml)?.[1] ?? 0) };
   const about = plainProperty(yaml, "about");
   const part = Number(plainProperty(yaml, "part"));
   if (about && part > 1 && yaml.includes("agentcron")) return { about, part };
   return about && plainProperty(yaml, "skill") ? { about } : undefined;
 }
 
-export function addToIndex(
-  { notes, parts, reports }: VaultIndex,
-  file: string,
-  identity: NoteIdentity | undefined,
-): void {
-  const { id, about, part } = identity ?? {};
+export function addToIndex(index: VaultIndex, file: string, identity: NoteIdentity | undefined): void {
+  const { notes, parts, reports } = index;
+  const { id, about, part, lastEntryMs } = identity ?? {};
+  if (lastEntryMs) index.lastEntryMs.set(file, lastEntryMs);
   if (id) notes.set(id, [...(notes.get(id) ?? []), file]);
   else if (about && part) parts.set(about, [...(parts.get(about) ?? []), { path: file, number: part }]);
   else if (about) reports.push(file);
@@ -149,7 +163,10 @@ export function readHead(file: string): string {
   try {
     const read = (bytes: number) => {
       const content = buffer.subarray(0, fs.readSync(descriptor, buffer, 0, bytes, 0));
-      return content.toString(isUtf16(content) ? "utf16le" : "utf8");
+      if (isUtf16(content)) return content.toString("utf16le");
+      // Decoding what follows a session's properties would be most of the cost.
+      const properties = content.toString("utf8", 0, content.indexOf(CLOSING) + CLOSING.length);
+      return properties.startsWith("---\n") && properties.includes("\nsession_id: ") ? properties : content.toString();
     };
     const head = read(HEAD_BYTES);
     const isCutShort = /^\s*---/.test(head) && frontmatterOf(head) === undefined;

@@ -4,7 +4,14 @@ import { MINUTE_MS } from "../../../base/duration.ts";
 import { groupBy } from "../../../base/group.ts";
 import { oneLine } from "../../../base/text.ts";
 import { type Period, wasActive } from "../../../base/time.ts";
-import { priceOf, roundDollars, type Spending, spendingOfWorkers, UNKNOWN_MODEL } from "../../../catalog/cost.ts";
+import {
+  priceOf,
+  recallRates,
+  roundDollars,
+  type Spending,
+  spendingOfWorkers,
+  UNKNOWN_MODEL,
+} from "../../../catalog/cost.ts";
 import type { Day } from "../../../catalog/days.ts";
 import type { KnownSession, KnownSessions } from "../../../catalog/known.ts";
 import type { WorkContext } from "../../../context.ts";
@@ -71,7 +78,10 @@ export function measureStints(sessions: KnownSession[], period: Period, known: K
     const branch = committedOn ?? days.at(-1)?.branch ?? session.branches?.[0];
     return { session, fromMs, toMs, branch, shares, days };
   };
-  return sessions.map(measure).sort((a, b) => a.fromMs - b.fromMs);
+  const keepRates = recallRates(context.settings.llmDir);
+  const stints = sessions.map(measure);
+  keepRates();
+  return stints.sort((a, b) => a.fromMs - b.fromMs);
 }
 
 function sharesInTranscript(session: KnownSession, workers: Spending, period: Period, context: WorkContext): Share[] {
