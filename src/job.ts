@@ -106,7 +106,7 @@ export interface CommandHost {
   /** Loads the config, skipping the working directory: agents call these commands inside any cloned repository. */
   open(flags?: { dryRun?: boolean }): Promise<CommandContext>;
   /** The same for a command that only reads, which may go by the settings that the runner has just checked. */
-  openToRead(): Promise<WorkContext>;
+  openToRead(flags?: { dryRun?: boolean }): Promise<WorkContext>;
 }
 
 export interface CommandContext extends WorkContext {

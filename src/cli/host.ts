@@ -33,7 +33,7 @@ export function createHost(app: App, program: { args: string[]; opts(): { config
       const { openCommandContext } = await import("./command-context.ts");
       return openCommandContext(config, { app, name: commandName(), dryRun });
     },
-    async openToRead() {
+    async openToRead({ dryRun = false } = {}) {
       const file = locate();
       // Loading a config costs more than a search.
       const recalled = recallConfig(file);
@@ -42,7 +42,7 @@ export function createHost(app: App, program: { args: string[]; opts(): { config
         : await loadConfig(file, loadOptions({ dryRun: true }));
       const { openWorkContext } = await import("./command-context.ts");
       // With nothing to finish in good order, Ctrl-C may end it at once.
-      return openWorkContext(settings, { name: commandName(), dryRun: false, signal: new AbortController().signal });
+      return openWorkContext(settings, { name: commandName(), dryRun, signal: new AbortController().signal });
     },
   };
 }

@@ -56,7 +56,7 @@ export async function answerSurface(name: SurfaceName, session: string | undefin
   if (names.length > 1 || names[0] === "" || (names.length === 0 && ABOUT_ONE_SESSION.includes(name))) {
     throw new UsageError(`Name one session for ${name}: give SESSION, --session-id, --path or --current.`);
   }
-  const context = await host.open({ dryRun: true });
+  const context = await host.openToRead({ dryRun: true });
   const { settings, log, progress } = context;
   const { sources, home } = settings;
   const absolute = (file?: string) => (file === undefined ? file : path.resolve(expandHome(file, home)));
