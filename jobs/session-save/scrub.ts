@@ -43,10 +43,10 @@ export function scrubNotes(context: WorkContext, options: SaveOptions, print: (l
         const redact = redactorKnowing(ref, context.redact);
         const findSecrets = createSecretFinder(settings.redact, redact.repeats);
         const hasMatch = (text: string) => findSecrets(text).length > 0;
-        const rules = { redact, ...createFinders(settings.redact, asSaid(file.text).said, redact.repeats) };
+        const finders = createFinders(redact, asSaid(file.text).said);
         const text = reports.includes(name)
-          ? scrubBody(file.text, rules)
-          : scrubPage(readPage(file, store.locate(name)), rules);
+          ? scrubBody(file.text, finders)
+          : scrubPage(readPage(file, store.locate(name)), finders);
         if (text !== file.text) {
           store.replace(file, text);
           changed++;

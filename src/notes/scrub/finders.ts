@@ -1,19 +1,12 @@
 // What a scrub looks for. A note holds text that was cut, so there is more to find than the rules' own matches.
 
 import { escapeRegExp } from "../../base/text.ts";
-import {
-  compile,
-  createSecretFinder,
-  findMatches,
-  mergeSpans,
-  type Pattern,
-  type Span,
-} from "../../redact/redactor.ts";
-import type { Repeats } from "../../redact/repeats.ts";
+import { compile, createSecretFinder, findMatches, mergeSpans, type Redact, type Span } from "../../redact/redactor.ts";
 
 export type FindSecrets = (text: string) => Span[];
 
 export interface Finders {
+  redact: Redact;
   /** By all rules, and the stumps of known secrets. */
   findSecrets: FindSecrets;
   /** By the user's patterns and known secrets alone, for readings of the text that could mislead the built-in rules. */
@@ -27,7 +20,8 @@ const MAX_KNOWN_SECRETS = 200;
 const PLAIN_PATTERN = /^(?:[^\\^$.*+?()[\]{}|]|\\\W)+$/;
 
 /** `said` is the whole note. A secret that it holds in full is also known where a title or a tool line cut it short. */
-export function createFinders(patterns: readonly Pattern[], said: string, repeats?: Repeats): Finders {
+export function createFinders(redact: Redact, said: string): Finders {
+  const { patterns = [], repeats } = redact;
   const findByRules = createSecretFinder(patterns, repeats);
   const own = patterns.map(compile);
   const words = patterns.flatMap(({ source }) => (PLAIN_PATTERN.test(source) ? source.replace(/\\(.)/g, "$1") : []));
@@ -36,13 +30,14 @@ export function createFinders(patterns: readonly Pattern[], said: string, repeat
     .filter(({ length }) => length > MIN_STUMP_CHARS)
     .slice(0, MAX_KNOWN_SECRETS);
   return {
+    redact,
     findSecrets: withinEdges((text) => mergeSpans([...findByRules(text), ...findStumps(text, known)])),
     findWords: withinEdges((text) => mergeSpans([...findMatches(text, own), ...(repeats?.find(text) ?? [])])),
   };
 }
 
 /** A title or a brief quotes the messages out of their context, and may change the case of a first letter. */
-export function alsoQuotesOf<Given extends Finders>(messages: string[], finders: Given): Given {
+export function alsoQuotesOf(messages: string[], finders: Finders): Finders {
   const found = messages.flatMap((message) => finders.findWords(message).map((span) => message.slice(...span)));
   const quotes = [...new Set(found)].slice(0, MAX_KNOWN_SECRETS).flatMap((secret) => {
     const [first, rest] = [secret.charAt(0), secret.slice(1, MAX_STUMP_CHARS)];

@@ -1,6 +1,6 @@
 // Scrubs what we wrote in one file, and brings its record along so that the note goes on updating.
 
-import { type Redact, replaceSpans } from "../../redact/redactor.ts";
+import { replaceSpans } from "../../redact/redactor.ts";
 import { setProperty } from "../../vault/frontmatter.ts";
 import { editFrontmatter, frontmatterOf } from "../../vault/frontmatter-bounds.ts";
 import { SPEAKERS } from "../../vault/inert/line-start.ts";
@@ -10,10 +10,6 @@ import { findTranscriptEnd, type Page, PROMPT_HEADING, readPage, tailHash, withR
 import { rehashProperties } from "../page/properties.ts";
 import { alsoQuotesOf, type Finders } from "./finders.ts";
 import { asSaid, scrubMarkdown } from "./saved-text.ts";
-
-export interface Rules extends Finders {
-  redact: Redact;
-}
 
 /** Those that hold text from the session. The others are ids, numbers, links or the user's own. */
 const TEXT_PROPERTIES = ["session", "hostname", "cwd", "branch", "model", "project", "aliases"];
@@ -27,18 +23,18 @@ const FRAME = new RegExp(
 );
 const HEADING_PARTS = /^(\s*### (?:[\d-]{10} )?\d\d:\d\d )(.*)(\s*)$/;
 
-export function scrubPage(page: Page, rules: Rules): string {
+export function scrubPage(page: Page, finders: Finders): string {
   const { text } = page.file;
   const heading = TRANSCRIPT_HEADING.exec(text) ?? FIRST_PROMPT.exec(text);
   const start = heading ? heading.index + heading[0].length : text.length;
   const end = findTranscriptEnd(page);
   const saved = text.slice(start, end.index);
-  const transcript = scrubMessages(saved, rules);
+  const transcript = scrubMessages(saved, finders);
   const messages = saved.split(FRAME).map((message) => asSaid(message).said);
-  const headRules = alsoQuotesOf(messages, rules);
-  const head = editFrontmatter(text.slice(0, start), (yaml) => scrubProperties(yaml, page, headRules)).replace(
+  const headFinders = alsoQuotesOf(messages, finders);
+  const head = editFrontmatter(text.slice(0, start), (yaml) => scrubProperties(yaml, page, headFinders)).replace(
     BRIEF_SECTION,
-    (_, title: string, brief: string) => title + scrubMarkdown(brief, headRules),
+    (_, title: string, brief: string) => title + scrubMarkdown(brief, headFinders),
   );
   const scrubbed = head + transcript + text.slice(Math.max(start, end.index));
   const { record } = page;
@@ -58,13 +54,13 @@ export function scrubPage(page: Page, rules: Rules): string {
 }
 
 /** For a note of ours that has no transcript, such as a shadow report. */
-export function scrubBody(text: string, rules: Rules): string {
+export function scrubBody(text: string, finders: Finders): string {
   const yaml = frontmatterOf(text) ?? "";
   const start = text.indexOf(yaml) + yaml.length;
-  return text.slice(0, start) + scrubMessages(text.slice(start), rules);
+  return text.slice(0, start) + scrubMessages(text.slice(start), finders);
 }
 
-function scrubProperties(yaml: string, { properties }: Page, { redact, findSecrets }: Rules): string {
+function scrubProperties(yaml: string, { properties }: Page, { redact, findSecrets }: Finders): string {
   const clean = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(clean);
     return typeof value === "string" ? redact(replaceSpans(value, findSecrets(value))) : value;

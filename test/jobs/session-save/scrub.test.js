@@ -3,6 +3,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { createFinders } from "../../../src/notes/scrub/finders.ts";
 import { scrubMarkdown } from "../../../src/notes/scrub/saved-text.ts";
+import { createRedactor } from "../../../src/redact/redactor.ts";
 import { FIXTURES, makeHome } from "../../support/home.js";
 import { countIn, createSaver } from "../../support/notes.js";
 import { ClaudeTranscript } from "../../support/transcripts.js";
@@ -98,7 +99,9 @@ test.each([
   ["[#top_secret]", "[\u200b[redacted]]"],
   ["```\nf[#top_secret] #top\\_secret\n```", "```\nf[[redacted]] #top\\_secret\n```"],
 ])("%j becomes %j", (markdown, scrubbed) => {
-  expect(scrubMarkdown(markdown, createFinders([{ source: "#top_secret", flags: "" }], ""))).toBe(scrubbed);
+  expect(scrubMarkdown(markdown, createFinders(createRedactor([{ source: "#top_secret", flags: "" }]), ""))).toBe(
+    scrubbed,
+  );
 });
 
 test("finds anchored patterns, backslashes and cut secrets, with CRLF and without the transcript's heading", async () => {
