@@ -6,7 +6,7 @@ import { askModel } from "../../src/model/ask.ts";
 import { Condenser } from "../../src/model/condense.ts";
 import { type Entry, Feed } from "../../src/notes/feed.ts";
 import type { SaveRequest, SaveTools } from "../../src/notes/save-session.ts";
-import { withOwnRedactor } from "../../src/sessions/secrets.ts";
+import { redactorKnowing } from "../../src/sessions/secrets.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import { cleanBullets, MAX_BULLETS } from "../../src/summary/bullets.ts";
 
@@ -22,9 +22,9 @@ const replySchema = z.object({ bullets: z.array(z.string().max(MAX_BULLET_CHARS)
 export async function askForBrief(
   { settings, signal }: WorkContext,
   tools: Pick<SaveTools, "redact" | "isExcluded">,
-  session: SessionRef,
+  ref: SessionRef,
 ): Promise<SaveRequest["brief"]> {
-  const { ref, redact } = withOwnRedactor(session, tools.redact);
+  const redact = redactorKnowing(ref, tools.redact);
   const feed = new Feed(ref);
   const condenser = new Condenser();
   for (let entry = feed.next(); entry; entry = feed.next()) condenser.add(describeEntry(entry, redact));

@@ -41,6 +41,21 @@ it("hides a repeat in the note, its name, the state, the model's prompt and ever
   }
 });
 
+it("hides from the model a repeat of what only another copy of the session gives away", async () => {
+  const home = makeHome();
+  const model = standInModel(home);
+  model.reply({ bullets: ["Connected."] });
+  const options = { brief: "model", briefAfter: 0, maxBriefs: 1 };
+  const { save } = createSaver(home, { settings: { model: { command: model.command } }, options });
+  const { id, file } = new ClaudeTranscript(home).prompt(`Set DB_PASSWORD=${SECRET}`);
+  fs.utimesSync(file, 0, 0);
+  const moved = repeat(new ClaudeTranscript(home, { id, cwd: "/moved", start: "2026-03-02T09:00:00Z" }));
+  fs.utimesSync(moved.file, 1, 1);
+  await save();
+  expect(JSON.stringify(model.prompts())).toContain("It took [redacted]");
+  expect(JSON.stringify(model.prompts())).not.toContain("plum");
+});
+
 it("hides a repeat after a checkpoint, and after its loss", async () => {
   const home = makeHome();
   const session = new ClaudeTranscript(home).prompt(`Set DB_PASSWORD=${SECRET}`).reply("So be it. ".repeat(30_000));
