@@ -74,43 +74,39 @@ export async function runAttention(context: RunContext & Partial<LookContext>, o
     return status?.activity === "idle" && finishedAfter !== false ? noticeOfEnd(look, finishedAfter) : undefined;
   };
 
-  const tally = { sent: [] as string[], unsent: 0, unreadable: 0 };
+  const sent: string[] = [];
+  let [unsent, unreadable] = [0, 0];
   const watched = [...holders.values()].filter(({ headless }) => !headless);
   for (const live of watched) {
     const memory = { ...memories.get(live.sessionId), seenMs: nowMs - (nowMs % SEEN_STEP_MS) };
     try {
       const notice = await findNotice(live, memory);
       // A channel can take seconds to fail, so after one failure the other notices wait for the next run too.
-      if (notice && !dryRun && (tally.unsent > 0 || !(await context.notify("attention", notice)))) {
-        tally.unsent++;
+      if (notice && !dryRun && (unsent > 0 || !(await context.notify("attention", notice)))) {
+        unsent++;
         continue;
       }
       memories.set(live.sessionId, memory);
-      if (notice) tally.sent.push(notice);
+      if (notice) sent.push(notice);
     } catch (error) {
       if (!isExpected(error)) throw error;
       log.warn(`Session ${live.sessionId} was skipped: ${describeError(error)}`);
-      tally.unreadable++;
+      unreadable++;
     }
   }
   catalog.save();
   const state = toState(memories, shownOn);
-  const faults = describeFaults(tally);
-  if (faults) throw new PartialFailure(faults, state);
-  if (tally.sent.length > 0) return { summary: `${dryRun ? "Would notify: " : ""}${tally.sent.join("; ")}`, state };
+  // Only counts, since a failure is sent on too, and a session that cannot be read may be an excluded one.
+  const faults = [
+    unsent > 0 && `${plural(unsent, "notice")} reached nobody, and will be tried again. See: agentcron doctor --notify`,
+    unreadable > 0 && `${plural(unreadable, "live session")} could not be read. The job's log says why.`,
+  ].filter(Boolean);
+  if (faults.length > 0) throw new PartialFailure(faults.join("; "), state);
+  if (sent.length > 0) return { summary: `${dryRun ? "Would notify: " : ""}${sent.join("; ")}`, state };
   return { summary: describeQuiet(watched.length), unchanged: true, state };
 }
 
 const describeQuiet = (count: number) => `Nothing new in ${plural(count, "live session")}`;
-
-/** Only counts, since a failure is sent on too, and a session that cannot be read may be an excluded one. */
-function describeFaults({ unsent, unreadable }: { unsent: number; unreadable: number }): string {
-  const faults = [
-    unsent > 0 && `${plural(unsent, "notice")} reached nobody, and will be tried again. See: agentcron doctor --notify`,
-    unreadable > 0 && `${plural(unreadable, "live session")} could not be read. The job's log says why.`,
-  ];
-  return faults.filter(Boolean).join("; ");
-}
 
 async function noticeOfWait(look: Look, minimumMs: number) {
   const { live, memory, nowMs, redact } = look;

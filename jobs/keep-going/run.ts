@@ -27,7 +27,6 @@ import type { Nudging } from "./options.ts";
 const KEEP_MS = 40 * DAY_MS;
 
 type Finder = Pick<WorkContext, "settings" | "redact" | "dryRun"> & Partial<Pick<LookContext, "surveyor" | "log">>;
-type Plan = Awaited<ReturnType<typeof findPlans>>[number];
 
 export async function lookForDue(context: LookContext, options: Nudging): Promise<Quiet | undefined> {
   const nudges = peekState(nudgesFile(context.settings), NUDGES_FORMAT);
@@ -39,45 +38,45 @@ export async function lookForDue(context: LookContext, options: Nudging): Promis
 }
 
 export function keepGoing(context: RunContext, options: Nudging): Promise<JobResult> {
-  const { settings, signal, dryRun, log } = context;
-  const file = nudgesFile(settings);
-  const work = async () => {
-    const stored = readState(file, NUDGES_FORMAT, { warn: (message) => log.warn(message), readOnly: dryRun });
-    const sinceMs = Math.max(Math.min(stored?.sinceMs ?? Date.now(), Date.now()), Date.now() - KEEP_MS);
-    const recent = Object.entries(stored?.sessions ?? {}).filter(([, { stopMs }]) => stopMs >= sinceMs);
-    const nudges = { sinceMs, sessions: Object.fromEntries(recent) };
-    const save = () => dryRun || writeState(file, NUDGES_FORMAT, nudges);
-    if (!stored) save();
+  const work = () => nudgeDue(context, options);
+  return context.dryRun ? work() : withLock(resourceLockFolder(nudgesFile(context.settings)), context, work);
+}
 
-    const plans = await findPlans(context, nudges, options);
-    const [done, problems]: [string[], string[]] = [[], []];
-    // Together, so that no session is judged by what it was doing before another's long wait.
-    const attempts = plans
-      .filter(({ dueMs }) => dueMs <= Date.now())
-      .map(async (plan) => {
-        const { live, stop, facts, attempt, name } = plan;
-        const refusal = await whyRefused(live, stop);
-        if (refusal && plan.wasRefused) return;
-        const times = refusal ? attempt - 1 : attempt;
-        const entry = { stopMs: stop.atMs ?? 0, promptedMs: facts.promptedMs, times, wasRefused: !!refusal };
-        nudges.sessions[live.sessionId] = entry;
-        save();
-        try {
-          if (!refusal) await sendPrompt(context, plan, options.text);
-          const news = refusal ? `${name} was not told to go on: ${refusal}` : describeSent(plan, options, dryRun);
-          done.push(news);
-          await context.notify("attention", news);
-        } catch (error) {
-          if (!isExpected(error)) throw error;
-          problems.push(`${name} did not go on. ${describeError(error)}`);
-        }
-      });
-    await Promise.all(attempts);
-    if (problems.length > 0) throw new Failure([...problems, ...done].join("; "));
-    if (done.length > 0) return { summary: done.join("; ") };
-    return { summary: describePlans(plans).join("; ") || "No agent is waiting to go on", unchanged: true };
-  };
-  return dryRun ? work() : withLock(resourceLockFolder(file), { signal }, work);
+async function nudgeDue(context: RunContext, options: Nudging): Promise<JobResult> {
+  const { settings, dryRun, log } = context;
+  const stored = readState(nudgesFile(settings), NUDGES_FORMAT, { warn: log.warn, readOnly: dryRun });
+  const sinceMs = Math.max(Math.min(stored?.sinceMs ?? Date.now(), Date.now()), Date.now() - KEEP_MS);
+  const recent = Object.entries(stored?.sessions ?? {}).filter(([, { stopMs }]) => stopMs >= sinceMs);
+  const nudges = { sinceMs, sessions: Object.fromEntries(recent) };
+  const save = () => dryRun || writeState(nudgesFile(settings), NUDGES_FORMAT, nudges);
+  if (!stored) save();
+
+  const plans = await findPlans(context, nudges, options);
+  const due = plans.filter(({ dueMs }) => dueMs <= Date.now());
+  const [done, problems]: [string[], string[]] = [[], []];
+  // Together, so that no session is judged by what it was doing before another's long wait.
+  const attempts = due.map(async ({ ref, live, stop, facts, attempt, name, wasRefused }) => {
+    const refusal = await whyRefused(live, stop);
+    if (refusal && wasRefused) return;
+    const times = refusal ? attempt - 1 : attempt;
+    nudges.sessions[ref.id] = { stopMs: stop.atMs ?? 0, promptedMs: facts.promptedMs, times, wasRefused: !!refusal };
+    save();
+    try {
+      if (!refusal) await sendPrompt(context, { ref, live }, options.text);
+    } catch (error) {
+      if (!isExpected(error)) throw error;
+      return void problems.push(`${name} did not go on. ${describeError(error)}`);
+    }
+    const cause = `${stop.by === "limit" ? "its limit" : "an API error"} (${attempt} of ${options.maxTimes})`;
+    const told = `${dryRun ? "would be" : "was"} told "${options.text}" after ${cause}`;
+    const news = `${name} ${refusal ? `was not told to go on: ${refusal}` : told}`;
+    done.push(news);
+    await context.notify("attention", news);
+  });
+  await Promise.all(attempts);
+  if (problems.length > 0) throw new Failure([...problems, ...done].join("; "));
+  if (done.length > 0) return { summary: done.join("; ") };
+  return { summary: describePlans(plans).join("; ") || "No agent is waiting to go on", unchanged: true };
 }
 
 export async function listPlans(settings: Settings, options: Nudging): Promise<string[]> {
@@ -112,12 +111,7 @@ async function findPlans(context: Finder, nudges: Nudges, { maxTimes }: Nudging)
   return resting.flatMap((live) => tolerate(() => planFor(live), warn) ?? []);
 }
 
-function describeSent({ name, stop, attempt }: Plan, { text, maxTimes }: Nudging, dryRun: boolean): string {
-  const cause = stop.by === "limit" ? "its limit" : "an API error";
-  return `${name} ${dryRun ? "would be" : "was"} told "${text}" after ${cause} (${attempt} of ${maxTimes})`;
-}
-
-function describePlans(plans: Plan[]): string[] {
+function describePlans(plans: Awaited<ReturnType<typeof findPlans>>): string[] {
   return plans
     .filter(({ live, wasRefused }) => !wasRefused && !whyUnreachable(live))
     .map(({ name, dueMs }) => `${name} will be told to go on at ${clockTime(dueMs)}, if it has not by then`);

@@ -8,11 +8,20 @@ import { clip, oneLine } from "../../src/base/text.ts";
 import type { WorkContext } from "../../src/context.ts";
 import { errorLine, withWorkspace } from "../../src/model/workspace.ts";
 import { exec } from "../../src/os/exec.ts";
-import { QuotingFailure } from "./input.ts";
 
 /** Enough of each stream to explain a client that failed before it printed any JSON. */
 const KEPT_OUTPUT_BYTES = 2 ** 20;
 const CAUSE_LENGTH = 250;
+
+/** Its message quotes the client, which may name what an excluded project holds. */
+export class QuotingFailure extends Failure {
+  readonly withoutQuote: string;
+
+  constructor(what: string, quote: string) {
+    super(quote ? `${what}: ${quote}` : `${what}.`);
+    this.withoutQuote = `${what}: see the job's log`;
+  }
+}
 
 /** Fills in `outcome` as the client goes, so that the caller knows the session even if this throws. */
 export function runClient(

@@ -2,6 +2,7 @@
 import { Failure } from "../../src/base/errors.ts";
 import { expandHome } from "../../src/base/paths.ts";
 import { isMisdecoded, stripControls } from "../../src/base/text.ts";
+import { createExcluder } from "../../src/catalog/exclude.ts";
 import type { WorkContext } from "../../src/context.ts";
 import { errorLine } from "../../src/model/workspace.ts";
 import { exec } from "../../src/os/exec.ts";
@@ -9,16 +10,6 @@ import { readDocument } from "../../src/os/files.ts";
 import type { PromptSettings } from "./options.ts";
 
 const MAX_CONTEXT_LENGTH = 100_000;
-
-/** Its message quotes a program, which may name what an excluded project holds. */
-export class QuotingFailure extends Failure {
-  readonly withoutQuote: string;
-
-  constructor(what: string, quote: string | undefined) {
-    super(quote ? `${what}: ${quote}` : `${what}.`);
-    this.withoutQuote = `${what}: see the job's log`;
-  }
-}
 
 export function readPrompt({ text = "", file }: PromptSettings): string {
   if (file === undefined) return text;
@@ -50,5 +41,7 @@ export async function runCommand(context: WorkContext, option: string, command: 
     onLine: (line, stream) => stream === "stderr" && log.info(`${option}: ${line}`),
   });
   if (result.exitCode === 0) return result.stdout;
-  throw new QuotingFailure(`The ${option} command exited with ${result.exitCode}`, errorLine(result, redact));
+  // A failure is sent as a notice, so it must not name what an excluded project holds.
+  const said = createExcluder(settings.exclude)([cwd]) ? "see the job's log" : errorLine(result, redact);
+  throw new Failure(`The ${option} command exited with ${result.exitCode}${said ? `: ${said}` : "."}`);
 }

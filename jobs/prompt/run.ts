@@ -22,10 +22,10 @@ import { heardBy } from "../../src/sessions/secrets.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import type { Stop } from "../../src/sessions/stop.ts";
 import { readFacts } from "../../src/sessions/store.ts";
-import { runClient } from "./client.ts";
+import { QuotingFailure, runClient } from "./client.ts";
 import { keepUncommitted } from "./git/kept-copy.ts";
 import { openWorktree, recoverWorktrees } from "./git/worktree.ts";
-import { gatherContext, QuotingFailure, readPrompt } from "./input.ts";
+import { gatherContext, readPrompt } from "./input.ts";
 import type { PromptSettings } from "./options.ts";
 import { cancel, enqueue, listQueue, type Task } from "./queue/store.ts";
 import { bringBack, findTarget, type Target } from "./target.ts";
@@ -84,31 +84,25 @@ async function runTask(work: WorkContext, task: Task): Promise<JobResult> {
     const question = target.isExcluded ? "" : `: ${firstLine(text, context.redact)}`;
     return { summary: `Would ask ${describePlan(target, options)}${question}` };
   }
-  try {
-    return await whileAwake(async () => {
-      const data = options.context && (await gatherContext(context, options.context, target.cwd));
-      if (options.context && !data) return { unchanged: true, summary: "The context command printed nothing." };
-      const { asData = (same: string) => same } = agentOf(target).headless as Headless;
-      const input = data ? `${text}\n\n${asData(data)}` : text;
-      if (ref && holder) {
-        const result = await sendPrompt(context, { ref, live: holder }, input).catch((error) => {
-          // It may still arrive, so a retry must not send it again.
-          throw new PartialFailure(describeError(error), { sessionId: task.ownSession });
-        });
-        const live = `${agentOf(ref).label}'s live session ${ref.id}`;
-        return { summary: result === "queued" ? `Sent to ${live}, which is busy.` : `Delivered to ${live}.` };
-      }
-      if (ref) await bringBack(context, ref, target.dir);
-      return runHeadless(context, task, { ...target, input });
+  return whileAwake(async () => {
+    const data = options.context && (await gatherContext(context, options.context, target.cwd));
+    if (options.context && !data) return { unchanged: true, summary: "The context command printed nothing." };
+    const { asData = (same: string) => same } = agentOf(target).headless as Headless;
+    const input = data ? `${text}\n\n${asData(data)}` : text;
+    if (!ref || !holder) return runHeadless(context, task, { ...target, input });
+    const result = await sendPrompt(context, { ref, live: holder }, input).catch((error) => {
+      // It may still arrive, so a retry must not send it again.
+      throw new PartialFailure(describeError(error), { sessionId: task.ownSession });
     });
-  } catch (error) {
-    throw target.isExcluded && error instanceof QuotingFailure ? new Failure(error.withoutQuote) : error;
-  }
+    const live = `${agentOf(ref).label}'s live session ${ref.id}`;
+    return { summary: result === "queued" ? `Sent to ${live}, which is busy.` : `Delivered to ${live}.` };
+  });
 }
 
 async function runHeadless(context: WorkContext, task: Task, target: Target & { input: string }): Promise<JobResult> {
   const { settings, redact, log, signal } = context;
   const { job, options } = task;
+  if (target.ref) await bringBack(context, target.ref, target.dir);
   // A new run of a job takes the place of the one that waits to go on.
   for (const { id, cutOff, job: owner } of listQueue(settings))
     if (cutOff && owner === job && job) cancel(settings, id);
@@ -153,9 +147,8 @@ async function runHeadless(context: WorkContext, task: Task, target: Target & { 
   }
   // Even without `notify` the summary can be sent, in the notice of a recovery.
   const reply = headline(note ? outcome : { ...outcome, reply: "Finished" }, redact);
-  const summary = [reply, ...work, note ?? `Session ${sessionId} is excluded, so it has no note.`]
-    .filter(Boolean)
-    .join(" ");
+  const saved = note ?? `Session ${sessionId} is excluded, so it has no note.`;
+  const summary = [reply, ...work, saved].filter(Boolean).join(" ");
   if (changes instanceof Error) throw new PartialFailure(summary, state);
   return { summary, state };
 }

@@ -159,6 +159,11 @@ describe("a prompt job", () => {
     expect((await run()).summary).toBe("Claude exited with 2: see the job's log");
   });
 
+  it("does not quote a failed context command in an excluded project", async () => {
+    const { run } = setUp({ context: "cat payroll.csv" }, { exclude: ["~/app"] });
+    expect((await run()).summary).toBe("The context command exited with 1: see the job's log");
+  });
+
   it("does not quote the client's error if the session went on into an excluded folder", async () => {
     const { home, answer, run } = setUp({}, { exclude: ["~/secret"] });
     const row = { type: "user", sessionId: ID, uuid: "u2", cwd: home.at("secret"), message: { content: "Go on" } };
