@@ -45,6 +45,10 @@ test("every link between the pages leads somewhere", () => {
   expect(broken).toEqual([]);
 });
 
+test("the manual stays under 16,000 words", () => {
+  expect(PAGES.flatMap((page) => read(page).match(/\S+/g)).length).toBeLessThan(16_000);
+});
+
 test("the README's note is what a save writes", async () => {
   const home = makeHome();
   writeImportSession(home, { id: "7c1e90d4-52ab-4c7e-9f10-3b6a8d2e41f5", cwd: "/home/dev/shop" });

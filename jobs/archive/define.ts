@@ -3,7 +3,7 @@ import type { CommonJobOptions, JobSpec } from "../../src/job-spec.ts";
 export interface ArchiveOptions extends CommonJobOptions {
   /** Where the copies go. They are not redacted, so it cannot be in the vault. Default: `<llmDir>/agentcron-archive`. */
   dir?: string;
-  /** Past this size, such as `500MB`, copies are removed, and only copies last. Default: `5GB`. */
+  /** Past this size, such as `500MB`, copies are removed, last of all those whose originals have gone. Default: `5GB`. */
   maxSize?: string;
 }
 

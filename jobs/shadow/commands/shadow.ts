@@ -30,7 +30,7 @@ export function addShadowCommand(program: Command, host: CommandHost): void {
     .command("shadow")
     .description("watch one session through a skill until it stops")
     .argument("[session]", "a path, a unique part of an id, a unique title, or a tmux pane (%3)")
-    .option("--skill <skill>", "the lens: a skill's name, its folder or its SKILL.md")
+    .option("--skill <skill>", "the skill to judge by: its name, its folder or its SKILL.md")
     .option("--skills-root <dir>", "look for the skill only here")
     .addOption(program.createOption("--mode <mode>", "report, also propose (the default), or also act").choices(MODES))
     .addOption(

@@ -11,7 +11,7 @@ export function addSessionCommands(program: Command, host: CommandHost): void {
       .option("--project <name>", "only this project, by its name or a folder in it")
       .option("--agent <name>", "only this agent's sessions")
       .option("--branch <name>", "only sessions that worked on this branch")
-      .option("--file <path>", "only sessions that changed a file whose path ends so")
+      .option("--file <path>", "only sessions that changed this file; the end of its path is enough")
       .option("--json", "print JSON");
 
   filtered("sessions", "list sessions: waiting for you, working, idle, then newest")
