@@ -8,7 +8,6 @@ import { homeVariableValue } from "../../src/agents/sources.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { quoteCommand, quoteWord } from "../../src/base/quote.ts";
 import type { Settings } from "../../src/context.ts";
-import type { Survey } from "../../src/live/survey.ts";
 import { Surveyor } from "../../src/live/surveyor.ts";
 import { realPath, statIfPresent } from "../../src/os/files.ts";
 import { identifyProgram, isInteractiveShell } from "../../src/os/processes/program.ts";
@@ -21,12 +20,7 @@ import { judgeProgram } from "./programs.ts";
 type Content = Omit<Row, "slot" | "name" | "tmux" | "cwd"> & { cwd?: string };
 
 /** The processes and agents of one moment. */
-export interface Scene {
-  table: ProcessTable;
-  survey: Survey;
-  home: string;
-  keepFlags: readonly string[];
-}
+export type Scene = Awaited<ReturnType<typeof readScene>>;
 
 /** Also corrects the directories of the servers' panes. */
 export async function readScene(
@@ -34,7 +28,7 @@ export async function readScene(
   { sources, home }: Pick<Settings, "sources" | "home">,
   keepFlags: readonly string[] = [],
   surveyor = new Surveyor(sources),
-): Promise<Scene> {
+) {
   const table = await surveyor.table();
   const panes = servers.flatMap((server) => server.panes);
   const [survey] = await Promise.all([surveyor.agents(servers), correctFromShells(panes, table)]);

@@ -14,13 +14,7 @@ import { MAX_DOCUMENT_BYTES, readDocument } from "../../src/os/files.ts";
 const MATCHES = ["exact", "title", "guess", "none"] as const;
 const ACTIVITIES: readonly Activity[] = ["working", "waiting", "idle"];
 
-export interface Snapshot {
-  schema: typeof SCHEMA;
-  captured: string;
-  backend: "tmux";
-  session: string;
-  rows: Row[];
-}
+export type Snapshot = ReturnType<typeof createSnapshot>;
 
 export interface Row {
   slot: number;
@@ -43,22 +37,7 @@ export interface Row {
 }
 
 /** Each row carries all of its place, so that rows can be merged, filtered and deleted by hand. */
-export interface PanePlace {
-  socket: string;
-  server: string;
-  session: string;
-  /** The other sessions of its group. */
-  mirrors: string[];
-  window: number;
-  window_id: string;
-  window_active: boolean;
-  auto_name: boolean;
-  layout: string;
-  zoomed: boolean;
-  pane: number;
-  pane_id: string;
-  active: boolean;
-}
+export type PanePlace = NonNullable<ReturnType<typeof parsePlace>>;
 
 export function isAgentRow(row: Row): row is Row & { tool: AgentName } {
   return isAgentName(row.tool);
@@ -69,8 +48,8 @@ export function isSure({ match }: Row): boolean {
   return match === "exact" || match === "title";
 }
 
-export function createSnapshot(rows: Row[], capturedMs: number, session = rows[0]?.tmux?.session ?? "main"): Snapshot {
-  return { schema: SCHEMA, captured: localTimestamp(capturedMs), backend: "tmux", session, rows };
+export function createSnapshot(rows: Row[], capturedMs: number, session = rows[0]?.tmux?.session ?? "main") {
+  return { schema: SCHEMA, captured: localTimestamp(capturedMs), backend: "tmux", session, rows } as const;
 }
 
 export function numberRows(rows: readonly Row[]): Row[] {
@@ -148,7 +127,7 @@ function parseRow(row: JsonObject, position: number): Row {
   };
 }
 
-function parsePlace(place: JsonObject): PanePlace | undefined {
+function parsePlace(place: JsonObject) {
   const [socket, server, session] = [place.socket, place.server, place.session].map(asText);
   const [window, pane] = [place.window, place.pane].map(asIndex);
   if (!socket || !path.isAbsolute(socket) || !server || !/^[\w-]{1,40}$/.test(server) || !session) return undefined;
@@ -157,6 +136,7 @@ function parsePlace(place: JsonObject): PanePlace | undefined {
     socket,
     server,
     session,
+    /** The other sessions of its group. */
     mirrors: asArray(place.mirrors).flatMap((name) => asText(name) ?? []),
     window,
     window_id: asText(place.window_id) ?? `${session}:${window}`,

@@ -7,10 +7,7 @@ export function parseSize(text: string): number | undefined {
 }
 
 export function formatSize(bytes: number): string {
-  const power = Math.max(
-    0,
-    UNITS.findLastIndex((_, index) => bytes >= 1024 ** index),
-  );
+  const power = UNITS.findLastIndex((_, index) => index === 0 || bytes >= 1024 ** index);
   const amount = bytes / 1024 ** power;
   return `${Number(amount.toFixed(amount < 10 ? 1 : 0))} ${UNITS[power]}`;
 }

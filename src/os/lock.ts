@@ -14,8 +14,6 @@ export interface Lock {
   shareWith(pid: number): void;
 }
 
-type WaitOptions = { signal?: AbortSignal };
-
 const CLAIM = /^(.+)\.\d+\.claim$/;
 const POLL_MS = 50;
 
@@ -29,7 +27,7 @@ export async function tryLock(folder: string): Promise<Lock | undefined> {
 }
 
 /** Waits for as long as it takes, or throws the signal's reason. */
-export async function waitForLock(folder: string, { signal }: WaitOptions): Promise<Lock> {
+export async function waitForLock(folder: string, { signal }: { signal?: AbortSignal }): Promise<Lock> {
   for (; ; await sleep(POLL_MS)) {
     signal?.throwIfAborted();
     const lock = await tryLock(folder);
@@ -37,7 +35,11 @@ export async function waitForLock(folder: string, { signal }: WaitOptions): Prom
   }
 }
 
-export async function withLock<T>(folder: string, options: WaitOptions, work: () => T | Promise<T>): Promise<T> {
+export async function withLock<T>(
+  folder: string,
+  options: { signal?: AbortSignal },
+  work: () => T | Promise<T>,
+): Promise<T> {
   const lock = await waitForLock(folder, options);
   try {
     return await work();

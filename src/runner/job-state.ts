@@ -64,14 +64,10 @@ const QUIET_FORMAT: StateFormat<QuietRuns> = {
 
 export function readJobState(settings: Settings, job: string, options: ReadStateOptions): JobState {
   const state = readState(jobPath(settings, job, "state.json"), FORMAT, options) ?? { told: {}, runs: [] };
-  const quiet = readQuietRuns(settings, job, state);
-  return quiet ? { ...quiet.runs.reduce((all, run) => withRun(all, run), state), slot: quiet.slot } : state;
-}
-
-function readQuietRuns(settings: Settings, job: string, state: JobState | undefined): QuietRuns | undefined {
-  const last = state?.runs.at(-1);
-  const quiet = last && !state?.running ? peekState(jobPath(settings, job, "quiet.json"), QUIET_FORMAT) : undefined;
-  return quiet?.after === last?.startedAt ? quiet : undefined;
+  const last = state.runs.at(-1);
+  const quiet = last && !state.running && peekState(jobPath(settings, job, "quiet.json"), QUIET_FORMAT);
+  if (!quiet || quiet.after !== last.startedAt) return state;
+  return { ...quiet.runs.reduce((all, run) => withRun(all, run), state), slot: quiet.slot };
 }
 
 export function writeJobState(settings: Settings, job: string, state: JobState): void {

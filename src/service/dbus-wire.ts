@@ -1,17 +1,7 @@
 // Just enough of the D-Bus wire format to call the bus with one string, and to read a signal's header and first flag.
 import { Failure } from "../base/errors.ts";
 
-export interface BusMessage {
-  type: "call" | "return" | "error" | "signal" | "unknown";
-  interface?: string;
-  member?: string;
-  errorName?: string;
-  replySerial?: number;
-  /** Absent from a broadcast. */
-  destination?: string;
-  /** The body, if it is a single boolean. */
-  flag?: boolean;
-}
+export type BusMessage = ReturnType<typeof decodeMessage>;
 
 const TYPES = ["unknown", "call", "return", "error", "signal"] as const;
 const FIELD = { path: 1, interface: 2, member: 3, errorName: 4, replySerial: 5, destination: 6, signature: 8 };
@@ -74,7 +64,7 @@ export function createMessageReader(): (chunk: Buffer) => BusMessage[] {
   };
 }
 
-function decodeMessage(bytes: Buffer): BusMessage {
+function decodeMessage(bytes: Buffer) {
   const fields = decodeFields(bytes.subarray(0, FIXED_HEADER_BYTES + numberAt(bytes, 12)));
   const text = (code: number) => fields.get(code)?.toString();
   const replySerial = fields.get(FIELD.replySerial);
@@ -83,8 +73,10 @@ function decodeMessage(bytes: Buffer): BusMessage {
     interface: text(FIELD.interface),
     member: text(FIELD.member),
     errorName: text(FIELD.errorName),
+    /** Absent from a broadcast. */
     destination: text(FIELD.destination),
     replySerial: typeof replySerial === "number" ? replySerial : undefined,
+    /** The body, if it is a single boolean. */
     flag: text(FIELD.signature) === "b" ? numberAt(bytes, bodyOffset(bytes)) === 1 : undefined,
   };
 }

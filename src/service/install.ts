@@ -109,24 +109,16 @@ async function startAndAwaitTick(manager: ServiceManager, settings: Settings): P
   return fail("timer", `${manager.platform} was asked for a tick, but none ran.`, fix);
 }
 
-export interface Removal {
-  removed: string[];
-  /** Files under our names that hold the user's own text. */
-  kept: string[];
-  /** Why the services could not be stopped, if they could not. */
-  notStopped?: string;
-}
-
-/** Removes what `install` made. Notes, config, snapshots and history stay. */
-export async function uninstall(home: string, { dryRun }: { dryRun: boolean }): Promise<Removal> {
+/** Removes what `install` made, but for the files that are `kept` because they hold the user's own text. */
+export async function uninstall(home: string, { dryRun }: { dryRun: boolean }) {
   const manager = chooseManager(home);
   const { rendered, handMade } = findServiceFiles(manager);
   const hashes = readSkillHashes(home);
   const skills = Object.keys(hashes).filter((file) => fs.existsSync(file));
   const edited = skills.filter((file) => isUsersOwn(file, hashes[file]));
   const removed = [...rendered, ...skills.filter((file) => !edited.includes(file))];
-  const removal: Removal = { removed, kept: [...handMade, ...edited] };
-  if (dryRun) return removal;
+  const kept = [...handMade, ...edited];
+  if (dryRun) return { removed, kept };
 
   const removeFiles = () => {
     for (const file of removed) {
@@ -138,9 +130,9 @@ export async function uninstall(home: string, { dryRun }: { dryRun: boolean }): 
   };
   // With no record and no file of ours, any loaded service under our names is the user's own.
   const hasServices = readInstallation(home) !== undefined || rendered.length > 0;
-  if (hasServices) removal.notStopped = await manager.whyUnavailable();
-  if (hasServices && !removal.notStopped) await manager.remove(removeFiles);
+  const notStopped = hasServices ? await manager.whyUnavailable() : undefined;
+  if (hasServices && !notStopped) await manager.remove(removeFiles);
   else removeFiles();
   removeInstallRecord(home);
-  return removal;
+  return { removed, kept, notStopped };
 }

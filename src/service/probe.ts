@@ -2,9 +2,9 @@
 
 import fs from "node:fs";
 import path from "node:path";
+import * as z from "zod";
 import { describeError, errorCode, fullDiskAccessAdvice, tolerate } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
-import { asString } from "../base/json.ts";
 import { machinePath } from "../base/paths.ts";
 import { type App, type Config, type Job, typeOf } from "../config/config.ts";
 import type { Settings } from "../context.ts";
@@ -15,26 +15,20 @@ import { checkVault } from "../vault/vault.ts";
 import type { Launch } from "./launch.ts";
 import { type ServiceManager, waitFor } from "./manager.ts";
 
-interface ProbeReport {
+const text = z.string().optional();
+const reportSchema = z.object({
   /** Absent if the config could not be loaded. */
-  vault?: string;
+  vault: text,
   /** Of the settings that say what is saved where. */
-  scope?: string;
-  problem?: string;
-  code?: string;
+  scope: text,
+  problem: text,
+  code: text,
   /** What else the jobs need and cannot have. */
-  jobProblems?: string;
-}
+  jobProblems: text,
+});
+type ProbeReport = z.infer<typeof reportSchema>;
 
-const PROBE_FORMAT: StateFormat<ProbeReport> = {
-  check: ({ vault, scope, problem, code, jobProblems }) => ({
-    vault: asString(vault),
-    scope: asString(scope),
-    problem: asString(problem),
-    code: asString(code),
-    jobProblems: asString(jobProblems),
-  }),
-};
+const PROBE_FORMAT: StateFormat<ProbeReport> = { check: (stored) => reportSchema.safeParse(stored).data };
 
 const reportFile = (home: string) => machinePath(["vault-probe.json"], home);
 

@@ -8,13 +8,7 @@ import { type ProcessTable, readProcessTable } from "../os/processes/table.ts";
 import { NoAnswer, type TmuxOptions } from "./command.ts";
 import { readServer, type Server } from "./panes.ts";
 
-export interface Listings {
-  /** Undefined for a socket with no server. A socket that could not be read is absent. */
-  bySocket: Map<string, Server | undefined>;
-  servers: Server[];
-  /** For each socket that could not be read, why not. */
-  problems: Map<string, string>;
-}
+export type Listings = Awaited<ReturnType<typeof listServers>>;
 
 export interface ListOptions extends TmuxOptions {
   /** Once one server has answered, the others get only this much longer. */
@@ -24,7 +18,7 @@ export interface ListOptions extends TmuxOptions {
 }
 
 /** One server that hangs or talks nonsense does not hide the others. */
-export async function listServers(sockets: readonly string[], options: ListOptions): Promise<Listings> {
+export async function listServers(sockets: readonly string[], options: ListOptions) {
   const results = new Map<string, Server | undefined | Error>();
   const giveUp = new AbortController();
   const signal = AbortSignal.any([giveUp.signal, ...(options.signal ? [options.signal] : [])]);
@@ -43,16 +37,15 @@ export async function listServers(sockets: readonly string[], options: ListOptio
   giveUp.abort();
   options.signal?.throwIfAborted();
 
-  const listings: Listings = { bySocket: new Map(), servers: [], problems: new Map() };
+  /** Undefined for a socket with no server. A socket that could not be read is among the `problems` instead. */
+  const bySocket = new Map<string, Server | undefined>();
+  const problems = new Map<string, string>();
   for (const socket of sockets) {
     const result = results.has(socket) ? results.get(socket) : new NoAnswer(socket);
-    if (result instanceof Error) listings.problems.set(socket, describeOrRethrow(result));
-    else {
-      listings.bySocket.set(socket, result);
-      if (result) listings.servers.push(result);
-    }
+    if (result instanceof Error) problems.set(socket, describeOrRethrow(result));
+    else bySocket.set(socket, result);
   }
-  return listings;
+  return { bySocket, problems, servers: [...bySocket.values()].filter((server) => server !== undefined) };
 }
 
 /** A cleaner of /tmp can remove the socket of a server that still runs. */

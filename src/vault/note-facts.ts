@@ -1,5 +1,5 @@
 // What a note's properties say of its session. Vaults are synced and edited, so any value may be absent or forged.
-import { AGENT_NAMES, AGENTS, type AgentName } from "../agents/registry.ts";
+import { AGENT_NAMES, AGENTS } from "../agents/registry.ts";
 import { MINUTE_MS } from "../base/duration.ts";
 import { oneLine } from "../base/text.ts";
 import { parseTime } from "../base/time.ts";
@@ -16,22 +16,7 @@ export const NOTE_NUMBERS = [
 export type NoteNumbers = Partial<Record<(typeof NOTE_NUMBERS)[number], number>>;
 
 /** Each text is one line with no control characters. It is not redacted. */
-export interface NoteFacts {
-  /** Only an agent that this release knows. */
-  agent?: AgentName;
-  title?: string;
-  project?: string;
-  cwd?: string;
-  branch?: string;
-  startedMs?: number;
-  updatedMs?: number;
-  /** How far the note has got, by its record. */
-  savedEntries?: number;
-  numbers: NoteNumbers;
-  model?: string;
-  unpricedModels?: string;
-  isUnderRecorded: boolean;
-}
+export type NoteFacts = ReturnType<typeof readNoteFacts>;
 
 const ZONE_STEP_MS = 15 * MINUTE_MS;
 const MAX_ZONE_SHIFT_MS = 26 * 60 * MINUTE_MS;
@@ -39,7 +24,7 @@ const MAX_ZONE_SHIFT_MS = 26 * 60 * MINUTE_MS;
 /** A key and all of its value, which a formatter may have folded over several lines. */
 const PROPERTY = /^["']?(\w+)["']? *:(.*(?:\r?\n[ \t].*)*)/gm;
 
-export function readNoteFacts(head: string): NoteFacts {
+export function readNoteFacts(head: string) {
   // No YAML parser: it would be most of the cost of listing a large vault, and one slip would hide every property.
   const values = new Map([...(frontmatterOf(head) ?? "").matchAll(PROPERTY)].map(([, key, value]) => [key, value]));
   const text = (key: string) => oneLine(unquote(values.get(key)?.trim() ?? "")) || undefined;
@@ -65,6 +50,7 @@ export function readNoteFacts(head: string): NoteFacts {
     branch: text("branch"),
     startedMs,
     updatedMs: instantOf(text("updated")) ?? startedMs,
+    /** How far the note has got, by its record. */
     savedEntries: countOf(savedEntries),
     numbers,
     model: text("model"),

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { ifReadable, isExpected, tolerate } from "../base/errors.ts";
+import { ifReadable, tolerate } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { listFolder, realPath, statIfPresent } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
@@ -95,16 +95,14 @@ export function walkNotes(
 
   function visitEntry(relative: string, entry: fs.Dirent): void {
     const absolute = `${vault}/${relative}`;
-    try {
+    const look = () => {
       const kind = entry.isSymbolicLink() ? statIfPresent(absolute) : entry;
       // A link to nowhere may lead to a disk that is not mounted.
       if (!kind) unreadable.push(relative);
       else if (kind.isDirectory()) visitFolder(`${relative}/`);
       else if (kind.isFile() && names.test(entry.name)) visit(relative, absolute);
-    } catch (error) {
-      if (!isExpected(error)) throw error;
-      unreadable.push(relative);
-    }
+    };
+    tolerate(look, () => unreadable.push(relative));
   }
 
   function visitFolder(prefix: string): void {

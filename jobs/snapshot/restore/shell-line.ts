@@ -9,16 +9,13 @@ const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 /** Tabs and newlines are keys to a line editor, as are bytes over 127 without a locale. fish reads `\` inside quotes. */
 const UNTYPABLE = /[^ -[\]-~]/;
 
-export interface Command {
-  /** The assignments before the program. */
-  environment: [name: string, value: string][];
-  argv: string[];
-}
+/** The assignments before the program, and the rest. */
+export type Command = ReturnType<typeof parseCommand>;
 
-export function parseCommand(command: string): Command {
+export function parseCommand(command: string) {
   const split = splitWords(command);
   const words = split.isWhole ? split.words : command.split(" ").filter(Boolean);
-  const environment: Command["environment"] = [];
+  const environment: [name: string, value: string][] = [];
   for (const word of words) {
     const [, name, value = ""] = ASSIGNMENT.exec(word) ?? [];
     if (!name) break;

@@ -74,8 +74,6 @@ function judge(step: Step, { pane, screen, scene, isSettled }: Sight & { isSettl
     if (isAgentRow(row)) fail(step, `${row.tool} exited at once; its pane shows why`);
     else conclude("finished", "ran and exited");
   } else if (!isAgentRow(row)) conclude("running", "running");
-  else if (AGENTS[row.tool].clients.dialog.test(screen))
-    conclude("dialog", "waiting at a dialog; answer it in its pane");
   else {
     const [client] = agentsIn(pane, scene);
     const { holdings } = scene.survey;
@@ -85,7 +83,7 @@ function judge(step: Step, { pane, screen, scene, isSettled }: Sight & { isSettl
       (held) => held.sessionId === shown?.sessionId && isSameFolder(held.client) && held.match !== "guess",
     );
     const isRight = !step.sessionId || (shown?.sessionId === step.sessionId && !shown.empty);
-    if (shown?.activity === "waiting" || shown?.hasMenuOpen)
+    if (AGENTS[row.tool].clients.dialog.test(screen) || shown?.activity === "waiting" || shown?.hasMenuOpen)
       conclude("dialog", "waiting at a dialog; answer it in its pane");
     else if (isHeld && isRight) conclude("running", step.sessionId ? "resumed" : "running");
     else if (isSettled) conclude("unconfirmed", "running, but has not shown which session it holds");
