@@ -173,31 +173,32 @@ export function describeTranscript(ref: SessionRef, catalog: Catalog, redact: Re
   const latest = catalog.describe(ref);
   const { facts } = latest;
   // A transcript that came back with only its later rows lacks the session's start.
-  const all = [latest, ...(ref.copies ?? []).flatMap((copy) => ifReadable(() => catalog.describe(copy)) ?? [])];
+  const all = [latest].concat(ref.copies?.flatMap((copy) => ifReadable(() => catalog.describe(copy)) ?? []) ?? []);
   const startOf = (one: typeof latest) => one.facts.startedMs ?? Number.MAX_SAFE_INTEGER;
-  const [first = latest] = all.toSorted((a, b) => startOf(a) - startOf(b));
+  const first = all.reduce((earliest, one) => (startOf(one) < startOf(earliest) ? one : earliest));
   const { title } = all.find(({ isFallbackTitle }) => !isFallbackTitle) ?? first;
   const { startedMs } = first.facts;
   const { updatedMs = startedMs } = facts;
-  const spans = all.flatMap((one) => one.facts.spans);
   const placed = all.find((one) => one.facts.cwd)?.facts ?? facts;
-  const place = { project: projectName(placed, redact), cwd: placed.cwd && redact(placed.cwd) };
-  const told = { title, ...place, startedMs, updatedMs, spans, ...joinChanges(all, redact) };
-  return { id: ref.id, agent: ref.agent, ...told, transcript: { ref, facts } };
+  const [project, cwd] = [projectName(placed, redact), placed.cwd && redact(placed.cwd)];
+  const { id, agent } = ref;
+  return { id, agent, title, project, cwd, startedMs, updatedMs, transcript: { ref, facts }, ...joinWork(all, redact) };
 }
 
 /** Of all the copies of one session. A fork also holds what its parent did before it began. */
-function joinChanges(copies: SessionSummary[], redact: Redact) {
+function joinWork(copies: SessionSummary[], redact: Redact) {
+  let spans: KnownSession["spans"] = [];
   const commits: Commit[] = [];
+  const [files, branches] = [new Set<string>(), new Set<string>()];
   for (const { changes, facts } of copies) {
     const isOwn = ({ timeMs = 0 }: Commit) => !facts.forkedFrom || timeMs >= (facts.startedMs ?? Number.NaN);
-    const seen = new Set(commits.map(({ timeMs }) => timeMs));
-    commits.push(...changes.commits.filter((commit) => isOwn(commit) && !seen.has(commit.timeMs)));
+    const isNew = (commit: Commit) => !commits.some(({ timeMs }) => timeMs === commit.timeMs);
+    commits.push(...changes.commits.filter((commit) => isOwn(commit) && isNew(commit)));
+    spans = spans.concat(facts.spans);
+    for (const change of changes.files) files.add(change[0]);
+    for (const name of [facts.branch].concat(facts.laterBranches)) if (name !== undefined) branches.add(redact(name));
   }
-  const visited = copies.flatMap(({ facts }) => [facts.branch ?? [], facts.laterBranches ?? []].flat());
-  return {
-    commits: commits.sort((a, b) => (a.timeMs ?? 0) - (b.timeMs ?? 0)),
-    files: [...new Set(copies.flatMap(({ changes }) => changes.files.map(([file]) => file)))],
-    branches: [...new Set([...visited.map((name) => redact(name)), ...commits.flatMap(({ branch }) => branch ?? [])])],
-  };
+  commits.sort((a, b) => (a.timeMs ?? 0) - (b.timeMs ?? 0));
+  for (const { branch } of commits) if (branch !== undefined) branches.add(branch);
+  return { spans, commits, files: [...files], branches: [...branches] };
 }

@@ -28,6 +28,8 @@ export const REDACTED = "[redacted]";
 
 /** Removing one secret can uncover the edge of the next. Real text settles in the first pass. */
 const MAX_PASSES = 4;
+const MAX_NAME_CHARS = 200;
+const MAX_NAMES = 500;
 const MAX_CLEAN_CHARS = 4_000_000;
 /** A `Set` tells longer texts of one length apart only by comparing them all. */
 const MAX_HASHED_CHARS = 16_000;
@@ -69,7 +71,17 @@ export function createRedactor(patterns: readonly Pattern[] = [], repeats?: Repe
     return visible === text ? text : redactAsWritten(text);
   }
 
-  return Object.assign(redactVisible, { patterns, repeats });
+  return Object.assign(repeats ? redactVisible : rememberNames(redactVisible), { patterns, repeats });
+}
+
+/** A list of sessions has the same few directories, branches and models again and again. */
+function rememberNames(redact: (text: string) => string): (text: string) => string {
+  const known = new Map<string, string>();
+  return (text) => {
+    const redacted = known.get(text) ?? redact(text);
+    if (text.length <= MAX_NAME_CHARS && known.size < MAX_NAMES) known.set(text, redacted);
+    return redacted;
+  };
 }
 
 /**

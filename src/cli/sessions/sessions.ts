@@ -56,10 +56,11 @@ function printTable(listed: SessionRow[], limit: number | undefined, context: Wo
     ];
   });
   const lines = formatTable(rows);
-  for (const [index, one] of shown.entries()) {
-    printStyled(paintLabel(lines[index] ?? "", one));
-    if (isBelow(one) && details[index]) printStyled(paint("dim", formatTable([[`  └ ${details[index]}`]]).join("")));
-  }
+  const below = (detail: string) => `\n${paint("dim", formatTable([[`  └ ${detail}`]]).join(""))}`;
+  const painted = shown.map(
+    (one, at) => paintLabel(lines[at] ?? "", one) + (isBelow(one) && details[at] ? below(details[at]) : ""),
+  );
+  printStyled(painted.join("\n"));
   if (!isTTY) return;
   if (shown.some(isNoteOnly)) warn("* Only its note is on this machine. Go on from it with `resume --in AGENT`.");
   if (limit === undefined && listed.length > shown.length)
