@@ -23,7 +23,7 @@ export interface RunContext extends WorkContext {
   trigger: Trigger;
   previous?: { startedAt: string; state: unknown };
   /** Absent in a look. */
-  timing?: { schedule?: string; timezone?: string; timeoutMs: number };
+  timing?: { schedule?: string; timezone?: string; timeoutMs: number; followers: string[] };
 }
 
 export interface LookContext extends RunContext {

@@ -42,10 +42,10 @@ const FIRST_WAIT_MS = 5 * MINUTE_MS;
 export const stopOf = (ref: SessionRef | undefined) => ref && ifReadable(() => readFacts(ref).stop);
 
 export async function runPromptJob(context: RunContext, options: PromptSettings): Promise<JobResult> {
-  const { schedule, timezone, timeoutMs = 0 } = context.timing ?? {};
+  const { schedule, timezone, timeoutMs = 0, followers } = context.timing ?? {};
   const nextSlotMs = schedule ? parseSchedule(schedule, timezone).nextAfter(Date.now()) : undefined;
   const ownSession = asString(asObject(context.previous?.state).sessionId);
-  const task = { job: context.name, options, timeoutMs, nextSlotMs, ownSession };
+  const task = { job: context.name, options, timeoutMs, nextSlotMs, followers, ownSession };
   const { summary = "", unchanged, state = context.previous?.state } = await runTask(context, task);
   const isUnheard = options.notify && !unchanged && !context.dryRun && !(await context.notify("prompt", summary));
   const unheard = isUnheard ? " (The notice reached nobody. See: agentcron doctor --notify)" : "";

@@ -89,9 +89,17 @@ export async function updateJobState(
   }
 }
 
-/** For the holder of the job's lock: adds a run that the runner did not start. */
-export function addRun(settings: Settings, job: string, run: RunRecord, warn: (message: string) => void): void {
+/** For the holder of the job's lock: adds a run that the runner did not start, and signals its `followers`. */
+export function addRun(
+  settings: Settings,
+  job: string,
+  run: RunRecord,
+  warn: Runner["warn"],
+  followers: string[] = [],
+) {
   const state = settleInterrupted(readJobState(settings, job, { warn }), job);
+  for (const name of run.status === "ok" ? followers : [])
+    state.signalled = { ...state.signalled, [name]: run.startedAt };
   writeJobState(settings, job, withRun(state, run));
 }
 

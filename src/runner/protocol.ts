@@ -16,6 +16,8 @@ export interface WorkOrder {
   trigger: Trigger;
   dryRun: boolean;
   previous: RunContext["previous"];
+  /** The jobs that run after it. */
+  followers: string[];
   /** Absent in a dry run. */
   lockFolder?: string;
 }

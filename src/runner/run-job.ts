@@ -153,7 +153,8 @@ function peekState({ runner, job, log }: Run): JobState {
 function orderFor({ runner, job, trigger }: Run, { previous }: JobState): WorkOrder {
   const { settings, dryRun } = runner;
   const lockFolder = dryRun ? undefined : jobPath(settings, job.name, "lock");
-  return { settings, job, trigger, dryRun, previous, lockFolder };
+  const followers = followersOf(runner, job).map(({ name }) => name);
+  return { settings, job, trigger, dryRun, previous, followers, lockFolder };
 }
 
 function recordOf({ runner, job, trigger }: Run, startMs: number, { status, summary }: Outcome): RunRecord {

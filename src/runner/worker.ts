@@ -57,7 +57,8 @@ export async function work(app: App): Promise<void> {
   }
 }
 
-function createContext({ settings, job, trigger, dryRun, previous }: WorkOrder, signal: AbortSignal): RunContext {
+function createContext(order: WorkOrder, signal: AbortSignal): RunContext {
+  const { settings, job, trigger, dryRun, previous } = order;
   const logAt =
     (level: LogLevel) =>
     (...parts: unknown[]) =>
@@ -70,7 +71,7 @@ function createContext({ settings, job, trigger, dryRun, previous }: WorkOrder, 
     trigger,
     dryRun,
     previous,
-    timing: { schedule: job.schedule, timezone: job.timezone, timeoutMs: job.timeoutMs },
+    timing: { schedule: job.schedule, timezone: job.timezone, timeoutMs: job.timeoutMs, followers: order.followers },
     signal,
     redact: redactorOf(settings),
     log,

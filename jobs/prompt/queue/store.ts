@@ -18,6 +18,7 @@ export interface Task {
   options: PromptSettings;
   timeoutMs: number;
   nextSlotMs?: number;
+  followers?: string[];
   /** The job's last session, or the one that was cut off. */
   ownSession?: string;
   /** Set if it goes on with a run that a limit or an API error stopped. */
@@ -43,8 +44,17 @@ export const newId = () => crypto.randomUUID().slice(0, 6);
 
 export function enqueue(settings: Settings, task: Task, atMs: number): string {
   const id = newId();
-  const { job, options, timeoutMs, nextSlotMs, ownSession, cutOff } = task;
-  writeState(fileOf(settings, id), FORMAT, { job, options, timeoutMs, nextSlotMs, ownSession, cutOff, atMs });
+  const { job, options, timeoutMs, nextSlotMs, followers, ownSession, cutOff } = task;
+  writeState(fileOf(settings, id), FORMAT, {
+    job,
+    options,
+    timeoutMs,
+    nextSlotMs,
+    followers,
+    ownSession,
+    cutOff,
+    atMs,
+  });
   return id;
 }
 

@@ -161,12 +161,17 @@ describeNeeding(["git"], "a job that a limit cuts off", () => {
     expect(calls()).toHaveLength(1);
   });
 
-  it("is no longer failed once it has gone on and finished", async () => {
-    const { home, json, run, tickAfter, calls } = setUp({ context: "echo news" });
+  it("is no longer failed once it has gone on and finished, and its follower runs", async () => {
+    const { home, json, run, tickAfter, calls } = setUp(
+      { context: "echo news" },
+      { jobs: { next: { type: "command", after: ["tidy"], run: "echo >> ~/followed" } } },
+    );
     const limit = home.write("limit", "");
     await run();
     fs.rmSync(limit);
     await tickAfter(2);
+    await tickAfter(2.1);
+    expect(home.read("followed")).toBe("\n");
     expect(calls()[1].input).toMatch(/^You were stopped.*where you were\.$/);
     const { lastRun, recent } = (await json(["status"])).jobs.find(({ job }) => job === "tidy");
     expect([recent, lastRun.summary]).toEqual([["failed", "ok"], expect.stringMatching(/^Done\./)]);
