@@ -16,6 +16,8 @@ const MAX_OPENING_PROMPTS = 8;
 const UNTITLED = "Untitled Session";
 /** Stands between a vague request and what it turned out to be about. */
 const ABOUT = " – ";
+/** As in "Fix issue 181", which its author will know again. */
+const NUMBERED = /\p{L} #?\d/u;
 const TRUNK = /^(?:main|master|trunk|dev|develop|HEAD)$/;
 const URL = /https?:\/\/([^/\s]+)[^\s,)]*/g;
 const TRACKED_ITEM = /\/(pull|issues)\/(\d+)/;
@@ -54,7 +56,7 @@ function fallbackTitle(branch: string | undefined, clues: Clues, redact: Redact)
     if (request?.isCommand && !request.parts[0]?.match(/^[/$]\S+ /)) command ??= request;
     else if (request && !request.isVague) return inWords(request);
     else first ??= request;
-    if (first && subjectOf(branch, clues)) break;
+    if (first && (subjectOf(branch, clues) || NUMBERED.test(first.parts.join(" ")))) break;
   }
   const request = first ?? command;
   const words = request ? inWords(request) : firstWords(clues.opening, redact);

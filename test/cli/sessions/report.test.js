@@ -68,7 +68,7 @@ Costs are estimates at API list prices.`);
 
 1 session, 10m, 1 commit, $4.00.
 
-- **fix-zip**: Zip error
+- **fix-zip**: Zip error (aaaaaaaa)
   - 1 commit: “Close the \\[\\[archive\\]\\]”.
   - Open: “Test large tar files”
 
@@ -76,7 +76,7 @@ Costs are estimates at API list prices.`);
 
 1 session, 0m, $1.00.
 
-- **main**: Slow build
+- **main**: Slow build (bbbbbbbb)
   - “Cached the hatchling zip step.”
 `);
   });

@@ -43,10 +43,11 @@ test("takes a word out of all that was generated, keeps the user's edits, and th
   expect(note().properties).toMatchObject({ session: "Rename [redacted] in the docs", rating: 5 });
   expect([await suggestsScrub(home), (await scrub(home)).stdout]).toEqual([false, expect.stringContaining("0 of 1")]);
 
-  session.prompt("Now add a test for it").reply("Added one.").title("Renaming");
+  session.prompt("Now add a test for it").tool("Write", { file_path: "/home/dev/app/name.test.js" });
+  session.reply("Added one.").title("Renaming");
   await home.run(["run", "session-save"]);
   expect(note().properties).toMatchObject({ session: "Renaming", brief: "digest", messages: 4 });
-  expect(note().brief).toContain("- Added one.");
+  expect(note().brief).toContain("- Changed `name.test.js`.");
   expect(note().transcript).toMatch(/Added one\.\n\n## Mine/);
   expect(countIn(note().text, "Bluebird")).toBe(1);
 });

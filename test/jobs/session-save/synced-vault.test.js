@@ -39,12 +39,12 @@ test.each([
     (text) => text.replace(/^- /gm, "* ").replace("*parser*", "_parser_"),
     "digest",
   ],
-  ["a highlight makes it the user's", (text) => text.replace("- Fixed it.", "- ==Fixed it.=="), "user"],
+  ["a highlight makes it the user's", (text) => text.replace("“Fixed it.”", "“==Fixed it.==”"), "user"],
 ])("in the brief, %s", async (_, edit, source) => {
   const { note, growAndSave } = await savedSession();
   note().edit(edit);
   await growAndSave();
-  expect([note().properties.brief, note().brief.includes("- Added one.")]).toEqual([source, source === "digest"]);
+  expect([note().properties.brief, note().brief.join().includes("Added one.")]).toEqual([source, source === "digest"]);
 });
 
 test("new messages go above the user's section, also after a highlight in the last one", async () => {

@@ -91,11 +91,13 @@ export function tellBranches(stints: Stint[], teller: Teller): Item[] {
   return rest.length > 0 ? [...items, { text: `Also: ${listSome(names, MAX_BRANCHES)}.` }] : items;
 }
 
-/** The longest session stands for them all. */
+/** The longest session stands for them all, with the id that `open` and `resume` take. */
 function describeTitles(stints: Stint[], { layout }: Teller): string {
   const [longest] = stints.map((stint) => ({ stint, ...sumUp(stint.shares) })).sort((a, b) => b.minutes - a.minutes);
-  const others = stints.length > 1 ? ` (and ${plural(stints.length - 1, "more session")})` : "";
-  return layout.plain(clipAtWord(longest?.stint.session.title ?? "", MAX_TITLE_CHARS)) + others;
+  if (!longest) return "";
+  const { session } = longest.stint;
+  const others = stints.length > 1 ? ` and ${plural(stints.length - 1, "more session")}` : "";
+  return `${layout.plain(clipAtWord(session.title ?? "", MAX_TITLE_CHARS))} (${shortId(session)}${others})`;
 }
 
 /** A note alone gives a `count` with no subjects. */
