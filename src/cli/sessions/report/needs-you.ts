@@ -19,8 +19,8 @@ export function stoppedAgents(rows: SessionRow[], context: WorkContext, { plain,
     const { session, status, holder } = row;
     if (!session.transcript || session.transcript.facts.worker) return [];
     const label = labelOf(status);
-    const state =
-      label === "working" || label === "idle" ? "" : [label, detailOf(row, context)].filter(Boolean).join(", ");
+    const parts = label === "working" || label === "idle" ? [] : [label, detailOf(row, context)];
+    const state = parts.filter(Boolean).join(label === "waiting" ? " " : ", ");
     const where = [session.project, `${session.agent} ${shortId(session)}`, holder?.pane?.id].filter(Boolean);
     return state ? { text: `${strong(plain(session.title ?? ""))} (${plain(where.join(", "))}): ${plain(state)}` } : [];
   });
