@@ -79,7 +79,7 @@ export interface CatalogSettings {
 export class Catalog {
   readonly options: CatalogOptions;
   #listing: Listing | undefined;
-  #byId: Map<string | undefined, SessionRef> | undefined;
+  #byId: Map<string, SessionRef> | undefined;
   #entries: Record<string, CacheEntry> | undefined;
   #unsavedBytes = 0;
   readonly #readNow = new Set<string>();
@@ -101,13 +101,13 @@ export class Catalog {
   }
 
   /** The sessions as they are listed, which costs no reading. */
-  get listed(): ReadonlyMap<string | undefined, SessionRef> {
+  get listed(): ReadonlyMap<string, SessionRef> {
     this.#byId ??= new Map(this.listing.sessions.map((session) => [session.id, session]));
     return this.#byId;
   }
 
   byId(id: string | undefined): SessionRef | undefined {
-    const ref = this.listed.get(id);
+    const ref = this.listed.get(id ?? "");
     return ref && this.settle(ref);
   }
 

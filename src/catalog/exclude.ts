@@ -39,7 +39,7 @@ export function createDirectoryFinder(catalog: Catalog): (ref: SessionRef, facts
       const relatives = [
         ...(member.store.listWorkers?.(member) ?? []).map((one) => toRef(one, member, member.store)),
         ...workers.map((id) => listed.get(id) ?? findWorker(member, id)),
-        listed.get(worker?.parentId),
+        listed.get(worker?.parentId ?? ""),
       ];
       // An inline worker's rows were read with its parent's.
       for (const one of relatives) if (one && !one.inlineWorker && !family.has(keyOf(one))) family.set(keyOf(one), one);

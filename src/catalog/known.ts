@@ -52,7 +52,7 @@ export class KnownSessions {
   readonly #context: Context;
   readonly #findDirectories: (ref: SessionRef) => string[];
   readonly #unread = new Set<string>();
-  #refsById: Map<string, SessionRef> | undefined;
+  #refsById: Catalog["listed"] | undefined;
 
   constructor(context: Context, catalog = openCatalog(context, context.dryRun)) {
     this.#context = context;
@@ -163,8 +163,8 @@ export class KnownSessions {
     return tolerate(read, (reason) => this.#unread.add(reason));
   }
 
-  get #refs(): Map<string, SessionRef> {
-    this.#refsById ??= new Map(this.catalog.listing.sessions.map((ref) => [ref.id, ref]));
+  get #refs(): Catalog["listed"] {
+    this.#refsById ??= this.catalog.listed;
     return this.#refsById;
   }
 }

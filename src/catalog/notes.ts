@@ -1,6 +1,6 @@
 // The sessions that have a note in the vault.
 import path from "node:path";
-import { describeError, ifReadable, isExpected } from "../base/errors.ts";
+import { ifReadable, tolerate } from "../base/errors.ts";
 import { bestCopy } from "../vault/names.ts";
 import { type NoteFacts, readNoteFacts } from "../vault/note-facts.ts";
 import { emptyIndex, readHead, scanVault, type VaultIndex } from "../vault/scan.ts";
@@ -64,22 +64,16 @@ export class Notes {
   }
 
   get #index(): VaultIndex {
-    this.#scanned ??= this.#scan();
+    this.#scanned ??= tolerate(() => this.#scan(), this.addProblem) ?? emptyIndex();
     return this.#scanned;
   }
 
   #scan(): VaultIndex {
+    checkVault(this.#place);
     const cacheFile = vaultStatePath(this.#place, "notes.json");
-    try {
-      checkVault(this.#place);
-      const index = scanVault(this.#place.vault, { cacheFile, readOnly: this.#readOnly, ourFolders: NOTE_FOLDERS });
-      for (const file of index.unreadable.filter((name) => NOTE_FOLDERS.test(name)))
-        this.problems.push(`Cannot read ${this.#locate(file)}, so it was left out.`);
-      return index;
-    } catch (error) {
-      if (!isExpected(error)) throw error;
-      this.problems.push(describeError(error));
-      return emptyIndex();
-    }
+    const index = scanVault(this.#place.vault, { cacheFile, readOnly: this.#readOnly, ourFolders: NOTE_FOLDERS });
+    for (const file of index.unreadable.filter((name) => NOTE_FOLDERS.test(name)))
+      this.problems.push(`Cannot read ${this.#locate(file)}, so it was left out.`);
+    return index;
   }
 }

@@ -8,7 +8,7 @@ import { frontmatterOf, plainProperty } from "./frontmatter-bounds.ts";
 import { evictedName, isDataless } from "./icloud.ts";
 
 const HEAD_BYTES = 4096;
-const MAX_FRONTMATTER_BYTES = 2 ** 20;
+export const MAX_START_BYTES = 2 ** 20;
 const CLOSING = Buffer.from("\n---\n");
 const LAST_ENTRY = /\nagentcron: ["']?v\d+;\d+;[^;\s]*;(\d{1,15});/;
 
@@ -60,11 +60,7 @@ export function scanVault(vault: string, options: ScanOptions = {}): VaultIndex 
   const index = emptyIndex();
   const before = (cacheFile && ifReadable(() => peekState(cacheFile, CACHE_FORMAT))?.files) || {};
   // A note that was moved keeps its size and time.
-  let ours: Map<string, NoteIdentity> | undefined;
-  const movedHere = (stamp: string) => {
-    ours ??= new Map(Object.values(before).filter(([, identity]) => identity) as [string, NoteIdentity][]);
-    return ours.get(stamp);
-  };
+  const ours = new Map(Object.values(before).filter((entry) => entry[1]) as [string, NoteIdentity][]);
   const files: Remembered = {};
   let hasChanged = false;
   walkNotes(vault, index.unreadable, (relative, absolute) => {
@@ -75,7 +71,7 @@ export function scanVault(vault: string, options: ScanOptions = {}): VaultIndex 
     // Earlier releases kept no time, which is not worth a download.
     const lacksTime = last?.[1]?.id && last[1].lastEntryMs === undefined && !isDataless(stats);
     const known = last?.[0] === stamp && !lacksTime ? last : undefined;
-    const identity = known ? known[1] : isFar ? movedHere(stamp) : identifyNote(readHead(absolute));
+    const identity = known ? known[1] : isFar ? ours.get(stamp) : identifyNote(readHead(absolute));
     if (known || identity || !isFar) files[relative] = identity ? [stamp, identity] : [stamp];
     hasChanged ||= !known && relative in files;
     addToIndex(index, relative, identity);
@@ -151,27 +147,27 @@ export function addToIndex(index: VaultIndex, file: string, identity: NoteIdenti
   else if (about) reports.push(file);
 }
 
-let headBuffer: Buffer | undefined;
+const buffer = Buffer.allocUnsafeSlow(MAX_START_BYTES);
 
-/** Enough of a file to hold its properties. */
-export function readHead(file: string): string {
-  headBuffer ??= Buffer.allocUnsafe(MAX_FRONTMATTER_BYTES);
-  const buffer = headBuffer;
+/** Good until the next call. A buffer of its own for each note would add a fifth to a search. */
+export function readStart(file: string, bytes = MAX_START_BYTES): Buffer {
   const descriptor = fs.openSync(file, "r");
   try {
-    const read = (bytes: number) => {
-      const content = buffer.subarray(0, fs.readSync(descriptor, buffer, 0, bytes, 0));
-      if (isUtf16(content)) return content.toString("utf16le");
-      // Decoding what follows a session's properties would be most of the cost.
-      const properties = content.toString("utf8", 0, content.indexOf(CLOSING) + CLOSING.length);
-      return properties.startsWith("---\n") && properties.includes("\nsession_id: ") ? properties : content.toString();
-    };
-    const head = read(HEAD_BYTES);
-    const isCutShort = /^\s*---/.test(head) && frontmatterOf(head) === undefined;
-    return isCutShort ? read(MAX_FRONTMATTER_BYTES) : head;
+    return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, bytes, 0));
   } finally {
     fs.closeSync(descriptor);
   }
+}
+
+/** Enough of a file to hold its properties. */
+export function readHead(file: string, bytes = HEAD_BYTES): string {
+  const start = readStart(file, bytes);
+  // Decoding what follows a session's properties would be most of the cost.
+  const properties = start.toString("utf8", 0, start.indexOf(CLOSING) + CLOSING.length);
+  if (properties.startsWith("---\n") && properties.includes("\nsession_id: ")) return properties;
+  const head = start.toString(isUtf16(start) ? "utf16le" : "utf8");
+  const isCutShort = bytes === HEAD_BYTES && /^\s*---/.test(head) && frontmatterOf(head) === undefined;
+  return isCutShort ? readHead(file, MAX_START_BYTES) : head;
 }
 
 /** Editors on Windows can re-save a note so. */

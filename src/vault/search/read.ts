@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { Failure, tolerate } from "../../base/errors.ts";
-import { isUtf16 } from "../scan.ts";
+import { isUtf16, MAX_START_BYTES, readStart } from "../scan.ts";
 import { NoteText } from "./hits.ts";
 import { toBytes } from "./terms.ts";
 
@@ -15,17 +15,9 @@ export function readText(file: string, onProblem: (message: string) => void): No
   );
 }
 
-const buffer = Buffer.allocUnsafeSlow(2 ** 20);
-
-/** Good until the next call. A buffer of its own for each note would add a fifth to a search. */
 function readContent(file: string): Buffer {
-  const descriptor = fs.openSync(file, "r");
-  try {
-    const bytes = fs.readSync(descriptor, buffer, 0, buffer.length, 0);
-    if (bytes < buffer.length) return buffer.subarray(0, bytes);
-    if (fs.fstatSync(descriptor).size <= MAX_FILE_BYTES) return fs.readFileSync(descriptor);
-    throw new Failure(`${file} is over the limit of 64 MB, so it was not searched.`);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  const start = readStart(file);
+  if (start.length < MAX_START_BYTES) return start;
+  if (fs.statSync(file).size <= MAX_FILE_BYTES) return fs.readFileSync(file);
+  throw new Failure(`${file} is over the limit of 64 MB, so it was not searched.`);
 }
