@@ -28,5 +28,6 @@ it("makes do with the properties of an older note", () => {
     startedMs,
     updatedMs: startedMs,
     numbers: { output_tokens: 12 },
+    isUnderRecorded: false,
   });
 });
