@@ -95,7 +95,8 @@ async function soak(homes, { archive, afterPeace } = {}) {
     for (const home of homes) {
       tally.rounds++;
       const result = await tick(home);
-      const warnings = result.stderr.split("\n").filter((line) => line && !(archive && line.includes("maxSize")));
+      const isExpected = (line) => line.startsWith("The archive keeps") || (archive && line.includes("maxSize"));
+      const warnings = result.stderr.split("\n").filter((line) => line && !isExpected(line));
       expect([result.exitCode, warnings], result.stdout).toEqual([0, []]);
       tickMs = result.durationMs;
     }

@@ -119,6 +119,7 @@ describeWithRealClients("restore --go --continue", () => {
       .filter(({ kind }) => kind === "turn");
     expect(turns.map((turn) => [turn.session, turn.prompt])).toEqual([[session, "A restart cut off"]]);
     expect(box.list("proj/app").filter((file) => file.endsWith("guarded.txt"))).toEqual([]);
-    expect((await agentcron(box, "snapshot")).rows[1].was).toBe("idle");
+    // The client has dropped its approval, but the agent still needs the user until its next prompt.
+    expect((await agentcron(box, "snapshot")).rows[1].was).toBe("waiting");
   });
 });
