@@ -35,6 +35,7 @@ export interface ResumeFile {
   /** From the agent's folder. */
   path: string;
   isTranscript: boolean;
+  /** @internal Left out of the published types, which must work without those of Node. */
   read(): Generator<Buffer, void>;
 }
 
