@@ -9,7 +9,7 @@ import { errorCode, Failure, ifReadable, tolerate } from "../base/errors.ts";
 import { groupBy } from "../base/group.ts";
 import { listFolder, makePrivateFolder } from "../os/files.ts";
 import { identifyProcess, isAlive } from "../os/process-identity.ts";
-import type { SessionRef, StoredSession } from "../sessions/session.ts";
+import type { SessionReader, SessionRef, StoredSession } from "../sessions/session.ts";
 import type { Store } from "../sessions/store.ts";
 import { filesOf, withLinked } from "./contents.ts";
 import { DamagedCopy } from "./packed.ts";
@@ -22,6 +22,8 @@ const UNPACKED_NAME = /^agentcron-unpacked-(.+)\.\w+$/;
 const MAX_UNPACKED = 3;
 
 const unpacked = new Map<ArchivedSession, { root: string; stored: StoredSession }>();
+/** A session is unpacked again where it was, since a reader may still hold its paths. */
+const roots = new WeakMap<ArchivedSession, string>();
 process.once("exit", () => unpacked.forEach(({ root }) => void remove(root)));
 
 /**
@@ -86,7 +88,28 @@ function unpackingStore(session: ArchivedSession): Store {
       const worker = locate({ ...parent, id });
       return worker && { ...parent, id, bytes: worker.bytes, inlineWorker: worker.inlineWorker, title: undefined };
     },
-    open: (wanted, bookmark, options) => store.open(locate(wanted) ?? wanted, bookmark, options),
+    open: (wanted, bookmark, options) => keepUnpacked(session, store.open(locate(wanted) ?? wanted, bookmark, options)),
+  };
+}
+
+/** Between any two steps of a reader, its caller may read enough other sessions to displace this one. */
+function keepUnpacked(session: ArchivedSession, reader: SessionReader): SessionReader {
+  return {
+    resumed: reader.resumed,
+    get facts() {
+      return reader.facts;
+    },
+    *events() {
+      unpack(session);
+      for (const event of reader.events()) {
+        yield event;
+        unpack(session);
+      }
+    },
+    bookmark() {
+      unpack(session);
+      return reader.bookmark();
+    },
   };
 }
 
@@ -99,7 +122,10 @@ function unpack(session: ArchivedSession): StoredSession {
   }
   const { id, store, title, cwd } = session.record;
   if (unpacked.size === 0) removeAbandonedUnpacks();
-  const root = fs.mkdtempSync(path.join(os.tmpdir(), `agentcron-unpacked-${identifyProcess(process.pid)}.`));
+  const former = roots.get(session);
+  if (former) fs.mkdirSync(former, { mode: 0o700 });
+  const root = former ?? fs.mkdtempSync(path.join(os.tmpdir(), `agentcron-unpacked-${identifyProcess(process.pid)}.`));
+  roots.set(session, root);
   try {
     // Under its old name, since a source may be a subfolder that its store knows by name.
     const dir = path.join(root, path.basename(session.record.dir));

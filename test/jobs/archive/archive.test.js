@@ -141,6 +141,20 @@ describe("a copy", () => {
     expect((await archiver.save()).unchanged).toBe(true);
   });
 
+  it("goes on reading a copy after many others were read in between, as its workers are for its cost", async () => {
+    const home = makeHome();
+    const sessions = Array.from({ length: 5 }, () => talk(home));
+    await createArchiver(home).run();
+    remove(...sessions.map(({ file }) => file));
+    const [first, ...others] = openCatalog(createArchiver(home).context).listing.sessions;
+    const readOthers = () => others.flatMap((ref) => [...ref.store.open(ref).events()]);
+    const reader = first.store.open(first);
+    readOthers();
+    expect([...reader.events()].flatMap(({ text }) => text ?? [])).toEqual(["Hello", "Hi"]);
+    readOthers();
+    expect(first.store.open(first, reader.bookmark()).resumed).toBe(true);
+  });
+
   it("is explained by the first run, and not again by a later one, `status`, `history` or `logs`", async () => {
     const home = makeHome();
     talk(home);
