@@ -37,8 +37,6 @@ export function rankRows(
   redact: Redact,
   cutOff = new Set<unknown>(),
 ): SessionRow[] {
-  const marked = (row: SessionRow): SessionRow =>
-    cutOff.has(row.session.id) && !row.holder ? { ...row, status: CUT_OFF } : row;
   const unspoken = [...holders.values()]
     .filter(({ sessionId, background }) => !background && !sessions.some(({ id }) => id === sessionId))
     .map(({ sessionId: id, agent, cwd }) => ({
@@ -52,13 +50,14 @@ export function rankRows(
   const orderOf = (row: SessionRow) =>
     row.status.activity === "waiting" ? (sinceMsOf(row) ?? Number.MAX_SAFE_INTEGER) : -(row.session.updatedMs ?? 0);
   return [...sessions, ...unspoken]
-    .map((session) => marked(rowOf(session, holders)))
+    .map((session) => rowOf(session, holders, cutOff))
     .sort((a, b) => urgencyOf(a) - urgencyOf(b) || orderOf(a) - orderOf(b));
 }
 
-export function rowOf(session: KnownSession, holders: LiveSessions): SessionRow {
+export function rowOf(session: KnownSession, holders: LiveSessions, cutOff: Set<unknown>): SessionRow {
   const { id, transcript } = session;
   const holder = holders.get(id);
+  if (!holder && cutOff.has(id)) return { session, status: CUT_OFF };
   if (transcript) return { session, holder, status: statusOf({ ref: transcript.ref, holders }, transcript.facts) };
   return { session, holder, status: holder ? unwrittenStatus(holder) : ONLY_A_NOTE };
 }
@@ -108,7 +107,7 @@ export function toJson(row: SessionRow, { notes, catalog }: KnownSessions) {
     pane: holder?.pane?.id ?? null,
     note: notes.pathOf(session.id) ?? null,
     resumable: isResumable(catalog, session.transcript?.ref),
-    stopped_by: stop?.by ?? null,
+    stopped_by: status.isCutOff ? "reboot" : (stop?.by ?? null),
     resets_at: isoTime(stop?.resetsMs) ?? null,
     waiting_for: waitingFor(row, catalog.options.redact)?.replace(/^for /, "") ?? null,
   };

@@ -9,6 +9,7 @@ import { type KnownSession, KnownSessions } from "../../catalog/known.ts";
 import { rowOf, toJson } from "../../catalog/rows.ts";
 import { type Match, searchNotes } from "../../catalog/search.ts";
 import type { Settings, WorkContext } from "../../context.ts";
+import { findCutOff } from "../../live/outside.ts";
 import { findHolders } from "../../live/status.ts";
 import { paint, printJson, printStyled, warn } from "../terminal.ts";
 import { cellsOf, describeNear, finish, highlight } from "./rows.ts";
@@ -29,7 +30,8 @@ export async function search(
 
   if (flags.json) {
     const holders = await findHolders(context.settings.sources);
-    const jsonOf = (noted: KnownSession) => toJson(rowOf(known.get(noted.id) ?? noted, holders), known);
+    const cutOff = findCutOff(context.settings.llmDir);
+    const jsonOf = (noted: KnownSession) => toJson(rowOf(known.get(noted.id) ?? noted, holders, cutOff), known);
     printJson(
       best.map(({ session, snippet, match, lacks }) => ({
         ...jsonOf(session),

@@ -186,6 +186,33 @@ Costs are estimates at API list prices.`);
     ]);
   });
 
+  it("names each branch's task, unless that is excluded by now", async () => {
+    const home = await makeHistory();
+    const notes = (await home.rows(...MARCH)).map(({ note }) => `~/${path.relative(home.at("."), note)}`);
+    const said = notes.map((note, index) => `Done. agentcron/prompt +${index + 1} −0. ${note}`);
+    const summary = ["It goes on. agentcron/prompt +9 −9.", ...said].join(" | ");
+    const branches = async (exclude) => {
+      const jobs = `{ night: { run: () => (${JSON.stringify({ summary })}) } }`;
+      const config = home.write(
+        `${exclude.length}.config.mjs`,
+        `export default { exclude: ${JSON.stringify(exclude)}, jobs: ${jobs} };`,
+      );
+      await home.run(["--config", config, "run", "night"]);
+      return (await home.report("--config", config, "--since", "2026-03-01")).match(/(?<=left the branch ).*/g);
+    };
+    const zip = "agentcron/prompt (+1 −0) for “Zip error”";
+    expect(await branches([])).toEqual([zip, "agentcron/prompt (+2 −0) for “Slow build”"]);
+    expect(await branches(["/home/dev/site"])).toEqual([zip, "agentcron/prompt (+2 −0)"]);
+  });
+
+  it("does not call a prompt that the user ran a job", async () => {
+    const home = makeReporter();
+    home.write("failing/claude", "#!/bin/sh\nexit 3", { mode: 0o755 });
+    const env = { PATH: `${home.at("failing")}:${home.env.PATH}` };
+    await home.run(["prompt", "Tidy up", "--agent", "claude", "--cwd", home.at("failing")], { env });
+    expect(await home.report("--since", "2026-03-01")).toContain("- A prompt that you ran failed at ");
+  });
+
   it("draws bars that fit a terminal", () => {
     vi.spyOn(process, "stdout", "get").mockReturnValue({ isTTY: true, columns: 30, hasColors: () => false });
     onTestFinished(() => vi.restoreAllMocks());

@@ -6,6 +6,7 @@ import { createFilter, type FilterFlags, hasFilter } from "../../../catalog/filt
 import { KnownSessions } from "../../../catalog/known.ts";
 import { rankRows, readSessions, rowOf, toJson } from "../../../catalog/rows.ts";
 import type { WorkContext } from "../../../context.ts";
+import { findCutOff } from "../../../live/outside.ts";
 import { findHolders } from "../../../live/status.ts";
 import { printJson, printStyled } from "../../terminal.ts";
 import { finish } from "../rows.ts";
@@ -38,13 +39,15 @@ export async function report(context: WorkContext, flags: FilterFlags & { by?: K
   const known = new KnownSessions(context);
   const [isInPeriod, matches] = [createFilter({ since, until }, known), createFilter(timeless, known)];
   const holders = by ? new Map() : await findHolders(settings.sources);
+  const cutOff = findCutOff(settings.llmDir);
   // An agent that stopped before the period needs you all the same, unless the period is over.
   const isCurrent = wasActive([[Date.now(), Date.now()]], period);
+  const mayNeedYou = (id: string) => isCurrent && (holders.has(id) || cutOff.has(id));
   // A report is made to be put in a note or passed on.
   const isExcluded = createExcluder(settings.exclude);
   const spoken = readSessions(known, known.ids(), context);
   const sessions = [...spoken, ...orphansOf(spoken, known)]
-    .filter((session) => (isInPeriod(session) || (isCurrent && holders.has(session.id))) && matches(session))
+    .filter((session) => (isInPeriod(session) || mayNeedYou(session.id)) && matches(session))
     .filter((session) => settings.exclude.length === 0 || !isExcluded(known.directoriesOf(session)));
   const stints = measureStints(sessions.filter(isInPeriod), period, known, context);
   const told = stints.filter(({ session }) => !isWorker(session));
@@ -55,14 +58,15 @@ export async function report(context: WorkContext, flags: FilterFlags & { by?: K
       rows.map(({ names, ...totals }) => ({ ...(names[1] && { project: names[0] }), [by]: names.at(-1), ...totals })),
     );
   } else if (flags.json) {
-    printJson(told.map(({ session, shares }) => ({ ...toJson(rowOf(session, holders), known), ...sumUp(shares) })));
+    const jsonOf = ({ session }: Stint) => toJson(rowOf(session, holders, cutOff), known);
+    printJson(told.map((stint) => ({ ...jsonOf(stint), ...sumUp(stint.shares) })));
   } else {
     const layout = process.stdout.isTTY ? TERMINAL : MARKDOWN;
     const teller = { known, redact, layout };
     // A stop after the period's end is not part of it, and a run belongs to no project, branch or agent.
     const settled = sessions.filter(({ updatedMs = 0 }) => updatedMs <= (until ?? updatedMs));
-    const agents = by ? [] : stoppedAgents(rankRows(settled, holders, redact), context, layout);
-    const runs = by || hasFilter(timeless) ? [] : runsToLookAt(period, context, layout);
+    const agents = by ? [] : stoppedAgents(rankRows(settled, holders, redact, cutOff), context, layout);
+    const runs = by || hasFilter(timeless) ? [] : runsToLookAt(period, sessions, context, teller);
     const body = by ? [renderTable(by, stints, layout)] : tellProjects(told, period, teller);
     printStyled(render({ period, stints, needs: [...runs, ...agents], body }, layout));
   }
