@@ -31,13 +31,9 @@ export function formatRows(rows: Row[], format: RowFormat, redact: Redact): stri
 
   const brief = lines.map((line) => line.map((cell) => cell.replace(TIME, "$1")));
   const only = (names: string[]) => brief.map((line) => line.filter((_, at) => names.includes(header[at] ?? "")));
-  const shown = header.filter(isEssential);
+  const shown = header.filter((name) => SAID.includes(name) || BEARINGS.includes(name));
   for (const name of header) if (!shown.includes(name) && fitsTerminal(only([...shown, name]))) shown.push(name);
   return formatTable(only(shown), { leftOut: header.length - shown.length });
-}
-
-function isEssential(column: string): boolean {
-  return SAID.includes(column) || BEARINGS.includes(column);
 }
 
 /** Strings are redacted before they are encoded, since an escape such as `\n` would hide a secret's start. */

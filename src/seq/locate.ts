@@ -34,7 +34,7 @@ export async function identifySession(target: Target, options: CatalogOptions) {
   return holder && { id: holder.sessionId, agent: holder.agent, cwd: holder.cwd };
 }
 
-export async function locateSession({ query, cwd, id }: Target, options: CatalogOptions) {
+async function locateSession({ query, cwd, id }: Target, options: CatalogOptions) {
   const catalog = new Catalog(options);
   if (id === undefined) return findSession(catalog, query, cwd);
   const file = path.resolve(cwd, query);

@@ -24,18 +24,15 @@ export async function showSessions(context: WorkContext, flags: SessionsFlags): 
   const holders = await findHolders(context.settings.sources);
   const listed = listRows(known, holders, context, { onlyLive }).filter(({ session }) => matches(session));
 
-  if (flags.count) printCount(listed);
-  else if (flags.json) printJson(listed.slice(0, flags.limit).map((row) => toJson(row, known)));
+  if (flags.count) {
+    const count = describeCount(listed.map(({ status }) => status));
+    if (count) print(count);
+  } else if (flags.json) printJson(listed.slice(0, flags.limit).map((row) => toJson(row, known)));
   else if (listed.length > 0) printTable(listed, flags.limit, context);
   else if (hasFilter(flags)) warn("No session matches.");
   else
     warn(onlyLive ? "No session is running." : `No sessions in ${describeSources(context.settings)}, or in the vault.`);
   finish(known, context);
-}
-
-function printCount(listed: SessionRow[]): void {
-  const count = describeCount(listed.map(({ status }) => status));
-  if (count) print(count);
 }
 
 function printTable(listed: SessionRow[], limit: number | undefined, context: WorkContext): void {

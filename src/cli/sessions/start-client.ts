@@ -18,10 +18,6 @@ import { currentSocket } from "../../tmux/sockets.ts";
 import { print } from "../terminal.ts";
 import { chooseDirectory, isDirectory } from "./directory.ts";
 
-interface Target extends Source {
-  id: string;
-}
-
 export interface StartOptions extends WorkContext {
   known: KnownSessions;
   onlyPrint: boolean;
@@ -52,7 +48,7 @@ export function chooseFolder(ref: SessionRef, { home, sources }: Settings): stri
   return ref.archivedIn && !isOurs ? usual : ref.dir;
 }
 
-export async function startClient(session: KnownSession, target: Target, options: StartOptions): Promise<void> {
+export async function startClient(session: KnownSession, target: Source & { id: string }, options: StartOptions) {
   const { id, dir } = target;
   const agent = agentOf(target);
   const { label, homeVariable, resumeHereFlags } = agent;

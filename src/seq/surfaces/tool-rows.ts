@@ -10,7 +10,7 @@ import { type ToolRun, trackToolRuns } from "../tool-runs.ts";
 
 export type GroupBy = "tool" | "executable" | "command" | "session" | "workdir";
 
-export interface ToolGroup {
+interface ToolGroup {
   key: string;
   calls: number;
   failed: number;

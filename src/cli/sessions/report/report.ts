@@ -31,9 +31,7 @@ export async function report(context: WorkContext, flags: FilterFlags & { by?: K
   const { settings, redact } = context;
   const { by } = flags;
   const isToday = flags.since === undefined && flags.until === undefined;
-  const [since, until] = isToday
-    ? [parseTime("today", "start"), parseTime("today", "end")]
-    : [flags.since, flags.until];
+  const { since, until } = isToday ? { since: parseTime("today", "start"), until: parseTime("today", "end") } : flags;
   const period = { sinceMs: since, untilMs: until };
   const timeless = { ...flags, since: undefined, until: undefined };
   const known = new KnownSessions(context);
