@@ -49,7 +49,8 @@ export function describeRequest({ asked, openCalls }: LastTurn, redact: Redact):
   if (!call) return "for you";
   if (call.command) return `to run \`${quote(call.command, redact)}\``;
   const detail = quote(call.detail, redact);
-  return call.toolKind === "edit" && detail ? `to edit ${detail}` : `to use ${call.name}${detail && `: ${detail}`}`;
+  if (call.toolKind === "edit" && detail) return `to edit ${detail}`;
+  return `to use ${oneLine(call.name)}${detail && `: ${detail}`}`;
 }
 
 export function quote(text: string, redact: Redact): string {

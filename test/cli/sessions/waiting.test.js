@@ -30,6 +30,14 @@ it("takes no session for working because its file was just copied", async () => 
 });
 
 describeNeeding(["tmux"], "agents that wait", () => {
+  it("send no control sequence in a tool's name to the terminal", async () => {
+    const home = makeTmuxHome();
+    await (await home.window()).startAgent("claude", 1, { prefix: "STATUS=waiting" });
+    const transcript = new ClaudeTranscript(home, { id: sessionId(1), cwd: home.at("app") }).prompt("Deploy");
+    transcript.tool("mcp__ship__\x1b[2Jdeploy", {}, { pending: true });
+    expect(await home.succeed(["sessions"])).toContain("to use mcp__ship__deploy");
+  });
+
   it("are listed with how long and for what, redacted, and are visited in turn", async () => {
     const home = makeTmuxHome();
     const { pane: recent } = await startWaiting(home, 1, { hours: 1, command: "DB_PASSWORD=Zq8vLm3xTk92 ./migrate" });
