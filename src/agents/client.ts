@@ -56,14 +56,9 @@ export interface Client {
   pane?: { id: string; socket?: string; title?: string; restoredWait?: string };
 }
 
-/** That a client holds a session, and how we know. */
-export interface Holding {
-  client: Client;
-  sessionId: string;
-  /** The folder that the session lies in, if that may be another than the client's. */
-  dir?: string;
-  match: Match;
-  note: string;
+/** What a client is doing, as far as it shows that. */
+export interface Doing {
+  /** Absent when the client gives no evidence, and only its transcript can tell. */
   activity?: Activity;
   /** When that activity began. It must stay the same throughout one wait, and differ for the next. */
   activitySinceMs?: number;
@@ -71,6 +66,16 @@ export interface Holding {
   hasMenuOpen?: boolean;
   /** It is idle, but a command that it started still runs, and will set it going again. */
   hasBackgroundWork?: boolean;
+}
+
+/** That a client holds a session, and how we know. */
+export interface Holding extends Doing {
+  client: Client;
+  sessionId: string;
+  /** The folder that the session lies in, if that may be another than the client's. */
+  dir?: string;
+  match: Match;
+  note: string;
   /** For a client that never says `idle`: whether its transcript shows no turn in progress. Reads only the end. */
   isBetweenTurns?(): boolean;
   /** Nothing has been said yet, so there is no transcript to resume. */
@@ -103,10 +108,10 @@ export interface Channel {
 }
 
 export interface ClientKind {
-  /** By its name and arguments, which count for less than the next two. Undefined if it is not this agent. */
+  /** By its name and arguments, which `registered` and `recogniseWriter` overrule. Undefined if it is not this agent. */
   recognise(program: Program): Launch | undefined;
   /** Live processes that have registered in the folder, whatever their command lines look like. */
-  registered(dir: string, table: ProcessTable): { process: ProcessInfo; launch: Launch }[];
+  registered?(dir: string, table: ProcessTable): { process: ProcessInfo; launch: Launch }[];
   /** The sessions whose clients have registered in the folder from where this process cannot see them. */
   outOfSight?(dir: string): string[];
   /** The name of the first process in the sandbox that it runs commands in, from which no other process is seen. */

@@ -18,7 +18,7 @@ export async function withRestoredWait(holding: Holding): Promise<Holding> {
   if (!socket || markedId !== sessionId || activity !== "idle") return holding;
   const sinceMs = ifReadable(() => waitingSinceMs(holding, Number(markedMs)));
   if (sinceMs !== undefined) return { ...holding, activity: "waiting", activitySinceMs: sinceMs };
-  // Taking the mark away only spares later looks the reading.
+  // The mark is removed only so that later looks need not read the transcript, so a failure does no harm.
   await runTmux({ socket, timeoutMs: 1000 }, [["set-option", "-pu", "-t", id, WAIT_OPTION]]).catch(() => {});
   return holding;
 }

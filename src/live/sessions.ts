@@ -2,7 +2,7 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import type { Activity, Match } from "../agents/client.ts";
+import type { Doing, Match } from "../agents/client.ts";
 import { AGENTS, agentOf } from "../agents/registry.ts";
 import { ifReadable } from "../base/errors.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
@@ -13,7 +13,7 @@ import { currentSocket, knownSockets } from "../tmux/sockets.ts";
 import { recogniseAgent, surveyAgents } from "./survey.ts";
 import { Surveyor } from "./surveyor.ts";
 
-export interface LiveSession {
+export interface LiveSession extends Doing {
   agent: string;
   sessionId: string;
   pid: number;
@@ -26,12 +26,6 @@ export interface LiveSession {
   match: Match;
   /** The evidence, in words. */
   note: string;
-  /** Absent when the client gives no evidence, and only its transcript can tell. */
-  activity?: Activity;
-  /** When that activity began, if the client says. For `waiting`, each new request has a new time. */
-  activitySinceMs?: number;
-  hasMenuOpen?: boolean;
-  hasBackgroundWork?: boolean;
   pane?: { id: string; socket?: string };
   /** Run by a script or an editor. */
   headless: boolean;
@@ -54,7 +48,7 @@ export interface LiveSessions extends ReadonlyMap<string, LiveSession> {
 
 type Holders = LiveSessions & { servers: readonly Server[] };
 
-/** The looks of one tick share a surveyor, and so an answer. */
+/** All the jobs of one tick share a surveyor, so the holders are found once for them all. */
 const answers = new WeakMap<Surveyor, Promise<Holders>>();
 
 /**

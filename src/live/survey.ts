@@ -105,9 +105,7 @@ function findSightings(sources: readonly Source[], table: ProcessTable): Map<num
     return recognised ? { ...recognised, process } : [];
   });
   const registered = sources.flatMap(({ agent, dir }) =>
-    agentOf({ agent })
-      .clients.registered(dir, table)
-      .map((found) => ({ ...found, agent, dir })),
+    (agentOf({ agent }).clients.registered?.(dir, table) ?? []).map((found) => ({ ...found, agent, dir })),
   );
   const byPid = new Map<number, Sighting>(
     [...named, ...registered].map((sighting) => [sighting.process.pid, sighting]),

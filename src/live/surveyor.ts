@@ -1,5 +1,4 @@
-import type { ProcessTable } from "../os/processes/table.ts";
-import { readProcessTable } from "../os/processes/table.ts";
+import { type ProcessTable, readProcessTable } from "../os/processes/table.ts";
 import type { Source } from "../sessions/session.ts";
 import type { Server } from "../tmux/panes.ts";
 import { type Listings, type ListOptions, listServers } from "../tmux/servers.ts";

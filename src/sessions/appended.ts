@@ -17,13 +17,15 @@ const BOOKMARK_FORMAT: StateFormat<StoredBookmark> = {
 };
 const SEAL_BYTES = 512;
 
-export interface AppendedFormat {
+export interface AppendedFormat<Session = StoredSession, State = unknown> {
   /** The stretches of file that make up the session's history, in order. Default: its one file. */
-  segments?(session: StoredSession): Segment[];
-  /** `saved` is what an earlier parser's `state` held. */
-  createParser(log: EventLog, session: StoredSession, saved?: unknown): Parser;
+  segments?(session: Session): Segment[];
+  Parser: ParserClass<Session, State>;
   titleIn?(row: JsonObject): string | undefined;
 }
+
+/** `saved` is what an earlier parser's `state` held. */
+type ParserClass<Session, State> = new (log: EventLog, session: Session, saved?: State) => Parser;
 
 export interface Segment {
   file: string;
@@ -57,8 +59,9 @@ interface StoredBookmark {
   parser: unknown;
 }
 
-export function readAppended(format: AppendedFormat): Store["open"] {
-  return (session, bookmark, options) => openFiles(format, session, bookmark, options);
+/** `Session` is what the same store lists. */
+export function readAppended<Session, State>(format: AppendedFormat<Session, State>): Store["open"] {
+  return (session, bookmark, options) => openFiles(format as AppendedFormat, session, bookmark, options);
 }
 
 function openFiles(format: AppendedFormat, ref: StoredSession, bookmark?: Bookmark, options?: ReadOptions) {
@@ -68,7 +71,7 @@ function openFiles(format: AppendedFormat, ref: StoredSession, bookmark?: Bookma
   const log = new EventLog({ ...emptyFacts(), ...saved?.facts }, rowAt);
   if (saved?.title) log.offerTitle(saved.title, format.titleIn?.(rowAt(saved.title)));
   if (ref.title) log.offerTitle({ rank: Number.POSITIVE_INFINITY, segment: 0, offset: 0 }, ref.title);
-  const parser = format.createParser(log, ref, saved?.parser);
+  const parser = new format.Parser(log, ref, saved?.parser);
 
   function rowAt({ segment, offset }: RowPlace): JsonObject {
     const file = segments[segment]?.file;

@@ -1,6 +1,6 @@
 // Readings of message content that all agents share.
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
-import type { ToolCall } from "./session.ts";
+import type { ToolCall, ToolKind } from "./session.ts";
 
 /** The texts of content that is a string, a block or a list of blocks. */
 export function textsOf(content: unknown): string[] {
@@ -25,6 +25,7 @@ export function tagText(text: string, name: string): string | undefined {
   return close < 0 ? undefined : text.slice(open + name.length + 2, close);
 }
 
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm;
 const DETAIL_KEYS =
   "command file_path notebook_path pattern path query url skill subject description task_name title".split(" ");
 
@@ -63,4 +64,13 @@ export function toToolCall(call: Pick<ToolCall, "id" | "name" | "toolKind" | "cw
   const command = toolKind === "shell" ? asString(input.command) : undefined;
   const files = toolKind === "edit" && detail ? [detail] : undefined;
   return { kind: "tool-call", id, name, toolKind, detail, command, files, cwd, input };
+}
+
+/** The kind of each of a client's tools, from their names by kind. */
+export function toolKinds(names: Partial<Record<ToolKind, string[]>>): Map<unknown, ToolKind> {
+  return new Map(Object.entries(names).flatMap(([kind, tools]) => tools.map((tool) => [tool, kind as ToolKind])));
+}
+
+export function filesInPatch(patch: string): string[] {
+  return [...patch.matchAll(PATCHED_FILE)].map(([, file = ""]) => file.trim());
 }

@@ -27,6 +27,12 @@ export function describeAnswers(answers: [question: string, answer: string][], a
   return given.map(([question, answer]) => (asked > 1 ? `> ${oneLine(question)}\n\n${answer}` : answer)).join("\n\n");
 }
 
+/** The same for a client that stores each answer under the index of its question. */
+export function describeAnswersTo(questions: unknown, answerAt: (index: number) => string): string {
+  const asked = asArray(questions).map((one) => asString(asObject(one).question) ?? "");
+  return describeAnswers(asked.map((question, index) => [question, answerAt(index)]));
+}
+
 const STATUSES: Record<string, TodoItem["status"]> = {
   in_progress: "started",
   completed: "done",

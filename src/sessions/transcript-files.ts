@@ -18,25 +18,13 @@ export function describeFile(file: string): TranscriptFile | undefined {
   return { path: file, stem, bytes: stats.size, modifiedMs: stats.mtimeMs };
 }
 
-/** Calls `visit` for each transcript at most `depth` folders down. One bad entry costs only itself. */
-export function walkTranscripts(
-  folder: string,
-  depth: number,
-  handlers: { visit(file: TranscriptFile): void; onProblem(error: unknown): void },
-): void {
-  orReport(handlers.onProblem, () => {
-    for (const entry of listFolder(folder)) {
-      if (entry.name.startsWith(".")) continue;
-      const child = `${folder}/${entry.name}`;
-      if (TRANSCRIPT_SUFFIX.test(entry.name)) {
-        orReport(handlers.onProblem, () => {
-          const file = describeFile(child);
-          if (file) handlers.visit(file);
-        });
-      } else if (depth > 0 && !entry.isFile()) {
-        walkTranscripts(child, depth - 1, handlers);
-      }
-    }
+/** The transcripts at most `depth` folders down. One bad entry costs only itself. */
+export function findTranscripts(folder: string, depth: number, onProblem = (_error: unknown) => {}): TranscriptFile[] {
+  return orReport(onProblem, () => listFolder(folder)).flatMap((entry) => {
+    if (entry.name.startsWith(".")) return [];
+    const child = `${folder}/${entry.name}`;
+    if (TRANSCRIPT_SUFFIX.test(entry.name)) return orReport(onProblem, () => describeFile(child));
+    return depth > 0 && !entry.isFile() ? findTranscripts(child, depth - 1, onProblem) : [];
   });
 }
 

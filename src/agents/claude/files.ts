@@ -4,13 +4,13 @@ import path from "node:path";
 import { asString, isObject } from "../../base/json.ts";
 import { findInHead } from "../../sessions/rows.ts";
 import type { StoredSession } from "../../sessions/session.ts";
-import { describeFile, type TranscriptFile, UUID, walkTranscripts } from "../../sessions/transcript-files.ts";
+import { describeFile, findTranscripts, orReport, type TranscriptFile } from "../../sessions/transcript-files.ts";
+import { asSessionId } from "../arguments.ts";
 import { SiblingTitles } from "./sibling-titles.ts";
 
 const WORKER_PREFIX = "agent-";
 /** A workflow's workers lie in folders of their own. */
 const MAX_WORKER_DEPTH = 3;
-const SESSION_STEM = new RegExp(`^${UUID.source}$`, "i");
 
 export interface Transcript extends StoredSession {
   siblingTitles?: SiblingTitles;
@@ -19,18 +19,15 @@ export interface Transcript extends StoredSession {
 export const isWorkerFile = (file: string) => /^agent-(?:\w+|a[\w-]*[0-9a-f]{6})\./.test(path.basename(file));
 
 export function listTranscripts(dir: string, onProblem: (error: unknown) => void): StoredSession[] {
-  const sessions: StoredSession[] = [];
   const projects = path.basename(dir) === "projects" ? dir : path.join(dir, "projects");
   const byFolder = new Map<string, SiblingTitles>();
-  const visit = (file: TranscriptFile) => {
-    if (isWorkerFile(file.path)) return;
+  return findTranscripts(projects, 1, onProblem).flatMap((file) => {
+    if (isWorkerFile(file.path)) return [];
     const folder = file.path.slice(0, file.path.lastIndexOf("/"));
     const siblingTitles = byFolder.get(folder) ?? new SiblingTitles(file.path);
     byFolder.set(folder, siblingTitles);
-    sessions.push(toSession(file, dir, siblingTitles));
-  };
-  walkTranscripts(projects, 1, { visit, onProblem });
-  return sessions;
+    return orReport(onProblem, () => toSession(file, dir, siblingTitles));
+  });
 }
 
 export function sessionAt(file: string, assumedDir: string): StoredSession | undefined {
@@ -53,14 +50,10 @@ export function findWorkerFile(parent: StoredSession, id: string): StoredSession
 }
 
 export function listWorkerFiles({ id, dir, path: file }: StoredSession): StoredSession[] {
-  const workers: StoredSession[] = [];
-  walkTranscripts(path.join(path.dirname(file), id, "subagents"), MAX_WORKER_DEPTH, {
-    visit: (worker) => isWorkerFile(worker.path) && workers.push(toSession(worker, dir)),
-    onProblem(error) {
-      throw error;
-    },
+  const files = findTranscripts(path.join(path.dirname(file), id, "subagents"), MAX_WORKER_DEPTH, (error) => {
+    throw error;
   });
-  return workers;
+  return files.filter((worker) => isWorkerFile(worker.path)).map((worker) => toSession(worker, dir));
 }
 
 function toSession(file: TranscriptFile, dir: string, siblingTitles?: SiblingTitles): Transcript {
@@ -70,7 +63,6 @@ function toSession(file: TranscriptFile, dir: string, siblingTitles?: SiblingTit
 
 /** The name decides, as it does for the client: a fork's copied rows can carry the earlier session's id. */
 function idOf({ path: file, stem }: TranscriptFile): string {
-  if (SESSION_STEM.test(stem)) return stem.toLowerCase();
   if (isWorkerFile(file)) return stem.slice(WORKER_PREFIX.length);
-  return findInHead(file, (row) => asString(row.sessionId)) ?? stem;
+  return asSessionId(stem) ?? findInHead(file, (row) => asString(row.sessionId)) ?? stem;
 }

@@ -6,7 +6,7 @@ import type { Agent, ModelQuestion, ModelWorkspace } from "../agent.ts";
 import { breakMentions } from "../mentions.ts";
 import { findWorkerFile, listTranscripts, listWorkerFiles, sessionAt } from "./files.ts";
 import { claudeHeadless, errorIn } from "./headless.ts";
-import { createParser, titleIn } from "./parser.ts";
+import { ClaudeParser, titleIn } from "./parser.ts";
 import { continuedIn } from "./process/background.ts";
 import { claudeClients } from "./process/clients.ts";
 import { filesToResume } from "./resume-files.ts";
@@ -46,7 +46,7 @@ export const claude: Agent = {
     sessionAt,
     findWorker: findWorkerFile,
     listWorkers: listWorkerFiles,
-    open: readAppended({ createParser, titleIn }),
+    open: readAppended({ Parser: ClaudeParser, titleIn }),
     filesToResume: (session) => filesToResume(session, claude.store),
     rowId: (row) => asString(row.uuid),
   },

@@ -47,11 +47,7 @@ export function titleIn(row: JsonObject): string | undefined {
   return asString(row.customTitle) ?? asString(row.aiTitle) ?? (isUsable(row.summary) ? row.summary : undefined);
 }
 
-export function createParser(log: EventLog, ref: Transcript, saved?: unknown): Parser {
-  return new ClaudeParser(log, ref, saved as State | undefined);
-}
-
-class ClaudeParser implements Parser {
+export class ClaudeParser implements Parser {
   readonly #log: EventLog;
   readonly #ref: Transcript;
   readonly #state: State;

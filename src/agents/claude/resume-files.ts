@@ -3,7 +3,7 @@
 import path from "node:path";
 import { readContent } from "../../sessions/lines.ts";
 import { type ResumeFiles, readFacts, type Store } from "../../sessions/store.ts";
-import { TAIL_BYTES } from "../tail.ts";
+import { TAIL_BYTES } from "../peek.ts";
 import type { Transcript } from "./files.ts";
 
 const FIELD = /"(slug|continuedInSessionId)":"([\w-]+)"/g;

@@ -1,8 +1,9 @@
 // Claude Code 1 and 2.0 title a conversation when they next start, at the top of another file in its folder.
 
 import path from "node:path";
+import { ifReadable } from "../../base/errors.ts";
 import { readRows } from "../../sessions/rows.ts";
-import { type TranscriptFile, walkTranscripts } from "../../sessions/transcript-files.ts";
+import { findTranscripts, type TranscriptFile } from "../../sessions/transcript-files.ts";
 
 /** The summaries in one project's folder. The sessions listed from it share one, so that it is read once. */
 export class SiblingTitles {
@@ -32,7 +33,7 @@ export class SiblingTitles {
         if (type === "summary" && typeof leafUuid === "string" && isUsable(summary)) titles.set(leafUuid, summary);
       }
     };
-    walkTranscripts(this.#folder, 0, { visit, onProblem() {} });
+    for (const file of findTranscripts(this.#folder, 0)) ifReadable(() => visit(file));
     return titles;
   }
 }

@@ -1,25 +1,16 @@
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
 import { anyOf } from "../../base/patterns.ts";
-import { textsOf, toToolCall } from "../../sessions/content.ts";
-import type { ToolCall, ToolKind, ToolOutcome } from "../../sessions/session.ts";
+import { textsOf, toolKinds, toToolCall } from "../../sessions/content.ts";
+import type { ToolCall, ToolOutcome } from "../../sessions/session.ts";
 
-const TOOL_KINDS = new Map<string, ToolKind>([
-  ["Bash", "shell"],
-  ["PowerShell", "shell"],
-  ["Edit", "edit"],
-  ["MultiEdit", "edit"],
-  ["NotebookEdit", "edit"],
-  ["Write", "edit"],
-  ["Read", "read"],
-  ["LS", "read"],
-  ["Glob", "read"],
-  ["Grep", "read"],
-  ["WebFetch", "web"],
-  ["WebSearch", "web"],
-  ["Skill", "skill"],
-  ["Agent", "spawn"],
-  ["Task", "spawn"],
-]);
+const TOOL_KINDS = toolKinds({
+  shell: ["Bash", "PowerShell"],
+  edit: ["Edit", "MultiEdit", "NotebookEdit", "Write"],
+  read: ["Read", "LS", "Glob", "Grep"],
+  web: ["WebFetch", "WebSearch"],
+  skill: ["Skill"],
+  spawn: ["Agent", "Task"],
+});
 
 const REFUSAL = new RegExp(
   `^(?:<tool_use_error>)?${anyOf(

@@ -39,7 +39,6 @@ export interface CallRecord {
 export class CallTracker {
   readonly #log: EventLog;
   readonly #recent: CallRecord[];
-
   readonly #list: TodoState;
 
   constructor(log: EventLog, state: TodoState & { calls: CallRecord[] }) {
@@ -48,7 +47,7 @@ export class CallTracker {
     this.#list = state;
   }
 
-  /** While it does, an output must be read whole. */
+  /** A running call may yet name a commit or a pull request, so outputs must be read whole. */
   get awaitsReceipts(): boolean {
     return this.#recent.some(({ isTelling, ended }) => isTelling && !ended);
   }

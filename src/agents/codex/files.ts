@@ -7,9 +7,9 @@ import { asNumber, asObject, asString, type JsonObject } from "../../base/json.t
 import { ifPresent } from "../../os/files.ts";
 import type { Segment } from "../../sessions/appended.ts";
 import { findInHead, readRows } from "../../sessions/rows.ts";
-import type { StoredSession } from "../../sessions/session.ts";
+import type { SessionFacts, StoredSession } from "../../sessions/session.ts";
 import type { ResumeFiles } from "../../sessions/store.ts";
-import { describeFile, type TranscriptFile, UUID, walkTranscripts } from "../../sessions/transcript-files.ts";
+import { describeFile, findTranscripts, orReport, type TranscriptFile, UUID } from "../../sessions/transcript-files.ts";
 
 const SESSION_FOLDERS = ["sessions", "archived_sessions"];
 /** A sync tool's conflict copy has more after the ids. */
@@ -31,14 +31,9 @@ export interface Thread extends StoredSession {
 
 export function listThreads(dir: string, onProblem: (error: unknown) => void): Thread[] {
   const rollouts = listRollouts(dir, onProblem);
-  let titles = new Map<string, string>();
-  try {
-    if (rollouts.length > 0) titles = readTitles(dir);
-  } catch (error) {
-    onProblem(error);
-  }
+  const [titles] = rollouts.length > 0 ? orReport(onProblem, () => readTitles(dir)) : [];
   return [...groupBy(rollouts, ({ threadId }) => threadId)].flatMap(([id, own]) =>
-    copiesOf(own).map((files) => toThread(files, { dir, rollouts, title: titles.get(id) })),
+    copiesOf(own).map((files) => toThread(files, { dir, rollouts, title: titles?.get(id) })),
   );
 }
 
@@ -105,6 +100,21 @@ export function readTitles(dir: string): Map<string, string> {
   return titles;
 }
 
+export type Origin = Pick<SessionFacts, "cwd" | "worker" | "headless" | "forkedFrom" | "startedMs">;
+
+/** Where and by whom a thread was started, as its `session_meta` tells it. */
+export function originOf(meta: JsonObject): Origin {
+  const { subagent } = asObject(meta.source);
+  const parentId = asString(meta.parent_thread_id ?? asObject(asObject(subagent).thread_spawn).parent_thread_id);
+  return {
+    cwd: asString(meta.cwd),
+    worker: subagent || parentId ? { parentId, name: asString(meta.agent_nickname) } : undefined,
+    headless: meta.source === "exec" || meta.originator === "codex_exec",
+    forkedFrom: asString(meta.forked_from_id),
+    startedMs: Date.parse(asString(meta.timestamp) ?? "") || undefined,
+  };
+}
+
 function readMeta(file: string): JsonObject | undefined {
   return findInHead(file, (row) => {
     if (row.type === "session_meta") return asObject(row.payload);
@@ -115,12 +125,10 @@ function readMeta(file: string): JsonObject | undefined {
 
 function listRollouts(dir: string, onProblem: (error: unknown) => void): Rollout[] {
   const isHome = !SESSION_FOLDERS.includes(path.basename(dir));
-  const rollouts: Rollout[] = [];
-  const visit = (file: TranscriptFile) =>
-    (ROLLOUT_STEM.test(file.stem) || readMeta(file.path)) && rollouts.push(toRollout(file));
-  for (const folder of isHome ? SESSION_FOLDERS.map((name) => path.join(dir, name)) : [dir]) {
-    walkTranscripts(folder, 4, { visit, onProblem });
-  }
+  const isRollout = (file: TranscriptFile) => ROLLOUT_STEM.test(file.stem) || readMeta(file.path);
+  const rollouts = (isHome ? SESSION_FOLDERS.map((name) => path.join(dir, name)) : [dir])
+    .flatMap((folder) => findTranscripts(folder, 4, onProblem))
+    .flatMap((file) => orReport(onProblem, () => (isRollout(file) ? toRollout(file) : [])));
   // While Codex compresses or expands a file there are two, and only the plain one is sure to be whole.
   const paths = new Set(rollouts.map((rollout) => `${rollout.path}.zst`));
   return rollouts.filter((rollout) => !paths.has(rollout.path)).sort((a, b) => a.rank - b.rank);

@@ -5,7 +5,7 @@ import type { Agent } from "../agent.ts";
 import { askCodex } from "./ask.ts";
 import { filesToResume, findThread, isPutAway, listThreads, segmentsOf, sessionAt } from "./files.ts";
 import { codexHeadless } from "./headless.ts";
-import { createParser, titleIn } from "./parser.ts";
+import { CodexParser, titleIn } from "./parser.ts";
 import { codexClients } from "./process/clients.ts";
 
 export const codex: Agent = {
@@ -25,7 +25,7 @@ export const codex: Agent = {
     list: listThreads,
     sessionAt,
     findWorker: findThread,
-    open: readAppended({ segments: segmentsOf, createParser, titleIn }),
+    open: readAppended({ segments: segmentsOf, Parser: CodexParser, titleIn }),
     filesToResume,
   },
   clients: codexClients,

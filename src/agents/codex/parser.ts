@@ -6,9 +6,8 @@ import type { TodoState } from "../../sessions/dialogue.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
 import type { Reply } from "../../sessions/session.ts";
 import { type CallRecord, CallTracker, taskIn, WORKER_REPORTS, workerChangeIn } from "./calls.ts";
-import type { Thread } from "./files.ts";
+import { originOf, type Thread } from "./files.ts";
 import { readImportedPrompt, readImportedReply, readPrompt, readReply } from "./message-text.ts";
-import { originOf } from "./origin.ts";
 import { skimRow } from "./skim.ts";
 import { commandText } from "./tool-shapes.ts";
 import { UsageCounter, type UsageState } from "./usage.ts";
@@ -59,11 +58,7 @@ export function titleIn(row: JsonObject): string | undefined {
   return asString(asObject(row.payload).thread_name);
 }
 
-export function createParser(log: EventLog, ref: Thread, saved?: unknown): Parser {
-  return new CodexParser(log, ref, saved as State | undefined);
-}
-
-class CodexParser implements Parser {
+export class CodexParser implements Parser {
   readonly #log: EventLog;
   readonly #state: State;
   readonly #usage: UsageCounter;

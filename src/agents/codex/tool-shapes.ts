@@ -3,8 +3,8 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { asArray, asNumber, asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
 import { quoteCommand } from "../../base/quote.ts";
-import { detailOf, textsOf } from "../../sessions/content.ts";
-import type { ToolCall, ToolKind, ToolOutcome } from "../../sessions/session.ts";
+import { detailOf, filesInPatch, textsOf, toolKinds } from "../../sessions/content.ts";
+import type { ToolCall, ToolOutcome } from "../../sessions/session.ts";
 
 export interface Ending {
   outcome: ToolOutcome;
@@ -12,14 +12,12 @@ export interface Ending {
 }
 
 const SHELL_TOOLS = new Set(["shell", "shell_command", "exec_command", "local_shell", "container.exec"]);
-const TOOL_KINDS = new Map<string, ToolKind>([
-  ["spawn_agent", "spawn"],
-  ["wait_agent", "wait"],
-  ["wait", "wait"],
-  ["web_search", "web"],
-  ["view_image", "read"],
-]);
-const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+const TOOL_KINDS = toolKinds({
+  spawn: ["spawn_agent"],
+  wait: ["wait_agent", "wait"],
+  web: ["web_search"],
+  read: ["view_image"],
+});
 const SCRIPTED_COMMAND =
   /\btools\.(?:exec_command|shell_command)\(\s*\{[^{}]{0,400}?\b(?:cmd|command)["']?\s*:\s*(?=["'`])/;
 const SCRIPTED_WORKDIR = /\bworkdir["']?\s*:\s*["']([^"'\\\n]+)["']/;
@@ -91,10 +89,6 @@ function directoryIn(value: unknown): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-function filesInPatch(patch: string): string[] {
-  return [...patch.matchAll(PATCHED_FILE)].map(([, file = ""]) => file.trim());
 }
 
 /** The first command, if it is spelt out. Any others show when they complete. */

@@ -1,31 +1,22 @@
 // Tool calls and their results, with the questions, answers, plans and task lists that travel in them.
 
 import { asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
-import { toToolCall } from "../../sessions/content.ts";
+import { toolKinds, toToolCall } from "../../sessions/content.ts";
 import { describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
 import { receiptsIn } from "../../sessions/receipts.ts";
 import { pushBounded, take } from "../../sessions/recent.ts";
-import type { ToolKind, ToolOutcome } from "../../sessions/session.ts";
+import type { ToolOutcome } from "../../sessions/session.ts";
 
-const TOOL_KINDS = new Map<string, ToolKind>([
-  ["bash", "shell"],
-  ["powershell", "shell"],
-  ["apply_patch", "edit"],
-  ["create", "edit"],
-  ["edit", "edit"],
-  ["str_replace_editor", "edit"],
-  ["glob", "read"],
-  ["grep", "read"],
-  ["rg", "read"],
-  ["view", "read"],
-  ["web_fetch", "web"],
-  ["web_search", "web"],
-  ["skill", "skill"],
-  ["task", "spawn"],
-  ["read_agent", "wait"],
-  ["read_bash", "wait"],
-]);
+const TOOL_KINDS = toolKinds({
+  shell: ["bash", "powershell"],
+  edit: ["apply_patch", "create", "edit", "str_replace_editor"],
+  read: ["glob", "grep", "rg", "view"],
+  web: ["web_fetch", "web_search"],
+  skill: ["skill"],
+  spawn: ["task"],
+  wait: ["read_agent", "read_bash"],
+});
 
 const PLAN_FEEDBACK = /^Plan not approved\. User feedback:\n\n(.+)\n\nPlease update the plan /s;
 
@@ -105,9 +96,6 @@ export function abortCalls(log: EventLog, state: CallState): void {
 }
 
 function outcomeOf({ code }: JsonObject): ToolOutcome {
-  return code === "denied" || code === "rejected"
-    ? "denied"
-    : /abort|cancel/.test(String(code))
-      ? "interrupted"
-      : "failed";
+  if (code === "denied" || code === "rejected") return "denied";
+  return /abort|cancel/.test(String(code)) ? "interrupted" : "failed";
 }

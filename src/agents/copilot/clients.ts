@@ -3,13 +3,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { ifReadable } from "../../base/errors.ts";
-import { asObject, type JsonObject, parseObject } from "../../base/json.ts";
-import { listFolder, readDocument, statIfPresent } from "../../os/files.ts";
+import { asObject, type JsonObject } from "../../base/json.ts";
+import { statIfPresent } from "../../os/files.ts";
 import type { Program } from "../../os/processes/program.ts";
 import type { ProcessTable } from "../../os/processes/table.ts";
 import { asSessionId, flagName, flagValue, type Grammar, parseArguments, words } from "../arguments.ts";
 import type { Client, ClientKind, Holding, Launch } from "../client.ts";
-import { readTail } from "../tail.ts";
+import { peekNames, peekObject, readTail } from "../peek.ts";
 import { EVENTS_FILE, stateFolder } from "./files.ts";
 
 const GRAMMAR: Grammar = {
@@ -32,7 +32,6 @@ const CLOCK_SLACK_MS = 2000;
 
 export const copilotClients: ClientKind = {
   recognise,
-  registered: () => [],
   identify,
   newestSession: () => undefined,
   freshCommand: ["copilot"],
@@ -60,7 +59,7 @@ function recognise(program: Program): Launch | undefined {
 
 function identify(dir: string, clients: Client[], table: ProcessTable): Holding[] {
   const locks = readLocks(dir, Math.min(...clients.map(({ process }) => process.startMs)) - CLOCK_SLACK_MS);
-  const open = parseObject(ifReadable(() => readDocument(path.join(dir, "open-sessions-state.json"))) ?? "") ?? {};
+  const open = peekObject(path.join(dir, "open-sessions-state.json"));
   const hold = (client: Client, sessionId: string, match: Holding["match"], note: string): Holding => {
     const file = path.join(stateFolder(dir), sessionId, EVENTS_FILE);
     const held = { client, sessionId, match, note, empty: !fs.existsSync(file) };
@@ -91,11 +90,10 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
 /** The newest first. Making a lock changes its folder's time, so older folders are not opened. */
 function readLocks(dir: string, sinceMs: number): { id: string; pid: number; modifiedMs: number }[] {
   const modifiedMsOf = (file: string) => ifReadable(() => statIfPresent(file))?.mtimeMs ?? 0;
-  const namesIn = (folder: string) => (ifReadable(() => listFolder(folder)) ?? []).map(({ name }) => name);
-  return namesIn(stateFolder(dir))
+  return peekNames(stateFolder(dir))
     .flatMap((id) => {
       const folder = path.join(stateFolder(dir), id);
-      return (modifiedMsOf(folder) < sinceMs ? [] : namesIn(folder)).flatMap((name) => {
+      return (modifiedMsOf(folder) < sinceMs ? [] : peekNames(folder)).flatMap((name) => {
         const pid = /^inuse\.(\d+)\.lock$/.exec(name)?.[1];
         return pid ? { id, pid: Number(pid), modifiedMs: modifiedMsOf(path.join(folder, name)) } : [];
       });

@@ -32,11 +32,7 @@ interface State extends CallState {
   echo?: number;
 }
 
-export function createParser(log: EventLog, session: StoredSession, saved?: unknown): Parser {
-  return new CopilotParser(log, session, saved as State | undefined);
-}
-
-class CopilotParser implements Parser {
+export class CopilotParser implements Parser {
   readonly #log: EventLog;
   readonly #session: StoredSession;
   readonly #state: State;

@@ -2,28 +2,20 @@
 
 import path from "node:path";
 import { asArray, asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
-import { tagText, toToolCall } from "../../sessions/content.ts";
-import { describeAnswers, describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
+import { tagText, toolKinds, toToolCall } from "../../sessions/content.ts";
+import { describeAnswersTo, describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
 import { mayGiveReceipts, receiptsIn } from "../../sessions/receipts.ts";
-import type { ToolKind, ToolResult } from "../../sessions/session.ts";
+import type { ToolResult } from "../../sessions/session.ts";
 
-const TOOL_KINDS = new Map<unknown, ToolKind>([
-  ["run_shell_command", "shell"],
-  ["replace", "edit"],
-  ["write_file", "edit"],
-  ["glob", "read"],
-  ["grep_search", "read"],
-  ["list_directory", "read"],
-  ["read_file", "read"],
-  ["read_many_files", "read"],
-  ["search_file_content", "read"],
-  ["google_web_search", "web"],
-  ["web_fetch", "web"],
-  ["activate_skill", "skill"],
-  ["delegate_to_agent", "spawn"],
-  ["invoke_agent", "spawn"],
-]);
+const TOOL_KINDS = toolKinds({
+  shell: ["run_shell_command"],
+  edit: ["replace", "write_file"],
+  read: ["glob", "grep_search", "list_directory", "read_file", "read_many_files", "search_file_content"],
+  web: ["google_web_search", "web_fetch"],
+  skill: ["activate_skill"],
+  spawn: ["delegate_to_agent", "invoke_agent"],
+});
 /** The arguments that say most about the tools for which the usual ones say nothing. */
 const DETAIL_KEYS = ["absolute_path", "dir_path", "name", "agent_name", "prompt", "plan_filename"];
 const REFUSAL = /User denied|User did not allow|denied by policy|requires user confirmation/;
@@ -63,7 +55,7 @@ export function endCall(log: EventLog, stored: JsonObject): void {
   const feedback = stored.name === "exit_plan_mode" && PLAN_FEEDBACK.exec(text)?.[1];
   if (feedback) log.emit({ kind: "prompt", text: feedback, queued: true });
   if (result.outcome !== "ok") return;
-  if (stored.name === "ask_user") readAnswers(log, asArray(input.questions), text);
+  if (stored.name === "ask_user") readAnswers(log, input.questions, text);
   else if (stored.name === "activate_skill") {
     const folder = /loaded from `(.+)`/.exec(asString(stored.resultDisplay) ?? "")?.[1];
     const body = tagText(text, "instructions")?.trim() ?? "";
@@ -83,10 +75,8 @@ function judge({ name, status }: JsonObject, text: string): Pick<ToolResult, "ou
   return { outcome: exitCode === 0 ? "ok" : "failed", exitCode };
 }
 
-function readAnswers(log: EventLog, questions: readonly unknown[], output: string): void {
+function readAnswers(log: EventLog, questions: unknown, output: string): void {
   const answers = asObject(parseObject(output)?.answers);
-  const text = describeAnswers(
-    questions.map((asked, index) => [asString(asObject(asked).question) ?? "", asString(answers[index]) ?? ""]),
-  );
+  const text = describeAnswersTo(questions, (index) => asString(answers[index]) ?? "");
   if (text) log.emit({ kind: "prompt", text, queued: true, isAnswer: true });
 }

@@ -40,7 +40,6 @@ type Finding = { chat: Chat; note: string };
 
 export const geminiClients: ClientKind = {
   recognise,
-  registered: () => [],
   identify: (dir, clients) =>
     [...groupBy(clients, ({ cwd }) => cwd ?? "")].flatMap(([cwd, sharing]) => identifyIn(dir, cwd, sharing)),
   newestSession: (dir, cwd) =>

@@ -6,15 +6,15 @@ import path from "node:path";
 import { ifReadable } from "../../base/errors.ts";
 import { groupBy } from "../../base/group.ts";
 import { shortHash } from "../../base/hash.ts";
-import { asObject, type JsonObject, parseObject } from "../../base/json.ts";
+import { asObject, type JsonObject } from "../../base/json.ts";
 import { listFolder, readDocument } from "../../os/files.ts";
 import type { StoredSession } from "../../sessions/session.ts";
 import type { ResumeFiles } from "../../sessions/store.ts";
 import { describeFile, orReport } from "../../sessions/transcript-files.ts";
+import { peekObject, readStart } from "../peek.ts";
 
 const CHAT_NAME = /^session-.*\.jsonl?$/;
 export const ROOT_MARKER = ".project_root";
-const HEADER_BYTES = 1024;
 
 export interface Chat extends StoredSession {
   startedMs: number;
@@ -61,7 +61,7 @@ export function chatFiles(project: string): string[] {
 /** The name has only the start of the id. Both formats begin with the whole of it. */
 export function chatAt(file: string, assumedDir: string): Chat | undefined {
   const described = describeFile(file);
-  const header = described ? readHeader(file) : "";
+  const header = described ? readStart(file) : "";
   const field = (name: string) => new RegExp(`"${name}":\\s*"([^"\\\\]+)"`).exec(header)?.[1];
   // The turns after a damaged header are still worth a note.
   const isDamaged = /\/chats\/session-[^/]*\.jsonl$/.test(file) && /[\n\r]/.test(header);
@@ -70,16 +70,6 @@ export function chatAt(file: string, assumedDir: string): Chat | undefined {
   const { bytes, modifiedMs } = described;
   const dir = /^(.*)\/tmp\/[^/]+\/chats\//.exec(file)?.[1] ?? assumedDir;
   return { id, dir, path: file, files: [file], bytes, modifiedMs, startedMs: Date.parse(field("startTime") ?? "") };
-}
-
-function readHeader(file: string): string {
-  const buffer = Buffer.alloc(HEADER_BYTES);
-  const descriptor = fs.openSync(file, "r");
-  try {
-    return buffer.toString("utf8", 0, fs.readSync(descriptor, buffer));
-  } finally {
-    fs.closeSync(descriptor);
-  }
 }
 
 /** Every worker lies in a folder named for the session that started it. */
@@ -112,7 +102,7 @@ export function directoryOf(session: StoredSession, projectHash: unknown): strin
 
 /** The name of each directory's folder. */
 export function registeredProjects(dir: string): JsonObject {
-  return asObject(parseObject(ifReadable(() => readDocument(path.join(dir, "projects.json"))) ?? "")?.projects);
+  return asObject(peekObject(path.join(dir, "projects.json")).projects);
 }
 
 /** The marker lets Gemini find the project's folder again if its list of projects is gone too. */
@@ -121,6 +111,6 @@ export function filesToResume(session: StoredSession): ResumeFiles {
   return {
     transcripts: [{ file: session.path, restoreAs: session.path }],
     extras: [path.join(project, ROOT_MARKER), path.join(project, "chats", path.basename(session.id))],
-    cwd: directoryOf(session, /"projectHash":\s*"(\w+)"/.exec(readHeader(session.path))?.[1]),
+    cwd: directoryOf(session, /"projectHash":\s*"(\w+)"/.exec(readStart(session.path))?.[1]),
   };
 }

@@ -54,10 +54,6 @@ export function titleIn(row: JsonObject): string | undefined {
   return asString(asObject(row.$set).summary) ?? asString(row.summary);
 }
 
-export function createParser(log: EventLog, session: StoredSession, saved?: unknown): Parser {
-  return new GeminiParser(log, session, saved as State | undefined);
-}
-
 export class GeminiParser implements Parser {
   readonly #log: EventLog;
   readonly #session: StoredSession;

@@ -23,7 +23,6 @@ const LAST_MESSAGES = 4;
 
 export const opencodeClients: ClientKind = {
   recognise,
-  registered: () => [],
   identify,
   // `--continue` would open the newest session, which is likely to be another pane's.
   newestSession: () => undefined,

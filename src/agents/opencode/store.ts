@@ -2,7 +2,6 @@ import os from "node:os";
 import path from "node:path";
 import { realPath } from "../../os/files.ts";
 import { canReadSqlite, NO_SQLITE } from "../../os/sqlite.ts";
-import type { StoredSession } from "../../sessions/session.ts";
 import { readWhole, type Store } from "../../sessions/store.ts";
 import { orReport } from "../../sessions/transcript-files.ts";
 import { databasesIn, holdsUnknownSessions, isDatabase, listDatabase, withRecords } from "./database.ts";
@@ -22,7 +21,7 @@ export const store: Store = {
     // Some releases copied the older files into the database, and left them in place.
     const copied = new Set(current.map(({ id }) => id));
     const older = orReport(onProblem, () => sessionFilesIn(dir)).flatMap(({ id, file }) =>
-      copied.has(id) ? [] : orReport(onProblem, () => inFile(file)),
+      copied.has(id) ? [] : orReport(onProblem, () => sessionInFile(file)),
     );
     return [...current, ...older.map((one) => (databases.length > 0 ? { ...one, unresumable: LEFT_BEHIND } : one))];
   },
@@ -34,7 +33,7 @@ export const store: Store = {
   sessionAt: sessionInFile,
   findWorker(parent, id) {
     if (isDatabase(parent.path)) return listDatabase(parent.path, parent.dir, id)[0];
-    return inFile(path.join(path.dirname(parent.path), `${id}.json`))[0];
+    return sessionInFile(path.join(path.dirname(parent.path), `${id}.json`));
   },
   deletesRewound: true,
   open: readWhole((session, log) => {
@@ -50,5 +49,3 @@ function databasesOf(dir: string): string[] {
   const usual = path.resolve(os.homedir(), XDG_DATA_HOME || ".local/share", "opencode");
   return databasesIn(dir, OPENCODE_DB && realPath(dir) === realPath(usual) ? [OPENCODE_DB] : []);
 }
-
-const inFile = (file: string): StoredSession[] => [sessionInFile(file) ?? []].flat();

@@ -2,25 +2,22 @@
 
 import path from "node:path";
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
-import { detailOf } from "../../sessions/content.ts";
-import { describeAnswers, describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
+import { detailOf, filesInPatch, toolKinds } from "../../sessions/content.ts";
+import { describeAnswersTo, describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
 import { mayGiveReceipts, receiptsIn } from "../../sessions/receipts.ts";
-import type { EventBody, ToolCall, ToolKind, ToolOutcome, WorkerChange } from "../../sessions/session.ts";
+import type { EventBody, ToolCall, ToolOutcome, WorkerChange } from "../../sessions/session.ts";
 import { words } from "../arguments.ts";
 
-const KINDS = new Map(
-  Object.entries({
-    shell: "bash shell",
-    edit: "apply_patch edit multiedit patch write",
-    read: "glob grep list lsp read",
-    web: "codesearch webfetch websearch",
-    skill: "skill",
-    spawn: "subagent task",
-  }).flatMap(([kind, names]) => words(names).map((name) => [name, kind as ToolKind] as const)),
-);
+const KINDS = toolKinds({
+  shell: ["bash", "shell"],
+  edit: ["apply_patch", "edit", "multiedit", "patch", "write"],
+  read: ["glob", "grep", "list", "lsp", "read"],
+  web: ["codesearch", "webfetch", "websearch"],
+  skill: ["skill"],
+  spawn: ["subagent", "task"],
+});
 /** For the others, `path` is a folder to search. */
 const PATH_TOOLS = words("edit read write");
-const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm;
 const REFUSAL =
   /^(?:Error: )?The user (?:rejected permission|declined this tool call|dismissed this question|has specified a rule)/;
 const FEEDBACK = /^(?:Error: )?The user rejected permission [^:]*feedback: (.+)/s;
@@ -30,7 +27,7 @@ export function eventsAtStart(part: JsonObject, cwd: string | undefined, todo: T
   const name = asString(part.tool) ?? "unknown";
   const input = asObject(asObject(part.state).input);
   const toolKind = KINDS.get(name) ?? "other";
-  const patched = [...(asString(input.patchText) ?? "").matchAll(PATCHED_FILE)].map(([, file = ""]) => file.trim());
+  const patched = filesInPatch(asString(input.patchText) ?? "");
   const files = [
     asString(input.filePath) ?? (PATH_TOOLS.includes(name) ? asString(input.path) : undefined) ?? patched,
   ].flat();
@@ -66,7 +63,8 @@ export function eventsAtEnd(part: JsonObject): EventBody[] {
   const feedback = asString(state.feedback) ?? FEEDBACK.exec(asString(state.error) ?? "")?.[1];
   if (feedback) events.push({ kind: "prompt", text: feedback, queued: true });
   if (outcome !== "ok") return [...events, ...worker(part, "failed")];
-  const answers = part.tool === "question" && readAnswers(input.questions, metadata.answers);
+  const answerAt = (index: number) => asArray(asArray(metadata.answers)[index]).join(", ");
+  const answers = part.tool === "question" && describeAnswersTo(input.questions, answerAt);
   if (answers) events.push({ kind: "prompt", text: answers, queued: true, isAnswer: true });
   if (part.tool === "skill") {
     const folder = asString(metadata.dir);
@@ -99,15 +97,6 @@ function worker(part: JsonObject, status: WorkerChange["status"]): WorkerChange[
   const { description, agent, subagent_type = agent } = asObject(input);
   const [name, role, model] = [description, subagent_type, asObject(asObject(metadata).model).modelID].map(asString);
   return [{ kind: "worker", id, status, name, role, model }];
-}
-
-function readAnswers(questions: unknown, answers: unknown): string {
-  return describeAnswers(
-    asArray(questions).map((one, index) => [
-      asString(asObject(one).question) ?? "",
-      asArray(asArray(answers)[index]).join(", "),
-    ]),
-  );
 }
 
 const idOf = (part: JsonObject) => asString(part.callID) ?? "";

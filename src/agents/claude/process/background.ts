@@ -1,12 +1,10 @@
 // The Left key ("for agents") moves a conversation to a background process, under a new session id. The old transcript
 // ends with a `continued-in` row, and the pane's process becomes a viewer, as `claude attach` and `claude agents` are.
 import path from "node:path";
-import { ifReadable } from "../../../base/errors.ts";
-import { asObject, asString, type JsonObject, parseObject } from "../../../base/json.ts";
-import { readDocument } from "../../../os/files.ts";
+import { asObject, asString, type JsonObject } from "../../../base/json.ts";
 import { asSessionId } from "../../arguments.ts";
 import type { Client, Holding } from "../../client.ts";
-import { readTail } from "../../tail.ts";
+import { peekObject, readTail } from "../../peek.ts";
 import type { PidFile } from "./pid-files.ts";
 import { Projects } from "./projects.ts";
 
@@ -82,7 +80,7 @@ function findJob(target: string, { dir, jobs }: Folder): Job | undefined {
 /** A job's folder outlives its process, which stops after an idle hour and may be the first to die at shutdown. */
 function readStoppedJob(dir: string, jobId: string): Job | undefined {
   if (!/^\w+$/.test(jobId)) return undefined;
-  const state = parseObject(ifReadable(() => readDocument(path.join(dir, "jobs", jobId, "state.json"))) ?? "");
-  const sessionId = asSessionId(asString(state?.resumeSessionId ?? state?.sessionId));
-  return sessionId ? { sessionId, cwd: asString(state?.cwd) } : undefined;
+  const state = peekObject(path.join(dir, "jobs", jobId, "state.json"));
+  const sessionId = asSessionId(asString(state.resumeSessionId ?? state.sessionId));
+  return sessionId ? { sessionId, cwd: asString(state.cwd) } : undefined;
 }

@@ -63,7 +63,7 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
     if (!pidFile) return undefined;
     client.cwd = pidFile.cwd ?? client.cwd;
     const spokenFor = (id: string) => taken.has(id) || pidFiles.some(({ sessionId }) => sessionId === id);
-    return crossCheck(client, pidFile, { projects, spokenFor });
+    return crossCheck(client, pidFile, projects, spokenFor);
   });
   unmatched = unmatched.filter(({ launch }) => launch.role !== "viewer");
   matchBy((client) => {
@@ -86,18 +86,8 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
  * Some versions leave the old id in the pid file after /clear. That shows as a session which began with /clear after
  * the named one fell silent, which nobody else claims or has left, while this client went on reporting.
  */
-function crossCheck(
-  client: Client,
-  {
-    sessionId,
-    activity,
-    activitySinceMs,
-    hasMenuOpen,
-    hasBackgroundWork,
-    updatedMs = Number.POSITIVE_INFINITY,
-  }: PidFile,
-  { projects, spokenFor }: { projects: Projects; spokenFor(id: string): boolean },
-): Holding {
+function crossCheck(client: Client, pidFile: PidFile, projects: Projects, spokenFor: (id: string) => boolean): Holding {
+  const { sessionId, activity, activitySinceMs, hasMenuOpen, hasBackgroundWork, updatedMs = Infinity } = pidFile;
   const named = projects.find(sessionId, client.cwd);
   const silentSinceMs = Math.max((named?.modifiedMs ?? 0) - HANDOVER_MS, client.process.startMs);
   const successor = projects.maybeCreatedSince(silentSinceMs, client.cwd ?? "").find((file) => {

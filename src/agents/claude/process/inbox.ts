@@ -5,7 +5,7 @@ import { describeError, Failure } from "../../../base/errors.ts";
 import { asString, parseObject } from "../../../base/json.ts";
 import { readDocument } from "../../../os/files.ts";
 import type { Channel } from "../../client.ts";
-import { readTail } from "../../tail.ts";
+import { readTail } from "../../peek.ts";
 
 export const inbox: Channel = {
   async send({ dir, pid, sessionId, text, signal }) {

@@ -2,11 +2,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
-import { asNumber, asString, type JsonObject, parseObject } from "../../../base/json.ts";
-import { listFolder, readDocument, statIfPresent } from "../../../os/files.ts";
+import { asNumber, asString, type JsonObject } from "../../../base/json.ts";
+import { readDocument, statIfPresent } from "../../../os/files.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
 import { asSessionId } from "../../arguments.ts";
-import type { Activity, Role } from "../../client.ts";
+import type { Activity, Doing, Role } from "../../client.ts";
+import { peekNames, peekObject } from "../../peek.ts";
 
 const ACTIVITIES = new Map<unknown, Activity>([
   ["busy", "working"],
@@ -18,7 +19,7 @@ const ACTIVITIES = new Map<unknown, Activity>([
 /** `ps` gives start times in whole seconds. */
 const CLOCK_SLACK_MS = 2000;
 
-export interface PidFile {
+export interface PidFile extends Doing {
   pid: number;
   /** The process that wrote it still runs. */
   live: boolean;
@@ -31,10 +32,6 @@ export interface PidFile {
   /** The job that this client moved its conversation to. `sessionId` still names the old session. */
   parkedJobId?: string;
   cwd?: string;
-  activity?: Activity;
-  activitySinceMs?: number;
-  hasMenuOpen?: boolean;
-  hasBackgroundWork?: boolean;
   updatedMs?: number;
 }
 
@@ -54,7 +51,7 @@ export function sessionsOutOfSight(dir: string): string[] {
   if (!ownNamespace) return [];
   const machine = `linux:${ifReadable(() => readDocument("/etc/machine-id"))?.trim() ?? ""}:`;
   return listPidFiles(dir).flatMap((file) => {
-    const { sessionId, pidDomain } = parseObject(ifReadable(() => readDocument(file)) ?? "") ?? {};
+    const { sessionId, pidDomain } = peekObject(file);
     const isElsewhere = asString(pidDomain)?.startsWith(machine) && pidDomain !== machine + ownNamespace;
     return isElsewhere ? (asString(sessionId) ?? []) : [];
   });
@@ -62,14 +59,13 @@ export function sessionsOutOfSight(dir: string): string[] {
 
 function listPidFiles(dir: string): string[] {
   const folder = path.join(dir, "sessions");
-  const entries = ifReadable(() => listFolder(folder)) ?? [];
-  return entries.flatMap(({ name }) => (/^\d+\.json$/.test(name) ? path.join(folder, name) : []));
+  return peekNames(folder).flatMap((name) => (/^\d+\.json$/.test(name) ? path.join(folder, name) : []));
 }
 
 function readPidFile(file: string, table: ProcessTable): PidFile | undefined {
-  const fields = parseObject(readDocument(file) ?? "");
-  const sessionId = asSessionId(asString(fields?.sessionId));
-  if (!fields || !sessionId) return undefined;
+  const fields = peekObject(file);
+  const sessionId = asSessionId(asString(fields.sessionId));
+  if (!sessionId) return undefined;
   const pid = Number.parseInt(path.basename(file), 10);
   const owner = table.get(pid);
   const live =

@@ -2,11 +2,11 @@
 import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
 import { asObject, asString } from "../../../base/json.ts";
-import { listFolder, statIfPresent } from "../../../os/files.ts";
+import { statIfPresent } from "../../../os/files.ts";
 import { findInHead } from "../../../sessions/rows.ts";
-import { describeFile, type TranscriptFile, walkTranscripts } from "../../../sessions/transcript-files.ts";
+import { describeFile, findTranscripts, type TranscriptFile } from "../../../sessions/transcript-files.ts";
 import { asSessionId } from "../../arguments.ts";
-import { readTail } from "../../tail.ts";
+import { peekNames, readTail } from "../../peek.ts";
 
 /** Longer folder names are cut here and given a hash. */
 const MAX_FOLDER_NAME = 200;
@@ -14,7 +14,7 @@ const MAX_FOLDER_NAME = 200;
 /** Some file systems keep times to two seconds. */
 const COARSE_TIME_MS = 2000;
 
-/** By folder. A staying tick asks every minute, and while a folder's time is the same it has gained no file. */
+/** By folder, for a process that asks again every minute. A folder whose time has not changed has gained no file. */
 const lastListings = new Map<string, { folderMs: number; files: TranscriptFile[] }>();
 
 export class Projects {
@@ -29,13 +29,14 @@ export class Projects {
   filedUnder(cwd: string): TranscriptFile[] {
     const known = this.#listed.get(cwd);
     if (known) return known;
-    const files: TranscriptFile[] = [];
-    const visit = (file: TranscriptFile) => asSessionId(file.stem) && files.push(file);
     const name = folderName(cwd);
     const cut = `${name.slice(0, MAX_FOLDER_NAME)}-`;
-    const folders = name.length > MAX_FOLDER_NAME ? this.#folders().filter((other) => other.startsWith(cut)) : [name];
-    for (const folder of folders) walkTranscripts(path.join(this.#root, folder), 0, { visit, onProblem() {} });
-    files.sort((a, b) => b.modifiedMs - a.modifiedMs);
+    const folders =
+      name.length > MAX_FOLDER_NAME ? peekNames(this.#root).filter((other) => other.startsWith(cut)) : [name];
+    const files = folders
+      .flatMap((folder) => findTranscripts(path.join(this.#root, folder), 0))
+      .filter(({ stem }) => asSessionId(stem))
+      .sort((a, b) => b.modifiedMs - a.modifiedMs);
     this.#listed.set(cwd, files);
     return files;
   }
@@ -59,11 +60,7 @@ export class Projects {
   find(sessionId: string, cwd = ""): TranscriptFile | undefined {
     const look = (folder: string) =>
       ifReadable(() => describeFile(path.join(this.#root, folder, `${sessionId}.jsonl`)));
-    return look(folderName(cwd)) ?? this.#folders().map(look).find(Boolean);
-  }
-
-  #folders(): string[] {
-    return (ifReadable(() => listFolder(this.#root)) ?? []).map(({ name }) => name);
+    return look(folderName(cwd)) ?? peekNames(this.#root).map(look).find(Boolean);
   }
 }
 

@@ -1,9 +1,11 @@
+import { MINUTE_MS } from "../../../base/duration.ts";
+import { Failure } from "../../../base/errors.ts";
 import { describeTime } from "../../../base/time.ts";
+import { ask } from "../../../os/exec.ts";
 import { identifyProgram } from "../../../os/processes/program.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
-import type { Client, ClientKind, Holding } from "../../client.ts";
+import type { Channel, Client, ClientKind, Holding } from "../../client.ts";
 import { readHolderLaunch, recognise } from "./launch.ts";
-import { queue } from "./queue.ts";
 import { findLockHolders, folderOfThreadFile, Threads } from "./threads.ts";
 import { parseTitle, showsName, showsProjectOf, titleAdvice } from "./title.ts";
 import { readTurn } from "./turn.ts";
@@ -14,6 +16,17 @@ type Matcher = (client: Client, threads: Threads, taken: ReadonlySet<string>) =>
 
 /** Strongest first. Each is tried on every client before the next is. */
 const MATCHERS: Matcher[] = [byTitleId, byOpenFiles, byUniqueName, byArguments, bySharedName, byDaemon, byNewest];
+
+/** `codex queue` adds an ordinary turn to a thread, also when its client runs without the daemon. */
+const queue: Channel = {
+  async send({ dir, sessionId, text, env, signal }) {
+    const argv = ["codex", "queue", "--thread", sessionId, `--message=${text}`];
+    const { ok, complaint } = await ask(argv, { cwd: dir, env, signal, timeoutMs: MINUTE_MS });
+    if (!ok) throw new Failure(`\`codex queue\` failed: ${complaint}`);
+  },
+  // The command succeeds only once the message is in the queue. That stands still after an interrupted turn.
+  locate: () => "queued",
+};
 
 export const codexClients: ClientKind = {
   recognise,

@@ -1,19 +1,17 @@
 // The threads of one Codex folder and who holds them, each part read only when matching asks for it.
 
-import fs from "node:fs";
 import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
 import { asObject, asString, parseObject } from "../../../base/json.ts";
 import { isWithin } from "../../../base/paths.ts";
-import { listFolder, realPath, statIfPresent } from "../../../os/files.ts";
+import { realPath, statIfPresent } from "../../../os/files.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
 import { findInHead } from "../../../sessions/rows.ts";
-import { UUID, walkTranscripts } from "../../../sessions/transcript-files.ts";
+import { findTranscripts, type TranscriptFile, UUID } from "../../../sessions/transcript-files.ts";
 import type { Client } from "../../client.ts";
-import { readTitles } from "../files.ts";
-import { type Origin, originOf } from "../origin.ts";
+import { peekNames, readStart } from "../../peek.ts";
+import { type Origin, originOf, readTitles } from "../files.ts";
 
-const PEEK_BYTES = 1024;
 const LOCK_FOLDER = "thread-writer-locks";
 const THREAD_FILE = new RegExp(`/(?:${LOCK_FOLDER}/|rollout-[^/]{0,30}?)(${UUID.source})[^/]{0,40}\\.(lock|jsonl)`);
 
@@ -24,15 +22,10 @@ export interface HeldThread {
   sinceMs: number;
 }
 
-interface Rollout {
-  file: string;
-  modifiedMs: number;
-}
-
 /** Lock files outlive their holders, and taking a lock to test it could make a real client's resume fail. */
 export function findLockHolders(dir: string, table: ProcessTable): Map<string, number> {
   const folder = path.join(dir, LOCK_FOLDER);
-  const files = (ifReadable(() => listFolder(folder)) ?? []).map(({ name }) => path.join(folder, name));
+  const files = peekNames(folder).map((name) => path.join(folder, name));
   return table.backend.lockHolders(files.filter((file) => THREAD_FILE.test(file)));
 }
 
@@ -48,7 +41,7 @@ export class Threads {
   readonly #openRollouts = new Map<string, string>();
   readonly #origins = new Map<string, Origin | undefined>();
   readonly #directories = new Map<string, string | undefined>();
-  #rollouts: Map<string, Rollout> | undefined;
+  #rollouts: Map<string, TranscriptFile> | undefined;
   #names: Map<string, string> | undefined;
 
   constructor(dir: string) {
@@ -74,16 +67,13 @@ export class Threads {
   }
 
   /** Newest first. Archived threads are left out, since they cannot be resumed. */
-  get rollouts(): Map<string, Rollout> {
+  get rollouts(): Map<string, TranscriptFile> {
     if (this.#rollouts) return this.#rollouts;
-    const found = new Map<string, Rollout>();
-    walkTranscripts(path.join(this.#dir, "sessions"), 4, {
-      visit({ path: file, modifiedMs }) {
-        const id = THREAD_FILE.exec(file)?.[1];
-        if (id && modifiedMs >= (found.get(id)?.modifiedMs ?? 0)) found.set(id, { file, modifiedMs });
-      },
-      onProblem() {},
-    });
+    const found = new Map<string, TranscriptFile>();
+    for (const file of findTranscripts(path.join(this.#dir, "sessions"), 4)) {
+      const id = THREAD_FILE.exec(file.path)?.[1];
+      if (id && file.modifiedMs >= (found.get(id)?.modifiedMs ?? 0)) found.set(id, file);
+    }
     this.#rollouts = new Map([...found].sort(([, a], [, b]) => b.modifiedMs - a.modifiedMs));
     return this.#rollouts;
   }
@@ -118,7 +108,7 @@ export class Threads {
   }
 
   fileOf(id: string): string | undefined {
-    return this.#openRollouts.get(id) ?? this.rollouts.get(id)?.file;
+    return this.#openRollouts.get(id) ?? this.rollouts.get(id)?.path;
   }
 }
 
@@ -127,16 +117,6 @@ function peekDirectory(file: string | undefined): string | undefined {
   const start = file && ifReadable(() => readStart(file));
   const member = start && /[{,]("cwd":"(?:[^"\\]|\\.)*")/.exec(start)?.[1];
   return member ? asString(parseObject(`{${member}}`)?.cwd) : undefined;
-}
-
-function readStart(file: string): string {
-  const descriptor = fs.openSync(file, "r");
-  try {
-    const buffer = Buffer.allocUnsafe(PEEK_BYTES);
-    return buffer.toString("utf8", 0, fs.readSync(descriptor, buffer));
-  } finally {
-    fs.closeSync(descriptor);
-  }
 }
 
 function readOrigin(file: string): Origin {

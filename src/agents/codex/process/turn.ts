@@ -2,7 +2,7 @@
 import { ifReadable } from "../../../base/errors.ts";
 import { asObject, asString, type JsonObject } from "../../../base/json.ts";
 import { statIfPresent } from "../../../os/files.ts";
-import { readTail, TAIL_BYTES } from "../../tail.ts";
+import { readTail, TAIL_BYTES } from "../../peek.ts";
 
 export interface Turn {
   isOver: boolean;

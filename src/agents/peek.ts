@@ -1,0 +1,31 @@
+// Quick looks at the files of a client that may be writing or deleting them just now.
+import fs from "node:fs";
+import { ifReadable } from "../base/errors.ts";
+import { type JsonObject, parseObject } from "../base/json.ts";
+import { listFolder, readDocument, statIfPresent } from "../os/files.ts";
+import { readRows } from "../sessions/rows.ts";
+
+export const TAIL_BYTES = 64 * 1024;
+const START_BYTES = 1024;
+
+/** The last rows of a transcript, at a cost that does not grow with it. None if it cannot be read. */
+export function readTail(file: string): JsonObject[] {
+  return ifReadable(() => [...readRows(file, Math.max(0, (statIfPresent(file)?.size ?? 0) - TAIL_BYTES))]) ?? [];
+}
+
+/** The first kilobyte of a file. Throws if it cannot be read. */
+export function readStart(file: string): string {
+  const buffer = Buffer.allocUnsafe(START_BYTES);
+  const descriptor = fs.openSync(file, "r");
+  try {
+    return buffer.toString("utf8", 0, fs.readSync(descriptor, buffer));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** The object in a JSON file. Empty if it cannot be read. */
+export const peekObject = (file: string): JsonObject => parseObject(ifReadable(() => readDocument(file)) ?? "") ?? {};
+
+/** The names in a folder. None if it cannot be read. */
+export const peekNames = (folder: string) => (ifReadable(() => listFolder(folder)) ?? []).map(({ name }) => name);
