@@ -26,6 +26,8 @@ export function listSessions(sources: readonly Source[], archiveDir?: string): L
     if (!isExpected(error)) throw error;
     problems.push(describeError(error));
   };
+  for (const source of sources)
+    for (const name of agentOf(source).store.folders ?? []) isThere(path.join(source.dir, name), onProblem);
   // Every store looks at every source, because a folder need not hold its own agent's rows.
   const found = sources
     .filter(({ dir }) => isThere(dir, onProblem))

@@ -8,6 +8,8 @@ import type { Bookmark, SessionFacts, SessionReader, SessionRef, Source, StoredS
 export interface Store {
   /** Every copy of every session in a folder. What cannot be listed goes to `onProblem` and stops nothing else. */
   list(dir: string, onProblem: (error: unknown) => void): StoredSession[];
+  /** The subfolders that hold the sessions. Users link them to other disks, which may not be mounted. */
+  folders?: string[];
   /** Where the folder holds sessions in a format that this store cannot read, and which format that is. */
   unread?(dir: string): { path: string; format: string; fix?: string }[];
   /** The session in a file, or undefined if the file is not of this store. `dir` is the folder to assume. */

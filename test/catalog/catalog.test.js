@@ -1,5 +1,6 @@
 import fs from "node:fs";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { listSessions } from "../../src/catalog/list.ts";
 import { makeHome } from "../support/home.js";
 import { SECRETS } from "../support/secrets.js";
 import { ClaudeTranscript } from "../support/transcripts.js";
@@ -70,4 +71,35 @@ test("a large session that opened with only a screenshot is titled by its later 
   expect(await listed(home)).toMatchObject([{ title: "Untitled Session" }]);
   transcript.prompt("Fix the overlapping buttons");
   expect(await listed(home)).toMatchObject([{ title: "Fix the overlapping buttons" }]);
+});
+
+describe("a folder of sessions that is a link to nothing", () => {
+  function problemsWith(agent, name) {
+    const home = makeHome();
+    const dir = home.at("agent");
+    fs.mkdirSync(dir);
+    fs.symlinkSync(home.at("unmounted"), `${dir}/${name}`);
+    const list = () => listSessions([{ agent, dir }]).problems;
+    const unmounted = list();
+    fs.mkdirSync(home.at("unmounted"));
+    return { unmounted, mounted: list() };
+  }
+
+  test.each([
+    ["claude", "projects"],
+    ["codex", "sessions"],
+    ["codex", "archived_sessions"],
+    ["copilot", "session-state"],
+    ["gemini", "tmp"],
+    ["opencode", "storage"],
+  ])("is reported until its disk is back: %s, %s", (agent, name) => {
+    expect(problemsWith(agent, name)).toEqual({
+      unmounted: [expect.stringContaining(`agent/${name} is a link to nothing`)],
+      mounted: [],
+    });
+  });
+
+  test("is no problem if only another agent keeps sessions under that name", () => {
+    expect(problemsWith("codex", "tmp").unmounted).toEqual([]);
+  });
 });

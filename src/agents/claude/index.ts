@@ -43,6 +43,7 @@ export const claude: Agent = {
   },
   store: {
     list: listTranscripts,
+    folders: ["projects"],
     sessionAt,
     findWorker: findWorkerFile,
     listWorkers: listWorkerFiles,

@@ -11,7 +11,7 @@ import type { SessionFacts, StoredSession } from "../../sessions/session.ts";
 import type { ResumeFiles } from "../../sessions/store.ts";
 import { describeFile, findTranscripts, orReport, type TranscriptFile, UUID } from "../../sessions/transcript-files.ts";
 
-const SESSION_FOLDERS = ["sessions", "archived_sessions"];
+export const SESSION_FOLDERS = ["sessions", "archived_sessions"];
 /** A sync tool's conflict copy has more after the ids. */
 const ROLLOUT_STEM = new RegExp(`^rollout-.*?(${UUID.source})(?:_(${UUID.source}))?(.*)$`, "i");
 const AFTER_IDS = new RegExp(`(${UUID.source}(?:_${UUID.source})?).*$`, "i");

@@ -3,7 +3,7 @@ import path from "node:path";
 import { readAppended } from "../../sessions/appended.ts";
 import type { Agent } from "../agent.ts";
 import { askCodex } from "./ask.ts";
-import { filesToResume, findThread, isPutAway, listThreads, segmentsOf, sessionAt } from "./files.ts";
+import { filesToResume, findThread, isPutAway, listThreads, SESSION_FOLDERS, segmentsOf, sessionAt } from "./files.ts";
 import { codexHeadless } from "./headless.ts";
 import { CodexParser, titleIn } from "./parser.ts";
 import { codexClients } from "./process/clients.ts";
@@ -23,6 +23,7 @@ export const codex: Agent = {
   beforeResume: ({ id, path: file }) => (isPutAway(file) ? ["codex", "unarchive", id] : undefined),
   store: {
     list: listThreads,
+    folders: SESSION_FOLDERS,
     sessionAt,
     findWorker: findThread,
     open: readAppended({ segments: segmentsOf, Parser: CodexParser, titleIn }),

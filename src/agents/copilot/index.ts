@@ -15,6 +15,7 @@ export const copilot: Agent = {
   resumeHereFlags: ["-C", "."],
   store: {
     list: listEventFiles,
+    folders: ["session-state"],
     sessionAt,
     findWorker: (parent, id) => ({ ...parent, id, inlineWorker: id }),
     unread: findUnread,

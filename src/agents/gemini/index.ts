@@ -55,6 +55,7 @@ export const gemini: Agent = {
   },
   store: {
     list: listChats,
+    folders: ["tmp"],
     sessionAt: chatAt,
     findWorker: findWorkerChat,
     listWorkers: listWorkerChats,

@@ -25,6 +25,7 @@ export const store: Store = {
     );
     return [...current, ...older.map((one) => (databases.length > 0 ? { ...one, unresumable: LEFT_BEHIND } : one))];
   },
+  folders: ["storage"],
   unread: (dir) =>
     databasesOf(dir).flatMap((file) => {
       if (!canReadSqlite()) return { path: file, format: "OpenCode", fix: NO_SQLITE };
