@@ -107,8 +107,8 @@ export function toJson(row: SessionRow, { notes, catalog }: KnownSessions) {
     pane: holder?.pane?.id ?? null,
     note: notes.pathOf(session.id) ?? null,
     resumable: isResumable(catalog, session.transcript?.ref),
-    stopped_by: status.isCutOff ? "reboot" : (stop?.by ?? null),
+    stopped_by: stop?.by ?? null,
     resets_at: isoTime(stop?.resetsMs) ?? null,
-    waiting_for: waitingFor(row, catalog.options.redact)?.replace(/^for /, "") ?? null,
+    waiting_for: status.isCutOff ? "restore" : (waitingFor(row, catalog.options.redact)?.replace(/^for /, "") ?? null),
   };
 }

@@ -59,7 +59,7 @@ describeNeeding(["linux", "tmux", "bash"], "an agent outside tmux", () => {
     expect(home.mainRows()).toEqual(rows);
     expect(await home.succeed(["status"])).toMatch(/1 agent outside tmux, .*cut off by a reboot/);
     expect((await home.succeed(["sessions"])).match(/^cut off.*/gm)).toEqual([expect.stringContaining("Fix bug 1")]);
-    const cutOff = (await home.json("sessions")).filter(({ stopped_by }) => stopped_by === "reboot");
+    const cutOff = (await home.json("sessions")).filter(({ waiting_for }) => waiting_for === "restore");
     expect(cutOff).toMatchObject([{ state: "stopped", title: "Fix bug 1" }]);
     expect(await home.succeed(["report"])).toMatch(/## Needs you\n\n- \*\*Fix bug 1.*: cut off/);
     const picker = await home.server("terminal").window();
