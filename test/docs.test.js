@@ -66,7 +66,7 @@ describeNeeding(["tmux", "bash", "git"], "the README's night and morning", () =>
     const [keys, upgrade] = ["5be83d19", "a41f07c2"].map((end) => sessionId(1).replace(/.{8}$/, end));
     const prices = { "claude-test": { input: 300, cacheRead: 100, output: 30_000 } };
     home.configure({ prices, notify: { desktop: false }, jobs: { "keep-going": { type: "keep-going" } } });
-    home.write("shop/package.json", "3\n");
+    home.write("shop/package.json", '{ "version": "3" }\n');
     const commit = "git init -q -b main; git add .; git -c user.name=Dev -c user.email=dev@example.com commit -qm init";
     execaSync("sh", ["-ec", commit], { cwd, env: home.env, extendEnv: false });
     fs.mkdirSync(home.at(".claude/sessions"), { recursive: true });
@@ -107,7 +107,7 @@ describeNeeding(["tmux", "bash", "git"], "the README's night and morning", () =>
     const queued = new ClaudeTranscript(home, { id: upgrade, cwd }).at(Date.now() - 600_000).prompt("Upgrade Vitest");
     queued.at(Date.now() - 240_000).reply("Upgraded Vitest to 4.1, and all 212 tests pass.");
     const result = JSON.stringify({ type: "result", session_id: upgrade, result: "Done." });
-    home.write("night/claude", `#!/bin/sh\ncat > /dev/null; echo 4 > package.json; echo '${result}'`, { mode: 0o755 });
+    home.write("night/claude", `#!/bin/sh\ncat > /dev/null; echo {} > package.json; echo '${result}'`, { mode: 0o755 });
     // The test cannot wait for 03:00, so the same prompt is queued for now.
     await home.succeed(["prompt", "Upgrade Vitest", "--at", "1s", "--allow", "edit", "--worktree"], { cwd });
     await sleep(1000);
