@@ -1,7 +1,7 @@
 // Tells stopped agents to go on. Each prompt is recorded before it is sent, so a crash can lose one but never repeat it.
 import { agentOf } from "../../src/agents/registry.ts";
 import { DAY_MS } from "../../src/base/duration.ts";
-import { describeError, Failure, ifReadable, isExpected, tolerate } from "../../src/base/errors.ts";
+import { describeOrRethrow, Failure, ifReadable, tolerate } from "../../src/base/errors.ts";
 import { createSessionExcluder } from "../../src/catalog/exclude.ts";
 import { openLiveCatalog } from "../../src/catalog/live.ts";
 import {
@@ -64,8 +64,7 @@ async function nudgeDue(context: RunContext, options: Nudging): Promise<JobResul
     try {
       if (!refusal) await sendPrompt(context, { ref, live }, options.text);
     } catch (error) {
-      if (!isExpected(error)) throw error;
-      return void problems.push(`${name} did not go on. ${describeError(error)}`);
+      return void problems.push(`${name} did not go on. ${describeOrRethrow(error)}`);
     }
     const cause = `${stop.by === "limit" ? "its limit" : "an API error"} (${attempt} of ${options.maxTimes})`;
     const told = `${dryRun ? "would be" : "was"} told "${options.text}" after ${cause}`;

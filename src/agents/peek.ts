@@ -1,8 +1,7 @@
 // Quick looks at the files of a client that may be writing or deleting them just now.
-import fs from "node:fs";
 import { ifReadable } from "../base/errors.ts";
 import { type JsonObject, parseObject } from "../base/json.ts";
-import { listFolder, readDocument, statIfPresent } from "../os/files.ts";
+import { listFolder, readDocument, readInto, statIfPresent } from "../os/files.ts";
 import { readRows } from "../sessions/rows.ts";
 
 export const TAIL_BYTES = 64 * 1024;
@@ -15,13 +14,7 @@ export function readTail(file: string): JsonObject[] {
 
 /** The first kilobyte of a file. Throws if it cannot be read. */
 export function readStart(file: string): string {
-  const buffer = Buffer.allocUnsafe(START_BYTES);
-  const descriptor = fs.openSync(file, "r");
-  try {
-    return buffer.toString("utf8", 0, fs.readSync(descriptor, buffer));
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  return readInto(file, Buffer.allocUnsafe(START_BYTES)).toString();
 }
 
 /** The object in a JSON file. Empty if it cannot be read. */

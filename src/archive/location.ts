@@ -5,7 +5,7 @@ import type { Settings } from "../context.ts";
 
 type Places = Pick<Settings, "llmDir" | "archiveDir" | "archiveDirs">;
 
-/** With the job/** With the job turned off, the copies in its default folder are still found. */
+/** With the job turned off, the copies in its default folder are still found. */
 export function archiveDirOf({ llmDir, archiveDir }: Places): string {
   return archiveDir ?? path.join(llmDir, "agentcron-archive");
 }

@@ -1,4 +1,5 @@
 import { DAY_MS, MINUTE_MS, parseDuration, roughDuration } from "./duration.ts";
+import { singleSpaced } from "./text.ts";
 
 const pad = (value: number, width = 2) => String(value).padStart(width, "0");
 
@@ -73,7 +74,7 @@ const CLOCK_TIME =
 
 /** Reads a duration from now, or a time of day with or without its day. Undefined if it is unclear, or no such time exists. */
 export function parseLaterTime(text: string, nowMs = Date.now()): number | undefined {
-  const typed = text.trim().toLowerCase().replace(/\s+/g, " ");
+  const typed = singleSpaced(text.trim().toLowerCase());
   const afterMs = parseDuration(typed.replace(/^(?:in |\+)/, ""));
   if (afterMs !== undefined) return new Date(nowMs + afterMs).getTime() || undefined;
   if (/^\d{4}-.*:.*(?:z|[+-]\d\d:?\d\d)$/.test(typed)) return parseTime(typed.toUpperCase(), "start");

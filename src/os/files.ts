@@ -126,3 +126,13 @@ export function ifPresent<T>(look: () => T): T | undefined {
 export function workingDirectory(): string {
   return ifPresent(process.cwd) ?? "/";
 }
+
+/** Reads the start of a file into `buffer`, and gives the part that was filled. */
+export function readInto(file: string, buffer: Buffer, bytes = buffer.length): Buffer {
+  const descriptor = fs.openSync(file, "r");
+  try {
+    return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, bytes, 0));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}

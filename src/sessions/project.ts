@@ -97,3 +97,8 @@ export function fileNamer(facts: { cwd?: string; directories: string[] }, redact
     return fromRoot(file, root);
   };
 }
+
+/** Many repositories have a branch of such a name, so it tells neither the repository nor the work. */
+export function isTrunk(branch: string): boolean {
+  return /^(?:main|master|trunk|dev|develop|HEAD)$/.test(branch);
+}

@@ -3,6 +3,7 @@ import { capitalise, shorten } from "../base/prose.ts";
 import { clip, oneLine } from "../base/text.ts";
 import type { Redact } from "../redact/redactor.ts";
 import { isHandOverTitle } from "../sessions/hand-over.ts";
+import { isTrunk } from "../sessions/project.ts";
 import type { SessionEvent, SessionFacts } from "../sessions/session.ts";
 import type { Changes } from "./changes.ts";
 import { type Request, requestIn } from "./request.ts";
@@ -18,7 +19,6 @@ const UNTITLED = "Untitled Session";
 const ABOUT = " – ";
 /** As in "Fix issue 181", which its author will know again. */
 const NUMBERED = /\p{L} #?\d/u;
-const TRUNK = /^(?:main|master|trunk|dev|develop|HEAD)$/;
 const URL = /https?:\/\/([^/\s]+)[^\s,)]*/g;
 const TRACKED_ITEM = /\/(pull|issues)\/(\d+)/;
 const MARKS = /`|(?<=^|[\s(])@(?=[\w.~-]*[./]\w)|[.:!。]+$/g;
@@ -67,7 +67,7 @@ function fallbackTitle(branch: string | undefined, clues: Clues, redact: Redact)
 function subjectOf(branch: string | undefined, { commits, files }: Clues): string | undefined {
   const [mainFile] = files.toSorted((a, b) => b[1] - a[1])[0] ?? [];
   const commit = commits.find(({ subject }) => substanceOf(subject) > 0);
-  return commit?.subject ?? (branch && !TRUNK.test(branch) ? branch : mainFile && path.basename(mainFile));
+  return commit?.subject ?? (branch && !isTrunk(branch) ? branch : mainFile && path.basename(mainFile));
 }
 
 function inWords({ parts: [sentence = "", ...items], isCommand, isGoal }: Request): string {

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { ifReadable, tolerate } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
-import { listFolder, realPath, statIfPresent } from "../os/files.ts";
+import { listFolder, readInto, realPath, statIfPresent } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { frontmatterOf, plainProperty } from "./frontmatter-bounds.ts";
 import { evictedName, isDataless } from "./icloud.ts";
@@ -151,12 +151,7 @@ const buffer = Buffer.allocUnsafeSlow(MAX_START_BYTES);
 
 /** Good until the next call. A buffer of its own for each note would add a fifth to a search. */
 export function readStart(file: string, bytes = MAX_START_BYTES): Buffer {
-  const descriptor = fs.openSync(file, "r");
-  try {
-    return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, bytes, 0));
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  return readInto(file, buffer, bytes);
 }
 
 /** Enough of a file to hold its properties. */

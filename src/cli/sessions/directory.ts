@@ -5,13 +5,10 @@ import { Failure, ifReadable, UsageError } from "../../base/errors.ts";
 import { expandHome, inOwnCheckout } from "../../base/paths.ts";
 import type { KnownSession, KnownSessions } from "../../catalog/known.ts";
 import { listFolder, readDocument, realPath, statIfPresent, workingDirectory } from "../../os/files.ts";
-import { projectOf } from "../../sessions/project.ts";
+import { isTrunk, projectOf } from "../../sessions/project.ts";
 import type { SessionFacts } from "../../sessions/session.ts";
 import { warn } from "../terminal.ts";
 import type { StartOptions } from "./start-client.ts";
-
-/** Many repositories have a branch of such a name. */
-const TRUNK = /^(?:main|master|trunk|dev|develop|HEAD)$/;
 
 export const isDirectory = (dir: string) =>
   path.isAbsolute(dir) && ifReadable(() => statIfPresent(dir))?.isDirectory() === true;
@@ -57,7 +54,7 @@ function findRepository(facts: Partial<SessionFacts> & { cwd: string }, { catalo
         (kept) => readDocument(`${kept}/gitdir`)?.trim() === `${root}/.git`,
       ),
     (dir: string) => path.basename(dir) === name,
-    (dir: string) => !TRUNK.test(branch) && statIfPresent(path.join(dir, ".git/logs/refs/heads", branch)),
+    (dir: string) => !isTrunk(branch) && statIfPresent(path.join(dir, ".git/logs/refs/heads", branch)),
   ];
   const matches = signs.map((sign) => new Set(checkouts.filter((dir) => ifReadable(() => sign(dir))).map(realPath)));
   const [only] = matches.find(({ size }) => size === 1) ?? [];
