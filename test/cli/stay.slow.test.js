@@ -11,7 +11,9 @@ const MINUTE_MS = 60_000;
 describeNeeding(["linux", "tmux", "bash"], "an hour of a staying tick", () => {
   it("keeps its memory flat, and seldom starts Node", { timeout: 300_000 }, async () => {
     const home = makeTmuxHome();
-    home.configure({ notify: { desktop: false }, jobs: { attention: { type: "attention" } } });
+    // A look loads its code when it is first due, so the hourly one must come early, whatever the time of day.
+    const archive = { type: "archive", schedule: `${(new Date().getUTCMinutes() + 10) % 60} * * * *`, timezone: "UTC" };
+    home.configure({ notify: { desktop: false }, jobs: { attention: { type: "attention" }, archive } });
     for (let count = 0; count < 200; count++) new ClaudeTranscript(home).prompt(`Task ${count}`).reply("Done.");
     new ClaudeTranscript(home, { id: sessionId(1) }).prompt("The live one").reply("Done.");
     await (await home.window()).startAgent("claude", 1);
@@ -31,7 +33,7 @@ describeNeeding(["linux", "tmux", "bash"], "an hour of a staying tick", () => {
       bytes.push(stay.liveMemory());
     }
     expect(stay.hasLeft()).toBe(false);
-    // By the twentieth minute, every look and a reload of the config have loaded their code.
+    // By the twentieth minute, every look has loaded its code.
     expect(Math.min(...bytes.slice(-5)) - Math.min(...bytes.slice(20, 25))).toBeLessThan(2 ** 20);
     // Of a hundred slots, one snapshot runs in full. On a busy machine, a look may also run out of time.
     const workers = home.read("started").match(/^run-attempt .*/gm);
