@@ -1,7 +1,9 @@
 // One prompt, whether a job, the queue or the command line asks for it.
+
 import path from "node:path";
 import type { Headless, HeadlessOutcome } from "../../src/agents/agent.ts";
 import { agentOf } from "../../src/agents/registry.ts";
+import { bringBack } from "../../src/archive/put-back.ts";
 import { formatDuration, MINUTE_MS } from "../../src/base/duration.ts";
 import { describeError, Failure, ifReadable, isExpected, PartialFailure } from "../../src/base/errors.ts";
 import { asObject, asString } from "../../src/base/json.ts";
@@ -15,6 +17,7 @@ import type { JobResult, RunContext } from "../../src/job.ts";
 import { sendPrompt } from "../../src/live/send.ts";
 import { trySaveNamed } from "../../src/notes/save-named.ts";
 import { afterAwake } from "../../src/os/awake-timer.ts";
+import { exec } from "../../src/os/exec.ts";
 import { whileAwake } from "../../src/os/power.ts";
 import { forSession } from "../../src/redact/redactor.ts";
 import type { RunRecord } from "../../src/runner/job-state.ts";
@@ -28,7 +31,7 @@ import { openWorktree, recoverWorktrees } from "./git/worktree.ts";
 import { gatherContext, readPrompt } from "./input.ts";
 import type { PromptSettings } from "./options.ts";
 import { cancel, enqueue, listQueue, type Task } from "./queue/store.ts";
-import { bringBack, findTarget, type Target } from "./target.ts";
+import { findTarget, type Target } from "./target.ts";
 import { describePlan, firstLine, headline, sentences } from "./wording.ts";
 
 /** A run that is stopped has only seconds before it is killed. */
@@ -102,7 +105,12 @@ async function runTask(work: WorkContext, task: Task): Promise<JobResult> {
 async function runHeadless(context: WorkContext, task: Task, target: Target & { input: string }): Promise<JobResult> {
   const { settings, redact, log, signal } = context;
   const { job, options } = task;
-  if (target.ref) await bringBack(context, target.ref, target.dir);
+  if (target.ref) {
+    // The session's client may have deleted it, or put it away.
+    bringBack(context, target.ref, target.dir);
+    const first = agentOf(target).beforeResume?.(target.ref);
+    if (first) await exec(first, { signal });
+  }
   // A new run of a job takes the place of the one that waits to go on.
   for (const { id, cutOff, job: owner } of listQueue(settings))
     if (cutOff && owner === job && job) cancel(settings, id);

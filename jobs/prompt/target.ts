@@ -2,9 +2,6 @@
 import type { HeadlessRequest } from "../../src/agents/agent.ts";
 import { type AgentName, agentOf } from "../../src/agents/registry.ts";
 import { agentDir } from "../../src/agents/sources.ts";
-import { archiveDirOf } from "../../src/archive/location.ts";
-import { putBack } from "../../src/archive/put-back.ts";
-import { findArchived } from "../../src/archive/record.ts";
 import { Failure } from "../../src/base/errors.ts";
 import { inOwnCheckout } from "../../src/base/paths.ts";
 import { Catalog, openCatalog } from "../../src/catalog/catalog.ts";
@@ -16,7 +13,6 @@ import { configFolder } from "../../src/config/config.ts";
 import type { WorkContext } from "../../src/context.ts";
 import type { LiveSession } from "../../src/live/sessions.ts";
 import { findHolders } from "../../src/live/status.ts";
-import { exec } from "../../src/os/exec.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import type { Task } from "./queue/store.ts";
 
@@ -61,12 +57,4 @@ export async function findTarget(context: WorkContext, { options, ownSession, cu
     ref,
     holder: holder?.abandoned && !facts.turnOpen ? undefined : holder,
   };
-}
-
-/** The session's client may have deleted it, or put it away. */
-export async function bringBack({ settings, signal }: WorkContext, ref: SessionRef, dir: string): Promise<void> {
-  const archived = ref.archivedIn && findArchived(archiveDirOf(settings), ref);
-  if (archived) putBack(archived, dir, { dryRun: false });
-  const first = agentOf(ref).beforeResume?.(ref);
-  if (first) await exec(first, { signal });
 }

@@ -4,13 +4,12 @@ import fs from "node:fs";
 import { describeSources } from "../../src/agents/sources.ts";
 import { Failure, UsageError } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
-import { isMisdecoded } from "../../src/base/text.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
 import { callingSession, findSession, newestSessionIn } from "../../src/catalog/find.ts";
 import type { WorkContext } from "../../src/context.ts";
 import { type Brief, currentBriefSource } from "../../src/notes/page/header.ts";
 import { saveNamed } from "../../src/notes/save-named.ts";
-import { MAX_DOCUMENT_BYTES, statIfPresent } from "../../src/os/files.ts";
+import { readTextStream, statIfPresent } from "../../src/os/files.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import { parseCallerBullets } from "../../src/summary/bullets.ts";
 import { runSessionSave } from "./job.ts";
@@ -65,18 +64,6 @@ async function chooseSession(query: string | undefined, context: WorkContext): P
 async function readBrief(file: string, { redact }: WorkContext): Promise<Brief> {
   if (file !== "-" && (statIfPresent(file)?.isDirectory() ?? true))
     throw new UsageError(`The brief ${file} does not exist, or is a folder.`);
-  const text = await readStream(file === "-" ? process.stdin : fs.createReadStream(file));
-  if (isMisdecoded(text)) throw new UsageError("The brief is not UTF-8 text. Save it as UTF-8.");
+  const text = await readTextStream(file === "-" ? process.stdin : fs.createReadStream(file), "brief");
   return { source: "caller", bullets: parseCallerBullets(text, redact) };
-}
-
-async function readStream(stream: AsyncIterable<Buffer>): Promise<string> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of stream) {
-    bytes += chunk.length;
-    if (bytes > MAX_DOCUMENT_BYTES) throw new UsageError("The brief is over the limit of 10 MB.");
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
 }

@@ -11,43 +11,37 @@ export interface Grammar {
   subcommands: ReadonlyMap<string, number | readonly string[]>;
 }
 
-export interface Arguments {
-  /** Each as typed: `["--model", "opus"]`, or `["--model=opus"]`. */
-  flags: string[][];
-  subcommand?: string;
-  /** What follows the subcommand, or the prompt. */
-  operands: string[];
-}
-
 /**
  * Where arguments were split at spaces, a prompt reads as many words. Its first word then counts as a subcommand only
  * if the rest fits the grammar, and what looks like a flag in the middle of it is none.
  */
-export function parseArguments(
-  { args, splitAtSpaces }: Pick<Program, "args" | "splitAtSpaces">,
-  grammar: Grammar,
-): Arguments {
-  const flags: { words: string[]; operandsBefore: number }[] = [];
+export function parseArguments({ args, splitAtSpaces }: Pick<Program, "args" | "splitAtSpaces">, grammar: Grammar) {
+  const found: { words: string[]; operandsBefore: number }[] = [];
   const operands: string[] = [];
   let valuesWanted = 0;
   for (const word of args) {
     if (word === "--") break;
     // A word with a space in its name is a prompt or value that begins with a dash.
     if (/^-[^\s=]+(?:=|$)/.test(word)) {
-      flags.push({ words: [word], operandsBefore: operands.length });
+      found.push({ words: [word], operandsBefore: operands.length });
       valuesWanted = grammar.manyValues.includes(word) ? args.length : grammar.oneValue.includes(word) ? 1 : 0;
-    } else if (valuesWanted-- > 0) flags.at(-1)?.words.push(word);
+    } else if (valuesWanted-- > 0) found.at(-1)?.words.push(word);
     else operands.push(word);
   }
   const [first = "", ...rest] = operands;
   const allowed = grammar.subcommands.get(first);
-  if (allowed !== undefined && (!splitAtSpaces || fits(rest, allowed)))
-    return { flags: flags.map(({ words }) => words), subcommand: first, operands: rest };
+  const subcommand = allowed !== undefined && (!splitAtSpaces || fits(rest, allowed)) ? first : undefined;
   const isInPrompt = (operandsBefore: number) =>
-    splitAtSpaces && operandsBefore > 0 && operandsBefore < operands.length;
+    !subcommand && splitAtSpaces && operandsBefore > 0 && operandsBefore < operands.length;
+  const flags = found.filter(({ operandsBefore }) => !isInPrompt(operandsBefore)).map(({ words }) => words);
   return {
-    flags: flags.filter(({ operandsBefore }) => !isInPrompt(operandsBefore)).map(({ words }) => words),
-    operands,
+    /** Each as typed: `["--model", "opus"]`, or `["--model=opus"]`. */
+    flags,
+    subcommand,
+    /** What follows the subcommand, or the prompt. */
+    operands: subcommand ? rest : operands,
+    has: (...names: string[]) => flagValue(flags, ...names) !== undefined,
+    flagsBesides: (names: string[]) => flags.filter((flag) => !names.includes(flagName(flag))),
   };
 }
 

@@ -4,7 +4,7 @@
 import fs from "node:fs";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { Failure } from "../base/errors.ts";
-import { ifPresent, statIfPresent } from "../os/files.ts";
+import { ifPresent, statIfPresent, withFile } from "../os/files.ts";
 
 export interface Packed {
   /** Unpacked. */
@@ -26,7 +26,7 @@ export const isCutShort = (file: string, packed: Packed) => (statIfPresent(file)
 
 /** Gives what the file holds afterwards, once that is on the disk. */
 export function appendPacked(file: string, held: Packed, chunks: Iterable<Buffer>): Packed {
-  return withFile(file, "a", (descriptor) => {
+  return withFile(file, { flags: "a", mode: 0o600 }, (descriptor) => {
     try {
       fs.ftruncateSync(descriptor, packedBytes(held));
       const packed = writeMembers(descriptor, held, chunks);
@@ -42,12 +42,14 @@ export function appendPacked(file: string, held: Packed, chunks: Iterable<Buffer
 
 /** Makes a new file, and does not wait for the disk. If it throws, the caller removes the file. */
 export function createPacked(file: string, chunks: Iterable<Buffer>): Packed {
-  return withFile(file, "w", (descriptor) => writeMembers(descriptor, { bytes: 0, members: [] }, chunks));
+  return withFile(file, { flags: "w", mode: 0o600 }, (descriptor) =>
+    writeMembers(descriptor, { bytes: 0, members: [] }, chunks),
+  );
 }
 
 /** Waits until a file that `createPacked` made is on the disk. */
 export function flushPacked(file: string): void {
-  ifPresent(() => withFile(file, "r+", fs.fsyncSync));
+  ifPresent(() => withFile(file, { flags: "r+" }, fs.fsyncSync));
 }
 
 function writeMembers(descriptor: number, held: Packed, chunks: Iterable<Buffer>): Packed {
@@ -63,17 +65,6 @@ function writeMembers(descriptor: number, held: Packed, chunks: Iterable<Buffer>
   // An empty file is no gzip file.
   if (packed.members.length === 0) add(Buffer.alloc(0));
   return packed;
-}
-
-function withFile<Result>(file: string, flags: string, use: (descriptor: number) => Result): Result {
-  const descriptor = fs.openSync(file, flags, 0o600);
-  try {
-    return use(descriptor);
-  } catch (error) {
-    throw Object.assign(error as Error, { path: (error as NodeJS.ErrnoException).path ?? file });
-  } finally {
-    fs.closeSync(descriptor);
-  }
 }
 
 /** Each member is checked against its CRC, and the whole against its recorded length. Throws `DamagedCopy`. */

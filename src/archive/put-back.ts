@@ -3,12 +3,28 @@
 import fs from "node:fs";
 import path from "node:path";
 import { AGENTS } from "../agents/registry.ts";
+import { ifReadable } from "../base/errors.ts";
+import type { WorkContext } from "../context.ts";
 import { makePrivateFolder, removeAbandonedWrites, writeAtomic } from "../os/files.ts";
 import { identifyProcess } from "../os/process-identity.ts";
 import { readContent } from "../sessions/lines.ts";
+import type { SessionRef } from "../sessions/session.ts";
 import { type ArchivedFile, filesOf, withLinked } from "./contents.ts";
+import { archiveDirOf } from "./location.ts";
 import { compare, findDamage, orDamage } from "./packed.ts";
-import type { ArchivedSession } from "./record.ts";
+import { type ArchivedSession, findArchived } from "./record.ts";
+
+/**
+ * True if a transcript was missing. A session whose own transcript is there can still lack a file, or the session that
+ * it was forked from.
+ */
+export function bringBack({ settings, dryRun, log }: WorkContext, ref: SessionRef, dir: string): boolean {
+  const archived = ifReadable(() => findArchived(archiveDirOf(settings), ref));
+  if (!archived) return false;
+  const { restored, warnings } = putBack(archived, dir, { dryRun });
+  for (const warning of warnings) log.warn(warning);
+  return restored.length > 0;
+}
 
 /**
  * `dir` is the agent's folder, which need not be the one that the session came from. Throws `DamagedCopy`, before

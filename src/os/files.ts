@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { errorCode, Failure } from "../base/errors.ts";
+import { errorCode, Failure, UsageError } from "../base/errors.ts";
+import { isMisdecoded } from "../base/text.ts";
 
 /** The most that we read of a config, snapshot, skill or model reply. */
 export const MAX_DOCUMENT_BYTES = 10 * 1024 * 1024;
@@ -22,16 +23,13 @@ export function writeAtomic(
   const name = `.agentcron-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
   const temporary = path.join(path.dirname(file), name);
   try {
-    const descriptor = fs.openSync(temporary, "wx", options.mode);
-    try {
+    withFile(temporary, { flags: "wx", mode: options.mode }, (descriptor) => {
       const chunks = typeof content === "string" || content instanceof Uint8Array ? [content] : content;
       for (const chunk of chunks) fs.writeFileSync(descriptor, chunk);
       // The umask must not change the mode of a file that we only replace.
       if (options.mode !== undefined) fs.fchmodSync(descriptor, options.mode);
       fs.fsyncSync(descriptor);
-    } finally {
-      fs.closeSync(descriptor);
-    }
+    });
     if (options.confirm?.() === false) {
       fs.rmSync(temporary);
       return false;
@@ -46,7 +44,7 @@ export function writeAtomic(
 
 /** Deletes what a killed `writeAtomic` left behind. Give `isRunning` unless the folder's writers share a lock that you hold. */
 export function removeAbandonedWrites(folder: string, isRunning = (_pid: number) => false): void {
-  for (const { name } of listFolder(folder)) {
+  for (const name of listNames(folder)) {
     const pid = TEMPORARY_NAME.exec(name)?.[1];
     if (pid && !isRunning(Number(pid))) fs.rmSync(path.join(folder, name), { force: true });
   }
@@ -69,6 +67,8 @@ export function makePrivateFolder(folder: string): void {
   makeFolder(folder, 0o700);
 }
 
+export const removeTree = (folder: string) => fs.rmSync(folder, { recursive: true, force: true });
+
 /** `writeAtomic` for files under `llmDir`, which only their owner may read. */
 export function writePrivate(file: string, content: string | Uint8Array): void {
   makePrivateFolder(path.dirname(file));
@@ -82,6 +82,20 @@ export function readDocument(file: string, maxBytes = MAX_DOCUMENT_BYTES): strin
   if (!stats.isFile()) throw new Failure(`${file} is not a regular file.`);
   if (stats.size > maxBytes) throw new Failure(`${file} is over the limit of ${Math.round(maxBytes / 2 ** 20)} MB.`);
   return ifPresent(() => new TextDecoder().decode(fs.readFileSync(file)));
+}
+
+/** Text that the user pipes in. `what` names it in errors, as in "brief". */
+export async function readTextStream(stream: AsyncIterable<Buffer>, what: string): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of stream) {
+    bytes += chunk.length;
+    if (bytes > MAX_DOCUMENT_BYTES) throw new UsageError(`The ${what} is over the limit of 10 MB.`);
+    chunks.push(chunk);
+  }
+  const text = new TextDecoder().decode(Buffer.concat(chunks));
+  if (isMisdecoded(text)) throw new UsageError(`The ${what} is not UTF-8 text. Save it as UTF-8.`);
+  return text;
 }
 
 export function readIfPresent(file: string): string | undefined {
@@ -100,6 +114,13 @@ export function statIfPresent(file: string): fs.Stats | undefined {
 /** A folder that does not exist lists as empty. */
 export function listFolder(folder: string): fs.Dirent[] {
   return ifPresent(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+}
+
+export const listNames = (folder: string) => listFolder(folder).map(({ name }) => name);
+
+/** The paths of the entries whose names match. */
+export function listPaths(folder: string, pattern = /./s): string[] {
+  return listFolder(folder).flatMap(({ name }) => (pattern.test(name) ? path.join(folder, name) : []));
 }
 
 /** Resolves symlinks as far as the path exists. */
@@ -129,9 +150,16 @@ export function workingDirectory(): string {
 
 /** Reads the start of a file into `buffer`, and gives the part that was filled. */
 export function readInto(file: string, buffer: Buffer, bytes = buffer.length): Buffer {
-  const descriptor = fs.openSync(file, "r");
+  return withFile(file, {}, (descriptor) => buffer.subarray(0, fs.readSync(descriptor, buffer, 0, bytes, 0)));
+}
+
+/** Node's errors about a descriptor name no file, so this adds it. */
+export function withFile<T>(file: string, how: { flags?: string; mode?: number }, use: (descriptor: number) => T): T {
+  const descriptor = fs.openSync(file, how.flags ?? "r", how.mode);
   try {
-    return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, bytes, 0));
+    return use(descriptor);
+  } catch (error) {
+    throw Object.assign(error as Error, { path: (error as NodeJS.ErrnoException).path ?? file });
   } finally {
     fs.closeSync(descriptor);
   }

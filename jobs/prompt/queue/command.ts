@@ -1,10 +1,10 @@
 // `agentcron prompt`: one run now or later, and the list of those that wait.
+
 import { agentOf } from "../../../src/agents/registry.ts";
 import { DAY_MS, DURATION_EXAMPLES, HOUR_MS, parseDuration } from "../../../src/base/duration.ts";
 import { Failure, UsageError } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
 import { formatTable } from "../../../src/base/table.ts";
-import { isMisdecoded } from "../../../src/base/text.ts";
 import { describeTime, isoTime, parseLaterTime } from "../../../src/base/time.ts";
 import { openCatalog } from "../../../src/catalog/catalog.ts";
 import { findSession, newestSessionIn } from "../../../src/catalog/find.ts";
@@ -14,7 +14,7 @@ import { createFields } from "../../../src/config/fields.ts";
 import type { WorkContext } from "../../../src/context.ts";
 import type { CommandContext } from "../../../src/job.ts";
 import { whyUnreachable } from "../../../src/live/send.ts";
-import { MAX_DOCUMENT_BYTES, statIfPresent, workingDirectory } from "../../../src/os/files.ts";
+import { readTextStream, statIfPresent, workingDirectory } from "../../../src/os/files.ts";
 import { withLock } from "../../../src/os/lock.ts";
 import { forSession } from "../../../src/redact/redactor.ts";
 import { addRun } from "../../../src/runner/job-state.ts";
@@ -75,15 +75,7 @@ async function runNow(context: WorkContext, task: Task, { json }: PromptFlags): 
   return json ? printJson([{ status, summary }]) : print(summary);
 }
 
-async function readInput(): Promise<string> {
-  let text = "";
-  for await (const chunk of process.stdin.setEncoding("utf8")) {
-    text += chunk;
-    if (text.length > MAX_DOCUMENT_BYTES) throw new UsageError("The prompt is over the limit of 10 MB.");
-  }
-  if (isMisdecoded(text)) throw new UsageError("The prompt is not UTF-8 text.");
-  return text.replace(/\r\n?/g, "\n");
-}
+const readInput = async () => (await readTextStream(process.stdin, "prompt")).replace(/\r\n?/g, "\n");
 
 /** A pane or a title may mean another session later, so the id is taken now. */
 async function readTask(context: WorkContext, text: string, flags: PromptFlags): Promise<Task> {

@@ -1,5 +1,6 @@
 // A queued prompt is one file. Starting renames it and cancelling deletes it, so only one of those can ever happen.
 // Every tick looks here, so this loads nothing heavy.
+
 import fs from "node:fs";
 import path from "node:path";
 import { isObject } from "../../../src/base/json.ts";
@@ -7,7 +8,7 @@ import { statePath } from "../../../src/base/paths.ts";
 import { plural } from "../../../src/base/text.ts";
 import { describeTime } from "../../../src/base/time.ts";
 import type { Settings } from "../../../src/context.ts";
-import { ifPresent, listFolder } from "../../../src/os/files.ts";
+import { ifPresent, listFolder, withFile } from "../../../src/os/files.ts";
 import { lockHolder } from "../../../src/os/lock.ts";
 import { type ReadStateOptions, readState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
 import type { PromptSettings } from "../options.ts";
@@ -85,9 +86,7 @@ export function describeQueue(settings: Settings): string[] {
 export function markStarted(settings: Settings, id: string): boolean {
   if (!succeeds(() => fs.renameSync(fileOf(settings, id), fileOf(settings, id, "started")))) return false;
   // A power cut must not undo it.
-  const folder = fs.openSync(folderOf(settings), "r");
-  fs.fsyncSync(folder);
-  fs.closeSync(folder);
+  withFile(folderOf(settings), {}, fs.fsyncSync);
   return true;
 }
 

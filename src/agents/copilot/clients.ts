@@ -7,7 +7,7 @@ import { asObject, type JsonObject } from "../../base/json.ts";
 import { statIfPresent } from "../../os/files.ts";
 import type { Program } from "../../os/processes/program.ts";
 import type { ProcessTable } from "../../os/processes/table.ts";
-import { asSessionId, flagName, flagValue, type Grammar, parseArguments, words } from "../arguments.ts";
+import { asSessionId, flagValue, type Grammar, parseArguments, words } from "../arguments.ts";
 import type { Client, ClientKind, Holding, Launch } from "../client.ts";
 import { peekNames, peekObject, readTail } from "../peek.ts";
 import { EVENTS_FILE, stateFolder } from "./files.ts";
@@ -46,14 +46,13 @@ export const copilotClients: ClientKind = {
 function recognise(program: Program): Launch | undefined {
   if (program.name !== "copilot" && !/\/@github\/copilot\/(?:npm-loader|index)\.js$/.test(program.script?.path ?? ""))
     return undefined;
-  const { flags, operands } = parseArguments(program, GRAMMAR);
-  const has = (...names: string[]) => flagValue(flags, ...names) !== undefined;
+  const { flags, operands, has, flagsBesides } = parseArguments(program, GRAMMAR);
   // It takes no prompt as an operand, so one is a subcommand: its own, or one of AWS's program of the same name.
   const isTool = (operands.length > 0 && !has(...PROMPT_FLAGS)) || has("-h", "--help", "-v", "--version");
   return {
     role: isTool ? "tool" : has(...HEADLESS_FLAGS) ? "headless" : "terminal",
     sessionId: asSessionId(flagValue(flags, "-r", "--resume", "--session-id")),
-    flags: flags.filter((flag) => !SESSION_FLAGS.includes(flagName(flag))),
+    flags: flagsBesides(SESSION_FLAGS),
   };
 }
 

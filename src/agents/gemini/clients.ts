@@ -8,7 +8,7 @@ import { asArray, asObject, asString } from "../../base/json.ts";
 import { readDocument } from "../../os/files.ts";
 import type { Program } from "../../os/processes/program.ts";
 import { readRows } from "../../sessions/rows.ts";
-import { asSessionId, flagName, flagValue, type Grammar, parseArguments, taking, words } from "../arguments.ts";
+import { asSessionId, flagValue, type Grammar, parseArguments, taking, words } from "../arguments.ts";
 import type { Activity, Client, ClientKind, Holding, Launch } from "../client.ts";
 import { type Chat, chatAt, chatFiles, isDocument, projectFolders, rootOfProject, sandboxStoreOf } from "./files.ts";
 
@@ -59,12 +59,11 @@ function recognise(program: Program): Launch | undefined {
     program.name === "gemini" ||
     /\/@google\/gemini-cli\/(?:bundle\/gemini|dist\/index)\.js$/.test(program.script?.path ?? "");
   if (!isGemini) return undefined;
-  const { flags, subcommand } = parseArguments(program, GRAMMAR);
-  const has = (names: string[]) => flagValue(flags, ...names) !== undefined;
+  const { flags, subcommand, has, flagsBesides } = parseArguments(program, GRAMMAR);
   return {
-    role: subcommand || has(TOOL_FLAGS) ? "tool" : has(HEADLESS_FLAGS) ? "headless" : "terminal",
+    role: subcommand || has(...TOOL_FLAGS) ? "tool" : has(...HEADLESS_FLAGS) ? "headless" : "terminal",
     sessionId: asSessionId(flagValue(flags, "-r", "--resume", "--session-id")),
-    flags: flags.filter((flag) => !SESSION_FLAGS.includes(flagName(flag))),
+    flags: flagsBesides(SESSION_FLAGS),
   };
 }
 

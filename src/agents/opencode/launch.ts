@@ -1,5 +1,5 @@
 import type { Program } from "../../os/processes/program.ts";
-import { flagName, flagValue, type Grammar, parseArguments, taking, words } from "../arguments.ts";
+import { flagValue, type Grammar, parseArguments, taking, words } from "../arguments.ts";
 import type { Launch, Role } from "../client.ts";
 
 const ROLES: Record<string, Role> = { attach: "terminal", mini: "terminal", pr: "terminal", run: "headless" };
@@ -18,8 +18,7 @@ const BINARY_NAME = /^\.?opencode2?(?:\.exe|-wrapped)?$/;
 
 export function recognise(program: Program): Launch | undefined {
   if (!BINARY_NAME.test(program.name)) return undefined;
-  const { flags, subcommand, operands } = parseArguments(program, GRAMMAR);
-  const has = (...names: string[]) => flagValue(flags, ...names) !== undefined;
+  const { flags, subcommand, operands, has, flagsBesides } = parseArguments(program, GRAMMAR);
   const role = subcommand ? (ROLES[subcommand] ?? "tool") : "terminal";
   // Where arguments were split at spaces, the words of a prompt would pass for the project.
   const project = subcommand || (program.splitAtSpaces && has("--prompt")) ? undefined : operands.join(" ");
@@ -27,6 +26,6 @@ export function recognise(program: Program): Launch | undefined {
     role: has("-h", "--help", "-v", "--version") ? "tool" : role,
     sessionId: has("--fork") ? undefined : /^ses_\w+$/.exec(flagValue(flags, "-s", "--session") ?? "")?.[0],
     directory: flagValue(flags, "--dir") || project || undefined,
-    flags: flags.filter((flag) => !SESSION_FLAGS.includes(flagName(flag))),
+    flags: flagsBesides(SESSION_FLAGS),
   };
 }

@@ -2,10 +2,10 @@
 
 import { agentOf, finalSessionId } from "../../agents/registry.ts";
 import { archiveDirOf } from "../../archive/location.ts";
-import { putBack } from "../../archive/put-back.ts";
+import { bringBack, putBack } from "../../archive/put-back.ts";
 import { findArchived, listEntries, readRecord } from "../../archive/record.ts";
 import { checkMounted } from "../../archive/state.ts";
-import { Failure, ifReadable, UsageError } from "../../base/errors.ts";
+import { Failure, UsageError } from "../../base/errors.ts";
 import { abbreviateHome } from "../../base/paths.ts";
 import { type KnownSession, KnownSessions } from "../../catalog/known.ts";
 import { findObstacle } from "../../catalog/resumable.ts";
@@ -14,7 +14,6 @@ import type { WorkContext } from "../../context.ts";
 import type { LiveSession } from "../../live/sessions.ts";
 import { findHolders } from "../../live/status.ts";
 import { realPath, workingDirectory } from "../../os/files.ts";
-import type { SessionRef } from "../../sessions/session.ts";
 import { runTmux } from "../../tmux/command.ts";
 import { currentSocket } from "../../tmux/sockets.ts";
 import { warn } from "../terminal.ts";
@@ -52,7 +51,12 @@ export async function resume(context: WorkContext, query: string, flags: ResumeF
   const obstacle = facts.worker ? `It is a worker; resume ${parentId}.` : findObstacle(known.catalog, ref);
   if (obstacle) throw new Failure(`Session ${id} cannot be resumed. ${obstacle}`);
   const dir = chooseFolder(ref, context.settings);
-  bringBack(ref, dir, context);
+  if (bringBack(context, ref, dir)) {
+    const what = ref.archivedIn ? "this session" : "a file that this session needs";
+    warn(
+      `${agentOf(ref).label} had deleted ${what}; it ${context.dryRun ? "would come" : "is"} back from the archive.`,
+    );
+  }
   if (isBehindNote) {
     const note = abbreviateHome(known.notes.pathOf(id) ?? "", context.settings.home);
     warn(`The session resumes without its latest turns. Only its note has them: ${note}`);
@@ -92,17 +96,6 @@ function explainNoTranscript(known: KnownSessions, id: string, context: WorkCont
   const ways = archived ? putBack(archived, ref.dir, { dryRun: true }).warnings : [];
   const headline = `Session ${id} cannot be resumed. ${cause} Its note is ${note}`;
   return new Failure([headline, ...ways, "To go on from that note, add --in AGENT.", ...known.problems].join("\n"));
-}
-
-/** A session whose transcript is there can still lack a file, or the session that it was forked from. */
-function bringBack(ref: SessionRef, dir: string, { settings, dryRun, log }: WorkContext): void {
-  const archived = ifReadable(() => findArchived(archiveDirOf(settings), ref));
-  if (!archived) return;
-  const { restored, warnings } = putBack(archived, dir, { dryRun });
-  for (const warning of warnings) log.warn(warning);
-  if (restored.length === 0) return;
-  const what = ref.archivedIn ? "this session" : "a file that this session needs";
-  warn(`${agentOf(ref).label} had deleted ${what}; it ${dryRun ? "would come" : "is"} back from the archive.`);
 }
 
 /** The agent that has waited longest, or from the pane of one that waits, the next. */

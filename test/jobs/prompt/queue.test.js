@@ -4,6 +4,7 @@ import { describe, expect, it, vi } from "vitest";
 import { describeTime, parseLaterTime } from "../../../src/base/time.ts";
 import { FIXTURES } from "../../support/home.js";
 import { describeNeeding, ROOT } from "../../support/needs.js";
+import { CodexTranscript } from "../../support/transcripts.js";
 import { KILL_WORKER, setUp } from "./stand-in.js";
 
 const ASK = ["prompt", "--agent", "claude", "--cwd", "app"];
@@ -45,6 +46,18 @@ describeNeeding(["git", "ps"], "agentcron prompt", () => {
     expect((await home.run([...ASK, "Fail"])).exitCode).toBe(1);
     const runs = ["ok", "ok", "ok", "failed"].map((status) => ({ job: "prompt", trigger: "manual", status }));
     expect(await json(["history"])).toMatchObject(runs);
+  });
+
+  it("puts back from the archive the deleted parent of a fork that it continues", async () => {
+    const { home } = setUp(undefined, { jobs: { archive: { type: "archive" } } });
+    const cwd = home.at("app");
+    const parent = new CodexTranscript(home, { cwd }).prompt("First");
+    const fork = new CodexTranscript(home, { cwd, meta: { history_base: { thread_id: parent.id } } }).prompt("Fork");
+    home.write("bin/codex", "#!/bin/sh\n", { mode: 0o755 });
+    await home.run(["run", "archive"]);
+    fs.rmSync(parent.file);
+    await home.run(["prompt", "More", "--session", fork.id]);
+    expect(fs.existsSync(parent.file)).toBe(true);
   });
 
   it.each([

@@ -1,5 +1,5 @@
 import type { Program } from "../../../os/processes/program.ts";
-import { asSessionId, flagName, flagValue, type Grammar, parseArguments, taking, words } from "../../arguments.ts";
+import { asSessionId, flagValue, type Grammar, parseArguments, taking, words } from "../../arguments.ts";
 import type { Launch, Role } from "../../client.ts";
 
 export const GRAMMAR: Grammar = {
@@ -33,15 +33,14 @@ export function recognise(program: Program): Launch | undefined {
 }
 
 export function readLaunch(program: Program): Launch {
-  const { flags, subcommand, operands } = parseArguments(program, GRAMMAR);
-  const has = (...names: string[]) => flagValue(flags, ...names) !== undefined;
+  const { flags, subcommand, operands, has, flagsBesides } = parseArguments(program, GRAMMAR);
   const resumed = has("--fork-session") ? undefined : flagValue(flags, "-r", "--resume");
   return {
     role: roleOf(subcommand, has),
     sessionId: asSessionId(flagValue(flags, "--session-id") ?? resumed),
     target: subcommand === "attach" ? operands.join(" ") : undefined,
     // The flags of `claude agents` are for the sessions that it starts, not for the one that it shows.
-    flags: subcommand ? [] : flags.filter((flag) => !SESSION_FLAGS.includes(flagName(flag))),
+    flags: subcommand ? [] : flagsBesides(SESSION_FLAGS),
   };
 }
 

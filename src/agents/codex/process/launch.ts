@@ -39,13 +39,13 @@ export function readHolderLaunch(program: Program): Launch {
 }
 
 function readLaunch(program: Program): Launch {
-  const { flags, subcommand, operands } = parseArguments(program, GRAMMAR);
+  const { flags, subcommand, operands, flagsBesides } = parseArguments(program, GRAMMAR);
   const [verb, id] = subcommand === "resume" ? [subcommand, ...operands] : operands;
   return {
     role: roleOf(subcommand, operands[0], flags.map(flagName)),
     sessionId: verb === "resume" ? asSessionId(id) : undefined,
     directory: flagValue(flags, "-C", "--cd"),
-    flags: flags.filter((flag) => !SESSION_FLAGS.includes(flagName(flag))),
+    flags: flagsBesides(SESSION_FLAGS),
   };
 }
 
