@@ -1,7 +1,7 @@
 // Quick looks at the files of a client that may be writing or deleting them just now.
 import { ifReadable } from "../base/errors.ts";
 import { type JsonObject, parseObject } from "../base/json.ts";
-import { listFolder, readDocument, readInto, statIfPresent } from "../os/files.ts";
+import { listNames, readDocument, readInto, statIfPresent } from "../os/files.ts";
 import { readRows } from "../sessions/rows.ts";
 
 export const TAIL_BYTES = 64 * 1024;
@@ -21,4 +21,4 @@ export function readStart(file: string): string {
 export const peekObject = (file: string): JsonObject => parseObject(ifReadable(() => readDocument(file)) ?? "") ?? {};
 
 /** The names in a folder. None if it cannot be read. */
-export const peekNames = (folder: string) => (ifReadable(() => listFolder(folder)) ?? []).map(({ name }) => name);
+export const peekNames = (folder: string) => ifReadable(() => listNames(folder)) ?? [];

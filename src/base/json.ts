@@ -28,11 +28,16 @@ export function asNumber(value: unknown): number | undefined {
   return typeof value === "number" && Number.isFinite(value) ? value : undefined;
 }
 
-export function parseObject(text: string): JsonObject | undefined {
+/** Undefined after a syntax error, or nesting too deep to walk. */
+export function parseJson(text: string, revive?: (key: string, value: unknown) => unknown): unknown {
   try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
+    return JSON.parse(text, revive);
   } catch {
     return undefined;
   }
+}
+
+export function parseObject(text: string): JsonObject | undefined {
+  const value = parseJson(text);
+  return isObject(value) ? value : undefined;
 }

@@ -7,6 +7,7 @@ import { mendMentions } from "../agents/mentions.ts";
 import { AGENTS, type AgentName, MODEL_EXAMPLE } from "../agents/registry.ts";
 import { MINUTE_MS } from "../base/duration.ts";
 import { Failure } from "../base/errors.ts";
+import { parseJson } from "../base/json.ts";
 import { stripControls } from "../base/text.ts";
 import type { Redact } from "../redact/redactor.ts";
 import { Condenser, dropMiddle, MAX_MATERIAL_CHARS } from "./condense.ts";
@@ -75,10 +76,5 @@ function readReply<Reply>(answer: string, schema: z.ZodType<Reply>, workspace: M
 function parseOutermostObject(text: string): unknown {
   const revive = (_key: string, value: unknown) =>
     typeof value === "string" ? mendMentions(value) : (value ?? undefined);
-  try {
-    return JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1), revive);
-  } catch {
-    // A syntax error, or nesting too deep to walk.
-    return undefined;
-  }
+  return parseJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1), revive);
 }

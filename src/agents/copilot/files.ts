@@ -2,8 +2,8 @@
 
 import path from "node:path";
 import { ifReadable } from "../../base/errors.ts";
-import { asObject, asString, parseObject } from "../../base/json.ts";
-import { listFolder, readDocument, statIfPresent } from "../../os/files.ts";
+import { asObject, asString, parseJson } from "../../base/json.ts";
+import { listNames, listPaths, modifiedMs, readDocument } from "../../os/files.ts";
 import { findInHead } from "../../sessions/rows.ts";
 import type { StoredSession } from "../../sessions/session.ts";
 import type { Store } from "../../sessions/store.ts";
@@ -13,7 +13,7 @@ export const EVENTS_FILE = "events.jsonl";
 export const stateFolder = (dir: string) => path.join(dir, "session-state");
 
 export function listEventFiles(dir: string, onProblem: (error: unknown) => void): StoredSession[] {
-  return orReport(onProblem, () => listFolder(stateFolder(dir))).flatMap(({ name }) => {
+  return orReport(onProblem, () => listNames(stateFolder(dir))).flatMap((name) => {
     const id = name.replace(/\.jsonl$/, "");
     const file = path.join(stateFolder(dir), name, id === name ? EVENTS_FILE : "");
     return orReport(onProblem, () => toSession(id, file, dir));
@@ -31,14 +31,13 @@ function toSession(id: string, file: string, dir: string): StoredSession | undef
   const described = describeFile(file);
   if (!described) return undefined;
   // A rename changes only the workspace file.
-  const modifiedMs = Math.max(described.modifiedMs, statIfPresent(workspaceFile(file))?.mtimeMs ?? 0);
-  return { id, dir, path: file, files: [file], bytes: described.bytes, modifiedMs };
+  const changedMs = Math.max(described.modifiedMs, modifiedMs(workspaceFile(file)));
+  return { id, dir, path: file, files: [file], bytes: described.bytes, modifiedMs: changedMs };
 }
 
 export const findUnread: Store["unread"] = (dir) => {
   const folder = path.join(dir, "history-session-state");
-  const isUsed = listFolder(folder).some(({ name }) => name.endsWith(".json"));
-  return isUsed ? [{ path: folder, format: "Copilot CLI before 0.0.342" }] : [];
+  return listPaths(folder, /\.json$/).length > 0 ? [{ path: folder, format: "Copilot CLI before 0.0.342" }] : [];
 };
 
 const workspaceFile = (eventsFile: string) => path.join(path.dirname(eventsFile), "workspace.yaml");
@@ -47,14 +46,10 @@ const workspaceFile = (eventsFile: string) => path.join(path.dirname(eventsFile)
 export function readWorkspace(eventsFile: string): (key: string) => string | undefined {
   const text = ifReadable(() => readDocument(workspaceFile(eventsFile))) ?? "";
   return (key) => {
-    const lines = new RegExp(`^${key}: +(?:[|>][-+\\d]*(?=\\s))?(.*(?:[\\r\\n]+ .*)*)`, "m").exec(text)?.[1];
-    const value =
-      lines
-        ?.split(/[\r\n]+/)
-        .map((line) => line.trim())
-        .join(" ")
-        .trim() ?? "";
+    const block = new RegExp(`^${key}: +(?:[|>][-+\\d]*(?=\\s))?(.*(?:[\\r\\n]+ .*)*)`, "m").exec(text)?.[1];
+    const lines = block?.split(/[\r\n]+/).map((line) => line.trim()) ?? [];
+    const value = lines.join(" ").trim();
     if (/^'.*'$/.test(value)) return value.slice(1, -1).replaceAll("''", "'");
-    return asString(/^".*"$/.test(value) ? parseObject(`{"value":${value}}`)?.value : value);
+    return asString(/^".*"$/.test(value) ? parseJson(value) : value);
   };
 }

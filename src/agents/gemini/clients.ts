@@ -4,7 +4,7 @@
 import path from "node:path";
 import { ifReadable } from "../../base/errors.ts";
 import { groupBy } from "../../base/group.ts";
-import { asArray, asObject, asString } from "../../base/json.ts";
+import { asArray, asObject, asString, parseJson } from "../../base/json.ts";
 import { readDocument } from "../../os/files.ts";
 import type { Program } from "../../os/processes/program.ts";
 import { readRows } from "../../sessions/rows.ts";
@@ -35,8 +35,6 @@ const ACTIVITIES = new Map<string, Activity>([
 ]);
 /** `ps` gives start times in whole seconds. */
 const CLOCK_SLACK_MS = 1000;
-
-type Finding = { chat: Chat; note: string };
 
 export const geminiClients: ClientKind = {
   recognise,
@@ -71,7 +69,7 @@ function recognise(program: Program): Launch | undefined {
 function identifyIn(dir: string, cwd: string, clients: Client[]): Holding[] {
   const projects = projectsOf([dir, sandboxStoreOf(dir)], cwd);
   const chats = chatsIn(dir, projects);
-  const found = new Map<Client, Finding>();
+  const found = new Map<Client, { chat: Chat; note: string }>();
   const taken = new Set<string>();
   const free = () => chats.filter(({ id }) => !taken.has(id));
   const firstAfter = (ms: number) =>
@@ -79,28 +77,24 @@ function identifyIn(dir: string, cwd: string, clients: Client[]): Holding[] {
       .filter(({ startedMs }) => startedMs >= ms)
       .sort((a, b) => a.startedMs - b.startedMs)[0];
   const lastWrittenAfter = (ms: number) => free().find((chat) => chat.modifiedMs >= ms && hasConversation(chat));
-  const match = (note: string, find: (client: Client) => Chat | undefined) => {
-    for (const client of clients) {
+  const unmatched = () => clients.filter((client) => !found.has(client));
+  const match = (note: string, among: Client[], find: (client: Client) => Chat | undefined) => {
+    for (const client of among) {
       const chat = find(client);
       if (!chat) continue;
       found.set(client, { chat, note });
       taken.add(chat.id);
     }
   };
-  const ifUnmatched = (find: (client: Client) => Chat | undefined) => (client: Client) =>
-    found.has(client) ? undefined : find(client);
 
-  match("id in its arguments", ({ launch }) => free().find(({ id }) => id === launch.sessionId));
-  match(
-    "began when the client did",
-    ifUnmatched((client) => (isResuming(client) ? undefined : firstAfter(client.process.startMs))),
-  );
-  match(
-    "last written since the client began",
-    ifUnmatched(({ process }) => lastWrittenAfter(process.startMs - CLOCK_SLACK_MS)),
+  match("id in its arguments", clients, ({ launch }) => free().find(({ id }) => id === launch.sessionId));
+  const fresh = unmatched().filter((client) => !isResuming(client));
+  match("began when the client did", fresh, ({ process }) => firstAfter(process.startMs));
+  match("last written since the client began", unmatched(), ({ process }) =>
+    lastWrittenAfter(process.startMs - CLOCK_SLACK_MS),
   );
   const switches = projects.flatMap(readSwitches);
-  match("followed a /clear or /resume", (client) => {
+  match("followed a /clear or /resume", clients, (client) => {
     const last = switches.findLast(
       ({ id, timeMs }) => id === found.get(client)?.chat.id && timeMs >= client.process.startMs,
     );
@@ -109,16 +103,8 @@ function identifyIn(dir: string, cwd: string, clients: Client[]): Holding[] {
   return [...found].map(([client, { chat, note }]) => {
     const activity = ACTIVITIES.get(client.pane?.title?.charAt(0) ?? "");
     const activitySinceMs = activity === "waiting" ? chat.modifiedMs : undefined;
-    return {
-      client,
-      sessionId: chat.id,
-      dir: chat.dir,
-      match: "guess",
-      note,
-      activity,
-      activitySinceMs,
-      empty: !hasConversation(chat),
-    };
+    const empty = !hasConversation(chat);
+    return { client, sessionId: chat.id, dir: chat.dir, match: "guess", note, activity, activitySinceMs, empty };
   });
 }
 
@@ -149,12 +135,8 @@ function hasConversation(chat: Chat): boolean {
 
 /** The log files all that is typed into a client under the session that it began with, also after a /clear. */
 function readSwitches(project: string): { id: unknown; timeMs: number; isNew: boolean }[] {
-  let entries: unknown;
-  try {
-    entries = JSON.parse(readDocument(path.join(project, "logs.json")) ?? "[]");
-  } catch {
-    // It is rewritten in place at each prompt.
-  }
+  // It is rewritten in place at each prompt, so it may be torn.
+  const entries = parseJson(ifReadable(() => readDocument(path.join(project, "logs.json"))) ?? "");
   return asArray(entries)
     .map(asObject)
     .flatMap(({ sessionId, timestamp, message }) => {

@@ -7,7 +7,7 @@ import { ifReadable } from "../../base/errors.ts";
 import { groupBy } from "../../base/group.ts";
 import { shortHash } from "../../base/hash.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
-import { listFolder, readDocument } from "../../os/files.ts";
+import { listPaths, readDocument } from "../../os/files.ts";
 import type { StoredSession } from "../../sessions/session.ts";
 import type { ResumeFiles } from "../../sessions/store.ts";
 import { describeFile, orReport } from "../../sessions/transcript-files.ts";
@@ -49,14 +49,8 @@ export function listChats(dir: string, onProblem: (error: unknown) => void): Cha
   });
 }
 
-export function projectFolders(dir: string): string[] {
-  return listFolder(path.join(dir, "tmp")).map(({ name }) => path.join(dir, "tmp", name));
-}
-
-export function chatFiles(project: string): string[] {
-  const folder = path.join(project, "chats");
-  return listFolder(folder).flatMap(({ name }) => (CHAT_NAME.test(name) ? path.join(folder, name) : []));
-}
+export const projectFolders = (dir: string) => listPaths(path.join(dir, "tmp"));
+export const chatFiles = (project: string) => listPaths(path.join(project, "chats"), CHAT_NAME);
 
 /** The name has only the start of the id. Both formats begin with the whole of it. */
 export function chatAt(file: string, assumedDir: string): Chat | undefined {
@@ -80,7 +74,7 @@ export function findWorkerChat(parent: StoredSession, id: string): Chat | undefi
 
 export function listWorkerChats(parent: StoredSession): Chat[] {
   const folder = path.join(projectFolderOf(parent), "chats", path.basename(parent.id));
-  return listFolder(folder).flatMap(({ name }) => chatAt(path.join(folder, name), parent.dir) ?? []);
+  return listPaths(folder).flatMap((file) => chatAt(file, parent.dir) ?? []);
 }
 
 export function projectFolderOf({ path: file }: StoredSession): string {

@@ -10,9 +10,8 @@ import type { TodoState } from "../../sessions/dialogue.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
 import { pushBounded } from "../../sessions/recent.ts";
 import type { StoredSession } from "../../sessions/session.ts";
-import { endCall, hasEnded, startCall } from "./calls.ts";
+import { endCall, hasEnded, noteDraft, type PlanState, showPlan, startCall } from "./calls.ts";
 import { directoryOf, hashOfProject } from "./files.ts";
-import { noteDraft, type PlanState, showPlan } from "./plans.ts";
 
 const CONTEXT = /^\s*<(?:session|hook)_context>/;
 const SUMMARY = /^\s*(?:```\w*\s*)?<(?:scratchpad|state_snapshot)>|<\/state_snapshot>\s*(?:```\s*)?$/;

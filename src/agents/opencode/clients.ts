@@ -1,11 +1,13 @@
 // All clients share one database and keep no file of their own, so only the pane's title says which session one shows.
+
 import { ifReadable } from "../../base/errors.ts";
 import { asNumber, asObject } from "../../base/json.ts";
 import { oneLine } from "../../base/text.ts";
-import type { Client, ClientKind, Holding } from "../client.ts";
+import type { Program } from "../../os/processes/program.ts";
+import { flagValue, type Grammar, parseArguments, taking, words } from "../arguments.ts";
+import type { Client, ClientKind, Holding, Launch, Role } from "../client.ts";
 import { databasesIn, describeSessions, withRecords } from "./database.ts";
-import { recognise } from "./launch.ts";
-import { isCutOff, type SessionInfo, type SessionRecords } from "./records.ts";
+import { createdMsOf, isCutOff, type SessionInfo, type SessionRecords } from "./records.ts";
 import { buildTimeline } from "./timeline.ts";
 
 type Session = SessionInfo & { path: string };
@@ -15,6 +17,19 @@ type Matcher = (client: Client, free: Session[], all: Session[]) => Finding | un
 
 /** Strongest first. Each is tried on every client before the next is. */
 const MATCHERS: Matcher[] = [byUniqueTitle, byArguments, bySharedTitle, byRecentWork];
+const ROLES: Record<string, Role> = { attach: "terminal", mini: "terminal", pr: "terminal", run: "headless" };
+/** The servers are among these: nothing shows which of the sessions one is working on. */
+const OTHER_SUBCOMMANDS = `acp agent api auth completion db debug export github import mcp models pair plug plugin
+  providers reload serve service session stats uninstall update upgrade web`;
+const GRAMMAR: Grammar = {
+  oneValue: words(`--agent --attach --command --dir --format --hostname --log-level --mdns-domain -m --model -p
+    --password --port --prompt --replay-limit -s --server --session --title -u --username --variant`),
+  manyValues: words("--cors -f --file"),
+  subcommands: new Map(taking(Number.POSITIVE_INFINITY, `${Object.keys(ROLES).join(" ")} ${OTHER_SUBCOMMANDS}`)),
+};
+const SESSION_FLAGS = words("-s --session -c --continue --fork --prompt --dir");
+/** The npm package's binary ends in `.exe` on every system, and Nix names it for being wrapped. */
+const BINARY_NAME = /^\.?opencode2?(?:\.exe|-wrapped)?$/;
 /** The pane's title on the start screen, and in a session that has no title yet. */
 const NO_TITLE = "OpenCode";
 /** A process's start is known only to about a second. */
@@ -34,6 +49,20 @@ export const opencodeClients: ClientKind = {
   approval: /Allow once\s[\s\w]*\sReject/,
   ownVariables: /^OPENCODE(?:_PID)?$/,
 };
+
+export function recognise(program: Program): Launch | undefined {
+  if (!BINARY_NAME.test(program.name)) return undefined;
+  const { flags, subcommand, operands, has, flagsBesides } = parseArguments(program, GRAMMAR);
+  const role = subcommand ? (ROLES[subcommand] ?? "tool") : "terminal";
+  // Where arguments were split at spaces, the words of a prompt would pass for the project.
+  const project = subcommand || (program.splitAtSpaces && has("--prompt")) ? undefined : operands.join(" ");
+  return {
+    role: has("-h", "--help", "-v", "--version") ? "tool" : role,
+    sessionId: has("--fork") ? undefined : /^ses_\w+$/.exec(flagValue(flags, "-s", "--session") ?? "")?.[0],
+    directory: flagValue(flags, "--dir") || project || undefined,
+    flags: flagsBesides(SESSION_FLAGS),
+  };
+}
 
 function identify(dir: string, clients: Client[]): Holding[] {
   const named = clients.map(({ details }) => details.environment.OPENCODE_DB);
@@ -115,7 +144,7 @@ function shownTitle({ pane, launch, process }: Client): string | undefined {
 function activityOf(records: SessionRecords, client: Client): Pick<Holding, "activity" | "activitySinceMs"> {
   const { messages } = records;
   const [newest, last] = [messages.at(-1), messages.findLast(({ data }) => data?.role === "assistant")];
-  const newestMs = asNumber(asObject(newest?.data?.time).created) ?? 0;
+  const newestMs = createdMsOf(newest?.data) ?? 0;
   // A turn from before the client started was cut off, unless a server has gone on with it.
   const mayRun = isSince(client, newestMs) || (records.info.hasServer && !isCutOff(newestMs));
   if (!mayRun || records.info.undoneFrom || newest?.data?.role === "idle") return { activity: "idle" };

@@ -1,11 +1,12 @@
 // The store since OpenCode 1.2. The file also holds the user's logins, in tables that are never queried.
+
 import path from "node:path";
 import { groupBy } from "../../base/group.ts";
-import { asNumber, asString, type JsonObject, parseObject } from "../../base/json.ts";
-import { listFolder, statIfPresent } from "../../os/files.ts";
+import { asNumber, type JsonObject, parseJson, parseObject } from "../../base/json.ts";
+import { listPaths, statIfPresent } from "../../os/files.ts";
 import { type Query, readDatabase } from "../../os/sqlite.ts";
 import type { StoredSession } from "../../sessions/session.ts";
-import { type Item, isCutOff, isHeadless, readTitle, type SessionInfo, type SessionRecords } from "./records.ts";
+import { type Item, isCutOff, readInfo, readTitle, type SessionInfo, type SessionRecords } from "./records.ts";
 import { joinVersions, translateRows } from "./version-2.ts";
 
 /** Release channels other than the usual ones each have their own. */
@@ -37,15 +38,13 @@ const LISTINGS = {
     FROM session_v2`,
 };
 type SessionTable = keyof typeof LISTINGS;
-type Place = Pick<StoredSession, "path" | "id">;
 
 export const isDatabase = (file: string) => !file.endsWith(".json");
 
 /** `named` are values of OPENCODE_DB. */
 export function databasesIn(dir: string, named: (string | undefined)[]): string[] {
-  const usual = listFolder(dir).flatMap(({ name }) => (DATABASE_NAME.test(name) ? path.join(dir, name) : []));
   const others = named.flatMap((name) => (name ? path.resolve(dir, name) : []));
-  return [...new Set([...usual, ...others.filter((file) => statIfPresent(file)?.isFile())])];
+  return [...new Set([...listPaths(dir, DATABASE_NAME), ...others.filter((file) => statIfPresent(file)?.isFile())])];
 }
 
 /** With `only`, just the session of that id. One that the upgrade to version 2 carried over is in both listings. */
@@ -93,7 +92,7 @@ export function describeSessions(file: string): SessionInfo[] {
 
 /** Undefined if the session has been deleted. `last` limits each version to so many rows. */
 export function withRecords<T>(
-  { path: file, id }: Place,
+  { path: file, id }: Pick<StoredSession, "path" | "id">,
   use: (records: SessionRecords) => T,
   last = -1,
 ): T | undefined {
@@ -147,20 +146,8 @@ function readVersion2(
 
 const INFO = "id, title, directory, parent_id, version, time_created, time_updated, permission, revert";
 
-function infoOf(row: JsonObject): SessionInfo {
-  return {
-    id: String(row.id),
-    title: readTitle(row.title),
-    directory: asString(row.directory),
-    parentId: asString(row.parent_id),
-    version: asString(row.version),
-    createdMs: asNumber(row.time_created) ?? 0,
-    updatedMs: asNumber(row.time_updated) ?? 0,
-    headless: isHeadless(parseObject(`{"rules": ${row.permission}}`)?.rules),
-    undoneFrom: asString(parseObject(String(row.revert))?.messageID),
-  };
-}
-
+const infoOf = (row: JsonObject) =>
+  readInfo({ ...row, permission: parseJson(String(row.permission)), revert: parseJson(String(row.revert)) });
 const lastUpdated = (rows: JsonObject[]) =>
   rows.reduce((a, b) => (Number(a.time_updated) > Number(b.time_updated) ? a : b));
 const itemOf = ({ id, data }: JsonObject): Item => ({ id: String(id), data: parseObject(String(data)) });

@@ -1,6 +1,7 @@
 // OpenCode's sessions, messages and parts: the same objects, whether they lie in a database or in files.
+
 import { HOUR_MS } from "../../base/duration.ts";
-import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
+import { asArray, asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
 
 export interface SessionInfo {
   id: string;
@@ -43,12 +44,31 @@ export const TYPED_COMMAND = "The following tool was executed by the user";
 export const isCutOff = (lastWriteMs: number) => Date.now() - lastWriteMs > HOUR_MS;
 
 /** An id starts with the low 36 bits of the clock. */
-export const clockOf = (id: string) => Number(`0x${id.slice(4, 13)}`);
+const clockOf = (id: string) => Number(`0x${id.slice(4, 13)}`);
 
-/** Negative if `later` is before `earlier`. Either may be a whole time. */
-export function clockDistanceMs(earlier: number, later: number): number {
-  return ((((later - earlier) % 2 ** 36) + 3 * 2 ** 35) % 2 ** 36) - 2 ** 35 || 0;
+/** How long after an id another was made, or a time came. Negative if it was before. */
+export function delayMs(id: string, later: string | number): number {
+  const difference = (typeof later === "string" ? clockOf(later) : later) - clockOf(id);
+  return (((difference % 2 ** 36) + 3 * 2 ** 35) % 2 ** 36) - 2 ** 35 || 0;
 }
+
+/** `session` has the database's columns, with `permission` and `revert` parsed. */
+export function readInfo(session: JsonObject): SessionInfo {
+  return {
+    id: String(session.id),
+    title: readTitle(session.title),
+    directory: asString(session.directory),
+    parentId: asString(session.parent_id),
+    version: asString(session.version),
+    createdMs: asNumber(session.time_created) ?? 0,
+    updatedMs: asNumber(session.time_updated) ?? 0,
+    headless: isHeadless(session.permission),
+    undoneFrom: asString(asObject(session.revert).messageID),
+  };
+}
+
+/** When a message was made, in either version. */
+export const createdMsOf = (message: JsonObject | undefined) => asNumber(asObject(message?.time).created);
 
 /** Stands until a model has named the session. */
 const PLACEHOLDER_TITLE = /^(?:New|Child) session - \d{4}-\d\d-\d\dT[\d:.]+Z$/;
@@ -58,7 +78,7 @@ export function readTitle(title: unknown): string | undefined {
 }
 
 /** `opencode run` has nobody to ask, and starts its session with a rule that says so. */
-export function isHeadless(permissionRules: unknown): boolean {
+function isHeadless(permissionRules: unknown): boolean {
   return asArray(permissionRules)
     .map(asObject)
     .some(({ permission, action }) => permission === "question" && action === "deny");

@@ -1,4 +1,5 @@
 // Tells the event log what a session's timeline holds.
+import { sumOf } from "../../base/group.ts";
 import { asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
 import type { Timeline } from "./timeline.ts";
@@ -55,14 +56,9 @@ export function reportTimeline({ info, moments, damagedRows }: Timeline, log: Ev
 
 /** The client's `input` leaves out the cache, and its `output` the reasoning. */
 function countTokens(tokens: JsonObject, log: EventLog): void {
-  const sum = (...counts: unknown[]) => counts.reduce<number>((total, count) => total + (asNumber(count) ?? 0), 0);
+  const sum = (...counts: unknown[]) => sumOf(counts, (count) => asNumber(count) ?? 0);
   const { read, write } = asObject(tokens.cache);
   const input = sum(tokens.input, read, write);
-  log.countUsage({
-    output: sum(tokens.output, tokens.reasoning),
-    input,
-    cached: sum(read),
-    written: sum(write),
-    context: input,
-  });
+  const output = sum(tokens.output, tokens.reasoning);
+  log.countUsage({ output, input, cached: sum(read), written: sum(write), context: input });
 }

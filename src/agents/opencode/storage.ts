@@ -1,10 +1,12 @@
 // The store before OpenCode 1.2: a JSON file for each session, message and part.
+
 import path from "node:path";
 import { Failure } from "../../base/errors.ts";
-import { asNumber, asObject, asString, parseObject } from "../../base/json.ts";
-import { listFolder, readDocument, statIfPresent } from "../../os/files.ts";
+import { sumOf } from "../../base/group.ts";
+import { asObject, parseObject } from "../../base/json.ts";
+import { listFolder, listPaths, readDocument, statIfPresent } from "../../os/files.ts";
 import type { StoredSession } from "../../sessions/session.ts";
-import { type Item, isHeadless, readTitle, type SessionRecords } from "./records.ts";
+import { createdMsOf, type Item, readInfo, type SessionRecords } from "./records.ts";
 
 const SESSION_FILE = /^(.*)\/storage\/session\/[^/]+\/(ses_\w+)\.json$/;
 /** A prompt's pictures lie inside its parts. */
@@ -24,7 +26,7 @@ export function sessionInFile(file: string): StoredSession | undefined {
   const last = messages.slice(-3);
   const parts = last.flatMap((message) => jsonFilesIn(path.join(dir, "storage/part", path.basename(message, ".json"))));
   const stats = [file, ...last, ...parts].flatMap((one) => statIfPresent(one) ?? []);
-  const bytes = stats.reduce((sum, { size }) => sum + size, messages.length);
+  const bytes = messages.length + sumOf(stats, ({ size }) => size);
   return { id, dir, path: file, files: [file], bytes, modifiedMs: Math.max(0, ...stats.map(({ mtimeMs }) => mtimeMs)) };
 }
 
@@ -32,28 +34,15 @@ export function recordsInFiles({ id, dir, path: file }: StoredSession): SessionR
   const session = readItem(file).data;
   if (!session) throw new Failure(`${file} is not a JSON object.`);
   const itemsIn = (...folder: string[]) => jsonFilesIn(path.join(dir, "storage", ...folder)).map(readItem);
-  const createdMs = (data: unknown) => asNumber(asObject(asObject(data).time).created) ?? 0;
+  const { created, updated } = asObject(session.time);
   return {
-    info: {
-      id,
-      title: readTitle(session.title),
-      directory: asString(session.directory),
-      parentId: asString(session.parentID),
-      version: asString(session.version),
-      createdMs: createdMs(session),
-      updatedMs: asNumber(asObject(session.time).updated) ?? 0,
-      headless: isHeadless(session.permission),
-      undoneFrom: asString(asObject(session.revert).messageID),
-    },
-    messages: itemsIn("message", id).sort((a, b) => createdMs(a.data) - createdMs(b.data)),
+    info: readInfo({ ...session, id, parent_id: session.parentID, time_created: created, time_updated: updated }),
+    messages: itemsIn("message", id).sort((a, b) => (createdMsOf(a.data) ?? 0) - (createdMsOf(b.data) ?? 0)),
     partsOf: (message) => itemsIn("part", message),
   };
 }
 
-function jsonFilesIn(folder: string): string[] {
-  const names = listFolder(folder).map(({ name }) => name);
-  return names.flatMap((name) => (/^[a-z]{3}_\w+\.json$/.test(name) ? path.join(folder, name) : [])).sort();
-}
+const jsonFilesIn = (folder: string) => listPaths(folder, /^[a-z]{3}_\w+\.json$/).sort();
 
 function readItem(file: string): Item {
   return { id: path.basename(file, ".json"), data: parseObject(readDocument(file, MAX_FILE_BYTES) ?? "") };

@@ -4,14 +4,7 @@ import { asNumber, asObject, asString, type JsonObject } from "../../base/json.t
 import { IMAGE_PROMPT } from "../../sessions/content.ts";
 import type { TodoState } from "../../sessions/dialogue.ts";
 import type { EventBody } from "../../sessions/session.ts";
-import {
-  clockDistanceMs,
-  clockOf,
-  type Item,
-  type SessionInfo,
-  type SessionRecords,
-  TYPED_COMMAND,
-} from "./records.ts";
+import { createdMsOf, delayMs, type Item, type SessionInfo, type SessionRecords, TYPED_COMMAND } from "./records.ts";
 import { readPrompt, shownText } from "./text.ts";
 import { endsTurn, eventsAtEnd, eventsAtStart } from "./tools.ts";
 
@@ -25,11 +18,7 @@ export interface Moment {
   what: EventBody | ModelCall<"request"> | ModelCall<"response"> | { kind: "unfinished" };
 }
 
-export interface Timeline {
-  info: SessionInfo;
-  moments: Moment[];
-  damagedRows: number;
-}
+export type Timeline = ReturnType<typeof buildTimeline>;
 
 interface Message {
   data: JsonObject;
@@ -48,7 +37,7 @@ interface Context extends TodoState {
 }
 
 /** With `isCutOff`, what is unfinished will stay so, and holds nothing back. */
-export function buildTimeline({ info, messages, partsOf }: SessionRecords, isCutOff = false): Timeline {
+export function buildTimeline({ info, messages, partsOf }: SessionRecords, isCutOff = false) {
   /** Times give the order only within one stretch. The next begins where the clock was set back. */
   const stretches: Moment[][] = [[]];
   const context: Context = {};
@@ -62,17 +51,16 @@ export function buildTimeline({ info, messages, partsOf }: SessionRecords, isCut
     isUndone ||= id === info.undoneFrom;
     damagedRows += [item, ...items].filter((one) => !one.data).length;
     if (!data) continue;
-    const createdMs = asNumber(asObject(data.time).created) ?? previousMs;
+    const createdMs = createdMsOf(data) ?? previousMs;
     if (item.isInPlace || createdMs < previousMs) stretches.push([]);
     previousMs = createdMs;
+    // In version 1 only its id has a part's lasting time: those inside it are written again as it progresses, and its
+    // row's when it is copied.
+    const timeOf = (part: Item) => part.createdMs ?? createdMs + Math.max(0, delayMs(id, part.id));
     const message: Message = {
       data,
       createdMs,
-      parts: items.flatMap((part) =>
-        part.data
-          ? { data: part.data, createdMs: part.createdMs ?? createdMs + Math.max(0, delayMs(id, part.id)) }
-          : [],
-      ),
+      parts: items.flatMap((part) => (part.data ? { data: part.data, createdMs: timeOf(part) } : [])),
       add: (timeMs, ...things) => stretches.at(-1)?.push(...things.map((what) => ({ timeMs, isUndone, what }))),
     };
     if (data.role === "user") addPrompt(message, context, info.headless || data.isFromRun === true);
@@ -90,12 +78,6 @@ function withoutHalfDeleted(messages: Item[], { undoneFrom }: SessionInfo): Item
   if (!undoneFrom || messages.some(({ id }) => id === undoneFrom)) return messages;
   return messages.slice(0, messages.findLastIndex((message) => delayMs(undoneFrom, message.id) < 0) + 1);
 }
-
-/**
- * How long after one id another was made. That is the only lasting time of a part in version 1: those inside it are
- * written again as it progresses, and its row's when it is copied.
- */
-const delayMs = (earlier: string, later: string) => clockDistanceMs(clockOf(earlier), clockOf(later));
 
 function addPrompt({ parts, createdMs, add }: Message, context: Context, isFromRun: boolean): void {
   const contents = parts.map(({ data }) => data);

@@ -2,10 +2,10 @@
 
 import path from "node:path";
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
-import { detailOf, filesInPatch, toolKinds } from "../../sessions/content.ts";
+import { filesInPatch, toolKinds, toToolCall } from "../../sessions/content.ts";
 import { describeAnswersTo, describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
 import { mayGiveReceipts, receiptsIn } from "../../sessions/receipts.ts";
-import type { EventBody, ToolCall, ToolOutcome, WorkerChange } from "../../sessions/session.ts";
+import type { EventBody, ToolOutcome, WorkerChange } from "../../sessions/session.ts";
 import { words } from "../arguments.ts";
 
 const KINDS = toolKinds({
@@ -27,29 +27,19 @@ export function eventsAtStart(part: JsonObject, cwd: string | undefined, todo: T
   const name = asString(part.tool) ?? "unknown";
   const input = asObject(asObject(part.state).input);
   const toolKind = KINDS.get(name) ?? "other";
-  const patched = filesInPatch(asString(input.patchText) ?? "");
-  const files = [
-    asString(input.filePath) ?? (PATH_TOOLS.includes(name) ? asString(input.path) : undefined) ?? patched,
-  ].flat();
+  const named = asString(input.filePath) ?? (PATH_TOOLS.includes(name) ? asString(input.path) : undefined);
+  const files = named ? [named] : filesInPatch(asString(input.patchText) ?? "");
   const workdir = asString(input.workdir);
-  const call: ToolCall = {
-    kind: "tool-call",
-    id: idOf(part),
-    name,
-    toolKind,
-    detail: files.join(", ") || (toolKind === "skill" && asString(input.name ?? input.id)) || detailOf(input),
-    command: toolKind === "shell" ? asString(input.command) : undefined,
-    files: toolKind === "edit" && files.length > 0 ? files : undefined,
-    cwd: cwd && workdir ? path.resolve(cwd, workdir) : cwd,
+  const call = toToolCall(
+    { id: idOf(part), name, toolKind, cwd: cwd && workdir ? path.resolve(cwd, workdir) : cwd },
     input,
-    ...(name === "todowrite" && rewriteTodo(todo, input.todos, "content")),
-  };
+  );
+  call.detail = files.join(", ") || (toolKind === "skill" && asString(input.name ?? input.id)) || call.detail;
+  call.files = toolKind === "edit" && files.length > 0 ? files : undefined;
+  if (name === "todowrite") Object.assign(call, rewriteTodo(todo, input.todos, "content"));
+  const events = [call, ...worker(part, "running")];
   const question = name === "question" && describeQuestions(input.questions);
-  return [
-    ...(question ? [{ kind: "reply", text: question, form: "question" } as const] : []),
-    call,
-    ...worker(part, "running"),
-  ];
+  return question ? [{ kind: "reply", text: question, form: "question" }, ...events] : events;
 }
 
 export function eventsAtEnd(part: JsonObject): EventBody[] {

@@ -1,14 +1,7 @@
 // OpenCode 2 keeps a whole message in one row. This gives its rows the shapes of version 1, so that one timeline reads both.
 import { asArray, asNumber, asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
 import { textsOf } from "../../sessions/content.ts";
-import {
-  clockDistanceMs,
-  clockOf,
-  type Item,
-  type SessionInfo,
-  type SessionRecords,
-  TYPED_COMMAND,
-} from "./records.ts";
+import { createdMsOf, delayMs, type Item, type SessionInfo, type SessionRecords, TYPED_COMMAND } from "./records.ts";
 
 type Message = Item & { parts: Item[] };
 
@@ -39,7 +32,7 @@ export function translateRows(rows: JsonObject[], info: SessionInfo): SessionRec
     switch (row.type) {
       case "user": {
         // A prompt that had to wait gets its row, and that row's time, when the model is ready for it.
-        const waitedMs = OWN_ID.test(id) ? Math.max(0, clockDistanceMs(clockOf(id), createdMs)) : 0;
+        const waitedMs = OWN_ID.test(id) ? Math.max(0, delayMs(id, createdMs)) : 0;
         // The terminal client always lists `agents`, and `opencode run` never does.
         const fields = { role: "user", time: { created: createdMs - waitedMs }, isFromRun: !data.agents };
         return [message(fields, promptParts(data))];
@@ -106,13 +99,13 @@ function responsePart(part: JsonObject): JsonObject {
 }
 
 function typedCall({ shellID, command, status, exit, time }: JsonObject): JsonObject {
-  const state = { input: { command }, metadata: { exit: exit ?? null }, time: { end: asObject(time).completed } };
-  return {
-    type: "tool",
-    tool: "shell",
-    callID: shellID,
-    state: { ...state, status: status === "running" ? status : "completed" },
+  const state = {
+    status: status === "running" ? status : "completed",
+    input: { command },
+    metadata: { exit: exit ?? null },
+    time: { end: asObject(time).completed },
   };
+  return { type: "tool", tool: "shell", callID: shellID, state };
 }
 
 /**
@@ -125,10 +118,9 @@ export function joinVersions(
   newer: SessionRecords,
   { copies, upgradedMs }: { copies: Set<number>; upgradedMs: number },
 ): SessionRecords {
-  const timeOf = ({ data }: Item) => asNumber(asObject(data?.time).created) ?? 0;
-  const [carried, later] = [true, false].map((wanted) =>
-    older.messages.filter((one) => timeOf(one) <= upgradedMs === wanted),
-  ) as [Item[], Item[]];
+  const timeOf = ({ data }: Item) => createdMsOf(data) ?? 0;
+  const carried = older.messages.filter((one) => timeOf(one) <= upgradedMs);
+  const later = older.messages.filter((one) => timeOf(one) > upgradedMs);
   // An undo in version 2 deletes only the copies. Some compactions and commands never had one.
   const lastCopied = carried.findLastIndex((one) => copies.has(timeOf(one)));
   const isPrompt = ({ id, data }: Item) =>

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { recognise } from "../../../src/agents/opencode/launch.ts";
+import { recognise } from "../../../src/agents/opencode/clients.ts";
 import { surveyAgents } from "../../../src/live/survey.ts";
 import { identifyProgram } from "../../../src/os/processes/program.ts";
 import { makeHome } from "../../support/home.js";

@@ -7,12 +7,11 @@ import type { ProcessTable } from "../../../os/processes/table.ts";
 import type { Channel, Client, ClientKind, Holding } from "../../client.ts";
 import { readHolderLaunch, recognise } from "./launch.ts";
 import { findLockHolders, folderOfThreadFile, Threads } from "./threads.ts";
-import { parseTitle, showsName, showsProjectOf, titleAdvice } from "./title.ts";
+import { showsName, showsProjectOf, titleAdvice, titleOf } from "./title.ts";
 import { readTurn } from "./turn.ts";
 
 type Finding = Pick<Holding, "sessionId" | "match" | "note" | "empty">;
-/** `taken` has the threads that stronger evidence has given to other clients. */
-type Matcher = (client: Client, threads: Threads, taken: ReadonlySet<string>) => Finding | undefined;
+type Matcher = (client: Client, threads: Threads) => Finding | undefined;
 
 /** Strongest first. Each is tried on every client before the next is. */
 const MATCHERS: Matcher[] = [byTitleId, byOpenFiles, byUniqueName, byArguments, bySharedName, byDaemon, byNewest];
@@ -69,25 +68,21 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
   }
 
   const shown = new Map<Client, Holding>();
-  // What a client holds for itself is no other's to guess at.
-  const taken = new Set(threads.held.filter(({ client }) => client.launch.role !== "daemon").map(({ id }) => id));
   for (const matcher of MATCHERS) {
     for (const client of clients) {
       const { role } = client.launch;
       if (shown.has(client) || role === "daemon" || (role === "headless" && matcher !== byOpenFiles)) continue;
-      const finding = matcher(client, threads, taken);
+      const finding = matcher(client, threads);
       if (!finding) continue;
       shown.set(client, { client, ...finding, ...readActivity(client, finding, threads) });
-      taken.add(finding.sessionId);
+      threads.taken.add(finding.sessionId);
       client.cwd = movedTo(client, finding.sessionId, threads) ?? client.cwd;
     }
   }
   const known = new Set([...shown.values()].filter(({ match }) => match !== "guess").map(({ sessionId }) => sessionId));
-  const others = threads.held
-    .filter(({ id }) => !known.has(id))
-    .map(
-      ({ id, client }): Holding => ({ client, sessionId: id, match: "exact", note: "open files", background: true }),
-    );
+  const others = threads.held.flatMap(({ id, client }): Holding | [] =>
+    known.has(id) ? [] : { client, sessionId: id, match: "exact", note: "open files", background: true },
+  );
   return [...shown.values(), ...others];
 }
 
@@ -118,29 +113,28 @@ function byOpenFiles(client: Client, threads: Threads): Finding | undefined {
   return { sessionId, match: "exact", note: "open files", empty: !threads.origin(sessionId) };
 }
 
-function byUniqueName(client: Client, threads: Threads, taken: ReadonlySet<string>): Finding | undefined {
-  const [sessionId, ...namesakes] = candidatesByName(client, threads, taken);
-  return sessionId && namesakes.length === 0
-    ? { sessionId, match: "title", note: "name in the pane title" }
-    : undefined;
+function byUniqueName(client: Client, threads: Threads): Finding | undefined {
+  const [sessionId, ...namesakes] = candidatesByName(client, threads);
+  if (!sessionId || namesakes.length > 0) return undefined;
+  return { sessionId, match: "title", note: "name in the pane title" };
 }
 
 /** Arguments cannot follow a /clear, so a title that names another thread overrules them. */
-function byArguments(client: Client, threads: Threads, taken: ReadonlySet<string>): Finding | undefined {
+function byArguments(client: Client, threads: Threads): Finding | undefined {
   const { sessionId } = client.launch;
-  if (!sessionId || taken.has(sessionId)) return undefined;
+  if (!sessionId || threads.taken.has(sessionId)) return undefined;
   const named = namedInTitle(client, threads);
   if (named.length > 0 && !named.includes(sessionId)) return undefined;
   return { sessionId, match: "guess", note: "id in its arguments" };
 }
 
-function bySharedName(client: Client, threads: Threads, taken: ReadonlySet<string>): Finding | undefined {
-  const [sessionId] = candidatesByName(client, threads, taken);
+function bySharedName(client: Client, threads: Threads): Finding | undefined {
+  const [sessionId] = candidatesByName(client, threads);
   return sessionId ? { sessionId, match: "guess", note: "several threads have the name in the pane title" } : undefined;
 }
 
-function byDaemon(client: Client, threads: Threads, taken: ReadonlySet<string>): Finding | undefined {
-  const free = threads.held.map(({ id }) => id).filter((id) => !taken.has(id));
+function byDaemon(client: Client, threads: Threads): Finding | undefined {
+  const free = threads.held.map(({ id }) => id).filter((id) => !threads.taken.has(id));
   const here = free.filter((id) => threads.isConversationIn(id, client.cwd));
   // A title that is just the project belongs to a thread with no name yet.
   const { text } = titleOf(client);
@@ -151,17 +145,17 @@ function byDaemon(client: Client, threads: Threads, taken: ReadonlySet<string>):
   return { sessionId, match: "guess", note: "newest thread that the daemon holds", empty: !threads.origin(sessionId) };
 }
 
-function byNewest(client: Client, threads: Threads, taken: ReadonlySet<string>): Finding | undefined {
+function byNewest(client: Client, threads: Threads): Finding | undefined {
   for (const [sessionId, { modifiedMs }] of threads.rollouts) {
-    if (taken.has(sessionId) || !threads.isConversationIn(sessionId, client.cwd)) continue;
+    if (threads.taken.has(sessionId) || !threads.isConversationIn(sessionId, client.cwd)) continue;
     return { sessionId, match: "guess", note: `rollout mtime ${describeTime(modifiedMs)}` };
   }
   return undefined;
 }
 
 /** The free threads that the title could mean, likeliest first: those that are held, and in its directory, if any are. */
-function candidatesByName(client: Client, threads: Threads, taken: ReadonlySet<string>): string[] {
-  const named = new Set(namedInTitle(client, threads).filter((id) => !taken.has(id)));
+function candidatesByName(client: Client, threads: Threads): string[] {
+  const named = new Set(namedInTitle(client, threads).filter((id) => !threads.taken.has(id)));
   if (named.size === 0) return [];
   const held = threads.held.map(({ id }) => id).filter((id) => named.has(id));
   const likely = held.length > 0 ? held : [...threads.rollouts.keys()].filter((id) => named.has(id));
@@ -185,8 +179,4 @@ function movedTo(client: Client, id: string, threads: Threads): string | undefin
   const { cwd, forkedFrom, worker, startedMs = 0 } = threads.origin(id) ?? {};
   const isOwnFork = forkedFrom && !worker && startedMs >= client.process.startMs;
   return isOwnFork && cwd !== threads.origin(forkedFrom)?.cwd ? cwd : undefined;
-}
-
-function titleOf(client: Client) {
-  return parseTitle(client.pane?.title ?? "");
 }

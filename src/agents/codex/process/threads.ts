@@ -2,30 +2,22 @@
 
 import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
-import { asObject, asString, parseObject } from "../../../base/json.ts";
+import { asObject, asString, parseJson } from "../../../base/json.ts";
 import { isWithin } from "../../../base/paths.ts";
-import { realPath, statIfPresent } from "../../../os/files.ts";
+import { listPaths, modifiedMs, realPath } from "../../../os/files.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
 import { findInHead } from "../../../sessions/rows.ts";
 import { findTranscripts, type TranscriptFile, UUID } from "../../../sessions/transcript-files.ts";
 import type { Client } from "../../client.ts";
-import { peekNames, readStart } from "../../peek.ts";
+import { readStart } from "../../peek.ts";
 import { type Origin, originOf, readTitles } from "../files.ts";
 
 const LOCK_FOLDER = "thread-writer-locks";
 const THREAD_FILE = new RegExp(`/(?:${LOCK_FOLDER}/|rollout-[^/]{0,30}?)(${UUID.source})[^/]{0,40}\\.(lock|jsonl)`);
 
-export interface HeldThread {
-  id: string;
-  client: Client;
-  /** When it was opened, or for clients that take no lock, last written. */
-  sinceMs: number;
-}
-
 /** Lock files outlive their holders, and taking a lock to test it could make a real client's resume fail. */
 export function findLockHolders(dir: string, table: ProcessTable): Map<string, number> {
-  const folder = path.join(dir, LOCK_FOLDER);
-  const files = peekNames(folder).map((name) => path.join(folder, name));
+  const files = ifReadable(() => listPaths(path.join(dir, LOCK_FOLDER))) ?? [];
   return table.backend.lockHolders(files.filter((file) => THREAD_FILE.test(file)));
 }
 
@@ -35,8 +27,10 @@ export function folderOfThreadFile(file: string): string | undefined {
 }
 
 export class Threads {
-  /** The last opened first. */
-  readonly held: HeldThread[] = [];
+  /** The last opened first. `sinceMs` is when that was, or for clients that take no lock, when it was last written. */
+  readonly held: { id: string; client: Client; sinceMs: number }[] = [];
+  /** Those that a client holds for itself, or that stronger evidence has given to one. No other may guess at them. */
+  readonly taken = new Set<string>();
   readonly #dir: string;
   readonly #openRollouts = new Map<string, string>();
   readonly #origins = new Map<string, Origin | undefined>();
@@ -59,8 +53,9 @@ export class Threads {
       const isLock = suffix === "lock";
       // The sessions folder may be a link to elsewhere, but another home's lock is not ours.
       if (isLock && !isWithin(home, realPath(file))) continue;
-      (isLock ? lockedMs : writtenMs).set(id, ifReadable(() => statIfPresent(file))?.mtimeMs ?? 0);
+      (isLock ? lockedMs : writtenMs).set(id, ifReadable(() => modifiedMs(file)) ?? 0);
       if (!isLock) this.#openRollouts.set(id, file);
+      if (client.launch.role !== "daemon") this.taken.add(id);
     }
     for (const [id, sinceMs] of new Map([...writtenMs, ...lockedMs])) this.held.push({ id, client, sinceMs });
     this.held.sort((a, b) => b.sinceMs - a.sinceMs || (a.id < b.id ? 1 : -1));
@@ -115,8 +110,8 @@ export class Threads {
 /** The first row holds the whole system prompt, but names the directory early. This rules most rollouts out cheaply. */
 function peekDirectory(file: string | undefined): string | undefined {
   const start = file && ifReadable(() => readStart(file));
-  const member = start && /[{,]("cwd":"(?:[^"\\]|\\.)*")/.exec(start)?.[1];
-  return member ? asString(parseObject(`{${member}}`)?.cwd) : undefined;
+  const quoted = start && /[{,]"cwd":("(?:[^"\\]|\\.)*")/.exec(start)?.[1];
+  return asString(quoted && parseJson(quoted));
 }
 
 function readOrigin(file: string): Origin {

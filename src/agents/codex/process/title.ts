@@ -1,7 +1,7 @@
 // A client of Codex's shared daemon holds no files, so its terminal title is all that ties it to a thread.
 import path from "node:path";
 import { readDocument } from "../../../os/files.ts";
-import type { Activity, ClientKind } from "../../client.ts";
+import type { Client, ClientKind } from "../../client.ts";
 
 const SPINNER = /^[\u2800-\u28ff]+ (?:\| )?/;
 /** The mark blinks. */
@@ -10,20 +10,15 @@ const ACTION_REQUIRED = /^\[ . \] Action Required(?: \| )?/;
 const ID_START = /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{5,12}/;
 const TITLE_SETTING = 'terminal_title = ["activity", "thread-id", "project-name"]';
 
-export interface PaneTitle {
-  /** Never `idle`: a title that is set up without the activity looks the same. */
-  activity?: Activity;
-  idStart?: string;
-  /** By default `<thread name> | <project>`, or the project alone before the first prompt. */
-  text: string;
-}
+type PaneTitle = ReturnType<typeof titleOf>;
 
-export function parseTitle(title: string): PaneTitle {
-  return {
-    activity: ACTION_REQUIRED.test(title) ? "waiting" : SPINNER.test(title) ? "working" : undefined,
-    idStart: ID_START.exec(title)?.[0],
-    text: title.replace(ACTION_REQUIRED, "").replace(SPINNER, ""),
-  };
+export function titleOf({ pane }: Client) {
+  const title = pane?.title ?? "";
+  // Never `idle`: a title that is set up without the activity looks the same.
+  const activity = ACTION_REQUIRED.test(title) ? "waiting" : SPINNER.test(title) ? "working" : undefined;
+  // By default `<thread name> | <project>`, or the project alone before the first prompt.
+  const text = title.replace(ACTION_REQUIRED, "").replace(SPINNER, "");
+  return { activity, idStart: ID_START.exec(title)?.[0], text } as const;
 }
 
 /** A name may itself hold ` | `, and a long one is cut and ends in `...`. */
