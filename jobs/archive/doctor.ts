@@ -1,8 +1,8 @@
 import { agentOf } from "../../src/agents/registry.ts";
-import { archiveDirOf } from "../../src/archive/location.ts";
+import { archiveDirOf, checkOutsideVault, chooseDir } from "../../src/archive/location.ts";
 import { DamagedCopy } from "../../src/archive/packed.ts";
 import { listEntries } from "../../src/archive/record.ts";
-import { checkMounted, readArchiveState } from "../../src/archive/state.ts";
+import { checkMounted } from "../../src/archive/state.ts";
 import { ifReadable } from "../../src/base/errors.ts";
 import { groupBy } from "../../src/base/group.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
@@ -16,13 +16,16 @@ import type { Settings } from "../../src/context.ts";
 import { type Check, caution, fail, ok } from "../../src/job.ts";
 import { realPath, statIfPresent } from "../../src/os/files.ts";
 import { redactorOf } from "../../src/redact/redactor.ts";
-import { checkOutsideVault, chooseDir } from "./dir.ts";
 import { listSetAside } from "./folders.ts";
-import { describeFullness } from "./notices.ts";
+import { describeState } from "./notices.ts";
 import type { Options } from "./options.ts";
 import { faultsOf, findCutFiles, type Item, sizeOfItems, surveyArchive } from "./survey.ts";
 
 const name = "archive";
+const FIX_TRANSCRIPT =
+  "Run the archive job, which copies again what the client still has. If that fails, restore the file from a backup and run the job again, or rescue what `gunzip -c` can read and run `agentcron archive --forget ID`.";
+const FIX_SIDE_FILE = "Restore it from a backup if you have one. The session resumes without it.";
+const FIX_SET_ASIDE = "New copies were made. Delete these unless the transcripts have lost rows that they hold.";
 
 export function checkArchive(settings: Settings, options: Options): Check[] {
   const dir = chooseDir(settings, options);
@@ -30,10 +33,9 @@ export function checkArchive(settings: Settings, options: Options): Check[] {
   checkMounted(dir, settings);
   const items = surveyArchive(dir, []).filter(({ record }) => !record?.forgotten);
   const room = `${formatSize(sizeOfItems(items))} of ${formatSize(options.maxSize)}`;
-  const fullness = describeFullness(readArchiveState(dir), options);
   return [
     ok(name, `${plural(items.length, "session")} in ${abbreviateHome(dir, settings.home)}, ${room}`),
-    ...(fullness ? [caution(name, fullness, 'Raise its "maxSize" to keep more.')] : []),
+    ...describeState(settings, options).map((fullness) => caution(name, fullness, 'Raise its "maxSize" to keep more.')),
     ...checkDamage(dir, items),
     ...checkPrivacy(dir, items),
     ...checkLeftBehind(dir, settings),
@@ -55,23 +57,15 @@ export function checkWithoutArchive(settings: Settings): Check[] {
   return [...(losses.length > 0 ? [caution(name, message, fix)] : []), ...checkExcluded(settings, items)];
 }
 
-function checkDamage(dir: string, items: Item[]): Check[] {
+function* checkDamage(dir: string, items: Item[]): Generator<Check> {
   const cutIn = (item: Item) => findCutFiles(item).map((file) => new DamagedCopy(file, "it is missing or cut short"));
   const faults = items.flatMap((item) => faultsOf(item)[0] ?? cutIn(item)[0]?.message ?? []);
+  if (faults.length > 0) yield fail(name, sample(faults), FIX_TRANSCRIPT);
   const versions = items.flatMap(({ record }) => record?.files ?? []);
   const sideFaults = versions.flatMap(({ isTranscript, damage }) => (!isTranscript && damage) || []);
+  if (sideFaults.length > 0) yield caution(name, sample(sideFaults), FIX_SIDE_FILE);
   const aside = listSetAside(dir);
-  const fixes = {
-    transcript:
-      "Run the archive job, which copies again what the client still has. If that fails, restore the file from a backup and run the job again, or rescue what `gunzip -c` can read and run `agentcron archive --forget ID`.",
-    sideFile: "Restore it from a backup if you have one. The session resumes without it.",
-    aside: "New copies were made. Delete these unless the transcripts have lost rows that they hold.",
-  };
-  return [
-    ...(faults.length > 0 ? [fail(name, sample(faults), fixes.transcript)] : []),
-    ...(sideFaults.length > 0 ? [caution(name, sample(sideFaults), fixes.sideFile)] : []),
-    ...(aside.length > 0 ? [caution(name, `Set aside as damaged: ${sample(aside)}`, fixes.aside)] : []),
-  ];
+  if (aside.length > 0) yield caution(name, `Set aside as damaged: ${sample(aside)}`, FIX_SET_ASIDE);
 }
 
 /** Copying an archive to a new machine or disk can lose its modes. */

@@ -1,4 +1,5 @@
 // What goes when the archive is past `maxSize`. It is all arithmetic: room.ts weighs the copies and removes them.
+import { sumOf } from "../../src/base/group.ts";
 
 export interface Copy {
   id: string;
@@ -37,7 +38,7 @@ export function planEviction(copies: readonly Copy[], maxSize: number, wanted?: 
       .slice(0, end < 0 ? undefined : end)
       .map(({ id, bytes, supersededBytes }) => ({ id, what: "copy" as const, bytes: bytes - supersededBytes })),
   ];
-  let free = maxSize - ranked.reduce((sum, { bytes }) => sum + bytes, 0) + sizeOfAll(candidates);
+  let free = maxSize - sumOf(ranked, ({ bytes }) => bytes) + sumOf(candidates, ({ bytes }) => bytes);
   if (free < 0) return undefined;
 
   // As if every candidate had gone, and then each came back, the most precious first, for as long as there is room.
@@ -73,5 +74,3 @@ export function inheritFromForks(copies: readonly Copy[]): Copy[] {
 function outranks(held: Copy, newcomer: Copy): boolean {
   return held.saidMs >= newcomer.saidMs && (held.isOnly || !newcomer.isOnly);
 }
-
-const sizeOfAll = (removals: Removal[]) => removals.reduce((sum, { bytes }) => sum + bytes, 0);

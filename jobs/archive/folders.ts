@@ -3,7 +3,14 @@
 import fs from "node:fs";
 import path from "node:path";
 import { compare } from "../../src/archive/packed.ts";
-import { listFolder, makePrivateFolder, removeAbandonedWrites, statIfPresent } from "../../src/os/files.ts";
+import {
+  listNames,
+  listPaths,
+  makePrivateFolder,
+  removeAbandonedWrites,
+  removeTree,
+  statIfPresent,
+} from "../../src/os/files.ts";
 import { ignoreInGit } from "../../src/os/llm-dir.ts";
 import { readContent } from "../../src/sessions/lines.ts";
 
@@ -12,13 +19,11 @@ const STAGING_PREFIX = ".agentcron-staging";
 const STAGING = `${STAGING_PREFIX}-${Math.random().toString(36).slice(2)}`;
 const SET_ASIDE = "agentcron-damaged";
 
-export const remove = (folder: string) => fs.rmSync(folder, { recursive: true, force: true });
-
 /** `dir` may be a folder of the user's, so git is told to ignore only what the archive puts there. */
 export function prepareArchive(dir: string): void {
   ignoreInGit(dir, ["/*@*/", "/.agentcron-*", "/agentcron-*"]);
   removeAbandonedWrites(dir);
-  for (const { name } of listFolder(dir)) if (name.startsWith(STAGING_PREFIX)) remove(path.join(dir, name));
+  for (const name of listNames(dir)) if (name.startsWith(STAGING_PREFIX)) removeTree(path.join(dir, name));
 }
 
 /** `fill` makes the folder's content under another name. If it gives false, no folder is made. */
@@ -26,10 +31,10 @@ export function createFolder(folder: string, fill: (staging: string) => unknown)
   const staging = path.join(path.dirname(folder), STAGING);
   try {
     fs.mkdirSync(staging, 0o700);
-    if (fill(staging) === false) remove(staging);
+    if (fill(staging) === false) removeTree(staging);
     else fs.renameSync(staging, folder);
   } catch (error) {
-    remove(staging);
+    removeTree(staging);
     throw error;
   }
 }
@@ -37,7 +42,7 @@ export function createFolder(folder: string, fill: (staging: string) => unknown)
 export function removeFolder(folder: string): void {
   const staging = path.join(path.dirname(folder), STAGING);
   fs.renameSync(folder, staging);
-  remove(staging);
+  removeTree(staging);
 }
 
 /** For a folder that cannot be mended. Its files may hold rows that the live transcript no longer has. */
@@ -57,6 +62,4 @@ export function isSuperseded(aside: string, folder: string): boolean {
   });
 }
 
-export function listSetAside(dir: string): string[] {
-  return listFolder(path.join(dir, SET_ASIDE)).map(({ name }) => path.join(dir, SET_ASIDE, name));
-}
+export const listSetAside = (dir: string) => listPaths(path.join(dir, SET_ASIDE));

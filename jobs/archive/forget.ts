@@ -9,8 +9,8 @@ import { Failure } from "../../src/base/errors.ts";
 import { listOf } from "../../src/base/text.ts";
 import { KnownSessions } from "../../src/catalog/known.ts";
 import type { WorkContext } from "../../src/context.ts";
-import { workingDirectory } from "../../src/os/files.ts";
-import { createFolder, listSetAside, remove, removeFolder } from "./folders.ts";
+import { removeTree, workingDirectory } from "../../src/os/files.ts";
+import { createFolder, listSetAside, removeFolder } from "./folders.ts";
 import { surveyArchive } from "./survey.ts";
 import { withArchive } from "./turns.ts";
 
@@ -38,7 +38,7 @@ function forget(dir: string, { id, agent }: { id: string; agent: AgentName }): v
   // The files go first, so that this also works on a full disk.
   for (const entry of listEntries(dir)) if (entry.id === id) removeFolder(entry.folder);
   for (const aside of listSetAside(dir))
-    if (path.basename(aside).startsWith(`${path.basename(folder)}.`)) remove(aside);
+    if (path.basename(aside).startsWith(`${path.basename(folder)}.`)) removeTree(aside);
   const names = { id, agent, store: agent, dir: "", stamp: "" };
   const empty = { bytes: 0, modifiedMs: 0, verifiedMs: 0, parents: [], files: [], seen: {} };
   const record: SessionRecord = { ...names, ...empty, forgotten: true };

@@ -1,6 +1,6 @@
+import { checkOutsideVault, chooseDir } from "../../src/archive/location.ts";
 import { print } from "../../src/cli/terminal.ts";
 import type { JobType } from "../../src/job.ts";
-import { checkOutsideVault, chooseDir } from "./dir.ts";
 import type { Options } from "./options.ts";
 
 export const archiveType: JobType<Options> = {

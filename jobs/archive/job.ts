@@ -1,4 +1,4 @@
-import { introduceArchive } from "../../src/archive/location.ts";
+import { checkOutsideVault, chooseDir, introduceArchive } from "../../src/archive/location.ts";
 import { listEntries } from "../../src/archive/record.ts";
 import { removeAbandonedUnpacks } from "../../src/archive/sessions.ts";
 import { checkMounted, noteInUse, readArchiveState, writeArchiveState } from "../../src/archive/state.ts";
@@ -11,7 +11,6 @@ import { listSessions } from "../../src/catalog/list.ts";
 import type { WorkContext } from "../../src/context.ts";
 import type { JobResult } from "../../src/job.ts";
 import { answersQuickly } from "../../src/os/exec.ts";
-import { checkOutsideVault, chooseDir } from "./dir.ts";
 import type { Options } from "./options.ts";
 import { dueForCheck, faultsOf, type Item, sizeOfItems, surveyArchive } from "./survey.ts";
 import { sweep } from "./sweep.ts";

@@ -3,8 +3,10 @@
 import { type SessionRecord, sizeOf } from "../../src/archive/record.ts";
 import type { ArchiveState } from "../../src/archive/state.ts";
 import { attemptStep } from "../../src/base/errors.ts";
+import { sumOf } from "../../src/base/group.ts";
+import { removeTree } from "../../src/os/files.ts";
 import { inheritFromForks, type Removal } from "./eviction.ts";
-import { isSuperseded, remove, setAside } from "./folders.ts";
+import { isSuperseded, setAside } from "./folders.ts";
 import { Room, type RoomSetup } from "./room.ts";
 import { dueForCheck, faultsOf, type Item, verify } from "./survey.ts";
 import { applyUpdate, isUpdateExcluded, planUpdate, type Update, unpackedSizeOf } from "./update.ts";
@@ -63,7 +65,7 @@ export async function sweep(items: Item[], setup: SweepSetup) {
         return removals !== undefined;
       });
       item.record = record ?? item.record;
-      if (aside && isSuperseded(aside, item.folder)) remove(aside);
+      if (aside && isSuperseded(aside, item.folder)) removeTree(aside);
       else if (aside) log.warn(`The damaged copy is now ${aside}.`);
     }
     if (!removals) return leaveOut(item.id, bytes, room.weigh(item).saidMs);
@@ -74,7 +76,7 @@ export async function sweep(items: Item[], setup: SweepSetup) {
 
   // If room may run short, the newest come first, so that nothing goes for a session that another then displaces.
   const queue = [...updates];
-  if (queue.reduce((sum, [, update]) => sum + unpackedSizeOf(update), room.bytes) > maxSize) {
+  if (room.bytes + sumOf([...updates.values()], unpackedSizeOf) > maxSize) {
     for (const item of items) await attempt(item, () => room.weigh(item));
     const times = new Map(inheritFromForks(items.map((item) => room.weigh(item))).map((one) => [one.id, one.saidMs]));
     queue.sort(([a], [b]) => (times.get(b.id) ?? 0) - (times.get(a.id) ?? 0));
@@ -104,5 +106,5 @@ export async function sweep(items: Item[], setup: SweepSetup) {
 }
 
 function hasOtherRows(record: SessionRecord): boolean {
-  return record.files.reduce((sum, { isTranscript, bytes }) => sum + (isTranscript ? bytes : 0), 0) > record.bytes;
+  return sumOf(record.files, ({ isTranscript, bytes }) => (isTranscript ? bytes : 0)) > record.bytes;
 }

@@ -9,9 +9,9 @@ import { MINUTE_MS } from "../../src/base/duration.ts";
 import { Failure } from "../../src/base/errors.ts";
 import { shortHash } from "../../src/base/hash.ts";
 import type { WorkContext } from "../../src/context.ts";
-import { listFolder, makePrivateFolder, statIfPresent } from "../../src/os/files.ts";
+import { listPaths, makePrivateFolder, removeTree, statIfPresent } from "../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
-import { prepareArchive, remove } from "./folders.ts";
+import { prepareArchive } from "./folders.ts";
 
 const PREFIX = ".agentcron-writer-";
 /** A writer that has shown no sign of life for this long was killed, or is asleep. */
@@ -42,7 +42,7 @@ export function withArchive<T>(dir: string, context: WorkContext, work: (keepTur
       prepareArchive(dir);
       return await work(keepTurn);
     } finally {
-      remove(own);
+      removeTree(own);
     }
   });
 }
@@ -50,10 +50,8 @@ export function withArchive<T>(dir: string, context: WorkContext, work: (keepTur
 /** Each machine announces itself before it looks, so two can never both see nobody. */
 function takeTurn(own: string): boolean {
   fs.writeFileSync(own, "", { mode: 0o600 });
-  const dir = path.dirname(own);
-  const writers = listFolder(dir).flatMap(({ name }) => (name.startsWith(PREFIX) ? path.join(dir, name) : []));
-  const others = writers.filter((file) => file !== own);
+  const others = listPaths(path.dirname(own)).filter((file) => file !== own && path.basename(file).startsWith(PREFIX));
   const stale = others.filter((file) => Math.abs(Date.now() - (statIfPresent(file)?.mtimeMs ?? Date.now())) > STALE_MS);
-  for (const file of others.length > 0 ? [own, ...stale] : []) remove(file);
+  for (const file of others.length > 0 ? [own, ...stale] : []) removeTree(file);
   return others.length === 0;
 }

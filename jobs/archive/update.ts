@@ -9,6 +9,7 @@ import { flushPacked, packedBytes } from "../../src/archive/packed.ts";
 import { type ArchivedSession, type SessionRecord, writeFirstRecord } from "../../src/archive/record.ts";
 import { findRedundant, removeVersions } from "../../src/archive/versions.ts";
 import { DAY_MS } from "../../src/base/duration.ts";
+import { sumOf } from "../../src/base/group.ts";
 import { shortHash } from "../../src/base/hash.ts";
 import { type Catalog, sessionStamp } from "../../src/catalog/catalog.ts";
 import type { SessionExcluder } from "../../src/catalog/exclude.ts";
@@ -26,6 +27,8 @@ const RECORD_EDITION = 2;
 export interface Update {
   /** The session's copies, the one in the earliest source last, so that its paths are the ones that are kept. */
   copies: { ref: SessionRef; needs: ResumeFiles; files: LiveFile[] }[];
+  /** Those of all the copies. */
+  files: LiveFile[];
   stamp: string;
 }
 
@@ -47,21 +50,19 @@ export function planUpdate({ ref, record }: Item, sources: readonly Source[]): U
   const isCurrent =
     record?.stamp === stamp &&
     isDeepStrictEqual([record.seen, record.title, record.cwd], [seen, copies.at(-1)?.ref.title ?? title, cwd]);
-  return isCurrent || !files.some(({ isTranscript }) => isTranscript) ? undefined : { copies, stamp };
+  return isCurrent || !files.some(({ isTranscript }) => isTranscript) ? undefined : { copies, files, stamp };
 }
 
 export function isUpdateExcluded({ copies }: Update, catalog: Catalog, isExcluded: SessionExcluder): boolean {
   return copies.some(({ ref, files }) => {
     // It may have grown since it was listed, and the catalog must not answer for the shorter one.
-    const bytes = files.reduce((sum, { isTranscript, stats }) => sum + (isTranscript ? stats.size : 0), 0);
+    const bytes = sumOf(files, ({ isTranscript, stats }) => (isTranscript ? stats.size : 0));
     return isExcluded(ref, catalog.describe({ ...ref, bytes: Math.max(bytes, ref.bytes) }).facts);
   });
 }
 
 /** About the most that the update can add. */
-export function unpackedSizeOf({ copies }: Update): number {
-  return copies.flatMap(({ files }) => files).reduce((sum, { stats }) => sum + stats.size, 0);
-}
+export const unpackedSizeOf = ({ files }: Update) => sumOf(files, ({ stats }) => stats.size);
 
 /**
  * Gives the new record. The size of a copy is known only once it is made, and `fits` has the last word then. If that
@@ -69,7 +70,7 @@ export function unpackedSizeOf({ copies }: Update): number {
  */
 export function applyUpdate(
   { folder, record: old }: Item,
-  { copies, stamp }: Update,
+  { copies, files, stamp }: Update,
   fits: (made: ArchivedSession) => boolean,
 ): SessionRecord | undefined {
   const { ref, needs } = copies.at(-1) as Update["copies"][number];
@@ -94,7 +95,7 @@ export function applyUpdate(
   let isKept = false;
   const fill = (target: string) => {
     const made = { folder: target, record };
-    for (const live of copies.flatMap(({ files }) => files)) {
+    for (const live of files) {
       if (old?.seen[live.file] === liveFileStamp(live)) record.seen[live.file] = liveFileStamp(live);
       else copyFile(made, live);
     }

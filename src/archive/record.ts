@@ -8,8 +8,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type AgentName, isAgentName } from "../agents/registry.ts";
+import { sumOf } from "../base/group.ts";
 import { asObject, isObject } from "../base/json.ts";
-import { ifPresent, listFolder } from "../os/files.ts";
+import { listFolder, readIfPresent } from "../os/files.ts";
 import { decodeState, encodeState, type StateFormat, writeState } from "../os/versioned.ts";
 import { DamagedCopy, type Packed, packedBytes } from "./packed.ts";
 
@@ -60,11 +61,7 @@ export interface Version extends Packed {
   isDeleted?: boolean;
 }
 
-export interface Entry {
-  id: string;
-  agent: string;
-  folder: string;
-}
+type Name = { id: string; agent: string };
 
 export interface ArchivedSession {
   folder: string;
@@ -99,12 +96,12 @@ const FORMAT: StateFormat<SessionRecord> = {
   },
 };
 
-export function sessionFolder(archiveDir: string, { agent, id }: Omit<Entry, "folder">): string {
+export function sessionFolder(archiveDir: string, { agent, id }: Name): string {
   return path.join(archiveDir, `${agent}@${id.replaceAll("/", "_")}`);
 }
 
 /** From the folders' names alone. Those of agents that this release does not know are left alone. */
-export function listEntries(archiveDir: string): Entry[] {
+export function listEntries(archiveDir: string): (Name & { folder: string })[] {
   return listFolder(archiveDir).flatMap((entry) => {
     const [, agent, id] = FOLDER_NAME.exec(entry.name) ?? [];
     return id && isAgentName(agent) && entry.isDirectory() ? { id, agent, folder: `${archiveDir}/${entry.name}` } : [];
@@ -114,7 +111,7 @@ export function listEntries(archiveDir: string): Entry[] {
 /** Throws `DamagedCopy`, or a `Failure` if a newer release wrote it. */
 export function readRecord(folder: string): SessionRecord {
   const file = `${folder}/${RECORD_NAME}`;
-  const text = ifPresent(() => fs.readFileSync(file, "utf8"));
+  const text = readIfPresent(file);
   const record = text === undefined ? undefined : decodeState(text, FORMAT, file);
   if (!record) throw new DamagedCopy(file, text === undefined ? "it is missing" : "it is not a whole record");
   return record;
@@ -130,7 +127,7 @@ export function writeFirstRecord({ folder, record }: ArchivedSession): void {
 }
 
 /** Undefined if the session was never archived, or was forgotten. */
-export function findArchived(archiveDir: string, session: Omit<Entry, "folder">): ArchivedSession | undefined {
+export function findArchived(archiveDir: string, session: Name): ArchivedSession | undefined {
   const folder = sessionFolder(archiveDir, session);
   const record = fs.existsSync(folder) ? readRecord(folder) : undefined;
   return record && !record.forgotten ? { folder, record } : undefined;
@@ -141,6 +138,4 @@ export function nameOf({ path: file, isTranscript }: Pick<Version, "path" | "isT
   return isTranscript ? path.basename(file) : `./${file}`;
 }
 
-export function sizeOf(files: readonly Version[] = []): number {
-  return files.reduce((sum, version) => sum + packedBytes(version), 0);
-}
+export const sizeOf = (files: readonly Version[] = []) => sumOf(files, packedBytes);

@@ -7,7 +7,7 @@ import path from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { errorCode, Failure, ifReadable, tolerate } from "../base/errors.ts";
 import { groupBy } from "../base/group.ts";
-import { listFolder, makePrivateFolder } from "../os/files.ts";
+import { listFolder, makePrivateFolder, removeTree } from "../os/files.ts";
 import { identifyProcess, isAlive } from "../os/process-identity.ts";
 import type { SessionReader, SessionRef, StoredSession } from "../sessions/session.ts";
 import type { Store } from "../sessions/store.ts";
@@ -24,7 +24,7 @@ const MAX_UNPACKED = 3;
 const unpacked = new Map<ArchivedSession, { root: string; stored: StoredSession }>();
 /** A session is unpacked again where it was, since a reader may still hold its paths. */
 const roots = new WeakMap<ArchivedSession, string>();
-process.once("exit", () => unpacked.forEach(({ root }) => void remove(root)));
+process.once("exit", () => unpacked.forEach(({ root }) => void removeTree(root)));
 
 /**
  * The copies that hold rows which no `live` transcript has. A damaged record is passed over here, since the job and
@@ -95,10 +95,7 @@ function unpackingStore(session: ArchivedSession): Store {
 /** Between any two steps of a reader, its caller may read enough other sessions to displace this one. */
 function keepUnpacked(session: ArchivedSession, reader: SessionReader): SessionReader {
   return {
-    resumed: reader.resumed,
-    get facts() {
-      return reader.facts;
-    },
+    ...reader,
     *events() {
       unpack(session);
       for (const event of reader.events()) {
@@ -118,7 +115,7 @@ function unpack(session: ArchivedSession): StoredSession {
   if (known) return known.stored;
   for (const [old, { root }] of [...unpacked].slice(0, 1 - MAX_UNPACKED)) {
     unpacked.delete(old);
-    remove(root);
+    removeTree(root);
   }
   const { id, store, title, cwd } = session.record;
   if (unpacked.size === 0) removeAbandonedUnpacks();
@@ -143,7 +140,7 @@ function unpack(session: ArchivedSession): StoredSession {
     unpacked.set(session, { root, stored });
     return stored;
   } catch (error) {
-    remove(root);
+    removeTree(root);
     // It is not the disk that the caller writes to, and a smaller session may well fit.
     if (!["ENOSPC", "EDQUOT"].includes(errorCode(error) ?? "")) throw error;
     throw new Failure(
@@ -162,8 +159,6 @@ function writeChunks(file: string, chunks: Iterable<Buffer>): void {
 export function removeAbandonedUnpacks(): void {
   for (const { name } of ifReadable(() => listFolder(os.tmpdir())) ?? []) {
     const owner = UNPACKED_NAME.exec(name)?.[1];
-    if (owner && !isAlive(owner)) ifReadable(() => remove(path.join(os.tmpdir(), name)));
+    if (owner && !isAlive(owner)) ifReadable(() => removeTree(path.join(os.tmpdir(), name)));
   }
 }
-
-const remove = (folder: string) => fs.rmSync(folder, { recursive: true, force: true });
