@@ -27,10 +27,8 @@ export function firstLine(text: string, redact: Redact): string {
 
 /** Joins the parts that there are, with a full stop between each two. */
 export function sentences(...parts: (string | false | undefined)[]): string {
-  return parts.reduce<string>(
-    (all, part) => (all && part ? `${all.replace(/[.?!…]?$/, (end) => end || ".")} ${part}` : all || part || ""),
-    "",
-  );
+  const said = parts.filter(Boolean) as string[];
+  return said.map((part, at) => (at === said.length - 1 || /[.?!…]$/.test(part) ? part : `${part}.`)).join(" ");
 }
 
 /** Such as "Claude, allowed to edit, in ~/shop, on a new branch". */

@@ -14,7 +14,7 @@ import { Ledger } from "../../src/notes/ledger.ts";
 import { openNoteStore } from "../../src/notes/saver.ts";
 import { listFolder } from "../../src/os/files.ts";
 import { redactorOf } from "../../src/redact/redactor.ts";
-import type { SessionRef } from "../../src/sessions/session.ts";
+import type { SessionRef, Source } from "../../src/sessions/session.ts";
 import { isConflictCopy } from "../../src/vault/names.ts";
 import { readNoteFacts } from "../../src/vault/note-facts.ts";
 import type { NoteStore } from "../../src/vault/note-store.ts";
@@ -39,7 +39,7 @@ export async function checkSessionSave(settings: Settings, options: SaveOptions)
     vault,
     checkTranscripts(settings, catalog.listing, ledger),
     ...listUnread(settings.sources, settings.home).map(({ message, fix }) => caution("transcripts", message, fix)),
-    ...checkRetention(settings),
+    ...settings.sources.flatMap((source) => checkRetention(source, settings.home)),
     ...(store ? checkCopies(store) : []),
     ...(store && settings.exclude.length > 0 ? checkExcluded(settings, catalog, store) : []),
     ...(ledger.hasNotes && ledger.hasNewRules ? [NEW_RULES] : []),
@@ -57,8 +57,7 @@ function checkVaultAccess(settings: Settings, ledger: Ledger): Check {
     while (!fs.existsSync(folder)) folder = path.dirname(folder);
     listFolder(folder);
     fs.accessSync(folder, fs.constants.W_OK);
-    const message = folder === settings.vault ? `${shown} is writable` : `${shown} will be made by the first save`;
-    return ok(name, message);
+    return ok(name, `${shown} ${folder === settings.vault ? "is writable" : "will be made by the first save"}`);
   } catch (error) {
     if (!isExpected(error)) throw error;
     const fixes: Record<string, string> = {
@@ -93,26 +92,21 @@ function checkTranscripts(settings: Settings, { sessions, problems }: Listing, l
   return caution(name, `Not fully understood: ${sample(odd)}`, fix);
 }
 
-function checkRetention({ sources, home }: Settings): Check[] {
-  return sources.flatMap(({ agent, dir }): Check[] => {
-    const retention = fs.existsSync(dir) ? agentOf({ agent }).retention?.(dir) : undefined;
-    if (!retention) return [];
-    const { days, setting, file } = retention;
-    const message = `${agentOf({ agent }).label} deletes transcripts after ${plural(days, "day")} (${setting}); notes stay`;
-    if (days >= SAFE_RETENTION_DAYS) return [ok("retention", message)];
-    const fix = `Raise "${setting}" in ${abbreviateHome(file, home)} to keep sessions resumable for longer.`;
-    return [caution("retention", message, fix)];
-  });
+function checkRetention({ agent, dir }: Source, home: string): Check | [] {
+  const retention = fs.existsSync(dir) ? agentOf({ agent }).retention?.(dir) : undefined;
+  if (!retention) return [];
+  const { days, setting, file } = retention;
+  const message = `${agentOf({ agent }).label} deletes transcripts after ${plural(days, "day")} (${setting}); notes stay`;
+  const fix = `Raise "${setting}" in ${abbreviateHome(file, home)} to keep sessions resumable for longer.`;
+  return days >= SAFE_RETENTION_DAYS ? ok("retention", message) : caution("retention", message, fix);
 }
 
 function checkCopies(store: NoteStore): Check[] {
   const copied = [...store.index.notes.values()].filter((notes) => notes.length > 1);
   const conflicts = copied.flat().filter(isConflictCopy);
-  if (conflicts.length === 0) return [];
   const message = `A sync tool left ${plural(conflicts.length, "conflict copy", "conflict copies")}: ${sample(conflicts)}`;
-  return [
-    caution("conflicts", message, "Move anything that you typed there into the note itself, and delete the copy."),
-  ];
+  const fix = "Move anything that you typed there into the note itself, and delete the copy.";
+  return conflicts.length > 0 ? [caution("conflicts", message, fix)] : [];
 }
 
 function checkExcluded({ exclude }: Settings, catalog: Catalog, store: NoteStore): Check[] {
@@ -145,10 +139,8 @@ function checkExcluded({ exclude }: Settings, catalog: Catalog, store: NoteStore
 
 function checkBriefs({ model }: Settings, ledger: Ledger): Check {
   const name = "briefs";
-  if (!model) {
-    const fix = `Add ${MODEL_EXAMPLE} to the config.`;
-    return fail(name, 'brief is "model", but the config has no "model"', fix);
-  }
+  if (!model)
+    return fail(name, 'brief is "model", but the config has no "model"', `Add ${MODEL_EXAMPLE} to the config.`);
   const failures = [...ledger.entries.values()].flatMap(({ briefFailure }) => briefFailure ?? []);
   const [latest] = failures.sort((a, b) => b.atMs - a.atMs);
   if (!latest) return ok(name, "No brief from the model has failed");

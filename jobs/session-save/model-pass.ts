@@ -27,17 +27,14 @@ export async function writeModelBriefs(context: WorkContext, options: SaveOption
     return { briefed: 0 };
   }
   const model = shortHash(JSON.stringify(settings.model), 6);
-  const due = swept.sessions
-    .filter(
-      (ref) => Date.now() - ref.modifiedMs >= options.briefAfter && isDue(swept.ledger.entries.get(ref.id), model),
-    )
-    .slice(0, options.maxBriefs);
+  const { entries } = swept.ledger;
+  const quiet = swept.sessions.filter((ref) => Date.now() - ref.modifiedMs >= options.briefAfter);
+  const due = quiet.filter((ref) => isDue(entries.get(ref.id), model)).slice(0, options.maxBriefs);
   if (due.length === 0 || context.dryRun) return { briefed: due.length };
 
   const { askForBrief } = await import("./model-brief.ts");
   const { Saver } = await import("../../src/notes/saver.ts");
   const isExcluded = createSessionExcluder(openCatalog(context, true), settings.exclude);
-  const guards = { redact: context.redact, isExcluded };
   const pass: BriefPass = { briefed: 0 };
 
   let failuresInARow = 0;
@@ -45,15 +42,15 @@ export async function writeModelBriefs(context: WorkContext, options: SaveOption
     context.progress("Asking for briefs", done, due.length);
     try {
       // Asked without the lock, so that `save` does not wait on a model.
-      const brief = await askForBrief(context, guards, ref);
+      const brief = await askForBrief(context, isExcluded, ref);
       await withLedger(context, options, async (ledger) => new Saver(context, options, ledger).save(ref, { brief }));
       if (brief) pass.briefed++;
       failuresInARow = 0;
     } catch (error) {
       context.signal.throwIfAborted();
       if (!isExpected(error)) throw error;
-      const message = guards.redact(describeError(error));
-      const earlier = swept.ledger.entries.get(ref.id)?.briefFailure;
+      const message = context.redact(describeError(error));
+      const earlier = entries.get(ref.id)?.briefFailure;
       const attempts = 1 + (earlier?.model === model ? earlier.attempts : 0);
       const briefFailure = { model, attempts, atMs: Date.now(), message };
       await withLedger(context, options, async (ledger) => ledger.amend(ref.id, { briefFailure }));
@@ -63,8 +60,7 @@ export async function writeModelBriefs(context: WorkContext, options: SaveOption
     }
   }
   const failedToday = ({ briefFailure }: LedgerEntry) => briefFailure && Date.now() - briefFailure.atMs < DAY_MS;
-  if (pass.failure && ![...swept.ledger.entries.values()].some(failedToday))
-    await context.notify("failure", pass.failure);
+  if (pass.failure && ![...entries.values()].some(failedToday)) await context.notify("failure", pass.failure);
   return pass;
 }
 

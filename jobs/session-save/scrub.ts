@@ -1,10 +1,9 @@
 // `save --scrub`: applies today's redaction to the notes that are already saved.
 
 import path from "node:path";
-import { archiveDirOf } from "../../src/archive/location.ts";
 import { Failure, tolerate } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
-import { listSessions } from "../../src/catalog/list.ts";
+import { openCatalog } from "../../src/catalog/catalog.ts";
 import type { WorkContext } from "../../src/context.ts";
 import { Checkpoints } from "../../src/notes/checkpoints.ts";
 import { readPage } from "../../src/notes/page/page.ts";
@@ -15,11 +14,11 @@ import { asSaid } from "../../src/notes/scrub/saved-text.ts";
 import { withLedger } from "../../src/notes/sweep.ts";
 import { createSecretFinder } from "../../src/redact/redactor.ts";
 import { redactorKnowing } from "../../src/sessions/secrets.ts";
+import { identifyNote, readHead } from "../../src/vault/scan.ts";
 import type { SaveOptions } from "./options.ts";
 
 /** Names and links, whose matches are reported as the file's name, and what no person wrote. */
 const NOT_THE_USERS = /^(?:agentcron|session_id|about|resume|continues): .*|\[\[.*?\]\]|^\*\*\w+\*\*$/gm;
-const SESSION_ID = /^(?:session_id|about): .*/m;
 
 /** A title begins with a capital, whatever was typed. */
 const asTyped = (name: string) => [name, name.replace(/\p{Lu}/u, (letter) => letter.toLowerCase())];
@@ -31,16 +30,15 @@ export function scrubNotes(context: WorkContext, options: SaveOptions, print: (l
     const { notes, parts, reports, unreadable } = store.index;
     const files = [...notes.values(), ...[...parts.values()].flat().map((part) => part.path), reports].flat().sort();
     const problems = unreadable.map((file) => `${store.locate(file)} could not be read.`);
-    const { sessions } = listSessions(settings.sources, archiveDirOf(settings));
+    const sessions = openCatalog(context, true).listed;
     let changed = 0;
     for (const [done, name] of files.entries()) {
       context.progress("Scrubbing notes", done, files.length);
       const scrub = () => {
         const file = store.read(name);
         if (!file) return;
-        const id = SESSION_ID.exec(file.text)?.[0];
-        const ref = sessions.find((session) => id?.includes(session.id));
-        const redact = redactorKnowing(ref, context.redact);
+        const { id, about } = identifyNote(readHead(store.locate(name))) ?? {};
+        const redact = redactorKnowing(sessions.get(id ?? about ?? ""), context.redact);
         const findSecrets = createSecretFinder(settings.redact, redact.repeats);
         const hasMatch = (text: string) => findSecrets(text).length > 0;
         const finders = createFinders(redact, asSaid(file.text).said);

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { DAY_MS } from "../base/duration.ts";
 import { asString } from "../base/json.ts";
-import { listFolder, makePrivateFolder, readIfPresent, statIfPresent } from "./files.ts";
+import { listNames, makePrivateFolder, readIfPresent, statIfPresent } from "./files.ts";
 import { decodeState, type StateFormat, versionOf } from "./versioned.ts";
 
 const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
@@ -79,7 +79,7 @@ function startDay(folder: string): void {
 
 function listDayFiles(folder: string): string[] {
   const age = (name: string) => name.replace(DAY_FILE, (_, day, old) => `${day}${old ? 0 : 1}`);
-  const names = listFolder(folder).flatMap(({ name }) => (DAY_FILE.test(name) ? [name] : []));
+  const names = listNames(folder).filter((name) => DAY_FILE.test(name));
   return names.sort((a, b) => (age(a) < age(b) ? -1 : 1));
 }
 

@@ -55,15 +55,9 @@ export function startInPsLine(line: string): string | undefined {
 }
 
 function startOf(pid: number): string | undefined {
-  if (!HAS_PROC) {
-    const line = ask("/bin/ps", ["-o", "state=", "-o", "lstart=", "-p", String(pid)]);
-    return line ? startInPsLine(line) : exists(pid) ? UNKNOWN_START : undefined;
-  }
-  try {
-    return startInProcStat(fs.readFileSync(`/proc/${pid}/stat`, "latin1"));
-  } catch {
-    return exists(pid) ? UNKNOWN_START : undefined;
-  }
+  const line = HAS_PROC ? readProc(`${pid}/stat`) : ask("/bin/ps", ["-o", "state=", "-o", "lstart=", "-p", `${pid}`]);
+  if (!line) return exists(pid) ? UNKNOWN_START : undefined;
+  return HAS_PROC ? startInProcStat(line) : startInPsLine(line);
 }
 
 function exists(pid: number): boolean {
@@ -75,10 +69,10 @@ function exists(pid: number): boolean {
 }
 
 function readBootId(): string {
-  if (!HAS_PROC) return ask("/usr/sbin/sysctl", ["-n", "kern.bootsessionuuid"]);
-  const file = "/proc/sys/kernel/random/boot_id";
-  return (fs.existsSync(file) && ifReadable(() => fs.readFileSync(file, "latin1"))) || "";
+  return HAS_PROC ? readProc("sys/kernel/random/boot_id") : ask("/usr/sbin/sysctl", ["-n", "kern.bootsessionuuid"]);
 }
+
+const readProc = (name: string) => ifReadable(() => fs.readFileSync(`/proc/${name}`, "latin1")) ?? "";
 
 function ask(program: string, args: string[]): string {
   return spawnSync(program, args, { encoding: "utf8", env: { LC_ALL: "C", TZ: "UTC" }, timeout: 5000 }).stdout ?? "";

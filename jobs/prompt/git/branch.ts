@@ -1,6 +1,8 @@
 // Turns what an agent changed in its worktree into a branch, and keeps what no branch can hold.
+
 import fs from "node:fs";
 import path from "node:path";
+import { sumOf } from "../../../src/base/group.ts";
 import { plural } from "../../../src/base/text.ts";
 import { sentences } from "../wording.ts";
 import { commitTree, git, gitBytes, list, listInner, resolve, storeFiles, UNTRACKED } from "./repository.ts";
@@ -39,7 +41,7 @@ export async function saveChanges(files: Files, worktree: Worktree, start: Start
   const commit = await commitTree(files, await git(branchFiles, ["write-tree"]), base, message);
   const branch = await pointBranch(worktree, commit);
   const counts = (await git(files, ["diff-tree", "-r", "--numstat", base, commit])).split("\n");
-  const sum = (column: number) => counts.reduce((all, line) => all + (Number(line.split("\t")[column]) || 0), 0);
+  const sum = (column: number) => sumOf(counts, (line) => Number(line.split("\t")[column]) || 0);
   const unfiltered = await warnOfFilters(files, base, commit);
   return { saved: { branch, commit }, said: sentences(`${branch} +${sum(0)} −${sum(1)}.`, unfiltered, aside) };
 }

@@ -1,4 +1,5 @@
 // Before an agent edits the user's own checkout, the uncommitted work there is kept under a ref.
+
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -7,7 +8,7 @@ import { quoteCommand } from "../../../src/base/quote.ts";
 import { plural } from "../../../src/base/text.ts";
 import { localDate } from "../../../src/base/time.ts";
 import type { WorkContext } from "../../../src/context.ts";
-import { ifPresent, realPath } from "../../../src/os/files.ts";
+import { ifPresent, realPath, removeTree } from "../../../src/os/files.ts";
 import { sentences } from "../wording.ts";
 import { type Checkout, commitTree, findCheckout, git, list, listInner, resolve, storeFiles } from "./repository.ts";
 
@@ -61,7 +62,7 @@ function storeCheckout(checkout: Checkout): Promise<string> {
   const index = path.join(folder, "index");
   // With the user's index and its time, git reads only the files that have changed.
   ifPresent(() => fs.cpSync(path.join(checkout.gitDir, "index"), index, { preserveTimestamps: true }));
-  return storeFiles({ ...checkout, index }).finally(() => fs.rmSync(folder, { recursive: true, force: true }));
+  return storeFiles({ ...checkout, index }).finally(() => removeTree(folder));
 }
 
 async function dropOldCopies(checkout: Checkout): Promise<void> {

@@ -1,4 +1,5 @@
 // A run's own worktree. Its record and index lie beside it, out of the agent's reach, so any later run can finish for it.
+
 import fs from "node:fs";
 import path from "node:path";
 import { describeError, Failure } from "../../../src/base/errors.ts";
@@ -6,7 +7,7 @@ import { inOwnCheckout, isWithin, statePath } from "../../../src/base/paths.ts";
 import { localDate } from "../../../src/base/time.ts";
 import type { Settings, WorkContext } from "../../../src/context.ts";
 import { findHolders } from "../../../src/live/status.ts";
-import { listFolder, makePrivateFolder, realPath } from "../../../src/os/files.ts";
+import { listFolder, listPaths, makePrivateFolder, realPath, removeTree } from "../../../src/os/files.ts";
 import { lockHolder, tryLock, waitForLock } from "../../../src/os/lock.ts";
 import { peekState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
 import { readPrompt, runCommand } from "../input.ts";
@@ -85,7 +86,7 @@ async function finish(folder: string, stays = false): Promise<string | undefined
     const worktree = read(folder);
     if (!worktree && fs.existsSync(`${folder}/index`)) throw new Failure("Its record is damaged.");
     // A git that was killed leaves its lock behind.
-    for (const { name } of listFolder(folder)) if (name.endsWith(".lock")) fs.rmSync(path.join(folder, name));
+    for (const lock of listPaths(folder, /\.lock$/)) fs.rmSync(lock);
     const start = worktree && fs.existsSync(worktree.top) ? worktree.start : undefined;
     const changes = worktree && start && (await saveChanges(filesOf(folder, worktree), worktree, start));
     if (worktree) record(folder, { ...worktree, saved: changes?.saved, start: stays ? start : undefined });
@@ -95,7 +96,7 @@ async function finish(folder: string, stays = false): Promise<string | undefined
       // Git may never have heard of it, or the repository may have gone.
       await git(worktree.checkout, ["worktree", "remove", "--force", "--force", worktree.top]).catch(() => {});
     }
-    fs.rmSync(folder, { recursive: true, force: true });
+    removeTree(folder);
     return changes?.said;
   } catch (error) {
     const cause = describeError(error);

@@ -8,7 +8,7 @@ import { statePath } from "../../../src/base/paths.ts";
 import { plural } from "../../../src/base/text.ts";
 import { describeTime } from "../../../src/base/time.ts";
 import type { Settings } from "../../../src/context.ts";
-import { ifPresent, listFolder, withFile } from "../../../src/os/files.ts";
+import { ifPresent, listNames, withFile } from "../../../src/os/files.ts";
 import { lockHolder } from "../../../src/os/lock.ts";
 import { type ReadStateOptions, readState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
 import type { PromptSettings } from "../options.ts";
@@ -45,24 +45,16 @@ export const newId = () => crypto.randomUUID().slice(0, 6);
 
 export function enqueue(settings: Settings, task: Task, atMs: number): string {
   const id = newId();
-  const { job, options, timeoutMs, nextSlotMs, followers, ownSession, cutOff } = task;
-  writeState(fileOf(settings, id), FORMAT, {
-    job,
-    options,
-    timeoutMs,
-    nextSlotMs,
-    followers,
-    ownSession,
-    cutOff,
-    atMs,
-  });
+  // The task may have been an entry, whose file's name told these two.
+  const stored = { ...task, atMs, id: undefined, isStarted: undefined };
+  writeState(fileOf(settings, id), FORMAT, stored);
   return id;
 }
 
 /** The earliest first. */
 export function listQueue(settings: Settings, reading: ReadStateOptions = { warn() {}, readOnly: true }): Entry[] {
-  return listFolder(folderOf(settings))
-    .flatMap(({ name }) => {
+  return listNames(folderOf(settings))
+    .flatMap((name) => {
       const [, id, end] = /^(\w+)\.(json|started)$/.exec(name) ?? [];
       const stored = id && readState(fileOf(settings, id, end), FORMAT, reading);
       return stored ? { ...stored, id, isStarted: end === "started" } : [];
