@@ -3,14 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, ifReadable, isExpected } from "../base/errors.ts";
 import type { LiveSessions } from "../live/sessions.ts";
-import {
-  findHolders,
-  isSurelyHeld,
-  type SessionStatus,
-  type Subject,
-  statusOf,
-  unwrittenStatus,
-} from "../live/status.ts";
+import { findHolders, isSurelyHeld, type SessionStatus, statusOf, unwrittenStatus } from "../live/status.ts";
 import type { Redact } from "../redact/redactor.ts";
 import { heardBy } from "../sessions/secrets.ts";
 import type { SessionRef, Source } from "../sessions/session.ts";
@@ -85,7 +78,20 @@ function readNews(ref: SessionRef, from: Position | undefined, holders: LiveSess
   const quietMs = Math.max(0, Date.now() - ref.modifiedMs);
   const status = statusOf({ ref, holders }, facts, from?.wasHeld);
   const directories = new Set([...(from?.directories ?? []), ...facts.directories]);
-  const counts = options.includeWorkers ? followWorkers({ ref, holders }, { workers, directories }, options) : {};
+  const counts = { workersRunning: 0, workersUnseen: 0 };
+  // Only the workers whose time overlaps the news: those still at work, and those that it names.
+  for (const worker of [...workers.values()].filter(({ settled }) => options.includeWorkers && !settled)) {
+    const workerRef = findReadableWorker(ref, worker);
+    const news = workerRef && followTrail(workerRef, worker.trail, (event) => options.onEvidence(event, worker.id));
+    workers.set(worker.id, { ...worker, trail: news?.trail ?? worker.trail, settled: worker.ended });
+    if (!news) {
+      counts.workersUnseen++;
+      continue;
+    }
+    for (const directory of news.facts.directories) directories.add(directory);
+    const { state } = statusOf({ ref: workerRef, holders }, news.facts);
+    if (state === "running" && news.facts.turnOpen && !worker.ended) counts.workersRunning++;
+  }
 
   const position: Position = {
     sessionId: ref.id,
@@ -95,29 +101,7 @@ function readNews(ref: SessionRef, from: Position | undefined, holders: LiveSess
     workers: [...workers.values()].slice(-MAX_WORKERS),
   };
   const skippedLines = Math.max(0, trail.skippedLines - (from?.trail?.skippedLines ?? 0));
-  return { ...NOTHING_READ, status, position, found: true, quietMs, skippedLines, shrank, ...counts };
-}
-
-/** Reads the workers whose time overlaps the news: those still at work, and those that it names. Updates `known`. */
-function followWorkers(
-  { ref, holders }: Subject,
-  known: { workers: Map<string, Position["workers"][number]>; directories: Set<string> },
-  { onEvidence }: PollOptions,
-): Pick<Poll, "workersRunning" | "workersUnseen"> {
-  const counts = { workersRunning: 0, workersUnseen: 0 };
-  for (const worker of [...known.workers.values()].filter(({ settled }) => !settled)) {
-    const workerRef = findReadableWorker(ref, worker);
-    const news = workerRef && followTrail(workerRef, worker.trail, (evidence) => onEvidence(evidence, worker.id));
-    known.workers.set(worker.id, { ...worker, trail: news?.trail ?? worker.trail, settled: worker.ended });
-    if (!news) {
-      counts.workersUnseen++;
-      continue;
-    }
-    for (const directory of news.facts.directories) known.directories.add(directory);
-    const { state } = statusOf({ ref: workerRef, holders }, news.facts);
-    if (state === "running" && news.facts.turnOpen && !worker.ended) counts.workersRunning++;
-  }
-  return counts;
+  return { status, position, found: true, quietMs, skippedLines, shrank, ...counts };
 }
 
 /** Reads the worker silently first. If a read failed half way, its events would be reported twice. */

@@ -37,9 +37,9 @@ export function scan(subject: Subject, trackers: Tracker[]): Ending {
  * rewind is read twice, which keeps memory bounded for all.
  */
 export function knowingRewinds<Result extends { ending: Ending }>(
-  pass: (isRewound: (turn: number) => boolean) => Result,
+  pass: (isRewound: (turn: number) => boolean, isRepeat: boolean) => Result,
 ): Result {
-  const first = pass(() => false);
-  const { rewinds } = first.ending;
-  return rewinds.length === 0 ? first : pass((turn) => rewinds.some(([from, to]) => from <= turn && turn <= to));
+  const first = pass(() => false, false);
+  const isRewound = (turn: number) => first.ending.rewinds.some(([from, to]) => from <= turn && turn <= to);
+  return first.ending.rewinds.length === 0 ? first : pass(isRewound, true);
 }

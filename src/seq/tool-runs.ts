@@ -1,9 +1,17 @@
-import type { SessionEvent, ToolCall, ToolOutcome } from "../sessions/session.ts";
-import type { Tracker } from "./scan.ts";
+// Tool calls with their results: finding them in a session, choosing among them and grouping them.
+
+import { primaryExecutable } from "../base/shell.ts";
+import type { Subject } from "../live/status.ts";
+import type { Redact } from "../redact/redactor.ts";
+import type { SessionEvent, SessionRef, ToolCall, ToolOutcome } from "../sessions/session.ts";
+import { formatJson } from "./format.ts";
+import { isInWindow, mergeSessions, Newest, type Query, type Row } from "./query.ts";
+import { scan, type Tracker } from "./scan.ts";
 
 /** A call and what came of it. */
 export interface ToolRun {
   call: SessionEvent & ToolCall;
+  session: SessionRef;
   /** Its place among the session's calls. Runs end, and so are reported, in another order. */
   index: number;
   /** `unresolved`: it has no result and never will, as after a crash. */
@@ -13,8 +21,10 @@ export interface ToolRun {
   durationMs?: number;
 }
 
+export type GroupBy = "tool" | "executable" | "command" | "session" | "workdir";
+
 /** Reports each call once: at its result, or at the end of the pass if it has none. */
-export function trackToolRuns(report: (run: ToolRun) => void): Tracker {
+export function trackToolRuns({ ref: session }: Subject, report: (run: ToolRun) => void): Tracker {
   const open = new Map<string, ToolRun>();
   let calls = 0;
   let callsAtTurnEnd = 0;
@@ -24,7 +34,7 @@ export function trackToolRuns(report: (run: ToolRun) => void): Tracker {
       if (event.kind === "tool-call") {
         const sameId = open.get(event.id);
         if (sameId) report(sameId);
-        open.set(event.id, { call: event, index: calls++, status: "unresolved" });
+        open.set(event.id, { call: event, session, index: calls++, status: "unresolved" });
       }
       if (event.kind !== "tool-result") return;
       const run = open.get(event.id);
@@ -42,6 +52,62 @@ export function trackToolRuns(report: (run: ToolRun) => void): Tracker {
   };
 }
 
+function scanRuns(subject: Subject, query: Query, visit: (run: ToolRun) => void): void {
+  scan(subject, [trackToolRuns(subject, (run) => isInWindow(query, run.call.timeMs) && visit(run))]);
+}
+
+export function eachRun(query: Query, visit: (run: ToolRun) => void): void {
+  query.eachSession(
+    (subject) => scanRuns(subject, query, visit),
+    () => query.sinceMs ?? 0,
+  );
+}
+
+/** The newest wanted runs as rows, oldest first. */
+export function listRuns(query: Query, toRow: (run: ToolRun) => Row, isWanted = (_run: ToolRun) => true): Row[] {
+  return mergeSessions(query, (subject) => {
+    const kept = new Newest<ToolRun>(query.limit, ({ index }) => index);
+    scanRuns(subject, query, (run) => isWanted(run) && kept.add(run));
+    return kept.oldestFirst().map((run) => ({ timeMs: run.call.timeMs, row: toRow(run) }));
+  });
+}
+
+/** The busiest groups, busiest first. */
+export function groupRuns(query: Query, groupBy: GroupBy, isWanted = (_run: ToolRun) => true) {
+  const noRuns = { calls: 0, failed: 0, running: 0 };
+  const groups = new Map<string, typeof noRuns & { key: string; sessions: Set<string>; durationsMs: number[] }>();
+  eachRun(query, (run) => {
+    if (!isWanted(run)) return;
+    const key = groupKey(run, groupBy, query.redact);
+    const group = groups.get(key) ?? { ...noRuns, key, sessions: new Set(), durationsMs: [] };
+    groups.set(key, group);
+    group.calls++;
+    group.sessions.add(run.session.id);
+    if (run.status === "failed" || run.status === "running") group[run.status]++;
+    if (run.durationMs !== undefined) group.durationsMs.push(run.durationMs);
+  });
+  for (const { durationsMs } of groups.values()) durationsMs.sort((a, b) => a - b);
+  return [...groups.values()].sort((a, b) => b.calls - a.calls || a.key.localeCompare(b.key)).slice(0, query.limit);
+}
+
+function groupKey(run: ToolRun, groupBy: GroupBy, redact: Redact): string {
+  if (groupBy === "session") return run.session.id;
+  if (groupBy === "workdir") return run.call.cwd ?? "";
+  if (groupBy === "executable") return executableOf(run, redact) ?? run.call.name;
+  return (groupBy === "command" ? run.call.command : undefined) ?? run.call.name;
+}
+
 export function elapsedMs(startMs: number | undefined, endMs: number | undefined): number | undefined {
   return startMs === undefined || endMs === undefined ? undefined : Math.max(0, endMs - startMs);
+}
+
+/** Redacts first: cut out of its command, a piece of a secret would not be recognised. */
+export function executableOf({ call }: ToolRun, redact: Redact): string | undefined {
+  return call.command === undefined ? undefined : primaryExecutable(redact(call.command));
+}
+
+/** A call has either arguments or free text. */
+export function inputColumns({ call: { input } }: ToolRun, redact: Redact): Row {
+  if (typeof input === "string") return { arguments_text: undefined, input_text: input };
+  return { arguments_text: formatJson(input, redact), input_text: undefined };
 }

@@ -12,12 +12,13 @@ import type { TurnOptions } from "./turns.ts";
 export function listEdges(query: Query, options: TurnOptions): Row[] {
   return mergeSessions(query, (subject) => {
     const edges: TimedRow[] = [];
-    scan(subject, [trackEdges(subject, options, (edge) => edges.push(edge))]);
+    scan(subject, [trackEdges(subject, edges, options)]);
     return edges;
   }).reverse();
 }
 
-export function trackEdges({ ref }: Subject, options: TurnOptions, report: (edge: TimedRow) => void): Tracker {
+/** Fills `edges` at the end of the pass. */
+export function trackEdges({ ref }: Subject, edges: TimedRow[], options: TurnOptions = {}): Tracker {
   const workers = new Map<string, WorkerChange & { timeMs: number | undefined }>();
   return {
     add(event) {
@@ -39,7 +40,7 @@ export function trackEdges({ ref }: Subject, options: TurnOptions, report: (edge
           worker_path: workerRef?.path,
           ...(options.includeTools && { tools_json: workerRef && JSON.stringify(countTools(workerRef)) }),
         };
-        report({ timeMs: worker.timeMs, row });
+        edges.push({ timeMs: worker.timeMs, row });
       }
     },
   };

@@ -3,8 +3,7 @@ import { includesIgnoringCase } from "../../base/text.ts";
 import { isoTime } from "../../base/time.ts";
 import type { Redact } from "../../redact/redactor.ts";
 import type { Query, Row } from "../query.ts";
-import type { ToolRun } from "../tool-runs.ts";
-import { eachRun, executableOf, type GroupBy, groupRuns, inputColumns, listRuns, type RunFilter } from "./tool-rows.ts";
+import { eachRun, executableOf, type GroupBy, groupRuns, inputColumns, listRuns, type ToolRun } from "../tool-runs.ts";
 
 export interface SearchOptions {
   mode: "rows" | "summary" | "args";
@@ -32,7 +31,7 @@ export function searchTools(unlimited: Query, options: SearchOptions): Row[] {
   const query = { ...unlimited, limit: unlimited.limit ?? DEFAULT_LIMITS[options.mode] };
   if (options.mode === "args") return countArguments(query, options);
   // A call that is no shell command is searched by its path or query.
-  const isWanted: RunFilter = (run) =>
+  const isWanted = (run: ToolRun) =>
     matchesText(run.call.command ?? run.call.detail, options) && matchesCall(run, options, query.redact);
   if (options.mode === "summary") {
     return groupRuns(query, options.groupBy, isWanted).map(({ key, calls, sessions, durationsMs }) => ({
@@ -43,7 +42,7 @@ export function searchTools(unlimited: Query, options: SearchOptions): Row[] {
       max_wall_ms: durationsMs.at(-1),
     }));
   }
-  const toRow = (run: ToolRun, { path }: { path: string }) => ({
+  const toRow = (run: ToolRun) => ({
     timestamp: isoTime(run.call.timeMs),
     tool_name: run.call.name,
     primary_executable: executableOf(run, query.redact),
@@ -52,7 +51,7 @@ export function searchTools(unlimited: Query, options: SearchOptions): Row[] {
     wall_time_ms: run.durationMs,
     command_text: run.call.command,
     ...inputColumns(run, query.redact),
-    path,
+    path: run.session.path,
   });
   return listRuns(query, toRow, isWanted).reverse();
 }

@@ -2,8 +2,8 @@ import { clip, includesIgnoringCase, oneLine } from "../../base/text.ts";
 import { isoTime } from "../../base/time.ts";
 import type { Subject } from "../../live/status.ts";
 import type { SessionEvent, TurnOutcome } from "../../sessions/session.ts";
-import { isInWindow, mergeSessions, Newest, type Query, type Row, type TimedRow } from "../query.ts";
-import { type Ending, knowingRewinds, scan, type Tracker } from "../scan.ts";
+import { isInWindow, mergeSessions, Newest, type Query, type Row } from "../query.ts";
+import { knowingRewinds, scan, type Tracker } from "../scan.ts";
 import { elapsedMs } from "../tool-runs.ts";
 
 export interface TurnOptions {
@@ -35,20 +35,16 @@ export function listTurns(query: Query, options: TurnOptions): Row[] {
   return mergeSessions(query, (subject) => readTurns(subject, query, options).turns).reverse();
 }
 
-/** Oldest first. `alongside` gives more trackers for the same pass, and is called afresh if the pass is repeated. */
-export function readTurns(
-  subject: Subject,
-  query: Query,
-  options: TurnOptions & { alongside?(): Tracker[] },
-): { turns: TimedRow[]; ending: Ending } {
-  const { kept, ending } = knowingRewinds((isRewound) => {
+/** Oldest first. The trackers `alongside` hear the session once, even if it is read twice. */
+export function readTurns(subject: Subject, query: Query, options: TurnOptions, alongside: Tracker[] = []) {
+  const { kept, ending } = knowingRewinds((isRewound, isRepeat) => {
     const kept = new Newest<Turn>(query.limit);
     const tracker = trackTurns(options.contains, (turn) => {
       if (isRewound(turn.index)) turn.status = "rewound";
       const isWanted = turn.hasMatch && (options.status ?? turn.status) === turn.status;
       if (isWanted && isInWindow(query, turn.timeMs)) kept.add(turn);
     });
-    return { kept, ending: scan(subject, [tracker, ...(options.alongside?.() ?? [])]) };
+    return { kept, ending: scan(subject, isRepeat ? [tracker] : [tracker, ...alongside]) };
   });
   const preview = (text?: string) => text && clip(oneLine(query.redact(text)), PREVIEW_LENGTH);
   const toRow = (turn: Turn): Row => ({
