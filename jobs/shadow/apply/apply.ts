@@ -30,55 +30,52 @@ const OUTPUT_BYTES = 256 * 1024;
 const PROOF_LINES = 3;
 
 export async function applyOpinion(context: Context): Promise<Applied> {
-  const { watch, opinion } = context;
+  const done: string[] = [];
+  const explain = (error: unknown) => clip(context.opinion.clean(describeOrRethrow(error)), TEXT_LENGTH);
+  return { done, refusal: await act(context, done).catch(explain) };
+}
+
+/** This and its two steps add to `done`, and give the refusal if there is one. */
+async function act(context: Context, done: string[]): Promise<string | undefined> {
+  const { watch, opinion, signal } = context;
   const { skill, terms } = watch;
   const isReady = opinion.finding.name === "ready_for_target_action";
   const hasEdits = opinion.edits.length > 0;
-  const refuse = (refusal: string) => ({ done: [], refusal });
-  if (!hasEdits && !isReady)
-    return opinion.finding.proposal ? refuse("the proposal is no edit of the skill") : { done: [] };
-  if (opinion.finding.name === "needs_user_approval") return refuse("the model itself asks for approval");
-  if ([watch.state, opinion.poll.status.state].includes("unknown")) return refuse("the session's state is unknown");
-  if (skill.protected && !terms.validate) return refuse(`${skill.name} is protected, and no --validate was given`);
+  if (!hasEdits && !isReady) return opinion.finding.proposal && "the proposal is no edit of the skill";
+  if (opinion.finding.name === "needs_user_approval") return "the model itself asks for approval";
+  if ([watch.state, opinion.poll.status.state].includes("unknown")) return "the session's state is unknown";
+  if (skill.protected && !terms.validate) return `${skill.name} is protected, and no --validate was given`;
 
-  let edited: Applied = { done: [] };
-  try {
-    if (hasEdits) edited = await editSkill(context);
-    if (!isReady || edited.refusal) return edited;
-    const acted = await runAction(context, { isValidated: edited.done.length > 0 });
-    return { ...acted, done: [...edited.done, ...acted.done] };
-  } catch (error) {
-    return { ...edited, refusal: clip(opinion.clean(describeOrRethrow(error)), TEXT_LENGTH) };
-  }
+  const edit = () => editSkill(context, done);
+  const refusal = hasEdits ? await withLock(resourceLockFolder(skill.dir), { signal }, edit) : undefined;
+  return isReady && !refusal ? runAction(context, done) : refusal;
 }
 
-function editSkill(context: Context): Promise<Applied> {
+async function editSkill(context: Context, done: string[]): Promise<string | undefined> {
   const { watch, opinion } = context;
   const { dir } = watch.skill;
-  return withLock(resourceLockFolder(dir), { signal: context.signal }, async () => {
-    if (isCancelRequested(context, watch)) return { done: [] };
-    const changes = planChanges(dir, opinion.edits, watch.terms);
-    if (changes.length === 0) return { done: [] };
-    const files = changes.map(({ file }) => opinion.clean(path.relative(realPath(dir), file))).join(", ");
-    const proof = await tryChanges(changes, { key: watch.key, context }, () => validate(context));
-    if (proof.passed) return { done: [`Edited ${files}. ${proof.text}`] };
-    return { done: [], refusal: `the edit of ${files} failed validation and was undone. ${proof.text}` };
-  });
+  const changes = isCancelRequested(context, watch) ? [] : planChanges(dir, opinion.edits, watch.terms);
+  if (changes.length === 0) return;
+  const files = changes.map(({ file }) => opinion.clean(path.relative(realPath(dir), file))).join(", ");
+  const proof = await tryChanges(changes, { key: watch.key, context }, () => validate(context));
+  if (!proof.passed) return `the edit of ${files} failed validation and was undone. ${proof.text}`;
+  done.push(`Edited ${files}. ${proof.text}`);
 }
 
-async function runAction(context: Context, { isValidated }: { isValidated: boolean }): Promise<Applied> {
+async function runAction(context: Context, done: string[]): Promise<string | undefined> {
   const { watch } = context;
   const { action } = watch.terms;
-  if (!action) return { done: [], refusal: "the skill's action is due, and no --action was given" };
-  if (watch.actionsRun.includes(shortHash(action)) || isCancelRequested(context, watch)) return { done: [] };
-  const proof = isValidated ? undefined : await validate(context);
-  if (proof?.passed === false) return { done: [], refusal: `--action did not run. ${proof.text}` };
-  if (isCancelRequested(context, watch)) return { done: [] };
+  if (!action) return "the skill's action is due, and no --action was given";
+  if (watch.actionsRun.includes(shortHash(action)) || isCancelRequested(context, watch)) return;
+  // An edit that was kept has just been validated.
+  const proof = done.length > 0 ? undefined : await validate(context);
+  if (proof?.passed === false) return `--action did not run. ${proof.text}`;
+  if (isCancelRequested(context, watch)) return;
   // Recorded first: after a crash it is better never to run than to run twice.
   context.onAction(shortHash(action));
   const result = await runCommand("--action", action, context);
-  const done = [[result.text, proof?.text].filter(Boolean).join(" ")];
-  return result.passed ? { done } : { done, refusal: "--action failed, and will not run again" };
+  done.push([result.text, proof?.text].filter(Boolean).join(" "));
+  return result.passed ? undefined : "--action failed, and will not run again";
 }
 
 async function validate(context: Context): Promise<Proof> {

@@ -28,21 +28,14 @@ export interface StartFlags {
   verbose?: boolean;
 }
 
-interface Output extends StartFlags {
-  /** One line for each event, in place of the reports. */
-  isPlain: boolean;
-  /** Prints a paragraph, unless stdout is for JSON. */
-  tell(text: string): void;
-}
+/** Whether to print one line for each event, in place of the reports. */
+const isPlain = ({ json, verbose }: StartFlags) => process.stdout.isTTY && !json && !verbose;
 
 /** Gives the exit code. */
 export async function startWatch(request: WatchRequest & StartFlags, opened: CommandContext) {
   const context = { ...opened, redact: forSession(opened.redact) };
-  const { json, once, detach } = request;
+  const { json, detach } = request;
   const { settings, dryRun } = context;
-  const isPlain = process.stdout.isTTY && !json && !request.verbose;
-  const tell = (text: string) => void (json || print(`${text}\n`));
-  const output = { json, once: once || dryRun, isPlain, tell };
   await undoAbandonedEdits(context);
   const { watch: planned, contract } = await planWatch(request, context, detach ? "detached" : "command");
   const exitCode = await withWatchLock(context, planned.key, () => {
@@ -52,16 +45,16 @@ export async function startWatch(request: WatchRequest & StartFlags, opened: Com
     const owner = new WatchOwner(continueWatch(planned, stored), context);
     owner.start();
     if (!dryRun) pruneWatches(settings.llmDir);
-    if (isPlain) print(renderOpening(owner.watch, context));
-    else tell(renderSetup(owner.watch, contract, context));
-    return detach ? handOver(owner.watch, context, output) : follow(owner, context, output);
+    if (isPlain(request)) print(renderOpening(owner.watch, context));
+    else if (!json) print(`${renderSetup(owner.watch, contract, context)}\n`);
+    return detach ? handOver(owner.watch, context, request) : follow(owner, context, request);
   });
   if (exitCode !== undefined) return exitCode;
   const session = sessionLabel(planned);
   throw new Failure(`This watch is already running. To end it: agentcron shadow --cancel ${session}`, EXIT.busy);
 }
 
-function handOver(watch: Watch, context: CommandContext, { json }: Output): number {
+function handOver(watch: Watch, context: CommandContext, { json }: StartFlags): number {
   const { settings, dryRun, log } = context;
   const { reports } = placesOf(settings.llmDir, watch.key);
   const where = `Its reports go to ${abbreviateHome(reports, settings.home)}`;
@@ -76,9 +69,11 @@ function handOver(watch: Watch, context: CommandContext, { json }: Output): numb
   return EXIT.ok;
 }
 
-async function follow(owner: WatchOwner, context: CommandContext, { json, once, isPlain, tell }: Output) {
+async function follow(owner: WatchOwner, context: CommandContext, flags: StartFlags) {
   const { settings, redact, signal } = context;
-  const lines = isPlain ? new EventLines(owner.watch, redact) : undefined;
+  const { json, once = context.dryRun } = flags;
+  const tell = (paragraph: string) => void (json || print(`${paragraph}\n`));
+  const lines = isPlain(flags) ? new EventLines(owner.watch, redact) : undefined;
   // Evidence is reported only once, so stop polling when the reader has left, as `head` does.
   let hasReader = true;
   process.stdout.once("error", () => {

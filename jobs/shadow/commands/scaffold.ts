@@ -37,6 +37,7 @@ export async function renderScaffold(request: WatchRequest, context: WorkContext
   const { terms, skill } = watch;
   const files = [...contract.documents.map((document) => document.path), ...contract.resources];
   const seq = (command: string, ...more: string[]) => seqCommand(watch, [...command.split(" "), ...more]);
+  const blankGap = { need: "<monitoring need>", finding: "<missing or slow command>", remedy: "<smallest change>" };
   const sections = {
     Settings: [
       `- Include workers: ${terms.includeWorkers ? "yes" : "no"}`,
@@ -68,12 +69,7 @@ export async function renderScaffold(request: WatchRequest, context: WorkContext
     }),
     "Cycle report": fence("text", [blankCycle(watch)]),
     "Final summary": fence("text", [blankSummary(watch)]),
-    "seq tuning brief": fence("text", [
-      tuningBrief(
-        { need: "<monitoring need>", finding: "<missing or slow command>", remedy: "<smallest change>" },
-        sessionLabel(watch),
-      ),
-    ]),
+    "seq tuning brief": fence("text", [tuningBrief(blankGap, sessionLabel(watch))]),
   };
   return [setup, ...Object.entries(sections).map(([heading, body]) => `## ${heading}\n\n${body}`)].join("\n\n");
 }
