@@ -9,7 +9,7 @@ import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
 import { findTmux, MissingTmux } from "../../src/tmux/command.ts";
 import type { Pane, Server } from "../../src/tmux/panes.ts";
 import { knownSockets } from "../../src/tmux/sockets.ts";
-import { type Row, renderSnapshot, type Snapshot } from "./document.ts";
+import { type Row, renderSnapshot } from "./document.ts";
 import type { CaptureOptions } from "./options.ts";
 import { countRows } from "./pending.ts";
 import { describeCaveats, describePlace, formatRowTable } from "./row-table.ts";
@@ -58,7 +58,10 @@ export async function snapshotCommand(context: CommandContext, flags: SnapshotFl
   }
   print(formatRowTable([["SLOT", "PANE", "DIRECTORY", "COMMAND", "NOTE"], ...snapshot.rows.map(toCells)], redact));
   if (!isWithheld) print(`\n${dryRun ? "Would save" : "Saved"} ${countRows(snapshot.rows)} to ${shown}`);
-  for (const line of adviceFor(snapshot)) print(line);
+  if (snapshot.rows.some(({ match }) => match === "guess" || match === "none"))
+    print("Check the GUESS and FALLBACK rows once they are restored: they may open another conversation.");
+  if (snapshot.rows.some(({ dropped_flags }) => dropped_flags))
+    print("To keep a dropped flag, list it in the snapshot job's keepFlags.");
 }
 
 function selectRows(rows: Row[], servers: Server[], { tmuxSession, attached }: SnapshotFlags): Row[] {
@@ -80,14 +83,4 @@ function selectRows(rows: Row[], servers: Server[], { tmuxSession, attached }: S
 function toCells(row: Row): string[] {
   const place = row.tmux ? describePlace(row.tmux) : "outside";
   return [String(row.slot), place, row.cwd, row.command ?? "-", describeCaveats(row)];
-}
-
-function adviceFor({ rows }: Snapshot): string[] {
-  const advice = [
-    rows.some(({ match }) => match === "guess" || match === "none") &&
-      "Check the GUESS and FALLBACK rows once they are restored: they may open another conversation.",
-    rows.some(({ dropped_flags }) => dropped_flags) &&
-      "To keep a dropped flag, list it in the snapshot job's keepFlags.",
-  ];
-  return advice.filter((line) => line !== false);
 }

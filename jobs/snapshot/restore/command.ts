@@ -6,11 +6,11 @@ import { mainFile } from "../../../src/live/outside.ts";
 import type { Snapshot } from "../document.ts";
 import type { RestoreJobOptions } from "../options.ts";
 import { listPending } from "../pending.ts";
-import { fingerprint, type StoredSnapshot } from "../store.ts";
+import { fingerprint } from "../store.ts";
 import { chooseFile, choosePending, findRestored, settle, withRestoreLock } from "./choose.ts";
 import type { Choices } from "./decide.ts";
 import { forgetSnapshots, listSnapshots } from "./list.ts";
-import { printStepsAsJson, printTable, summarise } from "./print.ts";
+import { addTitles, printStepsAsJson, printTable, summarise } from "./print.ts";
 import { restoreSnapshot } from "./run.ts";
 
 export interface RestoreFlags extends Omit<Choices, "skip"> {
@@ -40,14 +40,13 @@ export async function restoreCommand(context: CommandContext, flags: RestoreFlag
     const steps = await restoreSnapshot(context, choice.snapshot, { ...flags, skip });
     const settled = await settle(context, findRestored(pending, steps));
     // A pending snapshot's file is gone once it is restored, so name the one that holds it now.
-    const sources = choice.sources.map((source) => settled.find((record) => isSame(record, source)) ?? source);
+    const sources = choice.sources.map(
+      (source) => settled.find(({ snapshot }) => fingerprint(snapshot) === fingerprint(source.snapshot)) ?? source,
+    );
+    addTitles(steps, context);
     (flags.json ? printStepsAsJson : printTable)(steps, { ...choice, sources }, context);
     if (!context.dryRun && steps.some(({ unfinished }) => unfinished)) process.exitCode = EXIT.failed;
   });
-}
-
-function isSame({ snapshot: one }: StoredSnapshot, { snapshot: other }: StoredSnapshot): boolean {
-  return fingerprint(one) === fingerprint(other);
 }
 
 function parseSlots(values: string[], { rows }: Snapshot): number[] {

@@ -10,7 +10,7 @@ import { realPath, statIfPresent } from "../../../src/os/files.ts";
 import type { Server } from "../../../src/tmux/panes.ts";
 import { currentSocket, socketHere } from "../../../src/tmux/sockets.ts";
 import { captureOutside, captureServer, type Scene } from "../capture.ts";
-import { isAgentRow, type Row, type Snapshot } from "../document.ts";
+import { isAgentRow, isSure, type Row, type Snapshot } from "../document.ts";
 import { isGitView } from "../programs.ts";
 import { folderOf, parseCommand } from "./shell-line.ts";
 import { type Step, startedMark } from "./step.ts";
@@ -64,6 +64,7 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
     .flatMap((server) => captureServer(server, scene))
     .concat(captureOutside(scene).map(({ row }) => row))
     .filter((row) => !savedIds.has(row.session_id ?? undefined));
+  const folderFor = (step: Step, agent: AgentName) => folderOf(step.command, agent, settings.home);
   const resumedBy = new Map<string, Step>();
   const fallbacks = new Set<string>();
 
@@ -79,9 +80,7 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
   const isTaken = (step: Step, agent: AgentName, sessionId: string): Verdict | undefined => {
     const rival = resumedBy.get(sessionId);
     if (rival) return { reason: `slot ${rival.row.slot} resumes the same session` };
-    const dirs = [folderOf(step.command, agent, settings.home), ...settings.sources.map(({ dir }) => dir)].map(
-      realPath,
-    );
+    const dirs = [folderFor(step, agent), ...settings.sources.map(({ dir }) => dir)].map(realPath);
     const holdings = scene.survey.holdings.filter(
       ({ client, sessionId: held }) => held === sessionId && dirs.includes(realPath(client.dir)),
     );
@@ -95,20 +94,8 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
     const { pane, process, launch } = holding.client;
     const where = pane ? pane.id : `process ${process.pid}`;
     const isGuess = holding.match === "guess" && launch.sessionId !== sessionId;
-    return isGuess
-      ? { reason: `probably running in ${where}`, unfinished: true }
-      : { reason: `already running in ${where}` };
-  };
-
-  const judgeFallback = (step: Step, agent: AgentName): Verdict | undefined => {
-    const newest = AGENTS[agent].clients.newestSession(
-      folderOf(step.command, agent, settings.home),
-      step.directory ?? "",
-    );
-    const clash = newest && isTaken(step, agent, newest);
-    return clash
-      ? { reason: `its fallback would open the newest session: ${clash.reason}`, keepsPane: true }
-      : undefined;
+    if (isGuess) return { reason: `probably running in ${where}`, unfinished: true };
+    return { reason: `already running in ${where}` };
   };
 
   const judge = (step: Step): Verdict | undefined => {
@@ -124,7 +111,10 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
     const live = isAgentRow(row) && step.sessionId ? isTaken(step, row.tool, step.sessionId) : alreadyRuns(step);
     if (live) return live;
     if (marks.has(startedMark(step.key))) return { reason: "already started by an earlier restore" };
-    return isFallback ? judgeFallback(step, row.tool) : undefined;
+    if (!isFallback) return undefined;
+    const newest = AGENTS[row.tool].clients.newestSession(folderFor(step, row.tool), step.directory ?? "");
+    const clash = newest ? isTaken(step, row.tool, newest) : undefined;
+    return clash && { reason: `its fallback would open the newest session: ${clash.reason}`, keepsPane: true };
   };
 
   // Rows that name their session come first, so that a fallback cannot take it from them.
@@ -147,4 +137,16 @@ function judgeRow({ row, command, directory }: Step, choices: Choices): Verdict 
   }
   if (directory) return undefined;
   return { reason: row.cwd ? `the directory ${row.cwd} does not exist` : "the row has no cwd", unfinished: true };
+}
+
+/** Sets `continuation` on each starting step whose agent was working. */
+export function decideContinuations(steps: Step[]): void {
+  for (const step of steps) {
+    const { row, action, sessionId, outlivedPane } = step;
+    if (action !== "start" || row.was !== "working" || !isAgentRow(row)) continue;
+    // A guess could be the session of the next pane, which was waiting for approval.
+    if (!sessionId || !isSure(row)) step.continuation = "guessed";
+    else if (outlivedPane) step.continuation = "uninterrupted";
+    else step.continuation = AGENTS[row.tool].clients.promptArguments ? "told" : "unsupported";
+  }
 }

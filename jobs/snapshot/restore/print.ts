@@ -8,7 +8,6 @@ import { plural } from "../../../src/base/text.ts";
 import { openCatalog } from "../../../src/catalog/catalog.ts";
 import { print, printJson } from "../../../src/cli/terminal.ts";
 import type { WorkContext } from "../../../src/context.ts";
-import type { CommandContext } from "../../../src/job.ts";
 import { realPath } from "../../../src/os/files.ts";
 import { defaultSocket } from "../../../src/tmux/sockets.ts";
 import { isAgentRow, isSure } from "../document.ts";
@@ -25,9 +24,9 @@ const NOT_TOLD = {
   unsupported: "tell it to go on yourself",
 };
 
-export function printStepsAsJson(steps: Step[], { sources, older }: Choice, context: CommandContext): void {
+export function printStepsAsJson(steps: Step[], { sources, older }: Choice, context: WorkContext): void {
   const { redact } = context;
-  const rows = [...findTitles(steps, context)].map(([step, title]) => ({
+  const rows = steps.map((step) => ({
     slot: step.row.slot,
     action: step.action,
     reason: redact(explain(step, context.dryRun)),
@@ -37,21 +36,20 @@ export function printStepsAsJson(steps: Step[], { sources, older }: Choice, cont
     command: step.row.command && redact(commandOf(step) ?? ""),
     cwd: step.row.cwd,
     match: step.row.match,
-    title,
+    title: step.title,
     was: step.row.was,
   }));
   const filesOf = (stored: Choice["sources"]) => stored.map(({ file }) => file);
   printJson({ rows, files: filesOf(sources), older: filesOf(older) });
 }
 
-export function printTable(steps: Step[], { sources, older }: Choice, context: CommandContext): void {
+export function printTable(steps: Step[], { sources, older }: Choice, context: WorkContext): void {
   const { settings, dryRun } = context;
   const shorten = (file: string) => abbreviateHome(file, settings.home);
   const printWrapped = (text: string) => print(formatTable([[text]], { wrap: true }).join("\n"));
   for (const source of sources) printWrapped(`${describeSnapshot(source)} (${shorten(source.file)})`);
-  const titles = findTitles(steps, context);
-  print(`\n${formatRowTable(toTable(titles, dryRun), context.redact)}\n`);
-  for (const [{ row, action, sessionId, fromArchive }, title] of dryRun ? titles : []) {
+  print(`\n${formatRowTable(toTable(steps, dryRun), context.redact)}\n`);
+  for (const { row, action, sessionId, fromArchive, title } of dryRun ? steps : []) {
     if (action === "start" && sessionId && !fromArchive && title === undefined)
       printWrapped(`Slot ${row.slot} may not resume: its transcript was not found, and the archive has no copy.`);
   }
@@ -83,19 +81,17 @@ export function printTable(steps: Step[], { sources, older }: Choice, context: C
   }
 }
 
-function toTable(titles: Map<Step, string | undefined>, dryRun: boolean, isNarrow = false): string[][] {
-  const lines = [...titles].map(([step, title]) => {
-    const { row, place = "-" } = step;
+function toTable(steps: Step[], dryRun: boolean, isNarrow = false): string[][] {
+  const lines = steps.map((step) => {
+    const { row, title, place = "-" } = step;
     const command = commandOf(step);
     const what = isNarrow ? [title ?? command ?? row.cwd] : [row.cwd, command ?? "-", title ?? "-"];
     return [String(row.slot), place, ...what, row.was ?? "-", describeResult(step, dryRun)];
   });
-  const table = [
-    ["SLOT", "PANE", ...(isNarrow ? ["WHAT"] : ["DIRECTORY", "COMMAND", "TITLE"]), "WAS", "RESULT"],
-    ...lines,
-  ];
+  const heading = ["SLOT", "PANE", ...(isNarrow ? ["WHAT"] : ["DIRECTORY", "COMMAND", "TITLE"]), "WAS", "RESULT"];
+  const table = [heading, ...lines];
   // Titles and results then get the room of the directories and commands.
-  return isNarrow || fitsTerminal(table) ? table : toTable(titles, dryRun, true);
+  return isNarrow || fitsTerminal(table) ? table : toTable(steps, dryRun, true);
 }
 
 function describeResult(step: Step, dryRun: boolean): string {
@@ -117,18 +113,17 @@ function commandOf({ row: { command, session_id: savedId }, sessionId }: Step): 
   return command && savedId && sessionId ? command.replaceAll(savedId, sessionId) : command;
 }
 
-/** Redacted, where a transcript can be read. Storing titles instead would make the snapshot job read transcripts. */
-export function findTitles(steps: readonly Step[], { settings, redact }: WorkContext): Map<Step, string | undefined> {
+/** Sets `title` where a transcript can be read. Storing titles instead would make the snapshot job read transcripts. */
+export function addTitles(steps: readonly Step[], { settings, redact }: WorkContext): void {
   const folders = steps.flatMap(({ row, command }) =>
     isAgentRow(row) ? { agent: row.tool, dir: folderOf(command, row.tool, settings.home) } : [],
   );
   const sources = [...new Map([...folders, ...settings.sources].map((one) => [realPath(one.dir), one])).values()];
   const catalog = openCatalog({ settings: { ...settings, sources }, redact }, true);
-  const titleOf = (sessionId: string) => {
-    const ref = catalog.byId(sessionId);
-    return ref && catalog.describe(ref).title;
-  };
-  return new Map(steps.map((step) => [step, ifReadable(() => step.sessionId && titleOf(step.sessionId))]));
+  for (const step of steps) {
+    const ref = step.sessionId && ifReadable(() => catalog.byId(step.sessionId));
+    if (ref) step.title = ifReadable(() => catalog.describe(ref).title);
+  }
 }
 
 /** Only counts and slots, and no title or command, so that it is fit for a log or a notification. */

@@ -1,24 +1,23 @@
 // Plans a restore and, unless it is a dry run, carries it out.
 
-import { describeError, isExpected } from "../../../src/base/errors.ts";
+import { describeError, Failure, isExpected } from "../../../src/base/errors.ts";
 import type { Settings, WorkContext } from "../../../src/context.ts";
 import { markAsWaiting } from "../../../src/live/restored-wait.ts";
 import { findTmux, MissingTmux, runForEach } from "../../../src/tmux/command.ts";
 import { findIdlePanes } from "../../../src/tmux/foreground.ts";
-import type { Pane, Server } from "../../../src/tmux/panes.ts";
+import type { Pane } from "../../../src/tmux/panes.ts";
 import { listServers } from "../../../src/tmux/servers.ts";
 import { knownSockets } from "../../../src/tmux/sockets.ts";
 import { agentsIn, readScene, type Scene } from "../capture.ts";
 import { isSure, type Snapshot } from "../document.ts";
 import { describePlace } from "../row-table.ts";
 import { buildPanes, type Site, unwantedVariables } from "./build.ts";
-import { commandToType, decideContinuations } from "./continue.ts";
-import { type Choices, createSteps, decide, NEEDS_TMUX } from "./decide.ts";
+import { type Choices, createSteps, decide, decideContinuations, NEEDS_TMUX } from "./decide.ts";
 import { deferTyping, findOwnPane } from "./own-pane.ts";
 import { placeSteps } from "./place.ts";
 import { putSessionsBack } from "./put-back.ts";
 import { type Typing, typeLines } from "./send-lines.ts";
-import { typeCommand } from "./shell-line.ts";
+import { commandToType, typeCommand } from "./shell-line.ts";
 import { fail, isUnderWay, markAsUnstarted, type Step, startedMark } from "./step.ts";
 import { verifySteps } from "./verify.ts";
 
@@ -48,11 +47,8 @@ export async function restoreSnapshot(context: WorkContext, snapshot: Snapshot, 
   const restoreSocket = async (socket: string) => {
     const own = steps.filter((step) => step.socket === socket);
     try {
-      if (problems.has(socket)) {
-        for (const step of own.filter(isUnderWay)) fail(step, `the tmux server on ${socket} cannot be read`);
-        return;
-      }
-      const plan = await planSocket(own, bySocket.get(socket), { scene, savedSession: snapshot.session });
+      if (problems.has(socket)) throw new Failure(`the tmux server on ${socket} cannot be read`);
+      const plan = await planSocket(own, bySocket.get(socket)?.panes ?? [], scene, snapshot.session);
       if (!context.dryRun) await carryOut(plan, { ...site, socket }, settings);
     } catch (error) {
       if (!isExpected(error) || signal.aborted) throw error;
@@ -63,12 +59,7 @@ export async function restoreSnapshot(context: WorkContext, snapshot: Snapshot, 
   return steps;
 }
 
-async function planSocket(
-  steps: Step[],
-  server: Server | undefined,
-  { scene, savedSession }: { scene: Scene; savedSession: string },
-) {
-  const panes = server?.panes ?? [];
+async function planSocket(steps: Step[], panes: Pane[], scene: Scene, savedSession: string) {
   // A suspended agent would be buried under a new one.
   const withoutAgents = panes.filter((pane) => agentsIn(pane, scene).length === 0);
   const idle = await findIdlePanes(withoutAgents, scene.table);
@@ -95,13 +86,9 @@ async function carryOut({ steps, additions, panes, ownPane }: Plan, site: Site, 
   await runForEach(site, unmarked, markAsUnstarted);
 
   const own = steps.find((step) => isUnderWay(step) && step.pane && step.pane === ownPane);
-  const typings = new Map(
-    steps.filter((step) => isUnderWay(step) && step !== own).map((step) => [toTyping(step), step]),
-  );
-  const results = await typeLines(site, [...typings.keys()]);
+  const typings = steps.filter((step) => isUnderWay(step) && step !== own).map((step) => ({ ...toTyping(step), step }));
   const typedIn = new Map<Step, Pane>();
-  for (const [typing, step] of typings) {
-    const result = results.get(typing) ?? "it was not typed";
+  for (const [{ step }, result] of await typeLines(site, typings)) {
     if (typeof result === "string") fail(step, result);
     else typedIn.set(Object.assign(step, { place: placeOf(result) }), result);
   }

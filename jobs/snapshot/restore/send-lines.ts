@@ -27,8 +27,8 @@ interface Clearing {
 }
 
 /** For each line, its pane as it was just before typing, or why it was not typed. */
-export async function typeLines(tmux: Connection, typings: Typing[]): Promise<Map<Typing, Pane | string>> {
-  const results = new Map<Typing, Pane | string>();
+export async function typeLines<Line extends Typing>(tmux: Connection, typings: Line[]) {
+  const results = new Map<Line, Pane | string>();
   const cleared = new Map<Typing, Clearing>();
   const deadlineMs = Date.now() + PROMPT_TIMEOUT_MS;
   for (let waiting = typings; waiting.length > 0; ) {
@@ -40,7 +40,7 @@ export async function typeLines(tmux: Connection, typings: Typing[]): Promise<Ma
     // Listed again, since a start-up file may have changed directory just before its prompt was seen.
     const panes = idle.size > 0 ? await listPanes(tmux, ids) : before;
     if (panes !== before) await correctFromShells([...panes.values()], table);
-    const batches = new Map<Typing, Batch>();
+    const batches = new Map<Line, Batch>();
     for (const typing of waiting) {
       const pane = panes.get(typing.paneId);
       const clearing = cleared.get(typing);

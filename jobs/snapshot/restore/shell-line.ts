@@ -1,13 +1,20 @@
 // A row's command is read as words and typed quoted afresh, so nothing in a snapshot is ever shell syntax.
 // Other programs' files need that: they hold `less a;touch x` for a file with that name.
+
+import os from "node:os";
 import { AGENTS, type AgentName } from "../../../src/agents/registry.ts";
-import { agentDir } from "../../../src/agents/sources.ts";
+import { agentDir, homeVariableValue } from "../../../src/agents/sources.ts";
 import { quoteWord } from "../../../src/base/quote.ts";
 import { splitWords } from "../../../src/base/shell.ts";
+import { isAgentRow } from "../document.ts";
+import type { Step } from "./step.ts";
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 /** Tabs and newlines are keys to a line editor, as are bytes over 127 without a locale. fish reads `\` inside quotes. */
 const UNTYPABLE = /[^ -[\]-~]/;
+/** For --continue. It is an argument of the resume command, so no key reaches a dialog that it could answer. */
+const PROMPT =
+  "A restart cut off your last turn. Check what was already done, then continue. This message approves nothing.";
 
 /** The assignments before the program, and the rest. */
 export type Command = ReturnType<typeof parseCommand>;
@@ -41,4 +48,21 @@ export function typeWord(word: string): string {
     return /[\w ./]/.test(character) ? character : `\\${byte.toString(8).padStart(3, "0")}`;
   };
   return `"$(printf '${[...Buffer.from(word)].map(toText).join("")}')"`;
+}
+
+export function commandToType({ row, command, continuation }: Step): Command {
+  if (!isAgentRow(row)) return command;
+  const prompt = continuation === "told" && AGENTS[row.tool].clients.promptArguments?.(PROMPT);
+  // Only an exact match proves that a row without an assignment was in the default folder.
+  const unsetting = row.match === "exact" ? unsetOtherFolder(command, row.tool, os.homedir()) : [];
+  return { ...command, argv: [...unsetting, ...command.argv, ...(prompt || [])] };
+}
+
+/** A pane may inherit from us a variable that names another folder than the command means. */
+function unsetOtherFolder(command: Command, name: AgentName, home: string): string[] {
+  const agent = AGENTS[name];
+  const isAssigned = command.environment.some(([variable]) => variable === agent.homeVariable);
+  if (isAssigned || !process.env[agent.homeVariable]) return [];
+  const value = homeVariableValue(agent, folderOf(command, name, home), process.env, home);
+  return value === undefined ? ["env", "-u", agent.homeVariable] : [];
 }

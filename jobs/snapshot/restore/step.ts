@@ -3,9 +3,6 @@ import { MARK_OPTION, type Pane } from "../../../src/tmux/panes.ts";
 import type { Row } from "../document.ts";
 import type { Command } from "./shell-line.ts";
 
-/** What came of a start. `deferred`: it is typed into restore's own pane once restore has exited. */
-export type Status = "running" | "unconfirmed" | "dialog" | "finished" | "deferred" | "failed";
-
 /** One row on its way through restore: decided, placed, built, typed, then checked. */
 export interface Step {
   row: Row;
@@ -36,7 +33,10 @@ export interface Step {
   paneId?: string;
   /** Where it was typed. */
   place?: string;
-  status?: Status;
+  /** What came of a start. `deferred`: it is typed into restore's own pane once restore has exited. */
+  status?: "running" | "unconfirmed" | "dialog" | "finished" | "deferred" | "failed";
+  /** Its session's, redacted. Set only for printing. */
+  title?: string;
 }
 
 export function fail(step: Step, reason: string): void {

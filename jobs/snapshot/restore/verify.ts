@@ -23,35 +23,29 @@ const QUIET_PER_CPU = 20;
 const SCREEN_MS = 2000;
 const DIALOG_LINES = 8;
 
-/** What a pane looked like, and since when. */
-interface Watch {
-  look: string;
-  sinceMs: number;
-}
-
 /** `typedIn` has each step's pane as it was before the typing. Sets each step's `status` and `reason`. */
 export async function verifySteps(typedIn: Map<Step, Pane>, site: Site, settings: Settings): Promise<void> {
   const startMs = Date.now();
-  const watches = new Map<Step, Watch>();
-  for (let waiting = [...typedIn.keys()]; waiting.length > 0; waiting = waiting.filter(isUnderWay)) {
+  let waiting = [...typedIn].map(([step, { cursorLine }]) => ({ step, cursorLine, isQuiet: watchForQuiet() }));
+  for (; waiting.length > 0; waiting = waiting.filter(({ step }) => isUnderWay(step))) {
     // Quick starters are seen at once, and slow ones are not slowed further by the watching.
     await sleep(Math.min((Date.now() - startMs) / 4, MAX_POLL_MS), undefined, { signal: site.signal });
     const server = await readServer(site.socket, site);
     const scene = await readScene(server ? [server] : [], settings);
-    const screens = await readScreens(waiting, site);
-    for (const step of waiting) {
+    const screens = await runForEach(site, waiting, ({ step }) => captureScreen(step));
+    for (const [{ step, cursorLine, isQuiet }, { output }] of screens) {
       const pane = server?.panes.find(({ id }) => id === step.paneId);
       if (!pane) {
         fail(step, "its pane closed");
         continue;
       }
-      const screen = screens.get(step) ?? "";
+      const screen = footOf(output);
       const elapsedMs = Date.now() - startMs;
       const isEarly = elapsedMs < SCREEN_MS;
-      const hasReacted = !isEarly || pane.cursorLine !== typedIn.get(step)?.cursorLine;
-      const sight = { pane, screen: isEarly ? screen : "", scene, watches };
-      const isSettled = (isQuiet(step, sight) && hasReacted) || elapsedMs > TIMEOUT_MS;
-      judge(step, { pane, screen, scene, isSettled });
+      const hasReacted = !isEarly || pane.cursorLine !== cursorLine;
+      const isSettled =
+        (isQuiet({ pane, screen: isEarly ? screen : "", scene }) && hasReacted) || elapsedMs > TIMEOUT_MS;
+      judge(step, { pane, screen, scene }, isSettled);
     }
   }
   // What failed may be tried again.
@@ -65,7 +59,7 @@ interface Sight {
   scene: Scene;
 }
 
-function judge(step: Step, { pane, screen, scene, isSettled }: Sight & { isSettled: boolean }): void {
+function judge(step: Step, { pane, screen, scene }: Sight, isSettled: boolean): void {
   const { row } = step;
   const conclude = (status: Step["status"], reason: string) => void Object.assign(step, { status, reason });
   const program = foregroundProgram(pane.pid, scene.table);
@@ -90,29 +84,23 @@ function judge(step: Step, { pane, screen, scene, isSettled }: Sight & { isSettl
   }
 }
 
-/** Whether nothing in the pane has computed or drawn for a while. */
-function isQuiet(step: Step, { pane, screen, scene, watches }: Sight & { watches: Map<Step, Watch> }): boolean {
-  const family = scene.table.family(pane.pid);
-  // What a shell spent on its start-up files says nothing about the agent.
-  const cpuMs = family.reduce((total, { argv, cpuMs }) => total + (isInteractiveShell(argv) ? 0 : cpuMs), 0);
-  // An idle client still ticks over, so only whole tenths of a second count as work.
-  const look = `${family.length} ${Math.floor(cpuMs / 100)} ${screen}`;
-  const watch = watches.get(step);
-  if (watch?.look !== look || family.some(({ state }) => state === "running")) {
-    watches.set(step, { look, sinceMs: Date.now() });
-    return false;
-  }
-  return Date.now() - watch.sinceMs >= Math.min(Math.max(MIN_QUIET_MS, cpuMs * QUIET_PER_CPU), MAX_QUIET_MS);
+/** Gives a function that tells, sight after sight, whether nothing in the pane has computed or drawn for a while. */
+function watchForQuiet(): (sight: Sight) => boolean {
+  let last = { look: "", sinceMs: 0 };
+  return ({ pane, screen, scene }) => {
+    const family = scene.table.family(pane.pid);
+    // What a shell spent on its start-up files says nothing about the agent.
+    const cpuMs = family.reduce((total, { argv, cpuMs }) => total + (isInteractiveShell(argv) ? 0 : cpuMs), 0);
+    // An idle client still ticks over, so only whole tenths of a second count as work.
+    const look = `${family.length} ${Math.floor(cpuMs / 100)} ${screen}`;
+    if (look !== last.look || family.some(({ state }) => state === "running")) last = { look, sinceMs: Date.now() };
+    return Date.now() - last.sinceMs >= Math.min(Math.max(MIN_QUIET_MS, cpuMs * QUIET_PER_CPU), MAX_QUIET_MS);
+  };
 }
 
-/** The foot of each pane's screen. */
-async function readScreens(steps: Step[], site: Site): Promise<Map<Step, string>> {
-  const screens = await runForEach(site, steps, ({ paneId = "" }) => [["capture-pane", "-p", "-J", "-t", paneId]]);
-  const footOf = (screen: string) =>
-    screen
-      .split("\n")
-      .filter((line) => line.trim())
-      .slice(-DIALOG_LINES)
-      .join("\n");
-  return new Map(screens.map(([step, { output }]) => [step, footOf(output)]));
+const captureScreen = ({ paneId = "" }: Step) => [["capture-pane", "-p", "-J", "-t", paneId]];
+
+function footOf(screen: string): string {
+  const lines = screen.split("\n").filter((line) => line.trim());
+  return lines.slice(-DIALOG_LINES).join("\n");
 }
