@@ -25,8 +25,11 @@ export async function checkServices(settings: Settings, { canProbe }: { canProbe
     const message = `Cannot reach ${manager.platform}: ${unavailable}.`;
     return [programs, fail("timer", message, "Run this from a login of your own, not under su or sudo.")];
   }
-  const timer = await checkTimer(manager, installed, settings);
-  const canStart = programs.status === "ok" && (await manager.isTimerLoaded());
+  const isLoaded = await manager.isTimerLoaded();
+  const timer = isLoaded
+    ? checkTicks(manager, installed, settings)
+    : fail("timer", `The timer is installed, but stopped or disabled in ${manager.platform}.`, REINSTALL);
+  const canStart = programs.status === "ok" && isLoaded;
   const access = canProbe && canStart ? [await checkVaultFromService(manager, installed.launch, settings)] : [];
   return [programs, timer, ...checkFiles(manager), ...access, ...(await manager.check())];
 }
@@ -65,11 +68,8 @@ function checkFiles(manager: ServiceManager): Check[] {
   return isOld ? [caution("service files", message, REINSTALL)] : [];
 }
 
-async function checkTimer(manager: ServiceManager, { launch }: Installation, settings: Settings): Promise<Check> {
+function checkTicks(manager: ServiceManager, { launch }: Installation, settings: Settings): Check {
   const name = "timer";
-  if (!(await manager.isTimerLoaded())) {
-    return fail(name, `The timer is installed, but stopped or disabled in ${manager.platform}.`, REINSTALL);
-  }
   const { state, lastTickMs } = readHeartbeat(settings);
   if (state === "ticking" && lastTickMs) return ok(name, `The last tick was ${ago(lastTickMs)}.`);
   if (launch.configFile && launch.configFile !== settings.configFile) {

@@ -11,10 +11,10 @@ import { readHeartbeat } from "../runner/heartbeat.ts";
 import {
   chooseManager,
   findServiceFiles,
+  installSkills,
   readInstallation,
   readSkillHashes,
   recordInstallation,
-  recordSkillHashes,
   renderServiceFiles,
   writeFiles,
 } from "./installation.ts";
@@ -77,24 +77,13 @@ function withoutManager({ platform }: ServiceManager, { node, executable, config
 export async function install(plan: InstallPlan, settings: Settings): Promise<Check[]> {
   const { manager, launch } = plan;
   const { home } = settings;
-  const skills = hashesAfter(plan, home);
   // Recorded first, so that `uninstall` can clear up after an installation that was cut off.
-  recordInstallation(home, { platform: manager.platform, folder: manager.folder, launch, skills });
-  writeFiles([...plan.serviceFiles, ...plan.skills]);
+  recordInstallation(home, { platform: manager.platform, folder: manager.folder, launch });
+  writeFiles(plan.serviceFiles);
+  installSkills(home, plan.skills);
   await manager.register();
   const access = await checkVaultFromService(manager, launch, settings);
   return [await startAndAwaitTick(manager, settings), access, ...(await manager.check())];
-}
-
-export function installOnlySkills(plan: InstallPlan, home: string): void {
-  recordSkillHashes(home, hashesAfter(plan, home));
-  writeFiles(plan.skills);
-}
-
-function hashesAfter({ skills }: InstallPlan, home: string): Record<string, string> {
-  const hashes = readSkillHashes(home);
-  for (const skill of skills) hashes[skill.path] = shortHash(skill.content);
-  return hashes;
 }
 
 async function startAndAwaitTick(manager: ServiceManager, settings: Settings): Promise<Check> {

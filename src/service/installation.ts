@@ -1,6 +1,7 @@
 // What is installed on this machine: the record of it, its manager, and its files.
 import fs from "node:fs";
 import path from "node:path";
+import { shortHash } from "../base/hash.ts";
 import { asObject, asString } from "../base/json.ts";
 import { readInstallRecord, writeInstallRecord } from "../config/install-record.ts";
 import { userConfigFolder } from "../config/locate.ts";
@@ -17,8 +18,6 @@ export interface Installation {
   /** Of the service files. */
   folder: string;
   launch: Launch;
-  /** The hash of each installed skill, by path. One that no longer matches is the user's. */
-  skills: Record<string, string>;
 }
 
 export function readInstallation(home: string): Installation | undefined {
@@ -29,17 +28,21 @@ export function readInstallation(home: string): Installation | undefined {
   const [folder, node, executable] = [service.folder, service.node, service.executable].map(asString);
   if (!platform || !folder || !node || !executable) return undefined;
   const launch = { node, executable, configFile, env: stringsOf(service.env) };
-  return { platform, folder, launch, skills: stringsOf(service.skills) };
+  return { platform, folder, launch };
 }
 
-/** The same hashes, which are also recorded where there is no service manager and so no installation. */
+/** The hash of each installed skill, by path. One that no longer matches is the user's. */
 export function readSkillHashes(home: string): Record<string, string> {
   return stringsOf(readInstallRecord(home)?.service.skills);
 }
 
-export function recordSkillHashes(home: string, skills: Record<string, string>): void {
+/** Their hashes are also recorded where there is no service manager, and so no installation. */
+export function installSkills(home: string, files: TextFile[]): void {
   const record = readInstallRecord(home);
+  const skills = readSkillHashes(home);
+  for (const file of files) skills[file.path] = shortHash(file.content);
   writeInstallRecord(home, { ...record, service: { ...record?.service, skills } });
+  writeFiles(files);
 }
 
 function stringsOf(stored: unknown): Record<string, string> {
@@ -48,7 +51,7 @@ function stringsOf(stored: unknown): Record<string, string> {
 
 export function recordInstallation(home: string, { launch, ...rest }: Installation): void {
   const { configFile, ...how } = launch;
-  writeInstallRecord(home, { configFile, service: { ...rest, ...how } });
+  writeInstallRecord(home, { configFile, service: { ...rest, ...how, skills: readSkillHashes(home) } });
 }
 
 /** The manager that was asked for, else the one installed into, else this system's. */

@@ -7,8 +7,8 @@ import { formatTable } from "../../base/table.ts";
 import type { Config } from "../../config/config.ts";
 import { configIn, userConfigFolder } from "../../config/locate.ts";
 import { sendTestNotice } from "../../service/check-notify.ts";
-import { type InstallPlan, install, installOnlySkills, planInstall, uninstall } from "../../service/install.ts";
-import { chooseManager, renderServiceFiles } from "../../service/installation.ts";
+import { type InstallPlan, install, planInstall, uninstall } from "../../service/install.ts";
+import { chooseManager, installSkills, renderServiceFiles } from "../../service/installation.ts";
 import { namesVersion, planLaunch } from "../../service/launch.ts";
 import type { Platform } from "../../service/manager.ts";
 import type { RunnerHost } from "../host.ts";
@@ -39,7 +39,7 @@ export async function installCommand(host: RunnerHost, flags: InstallFlags): Pro
 
   const plan = await planInstall(manager, launch, { home, withSkills: flags.skills ?? false });
   if (plan.withoutTimer) {
-    if (!flags.dryRun) installOnlySkills(plan, home);
+    if (!flags.dryRun) installSkills(home, plan.skills);
     for (const skill of plan.skills) print(`${flags.dryRun ? "Would write" : "Wrote"} ${short(skill.path)}`);
     for (const note of skillCaveats(plan)) print(`Note: ${note}`);
     throw new Failure(plan.withoutTimer);
