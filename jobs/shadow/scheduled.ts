@@ -12,9 +12,8 @@ import { declaresWatch, type WatchOptions } from "./request.ts";
 import { WatchOwner } from "./watch/owner.ts";
 import { declaredKey, pendingKeys } from "./watch/places.ts";
 import { planWatch, termsOf, withTerms } from "./watch/plan.ts";
-import { awaitsRestore, ENDINGS, remainingMs } from "./watch/stop-rules.ts";
 import { pruneWatches, readWatch, withWatchLock } from "./watch/store.ts";
-import { sessionLabel, type Watch } from "./watch/watch.ts";
+import { awaitsRestore, ENDINGS, remainingMs, sessionLabel, type Watch } from "./watch/watch.ts";
 
 /** Timers do not fire on the second. */
 const SLOT_SLACK_MS = 5 * SECOND_MS;

@@ -85,12 +85,12 @@ export async function undoAbandonedEdits(context: WorkContext): Promise<number> 
 
 /** False if the file does not hold what was expected. Undefined stands for no file. */
 function replace(file: string, expected: string | undefined, text: string | undefined): boolean {
-  if (text === undefined) fs.rmSync(file, { force: true });
+  if (text === undefined) {
+    fs.rmSync(file, { force: true });
+    return true;
+  }
   const mode = statIfPresent(file)?.mode;
-  return (
-    text === undefined ||
-    writeAtomic(file, text, { mode: mode && mode & 0o777, confirm: () => readIfPresent(file) === expected })
-  );
+  return writeAtomic(file, text, { mode: mode && mode & 0o777, confirm: () => readIfPresent(file) === expected });
 }
 
 function keep(file: string, text: string, folder: string): string {

@@ -17,9 +17,8 @@ import { DEFAULT_INTERVAL_MS, type WatchRequest } from "../request.ts";
 import { WatchOwner } from "../watch/owner.ts";
 import { placesOf } from "../watch/places.ts";
 import { continueWatch, planWatch } from "../watch/plan.ts";
-import { ENDINGS, remainingMs } from "../watch/stop-rules.ts";
 import { pruneWatches, readWatch, withWatchLock } from "../watch/store.ts";
-import { sessionLabel, type Watch } from "../watch/watch.ts";
+import { ENDINGS, remainingMs, sessionLabel, type Watch } from "../watch/watch.ts";
 
 export interface StartFlags {
   once?: boolean;

@@ -12,9 +12,8 @@ import { formatRows } from "../../../src/seq/format.ts";
 import { identifySession } from "../../../src/seq/locate.ts";
 import { WatchOwner } from "../watch/owner.ts";
 import { placesOf } from "../watch/places.ts";
-import { remainingMs } from "../watch/stop-rules.ts";
 import { listWatches, readWatch, withWatchLock } from "../watch/store.ts";
-import { sessionLabel, type Watch } from "../watch/watch.ts";
+import { remainingMs, sessionLabel, type Watch } from "../watch/watch.ts";
 
 export function describeWatches({ settings, log, redact }: CommandContext, { json }: { json?: boolean }): string[] {
   const rows = listWatches(settings.llmDir, log.warn).map((watch) => {

@@ -6,8 +6,7 @@ import { type Finding, NOTHING_NEW } from "../judge/finding.ts";
 import type { News } from "../judge/news.ts";
 import type { Observation } from "../judge/observation.ts";
 import { interpretByRules, pendingTool } from "../judge/status-rules.ts";
-import { ENDINGS } from "../watch/stop-rules.ts";
-import { sessionLabel, type Watch } from "../watch/watch.ts";
+import { ENDINGS, sessionLabel, type Watch } from "../watch/watch.ts";
 
 export interface Cycle extends Applied {
   seen: Observation;

@@ -16,8 +16,7 @@ import { interpretByRules } from "../judge/status-rules.ts";
 import { DEFAULT_INTERVAL_MS } from "../request.ts";
 import type { Contract } from "../skill/contract.ts";
 import { modelOf } from "../watch/plan.ts";
-import { ENDINGS } from "../watch/stop-rules.ts";
-import { isPrivate, sessionLabel, type Tally, type Watch } from "../watch/watch.ts";
+import { ENDINGS, isPrivate, sessionLabel, type Tally, type Watch } from "../watch/watch.ts";
 import { actionOf, type Cycle, proposalsOf, renderSections, showState } from "./cycle.ts";
 
 const MAX_TALLIED = 40;

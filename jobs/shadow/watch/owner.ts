@@ -10,9 +10,8 @@ import type { Observation } from "../judge/observation.ts";
 import { type Cycle, renderBrief, renderCycle } from "../report/cycle.ts";
 import { tallyCycle, writeFinalNote } from "../report/summary.ts";
 import { placesOf } from "./places.ts";
-import { endReason } from "./stop-rules.ts";
 import { isCancelRequested, saveReport } from "./store.ts";
-import { isPrivate, sessionLabel, WATCH_FORMAT, type Watch } from "./watch.ts";
+import { endReason, isPrivate, sessionLabel, WATCH_FORMAT, type Watch } from "./watch.ts";
 
 interface CycleOptions {
   once?: boolean;

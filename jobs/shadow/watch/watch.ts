@@ -1,14 +1,30 @@
-// A watch as it is stored: what was asked, and all that one cycle hands to the next.
+// A watch as it is stored: what was asked, all that one cycle hands to the next, and when it ends.
 
 import * as z from "zod";
 import { MODEL_AGENTS } from "../../../src/agents/registry.ts";
+import { MINUTE_MS } from "../../../src/base/duration.ts";
+import { EXIT } from "../../../src/base/errors.ts";
 import { asObject, type Immutable } from "../../../src/base/json.ts";
 import type { WorkContext } from "../../../src/context.ts";
+import { bootId, bootTimeMs } from "../../../src/os/process-identity.ts";
 import type { StateFormat } from "../../../src/os/versioned.ts";
 import { isSessionExcluded } from "../../../src/seq/locate.ts";
-import { ACTIVITIES, STATES } from "../../../src/seq/poll.ts";
+import { ACTIVITIES, type Poll, STATES } from "../../../src/seq/poll.ts";
 import { positionSchema, targetSchema } from "../../../src/seq/position.ts";
 import { DEFAULT_MAX_DURATION_MS, DEFAULT_MAX_MODEL_CALLS, MODES, UNTIL } from "../request.ts";
+
+const RESTORE_GRACE_MS = 15 * MINUTE_MS;
+
+/** Why a watch can end, and what each ending means. */
+export const ENDINGS = {
+  stopped: { because: "watched session stopped", exitCode: EXIT.ok },
+  idle: { because: "watched session is idle", exitCode: EXIT.ok },
+  cancelled: { because: "the watch was cancelled", exitCode: EXIT.ok },
+  "max-duration": { because: "--max-duration was reached", exitCode: EXIT.boundReached },
+  "max-cycles": { because: "--max-cycles was reached", exitCode: EXIT.boundReached },
+  unknown: { because: "the state was unknown twice in a row", exitCode: EXIT.stateUnknown },
+};
+type EndReason = keyof typeof ENDINGS;
 
 const skillSchema = z.object({
   /** Its folder's name. */
@@ -72,12 +88,7 @@ const watchSchema = z.object({
   /** What the bounds measure. It starts afresh when the user starts the watch again; the cursor does not. */
   run: z.object({ startedMs: z.number(), bootId: z.string(), cycles: z.number(), modelCalls: z.number() }),
   lastPoll: z.object({ atMs: z.number(), job: z.string().optional() }).optional(),
-  ending: z
-    .object({
-      reason: z.enum(["stopped", "idle", "max-duration", "max-cycles", "unknown", "cancelled"]),
-      atMs: z.number(),
-    })
-    .optional(),
+  ending: z.object({ reason: z.enum(Object.keys(ENDINGS) as EndReason[]), atMs: z.number() }).optional(),
   cycle: z.number(),
   /** Absent before the first cycle. */
   state: z.enum(STATES).optional(),
@@ -114,7 +125,6 @@ export type Skill = Watch["skill"];
 export type Terms = Watch["terms"];
 export type Memory = z.infer<typeof memorySchema>;
 export type Tally = Watch["findings"];
-export type EndReason = NonNullable<Watch["ending"]>["reason"];
 
 /** A path that matched no session is cut to its last part, since its folders may be private. */
 export function sessionLabel({ target, position }: Watch): string {
@@ -126,4 +136,26 @@ export function isPrivate({ position, target }: Watch, context: WorkContext): bo
   // A session that exists but was never read may have worked anywhere.
   if (!position) return target.id !== undefined && context.settings.exclude.length > 0;
   return isSessionExcluded(position.sessionId, position.directories, context);
+}
+
+/** Call it once the watch has counted this poll. With `once`, the bounds on time and cycles do not apply. */
+export function endReason(watch: Watch, poll: Poll, { once }: { once?: boolean }): EndReason | undefined {
+  const { terms, run } = watch;
+  const { state, activity } = poll.status;
+  if (state === "stopped" && (terms.until !== "workers" || poll.workersRunning === 0)) return "stopped";
+  if (activity === "idle" && terms.until === "idle") return "idle";
+  if (watch.unknownStreak >= 2 && !terms.keepPolling) return "unknown";
+  if (once) return undefined;
+  if (remainingMs(watch) <= 0) return "max-duration";
+  return run.cycles >= (terms.maxCycles ?? Number.POSITIVE_INFINITY) ? "max-cycles" : undefined;
+}
+
+export function remainingMs({ run, terms }: Watch): number {
+  return run.startedMs + terms.maxDurationMs - Date.now();
+}
+
+/** A reboot stops every session. One that has not run since is given time to be restored. */
+export function awaitsRestore(watch: Watch, poll: Poll): boolean {
+  const isSoonAfterReboot = watch.run.bootId !== bootId() && Date.now() - bootTimeMs() < RESTORE_GRACE_MS;
+  return isSoonAfterReboot && poll.status.state !== "running" && remainingMs(watch) > 0;
 }
