@@ -1,7 +1,7 @@
 import { shortHash } from "../../base/hash.ts";
 import { isoTime } from "../../base/time.ts";
+import { openSession } from "../../sessions/store.ts";
 import { isInWindow, Newest, type Query, type Row } from "../query.ts";
-import { scan, type Tracker } from "../scan.ts";
 
 export interface SkillBlockOptions {
   skill: string;
@@ -53,14 +53,13 @@ export function isSameSkill(loaded: string, wanted: string): boolean {
 }
 
 function findSightings(query: Query, skill: string, report: (sighting: Sighting) => void): void {
-  query.eachSession((subject) => {
-    const add: Tracker["add"] = (event) => {
-      if (event.kind !== "skill" || !isSameSkill(event.name, skill) || !isInWindow(query, event.timeMs)) return;
+  query.eachSession(({ ref }) => {
+    for (const event of openSession(ref).events()) {
+      if (event.kind !== "skill" || !isSameSkill(event.name, skill) || !isInWindow(query, event.timeMs)) continue;
       const { name, path, text } = event;
       const block = { skill: name, skill_path: path, block_hash: shortHash(text, 64), block_text: text };
-      report({ timeMs: event.timeMs ?? 0, path: subject.ref.path, block });
-    };
-    scan(subject, [{ add }]);
+      report({ timeMs: event.timeMs ?? 0, path: ref.path, block });
+    }
   });
 }
 
