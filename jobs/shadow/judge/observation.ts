@@ -2,7 +2,7 @@
 import type { WorkContext } from "../../../src/context.ts";
 import { type Poll, type PollOptions, pollSession } from "../../../src/seq/poll.ts";
 import { type Memory, sessionLabel, type Watch } from "../watch/watch.ts";
-import { EventRules } from "./event-rules.ts";
+import { createEventRules } from "./event-rules.ts";
 import type { Finding } from "./finding.ts";
 import { News, type NewsKind } from "./news.ts";
 import { findSeqGaps } from "./seq-gaps.ts";
@@ -43,7 +43,7 @@ export async function observe(
   const beganMs = Date.now();
   let news = new News();
   const workerNews = new Map<string, News>();
-  let rules = new EventRules(watch);
+  let rules = createEventRules(watch);
   const poll = await pollWatch(watch, context, (evidence, workerId) => {
     if (workerId !== undefined && !workerNews.has(workerId)) workerNews.set(workerId, new News());
     (workerId === undefined ? news : workerNews.get(workerId))?.add(evidence);
@@ -52,7 +52,7 @@ export async function observe(
   });
   if (!poll.found) {
     // A read that failed half way has not moved the cursor, so what it gave will come again.
-    [news, rules] = [new News(), new EventRules(watch)];
+    [news, rules] = [new News(), createEventRules(watch)];
     workerNews.clear();
   }
   const isFirst = watch.state === undefined;
