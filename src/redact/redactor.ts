@@ -28,9 +28,8 @@ export const REDACTED = "[redacted]";
 
 /** Removing one secret can uncover the edge of the next. Real text settles in the first pass. */
 const MAX_PASSES = 4;
-const MAX_NAME_CHARS = 200;
-const MAX_NAMES = 500;
-const MAX_CLEAN_CHARS = 4_000_000;
+/** How much clean text a redactor remembers. A shared one lives long, and meets only names again. */
+const MAX_CLEAN_CHARS = { session: 4_000_000, shared: 20_000 };
 /** A `Set` tells longer texts of one length apart only by comparing them all. */
 const MAX_HASHED_CHARS = 16_000;
 
@@ -71,17 +70,7 @@ export function createRedactor(patterns: readonly Pattern[] = [], repeats?: Repe
     return visible === text ? text : redactAsWritten(text);
   }
 
-  return Object.assign(repeats ? redactVisible : rememberNames(redactVisible), { patterns, repeats });
-}
-
-/** A list of sessions has the same few directories, branches and models again and again. */
-function rememberNames(redact: (text: string) => string): (text: string) => string {
-  const known = new Map<string, string>();
-  return (text) => {
-    const redacted = known.get(text) ?? redact(text);
-    if (text.length <= MAX_NAME_CHARS && known.size < MAX_NAMES) known.set(text, redacted);
-    return redacted;
-  };
+  return Object.assign(redactVisible, { patterns, repeats });
 }
 
 /**
@@ -90,30 +79,33 @@ function rememberNames(redact: (text: string) => string): (text: string) => stri
  */
 export function createSecretFinder(patterns: readonly Pattern[] = [], repeats?: Repeats): (text: string) => Span[] {
   const own = patterns.map(compile);
-  // All rules see the same text, so that none breaks up a secret that another would have taken whole.
-  const findByRules = (text: string) => mergeSpans([...findSecrets(text), ...findMatches(text, own)]);
-  if (!repeats) return findByRules;
   // A session's texts come twice, as they are read and as they are written. Between the two, only repeats can change.
+  // A list of sessions has the same few directories, branches and models again and again.
   const clean = new Set<string>();
-  let cleanChars = 0;
-  return (text) => {
-    const isKnown = clean.has(text);
-    const spans = isKnown ? [] : findByRules(text);
-    if (!isKnown && spans.length === 0 && text.length <= MAX_HASHED_CHARS && cleanChars < MAX_CLEAN_CHARS) {
+  let room = MAX_CLEAN_CHARS[repeats ? "session" : "shared"];
+
+  function findByRules(text: string): Span[] {
+    const isShort = text.length <= MAX_HASHED_CHARS;
+    if (isShort && clean.has(text)) return [];
+    scanner ??= createScanner(RULES);
+    // All rules see the same text, so that none breaks up a secret that another would have taken whole.
+    const spans = mergeSpans(scanner(text).concat(findMatches(text, own)));
+    if (isShort && spans.length === 0 && text.length <= room) {
       clean.add(text);
-      cleanChars += text.length;
+      room -= text.length;
     }
+    return spans;
+  }
+
+  if (!repeats) return findByRules;
+  return (text) => {
+    const spans = findByRules(text);
     for (const span of spans) repeats.learn(text.slice(...span));
-    return mergeSpans([...spans, ...repeats.find(text)]);
+    return mergeSpans(spans.concat(repeats.find(text)));
   };
 }
 
 export const compile = ({ source, flags }: Pattern) => new RegExp(source, `${flags.replace(/[gy]/g, "")}g`);
-
-function findSecrets(text: string): Span[] {
-  scanner ??= createScanner(RULES);
-  return scanner(text);
-}
 
 export function mergeSpans(spans: Span[]): Span[] {
   if (spans.length < 2) return spans;
@@ -126,14 +118,16 @@ export function mergeSpans(spans: Span[]): Span[] {
   return merged;
 }
 
-export function* findMatches(text: string, patterns: readonly RegExp[]): Iterable<Span> {
+export function findMatches(text: string, patterns: readonly RegExp[]): Span[] {
+  const spans: Span[] = [];
   for (const pattern of patterns) {
     for (const { 0: match, index } of text.matchAll(pattern)) {
       const end = index + match.length;
       const surroundings = text.slice(Math.max(0, end - REDACTED.length), index + REDACTED.length);
-      if (match !== "" && !surroundings.includes(REDACTED)) yield [index, end];
+      if (match !== "" && !surroundings.includes(REDACTED)) spans.push([index, end]);
     }
   }
+  return spans;
 }
 
 export function replaceSpans(text: string, spans: Span[]): string {

@@ -1,34 +1,46 @@
 // Finds the few places in a text that are worth a closer look, and asks the rules about those alone.
-import { createClueSearch } from "./clues.ts";
+import { escapeRegExp } from "../base/text.ts";
 import { NAME_CLUES, readName } from "./evidence/name.ts";
 import type { ClueRule, NameRule, Rule, Span } from "./rule.ts";
 import { REACH } from "./text.ts";
 
-/** The characters that keys are written in. Not `{20,}`, since V8 spends stack on each turn of a counted loop. */
-const LONG_RUN = /[\w+/-]{20}[\w+/-]*/g;
+/** The characters that keys are written in. Not `{20,}`: V8 spends time and stack on each turn of a counted loop. */
+const LONG_RUN = new RegExp(`${"[\\w+/-]".repeat(20)}[\\w+/-]*`, "g");
 
 export function createScanner(rules: readonly Rule[]): (text: string) => Span[] {
-  const nameRules = rules.filter((rule) => "atName" in rule);
   const runRules = rules.filter((rule) => "atRun" in rule);
-  const searchClues = createClueSearch([...rules.filter((rule) => "atClue" in rule), askAtNames(nameRules)]);
+  const nameRules = rules.filter((rule) => "atName" in rule);
+  const clueRules = [...rules.filter((rule) => "atClue" in rule), askAtNames(nameRules)];
+  // The longest clue at a place is the one found, and it stands for the shorter ones that it starts with.
+  const clues = clueRules.flatMap((rule) => rule.clues).sort((a, b) => b.length - a.length);
+  const anyClue = new RegExp(clues.map(escapeRegExp).join("|"), "gi");
+  const rulesByClue = new Map<string, ClueRule[]>();
+
+  function rulesFor(found: string): ClueRule[] {
+    const owners =
+      rulesByClue.get(found) ?? clueRules.filter((rule) => rule.clues.some((own) => found.startsWith(own)));
+    rulesByClue.set(found, owners);
+    return owners;
+  }
 
   return (text) => {
     const spans: Span[] = [];
-    for (const { 0: run, index } of text.matchAll(LONG_RUN)) {
-      if (!/\d/.test(run)) continue;
-      for (const rule of runRules) for (const span of rule.atRun(text, [index, index + run.length])) spans.push(span);
+    LONG_RUN.lastIndex = anyClue.lastIndex = 0;
+    for (let run = LONG_RUN.exec(text); run; run = LONG_RUN.exec(text)) {
+      if (!/\d/.test(run[0])) continue;
+      for (const rule of runRules)
+        for (const span of rule.atRun(text, [run.index, LONG_RUN.lastIndex])) spans.push(span);
     }
-    searchClues(text, (start, owners) => {
-      let from = start + 1;
-      for (const rule of owners) {
-        for (const span of rule.atClue(text, start)) {
+    for (let clue = anyClue.exec(text); clue; clue = anyClue.exec(text)) {
+      anyClue.lastIndex = clue.index + 1;
+      for (const rule of rulesFor(clue[0].toLowerCase())) {
+        for (const span of rule.atClue(text, clue.index)) {
           spans.push(span);
           // Every clue deep inside a long secret would otherwise measure it again.
-          from = Math.max(from, span[1] - REACH);
+          anyClue.lastIndex = Math.max(anyClue.lastIndex, span[1] - REACH);
         }
       }
-      return from;
-    });
+    }
     return spans;
   };
 }

@@ -23,28 +23,10 @@ const FOREIGN_TOKEN = wordList("schlüssel ключ токен 密钥 秘钥 令
 
 /** Every telling name holds one of these. */
 export const NAME_CLUES = [
-  ...wordList(
-    "pass pw psw psk secret securestring cred token key auth login salt pepper jwt hmac cookies dockerconfig",
-  ),
-  ...[
-    "_pat=",
-    "_pat:",
-    "_pat ",
-    '_pat"',
-    "_pk=",
-    "_sk=",
-    "_admin=",
-    "_api=",
-    "-access:",
-    "fernet",
-    "bcrypt.",
-    "wifi",
-    "sessid",
-    "_signing=",
-    "_license=",
-    "log in",
-    "sign in",
-  ],
+  ...wordList("pass pw psw psk secret securestring cred token key auth login salt pepper jwt hmac cookies"),
+  ...wordList("dockerconfig fernet bcrypt. wifi sessid"),
+  ...wordList('_pat= _pat: _pat" _pk= _sk= _admin= _api= -access: _signing= _license='),
+  ...["_pat ", "log in", "sign in"],
   ...FOREIGN_PASSWORD,
   ...FOREIGN_TOKEN,
 ];

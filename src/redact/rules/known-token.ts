@@ -29,7 +29,11 @@ const FORMATS: [prefixes: string, body: RegExp][] = [
   ["pat-na1- pat-eu1-", /[a-f0-9-]{36}/], // HubSpot
   ["eyJ", /(?<![_-]eyJ)[\w-]{12,}\.[\w-]{2,}\.[\w-]*(?:\.[\w-]{16,}){0,2}/], // JWT
 ];
-const TOKENS = FORMATS.flatMap(([prefixes, body]) => wordList(prefixes).map((prefix) => ({ prefix, body })));
+const TOKENS = FORMATS.flatMap(([prefixes, { source }]) => {
+  // `[a-z]{20,}` becomes `[a-z]{20}[a-z]*`: V8 spends stack on each turn of a counted loop, and a long run overflows it.
+  const body = new RegExp(source.replace(/(\[[^[\]]+\]|\\w)\{(\d+),\}/g, "$1{$2}$1*"), "y");
+  return wordList(prefixes).map((prefix) => ({ prefix, body }));
+});
 
 /** A word starts here, or after an escape such as `\n` or `%3D`. */
 const WORD_START = /(?<![A-Za-z0-9](?<!\\[nrt]|%[0-9A-F]{2}))/y;
@@ -41,19 +45,9 @@ export const knownToken: ClueRule = {
   atClue(text, start) {
     if (matchEnd(WORD_START, text, start) === undefined || matchEnd(MASKED, text, start)) return [];
     for (const { prefix, body } of TOKENS) {
-      const end = text.startsWith(prefix, start) && matchEnd(compiled(body), text, start + prefix.length);
+      const end = text.startsWith(prefix, start) && matchEnd(body, text, start + prefix.length);
       if (end) return [[start, end]];
     }
     return [];
   },
 };
-
-const compiledBodies = new Map<RegExp, RegExp>();
-
-/** Rewrites `[a-z]{20,}` as `[a-z]{20}[a-z]*`: V8 spends stack on each turn of a counted loop, and a long run overflows it. */
-function compiled(body: RegExp): RegExp {
-  const pattern =
-    compiledBodies.get(body) ?? new RegExp(body.source.replace(/(\[[^[\]]+\]|\\w)\{(\d+),\}/g, "$1{$2}$1*"), "y");
-  compiledBodies.set(body, pattern);
-  return pattern;
-}
