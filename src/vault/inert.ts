@@ -2,7 +2,7 @@
 import { oneLine, stripControls } from "../base/text.ts";
 import { BlockReader } from "./inert/blocks.ts";
 import { disarmQuery, disarmTemplates, longestRun } from "./inert/code.ts";
-import { HAZARD, HAZARD_OR_HEADING } from "./inert/hazard.ts";
+import { HAZARD_OR_HEADING } from "./inert/hazard.ts";
 import { lowerHeadings } from "./inert/headings.ts";
 import { escapeInline, escapeLiteral } from "./inert/inline.ts";
 import { escapeBlockMarker, escapeLineStart } from "./inert/line-start.ts";
@@ -12,19 +12,18 @@ import { renderPiece, textOf } from "./inert/paragraph.ts";
 /** Anything that `literalText` might change. Most commands and paths have none of it. */
 const NOT_PLAIN = /[^\w !"'()+,./:;>?@{|}…-]|^[^A-Za-z/]|\b_|_\b|__| {2}| $/;
 
-export interface InertOptions {
+interface InertOptions {
   /** The directory that relative links start from. It is written into them, so redact it first. */
-  cwd?: string | undefined;
+  cwd?: string;
   /** Ranks every heading below this level, which is at most 5. */
-  headingsBelow?: number | undefined;
+  headingsBelow?: number;
 }
 
 /** A whole message. Put a blank line before and after it; prefixing every line with `> ` is safe too. */
-export function inertMarkdown(text: string, { cwd, headingsBelow }: InertOptions = {}): string {
-  const findsHeadings = headingsBelow !== undefined;
-  if (!(findsHeadings ? HAZARD_OR_HEADING : HAZARD).test(text)) return text;
-  const pieces = new BlockReader(findsHeadings).read(stripControls(text));
-  if (findsHeadings) lowerHeadings(pieces, headingsBelow);
+export function inertMarkdown(text: string, { cwd, headingsBelow = 0 }: InertOptions = {}): string {
+  if (!HAZARD_OR_HEADING.test(text)) return text;
+  const pieces = new BlockReader().read(stripControls(text));
+  lowerHeadings(pieces, headingsBelow);
   const links = new Links(text.length, cwd);
   for (const piece of pieces) {
     if (typeof piece !== "string" && piece.kind === "paragraph" && piece.lines[0]?.text.startsWith("["))

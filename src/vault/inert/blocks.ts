@@ -7,8 +7,7 @@ import { joinUnderlined, readHeading } from "./headings.ts";
 import { Line } from "./line.ts";
 import { escapeBlockMarker, NOTE_HEADING, startsLikeBlock } from "./line-start.ts";
 import { definitionsLength } from "./links.ts";
-import { isTableStart, textOf } from "./paragraph.ts";
-import type { Paragraph, Piece, TextLine } from "./piece.ts";
+import { isTableStart, type Paragraph, type Piece, type TextLine, textOf } from "./paragraph.ts";
 
 /** Parsers give up on deep nesting, each at a depth of its own. */
 const MAX_DEPTH = 8;
@@ -29,18 +28,12 @@ function withoutFirstIndent(message: string): string {
 }
 
 export class BlockReader {
-  readonly #findsHeadings: boolean;
   readonly #output: Piece[] = [];
   #containers: Container[] = [];
   #block: Block | undefined;
   #hasContent = false;
   #previous = "";
   #current = "";
-
-  /** Without `findsHeadings`, an underlined heading stays a paragraph and a line. */
-  constructor(findsHeadings: boolean) {
-    this.#findsHeadings = findsHeadings;
-  }
 
   read(lines: string): Piece[] {
     for (const text of withoutFirstIndent(lines).split("\n")) this.#add(new Line(text));
@@ -74,38 +67,30 @@ export class BlockReader {
     const header = lines?.at(-1);
     if (!lines || !header) return false;
     const { content } = line;
+    const isIndented = header.prefix.length - line.prefix.length >= CODE_INDENT - 1;
     const resemblesTable = header.text.includes("|") && DELIMITER_ROW.test(content);
-    if (resemblesTable) {
-      const isIndented = header.prefix.length - line.prefix.length >= CODE_INDENT - 1;
-      if (!isIndented && !startsLikeBlock(header.text) && isTableStart(header, content)) {
-        lines.pop();
-        this.#endBlock();
-        line.advance(line.indent);
-        this.#output.push({ kind: "row", prefix: header.prefix, text: header.text }, line.toString());
-        this.#block = { kind: "table" };
-        return true;
-      }
-    }
-    if (!UNDERLINE.test(content)) return false;
-    // Some parsers would see a table here, so the heading is written with hashes.
-    this.#underline(lines, line, { usesHashes: this.#findsHeadings || resemblesTable });
+    if (resemblesTable && !isIndented && !startsLikeBlock(header.text) && isTableStart(header, content)) {
+      lines.pop();
+      this.#endBlock();
+      line.advance(line.indent);
+      this.#output.push({ kind: "row", prefix: header.prefix, text: header.text }, line.toString());
+      this.#block = { kind: "table" };
+    } else if (UNDERLINE.test(content)) this.#underline(lines, line);
+    else return false;
     return true;
   }
 
-  #underline(lines: TextLine[], line: Line, { usesHashes }: { usesHashes: boolean }): void {
+  #underline(lines: TextLine[], line: Line): void {
     const text = textOf(lines);
     if (NOTE_HEADING.test(text) || definitionsLength(text) === text.length) {
       // Neither may become a heading. With a blank line before it, the underline is a rule or plain text.
       this.#endBlock();
       this.#output.push(line.prefix.trimEnd());
       this.#start(line, this.#containers.length);
-    } else if (usesHashes) {
+    } else {
       this.#block = undefined;
       this.#output.push(joinUnderlined(lines, line.content));
       this.#current = text;
-    } else {
-      this.#endBlock();
-      this.#output.push(`${line.prefix}${" ".repeat(line.indent)}${line.content}`);
     }
   }
 

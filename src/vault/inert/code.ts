@@ -1,4 +1,5 @@
 // Code stays byte for byte, except what an Obsidian plugin would run.
+import { anyOf } from "../../base/patterns.ts";
 
 const ZERO_WIDTH_SPACE = "\u200b";
 
@@ -10,10 +11,7 @@ const RUN_LANGUAGES = [
   /embed\S*|cardlink|link-preview|leaflet|mapview|plantuml\S*|puml\S*|kroki\S*|chart\S*|excalidraw|tikz/,
 ];
 /** An escape or entity could spell any of them, and a bar would let the opening line pass for a table's header. */
-const RUN_INFO = new RegExp(
-  `^[\\s{.]*(?:${RUN_LANGUAGES.map(({ source }) => source).join("|")})(?![\\w-])|[\\\\&|]`,
-  "i",
-);
+const RUN_INFO = new RegExp(`^[\\s{.]*${anyOf(...RUN_LANGUAGES)}(?![\\w-])|[\\\\&|]`, "i");
 /** Obsidian draws diagrams itself, but their labels can hold HTML, images and links to notes. */
 const ACTIVE_DIAGRAM = /<(?!br ?\/?>)[a-z]|\/\/|\\|img\W*:|internal-link|&#|#\d+;/i;
 

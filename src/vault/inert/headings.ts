@@ -1,5 +1,5 @@
 // Ranks a message's headings below those of the note.
-import type { Heading, Piece, TextLine } from "./piece.ts";
+import type { Heading, Piece, TextLine } from "./paragraph.ts";
 
 const LOWEST_LEVEL = 6;
 

@@ -1,5 +1,6 @@
 // Escapes one line's inline syntax. Code spans are trusted only within a line, where every parser agrees on them.
 import { matchAny } from "../../base/patterns.ts";
+import { matchEnd } from "../../redact/text.ts";
 import { disarmQuery } from "./code.ts";
 import { SAFE_SCHEME } from "./destination.ts";
 
@@ -62,12 +63,12 @@ export function escapeInline(line: string): string {
       if (acts) escaper.escape(index, end);
       labelStart = acts || escaper.isInUrl(index) ? undefined : end;
     } else if (token === "]") {
-      const tailEnd = findTailEnd(line, end);
+      const tailEnd = matchEnd(TAIL_HERE, line, end);
       if (tailEnd && labelStart && !escaper.isInUrl(index) && PLAIN_LABEL.test(line.slice(labelStart, index)))
         escaper.noteLink(tailEnd);
       labelStart = undefined;
     } else if (token === "(") {
-      if (!findTailEnd(line, index)) escaper.escape(index, end);
+      if (!matchEnd(TAIL_HERE, line, index)) escaper.escape(index, end);
     } else if (token.startsWith("<") && token.length > 1) {
       if (escaper.isInUrl(index)) {
         escaper.escape(index, index + 1);
@@ -97,11 +98,6 @@ export function escapeLiteral(line: string): string {
   const escaped = line.replace(LITERAL_TOKEN, "\\$&");
   if (!URL_START.test(escaped)) return escaped;
   return escaped.replace(/[^ ]+/g, (word) => (word.includes("\\") ? word.replace(URL_MARK, "\\$&") : word));
-}
-
-function findTailEnd(line: string, index: number): number | undefined {
-  TAIL_HERE.lastIndex = index;
-  return TAIL_HERE.test(line) ? TAIL_HERE.lastIndex : undefined;
 }
 
 /** Obsidian would read `$a `b$` as a formula, and what is left of the code span as Markdown. */
