@@ -88,7 +88,7 @@ function unpackingStore(session: ArchivedSession): Store {
       const worker = locate({ ...parent, id });
       return worker && { ...parent, id, bytes: worker.bytes, inlineWorker: worker.inlineWorker, title: undefined };
     },
-    open: (wanted, bookmark, options) => keepUnpacked(session, store.open(locate(wanted) ?? wanted, bookmark, options)),
+    open: (wanted, bookmark) => keepUnpacked(session, store.open(locate(wanted) ?? wanted, bookmark)),
   };
 }
 

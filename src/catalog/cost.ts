@@ -10,7 +10,6 @@ import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
 import { findWorker, toRef } from "../sessions/store.ts";
 import { isUnderRecorded, type UsageRow } from "../sessions/usage.ts";
-import type { Catalog } from "./catalog.ts";
 
 export const UNKNOWN_MODEL = "unknown";
 /** These spell the makers' models in their own ways. */
@@ -23,7 +22,7 @@ export interface Spending {
 }
 
 export interface Family {
-  catalog: Catalog;
+  catalog: { describe(worker: SessionRef): { facts: SessionFacts } };
   /** The workers that are listed as sessions and name this parent, which need not name them. */
   childrenOf(id: string): SessionRef[];
 }

@@ -8,10 +8,10 @@ import { endsAtOldRow, isOld } from "./migrations.ts";
 import { firstWords, REWOUND_CALLOUT } from "./page/blocks.ts";
 import type { KnownPaths, Note } from "./page/find.ts";
 import { createPresenceTest } from "./page/foreign.ts";
-import { markOf, type Progress, withMarks } from "./page/record.ts";
+import { endMark, type Progress, promptMark, withMarks } from "./page/record.ts";
 import type { SaveTools } from "./save-session.ts";
 
-export interface Start {
+interface Start {
   /** Its next entry is the first to be saved. */
   feed: Feed;
   /** What the note's progress is in terms of this transcript. */
@@ -32,7 +32,7 @@ export function findStart(ref: SessionRef, note: Note | undefined, known: KnownP
   const { byKey, byTime } = new Feed(ref).search(progress);
   if (byKey !== undefined) return goOnFrom(new Feed(ref).skipTo(byKey), progress);
   // No mark is ever dropped: a turn that was rewound here may live on in another copy.
-  const goneOn = { ...progress, pieces: 0, marks: withMarks(progress.marks, markOf(progress.key, "end")) };
+  const goneOn = { ...progress, pieces: 0, marks: withMarks(progress.marks, endMark(progress.key)) };
   if (endsAtOldRow(ref, progress.timeMs)) {
     const rest = new Feed(ref).skipTo(byTime);
     return isOld(lastPage) ? goOnFrom(rest, progress) : { feed: rest, progress: goneOn };
@@ -63,20 +63,18 @@ export function findStart(ref: SessionRef, note: Note | undefined, known: KnownP
 /** What `known.ownMarks` is to be, now that the note ends where this feed does. */
 export function ownMarksOf(feed: Feed, known: KnownPaths): string[] {
   const earlier = (feed.reader.resumed && known.ownMarks?.slice(0, -1)) || [];
-  const prompts = feed.livePrompts.map((prompt) => markOf(keyOf(prompt), "prompt"));
-  return withMarks([...new Set([...earlier, ...prompts])], markOf(feed.place.key, "end"));
+  return withMarks([...new Set([...earlier, ...feed.livePrompts.map(promptMark)])], endMark(feed.place.key));
 }
 
 /** Only a prompt that this machine's copy once had can have been rewound in it. None if the note has gone on since. */
 function ownLastPrompts({ key, marks, timeMs }: Progress, { ownMarks, savedUntilMs = 0 }: KnownPaths): string[] {
   if (!ownMarks) return savedUntilMs === timeMs ? marks : [];
-  return ownMarks.at(-1) === markOf(key, "end") ? ownMarks.slice(0, -1) : [];
+  return ownMarks.at(-1) === endMark(key) ? ownMarks.slice(0, -1) : [];
 }
 
 function goOnFrom(feed: Feed, progress: Progress): Start {
   const { count, key } = feed.place;
-  const marks =
-    progress.marks.length > 0 ? progress.marks : feed.recentPrompts.map((prompt) => markOf(keyOf(prompt), "prompt"));
+  const marks = progress.marks.length > 0 ? progress.marks : feed.recentPrompts.map(promptMark);
   return { feed, progress: { ...progress, count, key, marks } };
 }
 
@@ -87,7 +85,7 @@ function endOfRedone(feed: Feed, { key, marks }: Progress): number | undefined {
   for (let entry = feed.next(); entry; entry = feed.next()) {
     if (entry.kind === "prompt") {
       const isRewound = keyOf({ kind: "rewind", fromTurn: 0, turn: 0, timeMs: entry.timeMs }) === key;
-      isSaved = isRewound || (end !== undefined && marks.includes(markOf(keyOf(entry), "prompt")));
+      isSaved = isRewound || (end !== undefined && marks.includes(promptMark(entry)));
     }
     if (isSaved) end = feed.count;
   }
@@ -100,11 +98,10 @@ function findLastMarked(feed: Feed, { marks, timeMs }: Progress): { count: numbe
   let prompt: string | undefined;
   let isInSavedTurn = false;
   for (let entry = feed.next(); entry; entry = feed.next()) {
-    const key = keyOf(entry);
-    const isEnd = marks.includes(markOf(key, "end"));
+    const isEnd = marks.includes(endMark(keyOf(entry)));
     if (entry.kind === "prompt") {
-      isInSavedTurn = marks.includes(markOf(key, "prompt"));
-      if (isInSavedTurn) prompt = markOf(key, "prompt");
+      isInSavedTurn = marks.includes(promptMark(entry));
+      if (isInSavedTurn) prompt = promptMark(entry);
     }
     if (isEnd || (isInSavedTurn && (entry.timeMs ?? 0) <= timeMs)) count = feed.count;
     if (isEnd) isInSavedTurn = false;

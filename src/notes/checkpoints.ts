@@ -6,9 +6,12 @@ import type { WorkContext } from "../context.ts";
 import { listFolder } from "../os/files.ts";
 import { readState, type StateFormat, writeState } from "../os/versioned.ts";
 import type { SessionRef } from "../sessions/session.ts";
-import { isLikelyToGrow, MIN_BOOKMARKED_BYTES, MIN_GROWING_BYTES } from "../sessions/store.ts";
+import { MIN_GROWING_BYTES } from "../sessions/store.ts";
 import { vaultStatePath } from "../vault/vault.ts";
 import type { FeedState } from "./feed.ts";
+
+/** A smaller transcript is read again in about the time that its checkpoint takes to store. */
+const MIN_FINISHED_BYTES = 4 * 2 ** 20;
 
 const forget = () => ({ checksum: shortHash("null") });
 
@@ -36,7 +39,7 @@ export class Checkpoints {
   }
 
   write(ref: SessionRef, takeState: () => FeedState, { isGrowing }: { isGrowing: boolean }): void {
-    const minimum = isGrowing || isLikelyToGrow(ref.modifiedMs) ? MIN_GROWING_BYTES : MIN_BOOKMARKED_BYTES;
+    const minimum = isGrowing ? MIN_GROWING_BYTES : MIN_FINISHED_BYTES;
     if (this.#context.dryRun || ref.bytes < minimum) return;
     const feed = takeState();
     writeState(this.#fileOf(ref), FORMAT, { feed, checksum: shortHash(JSON.stringify(feed)) });

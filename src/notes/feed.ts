@@ -3,25 +3,20 @@
 import { withoutHeredocs } from "../base/shell.ts";
 import type { Redact } from "../redact/redactor.ts";
 import { Cursor, type Place } from "../sessions/cursor.ts";
-import type {
-  Bookmark,
-  Prompt,
-  Reply,
-  Rewind,
-  SessionEvent,
-  SessionRef,
-  ToolCall,
-  ToolResult,
-  TurnEnd,
-} from "../sessions/session.ts";
+import { pushBounded } from "../sessions/recent.ts";
+import type { Bookmark, SessionEvent, SessionRef, ToolCall } from "../sessions/session.ts";
 import { Digest, type DigestState } from "../summary/digest.ts";
 import { MAX_MARKS } from "./page/record.ts";
 
+const MAX_BATCH_CHARS = 16_000_000;
+const ENTRY_OVERHEAD_CHARS = 300;
 const MAX_LIVE_TURNS = 2000;
 /** How far back a call's line can still be marked when its result comes. */
 const MAX_RECENT_CALLS = 32;
 
-export interface Rewinding extends Rewind {
+type EventOf<Kind> = Extract<SessionEvent, { kind: Kind }>;
+
+interface Rewinding extends EventOf<"rewind"> {
   /** How many it abandons. */
   prompts: number;
   /** Some of them are in the note already, where they can no longer be folded away. */
@@ -36,7 +31,7 @@ export type CallEntry = Pick<ToolCall, "kind" | "id" | "name" | "toolKind" | "de
 };
 
 /** A call that made a commit or a pull request, or did not end well. */
-export interface MarkedCall extends ToolResult {
+export interface MarkedCall extends EventOf<"tool-result"> {
   call: CallEntry;
   marks: string[];
   /** The calls between it and this result, oldest first. */
@@ -45,9 +40,12 @@ export interface MarkedCall extends ToolResult {
   hasTwin: boolean;
 }
 
-export type Entry = (Prompt | Reply | (ToolCall & CallEntry) | MarkedCall | Rewinding | TurnEnd) & {
-  turn: number;
-  timeMs: number | undefined;
+export type Entry = (
+  | EventOf<"prompt" | "reply" | "turn-end">
+  | (EventOf<"tool-call"> & CallEntry)
+  | MarkedCall
+  | Rewinding
+) & {
   /** Abandoned before it was saved. */
   folded?: boolean;
 };
@@ -94,21 +92,38 @@ export class Feed extends Cursor<Entry> {
     };
   }
 
+  /** Entries wait in memory before they are written, so that a rewind can still fold them and a result mark its call. */
+  takeBatch(): { entries: Entry[]; isLast: boolean } {
+    const entries: Entry[] = [];
+    // A batch goes on past a call, whose result is likely to be next.
+    for (let chars = 0; chars < MAX_BATCH_CHARS * (entries.at(-1)?.kind === "tool-call" ? 2 : 1); ) {
+      const entry = this.next();
+      if (!entry || this.reader.facts.worker) return { entries, isLast: true };
+      if (entry.kind === "rewind") entry.needsNotice = foldSince(entries, entry.fromTurn) < entry.prompts;
+      else if (entry.kind === "tool-result" && entries.findLast((earlier) => earlier === entry.call))
+        entry.call.marks = entry.marks;
+      chars +=
+        ENTRY_OVERHEAD_CHARS + ("text" in entry ? entry.text.length : "detail" in entry ? entry.detail.length : 0);
+      entries.push(entry);
+    }
+    return { entries, isLast: false };
+  }
+
   protected take(event: SessionEvent): Entry | undefined {
     const made = this.digest.add(event) ?? [];
     const live = this.#liveTurns;
     const calls = this.#recentCalls;
     switch (event.kind) {
       case "prompt":
-        if (live.push(event.turn) > MAX_LIVE_TURNS) live.shift();
-        if (this.recentPrompts.push(event) > MAX_MARKS) this.recentPrompts.shift();
+        pushBounded(live, event.turn, MAX_LIVE_TURNS);
+        pushBounded(this.recentPrompts, event, MAX_MARKS);
         return event;
       case "reply":
         return event;
       case "tool-call":
         // A call's arguments can be whole files, and the note never shows them.
         event.input = undefined;
-        if (calls.push(event) > MAX_RECENT_CALLS) calls.shift();
+        pushBounded(calls, event, MAX_RECENT_CALLS);
         return event;
       case "tool-result": {
         const marks = event.outcome === "ok" ? made : [...made, event.outcome];
@@ -126,4 +141,15 @@ export class Feed extends Cursor<Entry> {
         return undefined;
     }
   }
+}
+
+/** Gives the number of prompts that it folded. */
+function foldSince(entries: Entry[], turn: number): number {
+  let prompts = 0;
+  for (const entry of entries.slice(entries.findLastIndex((earlier) => earlier.turn < turn) + 1)) {
+    if (entry.folded || entry.kind === "rewind") continue;
+    entry.folded = true;
+    if (entry.kind === "prompt") prompts++;
+  }
+  return prompts;
 }

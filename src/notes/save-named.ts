@@ -3,7 +3,7 @@ import { Failure } from "../base/errors.ts";
 import type { WorkContext } from "../context.ts";
 import type { SessionRef } from "../sessions/session.ts";
 import type { SkipReason } from "./ledger.ts";
-import { noteOptionsOf } from "./options.ts";
+import { NOTE_DEFAULTS } from "./options.ts";
 import type { SaveRequest } from "./save-session.ts";
 import { Saver } from "./saver.ts";
 import { withLedger } from "./sweep.ts";
@@ -16,7 +16,8 @@ const REFUSALS: Partial<Record<SkipReason, string>> = {
 type Extras = Pick<SaveRequest, "brief" | "job">;
 
 export function trySaveNamed(context: WorkContext, ref: SessionRef, extras: Extras = {}) {
-  const options = noteOptionsOf(context.settings);
+  // Commands save a note on request even when no job does.
+  const options = context.settings.notes ?? NOTE_DEFAULTS;
   return withLedger(context, options, async (ledger) =>
     new Saver(context, options, ledger).save(ref, { ...extras, named: true, revive: true }),
   );

@@ -5,15 +5,13 @@ import type { SessionExcluder } from "../catalog/exclude.ts";
 import { copiesOf } from "../catalog/list.ts";
 import type { NoteOptions } from "../context.ts";
 import { forSession, type Redact } from "../redact/redactor.ts";
-import { projectOf } from "../sessions/project.ts";
 import { heardBy } from "../sessions/secrets.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
-import { readFacts } from "../sessions/store.ts";
+import { isLikelyToGrow, readFacts } from "../sessions/store.ts";
 import { renderDigest } from "../summary/digest-bullets.ts";
 import { isFallbackOf, titleOf } from "../summary/title.ts";
 import { workOf } from "../summary/work.ts";
 import { EditConflict, type NoteStore } from "../vault/note-store.ts";
-import { takeBatch } from "./batch.ts";
 import { findStart, ownMarksOf } from "./catch-up.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import type { Feed } from "./feed.ts";
@@ -23,8 +21,7 @@ import { findNote, type KnownPaths, lacksPart, type Note } from "./page/find.ts"
 import { createSavedTest } from "./page/foreign.ts";
 import type { Brief } from "./page/header.ts";
 import { linkTo } from "./page/naming.ts";
-import { type Subject, startOf } from "./page/properties.ts";
-import type { RenderContext } from "./page/tool-line.ts";
+import type { Subject } from "./page/properties.ts";
 import { NoteWriter } from "./page/writer.ts";
 
 const MAX_ATTEMPTS = 4;
@@ -120,51 +117,36 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
 
   const { feed, progress, abandoned = 0, isRedo } = findStart(ref, note, known, tools);
   const isSaved = note && !progress ? createSavedTest(note.main, known.savedUntilMs, redact) : undefined;
-  let facts = feed.reader.facts;
-  let scene: RenderContext | undefined;
-  const writer = new NoteWriter({
-    store,
-    ref,
-    options,
-    note,
-    progress,
-    scene: () => (scene ??= sceneOf(facts, redact)),
-    startMs: () => startOf({ ref, facts }),
-    describe: () => describeSession({ ref, feed, facts }, request, tools),
-  });
-  let isDormant = isOld(note?.main) && !named && !request.brief && !request.revive;
-
   try {
-    for (let isFirst = true, isLast = false; !isLast; isFirst = false) {
-      const first = feed.count + 1;
-      const batch = takeBatch(feed);
-      isLast = batch.isLast;
-      // Text is about to be written before the end is in sight, where an excluded directory may yet turn up.
-      if (isFirst && !isLast) facts = readFacts(ref);
-      const reason = reasonToSkip(tools, facts, { ref, hasNote: note !== undefined, named });
-      if (reason) return { status: "skipped", reason, facts };
+    let batch = feed.takeBatch();
+    // Text is about to be written before the end is in sight, where an excluded directory may yet turn up.
+    const facts = batch.isLast ? feed.reader.facts : readFacts(ref);
+    const reason = reasonToSkip(tools, facts, { ref, hasNote: note !== undefined, named });
+    if (reason) return { status: "skipped", reason, facts };
+
+    const describe = () => describeSession({ ref, feed, facts }, request, tools);
+    const writer = new NoteWriter({ store, options, redact, ref, facts, note, progress, describe });
+    if ((abandoned || isRedo) && batch.entries.length > 0)
+      writer.add({ ...REWIND_NOTICE, prompts: abandoned, isRedo }, feed.count - batch.entries.length);
+    let isDormant = isOld(note?.main) && !named && !request.brief && !request.revive;
+    for (; batch.entries.length > 0; batch = feed.takeBatch()) {
+      const first = feed.count - batch.entries.length + 1;
       isDormant &&= batch.entries.every(wasUnseen);
-      if (isFirst && (abandoned || isRedo) && batch.entries.length > 0)
-        writer.add({ ...REWIND_NOTICE, prompts: abandoned, isRedo }, first - 1);
       for (const [index, entry] of batch.entries.entries()) {
         if (!isDormant && !isSaved?.(entry)) writer.add(entry, first + index);
       }
     }
+    if (!isDormant) writer.finish(request.isEcho ? undefined : feed.place.key);
+    if (!writer.note) return { status: "skipped", reason: "no prompt", facts };
+    const isGrowing = (note !== undefined && writer.hasWritten) || isLikelyToGrow(facts.updatedMs ?? ref.modifiedMs);
+    checkpoints.write(ref, () => feed.state(redact), { isGrowing });
+    const status = !note ? "created" : writer.hasWritten ? "updated" : "unchanged";
+    const isAtEnd = writer.note.progress?.key === feed.place.key;
+    const ownMarks = isAtEnd && ref.store.deletesRewound ? ownMarksOf(feed, known) : undefined;
+    return { status, note: writer.note, facts, hasShrunk: !isDormant && !isAtEnd, ownMarks };
   } finally {
     feed.close();
   }
-  if (!isDormant) writer.finish(request.isEcho ? undefined : feed.place.key);
-  if (!writer.note) return { status: "skipped", reason: "no prompt", facts };
-  checkpoints.write(ref, () => feed.state(redact), { isGrowing: note !== undefined && writer.hasWritten });
-  const status = !note ? "created" : writer.hasWritten ? "updated" : "unchanged";
-  const isAtEnd = writer.note.progress?.key === feed.place.key;
-  const ownMarks = isAtEnd && ref.store.deletesRewound ? ownMarksOf(feed, known) : undefined;
-  return { status, note: writer.note, facts, hasShrunk: !isDormant && !isAtEnd, ownMarks };
-}
-
-function sceneOf(facts: SessionFacts, redact: Redact): RenderContext {
-  const [cwd, root] = [facts.cwd, projectOf(facts)?.root].map((folder) => folder && redact(folder));
-  return { redact, cwd, root };
 }
 
 /** The session as far as it has been read. */

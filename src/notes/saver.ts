@@ -7,6 +7,7 @@ import { costOf, recallRates, spendingOfWorkers } from "../catalog/cost.ts";
 import { createSessionExcluder } from "../catalog/exclude.ts";
 import type { NoteOptions, Settings, WorkContext } from "../context.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
+import { isLikelyToGrow, readFacts } from "../sessions/store.ts";
 import { isUnderRecorded } from "../sessions/usage.ts";
 import { parseProperties } from "../vault/frontmatter.ts";
 import { frontmatterOf } from "../vault/frontmatter-bounds.ts";
@@ -101,7 +102,10 @@ export class Saver {
   #costOf(ref: SessionRef, facts: SessionFacts): Subject["cost"] {
     const { catalog } = this;
     const childrenOf = (id: string) => this.#ledger.workersOf(id).flatMap((worker) => catalog.byId(worker) ?? []);
-    const workers = spendingOfWorkers(ref, facts, { catalog, childrenOf });
+    // The catalog's entries pay off only if this session is saved again.
+    const once = { describe: (worker: SessionRef) => ({ facts: readFacts(worker) }) };
+    const reader = isLikelyToGrow(facts.updatedMs ?? ref.modifiedMs) ? catalog : once;
+    const workers = spendingOfWorkers(ref, facts, { catalog: reader, childrenOf });
     const cost = costOf([...facts.usage, ...workers.usage], this.#context.settings.prices);
     return { ...cost, isPartial: workers.isPartial || isUnderRecorded(facts) };
   }

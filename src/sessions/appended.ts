@@ -5,11 +5,11 @@ import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { asObject, type JsonObject } from "../base/json.ts";
 import { decodeState, encodeState, type StateFormat } from "../os/versioned.ts";
-import { EventLog, emptyFacts, type RowPlace, type TitlePlace } from "./event-log.ts";
+import { EventLog, type TitlePlace } from "./event-log.ts";
 import { isCompressed, readLines } from "./lines.ts";
 import { parseRow, readRows, rowsAfterTear } from "./rows.ts";
-import type { Bookmark, SessionEvent, SessionFacts, StoredSession } from "./session.ts";
-import type { ReadOptions, Store } from "./store.ts";
+import type { Bookmark, SessionFacts } from "./session.ts";
+import type { Store } from "./store.ts";
 
 /** Its checksum stands in for checking the fields. A bookmark that no migration can serve costs one full read. */
 const BOOKMARK_FORMAT: StateFormat<StoredBookmark> = {
@@ -17,15 +17,17 @@ const BOOKMARK_FORMAT: StateFormat<StoredBookmark> = {
 };
 const SEAL_BYTES = 512;
 
-export interface AppendedFormat<Session = StoredSession, State = unknown> {
+interface AppendedFormat<Session, State> {
   /** The stretches of file that make up the session's history, in order. Default: its one file. */
   segments?(session: Session): Segment[];
-  Parser: ParserClass<Session, State>;
+  /** `saved` is what an earlier parser's `state` held. */
+  Parser: new (
+    log: EventLog,
+    session: Session,
+    saved?: State,
+  ) => Parser;
   titleIn?(row: JsonObject): string | undefined;
 }
-
-/** `saved` is what an earlier parser's `state` held. */
-type ParserClass<Session, State> = new (log: EventLog, session: Session, saved?: State) => Parser;
 
 export interface Segment {
   file: string;
@@ -46,7 +48,7 @@ export interface Parser {
   state(): unknown;
 }
 
-export interface Position {
+interface Position {
   offset: number;
   /** Changes if the bytes before `offset` were replaced. */
   seal: string;
@@ -61,57 +63,57 @@ interface StoredBookmark {
 
 /** `Session` is what the same store lists. */
 export function readAppended<Session, State>(format: AppendedFormat<Session, State>): Store["open"] {
-  return (session, bookmark, options) => openFiles(format as AppendedFormat, session, bookmark, options);
+  return (ref, bookmark) => {
+    const segments = format.segments?.(ref as Session) ?? [{ file: ref.path }];
+    const saved = usableBookmark(bookmark, segments);
+    const offsets = saved?.positions.map(({ offset }) => offset) ?? [0];
+    const log = new EventLog(saved?.facts ?? {}, ({ segment, offset }) => {
+      const file = segments[segment]?.file;
+      const [row] = file ? readRows(file, offset) : [];
+      return row ?? {};
+    });
+    if (saved?.title) log.offerTitle(saved.title, format.titleIn?.(log.rowAt(saved.title)));
+    if (ref.title) log.offerTitle({ rank: Number.POSITIVE_INFINITY, segment: 0, offset: 0 }, ref.title);
+    const parser = new format.Parser(log, ref as Session, saved?.parser as State | undefined);
+
+    return {
+      resumed: saved !== undefined,
+      facts: log.facts,
+      events: () => readEvents(parser, log, segments, offsets),
+      bookmark() {
+        const positions = segments.slice(0, offsets.length).map(({ file }, at) => positionIn(file, offsets[at] ?? 0));
+        const title = ref.title ? undefined : log.titlePlace;
+        const facts = { ...log.facts, title: undefined };
+        const json = encodeState(BOOKMARK_FORMAT, { positions, facts, title, parser: parser.state() });
+        return { json, checksum: shortHash(json) };
+      },
+    };
+  };
 }
 
-function openFiles(format: AppendedFormat, ref: StoredSession, bookmark?: Bookmark, options?: ReadOptions) {
-  const segments = format.segments?.(ref) ?? [{ file: ref.path }];
-  const saved = usableBookmark(bookmark, segments);
-  const offsets = segments.map((_, index) => saved?.positions[index]?.offset ?? 0);
-  const log = new EventLog({ ...emptyFacts(), ...saved?.facts }, rowAt);
-  if (saved?.title) log.offerTitle(saved.title, format.titleIn?.(rowAt(saved.title)));
-  if (ref.title) log.offerTitle({ rank: Number.POSITIVE_INFINITY, segment: 0, offset: 0 }, ref.title);
-  const parser = new format.Parser(log, ref, saved?.parser);
-
-  function rowAt({ segment, offset }: RowPlace): JsonObject {
-    const file = segments[segment]?.file;
-    const [row] = file ? readRows(file, offset) : [];
-    return row ?? {};
-  }
-
-  function* events(): Generator<SessionEvent, void> {
-    for (const [index, segment] of segments.entries()) {
-      if (index < (saved?.positions.length ?? 0) - 1) continue;
-      log.place.segment = index;
-      for (const { bytes, start, end, finished } of readLines(segment.file, offsets[index])) {
-        const row = bytes && ((finished && !options?.plain && parser.skim?.(bytes)) || parseRow(bytes));
-        // A last line with no newline may still be being written, unless it is many rows with old Mac line ends.
-        if (!row && !finished && !bytes?.includes("}\r{")) break;
-        offsets[index] = end;
-        log.place.offset = start;
-        if (row) parser.read(row, segment);
-        else log.facts.skippedLines++;
-        for (const whole of !row && bytes && finished ? rowsAfterTear(bytes) : []) {
-          log.place.offset = start + whole.at;
-          parser.read(whole.row, segment);
-        }
-        for (let event = log.fresh.shift(); event; event = log.fresh.shift()) yield event;
+/** `offsets` says how far each segment that was begun has been read, and is kept up to date. */
+function* readEvents(parser: Parser, log: EventLog, segments: Segment[], offsets: number[]) {
+  for (const [index, segment] of segments.entries()) {
+    if (index < offsets.length - 1) continue;
+    log.place.segment = index;
+    offsets[index] ??= 0;
+    for (const { bytes, start, end, finished } of readLines(segment.file, offsets[index])) {
+      const row = bytes && ((finished && parser.skim?.(bytes)) || parseRow(bytes));
+      // A last line with no newline may still be being written, unless it is many rows with old Mac line ends.
+      if (!row && !finished && !bytes?.includes("}\r{")) break;
+      offsets[index] = end;
+      log.place.offset = start;
+      if (row) parser.read(row, segment);
+      else log.facts.skippedLines++;
+      for (const whole of !row && bytes && finished ? rowsAfterTear(bytes) : []) {
+        log.place.offset = start + whole.at;
+        parser.read(whole.row, segment);
       }
+      for (let event = log.fresh.shift(); event; event = log.fresh.shift()) yield event;
     }
-    parser.caughtUp?.();
-    yield* log.fresh.splice(0);
   }
-
-  function makeBookmark(): Bookmark {
-    const begun = segments.slice(0, log.place.segment + 1);
-    const positions = begun.map(({ file }, index) => positionIn(file, offsets[index] ?? 0));
-    const title = ref.title ? undefined : log.titlePlace;
-    const facts = { ...log.facts, title: undefined };
-    const json = encodeState(BOOKMARK_FORMAT, { positions, facts, title, parser: parser.state() });
-    return { json, checksum: shortHash(json) };
-  }
-
-  return { resumed: saved !== undefined, facts: log.facts, events, bookmark: makeBookmark };
+  parser.caughtUp?.();
+  yield* log.fresh.splice(0);
 }
 
 function usableBookmark(bookmark: Bookmark | undefined, segments: Segment[]): StoredBookmark | undefined {

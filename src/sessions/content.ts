@@ -31,11 +31,8 @@ const DETAIL_KEYS =
 
 /** The argument that says most about a tool call. */
 export function detailOf(input: JsonObject): string {
-  for (const key of DETAIL_KEYS) {
-    const value = asString(input[key]);
-    if (value) return value;
-  }
-  return "";
+  const key = DETAIL_KEYS.find((one) => asString(input[one]));
+  return key ? String(input[key]) : "";
 }
 
 /** The tag that encloses a whole message, if it looks like a program's: people's own are seldom two words. */

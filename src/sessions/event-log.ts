@@ -1,7 +1,7 @@
 import { MINUTE_MS } from "../base/duration.ts";
 import type { JsonObject } from "../base/json.ts";
 import { takeHandOver } from "./hand-over.ts";
-import type { EventBody, Prompt, SessionEvent, SessionFacts, TurnOutcome } from "./session.ts";
+import { type EventBody, type Prompt, type SessionEvent, SessionFacts, type TurnOutcome } from "./session.ts";
 import { type ErrorDetails, readStop } from "./stop.ts";
 import { addUsage, type UsageRow, weighOutput } from "./usage.ts";
 
@@ -21,26 +21,9 @@ export const SENT_MARK = "\n\n(Sent by agentcron)";
 const MAX_WRAPPERS = 5;
 const MAX_PAUSE_MS = 15 * MINUTE_MS;
 
-export function emptyFacts(): SessionFacts {
-  return {
-    directories: [],
-    spans: [],
-    headless: false,
-    leavesTrace: false,
-    turns: 0,
-    turnOpen: false,
-    outputTokens: 0,
-    inputTokens: 0,
-    cachedTokens: 0,
-    contextTokens: 0,
-    usage: [],
-    skippedLines: 0,
-  };
-}
-
 /** Where a parser reports what its rows mean. Numbers the turns and keeps the facts that every vendor shares. */
 export class EventLog {
-  readonly facts: SessionFacts;
+  readonly facts = new SessionFacts();
   /** Events that the reader has yet to hand on. */
   readonly fresh: SessionEvent[] = [];
   /** The row being read. */
@@ -50,8 +33,8 @@ export class EventLog {
   /** Reads an earlier row again. A parser's state holds no text, so it keeps the row's place instead. */
   readonly rowAt: (place: RowPlace) => JsonObject;
 
-  constructor(facts: SessionFacts, rowAt: (place: RowPlace) => JsonObject = () => ({})) {
-    this.facts = facts;
+  constructor(known: Partial<SessionFacts>, rowAt: (place: RowPlace) => JsonObject = () => ({})) {
+    Object.assign(this.facts, known);
     this.rowAt = rowAt;
   }
 

@@ -22,6 +22,8 @@ const WORKTREES = [
   /^.*\/([^/.~][^/]*)\/(?:\.[^/]+\/worktrees|\.?worktrees|\.trees|\.conductor)\/[^/]+/,
   /^.*\/([^/]+)[.-]worktrees\/[^/]+/,
 ];
+/** Every one of those has this in it, and most paths do not. */
+const WORKTREE_SIGN = /trees|conductor/;
 /** Folders that no repository is named after. */
 const SUBFOLDERS =
   /(?<!^~|^)(?:\/(?:(?:packages|crates)\/[^/]+|src|lib|tests?|__tests__|docs|scripts|components|utils|internal|pkg|cmd|frontend|backend))+$/;
@@ -65,6 +67,7 @@ function guessFromPath(cwd: string, repository: string | undefined): Project {
 }
 
 function inWorktree(cwd: string): Project | undefined {
+  if (!WORKTREE_SIGN.test(cwd)) return undefined;
   const [home, rest] = splitHome(cwd);
   const [top, name] = WORKTREES.map((layout) => layout.exec(rest)).find(Boolean) ?? [];
   return top && name ? { name, root: top.replace(/^~/, () => home) } : undefined;

@@ -1,9 +1,7 @@
 // Parsers remember the recent past in short lists, so that their state stays small however long a session runs.
 
-const MAX_RECENT = 128;
-
-export function pushBounded<Item>(list: Item[], item: Item): void {
-  if (list.push(item) > MAX_RECENT) list.shift();
+export function pushBounded<Item>(list: Item[], item: Item, limit = 128): void {
+  if (list.push(item) > limit) list.shift();
 }
 
 /** Removes and gives the first match. */

@@ -2,7 +2,7 @@
 import { ifReadable } from "../base/errors.ts";
 import { forSession, type Redact, rulesKey } from "../redact/redactor.ts";
 import type { Trace } from "../redact/repeats.ts";
-import type { SessionRef } from "./session.ts";
+import type { SessionEvent, SessionRef } from "./session.ts";
 import { readFacts, type Store } from "./store.ts";
 
 const MAX_STORED_TRACES = 5000;
@@ -25,21 +25,23 @@ export function heardBy(redact: Redact, ref: SessionRef): SessionRef {
   const { repeats, patterns } = redact;
   if (!repeats) return ref;
   const rules = rulesKey(patterns);
-  const open: Store["open"] = (session, bookmark, options) => {
+  const open: Store["open"] = (session, bookmark) => {
     const isUsable = bookmark?.rules === rules && Array.isArray(bookmark.secrets);
     if (isUsable) for (const trace of bookmark.secrets as Trace[]) repeats.add(trace);
-    const reader = ref.store.open(session, isUsable ? bookmark : undefined, options);
+    const reader = ref.store.open(session, isUsable ? bookmark : undefined);
     return {
       ...reader,
       bookmark: () => ({ ...reader.bookmark(), rules, secrets: repeats.traces.slice(-MAX_STORED_TRACES) }),
-      *events() {
-        for (const event of reader.events()) {
-          if (event.kind === "prompt" || event.kind === "reply") redact(event.text);
-          else if (event.kind === "tool-call") redact(event.detail);
-          yield event;
-        }
-      },
+      events: () => hear(reader.events(), redact),
     };
   };
   return { ...ref, store: { ...ref.store, open } };
+}
+
+function* hear(events: Iterable<SessionEvent>, redact: Redact) {
+  for (const event of events) {
+    if (event.kind === "prompt" || event.kind === "reply") redact(event.text);
+    else if (event.kind === "tool-call") redact(event.detail);
+    yield event;
+  }
 }

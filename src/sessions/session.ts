@@ -41,8 +41,8 @@ export interface SessionRef extends StoredSession {
   archivedIn?: string;
 }
 
-/** What is known of a session from the rows read so far. */
-export interface SessionFacts {
+/** What is known of a session from the rows read so far. A class gives all of them one shape, which V8 reads faster. */
+export class SessionFacts {
   /** The user's title, else the client's. */
   title?: string;
   /** Where it started, unless the user has moved it since. */
@@ -50,7 +50,7 @@ export interface SessionFacts {
   /** What `cwd` was before each such move. */
   movedFrom?: string[];
   /** Every directory that it has worked in. */
-  directories: string[];
+  directories: string[] = [];
   branch?: string;
   /** The others that it was on afterwards. */
   laterBranches?: string[];
@@ -62,11 +62,11 @@ export interface SessionFacts {
   /** The time of its latest event of any kind, such as a tool's result. */
   lastRowMs?: number;
   /** When it was active: the first and last time of each stretch with no pause over 15 minutes. */
-  spans: [fromMs: number, toMs: number][];
+  spans: [fromMs: number, toMs: number][] = [];
   /** Started by a script, with no terminal. */
-  headless: boolean;
+  headless = false;
   /** The client is known to keep a pid file or lock while it runs, so their absence means that it has gone. */
-  leavesTrace: boolean;
+  leavesTrace = false;
   /** Set if this session is another one's worker. `parentId` is absent if the transcript does not say whose. */
   worker?: { parentId?: string; name?: string };
   /** The ids of the workers that it has started. */
@@ -81,29 +81,29 @@ export interface SessionFacts {
   /** How many titles it holds that belong to other sessions in its folder. */
   foreignTitles?: number;
   /** Prompts so far, rewound ones included. */
-  turns: number;
+  turns = 0;
   /** The agent has been given work and has not finished, failed or been interrupted. */
-  turnOpen: boolean;
+  turnOpen = false;
   /** Set if its last turn ended in a usage limit or an API error, and nothing has been said or done since. */
   stop?: Stop;
   /** When the user last gave a prompt themselves. */
   promptedMs?: number;
   /** Of this session's own replies, each counted once. */
-  outputTokens: number;
+  outputTokens = 0;
   /** All the input of those replies, and the part of it that was read from the cache. */
-  inputTokens: number;
-  cachedTokens: number;
+  inputTokens = 0;
+  cachedTokens = 0;
   /** The whole input of the last reply. */
-  contextTokens: number;
+  contextTokens = 0;
   /** Those tokens by time and model, with those of any worker whose rows lie in this session's file. */
-  usage: UsageRow[];
+  usage: UsageRow[] = [];
   /** How much of what the agent wrote the recorded output cannot account for, and the same for the latest turn. */
   uncountedChars?: number;
   turnUncountedChars?: number;
   /** Tags around a user's message that we do not know. It may be the client's, and not what anyone typed. */
   unknownWrappers?: string[];
   /** Lines that could not be read: damaged, or over the size limit. */
-  skippedLines: number;
+  skippedLines = 0;
 }
 
 export type ToolOutcome = "ok" | "failed" | "interrupted" | "denied";
@@ -212,9 +212,7 @@ export interface Usage {
   contextTokens: number;
 }
 
-export interface Compaction {
-  kind: "compaction";
-}
+type Compaction = { kind: "compaction" };
 
 export type EventBody =
   Prompt | Reply | ToolCall | ToolResult | SkillActivation | WorkerChange | TurnEnd | Rewind | Usage | Compaction;

@@ -2,7 +2,7 @@
 // files or a database (see `readWhole`).
 import { DAY_MS } from "../base/duration.ts";
 import type { JsonObject } from "../base/json.ts";
-import { EventLog, emptyFacts } from "./event-log.ts";
+import { EventLog } from "./event-log.ts";
 import type { Bookmark, SessionFacts, SessionReader, SessionRef, Source, StoredSession } from "./session.ts";
 
 export interface Store {
@@ -19,7 +19,7 @@ export interface Store {
   listWorkers?(parent: StoredSession): StoredSession[];
   /** The client takes rewound turns out of its store, instead of adding a row that says so. */
   deletesRewound?: boolean;
-  open(session: StoredSession, bookmark?: Bookmark, options?: ReadOptions): SessionReader;
+  open(session: StoredSession, bookmark?: Bookmark): SessionReader;
   /** What the archive copies. A store without it is not archived. It is asked often, so it should read little. */
   filesToResume?(session: StoredSession): ResumeFiles;
   /**
@@ -62,25 +62,18 @@ export interface ResumeFiles {
   cwd?: string;
 }
 
-export interface ReadOptions {
-  /** Parses every line whole. Slower, and the reference that the fast path is tested against. */
-  plain?: boolean;
-}
-
-/** A smaller transcript is read again in about the time that its bookmark takes to store. */
-export const MIN_BOOKMARKED_BYTES = 4 * 2 ** 20;
-/** For a session that is likely to grow, even a small one is worth a bookmark. */
+/** For a session that is likely to grow, a transcript of this size is worth a bookmark. */
 export const MIN_GROWING_BYTES = 256 * 1024;
 
-export const isLikelyToGrow = (modifiedMs: number) => Date.now() - modifiedMs < DAY_MS;
+export const isLikelyToGrow = (lastActiveMs: number) => Date.now() - lastActiveMs < DAY_MS;
 
 export function toRef(session: StoredSession, { agent }: Pick<Source, "agent">, store: Store): SessionRef {
   return Object.assign(session, { agent, store });
 }
 
 /** Streams a session's events, from a bookmark if its store can go on from there. */
-export function openSession(ref: SessionRef, bookmark?: Bookmark, options?: ReadOptions): SessionReader {
-  return ref.store.open(ref, bookmark, options);
+export function openSession(ref: SessionRef, bookmark?: Bookmark): SessionReader {
+  return ref.store.open(ref, bookmark);
 }
 
 export function findWorker(parent: SessionRef, id: string): SessionRef | undefined {
@@ -97,7 +90,7 @@ export function readFacts(ref: SessionRef): SessionFacts {
 /** `open` for a store with no place to go on from. `read` reports the whole session to the log each time. */
 export function readWhole(read: (session: StoredSession, log: EventLog) => void): Store["open"] {
   return (session) => {
-    const log = new EventLog({ ...emptyFacts(), title: session.title });
+    const log = new EventLog({ title: session.title });
     function* events() {
       read(session, log);
       yield* log.fresh;

@@ -12,8 +12,7 @@ const MAX_CHARS_PER_TOKEN = 20;
 const MAX_UNCOUNTED_CHARS = 200;
 
 /** `input` includes `cached` and `written`, which includes `writtenForHour`. */
-export const COUNTS = ["output", "input", "cached", "written", "writtenForHour"] as const;
-export type Tokens = Partial<Record<(typeof COUNTS)[number], number>>;
+export type Tokens = Partial<Record<"output" | "input" | "cached" | "written" | "writtenForHour", number>>;
 
 /** The requests to one model in one quarter hour and one price tier. */
 export interface UsageRow extends Tokens {
@@ -37,7 +36,16 @@ export function addUsage(rows: UsageRow[], request: UsageRow): void {
   const last = rows.findLast((one) => slotOf(one) !== slotOf(request) || isLike(one));
   const row = last && slotOf(last) === slotOf(request) ? last : { timeMs, model, context, isDelegated };
   if (row !== last) rows.push(row);
-  for (const key of COUNTS) if (request[key]) row[key] = (row[key] ?? 0) + request[key];
+  addTokens(row, request);
+}
+
+/** Each by name: this runs for every reply, and a loop over the keys takes several times as long. */
+export function addTokens(sum: Tokens, { output, input, cached, written, writtenForHour }: Tokens): void {
+  if (output) sum.output = (sum.output ?? 0) + output;
+  if (input) sum.input = (sum.input ?? 0) + input;
+  if (cached) sum.cached = (sum.cached ?? 0) + cached;
+  if (written) sum.written = (sum.written ?? 0) + written;
+  if (writtenForHour) sum.writtenForHour = (sum.writtenForHour ?? 0) + writtenForHour;
 }
 
 /** Sets what the agent wrote against the output recorded. Turn by turn, so that one true count hides no other. */

@@ -1,11 +1,20 @@
 import fs from "node:fs";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { ClaudeParser } from "../../src/agents/claude/parser.ts";
 import { skimRow as skimClaudeRow } from "../../src/agents/claude/skim.ts";
+import { CodexParser } from "../../src/agents/codex/parser.ts";
 import { skimRow } from "../../src/agents/codex/skim.ts";
 import { AGENTS } from "../../src/agents/registry.ts";
 import { makeHome } from "../support/home.js";
 import { readSession, sessionsIn } from "../support/sessions.js";
+
+function readUnskimmed(ref) {
+  const spies = [ClaudeParser, CodexParser].map((Parser) => vi.spyOn(Parser.prototype, "skim").mockReturnValue());
+  const session = readSession(ref);
+  for (const spy of spies) spy.mockRestore();
+  return session;
+}
 
 const SEED = 20_261_225;
 /** Everything that the skimmers look for, as a tool might print it. */
@@ -61,7 +70,7 @@ test("skimming gives the events and facts of a plain read, for any key order and
       JSON.stringify(inflate(line, extra), move && moveKey(move), spaced ? 1 : 0).replaceAll("\n", "");
     const lines = original.trim().split("\n").map(respell);
     fs.writeFileSync(ref.path, `${lines.join("\n")}\n`);
-    const [fast, plain] = [readSession(ref), readSession(ref, { plain: true })];
+    const [fast, plain] = [readSession(ref), readUnskimmed(ref)];
     fs.writeFileSync(ref.path, original);
     expect([fast.events, fast.facts]).toEqual([plain.events, plain.facts]);
     const skim = ref.store === AGENTS.claude.store ? skimClaudeRow : skimRow;
@@ -92,6 +101,6 @@ test("a torn line that runs into the next row is still counted as damaged", () =
     const whole = lines.map((line) => JSON.stringify(inflate(line, "y".repeat(2000))));
     const torn = whole.flatMap((line) => [line, line.slice(0, 0.8 * line.length) + line]);
     fs.writeFileSync(ref.path, `${torn.join("\n")}\n`);
-    expect(readSession(ref).facts.skippedLines).toBe(readSession(ref, { plain: true }).facts.skippedLines);
+    expect(readSession(ref).facts.skippedLines).toBe(readUnskimmed(ref).facts.skippedLines);
   }
 });

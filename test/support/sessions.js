@@ -15,9 +15,9 @@ export const EXPECTED = JSON.parse(fs.readFileSync(path.join(RECORDED, "expected
 export const sessionsIn = (home) => listSessions(defaultSources({}, home)).sessions;
 
 /** Reads a session whole, and sorts its messages into the live ones and the rewound. */
-export function readSession(refOrFile, options) {
+export function readSession(refOrFile) {
   const ref = typeof refOrFile === "string" ? sessionAtPath(refOrFile, []) : refOrFile;
-  const reader = openSession(ref, undefined, options);
+  const reader = openSession(ref);
   const events = [...reader.events()];
   const isRewound = (event, index) =>
     events.some((later, at) => at > index && later.kind === "rewind" && later.fromTurn <= event.turn);

@@ -1,14 +1,14 @@
 // Tool calls and their results, with the dialogue that travels in them: questions, plans, refusals and task lists.
 
 import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
-import { isBlank, textsOf } from "../../sessions/content.ts";
+import { anyOf } from "../../base/patterns.ts";
+import { isBlank, textsOf, toolKinds, toToolCall } from "../../sessions/content.ts";
 import type { TodoState } from "../../sessions/dialogue.ts";
 import { changeTodo, describeAnswers, describeQuestions, rewriteTodo, todoStatus } from "../../sessions/dialogue.ts";
 import type { EventLog, RowPlace } from "../../sessions/event-log.ts";
 import { mayGiveReceipts, receiptsIn } from "../../sessions/receipts.ts";
 import { pushBounded, take } from "../../sessions/recent.ts";
-import type { Reply, ToolKind } from "../../sessions/session.ts";
-import { readToolCall, readToolError } from "./tools.ts";
+import type { Reply, ToolKind, ToolOutcome } from "../../sessions/session.ts";
 
 export interface CallState extends TodoState {
   openCalls: [id: string, kind: ToolKind, name?: string][];
@@ -18,6 +18,24 @@ export interface CallState extends TodoState {
   /** The call that is asking for a plan's approval, if it did not hold the plan. */
   planCall?: string;
 }
+
+const TOOL_KINDS = toolKinds({
+  shell: ["Bash", "PowerShell"],
+  edit: ["Edit", "MultiEdit", "NotebookEdit", "Write"],
+  read: ["Read", "LS", "Glob", "Grep"],
+  web: ["WebFetch", "WebSearch"],
+  skill: ["Skill"],
+  spawn: ["Agent", "Task"],
+});
+
+const REFUSAL = new RegExp(
+  `^(?:<tool_use_error>)?${anyOf(
+    /The user doesn't want to|User rejected|The agent proposed a plan that was rejected/,
+    /Permission (?:for this|to use) [^\n]{0,2000}?denied|Claude requested permissions? to/,
+    /This (?:Bash )?command (?:requires approval|contains multiple operations)/,
+    /\S+ (?:hook error|operation blocked by hook)/,
+  )}`,
+);
 
 /** Their results say something, so those rows are read whole. */
 const TELLING_TOOLS = new Set(["AskUserQuestion", "ExitPlanMode", "TaskCreate"]);
@@ -29,13 +47,15 @@ export function awaitsTellingResult({ openCalls }: CallState): boolean {
 }
 
 export function startCall(log: EventLog, state: CallState, block: JsonObject, cwd: string | undefined): void {
-  const call = readToolCall(block, cwd);
-  const input = asObject(call.input);
-  if (call.name === "AskUserQuestion") say(log, describeQuestions(input.questions), "question");
-  else if (call.name === "ExitPlanMode") state.planCall = say(log, asString(input.plan), "plan") ? undefined : call.id;
-  else if (call.name === "TodoWrite") Object.assign(call, rewriteTodo(state, input.todos, "content"));
-  else if (call.name === "TaskCreate") Object.assign(call, changeTodo({ text: call.detail, status: "added" }));
-  else if (call.name === "TaskUpdate" && input.status) {
+  const name = asString(block.name) ?? "unknown";
+  const toolKind = TOOL_KINDS.get(name) ?? (name.startsWith("mcp__") ? "mcp" : "other");
+  const input = asObject(block.input);
+  const call = toToolCall({ id: asString(block.id) ?? "", name, toolKind, cwd }, input);
+  if (name === "AskUserQuestion") say(log, describeQuestions(input.questions), "question");
+  else if (name === "ExitPlanMode") state.planCall = say(log, asString(input.plan), "plan") ? undefined : call.id;
+  else if (name === "TodoWrite") Object.assign(call, rewriteTodo(state, input.todos, "content"));
+  else if (name === "TaskCreate") Object.assign(call, changeTodo({ text: call.detail, status: "added" }));
+  else if (name === "TaskUpdate" && input.status) {
     const place = state.tasks?.findLast(({ id }) => id === String(input.taskId));
     const subject = asString(input.subject) ?? (place && asString(createdTask(log.rowAt(place)).subject));
     Object.assign(call, changeTodo({ text: subject ?? `task ${input.taskId}`, status: todoStatus(input.status) }));
@@ -46,8 +66,8 @@ export function startCall(log: EventLog, state: CallState, block: JsonObject, cw
   // The API runs a server tool itself, and no result row follows.
   if (block.type === "server_tool_use") log.emit({ kind: "tool-result", id: call.id, outcome: "ok" });
   else {
-    const isTelling = TELLING_TOOLS.has(call.name) || mayGiveReceipts(call.command);
-    pushBounded(state.openCalls, isTelling ? [call.id, call.toolKind, call.name] : [call.id, call.toolKind]);
+    const isTelling = TELLING_TOOLS.has(name) || mayGiveReceipts(call.command);
+    pushBounded(state.openCalls, isTelling ? [call.id, toolKind, name] : [call.id, toolKind]);
   }
 }
 
@@ -75,6 +95,17 @@ export function endCall(log: EventLog, state: CallState, block: JsonObject, row:
     const [title, role, model] = [result.description, result.agentType, result.resolvedModel].map(asString);
     log.emit({ kind: "worker", id: worker, status, name: title, role, model });
   }
+}
+
+/** `is_error` covers failures, refusals and interruptions alike; the row tells them apart. */
+function readToolError(block: JsonObject, row: JsonObject): { outcome: ToolOutcome; exitCode?: number } {
+  const [text = ""] = textsOf(block.content);
+  if (row.toolCallEnded === "stopped_during_run" || text.startsWith("[Request interrupted")) {
+    return { outcome: "interrupted" };
+  }
+  if (row.toolDenialKind || REFUSAL.test(text)) return { outcome: "denied" };
+  const code = /^Exit code (\d+)/.exec(text)?.[1];
+  return { outcome: "failed", exitCode: code ? Number(code) : undefined };
 }
 
 const createdTask = (row: JsonObject) => asObject(asObject(row.toolUseResult).task);
@@ -113,13 +144,8 @@ function readFeedback(log: EventLog, block: JsonObject, row: JsonObject): void {
   if (!text) return;
   // These are the client's instructions to the model. Only the answers that they list are the user's.
   if (/^The user (?:wants to clarify|has indicated)/.test(text)) {
-    const answered = [...text.matchAll(/^- "(.*)"\n +Answer: (.*)/gm)];
-    answer(
-      log,
-      describeAnswers(
-        answered.map(([, question = "", given = ""]) => [question, given]),
-        2,
-      ),
-    );
+    const listed = [...text.matchAll(/^- "(.*)"\n +Answer: (.*)/gm)];
+    const pairs = listed.map(([, question = "", given = ""]): [string, string] => [question, given]);
+    answer(log, describeAnswers(pairs, 2));
   } else log.emit({ kind: "prompt", text, queued: true });
 }

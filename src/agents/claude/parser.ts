@@ -15,12 +15,6 @@ import { isUsable } from "./sibling-titles.ts";
 import { skimRow } from "./skim.ts";
 import { countUsage, type UsageState } from "./usage.ts";
 
-interface InlineWorkerState {
-  /** Of the prompt that the worker was given, until its first row shows up. */
-  awaitedPrompt?: number;
-  lastUuid?: string;
-}
-
 const TITLE_RANK = { summary: 0, "ai-title": 1, "custom-title": 2 };
 /** What the client says in the model's name. Any other such text had been streaming when the user interrupted it. */
 const STAND_IN_REPLY =
@@ -33,7 +27,7 @@ const UUID_LENGTH = 36;
 /** How many rows a bookmark remembers. */
 const MAX_SEEN_ROWS = 10_000;
 
-interface State extends CallState, InlineWorkerState, QueueState, RewindState, UsageState {
+interface State extends CallState, QueueState, RewindState, UsageState {
   /** Clients can write a row again after resuming or compacting. */
   seen: number[];
   /** Summaries whose conversation has not shown up: they may be about another file. */
@@ -41,6 +35,9 @@ interface State extends CallState, InlineWorkerState, QueueState, RewindState, U
   lastSessionId?: string;
   /** A command that will count as a prompt if the agent answers it. */
   command?: RowPlace;
+  /** For an inline worker: a fingerprint of its prompt until its first row shows up, and then its last row. */
+  awaitedPrompt?: number;
+  lastUuid?: string;
 }
 
 export function titleIn(row: JsonObject): string | undefined {
@@ -57,14 +54,7 @@ export class ClaudeParser implements Parser {
   constructor(log: EventLog, ref: Transcript, saved: State | undefined) {
     this.#log = log;
     this.#ref = ref;
-    this.#state = saved ?? {
-      prompts: [],
-      loose: [],
-      seen: [],
-      openCalls: [],
-      runningWorkers: [],
-      summaries: [],
-    };
+    this.#state = saved ?? { prompts: [], loose: [], seen: [], openCalls: [], runningWorkers: [], summaries: [] };
     this.#seen = new Set(this.#state.seen);
     this.#isWorker = ref.inlineWorker !== undefined || isWorkerFile(ref.path);
   }
@@ -153,18 +143,15 @@ export class ClaudeParser implements Parser {
   #matchSummary(uuid: string): void {
     const summary = take(this.#state.summaries, ({ leaf }) => leaf === uuid);
     if (!summary) return;
-    this.#log.offerTitle(
-      { segment: summary.segment, offset: summary.offset, rank: TITLE_RANK.summary },
-      titleIn(this.#log.rowAt(summary)),
-    );
+    this.#log.offerTitle({ ...summary, rank: TITLE_RANK.summary }, titleIn(this.#log.rowAt(summary)));
     if (this.#log.facts.clientVersion?.startsWith("1.")) this.#disown(undefined);
   }
 
   #matchSibling(uuid: string): void {
     const { facts, titlePlace } = this.#log;
     // A recent client titles its own file during the first turn, which spares reading the folder.
-    if (titlePlace?.rank || (facts.turnOpen && isRecent(facts.clientVersion ?? ""))) return;
-    facts.title = this.#ref.siblingTitles?.of(uuid) ?? facts.title;
+    if (titlePlace?.rank || (facts.turnOpen && (facts.leavesTrace || isRecent(facts.clientVersion ?? "")))) return;
+    facts.title = this.#ref.siblingTitles?.byLeaf.get(uuid) ?? facts.title;
   }
 
   #readReply(row: JsonObject): true {
@@ -301,7 +288,7 @@ export class ClaudeParser implements Parser {
 }
 
 /** Claude Code 1 mixes its workers' rows into the main file. Picks out those of the worker that `callId` started. */
-function isRowOfWorker(state: InlineWorkerState, row: JsonObject, callId: string): boolean {
+function isRowOfWorker(state: State, row: JsonObject, callId: string): boolean {
   const { content } = asObject(row.message);
   if (row.isSidechain !== true) {
     const call = asArray(content).find((block) => asObject(block).id === callId);

@@ -18,7 +18,7 @@ export function filesToResume(session: Transcript, store: Store): ResumeFiles {
     .slice(-1)
     .map((slug) => path.join(dir, "plans", `${slug}.md`));
   // Only the old clients, which name no entry point, put a title in a neighbouring file.
-  const isTitledOutside = !tail.includes('"entrypoint":') && siblingTitles?.hasAny;
+  const isTitledOutside = !tail.includes('"entrypoint":') && siblingTitles?.byLeaf.size;
   const tasks = path.join(dir, "tasks", id);
   return {
     // The client finds a session by this name alone, which a sync tool's conflict copy has lost.

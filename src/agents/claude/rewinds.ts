@@ -1,5 +1,6 @@
 // A rewind leaves no row of its own: the next prompt just hangs from where an earlier prompt hung.
 // Watching for that as rows arrive needs no tree of the whole file, and a broken chain abandons nothing.
+import { pushBounded } from "../../sessions/recent.ts";
 
 /** Rewinds further back than this go unmarked, which keeps bookmarks small. */
 const MAX_TURNS = 300;
@@ -14,7 +15,7 @@ export interface RewindState {
 }
 
 export function rememberLooseRow(state: RewindState, uuid: string, parent: string | undefined): void {
-  if (state.loose.push([uuid, parent]) > MAX_LOOSE_ROWS) state.loose.shift();
+  pushBounded(state.loose, [uuid, parent], MAX_LOOSE_ROWS);
 }
 
 /** Records the prompt that starts `turn`, and gives the first turn that it abandons, if any. */
@@ -24,7 +25,7 @@ export function followPrompt(state: RewindState, parent: string | undefined, tur
   const [abandoned] = index < 0 ? [] : state.prompts.splice(index);
   // The far end is kept, since it is the message that both prompts follow.
   const kept = stem.length > MAX_STEPS_BACK ? [...stem.slice(0, MAX_STEPS_BACK - 1), ...stem.slice(-1)] : stem;
-  if (state.prompts.push({ turn, stem: kept }) > MAX_TURNS) state.prompts.shift();
+  pushBounded(state.prompts, { turn, stem: kept }, MAX_TURNS);
   return abandoned?.turn;
 }
 

@@ -1,6 +1,7 @@
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
-import { COUNTS, type Tokens } from "../../sessions/usage.ts";
+import { pushBounded } from "../../sessions/recent.ts";
+import { addTokens, type Tokens, type UsageRow } from "../../sessions/usage.ts";
 
 /** The rows of one reply stand together, give or take a few. */
 const MAX_RECENT_REPLIES = 16;
@@ -15,8 +16,8 @@ export function countUsage(log: EventLog, state: UsageState, row: JsonObject, is
   const message = asObject(row.message);
   const usage = asObject(message.usage);
   // A reply that consulted the advisor adds up several passes over the context.
-  const lastPass = asArray(usage.iterations).findLast((pass) => asObject(pass).type === "message");
-  const context = inputOf(lastPass ? asObject(lastPass) : usage);
+  const passes = asArray(usage.iterations).map(asObject);
+  const context = inputOf(passes.findLast(({ type }) => type === "message") ?? usage);
   const requestedBy = asString(row.requestSessionId);
   if (row.forkedFrom || (requestedBy && requestedBy !== row.sessionId)) {
     log.facts.forkedFrom ??= requestedBy;
@@ -28,28 +29,29 @@ export function countUsage(log: EventLog, state: UsageState, row: JsonObject, is
   let counted = id ? state.replies.findLast((reply) => reply.id === id) : undefined;
   if (!counted) {
     counted = { id };
-    if (state.replies.push(counted) > MAX_RECENT_REPLIES) state.replies.shift();
+    pushBounded(state.replies, counted, MAX_RECENT_REPLIES);
   }
-  const added = tokensIn(usage);
-  for (const key of COUNTS) {
-    added[key] = Math.max(0, added[key] - (counted[key] ?? 0));
-    counted[key] = added[key] + (counted[key] ?? 0);
-  }
-  log.countUsage(Object.assign(added, { context, model: asString(message.model), isDelegated }));
+  const added = requestBeyond(counted, usage, { context, model: asString(message.model), isDelegated });
+  addTokens(counted, added);
+  log.countUsage(added);
   // The advisor is another model, and its tokens are not in the reply's totals.
-  const advice = asArray(usage.iterations).filter((pass) => asObject(pass).type === "advisor_message");
-  for (const pass of advice.slice(counted.advice).map(asObject))
-    log.countUsage({ ...tokensIn(pass), context: inputOf(pass), model: asString(pass.model), isDelegated: true });
+  const advice = passes.filter(({ type }) => type === "advisor_message");
+  for (const pass of advice.slice(counted.advice))
+    log.countUsage(requestBeyond({}, pass, { context: inputOf(pass), model: asString(pass.model), isDelegated: true }));
   if (advice.length > 0) counted.advice = advice.length;
 }
 
-function tokensIn(usage: JsonObject): Required<Tokens> {
+function requestBeyond(counted: Tokens, usage: JsonObject, { context, model, isDelegated }: UsageRow): UsageRow {
+  const beyond = (total: unknown, before = 0) => Math.max(0, count(total) - before);
   return {
-    output: count(usage.output_tokens),
-    input: inputOf(usage),
-    cached: count(usage.cache_read_input_tokens),
-    written: count(usage.cache_creation_input_tokens),
-    writtenForHour: count(asObject(usage.cache_creation).ephemeral_1h_input_tokens),
+    context,
+    model,
+    isDelegated,
+    output: beyond(usage.output_tokens, counted.output),
+    input: beyond(inputOf(usage), counted.input),
+    cached: beyond(usage.cache_read_input_tokens, counted.cached),
+    written: beyond(usage.cache_creation_input_tokens, counted.written),
+    writtenForHour: beyond(asObject(usage.cache_creation).ephemeral_1h_input_tokens, counted.writtenForHour),
   };
 }
 

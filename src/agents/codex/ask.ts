@@ -12,6 +12,7 @@ const ISOLATION = [
   "project_doc_max_bytes=0",
   "skills.include_instructions=false",
 ].flatMap((setting) => ["-c", setting]);
+const UNSUPPORTED = ["default", "minLength", "maxLength", "oneOf"];
 
 export async function askCodex(question: ModelQuestion, workspace: ModelWorkspace): Promise<string> {
   const schemaFile = workspace.write("schema.json", JSON.stringify(toStrictSchema(question.schema)));
@@ -26,17 +27,8 @@ export async function askCodex(question: ModelQuestion, workspace: ModelWorkspac
  * length are left out, since only some models accept them. The reply is still checked against them.
  */
 export function toStrictSchema(schema: JsonObject): JsonObject {
-  const {
-    default: _default,
-    minLength: _min,
-    maxLength: _max,
-    oneOf,
-    anyOf = oneOf,
-    items,
-    properties,
-    ...rest
-  } = schema;
-  const strict: Record<string, unknown> = rest;
+  const { oneOf, anyOf = oneOf, items, properties } = schema;
+  const strict = Object.fromEntries(Object.entries(schema).filter(([keyword]) => !UNSUPPORTED.includes(keyword)));
   if (anyOf) strict.anyOf = asArray(anyOf).map((choice) => toStrictSchema(asObject(choice)));
   if (items) strict.items = toStrictSchema(asObject(items));
   if (!isObject(properties)) return strict;

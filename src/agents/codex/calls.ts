@@ -18,7 +18,9 @@ const WORKER_STATUSES = new Map<unknown, WorkerChange["status"]>([
   ["interrupted", "failed"],
 ]);
 
-export interface CallRecord {
+export type CallState = TodoState & { calls: CallRecord[] };
+
+interface CallRecord {
   id: string;
   ended?: boolean;
   /** For an `exec` script: what its completed item will look like, since their ids differ. */
@@ -38,18 +40,16 @@ export interface CallRecord {
 /** Codex reports one call up to three times, in any order. This gives one start and at most one ending. */
 export class CallTracker {
   readonly #log: EventLog;
-  readonly #recent: CallRecord[];
-  readonly #list: TodoState;
+  readonly #state: CallState;
 
-  constructor(log: EventLog, state: TodoState & { calls: CallRecord[] }) {
+  constructor(log: EventLog, state: CallState) {
     this.#log = log;
-    this.#recent = state.calls;
-    this.#list = state;
+    this.#state = state;
   }
 
   /** A running call may yet name a commit or a pull request, so outputs must be read whole. */
   get awaitsReceipts(): boolean {
-    return this.#recent.some(({ isTelling, ended }) => isTelling && !ended);
+    return this.#state.calls.some(({ isTelling, ended }) => isTelling && !ended);
   }
 
   /** The model asked for a tool. */
@@ -66,7 +66,11 @@ export class CallTracker {
     const args = asObject(call.input);
     const steps = planStepsIn(call);
     if (steps)
-      Object.assign(call, rewriteTodo(this.#list, steps, "step"), call.toolKind !== "other" && { detail: call.detail });
+      Object.assign(
+        call,
+        rewriteTodo(this.#state, steps, "step"),
+        call.toolKind !== "other" && { detail: call.detail },
+      );
     const question = name === "request_user_input" ? describeQuestions(args.questions) : "";
     if (question) this.#log.emit({ kind: "reply", text: question, form: "question" });
     const record = this.#start(call);
@@ -86,7 +90,7 @@ export class CallTracker {
       const text = readAnswers(questions, payload.output);
       if (text) this.#log.emit({ kind: "prompt", text, queued: true, isAnswer: true });
     }
-    const polled = record.polls ? this.#recent.findLast(({ left }) => left === record.polls) : undefined;
+    const polled = record.polls ? this.#state.calls.findLast(({ left }) => left === record.polls) : undefined;
     const running = polled ?? record;
     const receipts = running.isTelling ? receiptsIn(printedIn(payload.output)) : undefined;
     if ("outcome" in ending) this.#end(running, ending, receipts);
@@ -102,7 +106,7 @@ export class CallTracker {
     const call = describeCall({ id, name, given, cwd });
     this.#log.visit(call.cwd);
     const like = likeness(call);
-    const scripts = like === undefined ? [] : this.#recent.filter(({ awaits }) => awaits === like);
+    const scripts = like === undefined ? [] : this.#state.calls.filter(({ awaits }) => awaits === like);
     const record = this.#find(id) ?? scripts.find(({ ended }) => !ended) ?? scripts.at(-1) ?? this.#start(call);
     record.awaits = undefined;
     const printed = asString(item.aggregated_output ?? item.stdout) ?? "";
@@ -110,12 +114,12 @@ export class CallTracker {
   }
 
   #find(id: unknown): CallRecord | undefined {
-    return id ? this.#recent.findLast((record) => record.id === id) : undefined;
+    return id ? this.#state.calls.findLast((record) => record.id === id) : undefined;
   }
 
   #start(call: ToolCall): CallRecord {
     const record = { id: call.id, isTelling: mayGiveReceipts(call.command) || undefined };
-    pushBounded(this.#recent, record);
+    pushBounded(this.#state.calls, record);
     this.#log.visit(call.cwd);
     this.#log.emit(call);
     return record;

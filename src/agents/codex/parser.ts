@@ -2,10 +2,10 @@ import { fingerprint } from "../../base/hash.ts";
 import { asArray, asNumber, asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
 import type { Parser, Segment } from "../../sessions/appended.ts";
 import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf, wrapperOf } from "../../sessions/content.ts";
-import type { TodoState } from "../../sessions/dialogue.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
+import { pushBounded } from "../../sessions/recent.ts";
 import type { Reply } from "../../sessions/session.ts";
-import { type CallRecord, CallTracker, taskIn, WORKER_REPORTS, workerChangeIn } from "./calls.ts";
+import { type CallState, CallTracker, taskIn, WORKER_REPORTS, workerChangeIn } from "./calls.ts";
 import { originOf, type Thread } from "./files.ts";
 import { readImportedPrompt, readImportedReply, readPrompt, readReply } from "./message-text.ts";
 import { skimRow } from "./skim.ts";
@@ -28,9 +28,8 @@ const COMPLETIONS = new Map([
   ["ImageView", "view_image"],
 ]);
 
-interface State extends TodoState {
+interface State extends CallState {
   usage: UsageState;
-  calls: CallRecord[];
   /** The prompts that no rewind has abandoned. */
   live: [turn: number, ordinal: number][];
   cwd?: string;
@@ -139,56 +138,40 @@ export class CodexParser implements Parser {
 
   #readEvent(event: JsonObject, isInherited: boolean): void {
     const log = this.#log;
-    switch (event.type) {
-      case "token_count":
-        this.#usage.readCount(event, isInherited);
-        if (event.rate_limits) this.#state.resetsMs = resetIn(asObject(event.rate_limits), log.timeMs ?? 0);
-        break;
-      case "user_message": {
-        const hasPicture = asArray(event.images).length + asArray(event.local_images).length > 0;
-        const text = asString(event.message) ?? (hasPicture ? IMAGE_PROMPT : "");
-        if ((event.kind ?? "plain") === "plain") this.#say("prompt", text, false);
-        break;
-      }
-      case "agent_message":
-        this.#say("reply", asString(event.message) ?? "", false);
-        break;
-      case "task_started":
-      case "turn_started":
-        Object.assign(this.#state, { hasTurnMarkers: true, midTurn: false });
-        this.#state.turnKind = asString(event.turn_id)?.startsWith("external-import") ? "import" : undefined;
-        log.facts.turnOpen = true;
-        break;
-      case "task_complete":
-      case "turn_complete":
-        if (event.error) this.#fail(asObject(event.error));
-        else log.endTurn("complete");
-        break;
-      case "turn_aborted":
-        log.endTurn("aborted");
-        break;
-      case "error":
-        this.#fail(event);
-        break;
-      case "thread_rolled_back":
-        this.#rewind(Math.max(0, this.#state.live.length - (asNumber(event.num_turns) ?? 0)));
-        break;
-      case "thread_goal_updated":
-        this.#readGoal(event);
-        break;
-      case "thread_name_updated":
-        log.offerTitle({ ...log.place, rank: 0 }, asString(event.thread_name) ?? "");
-        break;
-      default:
-        this.#readItem(event.type === "item_completed" ? asObject(event.item) : event);
-    }
+    const state = this.#state;
+    const { type } = event;
+    if (type === "token_count") {
+      this.#usage.readCount(event, isInherited);
+      if (event.rate_limits) state.resetsMs = resetIn(asObject(event.rate_limits), log.timeMs ?? 0);
+    } else if (type === "user_message") {
+      const hasPicture = asArray(event.images).length + asArray(event.local_images).length > 0;
+      const text = asString(event.message) ?? (hasPicture ? IMAGE_PROMPT : "");
+      if ((event.kind ?? "plain") === "plain") this.#say("prompt", text, false);
+    } else if (type === "task_started" || type === "turn_started") {
+      Object.assign(state, { hasTurnMarkers: true, midTurn: false });
+      state.turnKind = asString(event.turn_id)?.startsWith("external-import") ? "import" : undefined;
+      log.facts.turnOpen = true;
+    } else if (type === "task_complete" || type === "turn_complete") {
+      if (event.error) this.#fail(asObject(event.error));
+      else log.endTurn("complete");
+    } else if (type === "agent_message") this.#say("reply", asString(event.message) ?? "", false);
+    else if (type === "turn_aborted") log.endTurn("aborted");
+    else if (type === "error") this.#fail(event);
+    else if (type === "thread_rolled_back")
+      this.#rewind(Math.max(0, state.live.length - (asNumber(event.num_turns) ?? 0)));
+    else if (type === "thread_goal_updated") this.#readGoal(event);
+    else if (type === "thread_name_updated") log.offerTitle({ ...log.place, rank: 0 }, asString(event.thread_name));
+    else this.#readItem(type === "item_completed" ? asObject(event.item) : event);
   }
 
   #fail(error: JsonObject): void {
     const { resetsMs = 0 } = this.#state;
     const isCurrent = resetsMs > (this.#log.timeMs ?? 0);
     const details = { codes: [error.codex_error_info], resetsMs: isCurrent ? resetsMs : undefined };
-    this.#log.endTurn("error", errorText(error), details);
+    const message = asString(error.message);
+    // The message is often the API's own JSON.
+    const inner = message && asString(asObject(parseObject(message)?.error).message);
+    this.#log.endTurn("error", inner ?? message, details);
   }
 
   #readItem(item: JsonObject): void {
@@ -290,7 +273,7 @@ export class CodexParser implements Parser {
       if (!said || isBlank(said.text)) return;
       this.#log.noteWrapper(wrapperOf(said.text));
       this.#log.emit({ kind, ...said, queued: facts.turnOpen && state.midTurn === true });
-      if (state.live.push([facts.turns, this.#ordinal]) > MAX_LIVE_TURNS) state.live.shift();
+      pushBounded(state.live, [facts.turns, this.#ordinal], MAX_LIVE_TURNS);
     }
     if (state.hasTurnMarkers) state.midTurn = true;
     else facts.turnOpen = kind === "prompt";
@@ -306,10 +289,4 @@ function resetIn({ primary, secondary }: JsonObject, nowMs: number): number | un
   const full = [primary, secondary].map(asObject).filter((window) => Number(window.used_percent) >= 100);
   const ends = full.map(({ resets_at: at, resets_in_seconds: left }) => Number(at ?? nowMs / 1000 + Number(left)));
   return Math.round(1000 * Math.max(0, ...ends)) || undefined;
-}
-
-/** The message is often the API's own JSON. */
-function errorText(error: JsonObject): string | undefined {
-  const message = asString(error.message);
-  return message && (asString(asObject(parseObject(message)?.error).message) ?? message);
 }

@@ -42,24 +42,14 @@ export function describeCall(call: { id: string; name: string; given: unknown; c
   if (name === "exec") [command, patch] = [commandInScript(text), patchInScript(text)];
 
   const patched = patch === undefined ? Object.keys(asObject(args.changes)) : filesInPatch(patch);
-  const files = patched.map((file) => (cwd ? path.resolve(cwd, file) : file));
   const isEdit = patch !== undefined || name === "apply_patch";
+  const files = isEdit ? patched.map((file) => (cwd ? path.resolve(cwd, file) : file)) : undefined;
   const detail =
     (name === "wait_agent" ? "its workers" : command) ??
     (patched.join(", ") || detailOf(args) || (SCRIPTED_TOOL.exec(text)?.[1] ?? ""));
   const named = TOOL_KINDS.get(name) ?? (name.includes("__") ? "mcp" : "other");
   const toolKind = command !== undefined ? "shell" : isEdit ? "edit" : named;
-  return {
-    kind: "tool-call",
-    id,
-    name,
-    toolKind,
-    detail,
-    command,
-    files: isEdit ? files : undefined,
-    cwd,
-    input,
-  };
+  return { kind: "tool-call", id, name, toolKind, detail, command, files, cwd, input };
 }
 
 /** The steps that a call gives to `update_plan`, directly or from a script. */

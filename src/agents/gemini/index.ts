@@ -64,7 +64,7 @@ export const gemini: Agent = {
     placeFiles: (dir, files) => placeFiles(dir, files, gemini.retention?.(dir)?.days),
     // True of the older documents. A log says so in a row.
     deletesRewound: true,
-    open: (session, bookmark, options) => (isDocument(session) ? openDocument : openLog)(session, bookmark, options),
+    open: (session, bookmark) => (isDocument(session) ? openDocument : openLog)(session, bookmark),
   },
   clients: geminiClients,
   // It will not start in a folder that it does not trust, and takes overriding settings only from a file that root owns.

@@ -2,7 +2,7 @@
 
 import { shortHash } from "../../base/hash.ts";
 import { singleSpaced } from "../../base/text.ts";
-import { editFrontmatter, frontmatterOf } from "../../vault/frontmatter-bounds.ts";
+import { editFrontmatter } from "../../vault/frontmatter-bounds.ts";
 import { oldHashOfBrief } from "../migrations.ts";
 import { composePage, type Draft, lineEndingOf, type Page } from "./page.ts";
 import { hashProperties, propertiesOf, type Subject, updateProperties } from "./properties.ts";
@@ -34,27 +34,20 @@ export function composeNote(
 }
 
 /** Whose brief the note has now. It is the user's once they have changed it, or set `brief: user`. */
-export function currentBriefSource({
-  record,
-  file,
-  properties,
-}: Pick<Page, "record" | "file" | "properties">): BriefSource {
-  const brief = briefIn(file.text);
+export function currentBriefSource(page: Omit<Page, "recordText">): BriefSource {
+  const brief = briefIn(page.file.text);
   const hashes = [hashBrief(brief), oldHashOfBrief(brief)];
-  const generated = record?.generated;
-  return generated && hashes.includes(generated.briefHash) && properties.brief !== "user"
-    ? generated.briefSource
-    : "user";
+  const generated = page.record?.generated;
+  const isOurs = generated && hashes.includes(generated.briefHash) && page.properties.brief !== "user";
+  return isOurs ? generated.briefSource : "user";
 }
 
 export const briefIn = (text: string) => BRIEF_SECTION.exec(text)?.[2] ?? "";
 
 /** Brings up to date, in `text`, whatever the user has not made their own. */
-export function updateHeader(
-  page: Page,
-  text: string,
-  { subject, progress, generated }: { subject: Subject; progress: Progress; generated: Generated },
-): { text: string; generated: Generated } {
+export function updateHeader(page: Page, text: string, subject: Subject, progress: Progress) {
+  const generated = page.record?.generated;
+  if (!generated) return { text, generated };
   const next = { ...generated };
   let edited = text;
   let briefSource = currentBriefSource(page);
@@ -72,11 +65,7 @@ export function updateHeader(
   // A user's brief is worth noting in the properties, but not worth a write of its own.
   const isIdle = briefSource === "user" && text === page.file.text;
   const wanted = { ...propertiesOf(subject, progress.blocks), brief: isIdle ? undefined : briefSource };
-  const { yaml, hashes } = updateProperties(page, frontmatterOf(edited) ?? "", {
-    subject,
-    wanted,
-    hashes: generated.propertyHashes,
-  });
+  const { yaml, hashes } = updateProperties(page, subject, wanted);
   return { text: editFrontmatter(edited, () => yaml), generated: { ...next, propertyHashes: hashes } };
 }
 

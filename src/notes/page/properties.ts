@@ -14,6 +14,7 @@ import { projectName } from "../../sessions/project.ts";
 import type { SessionFacts, SessionRef } from "../../sessions/session.ts";
 import type { Title } from "../../summary/title.ts";
 import { setProperties, setProperty } from "../../vault/frontmatter.ts";
+import { frontmatterOf } from "../../vault/frontmatter-bounds.ts";
 import { comparableName } from "../../vault/names.ts";
 import { oldProjectOf } from "../migrations.ts";
 import type { Brief } from "./header.ts";
@@ -107,14 +108,11 @@ export function hashProperties(properties: JsonObject): string[] {
   );
 }
 
-/** Brings up to date, in `yaml`, whatever the user has not made their own. `hashes` are those of what we last wrote. */
-export function updateProperties(
-  page: Page,
-  yaml: string,
-  { subject, wanted, hashes }: { subject: Subject; wanted: Record<string, unknown>; hashes: string[] },
-): { yaml: string; hashes: string[] } {
-  const { properties } = page;
-  const next = LIVE_PROPERTIES.map((_, index) => hashes[index] ?? "");
+/** The page's frontmatter and its hashes, with whatever the user has not made their own brought up to date. */
+export function updateProperties(page: Page, subject: Subject, wanted: Record<string, unknown>) {
+  const { properties, record } = page;
+  const yaml = frontmatterOf(page.file.text) ?? "";
+  const next = LIVE_PROPERTIES.map((_, index) => record?.generated?.propertyHashes[index] ?? "");
   const oldProject = oldProjectOf(page);
   const formerCwds: unknown[] = subject.facts.movedFrom?.map((folder) => subject.redact(folder)) ?? [];
   const hasMoved = properties.cwd !== wanted.cwd && formerCwds.includes(properties.cwd);
@@ -135,11 +133,8 @@ export function updateProperties(
     return isOurs && wanted[key] !== undefined && found !== hashValue(wanted[key]);
   });
   // Nearly always they can be set together. If not, one that cannot be set must not hold back the others.
-  const together = setProperties(
-    edited,
-    Object.fromEntries(outdated.map(([, key]) => [key, wanted[key]])),
-    RECORD_PROPERTY,
-  );
+  const values = Object.fromEntries(outdated.map(([, key]) => [key, wanted[key]]));
+  const together = setProperties(edited, values, RECORD_PROPERTY);
   edited = together ?? edited;
   for (const [index, key] of outdated) {
     if (together) next[index] = hashValue(wanted[key]);

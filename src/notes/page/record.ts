@@ -1,7 +1,8 @@
 // What a note remembers about itself, so that nothing outside the vault is needed to go on with it.
 import { hash } from "node:crypto";
 import { migrate, versionOf } from "../../os/versioned.ts";
-import type { Place } from "../../sessions/cursor.ts";
+import { keyOf, type Place } from "../../sessions/cursor.ts";
+import type { SessionEvent } from "../../sessions/session.ts";
 import { asVersion, RECORD_FORMAT } from "../migrations.ts";
 
 const MARK_CHARS = 4;
@@ -63,10 +64,10 @@ export const NOTHING_SAVED: Progress = {
   marks: [],
 };
 
-/** An `end` is the last entry saved from one copy before another took over. */
-export function markOf(key: string, role: "prompt" | "end"): string {
-  return hash("sha256", role + key, "base64url").slice(0, MARK_CHARS);
-}
+const markOf = (text: string) => hash("sha256", text, "base64url").slice(0, MARK_CHARS);
+export const promptMark = (prompt: SessionEvent) => markOf(`prompt${keyOf(prompt)}`);
+/** For the last entry saved from one copy before another took over. */
+export const endMark = (key: string) => markOf(`end${key}`);
 
 export const withMarks = (marks: string[], ...added: string[]) => [...marks, ...added].slice(-MAX_MARKS);
 

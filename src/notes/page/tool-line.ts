@@ -1,6 +1,8 @@
 import { withoutHeredocs } from "../../base/shell.ts";
 import { clip, escapeRegExp, oneLine } from "../../base/text.ts";
 import type { Redact } from "../../redact/redactor.ts";
+import { projectOf } from "../../sessions/project.ts";
+import type { SessionFacts } from "../../sessions/session.ts";
 import { codeSpan, literalText } from "../../vault/inert.ts";
 import type { CallEntry } from "../feed.ts";
 
@@ -12,21 +14,20 @@ const MESSAGE_IN_HEREDOC = /"\$\(cat <<-? *['"]?(\w+)['"]?\n.*?\n\s*\1\s*\)"/s;
 /** After these, the next line goes on with the same command. */
 const UNFINISHED_LINE = /(?:[&|;,:({[]| ["']|\b(?:do|then|else))$/;
 
-export interface RenderContext {
-  redact: Redact;
-  /** The session's directory and the top of its project, both redacted. */
-  cwd?: string;
-  root?: string;
+export type RenderContext = ReturnType<typeof renderContextOf>;
+
+export function renderContextOf(facts: SessionFacts, redact: Redact) {
+  const [cwd, root] = [facts.cwd, projectOf(facts)?.root].map((folder) => folder && redact(folder));
+  return { redact, cwd, fromRoot: createPathShortener(root) };
 }
 
 /** Undefined for a call that says nothing, unless it has an outcome to tell. */
 export function renderToolLine(
   call: CallEntry,
-  { redact, root }: RenderContext,
+  { redact, fromRoot }: RenderContext,
   marks = call.marks,
 ): string | undefined {
-  let detail = redact(call.detail);
-  if (root && root !== "/") detail = relativeTo(root, detail);
+  let detail = fromRoot(redact(call.detail));
   if (call.toolKind === "shell") detail = asOneCommand(detail);
   detail = clip(oneLine(detail), call.todo ? MAX_TODO_CHARS : MAX_DETAIL_CHARS);
   if (detail === "" && call.toolKind !== "mcp" && !marks) return undefined;
@@ -36,12 +37,14 @@ export function renderToolLine(
 
 export const renderMarks = (marks: string[] = []) => marks.map((mark) => ` (${mark})`).join("");
 
-function relativeTo(root: string, text: string): string {
-  if (!text.includes(root)) return text;
+/** Names the project's files from its top. */
+function createPathShortener(root: string | undefined): (text: string) => string {
+  if (!root || root === "/") return (text) => text;
   const quoted = escapeRegExp(root);
   const entering = new RegExp(`^cd (["']?)${quoted}/?\\1 *(?:&&|;|\\n)\\s*`);
   const mention = new RegExp(`(?<![\\w./~-])${quoted}(?:/(?=[^\\s"'])|(/?)(?![\\w.-]))`, "g");
-  return text.replace(entering, "").replace(mention, (_, end?: string) => (end === undefined ? "" : "."));
+  const shorten = (_: string, end?: string) => (end === undefined ? "" : ".");
+  return (text) => (text.includes(root) ? text.replace(entering, "").replace(mention, shorten) : text);
 }
 
 /** A commit's message is the one here-document that tells what the command did. */

@@ -4,9 +4,10 @@
 import { agentOf } from "../../agents/registry.ts";
 import { localDate } from "../../base/time.ts";
 import type { NoteOptions } from "../../context.ts";
+import type { Redact } from "../../redact/redactor.ts";
 import { keyOf } from "../../sessions/cursor.ts";
 import { pushBounded } from "../../sessions/recent.ts";
-import type { SessionRef } from "../../sessions/session.ts";
+import type { SessionFacts, SessionRef } from "../../sessions/session.ts";
 import type { NoteStore } from "../../vault/note-store.ts";
 import type { CallEntry, Entry, MarkedCall } from "../feed.ts";
 import { type Layout, placePiece, renderContinuation, renderEntry } from "./blocks.ts";
@@ -26,21 +27,21 @@ import {
   withRecord,
 } from "./page.ts";
 import { MAX_PART_BYTES } from "./pieces.ts";
-import type { Subject } from "./properties.ts";
-import { markOf, NOTHING_SAVED, type Progress, withMarks } from "./record.ts";
-import { type RenderContext, renderMarks, renderToolLine } from "./tool-line.ts";
+import { type Subject, startOf } from "./properties.ts";
+import { NOTHING_SAVED, type Progress, promptMark, withMarks } from "./record.ts";
+import { type RenderContext, renderContextOf, renderMarks, renderToolLine } from "./tool-line.ts";
 
 /** Kept free in each part for its header and its link to the next. */
 const RESERVED_BYTES = 8192;
 
-export interface WriterSetup {
+interface WriterSetup {
   store: NoteStore;
-  ref: SessionRef;
   options: NoteOptions;
+  redact: Redact;
+  ref: SessionRef;
+  facts: SessionFacts;
   note: Note | undefined;
   progress: Progress | undefined;
-  scene(): RenderContext;
-  startMs(): number;
   /** The session as far as it has been read. */
   describe(): Subject;
 }
@@ -48,6 +49,7 @@ export interface WriterSetup {
 export class NoteWriter {
   hasWritten = false;
   readonly #setup: WriterSetup;
+  readonly #scene: RenderContext;
   #main: Page | undefined;
   #lastPart: Page | undefined;
   #progress: Progress;
@@ -67,20 +69,16 @@ export class NoteWriter {
     const { main, lastPart } = setup.note ?? {};
     const { progress = NOTHING_SAVED } = setup;
     this.#setup = setup;
+    this.#scene = renderContextOf(setup.facts, setup.redact);
     this.#main = main;
     this.#lastPart = lastPart;
-    this.#progress = progress;
+    this.#progress = { ...progress };
     const page = progress.part === 1 ? main : lastPart && partNumber(lastPart) === progress.part ? lastPart : undefined;
     this.#target = page && { page, end: findTranscriptEnd(page) };
     this.#bytes = Buffer.byteLength(page?.file.text ?? "");
     const ending = this.#target?.end.isOurs ? progress.ending : "none";
-    this.#layout = {
-      ending,
-      folded: false,
-      atTop: !page,
-      blocks: progress.blocks,
-      day: progress.day || String(main?.properties.date ?? ""),
-    };
+    const day = progress.day || String(main?.properties.date ?? "") || localDate(startOf(setup));
+    this.#layout = { ending, folded: false, atTop: !page, blocks: progress.blocks, day };
   }
 
   /** Undefined until there has been something to write. */
@@ -90,12 +88,10 @@ export class NoteWriter {
 
   /** `count` is the entry's place in the session, from 1. */
   add(entry: Entry, count: number): void {
-    const { ref, scene } = this.#setup;
-    const agent = agentOf(ref).label;
+    const agent = agentOf(this.#setup.ref).label;
     const isMarkOnly = entry.kind === "tool-result" && this.#markOutcome(entry);
-    const { pieces, heading } = isMarkOnly ? { pieces: [], heading: undefined } : renderEntry(entry, scene());
+    const { pieces, heading } = isMarkOnly ? { pieces: [], heading: undefined } : renderEntry(entry, this.#scene);
     if (entry.kind === "tool-call") pushBounded(this.#addedCalls, entry);
-    this.#layout.day ||= localDate(this.#setup.startMs());
     for (let index = this.#progress.pieces; index < pieces.length; index++) {
       const piece = pieces[index] ?? "";
       const bytes = Buffer.byteLength(piece);
@@ -104,16 +100,15 @@ export class NoteWriter {
       this.#pending += text;
       this.#bytes += bytes + text.length - piece.length;
     }
-    if (this.#progress.pieces > 0) this.#progress = { ...this.#progress, pieces: 0 };
+    this.#progress.pieces = 0;
     this.#last = { entry, count };
-    if (entry.kind === "prompt")
-      this.#progress = { ...this.#progress, marks: withMarks(this.#progress.marks, markOf(keyOf(entry), "prompt")) };
+    if (entry.kind === "prompt") this.#progress.marks = withMarks(this.#progress.marks, promptMark(entry));
   }
 
   /** Says whether the call has a line that shows, or will show, how it ended. */
   #markOutcome({ call, laterCalls, hasTwin, marks }: MarkedCall): boolean {
     if (call.marks) return true;
-    const lineOf = (one: CallEntry) => renderToolLine({ ...one, marks: undefined }, this.#setup.scene());
+    const lineOf = (one: CallEntry) => renderToolLine({ ...one, marks: undefined }, this.#scene);
     const line = lineOf(call);
     const fromEnd = laterCalls.filter((later) => !this.#addedCalls.includes(later) && lineOf(later) === line).length;
     // If the user has deleted this line, the one that reads the same must not get its outcome.
@@ -145,15 +140,11 @@ export class NoteWriter {
     const { store, ref, options, describe } = this.#setup;
     const { part } = this.#progress;
     const { ending, folded, blocks, day } = this.#layout;
-    const progress = {
-      ...this.#progress,
-      ending: folded ? "none" : ending,
-      blocks,
-      day,
-      ...this.#reached(),
-      ...change,
-    };
-    this.#progress = progress;
+    const progress = Object.assign(this.#progress, { ending: folded ? "none" : ending, blocks, day }, change);
+    if (this.#last) {
+      const { entry, count } = this.#last;
+      Object.assign(progress, { count, key: keyOf(entry), timeMs: Math.max(progress.timeMs, entry.timeMs ?? 0) });
+    }
 
     const subject = this.#main ? undefined : describe();
     const mainPath = subject ? nameNote(store, subject, options) : (this.#main?.file.path ?? "");
@@ -181,18 +172,10 @@ export class NoteWriter {
     }
   }
 
-  #reached(): Partial<Progress> {
-    if (!this.#last) return {};
-    const { entry, count } = this.#last;
-    return { count, key: keyOf(entry), timeMs: Math.max(this.#progress.timeMs, entry.timeMs ?? 0) };
-  }
-
   #writeMain(page: Page, appended: string): void {
     const progress = this.#progress;
-    const subject = this.#setup.describe();
-    let next = { text: appended, generated: page.record?.generated };
-    if (next.generated) next = updateHeader(page, appended, { subject, progress, generated: next.generated });
-    this.#main = this.#replace(page, withRecord(page, next.text, { progress, generated: next.generated }));
+    const { text, generated } = updateHeader(page, appended, this.#setup.describe(), progress);
+    this.#main = this.#replace(page, withRecord(page, text, { progress, generated }));
   }
 
   #create(path: string, { text, ...page }: Draft): Page {
