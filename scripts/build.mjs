@@ -3,18 +3,26 @@
 import fs from "node:fs";
 import { isBuiltin } from "node:module";
 import path from "node:path";
-import { build, transform } from "esbuild";
+import { build } from "esbuild";
+import { rolldown } from "rolldown";
 
 /** Only these stay in node_modules: jiti loads parts of itself by path. Whatever else the sources import is bundled. */
 const { dependencies } = JSON.parse(fs.readFileSync("package.json", "utf8"));
-const NODE = { platform: "node", target: "node20.19", logLevel: "warning" };
-const AS_COMMON_JS = { format: "cjs", supported: { "dynamic-import": false }, minifyWhitespace: true, lineLimit: 160 };
-const SHARED = { ...NODE, bundle: true, write: false, metafile: true };
-const COMMON_JS = { ...SHARED, ...AS_COMMON_JS };
+const SHARED = {
+  platform: "node",
+  target: "node20.19",
+  logLevel: "warning",
+  bundle: true,
+  write: false,
+  metafile: true,
+};
+const COMMON_JS = { ...SHARED, format: "cjs", supported: { "dynamic-import": false }, lineLimit: 160 };
+/** What so many `import()`s need is needed by nearly every process, and loads faster as one file than as dozens. */
+const COMMON_CODE = { name: "common", minShareCount: 20 };
 
 const libraries = new Set();
-const own = await Promise.all([
-  bundleOwnCode(),
+const parts = await splitOwnCode();
+const bundles = await Promise.all([
   build({
     ...COMMON_JS,
     entryPoints: ["./bin/launcher.ts"],
@@ -23,34 +31,38 @@ const own = await Promise.all([
     external: ["./main.js"],
   }),
   build({ ...SHARED, format: "esm", entryPoints: ["index.ts"], outfile: "dist/index.mjs" }),
+  ...[...libraries].map(bundleLibrary),
 ]);
-const bundles = await Promise.all([...libraries].map(bundleLibrary));
+const sources = [
+  ...parts.flatMap(({ moduleIds }) => moduleIds.map((id) => path.relative(".", id))),
+  ...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
+];
 writeDist([
-  ...[...own, ...bundles].flatMap(({ outputFiles }) => outputFiles),
+  ...parts.map(({ fileName, code }) => ({ path: path.resolve("dist", fileName), text: code })),
+  ...bundles.flatMap(({ outputFiles }) => outputFiles),
   { path: path.resolve("dist/package.json"), text: '{ "type": "commonjs" }\n' },
-  {
-    path: path.resolve("dist/lib/LICENSES.txt"),
-    text: packagesIn([...own, ...bundles])
-      .map(noticeOf)
-      .join("\n\n"),
-  },
+  { path: path.resolve("dist/lib/LICENSES.txt"), text: packagesOf(sources).map(noticeOf).join("\n\n") },
 ]);
 
-/** esbuild splits only ES modules, so each part is then converted. */
-async function bundleOwnCode() {
-  const { metafile, outputFiles } = await build({
-    ...SHARED,
-    format: "esm",
-    splitting: true,
-    entryPoints: { main: "./bin/agentcron.ts" },
-    outdir: "dist",
-    define: { "import.meta.dirname": "__dirname" },
-    logOverride: { "import-is-undefined": "error" },
-    plugins: [{ name: "libraries", setup: pointAtLibraryFiles }],
+/** By rolldown, since esbuild can neither split CommonJS nor join small parts. */
+async function splitOwnCode() {
+  const bundle = await rolldown({
+    input: { main: "./bin/agentcron.ts" },
+    platform: "node",
+    transform: { target: SHARED.target },
+    plugins: [{ name: "libraries", resolveId: { filter: { id: /^[^./\0]/ }, handler: pointAtLibraryFile } }],
+    onLog: (level, log, report) => report(log.code === "IMPORT_IS_UNDEFINED" ? "error" : level, log),
   });
-  const options = { ...NODE, ...AS_COMMON_JS, banner: '"use strict";' };
-  const convert = async (file) => ({ path: file.path, text: (await transform(file.text, options)).code });
-  return { metafile, outputFiles: await Promise.all(outputFiles.map(convert)) };
+  const { output } = await bundle.generate({
+    format: "cjs",
+    strict: true,
+    dynamicImportInCjs: false,
+    comments: false,
+    // One wide character would have V8 keep the whole file at two bytes a character.
+    minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
+    codeSplitting: { groups: [COMMON_CODE] },
+  });
+  return output;
 }
 
 /** Leaves alone what has not changed, so that a second build does not disturb tests that are running. */
@@ -68,14 +80,12 @@ function writeDist(files) {
   if (changed.length > 0) fs.utimesSync("dist/agentcron.js", new Date(), new Date());
 }
 
-function pointAtLibraryFiles({ onResolve }) {
-  onResolve({ filter: /^[^./]/ }, ({ path: name }) => {
-    if (isBuiltin(name) || name in dependencies) return { external: true };
-    // Bundled with our code, it loses the three quarters that we do not use.
-    if (name === "zod") return undefined;
-    libraries.add(name);
-    return { path: `./${fileOf(name)}`, external: true };
-  });
+function pointAtLibraryFile(name) {
+  if (isBuiltin(name) || name in dependencies) return { id: name, external: true };
+  // Bundled with our code, it loses the three quarters that we do not use.
+  if (name === "zod") return undefined;
+  libraries.add(name);
+  return { id: `./${fileOf(name)}`, external: true };
 }
 
 function fileOf(library) {
@@ -97,8 +107,7 @@ function bundleLibrary(name) {
   });
 }
 
-function packagesIn(results) {
-  const files = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+function packagesOf(files) {
   const folders = files.map((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0]);
   return [...new Set(folders)].filter(Boolean).sort();
 }
