@@ -1,5 +1,4 @@
 // The sessions that have a note in the vault.
-import path from "node:path";
 import { ifReadable, tolerate } from "../base/errors.ts";
 import { bestCopy } from "../vault/names.ts";
 import { type NoteFacts, readNoteFacts } from "../vault/note-facts.ts";
@@ -29,19 +28,18 @@ export class Notes {
   }
 
   pathOf(id: string): string | undefined {
-    const files = this.#index.notes.get(id)?.map((file) => this.#locate(file)) ?? [];
-    return bestCopy(files, (file) => this.#readFile(file)?.savedEntries);
+    return bestCopy(this.#copiesOf(id), (file) => this.#readFile(file)?.savedEntries);
   }
 
   /** The note, any copies of it and its parts. */
   filesOf(id: string): string[] {
-    return [...(this.#index.notes.get(id) ?? []).map((file) => this.#locate(file)), ...this.partsOf(id)];
+    return this.#copiesOf(id).concat(this.partsOf(id));
   }
 
   /** What a long note goes on in, in order. */
   partsOf(id: string): string[] {
-    const parts = this.#index.parts.get(id) ?? [];
-    return parts.toSorted((a, b) => a.number - b.number).map((part) => this.#locate(part.path));
+    const parts = this.#index.parts.get(id)?.toSorted((a, b) => a.number - b.number);
+    return parts?.map((part) => this.#locate(part.path)) ?? [];
   }
 
   /** Whether it is certain, without reading the note, that it holds nothing later. */
@@ -55,12 +53,16 @@ export class Notes {
     return file === undefined ? undefined : this.#readFile(file);
   }
 
+  #copiesOf(id: string): string[] {
+    return this.#index.notes.get(id)?.map((file) => this.#locate(file)) ?? [];
+  }
+
   #readFile(file: string): NoteFacts | undefined {
     return ifReadable(() => readNoteFacts(readHead(file)));
   }
 
   #locate(relative: string): string {
-    return `${this.#place.vault}${path.sep}${relative}`;
+    return `${this.#place.vault}/${relative}`;
   }
 
   get #index(): VaultIndex {

@@ -1,17 +1,17 @@
 // The one query behind `search` and the picker.
 import { setImmediate } from "node:timers/promises";
 import { ifReadable } from "../base/errors.ts";
+import { uptimeMs } from "../base/time.ts";
 import type { WorkContext } from "../context.ts";
 import { forSession } from "../redact/redactor.ts";
 import type { SessionRef } from "../sessions/session.ts";
 import { findWorker } from "../sessions/store.ts";
 import { hashesOf, isSameHash } from "../summary/changes.ts";
 import { literalText } from "../vault/inert.ts";
-import { NoteText } from "../vault/search/hits.ts";
+import { NoteText, readText } from "../vault/search/hits.ts";
 import { isHash, parseQuery, type Term } from "../vault/search/query.ts";
 import { holdsExactly, type Ranked, rankNotes } from "../vault/search/rank.ts";
-import { readText } from "../vault/search/read.ts";
-import { findRanges, findSnippet, type Range } from "../vault/search/snippet.ts";
+import { findRanges, findSnippet } from "../vault/search/snippet.ts";
 import { toBytes } from "../vault/search/terms.ts";
 import { createFilter, type FilterFlags, hasFilter } from "./filter.ts";
 import { describeTranscript, type KnownSession, type KnownSessions } from "./known.ts";
@@ -39,7 +39,7 @@ export interface Match {
   /** One redacted line. */
   snippet: string;
   /** Where the words that matched stand in the snippet, a title or any other text. */
-  rangesIn(text: string): Range[];
+  rangesIn(text: string): [start: number, end: number][];
 }
 
 /** The best matches, full ones first, and how many full ones there are in all. */
@@ -47,13 +47,11 @@ export async function searchNotes(known: KnownSessions, query: SearchQuery, { re
   const { notes } = known;
   const terms = parseQuery(query.words, query);
   const matches = createFilter(query, known);
-  const isWanted = (id: string) => !hasFilter(query) || [known.get(id) ?? []].flat().some(matches);
+  const isWanted = hasFilter(query) ? (id: string) => [known.get(id) ?? []].flat().some(matches) : () => true;
   const pause = createPause(query.signal);
   const commits = await findCommits(known, terms, { redact, pause });
-  const textsOf = (id: string) => [
-    ...(commits.get(id) ?? []),
-    ...notes.filesOf(id).flatMap((file) => readText(file, notes.addProblem) ?? []),
-  ];
+  const read = (file: string) => readText(file, notes.addProblem) ?? [];
+  const textsOf = (id: string) => (commits.get(id) ?? []).concat(notes.filesOf(id).flatMap(read));
   // Names begin with the date, so of equal matches the newer comes first.
   const ids = [...new Set([...commits.keys(), ...notes.ids().reverse()])];
   const ranked = await rankNotes({ ...query, ids, terms, textsOf, isWanted, pause });
@@ -84,10 +82,10 @@ const textOf = ({ text }: { text: string }) => text;
 export function createPause(signal: AbortSignal | undefined): () => Promise<void> {
   let dueMs = 0;
   return async () => {
-    if (performance.now() < dueMs) return;
+    if (uptimeMs() < dueMs) return;
     await setImmediate();
     signal?.throwIfAborted();
-    dueMs = performance.now() + BATCH_MS;
+    dueMs = uptimeMs() + BATCH_MS;
   };
 }
 

@@ -1,6 +1,7 @@
 // The sessions that the picker offers. They are read and searched in short slices, so that a key never waits for long.
 import { setTimeout as sleep } from "node:timers/promises";
 import { ifReadable } from "../../base/errors.ts";
+import { uptimeMs } from "../../base/time.ts";
 import { describeTranscript, type KnownSession, KnownSessions } from "../../catalog/known.ts";
 import { openLiveCatalog } from "../../catalog/live.ts";
 import { isSpoken, rankRows, type SessionRow } from "../../catalog/rows.ts";
@@ -112,14 +113,14 @@ export class Choices {
 
   async #read<Item>(items: Item[], describe: (item: Item) => KnownSession | undefined): Promise<void> {
     const pause = createPause(this.context.signal);
-    let shownMs = performance.now();
+    let shownMs = uptimeMs();
     for (const item of items) {
       await pause();
       const session = describe(item);
       if (session && isSpoken(session)) this.#sessions.set(session.id, session);
-      if (performance.now() - shownMs < PROGRESS_MS) continue;
+      if (uptimeMs() - shownMs < PROGRESS_MS) continue;
       this.#rank();
-      shownMs = performance.now();
+      shownMs = uptimeMs();
     }
     this.#rank();
   }

@@ -6,7 +6,7 @@ import type { SessionRow } from "../../catalog/rows.ts";
 import { labelOf } from "../../live/status.ts";
 import { BRIEF_SECTION } from "../../notes/page/header.ts";
 import { forSession } from "../../redact/redactor.ts";
-import { readText } from "../../vault/search/read.ts";
+import { readText } from "../../vault/search/hits.ts";
 import { asRead } from "../../vault/search/snippet.ts";
 import { fromBytes } from "../../vault/search/terms.ts";
 import * as cells from "../sessions/rows.ts";

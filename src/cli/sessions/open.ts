@@ -12,7 +12,7 @@ import { openUrl, runInTerminal } from "../../os/desktop.ts";
 import { workingDirectory } from "../../os/files.ts";
 import { findProgram } from "../../os/find-program.ts";
 import { forSession } from "../../redact/redactor.ts";
-import { readText } from "../../vault/search/read.ts";
+import { readText } from "../../vault/search/hits.ts";
 import { fromBytes } from "../../vault/search/terms.ts";
 import { findVaults } from "../../vault/vault.ts";
 import { print } from "../terminal.ts";

@@ -1,21 +1,24 @@
-// Finds a term in one file of a note, and says how much each place counts.
+// Reads one file of a note, finds a term in it, and says how much each place counts.
 
+import fs from "node:fs";
+import { Failure, tolerate } from "../../base/errors.ts";
 import { SPEAKERS } from "../inert/line-start.ts";
-import { eachMatch, type Matcher } from "./terms.ts";
+import { isUtf16, MAX_START_BYTES, readStart } from "../scan.ts";
+import { type Matcher, nextMatch, type Range, toBytes } from "./terms.ts";
 
 /** `none` is the note's own scaffolding, which every note has. `commit` is a hash at the end of the tool line that made it. */
 export const RANK = { none: 0, reply: 1, prompt: 2, brief: 3, title: 4, commit: 5 } as const;
 export type Rank = (typeof RANK)[keyof typeof RANK];
 
-export interface Hit {
-  start: number;
-  end: number;
+export interface Hit extends Range {
   rank: Rank;
   isProperty: boolean;
   /** It begins inside a word, as `ci` does in `specific`. A part of an identifier does not. */
   isMidWord: boolean;
 }
 
+/** Ours go on in parts past 2 MB. */
+const MAX_FILE_BYTES = 64 * 2 ** 20;
 const FRONTMATTER_END = /\n---[ \t]*\r?\n/g;
 const SCAFFOLDING = new RegExp(
   `\\n(?:(?:> )?\\*\\*(${SPEAKERS.join("|")})\\*\\*|## (Executive Brief|Session Transcript)|> \\[!quote\\]- Rewound(?:\\r?\\n> The session went back here.*)?` +
@@ -25,18 +28,36 @@ const SCAFFOLDING = new RegExp(
 const TITLE_KEYS = ["session", "aliases"];
 /** Their values are much the same in every note, or mean nothing to a reader. */
 const UNSEARCHED_KEYS =
-  /^(?:agentcron|agent|model|hostname|cwd|date|time|updated|resume|continues|brief|about|part|messages|minutes|commits|\w*tokens)$/;
+  /^(?:agentcron|agent|model|hostname|cwd|date|time|updated|resume|continues|brief|about|part|messages|minutes|commits|cost_usd|\w*tokens)$/;
 const MADE_COMMIT = /(?<=[\])] \()[\da-f]{7,40}\)/y;
 /** A shorter part of an id is as likely a word, such as `bad`, or a number. */
 const MIN_ID_CHARS = 8;
 const OUR_TAG = new RegExp(`^(?:${SPEAKERS.join("|")})-session$`);
 
+/** Undefined if the file cannot be read, which `onProblem` hears of. */
+export function readText(file: string, onProblem: (message: string) => void): NoteText | undefined {
+  return tolerate(() => {
+    const content = readContent(file);
+    return new NoteText(isUtf16(content) ? toBytes(content.toString("utf16le", 2)) : content.toString("latin1"));
+  }, onProblem);
+}
+
+function readContent(file: string): Buffer {
+  const start = readStart(file);
+  if (start.length < MAX_START_BYTES) return start;
+  if (fs.statSync(file).size <= MAX_FILE_BYTES) return fs.readFileSync(file);
+  throw new Failure(`${file} is over the limit of 64 MB, so it was not searched.`);
+}
+
 /** A file's bytes, one to a character. Its layout is worked out only as far as the hits that are asked for. */
 export class NoteText {
   readonly bytes: string;
-  readonly #stretches: { end: number; rank: Rank | "property" }[] = [];
-  /** That of the text after the last stretch. What the user writes above the transcript counts as the brief does. */
-  #rank: Rank = RANK.brief;
+  /** Where the frontmatter ends, and then each stretch of text and of scaffolding. */
+  readonly #ends: number[] = [];
+  /** Those of the stretches, and of the next. What the user writes above the transcript counts as the brief does. */
+  readonly #ranks: Rank[] = [RANK.none, RANK.brief];
+  /** The stretch that was last asked for. The next is seldom far from it. */
+  #at = 0;
 
   constructor(bytes: string) {
     this.bytes = bytes;
@@ -48,43 +69,51 @@ export class NoteText {
     return pattern.test(this.bytes);
   }
 
-  /** Calls `visit` for each hit that a reader would see, for as long as it answers true. */
-  eachHit(matcher: Matcher, visit: (hit: Hit) => boolean): void {
-    const { bytes } = this;
-    let at = 0;
-    eachMatch(bytes, matcher, (start, end) => {
-      while (this.#stretch(at).end <= start) at++;
-      const place = this.#stretch(at).rank;
+  /** The first that a reader would see, from `from` on. */
+  nextHit(matcher: Matcher, from = 0): Hit | undefined {
+    for (let match = nextMatch(this.bytes, matcher, from); match; ) {
+      const hit = this.#weigh(match);
+      if (hit.rank !== RANK.none) return hit;
       // A phrase that seems to begin with the stars of a speaker's line must not hide the one that follows.
-      if (place === RANK.none) matcher.pattern.lastIndex = Math.min(end, this.#stretch(at).end);
-      MADE_COMMIT.lastIndex = start;
-      const rank =
-        place === "property" ? rankProperty(bytes, start, end) : MADE_COMMIT.test(bytes) ? RANK.commit : place;
-      const isMidWord = isLower(bytes.charCodeAt(start)) && isLower(bytes.charCodeAt(start - 1) | 0x20);
-      return rank === RANK.none || visit({ start, end, rank, isProperty: place === "property", isMidWord });
-    });
+      match = nextMatch(this.bytes, matcher, hit.isProperty ? hit.end : Math.min(hit.end, this.#endOf(this.#at)));
+    }
+    return undefined;
   }
 
   hitsOf(matcher: Matcher, limit: number): Hit[] {
     const hits: Hit[] = [];
-    this.eachHit(matcher, (hit) => hits.push(hit) < limit);
+    for (let hit = this.nextHit(matcher); hit && hits.push(hit) < limit; ) hit = this.nextHit(matcher, hit.end);
     return hits;
   }
 
-  #stretch(at: number): { end: number; rank: Rank | "property" } {
-    const known = this.#stretches[at];
-    if (known) return known;
-    if (at === 0) {
+  #weigh({ start, end }: Range): Hit {
+    const { bytes } = this;
+    while (this.#at > 0 && this.#endOf(this.#at - 1) > start) this.#at--;
+    while (this.#endOf(this.#at) <= start) this.#at++;
+    const isProperty = this.#at === 0;
+    MADE_COMMIT.lastIndex = start;
+    const place = MADE_COMMIT.test(bytes) ? RANK.commit : (this.#ranks[this.#at] ?? RANK.none);
+    const isMidWord = isLower(bytes.charCodeAt(start)) && isLower(bytes.charCodeAt(start - 1) | 0x20);
+    return { start, end, rank: isProperty ? rankProperty(bytes, start, end) : place, isProperty, isMidWord };
+  }
+
+  #endOf(stretch: number): number {
+    if (stretch === this.#ends.length) this.#layOutMore();
+    return this.#ends[stretch] ?? this.bytes.length;
+  }
+
+  #layOutMore(): void {
+    const laidOut = this.#ends.at(-1);
+    if (laidOut === undefined) {
       FRONTMATTER_END.lastIndex = 4;
-      this.#stretches.push({ end: FRONTMATTER_END.exec(this.bytes)?.index ?? 0, rank: "property" });
-    } else {
-      SCAFFOLDING.lastIndex = this.#stretches[at - 1]?.end ?? 0;
-      const match = SCAFFOLDING.exec(this.bytes);
-      this.#stretches.push({ end: match?.index ?? this.bytes.length, rank: this.#rank });
-      this.#stretches.push({ end: SCAFFOLDING.lastIndex, rank: RANK.none });
-      this.#rank = match?.[1] === "User" ? RANK.prompt : match?.[2] === "Executive Brief" ? RANK.brief : RANK.reply;
+      this.#ends.push(FRONTMATTER_END.exec(this.bytes)?.index ?? 0);
+      return;
     }
-    return this.#stretch(at);
+    SCAFFOLDING.lastIndex = laidOut;
+    const match = SCAFFOLDING.exec(this.bytes);
+    const next = match?.[1] === "User" ? RANK.prompt : match?.[2] === "Executive Brief" ? RANK.brief : RANK.reply;
+    this.#ends.push(match?.index ?? this.bytes.length, SCAFFOLDING.lastIndex);
+    this.#ranks.push(RANK.none, next);
   }
 }
 

@@ -82,46 +82,51 @@ export async function rankNotes(ranking: Ranking): Promise<{ best: Ranked[]; ful
 const wantsNear = ({ exact, limit, terms }: Ranking, fullCount: number) =>
   !exact && (fullCount < limit || isSentence(terms));
 
-interface Skimmed {
-  id: string;
-  finds: { word: Word; matcher: Matcher; worth: number }[];
-}
+type Find = { word: Word; matcher: Matcher; worth: number };
+type Skimmed = { id: string; finds: Find[] };
 
 async function skimNotes(ranking: Ranking) {
-  const { ids, terms, textsOf, isWanted, exact, pause } = ranking;
-  const words = terms.flatMap((term) => term.words);
-  const [full, near]: [Skimmed[], Skimmed[]] = [[], []];
+  const words = ranking.terms.flatMap((term) => term.words);
+  const phrases = ranking.exact ? [] : ranking.terms.filter(({ isPhrase }) => isPhrase);
+  const full: Skimmed[] = [];
+  const near: Skimmed[] = [];
   const counts: Counts = new Map();
-  const count = (matcher: Matcher) => counts.set(matcher, (counts.get(matcher) ?? 0) + 1);
-  for (const id of ids) {
-    await pause();
-    const texts = textsOf(id);
+  for (const id of ranking.ids) {
+    await ranking.pause();
+    const texts = ranking.textsOf(id);
     const mayBeNear = wantsNear(ranking, full.length);
-    if (!mayBeNear) {
-      const held = words.filter(({ forms }) => texts.some((text) => text.mayHold(forms)));
-      if (held.length < words.length) {
-        for (const { forms } of held) count(forms);
-        continue;
-      }
-    }
-    const finds: Skimmed["finds"] = [];
-    for (const word of words) {
-      for (const matcher of mayBeNear ? matchersOf(word, texts, counts) : [word.forms]) {
-        const worth = worthOfFirstHit(texts, matcher);
-        if (worth === 0) continue;
-        finds.push({ word, matcher, worth });
-        count(matcher);
-        break;
-      }
-    }
-    const isFound = (word: Word) => finds.some(({ matcher }) => matcher === word.forms);
-    const holds = (term: Term) => term.words.every(isFound) && holdsExactly(texts, term);
-    for (const term of terms) if (term.isPhrase && !exact && holds(term)) count(term.exact);
-    if (words.every(isFound) && terms.every(holds)) {
-      if (isWanted(id)) full.push({ id, finds });
+    if (!mayBeNear && !mayHoldAll(texts, words, counts)) continue;
+    const finds = words.flatMap((word) => skimFor(word, texts, counts, mayBeNear) ?? []);
+    for (const phrase of phrases) if (holdsTerm(texts, phrase, finds)) count(counts, phrase.exact);
+    if (finds.length === words.length && ranking.terms.every((term) => holdsTerm(texts, term, finds))) {
+      if (ranking.isWanted(id)) full.push({ id, finds });
     } else if (mayBeNear && finds.length > 0) near.push({ id, finds });
   }
   return { full, near, counts };
+}
+
+const count = (counts: Counts, matcher: Matcher) => counts.set(matcher, (counts.get(matcher) ?? 0) + 1);
+
+/** A note that it rules out still counts for the words that it holds. */
+function mayHoldAll(texts: NoteText[], words: Word[], counts: Counts): boolean {
+  const held = words.filter(({ forms }) => texts.some((text) => text.mayHold(forms)));
+  if (held.length < words.length) for (const { forms } of held) count(counts, forms);
+  return held.length === words.length;
+}
+
+function skimFor(word: Word, texts: NoteText[], counts: Counts, withTypos: boolean): Find | undefined {
+  for (const matcher of withTypos ? matchersOf(word, texts, counts) : [word.forms]) {
+    const worth = worthOfFirstHit(texts, matcher);
+    if (worth === 0) continue;
+    count(counts, matcher);
+    return { word, matcher, worth };
+  }
+  return undefined;
+}
+
+function holdsTerm(texts: NoteText[], term: Term, finds: Find[]): boolean {
+  const isFound = (word: Word) => finds.some(({ matcher }) => matcher === word.forms);
+  return term.words.every(isFound) && holdsExactly(texts, term);
 }
 
 export const holdsExactly = (texts: NoteText[], { exact }: Pick<Term, "exact">) => worthOfFirstHit(texts, exact) > 0;
@@ -135,11 +140,10 @@ function matchersOf({ forms, typos }: Word, texts: NoteText[], counts: Counts): 
 function worthOfFirstHit(texts: NoteText[], matcher: Matcher): number {
   let worth = 0;
   for (const text of texts) {
-    text.eachHit(matcher, ({ start, rank, isMidWord }) => {
-      const place = (PLACE_WORTH[rank] ?? 0) + 1 + 1 / (1 + start / TYPICAL_BYTES);
-      worth = Math.max(worth, isMidWord ? MID_WORD_SHARE : place);
-      return isMidWord;
-    });
+    let hit = text.nextHit(matcher);
+    if (hit) worth = Math.max(worth, MID_WORD_SHARE);
+    while (hit?.isMidWord) hit = text.nextHit(matcher, hit.end);
+    if (hit) worth = Math.max(worth, (PLACE_WORTH[hit.rank] ?? 0) + 1 + 1 / (1 + hit.start / TYPICAL_BYTES));
   }
   return worth;
 }

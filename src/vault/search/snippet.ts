@@ -4,7 +4,7 @@ import { clipAtWord, oneLine } from "../../base/text.ts";
 import type { Redact } from "../../redact/redactor.ts";
 import { unquote } from "../note-facts.ts";
 import { type Hit, type NoteText, RANK } from "./hits.ts";
-import { eachMatch, fromBytes, type Matcher, toBytes } from "./terms.ts";
+import { fromBytes, type Matcher, nextMatch, type Range, toBytes } from "./terms.ts";
 
 /** Terms this close are shown together. */
 const NEAR_BYTES = 60;
@@ -15,14 +15,7 @@ const TITLE_LINE = /^session: +(.+)/;
 const LINE_MARKS = /^(?:[\s>]|[-*+] |#{1,6} )+/gm;
 const MARKUP = /(`+)(.+?)\1|\\([!-/:-@[-`{-~])|&#(\d{2,3});|(?<=\])\(file:\/\/[^ )]*\)|\*\*|==(?! )|(?<! )==|\u200b/g;
 
-export type Range = [start: number, end: number];
-
-export interface SnippetOptions {
-  redact: Redact;
-  chars: number;
-}
-
-export function findSnippet(texts: Iterable<NoteText>, terms: readonly Matcher[], options: SnippetOptions): string {
+export function findSnippet(texts: NoteText[], terms: Matcher[], options: { redact: Redact; chars: number }): string {
   let best = { worth: -1, passage: "" };
   for (const text of texts) {
     const hitsByTerm = terms.map((term) => text.hitsOf(term, MAX_HITS));
@@ -41,17 +34,17 @@ export function findSnippet(texts: Iterable<NoteText>, terms: readonly Matcher[]
 }
 
 /** The stretches of `text` that a term matches, in order and apart. */
-export function findRanges(text: string, terms: readonly Matcher[]): Range[] {
+export function findRanges(text: string, terms: readonly Matcher[]) {
   const bytes = toBytes(text);
-  const ranges: Range[] = [];
+  const ranges: [start: number, end: number][] = [];
   let [byte, char] = [0, 0];
   const charAt = (to: number) => {
     char += fromBytes(bytes.slice(byte, to)).length;
     byte = Math.max(byte, to);
     return char;
   };
-  for (const [from, to] of terms.flatMap((term) => byteRanges(bytes, term)).sort(([a], [b]) => a - b)) {
-    const [start, end] = [charAt(from), charAt(to)];
+  for (const found of terms.flatMap((term) => byteRanges(bytes, term)).sort((a, b) => a.start - b.start)) {
+    const [start, end] = [charAt(found.start), charAt(found.end)];
     ranges.push([ranges.at(-1)?.[1] === start ? (ranges.pop()?.[0] ?? start) : start, end]);
   }
   return ranges;
@@ -59,7 +52,7 @@ export function findRanges(text: string, terms: readonly Matcher[]): Range[] {
 
 function byteRanges(bytes: string, term: Matcher): Range[] {
   const ranges: Range[] = [];
-  eachMatch(bytes, term, (start, end) => ranges.push([start, end]));
+  for (let found = nextMatch(bytes, term); found; found = nextMatch(bytes, term, found.end)) ranges.push(found);
   return ranges;
 }
 
@@ -81,7 +74,7 @@ export function asRead(markdown: string): string {
 /** Starts a little before the place from which most terms are in sight. */
 function cutAround(text: string, terms: readonly Matcher[], chars: number): string {
   const bytes = toBytes(text);
-  const startsByTerm = terms.map((term) => byteRanges(bytes, term).map(([start]) => start));
+  const startsByTerm = terms.map((term) => byteRanges(bytes, term).map(({ start }) => start));
   const inSight = (from: number) =>
     startsByTerm.filter((starts) => starts.some((start) => start >= from && start <= from + NEAR_BYTES)).length;
   const candidates = startsByTerm.flatMap((starts) =>

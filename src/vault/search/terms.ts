@@ -22,18 +22,18 @@ export interface Matcher {
   accepts?(found: string): boolean | undefined;
 }
 
-/** Calls `visit` for each match, for as long as it answers true. */
-export function eachMatch(
-  bytes: string,
-  { pattern, accepts }: Matcher,
-  visit: (start: number, end: number) => unknown,
-) {
-  pattern.lastIndex = 0;
+export interface Range {
+  start: number;
+  end: number;
+}
+
+export function nextMatch(bytes: string, { pattern, accepts }: Matcher, from = 0): Range | undefined {
+  pattern.lastIndex = from;
   for (let match = pattern.exec(bytes); match; match = pattern.exec(bytes)) {
     const start = match.index - (match[1]?.length ?? 0);
-    if (accepts && !accepts(bytes.slice(start, pattern.lastIndex))) continue;
-    if (!visit(start, pattern.lastIndex)) return;
+    if (!accepts || accepts(bytes.slice(start, pattern.lastIndex))) return { start, end: pattern.lastIndex };
   }
+  return undefined;
 }
 
 /** No two neighbouring pieces can match the same byte. If they could, a miss would take exponential time. */
