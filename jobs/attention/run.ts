@@ -3,7 +3,7 @@
 import { MINUTE_MS, roughDuration } from "../../src/base/duration.ts";
 import { describeError, isExpected, PartialFailure } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
-import { createDirectoryFinder, createExcluder } from "../../src/catalog/exclude.ts";
+import { createExcluder, directoriesOf } from "../../src/catalog/exclude.ts";
 import { openLiveCatalog } from "../../src/catalog/live.ts";
 import { describeOutlook, describeSession, goesOnAtMs } from "../../src/catalog/stopped.ts";
 import type { Settings } from "../../src/context.ts";
@@ -57,14 +57,13 @@ export async function runAttention(context: RunContext & Partial<LookContext>, o
   const shownBefore = recallShownOn(context.previous?.state);
   const shownOn = dryRun ? shownBefore : await showCount(countAgents(catalog, holders), holders.servers, shownBefore);
   const isExcluded = createExcluder(settings.exclude);
-  const findDirectories = createDirectoryFinder(catalog);
 
   const findNotice = (live: LiveSession, memory: Memory) => {
     if (live.activity !== "waiting") memory.waitingSinceMs = undefined;
     if (live.activity === "working") return undefined;
     const ref = catalog.byId(live.sessionId);
     const stored = ref && { ref, ...catalog.describe(ref) };
-    const visited = stored && settings.exclude.length > 0 ? findDirectories(stored.ref, stored.facts) : [];
+    const visited = stored && settings.exclude.length > 0 ? directoriesOf(catalog, stored.ref, stored.facts) : [];
     const directories = [...visited, ...(live.cwd ? [live.cwd] : [])];
     if (stored?.facts.headless || stored?.facts.worker || isExcluded(directories)) return undefined;
     const look = { live, stored, memory, nowMs, redact: forSession(redact) };

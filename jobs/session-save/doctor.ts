@@ -6,7 +6,7 @@ import { describeError, errorCode, ifReadable, isExpected } from "../../src/base
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { listOf, plural, sample } from "../../src/base/text.ts";
 import { type Catalog, openCatalog } from "../../src/catalog/catalog.ts";
-import { createDirectoryFinder, createExcluder } from "../../src/catalog/exclude.ts";
+import { createExcluder, directoriesOf } from "../../src/catalog/exclude.ts";
 import { type Listing, listUnread } from "../../src/catalog/list.ts";
 import type { Settings } from "../../src/context.ts";
 import { type Check, caution, fail, ok } from "../../src/job.ts";
@@ -111,16 +111,15 @@ function checkCopies(store: NoteStore): Check[] {
 
 function checkExcluded({ exclude }: Settings, catalog: Catalog, store: NoteStore): Check[] {
   const isExcluded = createExcluder(exclude);
-  const findDirectories = createDirectoryFinder(catalog);
   const covered = [...store.index.notes].flatMap(([id, notes]) => {
     const ref = catalog.byId(id);
     const inNote = () => [readNoteFacts(readHead(store.locate(notes[0] ?? "")))?.cwd ?? []].flat();
-    const directories = ifReadable(() => (ref ? findDirectories(ref) : inNote())) ?? [];
+    const directories = ifReadable(() => (ref ? directoriesOf(catalog, ref) : inNote())) ?? [];
     return directories.length > 0 && isExcluded(directories) ? notes : [];
   });
   const isUnplaced = (ref: SessionRef) => {
     const { turns, directories } = catalog.describe(ref).facts;
-    return turns > 0 && directories.length === 0 && findDirectories(ref).length === 0;
+    return turns > 0 && directories.length === 0 && directoriesOf(catalog, ref).length === 0;
   };
   const unplaced = catalog.listing.sessions.filter((ref) => ifReadable(() => isUnplaced(ref))).map(({ id }) => id);
   const name = "exclude";

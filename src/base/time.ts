@@ -49,7 +49,7 @@ export interface Period {
 /** Whether one of the spans touches the period. With no limits, that is always so. */
 export function wasActive(spans: readonly (readonly [number, number])[], { sinceMs, untilMs }: Period): boolean {
   if (sinceMs === undefined && untilMs === undefined) return true;
-  return spans.some(([fromMs, toMs]) => toMs >= (sinceMs ?? toMs) && fromMs <= (untilMs ?? fromMs));
+  return spans.some((span) => span[1] >= (sinceMs ?? span[1]) && span[0] <= (untilMs ?? span[0]));
 }
 
 const DAYS_AGO = ["today", "yesterday"];

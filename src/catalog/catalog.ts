@@ -7,6 +7,7 @@ import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { asObject, isObject, type JsonObject } from "../base/json.ts";
 import { statePath } from "../base/paths.ts";
+import type { WorkContext } from "../context.ts";
 import { prepareLlmDir } from "../os/llm-dir.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { type Redact, rulesKey } from "../redact/redactor.ts";
@@ -61,19 +62,9 @@ const FORMAT: StateFormat<{ rules: string; entries: Record<string, CacheEntry> }
   },
 };
 
-export function openCatalog(
-  { settings, redact }: { settings: CatalogSettings; redact: Redact },
-  readOnly = false,
-): Catalog {
+export function openCatalog({ settings, redact }: Pick<WorkContext, "settings" | "redact">, readOnly = false): Catalog {
   const cache = { llmDir: settings.llmDir, rules: settings.redact, readOnly };
   return new Catalog({ sources: settings.sources, archiveDir: archiveDirOf(settings), redact, cache });
-}
-
-export interface CatalogSettings {
-  sources: readonly Source[];
-  llmDir: string;
-  archiveDir?: string;
-  redact: unknown;
 }
 
 export class Catalog {
@@ -152,12 +143,10 @@ export class Catalog {
     );
     for (const [, entry] of entries) if (!isLikelyToGrow(modifiedMsIn(entry.stamp))) entry.bookmark = undefined;
     this.#unsavedBytes = 0;
+    const state = { rules: rulesKey(cache.rules), entries: Object.fromEntries(entries) };
     ifReadable(() => {
       prepareLlmDir(cache.llmDir);
-      writeState(cacheFile(cache.llmDir), FORMAT, {
-        rules: rulesKey(cache.rules),
-        entries: Object.fromEntries(entries),
-      });
+      writeState(cacheFile(cache.llmDir), FORMAT, state);
     });
   }
 

@@ -1,5 +1,4 @@
 import path from "node:path";
-import picomatch from "picomatch";
 import { inOwnCheckout, isWithin } from "../base/paths.ts";
 import { realPath } from "../os/files.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
@@ -14,38 +13,35 @@ export type SessionExcluder = (ref: SessionRef, facts?: SessionFacts) => boolean
 export function createSessionExcluder(catalog: Catalog, patterns: readonly string[]): SessionExcluder {
   if (patterns.length === 0) return () => false;
   const isExcluded = createExcluder(patterns);
-  const directoriesOf = createDirectoryFinder(catalog);
-  return (ref, facts) => isExcluded(directoriesOf(ref, facts));
+  return (ref, facts) => isExcluded(directoriesOf(catalog, ref, facts));
 }
 
-/** Gives the directories of a session's copies and workers, or none if it is not known where the session itself worked. */
-export function createDirectoryFinder(catalog: Catalog): (ref: SessionRef, facts?: SessionFacts) => string[] {
+/** Those of a session's copies and workers, or none if it is not known where the session itself worked. */
+export function directoriesOf(catalog: Catalog, ref: SessionRef, ownFacts?: SessionFacts): string[] {
+  const { listed } = catalog;
   const keyOf = (one: SessionRef) => `${one.id} ${one.path}`;
-  return (ref, ownFacts) => {
-    const { listed } = catalog;
-    const factsOf = (one: SessionRef) => {
-      if (one === ref && ownFacts) return ownFacts;
-      const { facts } = catalog.describe(one);
-      // A client can record a directory later, outside the transcript.
-      return facts.directories.length > 0 ? facts : readFacts(one);
-    };
-    const copies = [...copiesOf(listed.get(ref.id) ?? ref), ...copiesOf(ref), ref];
-    const family = new Map(copies.map((copy) => [keyOf(copy), copy]));
-    if ([...family.values()].every((copy) => factsOf(copy).directories.length === 0)) return [];
-    const directories = new Set<string>();
-    for (const member of family.values()) {
-      const { directories: own, workers = [], worker } = factsOf(member);
-      for (const directory of own) directories.add(directory);
-      const relatives = [
-        ...(member.store.listWorkers?.(member) ?? []).map((one) => toRef(one, member, member.store)),
-        ...workers.map((id) => listed.get(id) ?? findWorker(member, id)),
-        listed.get(worker?.parentId ?? ""),
-      ];
-      // An inline worker's rows were read with its parent's.
-      for (const one of relatives) if (one && !one.inlineWorker && !family.has(keyOf(one))) family.set(keyOf(one), one);
-    }
-    return [...directories];
+  const factsOf = (one: SessionRef) => {
+    if (one === ref && ownFacts) return ownFacts;
+    const { facts } = catalog.describe(one);
+    // A client can record a directory later, outside the transcript.
+    return facts.directories.length > 0 ? facts : readFacts(one);
   };
+  const copies = [...copiesOf(listed.get(ref.id) ?? ref), ...copiesOf(ref), ref];
+  const family = new Map(copies.map((copy) => [keyOf(copy), copy]));
+  if ([...family.values()].every((copy) => factsOf(copy).directories.length === 0)) return [];
+  const directories = new Set<string>();
+  for (const member of family.values()) {
+    const { directories: own, workers = [], worker } = factsOf(member);
+    for (const directory of own) directories.add(directory);
+    const relatives = [
+      ...(member.store.listWorkers?.(member) ?? []).map((one) => toRef(one, member, member.store)),
+      ...workers.map((id) => listed.get(id) ?? findWorker(member, id)),
+      listed.get(worker?.parentId ?? ""),
+    ];
+    // An inline worker's rows were read with its parent's.
+    for (const one of relatives) if (one && !one.inlineWorker && !family.has(keyOf(one))) family.set(keyOf(one), one);
+  }
+  return [...directories];
 }
 
 /**
@@ -56,6 +52,7 @@ export function createExcluder(patterns: readonly string[]): (directories: reado
   if (patterns.length === 0) return () => false;
   // Clients record resolved paths, while people write the symlinks that they use.
   const spellings = patterns.flatMap((pattern) => [pattern, realPath(pattern)]).map(comparable);
+  const picomatch: typeof import("picomatch") = require("picomatch");
   const matchesGlob = picomatch(spellings, { dot: true });
   // A folder such as "[client] work" is a name and not a glob, so every pattern is tried as both.
   const covers = (directory: string) =>

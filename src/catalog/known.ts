@@ -4,14 +4,15 @@ import path from "node:path";
 import { MINUTE_MS } from "../base/duration.ts";
 import { Failure, ifReadable, tolerate, UsageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
+import type { WorkContext } from "../context.ts";
 import { statIfPresent } from "../os/files.ts";
 import type { Redact } from "../redact/redactor.ts";
 import { projectName } from "../sessions/project.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
 import type { Commit } from "../summary/changes.ts";
 import { identifyNote, readHead } from "../vault/scan.ts";
-import { type Catalog, type CatalogSettings, openCatalog, type SessionSummary } from "./catalog.ts";
-import { createDirectoryFinder } from "./exclude.ts";
+import { type Catalog, openCatalog, type SessionSummary } from "./catalog.ts";
+import { directoriesOf } from "./exclude.ts";
 import { findSession, isPane, isPath, matchByName, UnknownSession } from "./find.ts";
 import { Notes } from "./notes.ts";
 
@@ -38,26 +39,18 @@ export interface KnownSession {
   isBehindNote?: boolean;
 }
 
-interface Context {
-  settings: CatalogSettings & { vault: string };
-  redact: Redact;
-  dryRun: boolean;
-}
-
 export class KnownSessions {
   readonly catalog: Catalog;
   readonly notes: Notes;
   /** The workers among the sessions read so far. */
   readonly workers: KnownSession[] = [];
-  readonly #context: Context;
-  readonly #findDirectories: (ref: SessionRef) => string[];
+  readonly #context: WorkContext;
   readonly #unread = new Set<string>();
   #refsById: Catalog["listed"] | undefined;
 
-  constructor(context: Context, catalog = openCatalog(context, context.dryRun)) {
+  constructor(context: WorkContext, catalog = openCatalog(context, context.dryRun)) {
     this.#context = context;
     this.catalog = catalog;
-    this.#findDirectories = createDirectoryFinder(this.catalog);
     this.notes = new Notes(context.settings, context.dryRun);
   }
 
@@ -100,7 +93,7 @@ export class KnownSessions {
 
   /** For `exclude`. Empty if they cannot be learned. */
   directoriesOf({ transcript, cwd }: KnownSession): string[] {
-    return transcript ? (ifReadable(() => this.#findDirectories(transcript.ref)) ?? []) : cwd ? [cwd] : [];
+    return transcript ? (ifReadable(() => directoriesOf(this.catalog, transcript.ref)) ?? []) : cwd ? [cwd] : [];
   }
 
   /** What the note alone says, which is quicker to learn. */
@@ -174,31 +167,35 @@ export function describeTranscript(ref: SessionRef, catalog: Catalog, redact: Re
   const { facts } = latest;
   // A transcript that came back with only its later rows lacks the session's start.
   const all = [latest].concat(ref.copies?.flatMap((copy) => ifReadable(() => catalog.describe(copy)) ?? []) ?? []);
-  const startOf = (one: typeof latest) => one.facts.startedMs ?? Number.MAX_SAFE_INTEGER;
   const first = all.reduce((earliest, one) => (startOf(one) < startOf(earliest) ? one : earliest));
-  const { title } = all.find(({ isFallbackTitle }) => !isFallbackTitle) ?? first;
-  const { startedMs } = first.facts;
-  const { updatedMs = startedMs } = facts;
   const placed = all.find((one) => one.facts.cwd)?.facts ?? facts;
-  const [project, cwd] = [projectName(placed, redact), placed.cwd && redact(placed.cwd)];
-  const { id, agent } = ref;
-  return { id, agent, title, project, cwd, startedMs, updatedMs, transcript: { ref, facts }, ...joinWork(all, redact) };
+  const commits = all.reduce(addOwnCommits, []).sort((a, b) => (a.timeMs ?? 0) - (b.timeMs ?? 0));
+  return {
+    id: ref.id,
+    agent: ref.agent,
+    title: (all.find(({ isFallbackTitle }) => !isFallbackTitle) ?? first).title,
+    project: projectName(placed, redact),
+    cwd: placed.cwd && redact(placed.cwd),
+    startedMs: first.facts.startedMs,
+    updatedMs: facts.updatedMs ?? first.facts.startedMs,
+    spans: all.flatMap((one) => one.facts.spans),
+    branches: branchesOf(all, commits, redact),
+    commits,
+    files: [...new Set(all.flatMap(({ changes }) => changes.files.map((change) => change[0])))],
+    transcript: { ref, facts },
+  };
 }
 
-/** Of all the copies of one session. A fork also holds what its parent did before it began. */
-function joinWork(copies: SessionSummary[], redact: Redact) {
-  let spans: KnownSession["spans"] = [];
-  const commits: Commit[] = [];
-  const [files, branches] = [new Set<string>(), new Set<string>()];
-  for (const { changes, facts } of copies) {
-    const isOwn = ({ timeMs = 0 }: Commit) => !facts.forkedFrom || timeMs >= (facts.startedMs ?? Number.NaN);
-    const isNew = (commit: Commit) => !commits.some(({ timeMs }) => timeMs === commit.timeMs);
-    commits.push(...changes.commits.filter((commit) => isOwn(commit) && isNew(commit)));
-    spans = spans.concat(facts.spans);
-    for (const change of changes.files) files.add(change[0]);
-    for (const name of [facts.branch].concat(facts.laterBranches)) if (name !== undefined) branches.add(redact(name));
-  }
-  commits.sort((a, b) => (a.timeMs ?? 0) - (b.timeMs ?? 0));
-  for (const { branch } of commits) if (branch !== undefined) branches.add(branch);
-  return { spans, commits, files: [...files], branches: [...branches] };
+const startOf = ({ facts }: SessionSummary) => facts.startedMs ?? Number.MAX_SAFE_INTEGER;
+
+/** Copies hold the same commits, and a fork also holds what its parent did before it began. */
+function addOwnCommits(commits: Commit[], { changes, facts }: SessionSummary): Commit[] {
+  const isOwn = ({ timeMs = 0 }: Commit) => !facts.forkedFrom || timeMs >= (facts.startedMs ?? Number.NaN);
+  const isNew = (commit: Commit) => !commits.some(({ timeMs }) => timeMs === commit.timeMs);
+  return commits.concat(changes.commits.filter((commit) => isOwn(commit) && isNew(commit)));
+}
+
+function branchesOf(copies: SessionSummary[], commits: Commit[], redact: Redact): string[] {
+  const recorded = copies.flatMap(({ facts }) => [facts.branch ?? [], facts.laterBranches ?? []].flat()).map(redact);
+  return [...new Set(recorded.concat(commits.flatMap(({ branch }) => branch ?? [])))];
 }

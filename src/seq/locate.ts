@@ -3,7 +3,7 @@ import path from "node:path";
 import { finalSessionId } from "../agents/registry.ts";
 import { ifReadable } from "../base/errors.ts";
 import { Catalog, type CatalogOptions, openCatalog } from "../catalog/catalog.ts";
-import { createDirectoryFinder, createExcluder } from "../catalog/exclude.ts";
+import { createExcluder, directoriesOf } from "../catalog/exclude.ts";
 import { findSession } from "../catalog/find.ts";
 import { looksLikeTranscript, sessionAtPath } from "../catalog/list.ts";
 import type { WorkContext } from "../context.ts";
@@ -19,7 +19,7 @@ export function isSessionExcluded(id: string, directories: readonly string[], co
   if (exclude.length === 0) return false;
   const catalog = openCatalog(context, context.dryRun);
   const ref = catalog.byId(id);
-  const others = ref ? ifReadable(() => createDirectoryFinder(catalog)(ref)) : [];
+  const others = ref ? ifReadable(() => directoriesOf(catalog, ref)) : [];
   catalog.save();
   return !others || createExcluder(exclude)([...directories, ...others]);
 }

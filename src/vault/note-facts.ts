@@ -3,7 +3,7 @@ import { AGENT_NAMES, AGENTS } from "../agents/registry.ts";
 import { MINUTE_MS } from "../base/duration.ts";
 import { oneLine } from "../base/text.ts";
 import { parseTime } from "../base/time.ts";
-import { frontmatterOf } from "./frontmatter-bounds.ts";
+import { frontmatterOf } from "./frontmatter.ts";
 
 export const NOTE_NUMBERS = [
   "minutes",

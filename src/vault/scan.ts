@@ -4,7 +4,7 @@ import { ifReadable, tolerate } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { listFolder, readInto, realPath, statIfPresent } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
-import { frontmatterOf, plainProperty } from "./frontmatter-bounds.ts";
+import { frontmatterOf, plainProperty } from "./frontmatter.ts";
 import { evictedName, isDataless } from "./icloud.ts";
 
 const HEAD_BYTES = 4096;

@@ -6,8 +6,7 @@ import { isWithin } from "../../../src/base/paths.ts";
 import { clip, isMisdecoded } from "../../../src/base/text.ts";
 import { listFolder, readDocument, realPath } from "../../../src/os/files.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
-import { parseProperties } from "../../../src/vault/frontmatter.ts";
-import { findFrontmatter } from "../../../src/vault/frontmatter-bounds.ts";
+import { findFrontmatter, parseProperties } from "../../../src/vault/frontmatter.ts";
 import { skillFileIn } from "./lookup.ts";
 
 export type Contract = ReturnType<typeof readContract>;

@@ -2,7 +2,7 @@
 
 import { shortHash } from "../../base/hash.ts";
 import { singleSpaced } from "../../base/text.ts";
-import { editFrontmatter } from "../../vault/frontmatter-bounds.ts";
+import { editFrontmatter } from "../../vault/frontmatter.ts";
 import { oldHashOfBrief } from "../migrations.ts";
 import { composePage, type Draft, lineEndingOf, type Page } from "./page.ts";
 import { hashProperties, propertiesOf, type Subject, updateProperties } from "./properties.ts";

@@ -3,8 +3,13 @@
 import { Failure } from "../../base/errors.ts";
 import { shortHash } from "../../base/hash.ts";
 import { asString, type JsonObject } from "../../base/json.ts";
-import { parseProperties, renderFrontmatter, setProperty } from "../../vault/frontmatter.ts";
-import { editFrontmatter, frontmatterOf } from "../../vault/frontmatter-bounds.ts";
+import {
+  editFrontmatter,
+  frontmatterOf,
+  parseProperties,
+  renderFrontmatter,
+  setProperty,
+} from "../../vault/frontmatter.ts";
 import { SPEAKERS } from "../../vault/inert/line-start.ts";
 import type { NoteFile } from "../../vault/note-store.ts";
 import { isOld } from "../migrations.ts";

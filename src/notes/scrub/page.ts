@@ -1,8 +1,7 @@
 // Scrubs what we wrote in one file, and brings its record along so that the note goes on updating.
 
 import { replaceSpans } from "../../redact/redactor.ts";
-import { setProperty } from "../../vault/frontmatter.ts";
-import { editFrontmatter, frontmatterOf } from "../../vault/frontmatter-bounds.ts";
+import { editFrontmatter, frontmatterOf, setProperty } from "../../vault/frontmatter.ts";
 import { SPEAKERS } from "../../vault/inert/line-start.ts";
 import { firstWords } from "../page/blocks.ts";
 import { BRIEF_SECTION, briefIn, currentBriefSource, hashBrief } from "../page/header.ts";

@@ -5,10 +5,10 @@ import { groupBy } from "../../../base/group.ts";
 import { oneLine } from "../../../base/text.ts";
 import { type Period, wasActive } from "../../../base/time.ts";
 import {
+  type Family,
   priceOf,
   recallRates,
   roundDollars,
-  type Spending,
   spendingOfWorkers,
   UNKNOWN_MODEL,
 } from "../../../catalog/cost.ts";
@@ -55,55 +55,70 @@ export function orphansOf(sessions: KnownSession[], { workers }: KnownSessions):
 /** In order of time. */
 export function measureStints(sessions: KnownSession[], period: Period, known: KnownSessions, context: WorkContext) {
   const { sinceMs = Number.NEGATIVE_INFINITY, untilMs = Number.POSITIVE_INFINITY } = period;
-  const { catalog } = known;
   const children = groupBy(known.workers, parentOf);
-  const family = {
-    catalog,
-    childrenOf: (id: string) => children.get(id)?.flatMap(({ transcript }) => transcript?.ref ?? []) ?? [],
-  };
-  const measure = (session: KnownSession): Stint => {
-    const { transcript, isBehindNote, spans } = session;
-    const times = spans.filter((span) => wasActive([span], period)).flat();
-    const [fromMs, toMs] = [Math.max(Math.min(...times), sinceMs), Math.min(Math.max(...times), untilMs)];
-    const readWorkers = ({ ref, facts }: NonNullable<typeof transcript>) =>
-      catalog.keepWorkers(ref, () => spendingOfWorkers(ref, facts, family));
-    const all = transcript ? sharesInTranscript(session, readWorkers(transcript), period, context) : [];
-    const shares = all.filter(({ timeMs }) => timeMs >= sinceMs && timeMs <= untilMs);
-    const isNoted = !transcript || (isBehindNote && wasActive(spans.slice(-1), period));
-    const note = isNoted ? known.notes.read(session.id) : undefined;
-    if (note) shares.push({ ...restInNote(note, all, context), session, timeMs: toMs });
-    const begun = transcript ? catalog.describe(transcript.ref).days.filter((day) => day.fromMs <= untilMs) : [];
-    const days = begun.filter((_, at) => (begun[at + 1]?.fromMs ?? Number.POSITIVE_INFINITY) > fromMs);
-    const committedOn = shares.findLast(({ commit }) => commit?.branch)?.commit?.branch;
-    const branch = committedOn ?? days.at(-1)?.branch ?? session.branches?.[0];
-    return { session, fromMs, toMs, branch, shares, days };
-  };
+  const childrenOf = (id: string) => children.get(id)?.flatMap(({ transcript }) => transcript?.ref ?? []) ?? [];
   const keepRates = recallRates(context.settings.llmDir);
-  const stints = sessions.map(measure);
+  const measuring = { ...context, known, childrenOf, sinceMs, untilMs };
+  const stints = sessions.map((session) => measure(session, measuring));
   keepRates();
   return stints.sort((a, b) => a.fromMs - b.fromMs);
 }
 
-function sharesInTranscript(session: KnownSession, workers: Spending, period: Period, context: WorkContext): Share[] {
+type Measuring = WorkContext & Required<Period> & { known: KnownSessions; childrenOf: Family["childrenOf"] };
+
+function measure(session: KnownSession, measuring: Measuring): Stint {
+  const { known, sinceMs, untilMs } = measuring;
+  const { transcript, isBehindNote, spans } = session;
+  const times = spans.filter((span) => wasActive([span], measuring)).flat();
+  const fromMs = Math.max(Math.min(...times), sinceMs);
+  const toMs = Math.min(Math.max(...times), untilMs);
+  const all = sharesInTranscript(session, measuring);
+  const shares = all.filter(({ timeMs }) => timeMs >= sinceMs && timeMs <= untilMs);
+  const isNoted = !transcript || (isBehindNote && wasActive(spans.slice(-1), measuring));
+  const note = isNoted ? known.notes.read(session.id) : undefined;
+  if (note) shares.push({ ...restInNote(note, all, measuring), session, timeMs: toMs });
+  const days = transcript ? daysBetween(known.catalog.describe(transcript.ref).days, fromMs, untilMs) : [];
+  const committedOn = shares.findLast(({ commit }) => commit?.branch)?.commit?.branch;
+  return { session, fromMs, toMs, branch: committedOn ?? days.at(-1)?.branch ?? session.branches?.[0], shares, days };
+}
+
+function daysBetween(days: Day[], fromMs: number, untilMs: number): Day[] {
+  const begun = days.filter((day) => day.fromMs <= untilMs);
+  return begun.filter((_, at) => (begun[at + 1]?.fromMs ?? Number.POSITIVE_INFINITY) > fromMs);
+}
+
+function sharesInTranscript(session: KnownSession, measuring: Measuring): Share[] {
   const { transcript, commits = [], startedMs = 0 } = session;
-  const { usage = [], spans = [], forkedFrom } = transcript?.facts ?? {};
-  const lacks = transcript && isUnderRecorded(transcript.facts) ? "tokens" : workers.isPartial ? "cost" : undefined;
-  const shares = [...usage, ...workers.usage].map((row): Share => {
+  if (!transcript) return [];
+  const { ref, facts } = transcript;
+  const { catalog } = measuring.known;
+  const family = { catalog, childrenOf: measuring.childrenOf };
+  const workers = catalog.keepWorkers(ref, () => spendingOfWorkers(ref, facts, family));
+  const lacks = isUnderRecorded(facts) ? "tokens" : workers.isPartial ? "cost" : undefined;
+  const requests = facts.usage.concat(workers.usage).map((row): Share => {
     const isDelegated = row.isDelegated || isWorker(session);
-    return { session, timeMs: row.timeMs ?? startedMs, lacks, isDelegated, ...priced(row, context) };
+    return { session, timeMs: row.timeMs ?? startedMs, lacks, isDelegated, ...priced(row, measuring) };
   });
-  if (isWorker(session)) return shares;
-  for (const [fromMs, toMs] of spans) {
-    // A fork also holds the time that its parent spent.
-    for (let timeMs = Math.max(fromMs, forkedFrom ? startedMs : 0); timeMs <= toMs; ) {
-      const edges = [new Date(timeMs).setHours(24, 0, 0, 0), period.sinceMs ?? 0, (period.untilMs ?? 0) + 1];
-      const endMs = Math.min(...edges.filter((edgeMs) => edgeMs > timeMs));
-      shares.push({ session, timeMs, minutes: (Math.min(endMs, toMs) - timeMs) / MINUTE_MS, lacks });
-      timeMs = endMs;
-    }
+  if (isWorker(session)) return requests;
+  // A fork also holds the time that its parent spent.
+  const ownFromMs = facts.forkedFrom ? startedMs : 0;
+  const pieces = facts.spans.flatMap((span) => cutAtEdges(Math.max(span[0], ownFromMs), span[1], measuring));
+  return requests.concat(
+    pieces.map(({ timeMs, minutes }) => ({ session, timeMs, minutes, lacks })),
+    commits.map((commit) => ({ session, timeMs: commit.timeMs ?? startedMs, commit, commits: 1 })),
+  );
+}
+
+/** At each midnight, and at both ends of the period. */
+function cutAtEdges(fromMs: number, toMs: number, { sinceMs, untilMs }: Required<Period>) {
+  const pieces: { timeMs: number; minutes: number }[] = [];
+  for (let timeMs = fromMs; timeMs <= toMs; ) {
+    const edges = [new Date(timeMs).setHours(24, 0, 0, 0), sinceMs, untilMs + 1];
+    const endMs = Math.min(...edges.filter((edgeMs) => edgeMs > timeMs));
+    pieces.push({ timeMs, minutes: (Math.min(endMs, toMs) - timeMs) / MINUTE_MS });
+    timeMs = endMs;
   }
-  for (const commit of commits) shares.push({ session, timeMs: commit.timeMs ?? startedMs, commit, commits: 1 });
-  return shares;
+  return pieces;
 }
 
 function priced(row: UsageRow, { settings, redact }: WorkContext) {

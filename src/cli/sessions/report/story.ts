@@ -12,7 +12,7 @@ import { readDocument } from "../../../os/files.ts";
 import type { Redact } from "../../../redact/redactor.ts";
 import type { Commit } from "../../../summary/changes.ts";
 import { RESULT_LABEL, STOPS } from "../../../summary/digest-bullets.ts";
-import { frontmatterOf, plainProperty } from "../../../vault/frontmatter-bounds.ts";
+import { frontmatterOf, plainProperty } from "../../../vault/frontmatter.ts";
 import type { NoteFile } from "../../../vault/note-store.ts";
 import { shortId } from "../rows.ts";
 import type { Item, Layout } from "./layout.ts";
