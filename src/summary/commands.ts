@@ -7,7 +7,7 @@ const HEAD_CHARS = 1000;
 const QUOTED = /"(?:[^"\\]|\\.)*"|'[^']*'/g;
 const REDIRECTION = /\d?>&\d/g;
 const LAUNCHER = anyOf(
-  /sudo|time|timeout \w+|npx|bunx|uvx|(?:pnpm|bundle) exec|python[\d.]* -m/,
+  /sudo|env|time|timeout \w+|mise (?:exec|x) --|npx|bunx|uvx|(?:pnpm|bundle) exec|python[\d.]* -m/,
   /(?:uv|poetry|pipenv|hatch) run(?: --(?:with|extra|group) \S+| --\S+)*/,
 );
 /** What stands before the real program: brackets, variables, launchers and its folder. */
@@ -15,17 +15,19 @@ const SETTING = new RegExp(`^(?:[\\s(]|\\w+=\\S*\\s|${LAUNCHER} )*(?:[\\w.~-]*/)
 const RUNNER_OPTIONS =
   /^((?:npm|pnpm|yarn|bun|make)(?: run)?)(?: (?:--filter|--prefix|--dir|-[CF]|workspace) \S+| -[\w=-]+)+/;
 const TASK_RUNNER =
-  /(?:npm|pnpm|yarn|bun|deno|cargo|go|make|just|mvn|gradlew?|dotnet|swift|mix|rake|zig|ty|ruff|biome)(?: run)?/.source;
+  /(?:npm|pnpm|yarn|bun|deno|cargo|go|make|just|mise|mvn|gradlew?|dotnet|swift|mix|rake|zig|ty|ruff|biome)(?: run)?/
+    .source;
+const TEST_PROGRAMS = /pytest|unittest|vitest|jest|mocha|rspec|phpunit|tox|ctest|bats|playwright test|node --test/;
+const LINTERS = /eslint|oxlint|pylint|flake8|rubocop|shellcheck|golangci-lint/;
 const CHECKS = [
-  checkPattern(
-    "tests",
-    /pytest|unittest|vitest|jest|mocha|rspec|phpunit|tox|ctest|bats|playwright test|node --test/,
-    /tests?|nextest|e2e/,
-  ),
-  checkPattern("types", /mypy|pyright|tsc|ty check/, /type-?check|types/),
-  checkPattern("lint", /eslint|oxlint|pylint|flake8|rubocop|shellcheck|golangci-lint/, /lint|check|clippy|vet/),
-  checkPattern("build", /xcodebuild|make$/, /build|compile/),
-];
+  { kind: "tests", programs: TEST_PROGRAMS, tasks: /tests?|nextest|e2e/ },
+  { kind: "types", programs: /mypy|pyright|tsc|ty check/, tasks: /type-?check|types/ },
+  { kind: "lint", programs: LINTERS, tasks: /lint|check|clippy|vet/ },
+  { kind: "build", programs: /xcodebuild|make$/, tasks: /build|compile/ },
+].map(({ kind, programs, tasks }) => {
+  const task = `${TASK_RUNNER} ${anyOf(tasks)}(?::[\\w-]{1,12})?`;
+  return { kind, programs, pattern: new RegExp(`^${anyOf(programs, task)}(?= |$)`) };
+});
 /** Most commands name no such program, and need not be taken apart. */
 const MAY_CHECK = new RegExp(anyOf(TASK_RUNNER, ...CHECKS.map(({ programs }) => programs)));
 const RUNS_NOTHING = /\s--(?:help|version|collect-only|list)\b/;
@@ -44,17 +46,6 @@ export interface CheckRun {
   passed?: boolean;
   /** Files have been changed since. */
   isStale?: boolean;
-}
-
-export interface CommitStep {
-  /** Empty if the message is not in the command. */
-  subject: string;
-  isAmendment: boolean;
-}
-
-function checkPattern(kind: string, programs: RegExp, tasks: RegExp) {
-  const task = `${TASK_RUNNER} ${anyOf(tasks)}(?::[\\w-]{1,12})?`;
-  return { kind, programs, pattern: new RegExp(`^${anyOf(programs, task)}(?= |$)`) };
 }
 
 /** The tests, linters, type checks and builds in a command that ended so. */
@@ -91,7 +82,8 @@ export function removedFilesIn(command: string): string[] {
   return removals.flatMap((removal) => removal.split(/[\s"']+/).slice(1)).filter(Boolean);
 }
 
-export function commitsIn(command: string): CommitStep[] {
+/** A subject is empty if the message is not in the command. */
+export function commitsIn(command: string): { subject: string; isAmendment: boolean }[] {
   if (!command.includes("commit")) return [];
   return [...maskData(command).matchAll(COMMIT)]
     .filter(([step]) => !/ --(?:dry-run|help)\b/.test(step))

@@ -5,12 +5,11 @@ import { clip, listOf, oneLine, plural } from "../base/text.ts";
 import type { SessionFacts } from "../sessions/session.ts";
 import { codeSpan, inertLine } from "../vault/inert.ts";
 import type { Request } from "./request.ts";
-import type { Quote, Work } from "./work.ts";
+import type { Work } from "./work.ts";
 
-const MAX_FILES_NAMED = 3;
-const MAX_OPEN_NAMED = 3;
+const MAX_NAMED = 3;
 const SENTENCE_CHARS = 300;
-const ASIDE_CHARS = 160;
+const ASIDE_CHARS = 200;
 const ITEM_CHARS = 100;
 export const RESULT_LABEL = "Result: ";
 export const STOPS = {
@@ -24,30 +23,30 @@ export const STOPS = {
 /** The bullets are in the order of the story: asked, came of it, changed, checked, left open. */
 export function renderDigest(work: Work, facts: SessionFacts): string[] {
   const [first, ...later] = work.asked;
-  const outcomes = [work.outcome, work.laterOutcome].flatMap((one) => (one ? quoteAll(one, SENTENCE_CHARS) : []));
+  const isOnlyError = first?.isError && first.parts.length === 1;
+  const files = listSome(work.files, "more file", (name) => codeSpan(clip(name, ITEM_CHARS)));
+  const open = listSome(work.open, "more item", (item) => quote(item, ASIDE_CHARS));
+  const said = work.outcomes.map((one) => quoteAll(one, SENTENCE_CHARS)).join(" Later: ");
+  const delivered = [describeCommits(work), describePullRequests(work, facts)];
+  // Where nothing that was said tells the result, what was committed does.
+  const isDelivery = said === "" && work.commits.length > 0;
+  const result = isDelivery ? inOneSentence(delivered) : said;
   const stop = work.stop && STOPS[work.stop] + (work.error ? `: ${quote(work.error, ASIDE_CHARS)}` : "");
   const bullets = [
-    first && `Asked: ${quoteRequest(first, SENTENCE_CHARS)}`,
+    first && `Asked${isOnlyError ? " about" : ""}: ${quoteRequest(first, SENTENCE_CHARS)}`,
     later.length > 0 && `Then asked: ${listOf(later.map((one) => quoteRequest(one, ASIDE_CHARS)))}`,
-    outcomes.length > 0 && `${RESULT_LABEL}${outcomes.join(" Later: ")}`,
-    inOneSentence([describeFiles(work), describeCommits(work), describePullRequests(work, facts)]),
-    inOneSentence([describeChecks(work), stop, describeOpenItems(work)]),
+    result && RESULT_LABEL + result,
+    inOneSentence([files && `changed ${files}`, ...(isDelivery ? [] : delivered)]),
+    inOneSentence([describeChecks(work), stop, open && `left open: ${open}`]),
   ].flatMap((text) => (text ? inertLine(text) : []));
   return bullets.length > 0 ? bullets : ["Nothing was asked or changed."];
 }
 
-function describeFiles({ files }: Work): string | undefined {
-  const names = files.slice(0, MAX_FILES_NAMED).map((name) => codeSpan(clip(name, ITEM_CHARS)));
-  return names.length > 0 ? `changed ${listWithRest(names, files.length, "more file")}` : undefined;
-}
-
-/** The first commit is mostly the work itself, and later ones its repairs. */
-function describeCommits({ commits }: Work): string | undefined {
-  const subjects = commits
-    .flatMap(({ subject }) => subject || [])
-    .slice(0, 2)
-    .map((subject) => quote(subject, ITEM_CHARS));
+/** The first commit is mostly the work itself, and later ones its repairs. A pull request's title stands for all. */
+function describeCommits({ commits, pullRequest }: Work): string | undefined {
   if (commits.length === 0) return undefined;
+  const named = pullRequest?.title ? [] : commits.slice(0, commits.length > 2 ? 1 : 2);
+  const subjects = named.flatMap(({ subject }) => (subject ? quote(subject, ITEM_CHARS) : []));
   if (subjects.length === commits.length) return `committed ${listOf(subjects)}`;
   return `made ${plural(commits.length, "commit")}${subjects.length > 0 ? `, among them ${subjects[0]}` : ""}`;
 }
@@ -64,22 +63,17 @@ function describePullRequests({ pullRequest }: Work, { pullRequests = [] }: Sess
 function describeChecks({ checks }: Work): string {
   const clauses = [true, false].flatMap((result) => {
     const names = checks.filter(({ passed }) => passed === result).map(({ name }) => codeSpan(name));
-    return names.length > 0
-      ? `the last ${listOf(names)} ${names.length > 1 ? "runs" : "run"} ${result ? "passed" : "failed"}`
-      : [];
+    const runs = `${listOf(names)} ${names.length > 1 ? "runs" : "run"}`;
+    return names.length > 0 ? `the last ${runs} ${result ? "passed" : "failed"}` : [];
   });
   const failures = checks.filter(({ passed }) => passed === false);
   const isStale = failures.length > 0 && failures.every((check) => check.isStale);
   return clauses.join(", but ") + (isStale ? ", before further edits" : "");
 }
 
-function describeOpenItems({ open }: Work): string | undefined {
-  const items = open.slice(0, MAX_OPEN_NAMED).map((item) => quote(item, ASIDE_CHARS));
-  return items.length > 0 ? `left open: ${listWithRest(items, open.length, "more item")}` : undefined;
-}
-
-function listWithRest(named: string[], total: number, noun: string): string {
-  return listOf(total > named.length ? [...named, plural(total - named.length, noun)] : named);
+function listSome(items: string[], noun: string, show: (item: string) => string): string {
+  const rest = items.length > MAX_NAMED ? [plural(items.length - MAX_NAMED, noun)] : [];
+  return listOf([...items.slice(0, MAX_NAMED).map(show), ...rest]);
 }
 
 function inOneSentence(clauses: (string | undefined)[]): string {
@@ -91,7 +85,7 @@ function quoteRequest({ parts: [sentence = "", ...items], isCommand, isGoal }: R
   return quoteAll([isCommand ? sentence : capitalise(sentence), ...items], limit) + (isGoal ? " (as a goal)" : "");
 }
 
-function quoteAll([sentence = "", ...items]: Quote, limit: number): string {
+function quoteAll([sentence = "", ...items]: string[], limit: number): string {
   return `${quote(sentence, limit)} ${items.map((item) => quote(item, items.length > 1 ? ITEM_CHARS : limit)).join(", ")}`.trim();
 }
 

@@ -7,16 +7,17 @@ import { type Changes, noChanges, noteChange, redactChanges } from "./changes.ts
 import { type CheckRun, checksIn } from "./commands.ts";
 import { keepEnds, requestIn } from "./request.ts";
 import { substanceOf } from "./substance.ts";
-import { noteOpening } from "./title.ts";
 
 const MAX_EXCHANGES = 10;
+/** A request that comes later than this is no longer what the session was opened for. */
+const MAX_OPENING_PROMPTS = 8;
 const MAX_TODO = 50;
 const MAX_SLIGHT_CHARS = 60;
 const MAX_AFTERTHOUGHT_CHARS = 120;
 const EDIT_WEIGHT = 4;
 const THANKS = /\bthank(?:s| you)(?: a lot| so much)?\W*$/i;
 
-/** A turn: what it was about, and what the agent did. */
+/** A request, and what the agent did up to its closing reply. */
 export interface Exchange {
   turn: number;
   /** For a turn that began with no more than "yes" or "commit it", that of the turn before. */
@@ -27,7 +28,9 @@ export interface Exchange {
   /** The agent's closing words, as opposed to what it said on the way. */
   reply?: string;
   plan?: string;
-  /** The index of the first commit that was made for its prompt. */
+  /** The client's summary after it. */
+  recap?: string;
+  /** The index of the first commit that was made during it or, if it edited files, after it. */
   commit?: number;
   isRewound?: boolean;
 }
@@ -42,8 +45,6 @@ export interface DigestState extends Changes {
   todo: string[];
   /** The turn in which that list last changed. */
   todoTurn?: number;
-  /** The client's last summary, and the turn that it followed. */
-  recap?: { text: string; turn: number };
   /** The agent's question, while it has no answer. */
   question?: string;
   /** How the last turn stands. Thanks need no reply. */
@@ -55,8 +56,12 @@ export class Digest {
   /** Not redacted. */
   readonly state: DigestState;
 
-  constructor(saved?: DigestState) {
-    this.state = saved ?? { ...noChanges(), opening: [], exchanges: [], checks: [], todo: [] };
+  /** Earlier releases kept only the last recap, beside the exchanges. */
+  constructor(saved?: DigestState & { recap?: { text: string; turn: number } }) {
+    const { recap, ...state } = saved ?? { ...noChanges(), opening: [], exchanges: [], checks: [], todo: [] };
+    const summedUp = recap && state.exchanges.findLast(({ turn }) => turn <= recap.turn);
+    if (summedUp) summedUp.recap = recap.text;
+    this.state = state;
   }
 
   /** For a result, gives what its call made, as `noteChange` does. */
@@ -64,12 +69,10 @@ export class Digest {
     const { state } = this;
     const commitsBefore = state.commits.length;
     const ended = noteChange(state, event);
-    if (state.commits.length > commitsBefore)
-      for (const one of state.exchanges)
-        if (one.prompt === state.exchanges.at(-1)?.prompt) one.commit ??= commitsBefore;
-    noteOpening(state.opening, event);
+    const covered = state.commits.length > commitsBefore ? state.exchanges : [];
+    for (const one of covered) if (one.edits > 0 || one === covered.at(-1)) one.commit ??= commitsBefore;
     if (event.kind === "prompt") this.#addPrompt(event, event.turn);
-    else if (event.kind === "reply") this.#addReply(event, event.turn);
+    else if (event.kind === "reply") this.#addReply(event);
     else if (event.kind === "tool-call") this.#addCall(event, event.turn);
     else if (event.kind === "tool-result") this.#addResult(event, ended?.call);
     else if (event.kind === "rewind") this.#rewindTo(event.fromTurn);
@@ -81,25 +84,9 @@ export class Digest {
 
   /** The state with its texts redacted and then cut, fit to be stored. */
   settle(redact: Redact): DigestState {
-    const { state } = this;
-    const clean = (text: string) => keepEnds(redact(text));
-    const optional = (text: string | undefined) => text && clean(text);
-    return {
-      ...state,
-      ...redactChanges(state, redact),
-      opening: state.opening.map(clean),
-      exchanges: state.exchanges.map((one) => ({
-        ...one,
-        prompt: clean(one.prompt),
-        reply: optional(one.reply),
-        plan: optional(one.plan),
-      })),
-      checks: state.checks.map((check) => ({ ...check, name: redact(check.name) })),
-      todo: state.todo.map(clean),
-      recap: state.recap && { ...state.recap, text: clean(state.recap.text) },
-      question: optional(state.question),
-      error: optional(state.error),
-    };
+    const { ending, files, commits, pullRequest, pending, ...said } = this.state;
+    const clean = (_: string, value: unknown) => (typeof value === "string" ? keepEnds(redact(value)) : value);
+    return { ...JSON.parse(JSON.stringify(said, clean)), ...redactChanges(this.state, redact), ending };
   }
 
   #addPrompt({ text, isAnswer, queued }: Prompt, turn: number): void {
@@ -110,6 +97,9 @@ export class Digest {
     const ending = text.startsWith("!") ? "complete" : isSlight && THANKS.test(text) ? "thanked" : "unanswered";
     Object.assign(state, { question: undefined, error: undefined, ending });
     if (isAnswer) return;
+    if (state.opening.length < MAX_OPENING_PROMPTS) state.opening.push(text);
+    // What the user says in the middle of the work steers it, unless they stop it for a clear request of another kind.
+    if (last?.weight && !last.reply && !last.isRewound && (queued || !requestIn(text)?.standsAlone)) return;
     const exchanges = state.exchanges.filter(({ isRewound }) => !isRewound || text.startsWith("!"));
     const goesOn = isSlight && last && !last.isRewound && !last.prompt.startsWith("!") && requestsAnything(last);
     exchanges.push({ turn, prompt: goesOn ? last.prompt : text, weight: 0, edits: 0 });
@@ -123,17 +113,16 @@ export class Digest {
   #rewindTo(fromTurn: number): void {
     const { state } = this;
     const kept = state.exchanges.filter(({ turn }) => turn < fromTurn);
-    if (state.recap && state.recap.turn >= fromTurn) state.recap = undefined;
-    state.exchanges =
-      kept.length > 0
-        ? kept
-        : state.exchanges.slice(0, 1).map((first) => ({ ...first, reply: undefined, isRewound: true }));
+    // A turn that only steered the work gave its reply to the exchange before it.
+    const cut = state.exchanges.some(({ turn }) => turn === fromTurn) ? undefined : kept.at(-1);
+    state.exchanges = kept.length > 0 ? kept : state.exchanges.slice(0, 1).map((one) => ({ ...one, isRewound: true }));
+    for (const one of state.exchanges) if (one === cut || one.isRewound) one.reply = one.recap = undefined;
   }
 
-  #addReply({ text, form }: Reply, turn: number): void {
+  #addReply({ text, form }: Reply): void {
     const { state } = this;
     const exchange = state.exchanges.at(-1);
-    if (form === "recap") state.recap = { text, turn };
+    if (form === "recap" && exchange) exchange.recap = text;
     if (form === "recap" || state.ending === "thanked" || !exchange) return;
     // A few words with no work before them, as after a background task, leave the report standing.
     const isAfterthought = exchange.reply && state.ending === "complete" && text.length <= MAX_AFTERTHOUGHT_CHARS;
@@ -166,10 +155,8 @@ export class Digest {
 
   #addResult({ outcome }: ToolResult, { command, files }: Pick<ToolCall, "command" | "files"> = {}): void {
     const { state } = this;
-    if (command && (outcome === "ok" || outcome === "failed")) {
-      for (const check of checksIn(command, outcome === "ok"))
-        state.checks = [...state.checks.filter(({ kind }) => kind !== check.kind), check];
-    }
+    const runs = command && (outcome === "ok" || outcome === "failed") ? checksIn(command, outcome === "ok") : [];
+    for (const run of runs) state.checks = [...state.checks.filter(({ kind }) => kind !== run.kind), run];
     if (outcome === "ok" && files) for (const check of state.checks) check.isStale = true;
   }
 }

@@ -3,11 +3,13 @@
 import { anyOf } from "../base/patterns.ts";
 import { isOneWord, proseLines, type Sentence, sentencesIn, withItems } from "../base/prose.ts";
 import { oneLine } from "../base/text.ts";
-import { substanceOf } from "./substance.ts";
+import { leansOnContext, substanceOf } from "./substance.ts";
 
 /** The request is nearly always at the start, or else right after something pasted. */
 const HEAD_CHARS = 1500;
 const TAIL_CHARS = 400;
+/** A longer prompt may be somebody else's text, such as a review. */
+const TYPED_CHARS = 400;
 
 /** Also the line that stands for a record from `resume --in`. */
 const ATTACHMENT =
@@ -18,20 +20,24 @@ const COMMAND =
 /** Code, stack frames, diffs, shell prompts and logs. */
 const PASTED_LINE = new RegExp(
   `^${anyOf(
-    /[ \t]{2,40}(?:at |File "|import |.*[;{}()]$)|Traceback |diff --git [\s\S]*|.*[{};]$|@[\w.]+$/,
-    /[$%❯➜] |(?:\(\w+\) )?\w+@[\w.-]+[: ]\S* ?[$%#] |.* on .* via \W/,
-    /(?:\[|\w+=)?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d|\[(?:\w+:[\w:.-]+|INFO|WARN\w*|DEBUG)\]|[=_-]{3}|\S+:\d+:|\S+ {3,}\S/,
+    /[ \t]{2,40}(?:at |File "|import |.*[;{}()]$)|Traceback |diff --git [\s\S]*|.*[{};]$/,
+    /[$%❯➜] (?:.*\\\n)*|(?:\(\w+\) )?\w+@[\w.-]+[: ]\S* ?[$%#] |.* on .* via \W|exit (?:status|code) \d|\s{0,40}@[\w.]+$/,
+    /(?:\[|\w+=)?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d|\[(?:\w+:[\w:.-]+|INFO|WARN\w*|DEBUG)\]|[=_-]{3}|\S+:\d+:|\S+ {3,}\S/,
   )}.*`,
   "gm",
 );
-const PASTE_START = /^(?:```\w{0,20}\n{1,3}|> )(.+)/m;
+const SHELL_PROMPT = /^[$❯➜] /m;
+/** A program's output rarely opens with plain words. */
+const PROSE = /^(?:[\p{L}'’]+,?(?: |\W?$)){3}|^[\u3040-\ud7af]/u;
+const PASTE_IN_LINE = /(?<=[a-z]:) (?=[$❯➜] |\d{4}[-/]\d\d[-/]\d\d[T ]\d|\w{0,40}[Ee]rror: )/;
+const PASTE_START = /^(?:```\w{0,20}\n{1,3}|> )\*?(.+?)\*?$/m;
 const HARD_WRAP = / ?\n *(?=[a-z]+ )(?<=.{60}[\w,] ?\n *)/g;
 const ERROR_LINE =
   /^(?:\S{0,200}\d\S{0,3} (?:- )?){0,2}[^\w\n]{0,4}((?:[\w.]{0,80}(?:Error|Exception)|error(?:\[\w+\]| TS\d+)?|panic|fatal): .{6,}|npm (?:ERR!|error) (?!code).{6,}|(?:FAIL(?:ED)?|ERROR|FATAL)\]?:? .+)/m;
 
 const GREETING = /(?:hey|hi|hello|good morning)(?: \w+(?=[,!.]|$| (?:can|could|please|I)\b))?/;
 const FILLER =
-  /ok(?:ay)?(?: so| cool)?|oh(?: no)?|hm+|and|but|actually|then|alright|sorry|yes|yeah|yep|thanks|thank you|btw/;
+  /ok(?:ay)?(?: so| cool)?|oh(?: no)?|hm+|u[hm]+(?: so)?|ugh|basically|and|but|actually|then|alright|sorry|yes|yeah|yep|thanks|thank you|btw/;
 /** These can also begin a subject, as in "First name is not saved", or be words of another language. */
 const CONNECTIVE = /so|now|next|also|well|wait|first|no|great|good|nice|cool|perfect|(?:looks|sounds) good/;
 const LABEL = /(?:task|goal|(?:\w+ )?question|your (?:task|job))(?::| -)|the thing is,|your (?:task|job) is to/;
@@ -43,33 +49,31 @@ const POLITE =
   /(?:can|could|would) (?:you|u)(?! (?:not|be|see|mind|say|\w+ly|recommend|rather)\b)|please|pls|(?:I'd like|I (?:would like|want|need)) you to/;
 const POLITE_OPENING = new RegExp(`^(?:${anyOf(POLITE)},? (?:also |just |now |maybe )?)+`, "i");
 const CLOSERS = /(?:,? (?:please|pls|thanks|thank you)|, c(?:an|ould) you (?:(?:take|have) a look|help)){1,3}[.?!]*$/i;
-const ASKING = new RegExp(
-  `\\b${anyOf(POLITE, /(?:can|could|should) we|let'?s|(?:I|we)(?:'d| would)? (?:like to|love|want|need|should)/)}\\b|[?？]$`,
-  "i",
-);
+const WISH = /(?:can|could|should) we|let'?s|(?:I|we)(?:'d| would)? (?:like (?:to|your)|love|suggest|want|need|should)/;
+const ASKING = new RegExp(`\\b${anyOf(POLITE, WISH)}\\b|[?？]$`, "i");
+/** It asks for an answer, and proposes no change. */
+const QUESTION = /^(?!.*\b(?:(?:can|could|should|would) (?:we|you)|let'?s)\b)(?:(?:how|what|why|is|does) |.*[?？]$)/i;
 /** A sentence that opens so describes something. Any other that goes on with an object is an order. */
 const DESCRIBING =
-  /^(?:i|we|you|it|the|this|that|there|here|my|our|an?|in|on|at|for|with|when|if|after|before|since|as|to|because|not|\S+ (?:is|are|was))\b/i;
+  /^(?:i|we|you|it|the|this|that|there|here|my|our|an?|in|on|at|for|with|when|if|after|before|since|as|to|because|not|what|\S+(?: \S+)? (?:is|are|was)|\w+(?: \w+)?:.\W*\w+)\b/i;
 const OBJECT_AHEAD = /^\S+ (?:the|an?|all|any|this|these|it|them|me|my|our)\b/i;
 /** Says how to work, or only where to look, and not what is wanted. */
 const PRELIMINARY =
-  /^(?:you(?: are|'re) |do not |don't |never |(?:first,? )?read \S+(?: first)?\W*$|ignore (?:the|my) (?:last|previous) |(?:context|background|note|important): |(?:make|be) sure |(?:ultra)?think\b|(?:have a |take a )?look at (?!.*(?:\band|,) )|if you )/i;
+  /^(?:you(?: are|'re) |do not |don't |never |(?:first,? )?read \S+(?: first)?\W*$|ignore (?:the|my) (?:last|previous) |(?:context|background|note|important): |(?:make|be) sure |(?:ultra)?think\b|(?:have a |take a )?look at (?!.*(?:\band|,) )|if you |not \w+\W*$)/i;
 const SMALL_TALK =
-  /^(?:y|go(?: on| ahead)?|continue|proceed|keep going|do it|try again|test(?:ing)?|ping|how are you|help(?: me)?|I (?:need help|have a question))?[.?!: ]*$/i;
-const POINTING = /\b(?:this|these|those|it|them|again|the following|the above)\b/i;
-const POINTS_BACK = /^to |^(?:\S+ ){0,3}(?:it|its|they|them|those|that|\d\W?)(?: |$)|\bdo (?:that|this|it)\W*$/i;
-const RETORT = /^not \w+\W*$/i;
-const TROUBLE = /n['’]t\b|\b(?:not\b|still|fail|error|broke|bug|miss|wrong|lost|crash|regress)/i;
+  /^(?:y|go(?: on| ahead)?|continue|proceed|keep going|do it|try again|test(?:ing)?|ping|how are you|\w+ severity|help(?: me)?|I (?:need help|have a question))?[.?!: ]*$|\b(?:want|like) me to\b/i;
 
 const PLAN_LEAD_IN = /\b(?:plan|following|this|below|spec)\b.*:$|\bplan below\b/i;
 const PLAN_LABEL = /^(?:\w+ )?(?:plan|task|goal)(?::| [–—-]) |(?: ?[:–—-])? (?:implementation )?plan$/gi;
 /** In a prompt of several sections, what stands before this one is background. */
-const TASK_SECTION = /^#{1,4} (?:my |your |the )?(?:task|request|goal|objective)\b(?: for \w+)?:?\n/im;
+const TASK_SECTION = /^#{1,4} (?:my |your |the )?(?:task|request|goal|objective|requirements)\b(?: for \w+)?:?\n/im;
 const SECTION_NAME = /^(?:[a-z]*|bug report|feature request|implementation plan):?$/i;
 
 export interface Request {
   /** One sentence, and then whatever it cannot do without, such as the items that it announces. Each as it was said. */
   parts: string[];
+  /** Its last part is a pasted error, and any words of the user's say nothing more. */
+  isError?: boolean;
   /** A shell command, or a slash command without words of its own. */
   isCommand?: boolean;
   /** It describes a state to reach, and would else read as a claim. */
@@ -114,32 +118,47 @@ function requestInProse(prompt: string): Request | undefined {
   const heading = headingIn(prompt);
   if (heading) return { parts: [heading], standsAlone: true };
   const text = prompt.slice(Math.max(0, prompt.slice(0, HEAD_CHARS).search(TASK_SECTION)));
-  const head = text.slice(0, HEAD_CHARS);
+  const head = text.slice(0, HEAD_CHARS).replace(PASTE_IN_LINE, "\n");
   const error = ERROR_LINE.exec(head)?.[1];
   const lastLine = text.length > HEAD_CHARS ? /\n.+$/.exec(text.slice(-TAIL_CHARS))?.[0] : undefined;
-  const sentences = typedSentencesOf((lastLine ? `${head}…\n${lastLine}` : head).replace(ERROR_LINE, ""));
+  const all = typedSentencesOf((lastLine ? `${head}…\n${lastLine}` : head).replace(ERROR_LINE, ""));
+  const sentences = error || SHELL_PROMPT.test(head) ? all.filter((one) => one.asks || PROSE.test(one.text)) : all;
   const chosen = choose(sentences);
-  // An error says more than "why is this failing?", and a line with flags above it is the command that failed.
-  if (
-    !chosen ||
-    (error && (isVague(chosen.text) || (!chosen.asks && (chosen !== sentences[0] || / --?[a-z]/.test(chosen.text)))))
-  )
-    return error ? { parts: [oneLine(error)] } : undefined;
-  const substance = substanceOf(chosen.text);
-  const parts = withItems(chosen, sentences, substance < 2);
-  const isWanted = chosen.asks || !DESCRIBING.test(chosen.text) || TROUBLE.test(chosen.text);
-  const standsAlone = isWanted && substance >= (chosen.asks ? 2 : 3) && !POINTS_BACK.test(chosen.text);
+  if (!chosen) return error ? { parts: [causeOf(error)], isError: true } : undefined;
+  if (error && !(chosen.asks && isClear(chosen.text)))
+    return { parts: [chosen.text.replace(/:$/, ""), causeOf(error)], isError: isVague(chosen.text) };
+  const isLong = text.length > TYPED_CHARS;
+  const parts = (isLong && remarkOnPaste(sentences)) || withItems(chosen, sentences, substanceOf(chosen.text) < 2);
+  // A description does not say what to do with it, as "Review the changes." before it does.
+  const [first] = sentences;
+  if (first?.asks && !chosen.asks && isVague(first.text) && !leansOnContext(first.text)) parts.unshift(first.text);
   if (isVague(parts.join(" "))) parts.push(...subjectOfPaste(head));
+  const isOwn = chosen.asks ? !isLong || chosen.line === 0 : isOrder(chosen) && !text.includes("\n");
+  const standsAlone = isOwn && isClear(chosen.text) && !QUESTION.test(chosen.text) && /^\p{L}/u.test(chosen.text);
   return { parts, isVague: isVague(parts.join(" ")), standsAlone };
+}
+
+/** An error that was wrapped on its way up has its cause at the end. */
+function causeOf(error: string): string {
+  const links = oneLine(error).split(": ");
+  const start = links.findLastIndex((_, at) => substanceOf(links.slice(at).join(" ")) >= 3);
+  return links.slice(links.length > 3 ? Math.max(0, start) : 0).join(": ");
+}
+
+/** A last line such as "Is this right?" makes all above it a quotation, whose own questions and orders do not count. */
+function remarkOnPaste(sentences: Typed[]): string[] | undefined {
+  const [first, last] = [sentences[0], sentences.at(-1)];
+  if (!first || isOrder(first) || !last?.asks || last.line === sentences.at(-2)?.line) return undefined;
+  const subject = sentences.find(({ text }) => substanceOf(text) >= 3 && !PRELIMINARY.test(text));
+  return subject && isVague(last.text) ? [last.text, subject.text.replace(/:$/, "")] : undefined;
 }
 
 /** What "fix these" points at: the first words of the block or quotation below it, if they are prose. */
 function subjectOfPaste(text: string): string[] {
-  const pasted = PASTE_START.exec(text)?.[1]
-    ?.replace(PASTED_LINE, "")
-    .replace(/^\*(.*)\*$/, "$1");
-  const [sentence = ""] = sentencesIn(pasted ?? "").map(({ text }) => text);
-  return substanceOf(sentence) >= 3 && /(?: [a-z]+){3} /.test(sentence) ? [sentence] : [];
+  const [sentence = ""] = sentencesIn(PASTE_START.exec(text)?.[1]?.replace(PASTED_LINE, "") ?? "").map(
+    (one) => one.text,
+  );
+  return substanceOf(sentence) >= 3 && PROSE.test(sentence) ? [sentence] : [];
 }
 
 type Typed = Sentence & { asks: boolean };
@@ -147,8 +166,9 @@ type Typed = Sentence & { asks: boolean };
 function typedSentencesOf(text: string): Typed[] {
   const sentences = sentencesIn(text.replace(PASTED_LINE, "").replace(HARD_WRAP, " ")).flatMap((sentence) => {
     const words = withoutCourtesies(sentence.text);
+    if (sentence.kind === "heading" || SMALL_TALK.test(words)) return [];
     const asks = ASKING.test(sentence.text) || (!DESCRIBING.test(words) && OBJECT_AHEAD.test(words));
-    return sentence.kind === "heading" || SMALL_TALK.test(words) ? [] : { ...sentence, text: words, asks };
+    return { ...sentence, text: words, asks };
   });
   // One word before the rest is a greeting, in any language.
   return sentences.length > 1 && isOneWord(sentences[0]?.text ?? "") ? sentences.slice(1) : sentences;
@@ -159,29 +179,21 @@ function choose(sentences: Typed[]): Typed | undefined {
   const main = sentences.filter(({ text }) => !PRELIMINARY.test(text));
   const [first] = main;
   const announcesList = first?.kind === "text" && main[1]?.kind === "item" && !/[.?!]$/.test(first.text);
-  const isOrder = first && (first.asks || !(DESCRIBING.test(first.text) || first.text.endsWith(":")));
-  if (isOrder && (announcesList || !isVague(first.text))) return first;
+  if (first && isOrder(first) && (announcesList || !isVague(first.text))) return first;
   const asking = main.filter(({ kind, asks }) => kind === "text" && asks);
-  return (
-    asking.find(({ text }) => substanceOf(text) >= 2 && !POINTS_BACK.test(text)) ??
-    (announcesList ? first : undefined) ??
-    [...main.filter(({ text }) => !text.endsWith(":") && !RETORT.test(text)), ...sentences].find(
-      ({ text }) => !isVague(text),
-    ) ??
-    asking[0] ??
-    sentences[0]
-  );
+  const clear = asking.find(({ text }) => isClear(text)) ?? (announcesList ? first : undefined);
+  const telling = [...main.filter(({ text }) => !text.endsWith(":")), ...sentences];
+  return clear ?? telling.find(({ text }) => !isVague(text)) ?? asking[0] ?? sentences[0];
 }
 
-function isVague(words: string): boolean {
-  return substanceOf(words) < (POINTING.test(words) ? 2 : 1);
-}
+const isClear = (words: string) => substanceOf(words) >= 2 && !leansOnContext(words);
+const isOrder = ({ asks, text }: Typed) => asks || !(DESCRIBING.test(text) || text.endsWith(":"));
+const isVague = (words: string) => substanceOf(words) < (leansOnContext(words) ? 2 : 1);
 
 /** Without its "can you", a request is no longer a question. */
 function withoutCourtesies(sentence: string): string {
   const opened = sentence.replace(OPENERS, "");
   const plain = opened.replace(POLITE_OPENING, "");
-  return (
-    plain === opened || /\b(?:can|could) (?:we|you)\b/.test(plain) ? plain : plain.replace(/(?<=\S) ?\?$/, ".")
-  ).replace(CLOSERS, "");
+  const isQuestion = plain === opened || /\b(?:can|could) (?:we|you)\b/.test(plain);
+  return (isQuestion ? plain : plain.replace(/(?<=\S) ?\?$/, ".")).replace(CLOSERS, "");
 }

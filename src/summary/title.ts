@@ -4,21 +4,20 @@ import { clip, oneLine } from "../base/text.ts";
 import type { Redact } from "../redact/redactor.ts";
 import { isHandOverTitle } from "../sessions/hand-over.ts";
 import { isTrunk } from "../sessions/project.ts";
-import type { SessionEvent, SessionFacts } from "../sessions/session.ts";
-import type { Changes } from "./changes.ts";
+import type { SessionFacts } from "../sessions/session.ts";
+import type { DigestState } from "./digest.ts";
 import { type Request, requestIn } from "./request.ts";
 import { substanceOf } from "./substance.ts";
 
 const MAX_TITLE_CHARS = 300;
-/** Past this, what was typed without a full stop is a paragraph. */
-const MAX_SENTENCE_CHARS = 200;
-/** A request that comes later than this is no longer what the session was opened for. */
-const MAX_OPENING_PROMPTS = 8;
+/** Past this, what was typed without a full stop is several sentences. */
+const MAX_SENTENCE_CHARS = 120;
 const UNTITLED = "Untitled Session";
 /** Stands between a vague request and what it turned out to be about. */
 const ABOUT = " – ";
 /** As in "Fix issue 181", which its author will know again. */
 const NUMBERED = /\p{L} #?\d/u;
+const ONLY_ATTACHMENT = /^\[(?:Image|Document)[^\]]*\]$/;
 const URL = /https?:\/\/([^/\s]+)[^\s,)]*/g;
 const TRACKED_ITEM = /\/(pull|issues)\/(\d+)/;
 const MARKS = /`|(?<=^|[\s(])@(?=[\w.~-]*[./]\w)|[.:!。]+$/g;
@@ -31,8 +30,7 @@ export interface Title {
   isFallbackTitle: boolean;
 }
 
-/** `opening` is what `noteOpening` gathered. */
-type Clues = Pick<Changes, "commits" | "files"> & { opening: readonly string[] };
+type Clues = Pick<DigestState, "opening" | "commits" | "files">;
 
 /** The title that a session has in its note and in every command. */
 export function titleOf(facts: Pick<SessionFacts, "title" | "branch">, clues: Clues, redact: Redact): Title {
@@ -42,11 +40,6 @@ export function titleOf(facts: Pick<SessionFacts, "title" | "branch">, clues: Cl
   return { title: Buffer.from(title).toString(), isFallbackTitle: own === "" };
 }
 
-/** Gathers the prompts that a title can be made from. */
-export function noteOpening(opening: string[], event: SessionEvent): void {
-  if (event.kind === "prompt" && !event.isAnswer && opening.length < MAX_OPENING_PROMPTS) opening.push(event.text);
-}
-
 /** The first request. If that says nothing alone, the work says what it meant, or else a later request does. */
 function fallbackTitle(branch: string | undefined, clues: Clues, redact: Redact): string {
   let first: Request | undefined;
@@ -54,12 +47,13 @@ function fallbackTitle(branch: string | undefined, clues: Clues, redact: Redact)
   for (const prompt of clues.opening) {
     const request = requestIn(redact(prompt));
     if (request?.isCommand && !request.parts[0]?.match(/^[/$]\S+ /)) command ??= request;
-    else if (request && !request.isVague) return inWords(request);
+    else if (request && !request.isVague && !request.isError) return inWords(request);
     else first ??= request;
-    if (first && (subjectOf(branch, clues) || NUMBERED.test(first.parts.join(" ")))) break;
+    if (first && (first.isError || subjectOf(branch, clues) || NUMBERED.test(first.parts.join(" ")))) break;
   }
   const request = first ?? command;
-  const words = request ? inWords(request) : firstWords(clues.opening, redact);
+  const said = request ? "" : (clues.opening.find((prompt) => !ONLY_ATTACHMENT.test(prompt)) ?? "");
+  const words = request ? inWords(request) : shorten(oneLine(redact(said)), MAX_SENTENCE_CHARS);
   const subject = oneLine(redact(subjectOf(branch, clues) ?? ""));
   return [words, subject].filter(Boolean).join(ABOUT) || UNTITLED;
 }
@@ -70,11 +64,14 @@ function subjectOf(branch: string | undefined, { commits, files }: Clues): strin
   return commit?.subject ?? (branch && !isTrunk(branch) ? branch : mainFile && path.basename(mainFile));
 }
 
-function inWords({ parts: [sentence = "", ...items], isCommand, isGoal }: Request): string {
+function inWords({ parts, isCommand, isGoal, isError }: Request): string {
   const plain = (text: string) => text.replace(URL, nameUrl).replace(MARKS, "");
-  const head = isCommand ? spellOut(plain(sentence)).replace("PR PR", "PR") : plain(sentence).replace(WISH, "");
-  const whole = items.length > 0 ? `${head.replace(/\?$/, "")}: ${items.map(plain).join("; ")}` : head;
-  const title = whole.length > MAX_SENTENCE_CHARS ? shorten(whole, MAX_SENTENCE_CHARS / 2) : whole;
+  const [sentence = "", ...items] = (isError ? parts.slice(-1) : parts).map(plain);
+  const head = isCommand ? spellOut(sentence).replace("PR PR", "PR") : sentence.replace(WISH, "");
+  const whole = items.length > 0 ? `${head.replace(/\?$/, "")}: ${items.join("; ")}` : head;
+  // It may lose its last clauses, but never half of one.
+  const clauses = shorten(whole, MAX_SENTENCE_CHARS);
+  const title = clauses.endsWith("…") ? shorten(whole, 2 * MAX_SENTENCE_CHARS) : clauses;
   return isGoal ? `Goal: ${title}` : capitalise(title);
 }
 
@@ -87,11 +84,6 @@ function spellOut(command: string): string {
 function nameUrl(url: string, host: string): string {
   const [, kind, number] = TRACKED_ITEM.exec(url) ?? [];
   return kind ? `${kind === "pull" ? "PR" : "issue"} ${number}` : host;
-}
-
-function firstWords(opening: readonly string[], redact: Redact): string {
-  const [first = ""] = opening.filter((prompt) => !/^\[(?:Image|Document)[^\]]*\]$/.test(prompt));
-  return shorten(oneLine(redact(first)), MAX_SENTENCE_CHARS / 2);
 }
 
 /** Whether some release could have made this title from these prompts: they hold its words, in that order. */

@@ -10,6 +10,7 @@ import type { CheckRun } from "./commands.ts";
 import type { DigestState, Exchange } from "./digest.ts";
 import { closingQuestionIn, outcomeIn, splitRecap } from "./outcome.ts";
 import { headingIn, type Request, requestIn } from "./request.ts";
+import { countShared, substanceOf } from "./substance.ts";
 
 const MAX_LATER_REQUESTS = 2;
 /** Agents leave a list behind when the work moves on, without ticking it off. */
@@ -17,17 +18,14 @@ const MAX_TODO_AGE_TURNS = 3;
 /** Beside the main piece of work, another is told only if it was at least this share of it. */
 const WORTH_TELLING = 1 / 3;
 
-/** A sentence as it was said, and then any list items that complete it. Join them with spaces for one line. */
-export type Quote = string[];
-
 /** Plain JSON, all of it redacted. The texts are single lines of Markdown, neither cut nor escaped. */
 export interface Work extends Pick<Changes, "commits" | "pullRequest"> {
   /** The first request, and then the later ones that led to the most work. */
   asked: Request[];
-  /** What came of it: the client's recap, else the agent's report, else a commit's subject. */
-  outcome?: Quote;
-  /** What came of a second piece of work that followed. */
-  laterOutcome?: Quote;
+  /** What came of the main piece of work. Absent if its commits tell that better than anything that was said. */
+  outcome?: string[];
+  /** That and at most one other, in the order in which they came. */
+  outcomes: string[][];
   /** From the project's root, the most changed first. */
   files: string[];
   /** The last run of each kind. */
@@ -44,23 +42,18 @@ export function workOf(digest: DigestState, facts: SessionFacts, redact: Redact)
   const { commits, files, pullRequest } = redactChanges({ ...digest, pending: [] }, redact);
   const stop = stopOf(digest, facts);
   // While a turn goes on, the agent's last words are only what it is about to do.
-  const exchanges = digest.exchanges.map((one, at, all) =>
-    stop && at === all.length - 1 ? { ...one, reply: undefined } : one,
-  );
-  const told = mainRequestsOf(exchanges, redact);
-  const recap = digest.recap && { ...digest.recap, ...splitRecap(oneLine(redact(digest.recap.text))) };
-  const [outcome, laterOutcome] = outcomesOf(
-    exchanges,
-    { asked: told.map(({ prompt }) => prompt), recap, commits },
-    redact,
-  );
-  const next = recap && recap.turn >= facts.turns ? recap.next : questionOf(digest, exchanges.at(-1)?.reply, redact);
+  const last = digest.exchanges.at(-1);
+  const exchanges = digest.exchanges.map((one) => (stop && one === last ? { ...one, reply: undefined } : one));
+  const asked = mainRequestsOf(exchanges, redact);
+  const main = largeAmong(exchanges).find(({ edits }) => edits > 0) ?? asked[0] ?? exchanges[0];
+  const told = main ? outcomesOf(main, { exchanges, asked }, redact) : [];
+  const next = nextStepOf(digest, exchanges.at(-1), redact);
   const isTodoCurrent = facts.turns - (digest.todoTurn ?? 0) <= MAX_TODO_AGE_TURNS;
   const todo = (isTodoCurrent ? digest.todo : []).map(redact).filter((item) => !/^task \d+$/.test(item));
   return {
-    asked: told.map(({ request }) => request),
-    outcome,
-    laterOutcome,
+    asked: asked.map(({ request }) => request),
+    outcome: told[0]?.parts,
+    outcomes: told.toSorted((a, b) => a.turn - b.turn).map(({ parts }) => parts),
     files: nameFiles(files, fileNamer(facts, redact)),
     commits,
     pullRequest,
@@ -74,18 +67,23 @@ export function workOf(digest: DigestState, facts: SessionFacts, redact: Redact)
 function stopOf({ ending, exchanges, question }: DigestState, facts: SessionFacts): Work["stop"] {
   if (exchanges[0]?.isRewound) return "rewound";
   if (ending === "error" || ending === "aborted" || ending === "unanswered") return ending;
-  return facts.turnOpen && !question && ending !== "thanked" ? "unfinished" : undefined;
+  // A transcript may lack its very last row. What an agent says on the way is one paragraph, and its report is more.
+  const reply = exchanges.at(-1)?.reply?.trim() ?? "";
+  const hasReported = reply.includes("\n\n") && !reply.endsWith(":");
+  return facts.turnOpen && !question && !hasReported && ending !== "thanked" ? "unfinished" : undefined;
 }
 
-function questionOf({ question }: DigestState, reply: string | undefined, redact: Redact): string | undefined {
+function nextStepOf({ question }: DigestState, last: Exchange | undefined, redact: Redact): string | undefined {
   if (question) return redact(question).split("\n", 1)[0];
-  return reply && /[?？]/.test(reply.slice(-8)) ? closingQuestionIn(redact(reply)) : undefined;
+  if (last?.recap) return splitRecap(oneLine(redact(last.recap))).next;
+  return last?.reply && /[?？]/.test(last.reply.slice(-8)) ? closingQuestionIn(redact(last.reply)) : undefined;
 }
 
-type Told = Exchange & { request: Request };
+type Asked = Exchange & { request: Request };
 
-function mainRequestsOf(exchanges: Exchange[], redact: Redact): Told[] {
-  let first: Told | undefined;
+/** A later request is told only if it led to much of the work, and the reply shows that the work was about it. */
+function mainRequestsOf(exchanges: Exchange[], redact: Redact): Asked[] {
+  let first: Asked | undefined;
   for (const exchange of exchanges) {
     const request = requestIn(redact(exchange.prompt));
     // A command that set nothing going, such as a test run by hand, only prepares the request.
@@ -94,52 +92,51 @@ function mainRequestsOf(exchanges: Exchange[], redact: Redact): Told[] {
     if (request && !isPreparation) break;
   }
   if (!first) return [];
-  const told = [first];
-  const hasEdits = exchanges.some(({ edits }) => edits > 0);
-  for (const exchange of byWeight(exchanges)) {
-    const { prompt, turn, weight, edits } = exchange;
-    if (told.length > MAX_LATER_REQUESTS || (told[1] && weight <= told[1].weight * WORTH_TELLING)) break;
-    if (turn < first.turn || (hasEdits && edits === 0) || told.some((one) => one.prompt === prompt)) continue;
-    const request = requestIn(redact(prompt));
-    const isNew = told.every((one) => one.request.parts[0] !== request?.parts[0]);
-    if (request?.standsAlone && isNew) told.push({ ...exchange, request });
+  const asked = [first];
+  for (const exchange of largeAmong(exchanges)) {
+    if (asked.length > MAX_LATER_REQUESTS || asked.some(({ prompt }) => prompt === exchange.prompt)) continue;
+    const request = requestIn(redact(exchange.prompt));
+    const words = request?.standsAlone ? request.parts.join(" ") : "";
+    const isTakenUp = countShared(words, exchange.reply ?? words) >= Math.min(2, substanceOf(words) / 2);
+    if (request?.standsAlone && isTakenUp) asked.push({ ...exchange, request });
   }
-  return told.sort((a, b) => a.turn - b.turn);
+  return asked.sort((a, b) => a.turn - b.turn);
 }
 
-/** The most work first, and of equals the later. */
-const byWeight = (exchanges: Exchange[]) => exchanges.toSorted((a, b) => b.weight - a.weight || b.turn - a.turn);
+/** Those worth telling, the most work first. Edits outweigh any amount of reading. */
+function largeAmong(exchanges: Exchange[]): Exchange[] {
+  const hasEdits = exchanges.some(({ edits }) => edits > 0);
+  const sorted = exchanges.filter(({ edits }) => edits > 0 || !hasEdits).sort((a, b) => b.weight - a.weight);
+  return sorted.filter(({ weight }) => weight >= (sorted[0]?.weight ?? 0) * WORTH_TELLING);
+}
 
-/** At most two, in order. An answer makes sense only beside its question, while a report of changes stands alone. */
-function outcomesOf(
-  exchanges: Exchange[],
-  { asked, recap, commits }: { asked: string[]; recap?: { turn: number; outcome: string }; commits: Work["commits"] },
-  redact: Redact,
-): Quote[] {
-  let vague: Quote | undefined;
-  const firstTelling = (candidates: Exchange[]) => {
-    for (const { reply, plan, edits, weight, commit = -1 } of byWeight(candidates)) {
-      const outcome = reply ? outcomeIn(redact(reply), edits > 0) : undefined;
-      const heading = plan && headingIn(redact(plan));
-      const subject = commits[commit]?.subject;
-      const isBest = outcome && !outcome.isVague && !(outcome.isPartial && subject);
-      const parts = isBest ? outcome.parts : subject ? [subject] : heading && [heading];
-      if (parts) return { parts, weight };
-      vague ??= outcome?.parts;
-    }
-    return undefined;
-  };
-  const isEarly = ({ prompt, turn }: Exchange) => (recap ? turn <= recap.turn : prompt === asked[0]);
-  const [before, after] = [exchanges.filter(isEarly), exchanges.filter((one) => !isEarly(one))];
-  const early = recap ? { parts: [recap.outcome], weight: byWeight(before)[0]?.weight ?? 0 } : firstTelling(before);
-  const most = Math.max(early?.weight ?? 0, ...after.map(({ weight, edits }) => (edits > 0 ? weight : 0)));
-  const work = after.filter(({ edits, weight }) => edits > 0 && weight >= most * WORTH_TELLING);
-  const late = firstTelling(work.filter(({ prompt }) => asked.includes(prompt))) ?? firstTelling(work);
-  const isDwarfed = early && late && early.weight < late.weight * WORTH_TELLING ** 2;
-  const told = [isDwarfed ? undefined : early, late].flatMap((one) => (one ? [one.parts] : []));
-  if (told.length > 0) return told[0]?.[0] === told[1]?.[0] ? told.slice(1) : told;
-  const last = firstTelling(after)?.parts ?? vague;
-  return last ? [last] : [];
+/** The main outcome, and at most one other. An answer makes no sense without its question, so that must be quoted too. */
+function outcomesOf(main: Exchange, { exchanges, asked }: { exchanges: Exchange[]; asked: Asked[] }, redact: Redact) {
+  // After edits, a later recap dwells on whatever small thing came last.
+  const summedUp = exchanges.filter(({ recap, turn }) => recap && turn >= main.turn).at(main.edits > 0 ? 0 : -1);
+  const recap = summedUp?.recap && splitRecap(oneLine(redact(summedUp.recap))).outcome;
+  const parts = recap ? [recap] : quoteOf(main, main.commit === undefined, redact);
+  const told = parts ? [{ parts, turn: main.turn }] : [];
+  const first = asked[0]?.prompt ?? "";
+  const isFirstTold = main.prompt === first || (recap && countShared(recap, first) >= 2);
+  const later = largeAmong(exchanges).filter(({ turn }) => turn > (summedUp ?? main).turn);
+  const others = isFirstTold ? later : exchanges.filter(({ prompt }) => prompt === first);
+  // Where commits are to tell the result, nothing smaller may take their place.
+  const leastWeight = main.weight * (parts || main.commit === undefined ? WORTH_TELLING ** 2 : 1);
+  for (const one of others.sort((a, b) => b.turn - a.turn)) {
+    const isWorthIt = one.weight >= leastWeight && (!parts || asked.some(({ prompt }) => prompt === one.prompt));
+    const other = isWorthIt && quoteOf(one, false, redact);
+    if (other && other[0] !== parts?.[0]) return [...told, { parts: other, turn: one.turn }];
+  }
+  return told;
+}
+
+/** A mere detail is better than nothing, but not than a commit's subject or beside another outcome. */
+function quoteOf({ reply, plan, prompt, edits, commit }: Exchange, mayBeDetail: boolean, redact: Redact) {
+  const outcome = reply ? outcomeIn(redact(reply), prompt, edits > 0 || commit !== undefined) : undefined;
+  if (outcome?.isWhole || !mayBeDetail) return outcome?.isWhole ? outcome.parts : undefined;
+  const heading = plan && headingIn(redact(plan));
+  return heading ? [heading] : outcome?.parts;
 }
 
 /** Files outside the project are mostly the agent's own notes, so they are told only if there are no others. */

@@ -91,7 +91,7 @@ test("a commit's subject stands in for a reply that tells nothing", async () => 
   const brief = await briefOf((session) =>
     session.prompt("ship it").tool("Bash", { command: "git commit -m 'Retry on 503'" }).reply("Done, all green."),
   );
-  expect(brief[1]).toBe("- Result: “Retry on 503”");
+  expect(brief[1]).toBe("- Result: Committed “Retry on 503”.");
 });
 
 test("a commit's subject is preferred to a detail, and a to-do list that was left behind is not open", async () => {
@@ -103,7 +103,7 @@ test("a commit's subject is preferred to a detail, and a to-do list that was lef
     for (const prompt of ["ok", "go on", "yes", "commit it"]) session.prompt(prompt).reply("Done.");
     session.tool("Bash", { command: "git commit -m 'Move to client 6'" }).reply("Committed.");
   });
-  expect(brief.slice(1)).toEqual(["- Result: “Move to client 6”", "- Changed `go.mod`; committed “Move to client 6”."]);
+  expect(brief.slice(1)).toEqual(["- Result: Committed “Move to client 6”.", "- Changed `go.mod`."]);
 });
 
 test("reading and looking around is not told, and a piped test run has no known result", async () => {
@@ -220,8 +220,8 @@ test.each([
 });
 
 test("a check is known behind its runner's options", () => {
-  const checks = checksIn("pnpm --filter web test && uv run --with x mypy .", true);
-  expect(checks.map(({ name }) => name)).toEqual(["pnpm test", "mypy"]);
+  const checks = checksIn("pnpm --filter web test && uv run --with x mypy . && mise exec -- go vet", true);
+  expect(checks.map(({ name }) => name)).toEqual(["pnpm test", "mypy", "go vet"]);
 });
 
 test.each([

@@ -28,6 +28,26 @@ describe("a session's title", () => {
     [["Read NOTES.md first. Then add pagination to /orders."], "Add pagination to /orders"],
     [["Here is the reviewer's feedback:\n\nThe retry loop never ends.\n\nPlease fix."], "The retry loop never ends"],
     [["debug this\n\npanic: index out of range\n\ngoroutine 1"], "panic: index out of range"],
+    [
+      ["Review the changes. This is a rewrite of the importer."],
+      "Review the changes: This is a rewrite of the importer",
+    ],
+    [["## Background\nInvoices are late.\n\n## Requirements\n- Bill in parallel"], "Bill in parallel"],
+    [["Low Severity\n\nThe pool leaks a socket on timeout."], "The pool leaks a socket on timeout"],
+    [["um so can you lazy load the billing tab"], "Lazy load the billing tab"],
+    [["the cart page crashes\n\nTypeError: x is null"], "The cart page crashes: TypeError: x is null"],
+    [
+      ["$ shop \\\n  https://a.test/x\nerror: pay: charge: dial: host name not resolved\nexit status 1"],
+      "Host name not resolved",
+    ],
+    [["shop pay --now\nerror: card was declined\ncan we print the bank's reason"], "Can we print the bank's reason"],
+    [["Nightly mails stop with this: 2026/01/02 03:04:05 WARN queue=mail depth=9000"], "Nightly mails stop with this"],
+    [
+      [
+        "Let the importer skip rows with no date and list them at the end of its run, because finance keeps sending us sheets with blank lines",
+      ],
+      "Let the importer skip rows with no date and list them at the end of its run",
+    ],
     [["/tmp is full again"], "/tmp is full again"],
     [["[Image #1]"], "Untitled Session"],
     [["Implement the following plan:\n\n# Plan tokens per model"], "Plan tokens per model"],
