@@ -55,8 +55,8 @@ const OFFER = /anything else|something else|help you|^(?:what|how) (?:would you 
 const NEXT_STEP = /(?<=[.;]) (?=next\b[^.]{0,12}(?:[:,]| is )|ready (?:to|for)\b|waiting (?:on|for)\b|need your\b)/i;
 
 /**
- * After edits the best sentence reports a change, and otherwise it answers. Its `parts` include the items that it cannot do
- * without. It is not whole if it tells only of a detail or of the checks. Undefined if nothing is worth quoting.
+ * After edits the best sentence reports a change, and otherwise it answers. `parts` adds the items that it needs.
+ * It is not whole if it tells only of a detail or of the checks. Undefined if nothing is worth quoting.
  */
 export function outcomeIn(reply: string, prompt: string, hasEdits: boolean) {
   if (/^\s*(?:\{\s*"|\[\s*\{)/.test(reply)) return undefined;

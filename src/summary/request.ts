@@ -174,7 +174,7 @@ function typedSentencesOf(text: string): Typed[] {
   return sentences.length > 1 && isOneWord(sentences[0]?.text ?? "") ? sentences.slice(1) : sentences;
 }
 
-/** An opening order, else a sentence that asks and stands alone, else the first that tells, as a bug's description does. */
+/** An opening order, else a sentence that asks and is clear alone, else the first that tells, such as a symptom. */
 function choose(sentences: Typed[]): Typed | undefined {
   const main = sentences.filter(({ text }) => !PRELIMINARY.test(text));
   const [first] = main;

@@ -110,7 +110,7 @@ function largeAmong(exchanges: Exchange[]): Exchange[] {
   return sorted.filter(({ weight }) => weight >= (sorted[0]?.weight ?? 0) * WORTH_TELLING);
 }
 
-/** The main outcome, and at most one other. An answer makes no sense without its question, so that must be quoted too. */
+/** The main outcome, and at most one other. An answer is told only if its question is quoted too. */
 function outcomesOf(main: Exchange, { exchanges, asked }: { exchanges: Exchange[]; asked: Asked[] }, redact: Redact) {
   // After edits, a later recap dwells on whatever small thing came last.
   const summedUp = exchanges.filter(({ recap, turn }) => recap && turn >= main.turn).at(main.edits > 0 ? 0 : -1);

@@ -41,10 +41,11 @@ describe("what the user typed stays", () => {
   });
 
   test("a section beside the brief, which goes on being updated", async () => {
-    const { note, growAndSave } = await savedSession();
+    const { note, grow, save } = await savedSession();
     note().edit((text) => text.replace("\n---\n\n## Session", "\n## Thoughts\n\nHm.\n\n---\n\n## Session"));
-    await growAndSave();
-    expect(note().body).toContain("- Result: “Added one.”\n\n## Thoughts\n\nHm.\n");
+    grow().tool("Write", { file_path: "/home/dev/app/parser.test.js" }).reply("Done.");
+    await save();
+    expect(note().body).toContain("- Changed `parser.test.js`.\n\n## Thoughts\n\nHm.\n");
   });
 
   test("a section at the bottom, with new messages above it", async () => {
@@ -116,13 +117,14 @@ describe("a note that another program saved again", () => {
   });
 
   test("with CRLF and a byte order mark keeps both", async () => {
-    const { note, growAndSave } = await savedSession();
+    const { note, grow, save } = await savedSession();
     note().edit((text) => `\ufeff${text.replaceAll("\n", "\r\n")}`);
-    await growAndSave();
+    grow().tool("Write", { file_path: "/home/dev/app/parser.test.js" });
+    await save();
     expect(note().text).toMatch(/^\ufeff---\r\n/);
     expect(note().text).not.toMatch(/[^\r]\n/);
     expect(note().properties).toMatchObject({ messages: 4, brief: "digest" });
-    expect(note().brief).toContain("- Result: “Added one.”");
+    expect(note().brief).toContain("- Changed `parser.test.js`.");
   });
 
   test("from an older copy gets its messages back, though the session is idle", async () => {

@@ -41,10 +41,11 @@ test.each([
   ],
   ["a highlight makes it the user's", (text) => text.replace("“Fixed it.”", "“==Fixed it.==”"), "user"],
 ])("in the brief, %s", async (_, edit, source) => {
-  const { note, growAndSave } = await savedSession();
+  const { note, session, save } = await savedSession();
   note().edit(edit);
-  await growAndSave();
-  expect([note().properties.brief, note().brief.join().includes("Added one.")]).toEqual([source, source === "digest"]);
+  session.prompt("Now add a test for it").tool("Write", { file_path: "/home/dev/app/parser.test.js" });
+  await save();
+  expect([note().properties.brief, note().brief.join().includes("Changed")]).toEqual([source, source === "digest"]);
 });
 
 test("new messages go above the user's section, also after a highlight in the last one", async () => {
