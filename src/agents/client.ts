@@ -50,6 +50,8 @@ export interface Client {
   launch: Launch;
   /** The folder of its sessions and settings. */
   dir: string;
+  /** The same without links, by which two spellings of one folder are told. */
+  realDir: string;
   /** It left a pid file, lock or open transcript in `dir`, so that folder is certain. */
   isProven: boolean;
   cwd?: string;
@@ -113,7 +115,7 @@ export interface ClientKind {
   /** Live processes that have registered in the folder, whatever their command lines look like. */
   registered?(dir: string, table: ProcessTable): { process: ProcessInfo; launch: Launch }[];
   /** The sessions whose clients have registered in the folder from where this process cannot see them. */
-  outOfSight?(dir: string): string[];
+  outOfSight?(dir: string, table: ProcessTable): string[];
   /** The name of the first process in the sandbox that it runs commands in, from which no other process is seen. */
   sandboxProgram?: string;
   /** By a file that it has open for writing, whatever its name. Undefined if the file is not this agent's. */

@@ -1,5 +1,6 @@
 import { Cron } from "croner";
 import { describeError } from "../base/errors.ts";
+import { getOrMake } from "../base/group.ts";
 
 const EXAMPLE =
   'Write five fields (minute hour day month weekday), such as "30 2 * * *", or a nickname such as "@daily".';
@@ -9,9 +10,7 @@ const parsed = new Map<string, Cron>();
 
 /** All that the rest of the app sees of a cron pattern. */
 export function parseSchedule(pattern: string, timezone?: string) {
-  const key = `${pattern}\n${timezone}`;
-  const cron = parsed.get(key) ?? new Cron(pattern, { mode: "5-part", timezone });
-  parsed.set(key, cron);
+  const cron = getOrMake(parsed, `${pattern}\n${timezone}`, () => new Cron(pattern, { mode: "5-part", timezone }));
   return {
     /** The first slot strictly after this instant. */
     nextAfter: (ms: number) => cron.nextRun(new Date(ms))?.getTime(),

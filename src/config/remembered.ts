@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { HOUR_MS, MINUTE_MS } from "../base/duration.ts";
 import { ifReadable, tolerate } from "../base/errors.ts";
+import { getOrMake } from "../base/group.ts";
 import { shortHash } from "../base/hash.ts";
 import { asObject, isObject, parseObject } from "../base/json.ts";
 import { machinePath } from "../base/paths.ts";
@@ -38,6 +39,7 @@ interface Stored {
 }
 
 const FORMAT: StateFormat<Stored> = {
+  isPolled: true,
   migrations: [(stored) => ({ ...stored, paths: [asObject(parseObject(String(stored.text))?.settings).configFile] })],
   check({ text, hash, stamps, savedMs, paths }) {
     const isWhole = typeof text === "string" && hash === shortHash(text) && parseObject(text);
@@ -55,9 +57,7 @@ const keys = new Map<string, string>();
  */
 export function configKey(configFile: string | undefined): string {
   if (!configFile) return "default";
-  const key = keys.get(configFile) ?? ifReadable(() => earlierKey(configFile)) ?? shortHash(realPath(configFile));
-  keys.set(configFile, key);
-  return key;
+  return getOrMake(keys, configFile, (file) => ifReadable(() => earlierKey(file)) ?? shortHash(realPath(file)));
 }
 
 function earlierKey(configFile: string): string | undefined {

@@ -5,6 +5,7 @@ import path from "node:path";
 import type { Doing, Match } from "../agents/client.ts";
 import { AGENTS, agentOf } from "../agents/registry.ts";
 import { ifReadable } from "../base/errors.ts";
+import { getOrMake } from "../base/group.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
 import { readProcessTable } from "../os/processes/table.ts";
 import type { Source } from "../sessions/session.ts";
@@ -56,9 +57,7 @@ const answers = new WeakMap<Surveyor, Promise<Holders>>();
  * found gone has written all that it ever will. Works without tmux.
  */
 export function findLiveSessions(sources: readonly Source[], surveyor = new Surveyor(sources)): Promise<Holders> {
-  const holders = answers.get(surveyor) ?? readHolders(surveyor);
-  answers.set(surveyor, holders);
-  return holders;
+  return getOrMake(answers, surveyor, readHolders);
 }
 
 async function readHolders(surveyor: Surveyor): Promise<Holders> {
@@ -70,7 +69,8 @@ async function readHolders(surveyor: Surveyor): Promise<Holders> {
     // Which client shows it may be a guess while it is certain that the daemon holds it.
     bySession.set(entry.sessionId, first ? { ...first, background: first.background || entry.background } : entry);
   }
-  const hidden = new Set(sources.flatMap((source) => agentOf(source).clients.outOfSight?.(source.dir) ?? []));
+  const table = await surveyor.table();
+  const hidden = new Set(sources.flatMap((source) => agentOf(source).clients.outOfSight?.(source.dir, table) ?? []));
   const isSandboxed = runsInSandbox();
   return Object.assign(bySession, { servers, mayBeHidden: (id: string) => isSandboxed || hidden.has(id) });
 }
@@ -114,9 +114,9 @@ async function surveySessions(surveyor: Surveyor): Promise<{ live: LiveSession[]
   const unknownTerminals = clients.filter((client) => client.launch.role === "terminal" && !known.has(client));
   const live = [...shown, ...holdings.filter(({ background }) => background)].flatMap((holding) => {
     const { client, sessionId, match, note, activity, activitySinceMs, background = false } = holding;
-    if (!dirs.has(realPath(client.dir))) return [];
+    if (!dirs.has(client.realDir)) return [];
     const { agent, launch, pane } = client;
-    const mayBeShown = unknownTerminals.some((other) => realPath(other.dir) === realPath(client.dir));
+    const mayBeShown = unknownTerminals.some(({ realDir }) => realDir === client.realDir);
     return {
       agent,
       sessionId,
@@ -148,9 +148,8 @@ async function findServers(surveyor: Surveyor, dirs: ReadonlySet<string>): Promi
   };
   const known = knownSockets();
   const servers = await list(known);
-  const sockets = (await surveyor.agents(servers)).clients.flatMap(({ dir, pane }) =>
-    pane?.socket && dirs.has(realPath(dir)) ? realPath(pane.socket) : [],
-  );
-  const others = await list([...new Set(sockets)].filter((socket) => !known.includes(socket)));
+  const { clients } = await surveyor.agents(servers);
+  const sockets = clients.flatMap(({ realDir, pane }) => (pane?.socket && dirs.has(realDir) ? pane.socket : []));
+  const others = await list(knownSockets(sockets).filter((socket) => !known.includes(socket)));
   return others.length > 0 ? [...servers, ...others] : servers;
 }

@@ -5,7 +5,7 @@ import type { Agent } from "../agents/agent.ts";
 import type { Client, Holding, Launch, PaneView } from "../agents/client.ts";
 import { AGENT_NAMES, agentOf } from "../agents/registry.ts";
 import { agentDir } from "../agents/sources.ts";
-import { groupBy } from "../base/group.ts";
+import { getOrMake, groupBy } from "../base/group.ts";
 import { realPath } from "../os/files.ts";
 import { identifyProgram, isInteractiveShell } from "../os/processes/program.ts";
 import type { ProcessDetails, ProcessInfo, ProcessTable } from "../os/processes/table.ts";
@@ -46,6 +46,7 @@ export async function surveyAgents(
   mergeLaunchers(sightings);
 
   const panesByPid = new Map(panes.map((pane) => [pane.pid, pane]));
+  const realDirs = new Map<string, string>();
   const clients: Client[] = [];
   for (const [pid, { agent, process, launch, dir: provenDir }] of sightings) {
     const details = allDetails.get(pid) ?? { environment: {}, openFiles: [], writtenFiles: [] };
@@ -59,14 +60,15 @@ export async function surveyAgents(
     const hasNoPane = launch.role === "daemon" || launch.role === "background";
     const pane = hasNoPane ? undefined : (listedPane ?? unlistedPaneIn(environment, panes));
     const worksIn = cwd && launch.directory ? realPath(path.resolve(cwd, launch.directory)) : cwd;
-    clients.push({ agent, process, details, launch, dir, isProven: provenDir !== undefined, cwd: worksIn, pane });
+    const realDir = getOrMake(realDirs, dir, realPath);
+    clients.push({ agent, process, details, launch, dir, realDir, isProven: Boolean(provenDir), cwd: worksIn, pane });
   }
   clients.sort((a, b) => b.process.startMs - a.process.startMs || b.process.pid - a.process.pid);
 
-  const byFolder = groupBy(clients, ({ agent, dir }) => `${agent} ${realPath(dir)}`);
+  const byFolder = groupBy(clients, ({ agent, realDir }) => `${agent} ${realDir}`);
   const holdings = [...byFolder.values()].flatMap((sharing) => {
     const [first] = sharing as [Client];
-    return agentOf(first).clients.identify(realPath(first.dir), sharing, table);
+    return agentOf(first).clients.identify(first.realDir, sharing, table);
   });
   return { clients, holdings: await Promise.all(holdings.map((one) => withApproval(one).then(withRestoredWait))) };
 }

@@ -1,3 +1,4 @@
+import { getOrMake } from "../base/group.ts";
 import { type ProcessTable, readProcessTable } from "../os/processes/table.ts";
 import type { Source } from "../sessions/session.ts";
 import type { Server } from "../tmux/panes.ts";
@@ -19,7 +20,7 @@ export class Surveyor {
   servers(sockets: readonly string[], options: ListOptions): Promise<Listings> {
     // With several sockets, a table read for a missing one would be older than the panes of the others.
     const readTable = sockets.length === 1 ? () => this.table() : undefined;
-    return once(this.#listings, sockets.join("\0"), () => listServers(sockets, { ...options, readTable }));
+    return getOrMake(this.#listings, sockets.join("\0"), () => listServers(sockets, { ...options, readTable }));
   }
 
   table(): Promise<ProcessTable> {
@@ -30,12 +31,6 @@ export class Surveyor {
   agents(servers: readonly Server[]): Promise<Survey> {
     const panes = servers.flatMap((server) => server.panes);
     const key = servers.length > 0 ? servers : undefined;
-    return once(this.#surveys, key, async () => surveyAgents(this.sources, await this.table(), panes));
+    return getOrMake(this.#surveys, key, async () => surveyAgents(this.sources, await this.table(), panes));
   }
-}
-
-function once<Key, Value>(known: Map<Key, Value>, key: Key, read: () => Value): Value {
-  const value = known.get(key) ?? read();
-  known.set(key, value);
-  return value;
 }

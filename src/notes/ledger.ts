@@ -59,6 +59,7 @@ const hasNote = ({ path: note, skipped }: LedgerEntry) => note && skipped !== "d
 const isOptionalText = (value: unknown) => value === undefined || typeof value === "string";
 
 const FORMAT: StateFormat<Stored> = {
+  isPolled: true,
   migrations: [
     ({ sessions }) => {
       const entries = Object.entries(sessions as Stored["sessions"]);

@@ -99,7 +99,8 @@ export async function readTextStream(stream: AsyncIterable<Buffer>, what: string
 }
 
 export function readIfPresent(file: string): string | undefined {
-  return ifPresent(() => fs.readFileSync(file, "utf8"));
+  // Most that are asked for are absent, and an exception costs more than a look.
+  return statIfPresent(file) && ifPresent(() => fs.readFileSync(file, "utf8"));
 }
 
 /** 0 if there is no such file. */

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { errorCode, Failure } from "../base/errors.ts";
+import { getOrMake } from "../base/group.ts";
 import type { JsonObject } from "../base/json.ts";
 import { realPath } from "./files.ts";
 
@@ -70,8 +71,7 @@ function readAt<T>({ DatabaseSync }: Driver, url: string, read: (query: Query) =
   try {
     connection.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; BEGIN`);
     return read((sql, ...parameters) => {
-      const statement = statements.get(sql) ?? connection.prepare(sql);
-      statements.set(sql, statement);
+      const statement = getOrMake(statements, sql, () => connection.prepare(sql));
       return statement.all(...parameters);
     });
   } finally {

@@ -11,6 +11,8 @@ export interface Versioned<Stored = JsonObject> {
 }
 
 export interface StateFormat<State> extends Versioned {
+  /** A staying tick reads it again and again, so its `readOnly` readers share one copy, and must not change that. */
+  isPolled?: boolean;
   /** Gives the state, or undefined if the migrated object does not have its shape. */
   check(stored: JsonObject): State | undefined;
 }
@@ -53,6 +55,8 @@ export function encodeState<State extends object>(format: StateFormat<State>, st
   return JSON.stringify({ version: versionOf(format), ...state });
 }
 
+const lastPolled = new Map<string, { text: string; state: unknown }>();
+
 /** Reads one of our own JSON files. A damaged one is set aside with a warning and reads as absent. */
 export function readState<State>(
   file: string,
@@ -61,8 +65,11 @@ export function readState<State>(
 ): State | undefined {
   const { warn, readOnly } = options;
   const text = readIfPresent(file);
-  const state = text === undefined ? undefined : decodeState(text, format, file);
-  if (text === undefined || state !== undefined) return state;
+  if (text === undefined) return undefined;
+  const last = readOnly ? lastPolled.get(file) : undefined;
+  const state = last?.text === text ? (last.state as State | undefined) : decodeState(text, format, file);
+  if (readOnly && format.isPolled) lastPolled.set(file, { text, state });
+  if (state !== undefined) return state;
   if (!readOnly) ifPresent(() => fs.renameSync(file, `${file}.damaged`));
   warn(`${file} is damaged and ${readOnly ? "was ignored" : "was set aside as .damaged"}; it will be rebuilt.`);
   return undefined;

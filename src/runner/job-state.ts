@@ -38,6 +38,7 @@ export interface JobState {
 const KEEP_RUNS = 100;
 
 const FORMAT: StateFormat<JobState> = {
+  isPolled: true,
   check({ slot, running, previous, told, signalled, answered, runs }) {
     const isValid =
       (slot === undefined || (isObject(slot) && typeof slot.doneUntilMs === "number")) &&

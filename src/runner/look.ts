@@ -17,7 +17,7 @@ const LOOK_LIMIT_MS = 2 * SECOND_MS;
 
 /** Gives what was recorded for the jobs that had nothing to do, and the jobs that have to run. */
 export async function passQuietJobs(runner: Runner, due: Job[]): Promise<{ passed: RunRecord[]; rest: Job[] }> {
-  if (due.length === 0 || wasStuckLately()) return { passed: [], rest: due };
+  if (wasStuckLately()) return { passed: [], rest: due };
   const { settings, dryRun } = runner;
   const shared: Shared = {
     trigger: "schedule",

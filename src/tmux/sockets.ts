@@ -23,7 +23,7 @@ export function resolveSocket(socket: string): string {
 
 /** The default server, the caller's, and these others. */
 export function knownSockets(others: readonly string[] = []): string[] {
-  return [...new Set([defaultSocket(), currentSocket(), ...others.map(resolveSocket)])];
+  return [...new Set([defaultSocket(), currentSocket(), ...[...new Set(others)].map(resolveSocket)])];
 }
 
 /** Where a saved socket belongs now: under its name, if it was another account's or its TMUX_TMPDIR has gone. */

@@ -1,6 +1,7 @@
 // Where Claude Code keeps transcripts: <config>/projects/<folder>/<session id>.jsonl.
 
 import path from "node:path";
+import { getOrMake } from "../../base/group.ts";
 import { asString, isObject } from "../../base/json.ts";
 import { findInHead } from "../../sessions/rows.ts";
 import type { StoredSession } from "../../sessions/session.ts";
@@ -24,8 +25,7 @@ export function listTranscripts(dir: string, onProblem: (error: unknown) => void
   return findTranscripts(projects, 1, onProblem).flatMap((file) => {
     if (isWorkerFile(file.path)) return [];
     const folder = file.path.slice(0, file.path.lastIndexOf("/"));
-    const siblingTitles = byFolder.get(folder) ?? new SiblingTitles(file.path);
-    byFolder.set(folder, siblingTitles);
+    const siblingTitles = getOrMake(byFolder, folder, () => new SiblingTitles(file.path));
     return orReport(onProblem, () => toSession(file, dir, siblingTitles));
   });
 }

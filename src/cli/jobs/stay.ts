@@ -21,14 +21,15 @@ export async function stay(host: RunnerHost, flags: TickFlags): Promise<void> {
   const feedWatchdog = startWatchdog();
   const environment = { ...process.env };
   const firstMinute = minuteNow();
-  const foundations = stampFoundations(host);
+  const stampFoundations = watchFoundations(host);
+  const foundations = stampFoundations();
   let firstConfig: string | undefined;
 
   for (let minute = firstMinute; !signal.aborted; minute = minuteNow()) {
     await tick(host, { ...flags, detach: true });
     // A script config may set variables, and must find the timer's own when it is next loaded.
     replaceEnvironment(environment);
-    // This also shows a change in what a script imports or computes.
+    // This also shows another config in its place, and a change in what a script imports or computes.
     const config = JSON.stringify(recallConfig(host.locateConfig())?.config);
     firstConfig ??= config;
     if (process.exitCode || config !== firstConfig || minute < firstMinute) return;
@@ -37,7 +38,7 @@ export async function stay(host: RunnerHost, flags: TickFlags): Promise<void> {
     while (minuteNow() === minute && !signal.aborted) {
       feedWatchdog();
       await napWithinMinute(signal);
-      if (stampFoundations(host) === foundations) continue;
+      if (stampFoundations() === foundations) continue;
       // The timer found this process running as the minute began, and so has started no tick for it.
       if (minuteNow() !== minute) await tickAfresh();
       return;
@@ -45,13 +46,12 @@ export async function stay(host: RunnerHost, flags: TickFlags): Promise<void> {
   }
 }
 
-/** Changes with the config file, agentcron, Node or the time zone, also when only a link to one is moved. */
-function stampFoundations(host: RunnerHost): string | undefined {
+/** The stamp that it gives changes with the config file, agentcron, Node or the time zone, also when only a link to one is moved. */
+function watchFoundations(host: RunnerHost): () => string | undefined {
   const node = [process.execPath, findProgram(process.argv0, process.env.PATH)];
   const agentcron = [process.argv[1], path.join(import.meta.dirname, "main.js")];
-  return ifReadable(() =>
-    [host.locateConfig(), ...node, ...agentcron, "/etc/localtime"].map((file) => file && stampOf(file)).join(),
-  );
+  const files = new Set([ifReadable(host.locateConfig), ...node, ...agentcron, "/etc/localtime"]);
+  return () => ifReadable(() => [...files].map((file) => file && stampOf(file)).join());
 }
 
 /** By the paths that the timer gave, which lead to the new files after an upgrade. */

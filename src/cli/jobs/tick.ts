@@ -7,7 +7,6 @@ import { findDueJobs, keepRunnable } from "../../runner/due.ts";
 import { readHeartbeat, writeHeartbeat } from "../../runner/heartbeat.ts";
 import { rotateLaunchdLog, tidyUp } from "../../runner/housekeeping.ts";
 import type { RunRecord } from "../../runner/job-state.ts";
-import { passQuietJobs } from "../../runner/look.ts";
 import { SUPERVISOR_COMMAND } from "../../runner/protocol.ts";
 import { runJobs } from "../../runner/run-job.ts";
 import type { Runner } from "../../runner/runner.ts";
@@ -35,7 +34,9 @@ export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
     const jobs = runner.jobs.filter(({ name }) => flags.handedOver?.includes(name) ?? true);
     const due = await findDueJobs(runner, jobs);
     const unseen = due.filter(({ name }) => !withWork.includes(name));
-    const looks = await passQuietJobs(runner, unseen);
+    // The looks need every agent's code, which a tick that was handed its work is spared.
+    if (unseen.length === 0) return { ...loaded, runner, due: await keepRunnable(runner, due) };
+    const looks = await (await import("../../runner/look.ts")).passQuietJobs(runner, unseen);
     passed.push(...looks.passed);
     const rest = due.filter((job) => !unseen.includes(job) || looks.rest.includes(job));
     return { ...loaded, runner, due: await keepRunnable(runner, rest) };

@@ -209,6 +209,6 @@ describeNeeding(["linux"], "a pid file whose process is not to be seen", () => {
     pidFile(12, 2, { pidDomain: `linux:${machine}:${fs.readlinkSync("/proc/self/ns/pid")}` });
     pidFile(13, 3, { pidDomain: "linux:another-machine:pid:[1]" });
     pidFile(14, 4);
-    expect(AGENTS.claude.clients.outOfSight(dir)).toEqual([sessionId(1)]);
+    expect(AGENTS.claude.clients.outOfSight(dir, makeTable([]))).toEqual([sessionId(1)]);
   });
 });

@@ -1,7 +1,9 @@
 // Claude Code describes each running client in <config>/sessions/<pid>.json. SIGKILL leaves the file behind.
+
 import fs from "node:fs";
 import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
+import { getOrMake } from "../../../base/group.ts";
 import { asNumber, asString, type JsonObject } from "../../../base/json.ts";
 import { readDocument, statIfPresent } from "../../../os/files.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
@@ -21,6 +23,8 @@ const CLOCK_SLACK_MS = 2000;
 
 export interface PidFile extends Doing {
   pid: number;
+  /** On Linux: the machine and the pid namespace in which the pid means something. */
+  pidDomain?: string;
   /** The process that wrote it still runs. */
   live: boolean;
   sessionId: string;
@@ -39,27 +43,22 @@ export interface PidFile extends Doing {
 const readAlready = new WeakMap<ProcessTable, Map<string, PidFile[]>>();
 
 export function readPidFiles(dir: string, table: ProcessTable): PidFile[] {
-  const byDir = readAlready.get(table) ?? new Map<string, PidFile[]>();
-  const found = byDir.get(dir) ?? listPidFiles(dir).flatMap((file) => ifReadable(() => readPidFile(file, table)) ?? []);
-  readAlready.set(table, byDir.set(dir, found));
-  return found;
+  const byDir = getOrMake(readAlready, table, () => new Map<string, PidFile[]>());
+  const folder = path.join(dir, "sessions");
+  return getOrMake(byDir, dir, () =>
+    peekNames(folder)
+      .filter((name) => /^\d+\.json$/.test(name))
+      .flatMap((name) => ifReadable(() => readPidFile(path.join(folder, name), table)) ?? []),
+  );
 }
 
-/** On Linux a pid file names the machine and the pid namespace in which its pid means something. */
-export function sessionsOutOfSight(dir: string): string[] {
+export function sessionsOutOfSight(dir: string, table: ProcessTable): string[] {
   const ownNamespace = ifReadable(() => fs.readlinkSync("/proc/self/ns/pid"));
   if (!ownNamespace) return [];
   const machine = `linux:${ifReadable(() => readDocument("/etc/machine-id"))?.trim() ?? ""}:`;
-  return listPidFiles(dir).flatMap((file) => {
-    const { sessionId, pidDomain } = peekObject(file);
-    const isElsewhere = asString(pidDomain)?.startsWith(machine) && pidDomain !== machine + ownNamespace;
-    return isElsewhere ? (asString(sessionId) ?? []) : [];
-  });
-}
-
-function listPidFiles(dir: string): string[] {
-  const folder = path.join(dir, "sessions");
-  return peekNames(folder).flatMap((name) => (/^\d+\.json$/.test(name) ? path.join(folder, name) : []));
+  return readPidFiles(dir, table)
+    .filter(({ pidDomain }) => pidDomain?.startsWith(machine) && pidDomain !== machine + ownNamespace)
+    .map(({ sessionId }) => sessionId);
 }
 
 function readPidFile(file: string, table: ProcessTable): PidFile | undefined {
@@ -76,6 +75,7 @@ function readPidFile(file: string, table: ProcessTable): PidFile | undefined {
   const hasMenuOpen = fields.status === "waiting" && fields.waitingFor === "dialog open";
   return {
     pid,
+    pidDomain: asString(fields.pidDomain),
     live,
     sessionId,
     role: roleOf(fields),
