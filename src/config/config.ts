@@ -1,6 +1,7 @@
 // A loaded config: checked, with defaults filled in, and plain JSON.
 
 import path from "node:path";
+import { formatDuration } from "../base/duration.ts";
 import { UsageError } from "../base/errors.ts";
 import type { Settings } from "../context.ts";
 import type { JobEvent, JobType } from "../job.ts";
@@ -46,6 +47,9 @@ export const OWN_NAME = "agentcron";
 export const LOADER_COMMAND = "load-config";
 export const LOAD_LIMIT_MS = 30_000;
 export const DEFAULT_SHUTDOWN_BUDGET_MS = 4000;
+
+export const stillLoading = (limitMs: number) =>
+  `It was still loading after ${formatDuration(limitMs)}. Move what it waits for into a job's run().`;
 
 export function typeOf(job: Job, { types }: App): JobType | undefined {
   return types.find(({ type }) => type === job.type);

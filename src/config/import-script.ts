@@ -1,11 +1,14 @@
 // Runs a TypeScript or JavaScript config, which may import `agentcron` with no node_modules near it.
 import path from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Jiti, TransformOptions } from "jiti";
-import { ifReadable, tolerate } from "../base/errors.ts";
+import { Failure, ifReadable, tolerate } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { machinePath } from "../base/paths.ts";
+import { afterAwake } from "../os/awake-timer.ts";
 import { readDocument, writePrivate } from "../os/files.ts";
+import { LOAD_LIMIT_MS, stillLoading } from "./config.ts";
 
 export interface ScriptOptions {
   api: Record<string, unknown>;
@@ -62,4 +65,29 @@ function importedFiles(script: string, jiti: Jiti): Set<string> {
     }
   }
   return new Set([...files, ...links]);
+}
+
+/**
+ * A script config runs inside the runner, which has to outlive its mistakes to take the snapshot and report them. This
+ * turns a wait without end, `process.exit` and an error that nothing catches into a rejection.
+ */
+export async function contain<T>(load: () => Promise<T>): Promise<T> {
+  let fail: (error: unknown) => void = () => {};
+  const failed = new Promise<never>((_, reject) => {
+    fail = reject;
+  });
+  const cancelTimer = afterAwake(LOAD_LIMIT_MS, () => fail(new Failure(stillLoading(LOAD_LIMIT_MS))));
+  const { exit } = process;
+  process.exit = () => {
+    throw new Error("it called process.exit()");
+  };
+  process.on("uncaughtException", fail);
+  try {
+    // Node reports a promise that was rejected and not awaited only in the next turn.
+    return await Promise.race([load().finally(() => nextTurn()), failed]);
+  } finally {
+    process.off("uncaughtException", fail);
+    process.exit = exit;
+    cancelTimer();
+  }
 }

@@ -11,8 +11,7 @@ import { statIfPresent } from "../os/files.ts";
 import { extendLock, lockHolder, resourceLockFolder } from "../os/lock.ts";
 import { followLines } from "../os/output-lines.ts";
 import { CHANNEL_DESCRIPTOR, startGroup } from "../os/process-group.ts";
-import { type App, type Config, ConfigError, LOAD_LIMIT_MS, LOADER_COMMAND } from "./config.ts";
-import { stillLoading } from "./contain.ts";
+import { type App, type Config, ConfigError, LOAD_LIMIT_MS, LOADER_COMMAND, stillLoading } from "./config.ts";
 import { type LoadOptions, loadConfig } from "./load.ts";
 
 interface Reply {
@@ -47,13 +46,8 @@ export async function loadApart(file: string, options: LoadOptions, limitMs: num
 export async function serveLoad(app: App): Promise<void> {
   const [file, mode] = process.argv.slice(3);
   const { env } = process;
-  const reply: Reply = await loadConfig(file, {
-    app,
-    home: os.homedir(),
-    env,
-    readOnly: mode === "read",
-    warn: console.error,
-  }).then(
+  const options = { app, home: os.homedir(), env, readOnly: mode === "read", warn: console.error };
+  const reply: Reply = await loadConfig(file, options).then(
     (config) => ({ config, env }),
     (error) => ({ problem: describeError(error) }),
   );

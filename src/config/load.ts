@@ -1,4 +1,5 @@
 import path from "node:path";
+import { AGENTS } from "../agents/registry.ts";
 import { tolerate } from "../base/errors.ts";
 import { type App, type Config, typeOf } from "./config.ts";
 import { CONFIG_EXTENSIONS } from "./locate.ts";
@@ -21,13 +22,9 @@ export async function loadConfig(configFile: string | undefined, options: LoadOp
     stamps[file] ??= stampOf(file);
   };
   // These decide the default sources, and a tick typed in a shell may have other values than the timer's.
-  const { AGENTS } = await import("../agents/registry.ts");
   for (const { homeVariable } of Object.values(AGENTS)) onSource(`$${homeVariable}`);
-  let input: unknown = {};
-  if (configFile) {
-    const { readConfigFile } = await import("./read-file.ts");
-    input = await readConfigFile(configFile, { api: app.api, readOnly, onSource });
-  }
+  const reading = { api: app.api, readOnly, onSource };
+  const input = configFile ? await (await import("./read-file.ts")).readConfigFile(configFile, reading) : {};
   const { parseConfig } = await import("./parse.ts");
   const config = await parseConfig(input, { configFile, home, env }, app.types);
   const complain = (reason: string) => warn(`Could not keep the last valid settings. ${reason}.`);

@@ -31,11 +31,8 @@ export async function parseJobs(declared: JsonObject, parser: JobParser): Promis
   const jobs: Job[] = [];
   for (const [name, spec] of [...defaults, ...specs]) {
     const problem = spec === false ? switchProblem(name, typeNames) : nameProblem(name, takenNames);
-    if (problem) {
-      parser.problems.add(["jobs", name], problem);
-      continue;
-    }
-    if (spec === false) continue;
+    if (problem) parser.problems.add(["jobs", name], problem);
+    if (problem || spec === false) continue;
     takenNames.add(name.toLowerCase());
     const job = await parseJob(name, spec, { ...parser, common });
     if (job) jobs.push(job);
@@ -76,10 +73,8 @@ async function parseJob(
   if (!type && (spec.type !== undefined || typeof spec.run !== "function")) {
     const typeNames = types.map((known) => known.type);
     const cause = spec.type === undefined ? "Missing." : `${show(spec.type)} is not a type of job.`;
-    return problems.add(
-      [...path, "type"],
-      `${cause} ${suggest(typeof spec.type === "string" ? spec.type : name, typeNames)}`,
-    );
+    const fix = suggest(typeof spec.type === "string" ? spec.type : name, typeNames);
+    return problems.add([...path, "type"], `${cause} ${fix}`);
   }
   const own = await type?.options(fields);
   const ownKeys = own ? Object.keys(own.shape) : ["run"];

@@ -6,9 +6,8 @@ import { describeError, Failure, ifReadable } from "../base/errors.ts";
 import { asObject } from "../base/json.ts";
 import { clip, escapeRegExp, isMisdecoded, oneLine } from "../base/text.ts";
 import { readDocument, workingDirectory } from "../os/files.ts";
-import { ConfigError, LOAD_LIMIT_MS } from "./config.ts";
-import { contain } from "./contain.ts";
-import { importScript, type ScriptOptions } from "./import-script.ts";
+import { ConfigError } from "./config.ts";
+import { contain, importScript, type ScriptOptions } from "./import-script.ts";
 import { CONFIG_EXTENSIONS } from "./locate.ts";
 import { suggest } from "./suggest.ts";
 
@@ -88,9 +87,8 @@ function parseJson(text: string): unknown {
     const cause = describeError(error).replace(/, (\.\.\.)?".*$| in JSON.*$/s, "");
     const position = /at position (\d+)/.exec(describeError(error))?.[1];
     const where = position ? ` on line ${text.slice(0, Number(position)).split("\n").length}` : "";
-    throw new Failure(
-      `Bad JSON${where}: ${oneLine(cause)}. JSON takes double quotes, and no comments or trailing commas.`,
-    );
+    const fix = "JSON takes double quotes, and no comments or trailing commas.";
+    throw new Failure(`Bad JSON${where}: ${oneLine(cause)}. ${fix}`);
   }
 }
 
@@ -106,13 +104,9 @@ async function parseYaml(text: string): Promise<unknown> {
 }
 
 async function runScript(file: string, options: ScriptOptions): Promise<unknown> {
-  let exported: unknown;
-  try {
-    exported = await contain(() => importScript(file, options), LOAD_LIMIT_MS);
-  } catch (error) {
-    if (error instanceof Failure) throw error;
-    throw new Failure(explainThrow(error, file, Object.keys(options.api)));
-  }
+  const exported = await contain(() => importScript(file, options)).catch((error) => {
+    throw error instanceof Failure ? error : new Failure(explainThrow(error, file, Object.keys(options.api)));
+  });
   // Node gives a script that exports nothing an empty default.
   if (exported === undefined || !readText(file).includes("export"))
     throw new Failure("It has no default export. Write `export default defineConfig({ ... })`.");
