@@ -2,7 +2,7 @@
 
 import { MINUTE_MS, roughDuration } from "../../src/base/duration.ts";
 import { describeError, isExpected, PartialFailure } from "../../src/base/errors.ts";
-import { plural } from "../../src/base/text.ts";
+import { plural, shortId } from "../../src/base/text.ts";
 import { createExcluder, directoriesOf } from "../../src/catalog/exclude.ts";
 import { openLiveCatalog } from "../../src/catalog/live.ts";
 import { describeOutlook, describeSession, goesOnAtMs } from "../../src/catalog/stopped.ts";
@@ -138,7 +138,7 @@ async function noticeOfStop(look: Look, stop: Stop, settings: Settings) {
   const parts = [describeOutlook(stop, goesOnMs), !goesOnMs && "will not go on by itself"];
   const outlook = parts.filter(Boolean).join(", and ");
   const cause = stop.by === "limit" ? "is stopped by a usage limit" : "stopped with an error";
-  const way = stop.by === "limit" ? `. To go on now: agentcron resume ${live.sessionId.slice(-8)} --in AGENT` : "";
+  const way = stop.by === "limit" ? `. To go on now: agentcron resume ${shortId(live.sessionId)} --in AGENT` : "";
   if (resetsMs) return `${subject} ${cause} ${outlook}${way}`;
   const { end } = readLastTurn(heardBy(redact, stored.ref));
   return `${subject} ${cause}, and ${outlook}${end?.message ? `: ${quote(end.message, redact)}` : ""}${way}`;

@@ -2,7 +2,7 @@
 
 import { MINUTE_MS, SECOND_MS } from "../../src/base/duration.ts";
 import { describeOrRethrow, Failure } from "../../src/base/errors.ts";
-import { plural } from "../../src/base/text.ts";
+import { plural, shortId } from "../../src/base/text.ts";
 import type { JobResult, RunContext } from "../../src/job.ts";
 import { forSession } from "../../src/redact/redactor.ts";
 import { undoAbandonedEdits } from "./apply/undo.ts";
@@ -48,7 +48,7 @@ async function advanceWatch(key: string, context: RunContext, options: WatchOpti
   owner.obeyCancel();
   const note = await owner.finish();
   const news = [finding, note && "final note saved"].filter(Boolean).join(", ");
-  return news ? `${sessionLabel(owner.watch).slice(-8)} through ${watch.skill.name}: ${news}` : undefined;
+  return news ? `${shortId(sessionLabel(owner.watch))} through ${watch.skill.name}: ${news}` : undefined;
 }
 
 async function loadWatch(key: string, context: RunContext, options: WatchOptions): Promise<Watch | undefined> {

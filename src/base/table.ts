@@ -30,17 +30,17 @@ export function formatTable(rows: Rows, options: TableOptions = {}): string[] {
     if (!wrap) return cells.join(GAP).trimEnd();
     const start = [...cells.slice(0, -1), ""].join(GAP);
     const last = row[widths.length - 1] ?? "";
-    const pieces =
-      displayWidth(last) > width - displayWidth(start) || last.includes("\n")
-        ? wrapTo(last, width - displayWidth(start))
-        : [last];
-    return pieces.map((piece, at) => ((at === 0 ? start : " ".repeat(displayWidth(start))) + piece).trimEnd());
+    const indent = displayWidth(start);
+    const pieces = displayWidth(last) > width - indent || last.includes("\n") ? wrapTo(last, width - indent) : [last];
+    return pieces.map((piece, at) => ((at === 0 ? start : " ".repeat(indent)) + piece).trimEnd());
   });
   const leftOut = (options.leftOut ?? 0) + natural.length - widths.length;
-  return leftOut === 0
-    ? lines
-    : [...lines, cutTo(`${plural(leftOut, "more column")} in --json, or when piped.`, width)];
+  if (leftOut > 0) lines.push(cutTo(`${plural(leftOut, "more column")} in --json, or when piped.`, width));
+  return lines;
 }
+
+/** Breaks a text that is wider than the terminal. */
+export const wrapLine = (text: string) => formatTable([[text]], { wrap: true });
 
 function widthsOf(rows: Rows): number[] {
   const widths: number[] = [];

@@ -40,6 +40,15 @@ export function listOf(items: readonly string[], conjunction = "and"): string {
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
 }
 
+/** `a, b and 3 more`, where `total` counts those that are not named too. */
+export function listSome(named: readonly string[], total: number, noun?: string): string {
+  const rest = total - named.length;
+  return listOf(rest > 0 ? [...named, noun ? plural(rest, `more ${noun}`) : `${rest} more`] : named);
+}
+
+/** The end of an id, because some begin with the time. */
+export const shortId = (id: string) => oneLine(id).slice(-8);
+
 export function includesIgnoringCase(text: string, part: string): boolean {
   return text.toLowerCase().includes(part.toLowerCase());
 }

@@ -18,10 +18,11 @@ export function localTime(ms: number): string {
   return `${pad(date.getHours())}:${pad(date.getMinutes())}:${pad(date.getSeconds())}`;
 }
 
+/** `2026-12-25 09:05:00`, for logs. */
+export const describeSecond = (ms: number) => `${localDate(ms)} ${localTime(ms)}`;
+
 /** `2026-12-25 09:05`, for messages. */
-export function describeTime(ms: number): string {
-  return `${localDate(ms)} ${localTime(ms).slice(0, 5)}`;
-}
+export const describeTime = (ms: number) => describeSecond(ms).slice(0, -3);
 
 /** `2026-12-25T09:05:00-05:00`. */
 export function localTimestamp(ms: number): string {

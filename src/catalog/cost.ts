@@ -41,23 +41,16 @@ export function spendingOfWorkers(ref: SessionRef, facts: SessionFacts, family: 
     spending.isPartial ||= !inFolder;
     for (const worker of [...family.childrenOf(id), ...(inFolder ?? []).map((one) => toRef(one, member, member.store))])
       if (!members.has(worker.id)) members.set(worker.id, worker);
-    for (const named of own.workers ?? [])
-      if (!members.has(named))
-        members.set(
-          named,
-          ifReadable(() => findWorker(member, named)),
-        );
+    const find = (named: string) => ifReadable(() => findWorker(member, named));
+    for (const named of own.workers ?? []) if (!members.has(named)) members.set(named, find(named));
   }
   return spending;
 }
 
-export interface Cost {
-  /** Of the models that have a price. Undefined if only others were used. */
-  dollars?: number;
-  unpriced: string[];
-}
+export type Cost = ReturnType<typeof costOf>;
 
-export function costOf(usage: UsageRow[], prices: Settings["prices"]): Cost {
+/** `dollars` is for the models that have a price, and undefined if only others were used. */
+export function costOf(usage: UsageRow[], prices: Settings["prices"]) {
   const unpriced = new Set<string>();
   let dollars = 0;
   for (const row of usage) {

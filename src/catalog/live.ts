@@ -24,10 +24,7 @@ interface Kept {
 let kept: Kept | undefined;
 
 /** It is up to date for the sessions that are live. */
-export function openLiveCatalog(
-  context: Pick<WorkContext, "settings" | "redact" | "dryRun">,
-  holders: LiveSessions,
-): Catalog {
+export function openLiveCatalog(context: Pick<WorkContext, "settings" | "redact" | "dryRun">, holders: LiveSessions) {
   const settings = JSON.stringify(context.settings);
   if (kept?.settings === settings && refresh(kept, holders)) return kept.catalog;
   const catalog = kept?.settings === settings ? kept.catalog : openCatalog(context, context.dryRun);

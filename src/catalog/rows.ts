@@ -31,12 +31,7 @@ export function listRows(known: KnownSessions, holders: LiveSessions, context: W
 }
 
 /** Adds the clients that have had no prompt yet. The longest wait comes first, and of the others the newest. */
-export function rankRows(
-  sessions: KnownSession[],
-  holders: LiveSessions,
-  redact: Redact,
-  cutOff = new Set<unknown>(),
-): SessionRow[] {
+export function rankRows(sessions: KnownSession[], holders: LiveSessions, redact: Redact, cutOff?: Set<unknown>) {
   const unspoken = [...holders.values()]
     .filter(({ sessionId, background }) => !background && !sessions.some(({ id }) => id === sessionId))
     .map(({ sessionId: id, agent, cwd }) => ({
@@ -54,10 +49,10 @@ export function rankRows(
     .sort((a, b) => urgencyOf(a) - urgencyOf(b) || orderOf(a) - orderOf(b));
 }
 
-export function rowOf(session: KnownSession, holders: LiveSessions, cutOff: Set<unknown>): SessionRow {
+export function rowOf(session: KnownSession, holders: LiveSessions, cutOff?: Set<unknown>): SessionRow {
   const { id, transcript } = session;
   const holder = holders.get(id);
-  if (!holder && cutOff.has(id)) return { session, status: CUT_OFF };
+  if (!holder && cutOff?.has(id)) return { session, status: CUT_OFF };
   if (transcript) return { session, holder, status: statusOf({ ref: transcript.ref, holders }, transcript.facts) };
   return { session, holder, status: holder ? unwrittenStatus(holder) : ONLY_A_NOTE };
 }
@@ -81,10 +76,7 @@ export function sinceMsOf({ session, status, holder }: SessionRow): number | und
 }
 
 /** Such as `for an answer: Which port?`. A guessed session's question may be another pane's. */
-export function waitingFor(
-  { session: { transcript }, status, holder }: SessionRow,
-  redact: Redact,
-): string | undefined {
+export function waitingFor({ session: { transcript }, status, holder }: SessionRow, redact: Redact) {
   if (status.activity !== "waiting" || !transcript || holder?.match === "guess") return undefined;
   const own = withOwnRedactor(transcript.ref, redact);
   return ifReadable(() => describeRequest(readLastTurn(own.ref), own.redact));

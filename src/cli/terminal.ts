@@ -12,6 +12,8 @@ const BAR_WIDTH = 20;
 
 let drawnAtMs: number | undefined;
 
+export const isInteractive = () => Boolean(process.stdin.isTTY && process.stdout.isTTY);
+
 /** For text that agentcron made itself, which may be painted. */
 export function printStyled(text: string): void {
   clearProgress();

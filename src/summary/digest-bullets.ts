@@ -1,7 +1,7 @@
 // The default brief. Every clause quotes or counts something in the transcript; nothing is rephrased or inferred.
 
 import { capitalise, shorten } from "../base/prose.ts";
-import { clip, listOf, oneLine, plural } from "../base/text.ts";
+import { clip, listOf, listSome, oneLine, plural } from "../base/text.ts";
 import type { SessionFacts } from "../sessions/session.ts";
 import { codeSpan, inertLine } from "../vault/inert.ts";
 import type { Request } from "./request.ts";
@@ -24,8 +24,10 @@ export const STOPS = {
 export function renderDigest(work: Work, facts: SessionFacts): string[] {
   const [first, ...later] = work.asked;
   const isOnlyError = first?.isError && first.parts.length === 1;
-  const files = listSome(work.files, "more file", (name) => codeSpan(clip(name, ITEM_CHARS)));
-  const open = listSome(work.open, "more item", (item) => quote(item, ASIDE_CHARS));
+  const names = work.files.slice(0, MAX_NAMED).map((name) => codeSpan(clip(name, ITEM_CHARS)));
+  const items = work.open.slice(0, MAX_NAMED).map((item) => quote(item, ASIDE_CHARS));
+  const files = listSome(names, work.files.length, "file");
+  const open = listSome(items, work.open.length, "item");
   const said = work.outcomes.map((one) => quoteAll(one, SENTENCE_CHARS)).join(" Later: ");
   const delivered = [describeCommits(work), describePullRequests(work, facts)];
   // Where nothing that was said tells the result, what was committed does.
@@ -69,11 +71,6 @@ function describeChecks({ checks }: Work): string {
   const failures = checks.filter(({ passed }) => passed === false);
   const isStale = failures.length > 0 && failures.every((check) => check.isStale);
   return clauses.join(", but ") + (isStale ? ", before further edits" : "");
-}
-
-function listSome(items: string[], noun: string, show: (item: string) => string): string {
-  const rest = items.length > MAX_NAMED ? [plural(items.length - MAX_NAMED, noun)] : [];
-  return listOf([...items.slice(0, MAX_NAMED).map(show), ...rest]);
 }
 
 function inOneSentence(clauses: (string | undefined)[]): string {

@@ -7,25 +7,23 @@ import { writeAtomic } from "../os/files.ts";
 import { walkNotes } from "./scan.ts";
 
 export const BASE_NAME = "Agent sessions.base";
+const TAGS = Object.values(AGENTS).map(({ label }) => `"${label}-session"`);
 
-/** Only an Obsidian vault gets one, and only if it has none in any folder. */
-export function lacksBase(vault: string): boolean {
+/**
+ * Only an Obsidian vault gets one, and only if it has none in any folder: Obsidian stores the user's changes to the
+ * views in this file. False if it needs none.
+ */
+export function addBase(vault: string, dryRun: boolean): boolean {
   let isLacking = fs.existsSync(path.join(vault, ".obsidian"));
   if (isLacking) walkNotes(vault, [], () => (isLacking = false), /^agent sessions\.base$/i);
+  const file = path.join(vault, BASE_NAME);
+  if (isLacking && !dryRun) writeAtomic(file, BASE, { confirm: () => !fs.existsSync(file) });
   return isLacking;
 }
 
-/** Obsidian stores the user's changes to the views in this file, so it is never written again. */
-export function addBase(vault: string): void {
-  const file = path.join(vault, BASE_NAME);
-  writeAtomic(file, renderBase(), { confirm: () => !fs.existsSync(file) });
-}
-
-function renderBase(): string {
-  const tags = Object.values(AGENTS).map(({ label }) => `"${label}-session"`);
-  return `filters:
+const BASE = `filters:
   and:
-    - file.hasTag(${tags.join(", ")})
+    - file.hasTag(${TAGS.join(", ")})
 formulas:
   title: file.asLink(note.session)
 properties:
@@ -65,4 +63,3 @@ views:
       - property: time
         direction: ASC
 `;
-}

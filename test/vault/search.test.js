@@ -86,6 +86,10 @@ describe("a term", () => {
     expect(["acme", "client", "it's odd"].map((word) => holds(text, word))).toEqual([true, false, true]);
   });
 
+  it("is not found in the session's cost", () => {
+    expect(holds(note({ properties: "cost_usd: 0.4041\n" }), "404")).toBe(false);
+  });
+
   it("is found in the id only if it is too long to be a word", () => {
     const text = note().replace("session_id: s1", "session_id: 0bad4631-906a");
     expect(["bad", "0bad4631"].map((word) => holds(text, word))).toEqual([false, true]);

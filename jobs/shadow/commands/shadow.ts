@@ -1,10 +1,10 @@
 // The flags of `agentcron shadow`. Every command loads this file, so it imports no machinery.
 
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { MODEL_AGENTS } from "../../../src/agents/registry.ts";
-import { countParser } from "../../../src/base/count.ts";
-import { DURATION_EXAMPLES, formatDuration, parseDuration } from "../../../src/base/duration.ts";
+import { formatDuration } from "../../../src/base/duration.ts";
 import { UsageError } from "../../../src/base/errors.ts";
+import { countParser, durationParser } from "../../../src/cli/flags.ts";
 import { print } from "../../../src/cli/terminal.ts";
 import type { CommandHost } from "../../../src/job.ts";
 import {
@@ -32,36 +32,32 @@ export function addShadowCommand(program: Command, host: CommandHost): void {
     .argument("[session]", "a path, a unique part of an id, a unique title, or a tmux pane (%3)")
     .option("--skill <skill>", "the skill to judge by: its name, its folder or its SKILL.md")
     .option("--skills-root <dir>", "look for the skill only here")
-    .addOption(program.createOption("--mode <mode>", "report, also propose (the default), or also act").choices(MODES))
-    .addOption(
-      program.createOption("--model <agent>", "let this agent judge each turn, beside the rules").choices(MODEL_AGENTS),
-    )
+    .addOption(new Option("--mode <mode>", "report, also propose (the default), or also act").choices(MODES))
+    .addOption(new Option("--model <agent>", "let this agent judge each turn, beside the rules").choices(MODEL_AGENTS))
     .option("--objective <text>", "what you want the model to look for")
     .option("--include-workers", "also report on the session's workers")
     .option("--raw-excerpts", "let reports quote the transcript; secrets stay redacted")
     .option("--validate <command>", "apply: must succeed, or edits are undone and --action does not run")
     .option("--action <command>", "apply: runs at most once, on ready_for_target_action")
-    .addOption(program.createOption("--until <end>", "when the watch is done (default: stopped)").choices(UNTIL))
+    .addOption(new Option("--until <end>", "when the watch is done (default: stopped)").choices(UNTIL))
     .option("--interval <duration>", `the wait between cycles (default: ${interval})`, durationParser("--interval"))
     .option(
       "--max-duration <duration>",
       `end with exit 3 after this long (default: ${maxDuration})`,
       durationParser("--max-duration"),
     )
-    .option("--max-cycles <n>", "end with exit 3 after this many cycles", countParser("--max-cycles", 1))
+    .option("--max-cycles <n>", "end with exit 3 after this many cycles", countParser("--max-cycles"))
     .option(
       "--max-model-calls <n>",
       `then the rules go on alone (default: ${DEFAULT_MAX_MODEL_CALLS})`,
       countParser("--max-model-calls", 0),
     )
     .option("--keep-polling", "do not end with exit 4 when the state is unknown twice in a row")
-    .addOption(program.createOption("--once", "run one cycle; the next run continues from it").conflicts("detach"))
+    .addOption(new Option("--once", "run one cycle; the next run continues from it").conflicts("detach"))
     .option("--detach", "hand the watch to the scheduled shadow job")
-    .addOption(
-      program.createOption("--scaffold", "print seq commands and blank reports instead").conflicts(["detach", "json"]),
-    )
-    .addOption(program.createOption("--list", "list the watches").conflicts(["skill", "cancel"]))
-    .addOption(program.createOption("--cancel <session>", "end a session's watches").conflicts("skill"))
+    .addOption(new Option("--scaffold", "print seq commands and blank reports instead").conflicts(["detach", "json"]))
+    .addOption(new Option("--list", "list the watches").conflicts(["skill", "cancel"]))
+    .addOption(new Option("--cancel <session>", "end a session's watches").conflicts("skill"))
     .option("--verbose", "on a terminal, print full reports instead of a line for each event")
     .option("--json", "print a line of JSON for each cycle")
     .option("--dry-run", "show one cycle by rules only, and store nothing")
@@ -76,8 +72,7 @@ async function runShadowCommand(session: string | undefined, flags: Flags, host:
     const context = await open();
     const lines =
       flags.cancel === undefined ? describeWatches(context, flags) : await cancelWatches(flags.cancel, context, flags);
-    print(lines.join("\n"));
-    return;
+    return print(lines.join("\n"));
   }
   const { skill } = flags;
   if (session === undefined) throw new UsageError("Name the session to watch. See: agentcron sessions");
@@ -91,12 +86,4 @@ async function runShadowCommand(session: string | undefined, flags: Flags, host:
     const { startWatch } = await import("./foreground.ts");
     process.exitCode = await startWatch(request, await open());
   }
-}
-
-function durationParser(flag: string): (text: string) => number {
-  return (text) => {
-    const durationMs = parseDuration(text);
-    if (durationMs) return durationMs;
-    throw new UsageError(`${flag} is "${text}". Give a duration above zero, such as ${DURATION_EXAMPLES}.`);
-  };
 }

@@ -3,7 +3,7 @@
 import path from "node:path";
 import { formatDuration } from "../../../src/base/duration.ts";
 import { ifReadable } from "../../../src/base/errors.ts";
-import { clip, oneLine, plural } from "../../../src/base/text.ts";
+import { clip, oneLine, plural, shortId } from "../../../src/base/text.ts";
 import { localDate, localTime } from "../../../src/base/time.ts";
 import type { Settings, WorkContext } from "../../../src/context.ts";
 import { renderFrontmatter } from "../../../src/vault/frontmatter.ts";
@@ -58,7 +58,7 @@ export function renderSetup(watch: Watch, contract: Contract, { settings, redact
 export function renderOpening(watch: Watch, { settings, redact }: WorkContext): string {
   const { skill, terms } = watch;
   const judge = judgeOf(modelOf(terms, settings));
-  return redact(`Watching ${sessionLabel(watch).slice(-8)} through ${skill.name} in ${terms.mode} mode, by ${judge}.`);
+  return redact(`Watching ${shortId(sessionLabel(watch))} through ${skill.name} in ${terms.mode} mode, by ${judge}.`);
 }
 
 function judgeOf(model: Settings["model"]): string {
@@ -131,7 +131,7 @@ export async function writeFinalNote(watch: Watch, endedMs: number, context: Wor
     tags: ["Shadow-report"],
   });
   const summary = renderSummary(watch, (text) => inertLine(redact(text)));
-  const name = legalName(`${date} ${watch.skill.name} ${about.slice(-8)}`);
+  const name = legalName(`${date} ${watch.skill.name} ${shortId(about)}`);
   return withVault({ ...settings, signal }, () => {
     const store = new NoteStore(settings.vault, context);
     const [saved] = store.index.notes.get(about) ?? [];

@@ -1,5 +1,5 @@
 import { describeError, EXIT } from "../../base/errors.ts";
-import { localDate, localTime } from "../../base/time.ts";
+import { describeSecond } from "../../base/time.ts";
 import { recallConfig } from "../../config/remembered.ts";
 import { minuteNow, napWithinMinute } from "../../os/awake-timer.ts";
 import { type ExecOptions, exec } from "../../os/exec.ts";
@@ -49,7 +49,7 @@ export async function daemon(host: RunnerHost, { dryRun }: { dryRun?: boolean })
 
 async function relay(argv: string[], options: ExecOptions): Promise<number> {
   const onLine: ExecOptions["onLine"] = (line, stream) =>
-    (stream === "stdout" ? print : warn)(`${localDate(Date.now())} ${localTime(Date.now())}  ${line}`);
+    (stream === "stdout" ? print : warn)(`${describeSecond(Date.now())}  ${line}`);
   try {
     return (await exec(argv, { ...options, maxOutputBytes: 0, onLine })).exitCode;
   } catch (error) {

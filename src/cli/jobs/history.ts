@@ -1,7 +1,7 @@
 // `history` and `logs`.
 import { formatTable } from "../../base/table.ts";
 import { oneLine, stripControls } from "../../base/text.ts";
-import { localDate, localTime } from "../../base/time.ts";
+import { describeSecond } from "../../base/time.ts";
 import { type Job, OWN_NAME } from "../../config/config.ts";
 import { type LogLevel, readLog } from "../../os/log.ts";
 import { viewJobState } from "../../runner/job-state.ts";
@@ -20,23 +20,19 @@ const LEVEL_STYLES: Record<LogLevel, Style> = { debug: "dim", info: "dim", warn:
 export async function history(host: RunnerHost, name: string | undefined, flags: ListFlags): Promise<void> {
   const { settings, jobs } = await host.loadConfig({ dryRun: true });
   const runs = namesOf(jobs, name).flatMap((job) => viewJobState(settings, job, warn).runs);
-  list(runs, flags, {
-    timeOf: (run) => run.startedAt,
-    cellsOf: (run) => [oneLine(run.trigger), ...runCells(run)],
-    none: "No runs yet.",
-  });
+  const rows = runs.map((run) => ({ item: run, time: run.startedAt, cells: [oneLine(run.trigger), ...runCells(run)] }));
+  printNewest(rows, flags, "No runs yet.");
 }
 
 export async function logs(host: RunnerHost, name: string | undefined, flags: ListFlags): Promise<void> {
   const { settings, jobs } = await host.loadConfig({ dryRun: true });
-  const entries = namesOf(jobs, name).flatMap((job) =>
-    readLog(jobPath(settings, job, "logs"), flags.limit).map((entry) => ({ job, ...entry })),
+  const rows = namesOf(jobs, name).flatMap((job) =>
+    readLog(jobPath(settings, job, "logs"), flags.limit).map((entry) => {
+      const cells = [job, paint(LEVEL_STYLES[entry.level], entry.level), stripControls(entry.message)];
+      return { item: { job, ...entry }, time: entry.time, cells };
+    }),
   );
-  list(entries, flags, {
-    timeOf: (entry) => entry.time,
-    cellsOf: ({ job, level, message }) => [job, paint(LEVEL_STYLES[level], level), stripControls(message)],
-    none: "Nothing has been logged.",
-  });
+  printNewest(rows, flags, "Nothing has been logged.");
 }
 
 function namesOf(jobs: Job[], name: string | undefined): string[] {
@@ -44,15 +40,10 @@ function namesOf(jobs: Job[], name: string | undefined): string[] {
   return [name === OWN_NAME ? name : findJob(jobs, name).name];
 }
 
-function list<Item>(
-  items: Item[],
-  { json, limit }: ListFlags,
-  { timeOf, cellsOf, none }: { timeOf(item: Item): string; cellsOf(item: Item): string[]; none: string },
-): void {
-  const msOf = (item: Item) => Date.parse(timeOf(item));
-  const newest = items.sort((a, b) => msOf(a) - msOf(b)).slice(-limit);
-  const rows = newest.map((item) => [`${localDate(msOf(item))} ${localTime(msOf(item))}`, ...cellsOf(item)]);
-  if (json) printJson(newest);
-  else if (rows.length === 0) warn(none);
-  else printStyled(formatTable(rows, { wrap: true }).join("\n"));
+function printNewest(rows: { item: object; time: string; cells: string[] }[], flags: ListFlags, ifNone: string): void {
+  const newest = rows.sort((a, b) => Date.parse(a.time) - Date.parse(b.time)).slice(-flags.limit);
+  const table = newest.map(({ time, cells }) => [describeSecond(Date.parse(time)), ...cells]);
+  if (flags.json) printJson(newest.map(({ item }) => item));
+  else if (table.length === 0) warn(ifNone);
+  else printStyled(formatTable(table, { wrap: true }).join("\n"));
 }

@@ -1,14 +1,16 @@
-// What the commands that run jobs, or list runs, have in common.
+// The `run` command, and what it shares with the others that run jobs or list runs.
 
 import { formatDuration } from "../../base/duration.ts";
-import { EXIT, tolerate, UsageError } from "../../base/errors.ts";
+import { EXIT, UsageError } from "../../base/errors.ts";
 import { formatTable } from "../../base/table.ts";
 import { oneLine } from "../../base/text.ts";
 import type { App, Config, Job } from "../../config/config.ts";
 import { suggest } from "../../config/suggest.ts";
-import { prepareLlmDir } from "../../os/llm-dir.ts";
 import { isGood, type RunRecord, type RunStatus } from "../../runner/job-state.ts";
+import { runJobs } from "../../runner/run-job.ts";
 import { GRACE_MS, type Runner } from "../../runner/runner.ts";
+import { prepareOrWarn, type RunnerHost } from "../host.ts";
+import { interruptionSignal } from "../interruption.ts";
 import { paint, printJson, printStyled, type Style, showProgress, warn } from "../terminal.ts";
 
 export interface RunFlags {
@@ -16,14 +18,25 @@ export interface RunFlags {
   dryRun?: boolean;
 }
 
-export const STATUS_STYLES: Record<RunStatus, Style> = {
-  ok: "green",
-  unchanged: "dim",
-  failed: "red",
-  timeout: "red",
-  busy: "yellow",
-  interrupted: "yellow",
+export const STATUS_LOOKS: Record<RunStatus, { style: Style; mark: string }> = {
+  ok: { style: "green", mark: "✓" },
+  unchanged: { style: "dim", mark: "·" },
+  failed: { style: "red", mark: "✗" },
+  timeout: { style: "red", mark: "T" },
+  busy: { style: "yellow", mark: "b" },
+  interrupted: { style: "yellow", mark: "!" },
 };
+
+export const paintStatus = (status: RunStatus, text: string = status) => paint(STATUS_LOOKS[status].style, text);
+
+export async function run(host: RunnerHost, names: string[], flags: RunFlags): Promise<void> {
+  const config = await host.loadConfig(flags);
+  const chosen = [...new Set(names)].map((name) => findJob(config.jobs, name));
+  const runner = createRunner(host.app, config, { ...flags, signal: interruptionSignal() });
+  const records = await runJobs(runner, chosen, "manual");
+  reportRuns(records, flags);
+  if (records.some(({ status, trigger }) => status === "busy" && trigger === "manual")) process.exitCode ??= EXIT.busy;
+}
 
 export function createRunner(
   app: App,
@@ -34,18 +47,12 @@ export function createRunner(
   return { app, settings, jobs, dryRun, signal, graceMs: GRACE_MS, progress: showProgress, warn };
 }
 
-export function prepareOrWarn(llmDir: string): void {
-  const complain = (reason: string) => warn(`Could not prepare llmDir. ${reason}.`);
-  tolerate(() => prepareLlmDir(llmDir), complain);
-}
-
 export function findJob(jobs: Job[], name: string): Job {
   const job = jobs.find((candidate) => candidate.name === name);
   if (job) return job;
   const names = jobs.map((known) => known.name);
-  throw new UsageError(
-    `There is no job "${name}". ${names.length > 0 ? suggest(name, names) : "The config has none."}`,
-  );
+  const fix = names.length > 0 ? suggest(name, names) : "The config has none.";
+  throw new UsageError(`There is no job "${name}". ${fix}`);
 }
 
 /** Prints the runs, and sets the exit code if one of them went wrong. */
@@ -56,5 +63,5 @@ export function reportRuns(records: RunRecord[], { json }: RunFlags): void {
 }
 
 export function runCells({ job, status, durationMs, summary }: RunRecord): string[] {
-  return [oneLine(job), paint(STATUS_STYLES[status], status), formatDuration(durationMs), oneLine(summary)];
+  return [oneLine(job), paintStatus(status), formatDuration(durationMs), oneLine(summary)];
 }

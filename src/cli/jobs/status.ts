@@ -1,24 +1,15 @@
 import { roughDuration } from "../../base/duration.ts";
 import { abbreviateHome } from "../../base/paths.ts";
-import { formatTable } from "../../base/table.ts";
+import { formatTable, wrapLine } from "../../base/table.ts";
 import { oneLine } from "../../base/text.ts";
-import { ago, localDate, localTime } from "../../base/time.ts";
-import { isGood, type RunStatus } from "../../runner/job-state.ts";
+import { ago, describeTime, localDate, localTime } from "../../base/time.ts";
+import { isGood } from "../../runner/job-state.ts";
 import { gatherStatus, type JobStatus, type Status } from "../../runner/status.ts";
 import { howToStartTicks } from "../../service/check-services.ts";
 import { chooseManager } from "../../service/installation.ts";
 import type { RunnerHost } from "../host.ts";
 import { paint, printJson, printStyled, warn } from "../terminal.ts";
-import { STATUS_STYLES } from "./runs.ts";
-
-const MARKS: Record<RunStatus, string> = {
-  ok: "✓",
-  unchanged: "·",
-  failed: "✗",
-  timeout: "T",
-  busy: "b",
-  interrupted: "!",
-};
+import { paintStatus, STATUS_LOOKS } from "./runs.ts";
 
 export async function status(host: RunnerHost, { json }: { json?: boolean }): Promise<void> {
   const config = await host.loadConfig({ dryRun: true });
@@ -36,18 +27,13 @@ async function render({ configFile, vault, timer, jobs, notices }: Status, home:
   const heading = ["JOB", "RUNS", "LAST", "NEXT", "RECENT"].map((title) => paint("bold", title));
   const troubles = jobs.flatMap(({ job, lastRun }) =>
     lastRun && !isGood(lastRun)
-      ? [`${paint(STATUS_STYLES[lastRun.status], job)}: ${oneLine(lastRun.summary)} (see \`agentcron logs ${job}\`)`]
+      ? [`${paintStatus(lastRun.status, job)}: ${oneLine(lastRun.summary)} (see \`agentcron logs ${job}\`)`]
       : [],
   );
   const sections = [
     formatTable(overview, { wrap: true }),
     jobs.length > 0 ? formatTable([heading, ...jobs.map(jobCells)]) : ["The config has no jobs."],
-    [
-      ...troubles,
-      ...notices
-        .flatMap((notice) => formatTable([[oneLine(notice)]], { wrap: true }))
-        .map((line) => paint("yellow", line)),
-    ],
+    [...troubles, ...notices.flatMap((notice) => wrapLine(oneLine(notice))).map((line) => paint("yellow", line))],
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n");
 }
@@ -62,20 +48,17 @@ async function describeTimer({ state, lastTickAt }: Status["timer"], home: strin
 }
 
 function jobCells({ job, description, running, lastRun, nextRunAt, paused, recent }: JobStatus): string[] {
-  const last = lastRun
-    ? `${paint(STATUS_STYLES[lastRun.status], lastRun.status)} ${ago(Date.parse(lastRun.startedAt))}`
-    : "-";
+  const last = lastRun ? `${paintStatus(lastRun.status)} ${ago(Date.parse(lastRun.startedAt))}` : "-";
   return [
     job,
     description,
     running ? `running for ${roughDuration(Date.now() - Date.parse(running.startedAt))}` : last,
     paused ? paint("yellow", "paused") : nextRunAt ? describeNext(Date.parse(nextRunAt)) : "-",
-    recent.map((result) => paint(STATUS_STYLES[result], MARKS[result])).join(""),
+    recent.map((result) => paintStatus(result, STATUS_LOOKS[result].mark)).join(""),
   ];
 }
 
 function describeNext(ms: number): string {
   if (ms <= Date.now()) return "due";
-  const time = localTime(ms).slice(0, 5);
-  return localDate(ms) === localDate(Date.now()) ? time : `${localDate(ms)} ${time}`;
+  return localDate(ms) === localDate(Date.now()) ? localTime(ms).slice(0, 5) : describeTime(ms);
 }

@@ -1,6 +1,6 @@
 // What the picker tells of the selected session: what it waits for, the match, the brief and the latest prompts.
 import { truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { oneLine } from "../../base/text.ts";
+import { oneLine, shortId } from "../../base/text.ts";
 import { describeTime } from "../../base/time.ts";
 import type { SessionRow } from "../../catalog/rows.ts";
 import { labelOf } from "../../live/status.ts";
@@ -35,7 +35,7 @@ export function renderPreview(choices: Choices, width: number, height: number): 
           (line, at) => paint("dim", at ? below : mark) + line,
         )
       : [];
-  const facts = [project, transcript?.facts.branch, startedMs && describeTime(startedMs), cells.shortId(row.session)];
+  const facts = [project, transcript?.facts.branch, startedMs && describeTime(startedMs), shortId(id)];
   const factsLine = paint("dim", oneLine(choices.context.redact(facts.filter(Boolean).join(" · "))));
   const near = match?.match === "near" ? paint("dim", cells.describeNear(match)) : "";
   const sections = [

@@ -8,6 +8,7 @@ import type { CommandHost } from "../../job.ts";
 import { findHolders } from "../../live/status.ts";
 import { interruptionSignal } from "../interruption.ts";
 import type { Action } from "../picker/screen.ts";
+import { isInteractive } from "../terminal.ts";
 import type { OpenFlags } from "./open.ts";
 import type { ResumeFlags } from "./resume.ts";
 
@@ -24,7 +25,7 @@ export async function chooseAndAct(host: CommandHost, command: Action, words: st
     action === "open"
       ? (await import("./open.ts")).openNote(context, session, flags)
       : (await import("./resume.ts")).resume(context, session, flags);
-  const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb";
+  const hasTerminal = isInteractive() && process.env.TERM !== "dumb";
   const typed = words.join(" ");
   if (flags.waiting && words.length > 0) throw new UsageError("Give either a session or --waiting, not both.");
   if (flags.waiting || words.length > 0) {

@@ -1,9 +1,8 @@
 // Declares the commands that find, review and resume sessions. Each loads its code only when it is the one called.
-import type { Command } from "commander";
-import { countParser } from "../../base/count.ts";
+import { type Command, Option } from "commander";
 import type { CommandHost } from "../../job.ts";
+import { addPeriodOptions, countParser } from "../flags.ts";
 import type { Action } from "../picker/screen.ts";
-import { addPeriodOptions } from "./period-options.ts";
 
 export function addSessionCommands(program: Command, host: CommandHost): void {
   const filtered = (usage: string, description: string) =>
@@ -16,9 +15,7 @@ export function addSessionCommands(program: Command, host: CommandHost): void {
 
   filtered("sessions", "list sessions: waiting for you, working, idle, then newest")
     .option("--live", "only those that are running")
-    .addOption(
-      program.createOption("--count", 'print "1 waiting, 2 working" or nothing, for a status bar').conflicts("json"),
-    )
+    .addOption(new Option("--count", 'print "1 waiting, 2 working" or nothing, for a status bar').conflicts("json"))
     .option("--limit <count>", "how many to show", countParser("--limit"))
     .action(async (flags) => (await import("./sessions.ts")).showSessions(await host.openToRead(), flags));
   filtered("search <word...>", "find a session by words, a phrase, a question or a commit's hash")
@@ -33,7 +30,7 @@ export function addSessionCommands(program: Command, host: CommandHost): void {
   choosing("open")
     .description("open a session's note in Obsidian, else in $EDITOR")
     .option("--path", "only print the note's path")
-    .addOption(program.createOption("--print", "print the note, paged on a terminal").conflicts("path"))
+    .addOption(new Option("--print", "print the note, paged on a terminal").conflicts("path"))
     .option("--dry-run", "print the path that the note would have, and write nothing");
   choosing("resume")
     .description("go to a session's pane, or start its client again, from the archive if need be")
@@ -42,7 +39,7 @@ export function addSessionCommands(program: Command, host: CommandHost): void {
     .option("--in <agent>", "start a new session of this client from the session's note")
     .option("--print", "put the session back if need be, and only print the command")
     .option("--dry-run", "print the command, and put nothing back");
-  const by = program.createOption("--by <key>", "give only totals, with a row for each of these");
+  const by = new Option("--by <key>", "give only totals, with a row for each of these");
   filtered("report", "sum up a period (default: today): what needs you, what was done, and its cost")
     .addOption(by.choices(["day", "project", "branch", "agent", "model"]))
     .action(async (flags) => (await import("./report/report.ts")).report(await host.openToRead(), flags));

@@ -8,7 +8,7 @@ import { realPath } from "../../os/files.ts";
 import { findTmux, runTmux } from "../../tmux/command.ts";
 import { currentSocket } from "../../tmux/sockets.ts";
 import { viewPane } from "../../tmux/view.ts";
-import { print, warn } from "../terminal.ts";
+import { isInteractive, print, warn } from "../terminal.ts";
 
 export async function goToPane(live: LiveSession, onlyPrint: boolean): Promise<void> {
   const running = live.match === "guess" ? "probably running" : "running";
@@ -37,7 +37,7 @@ export async function goToPane(live: LiveSession, onlyPrint: boolean): Promise<v
   if (isInside) {
     // With nobody attached there is no client to switch, and the pane is selected for the next one.
     if (await runTmux({ socket }, [["list-clients"]])) await runTmux({ socket }, [enter]);
-  } else if (process.stdin.isTTY && process.stdout.isTTY && !process.env.TMUX) {
+  } else if (isInteractive() && !process.env.TMUX) {
     process.exitCode = await runInTerminal([findTmux() ?? "tmux", "-S", socket, ...enter]);
   } else print(`Attach with: ${line}`);
 }

@@ -3,7 +3,7 @@ import path from "node:path";
 import { roughDuration } from "../../base/duration.ts";
 import { EXIT } from "../../base/errors.ts";
 import { terminalWidth } from "../../base/table.ts";
-import { clip, listOf, oneLine } from "../../base/text.ts";
+import { clip, listOf, shortId } from "../../base/text.ts";
 import { ago } from "../../base/time.ts";
 import type { KnownSession, KnownSessions } from "../../catalog/known.ts";
 import { type SessionRow, sinceMsOf, waitingFor } from "../../catalog/rows.ts";
@@ -29,9 +29,6 @@ const COLOURS = {
 } as const;
 export const NO_TITLE = "(no prompt yet)";
 
-/** The end of an id, because some begin with the time. */
-export const shortId = ({ id }: KnownSession) => oneLine(id).slice(-8);
-
 /** A narrow terminal loses the project and then the agent, so that the title stays. */
 export function cellsOf(session: KnownSession): string[] {
   const { agent = "", project = "", title = NO_TITLE } = session;
@@ -39,7 +36,7 @@ export function cellsOf(session: KnownSession): string[] {
   return [
     ...(width >= MIN_WIDTH.agent ? [agent] : []),
     ...(width >= MIN_WIDTH.project ? [clip(project, Math.ceil(width * PROJECT_SHARE))] : []),
-    shortId(session),
+    shortId(session.id),
     title,
   ];
 }

@@ -1,9 +1,8 @@
 // The flags of `agentcron seq`. Every command loads this file, so the surfaces load only when one is asked.
 
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { countParser } from "../../base/count.ts";
 import type { CommandHost } from "../../job.ts";
-import { addPeriodOptions } from "./period-options.ts";
+import { addPeriodOptions, countParser } from "../flags.ts";
 import type { SurfaceName } from "./seq-answer.ts";
 
 const ROW_FORMATS = ["table", "json", "jsonl", "csv"];

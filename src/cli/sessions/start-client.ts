@@ -15,7 +15,7 @@ import { realPath, statIfPresent } from "../../os/files.ts";
 import type { SessionRef, Source } from "../../sessions/session.ts";
 import { runTmux } from "../../tmux/command.ts";
 import { currentSocket } from "../../tmux/sockets.ts";
-import { print } from "../terminal.ts";
+import { isInteractive, print } from "../terminal.ts";
 import { chooseDirectory, isDirectory } from "./directory.ts";
 
 export interface StartOptions extends WorkContext {
@@ -74,22 +74,19 @@ export async function startClient(session: KnownSession, target: Source & { id: 
 export async function launch({ id, label, commands, cwd, folder, retry }: Launch, options: StartOptions) {
   const unsetting = folder && process.env[folder.name] !== undefined ? `env -u ${folder.name} ` : "";
   const prefix = folder?.value === undefined ? unsetting : `${folder.name}=${quoteWord(folder.value)} `;
-  const line = [...(cwd ? [`cd ${quoteWord(cwd)}`] : []), ...commands.map((argv) => prefix + quoteCommand(argv))].join(
-    " && ",
-  );
+  const steps = commands.map((argv) => prefix + quoteCommand(argv));
+  const line = (cwd ? [`cd ${quoteWord(cwd)}`, ...steps] : steps).join(" && ");
   if (options.onlyPrint) {
     if (stripControls(line) !== line)
       throw new Failure("Its directory has a control character, so resume it without --print.");
     return print(line);
   }
-  if (!process.stdin.isTTY || !process.stdout.isTTY)
-    throw new Failure(
-      `${label} needs a terminal. Run this in one:\n  ${retry ? quoteCommand(["agentcron", ...retry]) : line}`,
-    );
+  const againWith = (program: string[]) => (retry ? quoteCommand([...program, ...retry]) : line);
+  if (!isInteractive()) throw new Failure(`${label} needs a terminal. Run this in one:\n  ${againWith(["agentcron"])}`);
   await forgetCutOff(options, id);
   // Inside tmux, only a popup has no pane. A client there would end with the popup, and be in no snapshot.
   if (process.env.TMUX && !process.env.TMUX_PANE) {
-    const short = retry ? quoteCommand([...process.argv.slice(0, 2), ...retry]) : line;
+    const short = againWith(process.argv.slice(0, 2));
     // The shell that follows keeps the client's last words on the screen.
     await runTmux({ socket: currentSocket() }, [["new-window", "/bin/sh", "-c", `${short}; exec "$SHELL"`]]);
     return;

@@ -4,7 +4,7 @@ import path from "node:path";
 import { AGENTS, MODEL_AGENTS } from "../../agents/registry.ts";
 import { defaultSources } from "../../agents/sources.ts";
 import { archiveDirOf, introduceArchive } from "../../archive/location.ts";
-import { Failure, ifReadable, UsageError } from "../../base/errors.ts";
+import { describeOrRethrow, Failure, ifReadable, UsageError } from "../../base/errors.ts";
 import { abbreviateHome, expandHome } from "../../base/paths.ts";
 import { quoteCommand } from "../../base/quote.ts";
 import { formatTable } from "../../base/table.ts";
@@ -16,15 +16,15 @@ import { makeFolder, writeAtomic } from "../../os/files.ts";
 import { MODEL_BRIEFS, starterConfig } from "../../service/starter-config.ts";
 import type { SessionRef, Source } from "../../sessions/session.ts";
 import { peekSession } from "../../sessions/store.ts";
+import { addBase, BASE_NAME } from "../../vault/sessions-base.ts";
 import { findVaults } from "../../vault/vault.ts";
 import type { RunnerHost } from "../host.ts";
-import { print } from "../terminal.ts";
-import { offerBase } from "./offer-base.ts";
-import { askUser, askYesOrNo, isInteractive } from "./questions.ts";
+import { isInteractive, print } from "../terminal.ts";
+import { askUser, askYesOrNo } from "./questions.ts";
 
 const DEFAULT_VAULT = "~/2ndBrain";
 
-const short = (file: string) => abbreviateHome(file, os.homedir());
+export const short = (file: string) => abbreviateHome(file, os.homedir());
 
 export async function init(host: RunnerHost, flags: { config?: string; dryRun?: boolean }): Promise<void> {
   const home = os.homedir();
@@ -53,18 +53,28 @@ export async function init(host: RunnerHost, flags: { config?: string; dryRun?: 
   }
 
   const content = starterConfig({ vault, exclude, briefsVia, wantsAttention, wantsKeepGoing });
-  const place = { vault: expandHome(vault, home), home };
   if (flags.dryRun) {
-    offerBase(place, true);
+    offerBase(expandHome(vault, home), true);
     return print(`Would write ${short(file)}:\n\n${content.trimEnd()}`);
   }
   makeFolder(path.dirname(file));
   if (!writeAtomic(file, content, { confirm: () => !fs.existsSync(file) })) throw alreadyConfigured(file);
   const isFound = !flags.config && host.locateConfig() === file;
   print(`Wrote ${short(file)}. Notes will go to ${vault}.`);
-  offerBase(place);
+  offerBase(expandHome(vault, home));
   print(introduceArchive(archiveDirOf({ llmDir: path.join(home, ".llm") }), home));
   print(`Next: ${quoteCommand(["agentcron", "install", ...(isFound ? [] : ["--config", file])])}`);
+}
+
+/** Neither `init` nor `install` fails for want of it. */
+export function offerBase(vault: string, dryRun = false): void {
+  const shown = short(path.join(vault, BASE_NAME));
+  try {
+    if (!addBase(vault, dryRun)) return;
+    print(dryRun ? `Would write ${shown}` : `Wrote ${shown}, a table of your sessions for Obsidian.`);
+  } catch (error) {
+    print(`Could not write ${shown}. ${describeOrRethrow(error)}`);
+  }
 }
 
 /** Gives the agent that is to write them, if one is installed and the user agrees. */
@@ -90,10 +100,8 @@ function alreadyConfigured(file: string): Failure {
 
 function describeFindings(sources: Source[], vaults: string[], projects: ReturnType<typeof findProjects>): string[] {
   const agents = Object.entries(AGENTS).map(([name, { label }]) => {
-    const folders = sources
-      .filter(({ agent, dir }) => agent === name && fs.existsSync(dir))
-      .map(({ dir }) => short(dir));
-    return [label, folders.join(", ") || "not found"];
+    const found = sources.filter(({ agent, dir }) => agent === name && fs.existsSync(dir));
+    return [label, found.map(({ dir }) => short(dir)).join(", ") || "not found"];
   });
   const tmux = findProgram("tmux", process.env.PATH) ?? "not found; only snapshot and restore need it";
   const vaultRows = vaults.map((vault) => [vault]);

@@ -2,7 +2,6 @@ import os from "node:os";
 import { AGENTS } from "../../agents/registry.ts";
 import { introduceArchive } from "../../archive/location.ts";
 import { Failure } from "../../base/errors.ts";
-import { abbreviateHome } from "../../base/paths.ts";
 import { formatTable } from "../../base/table.ts";
 import type { Config } from "../../config/config.ts";
 import { configIn, userConfigFolder } from "../../config/locate.ts";
@@ -12,10 +11,10 @@ import { chooseManager, installSkills, renderServiceFiles } from "../../service/
 import { namesVersion, planLaunch } from "../../service/launch.ts";
 import type { Platform } from "../../service/manager.ts";
 import type { RunnerHost } from "../host.ts";
-import { print } from "../terminal.ts";
+import { isInteractive, print } from "../terminal.ts";
 import { exitCodeOf, printChecks } from "./doctor.ts";
-import { offerBase } from "./offer-base.ts";
-import { askYesOrNo, isInteractive } from "./questions.ts";
+import { offerBase, short } from "./init.ts";
+import { askYesOrNo } from "./questions.ts";
 
 interface InstallFlags {
   yes?: boolean;
@@ -24,8 +23,6 @@ interface InstallFlags {
   platform?: Platform;
   dryRun?: boolean;
 }
-
-const short = (file: string) => abbreviateHome(file, os.homedir());
 
 export async function installCommand(host: RunnerHost, flags: InstallFlags): Promise<void> {
   const config = await host.loadConfig({ dryRun: true });
@@ -48,12 +45,12 @@ export async function installCommand(host: RunnerHost, flags: InstallFlags): Pro
   if (flags.dryRun) {
     const files = [...plan.serviceFiles, ...plan.skills];
     print(files.map((file) => `Would write ${short(file.path)}`).join("\n"));
-    return offerBase(config.settings, true);
+    return offerBase(config.settings.vault, true);
   }
   if (!flags.yes && isInteractive() && !(await askYesOrNo("Install?", true))) {
     throw new Failure("Nothing was installed.");
   }
-  offerBase(config.settings);
+  offerBase(config.settings.vault);
   const checks = await install(plan, config.settings);
   const notice = await sendTestNotice(config.settings);
   // The jobs run all the same, as on a server with no desktop.

@@ -1,10 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import { Failure } from "../../base/errors.ts";
 
-export function isInteractive(): boolean {
-  return Boolean(process.stdin.isTTY && process.stdout.isTTY);
-}
-
 /** Asks on the terminal until `read` accepts the answer. It refuses one by throwing a `Failure` that says why. */
 export async function askUser<T>(question: string, read: (answer: string) => T): Promise<T> {
   const terminal = createInterface({ input: process.stdin, output: process.stdout });

@@ -1,3 +1,4 @@
+import { shortId } from "../../base/text.ts";
 import { ago, isoTime, wasActive } from "../../base/time.ts";
 import { describeTranscript, type KnownSession } from "../../catalog/known.ts";
 import { rankRows, type SessionRow } from "../../catalog/rows.ts";
@@ -40,7 +41,7 @@ export function formatSessions(query: Query, holders: LiveSessions, format: RowF
     rows.filter(({ state }) => state === "running").length + (query.limit ?? INACTIVE_ON_TERMINAL),
   );
   // The end of an id, because some begin with the time.
-  const narrow = shown.map((row) => ({ ...everydayColumns(row), session_id: String(row.session_id).slice(-8) }));
+  const narrow = shown.map((row) => ({ ...everydayColumns(row), session_id: shortId(String(row.session_id)) }));
   const table = formatRows(narrow, format, query.redact);
   return rows.length > shown.length ? [...table, "Older sessions are left out. For more, add --limit N."] : table;
 }

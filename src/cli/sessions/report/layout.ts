@@ -1,5 +1,5 @@
 // A report is Markdown when it is piped, and laid out to fit on a terminal.
-import { formatTable, terminalWidth } from "../../../base/table.ts";
+import { formatTable, terminalWidth, wrapLine } from "../../../base/table.ts";
 import { oneLine } from "../../../base/text.ts";
 import { inertLine, literalText } from "../../../vault/inert.ts";
 import { paint } from "../../terminal.ts";
@@ -48,7 +48,7 @@ export const TERMINAL: Layout = {
   prose: oneLine,
   strong: (text) => paint("bold", text),
   heading: (_, text) => paint("bold", paint("green", text)),
-  paragraph: (text) => formatTable([[text]], { wrap: true }).join("\n"),
+  paragraph: (text) => wrapLine(text).join("\n"),
   list(items) {
     const rows = items.flatMap(({ label = "•", text, details = [] }) => [
       [label, text],

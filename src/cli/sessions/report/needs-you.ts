@@ -1,6 +1,6 @@
 // What a report opens with: agents that wait or have stopped, and runs that failed or left a branch.
 import { abbreviateHome } from "../../../base/paths.ts";
-import { clipAtWord } from "../../../base/text.ts";
+import { clipAtWord, shortId } from "../../../base/text.ts";
 import { describeTime, type Period, wasActive } from "../../../base/time.ts";
 import type { KnownSession } from "../../../catalog/known.ts";
 import type { SessionRow } from "../../../catalog/rows.ts";
@@ -10,7 +10,7 @@ import { labelOf } from "../../../live/status.ts";
 import { listFolder } from "../../../os/files.ts";
 import { isGood, viewJobState } from "../../../runner/job-state.ts";
 import { configPath } from "../../../runner/runner.ts";
-import { detailOf, shortId } from "../rows.ts";
+import { detailOf } from "../rows.ts";
 import type { Item, Layout } from "./layout.ts";
 import type { Teller } from "./story.ts";
 
@@ -25,7 +25,7 @@ export function stoppedAgents(rows: SessionRow[], context: WorkContext, { plain,
     const label = labelOf(status);
     const parts = label === "working" || label === "idle" ? [] : [label, detailOf(row, context)];
     const state = parts.filter(Boolean).join(label === "waiting" ? " " : ", ");
-    const where = [session.project, `${session.agent} ${shortId(session)}`, holder?.pane?.id].filter(Boolean);
+    const where = [session.project, `${session.agent} ${shortId(session.id)}`, holder?.pane?.id].filter(Boolean);
     return state ? { text: `${strong(plain(session.title ?? ""))} (${plain(where.join(", "))}): ${plain(state)}` } : [];
   });
 }

@@ -1,5 +1,4 @@
 // The `report` command.
-import { groupBy } from "../../../base/group.ts";
 import { describeTime, localDate, type Period, parseTime, wasActive } from "../../../base/time.ts";
 import { createExcluder } from "../../../catalog/exclude.ts";
 import { createFilter, type FilterFlags, hasFilter } from "../../../catalog/filter.ts";
@@ -13,17 +12,8 @@ import { finish } from "../rows.ts";
 import { type Item, type Layout, MARKDOWN, TERMINAL } from "./layout.ts";
 import { runsToLookAt, stoppedAgents } from "./needs-you.ts";
 import { isWorker, measureStints, orphansOf, type Stint, sumUp } from "./stints.ts";
-import { type Teller, tellBranches, tellSessions } from "./story.ts";
-import {
-  describeTokens,
-  describeWork,
-  explainCost,
-  type Key,
-  projectOf,
-  renderTable,
-  totalsBy,
-  totalsOf,
-} from "./totals.ts";
+import { tellProjects } from "./story.ts";
+import { describeTokens, describeWork, explainCost, type Key, renderTable, totalsBy, totalsOf } from "./totals.ts";
 
 const MAX_NEEDS = 12;
 
@@ -65,7 +55,7 @@ export async function report(context: WorkContext, flags: FilterFlags & { by?: K
     const settled = sessions.filter(({ updatedMs = 0 }) => updatedMs <= (until ?? updatedMs));
     const agents = by ? [] : stoppedAgents(rankRows(settled, holders, redact, cutOff), context, layout);
     const runs = by || hasFilter(timeless) ? [] : runsToLookAt(period, sessions, context, teller);
-    const body = by ? [renderTable(by, stints, layout)] : tellProjects(told, period, teller);
+    const body = by ? [renderTable(by, stints, layout)] : tellProjects(told, dayOf(period) !== undefined, teller);
     printStyled(render({ period, stints, needs: [...runs, ...agents], body }, layout));
   }
   finish(known, context);
@@ -82,20 +72,6 @@ function render(parts: { period: Period; stints: Stint[]; needs: Item[]; body: s
     ...(needs.length > 0 ? [heading(2, "Needs you"), list([...needs.slice(0, MAX_NEEDS), ...more])] : []),
     ...(stints.length > 0 ? [...body, paragraph(explainCost(stints, totals, layout))] : []),
   ].join("\n\n");
-}
-
-/** The busiest first. */
-function tellProjects(stints: Stint[], period: Period, teller: Teller): string[] {
-  const { heading, paragraph, list, plain } = teller.layout;
-  const tell = dayOf(period) ? tellSessions : tellBranches;
-  return [...groupBy(stints, projectOf)]
-    .map(([name, own]) => ({ name, own, totals: totalsOf(own) }))
-    .sort((a, b) => b.totals.minutes - a.totals.minutes)
-    .flatMap(({ name, own, totals }) => [
-      heading(2, plain(name)),
-      ...(own.length < stints.length ? [paragraph(`${describeWork(own, totals)}.`)] : []),
-      list(tell(own, teller)),
-    ]);
 }
 
 /** Its date, if the period lies within one day. */

@@ -135,20 +135,13 @@ function restInNote(note: NoteFacts, counted: Share[], context: WorkContext): Om
   const rest: NoteNumbers = {};
   for (const key of NOTE_NUMBERS) rest[key] = note.numbers[key] && Math.max(0, note.numbers[key] - (known[key] ?? 0));
   const model = context.redact(note.unpricedModels ?? note.model ?? UNKNOWN_MODEL);
+  const isUnpriced = note.unpricedModels !== undefined;
   if (rest.cost_usd !== undefined)
-    return {
-      ...rest,
-      model,
-      isUnpriced: note.unpricedModels !== undefined,
-      lacks: note.isUnderRecorded ? "tokens" : undefined,
-    };
+    return { ...rest, model, isUnpriced, lacks: note.isUnderRecorded ? "tokens" : undefined };
   // Without cache writes and tiers, which its three counts do not tell, this is the least that it can have cost.
   const { input_tokens: input, cached_tokens: cached, output_tokens: output } = rest;
-  return {
-    ...rest,
-    ...priced({ model, timeMs: note.updatedMs, input, cached, output }, context),
-    lacks: note.numbers.input_tokens === undefined ? "tokens" : "cost",
-  };
+  const least = priced({ model, timeMs: note.updatedMs, input, cached, output }, context);
+  return { ...rest, ...least, lacks: note.numbers.input_tokens === undefined ? "tokens" : "cost" };
 }
 
 export type Totals = ReturnType<typeof sumUp>;

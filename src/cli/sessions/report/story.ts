@@ -1,7 +1,7 @@
-// What was done in one project: session by session for a day, and branch by branch for longer.
+// What was done in each project: session by session for a day, and branch by branch for longer.
 import { ifReadable } from "../../../base/errors.ts";
 import { groupBy } from "../../../base/group.ts";
-import { clipAtWord, listOf, oneLine, plural } from "../../../base/text.ts";
+import { clipAtWord, listSome, oneLine, plural, shortId } from "../../../base/text.ts";
 import { localTime } from "../../../base/time.ts";
 import type { Day } from "../../../catalog/days.ts";
 import type { KnownSessions } from "../../../catalog/known.ts";
@@ -14,10 +14,9 @@ import type { Commit } from "../../../summary/changes.ts";
 import { RESULT_LABEL, STOPS } from "../../../summary/digest-bullets.ts";
 import { frontmatterOf, plainProperty } from "../../../vault/frontmatter.ts";
 import type { NoteFile } from "../../../vault/note-store.ts";
-import { shortId } from "../rows.ts";
 import type { Item, Layout } from "./layout.ts";
 import { type Stint, sumUp } from "./stints.ts";
-import { branchOf, describeCost, describeMinutes } from "./totals.ts";
+import { branchOf, describeCost, describeMinutes, describeWork, projectOf, totalsOf } from "./totals.ts";
 
 /** With these, a project takes about one screen. */
 const MAX_BRANCHES = 8;
@@ -35,12 +34,26 @@ export interface Teller {
   layout: Layout;
 }
 
-export function tellSessions(stints: Stint[], teller: Teller): Item[] {
+/** The busiest first. */
+export function tellProjects(stints: Stint[], isOneDay: boolean, teller: Teller): string[] {
+  const { heading, paragraph, list, plain } = teller.layout;
+  const tell = isOneDay ? tellSessions : tellBranches;
+  return [...groupBy(stints, projectOf)]
+    .map(([name, own]) => ({ name, own, totals: totalsOf(own) }))
+    .sort((a, b) => b.totals.minutes - a.totals.minutes)
+    .flatMap(({ name, own, totals }) => [
+      heading(2, plain(name)),
+      ...(own.length < stints.length ? [paragraph(`${describeWork(own, totals)}.`)] : []),
+      list(tell(own, teller)),
+    ]);
+}
+
+function tellSessions(stints: Stint[], teller: Teller): Item[] {
   const { plain, strong } = teller.layout;
   return stints.map((stint) => {
     const { session, fromMs, toMs, shares, days } = stint;
     const totals = sumUp(shares);
-    const about = [`${session.agent ?? ""} ${shortId(session)}`.trim(), describeMinutes(totals.minutes)].join(", ");
+    const about = [`${session.agent ?? ""} ${shortId(session.id)}`.trim(), describeMinutes(totals.minutes)].join(", ");
     const commits = shares.flatMap(({ commit }) => commit ?? []);
     return {
       label: [fromMs, toMs].map((ms) => localTime(ms).slice(0, 5)).join("–"),
@@ -48,14 +61,14 @@ export function tellSessions(stints: Stint[], teller: Teller): Item[] {
       details: [
         outcomeOf(stint, teller),
         describeCommits(commits, { count: totals.commits, limit: MAX_SUBJECTS_OF_SESSION }, teller),
-        describePullRequests(days, teller),
+        describePullRequests([stint], teller),
         describeOpen(days.at(-1), teller),
       ].filter(Boolean),
     };
   });
 }
 
-export function tellBranches(stints: Stint[], teller: Teller): Item[] {
+function tellBranches(stints: Stint[], teller: Teller): Item[] {
   const { plain, strong } = teller.layout;
   const pieces = stints.flatMap((stint) => stint.shares.map((share) => ({ stint, share })));
   const branches = [...groupBy(pieces, ({ stint, share }) => branchOf(stint, share))]
@@ -73,10 +86,7 @@ export function tellBranches(stints: Stint[], teller: Teller): Item[] {
       text: `${strong(plain(name))}: ${describeTitles(members, teller)}`,
       details: [
         describeCommits(commits, { count, limit }, teller),
-        describePullRequests(
-          stayers.flatMap(({ days }) => days),
-          teller,
-        ),
+        describePullRequests(stayers, teller),
         last && commits.length === 0 ? outcomeOf(last, teller) : "",
         // Over days, it is no news that somebody left a turn unfinished.
         describeOpen({ ...last?.days.at(-1), stop: undefined }, teller),
@@ -88,7 +98,9 @@ export function tellBranches(stints: Stint[], teller: Teller): Item[] {
     const subject = own.find(({ share }) => share.commit?.subject)?.share.commit?.subject;
     return subject ? `“${plain(subject)}” on ${plain(name)}` : plain(name);
   });
-  return rest.length > 0 ? [...items, { text: `Also: ${listSome(names, MAX_BRANCHES)}.` }] : items;
+  return rest.length > 0
+    ? [...items, { text: `Also: ${listSome(names.slice(0, MAX_BRANCHES), names.length)}.` }]
+    : items;
 }
 
 /** The longest session stands for them all, with the id that `open` and `resume` take. */
@@ -97,7 +109,7 @@ function describeTitles(stints: Stint[], { layout }: Teller): string {
   if (!longest) return "";
   const { session } = longest.stint;
   const others = stints.length > 1 ? ` and ${plural(stints.length - 1, "more session")}` : "";
-  return `${layout.plain(clipAtWord(session.title ?? "", MAX_TITLE_CHARS))} (${shortId(session)}${others})`;
+  return `${layout.plain(clipAtWord(session.title ?? "", MAX_TITLE_CHARS))} (${shortId(session.id)}${others})`;
 }
 
 /** A note alone gives a `count` with no subjects. */
@@ -106,14 +118,14 @@ function describeCommits(commits: Commit[], { count, limit }: { count: number; l
   const chosen = subjects.toSorted((a, b) => Number(UPKEEP.test(a)) - Number(UPKEEP.test(b))).slice(0, limit);
   const quoted = subjects.filter((one) => chosen.includes(one)).map((one) => `“${teller.layout.plain(one)}”`);
   if (count === 0) return "";
-  return `${plural(count, "commit")}${quoted.length > 0 ? `: ${listSome(quoted, limit, count)}` : ""}.`;
+  return `${plural(count, "commit")}${quoted.length > 0 ? `: ${listSome(quoted, count)}` : ""}.`;
 }
 
-function describePullRequests(days: Day[], { layout }: Teller): string {
-  const opened = days
-    .flatMap(({ pullRequest }) => pullRequest ?? [])
+function describePullRequests(stints: Stint[], { layout }: Teller): string {
+  const opened = stints
+    .flatMap(({ days }) => days.flatMap(({ pullRequest }) => pullRequest ?? []))
     .map(({ number, title }) => `${number ? `PR #${number}` : "a PR"}${title && ` “${layout.plain(title)}”`}`);
-  return opened.length > 0 ? `Opened ${listSome(opened, MAX_PULL_REQUESTS)}.` : "";
+  return opened.length > 0 ? `Opened ${listSome(opened.slice(0, MAX_PULL_REQUESTS), opened.length)}.` : "";
 }
 
 function describeOpen(day: Partial<Day> | undefined, { layout: { plain, prose } }: Teller): string {
@@ -144,9 +156,4 @@ function briefSourceOf(file: NoteFile) {
   const property = (key: string) => plainProperty(frontmatterOf(file.text) ?? "", key) ?? "";
   const record = decodeRecord(property(RECORD_PROPERTY), file.path);
   return currentBriefSource({ file, record, properties: { brief: property("brief") } });
-}
-
-function listSome(items: string[], limit: number, total = items.length): string {
-  const named = items.slice(0, limit);
-  return listOf(total > named.length ? [...named, `${total - named.length} more`] : named);
 }

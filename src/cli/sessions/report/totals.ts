@@ -54,28 +54,20 @@ export function renderTable(by: Key, stints: Stint[], layout: Layout): string {
 /** Such as `2 sessions, 1h 10m, 3 commits, $4.20`. */
 export function describeWork(stints: Stint[], totals = totalsOf(stints)): string {
   const commits = totals.commits > 0 ? [plural(totals.commits, "commit")] : [];
-  return [
-    plural(stints.filter(({ session }) => !isWorker(session)).length, "session"),
-    describeMinutes(totals.minutes),
-    ...commits,
-    describeCost(totals),
-  ].join(", ");
+  const sessions = plural(stints.filter(({ session }) => !isWorker(session)).length, "session");
+  return [sessions, describeMinutes(totals.minutes), ...commits, describeCost(totals)].join(", ");
 }
 
-export function describeTokens({ input_tokens, cached_tokens, output_tokens, ...rest }: Totals): string {
-  const [input, output] = [input_tokens, output_tokens].map(
-    (n) => (rest.tokens_under_recorded ? "at least " : "") + compact(n),
-  );
-  return `Tokens: ${input} in (${compact(cached_tokens)} cached), ${output} out.`;
+export function describeTokens({ input_tokens, cached_tokens, output_tokens, tokens_under_recorded }: Totals): string {
+  const floor = (count: number) => (tokens_under_recorded ? "at least " : "") + compact(count);
+  return `Tokens: ${floor(input_tokens)} in (${compact(cached_tokens)} cached), ${floor(output_tokens)} out.`;
 }
 
 export function explainCost(stints: Stint[], { unpriced_models, under_recorded }: Totals, layout: Layout): string {
   const orphans = stints.filter(({ session }) => isWorker(session));
   const sentences = ["Costs are estimates at API list prices."];
-  if (orphans.length > 0)
-    sentences.push(
-      `They include ${plural(orphans.length, "worker")} of sessions that have gone (${describeCost(totalsOf(orphans))}).`,
-    );
+  const workers = `${plural(orphans.length, "worker")} of sessions that have gone`;
+  if (orphans.length > 0) sentences.push(`They include ${workers} (${describeCost(totalsOf(orphans))}).`);
   if (under_recorded) sentences.push("Some sessions or their workers left no full record of their tokens.");
   const unpriced = listOf(unpriced_models.map((model) => layout.plain(model)));
   if (unpriced) sentences.push(`No price is known for ${unpriced}. Add one to \`prices\` in the config.`);

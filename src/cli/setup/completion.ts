@@ -1,4 +1,4 @@
-// What may come next on a command line, going by the declared commands.
+// Shell completion: the script for each shell, and what may come next on a command line.
 import type { Command, Option } from "commander";
 import { AGENT_NAMES } from "../../agents/registry.ts";
 import { loadConfig } from "../../config/load.ts";
@@ -6,18 +6,49 @@ import { locateConfig } from "../../config/locate.ts";
 import { recallConfig } from "../../config/remembered.ts";
 import { workingDirectory } from "../../os/files.ts";
 import type { RunnerHost } from "../host.ts";
+import { print } from "../terminal.ts";
 
-export interface Suggestion {
-  word: string;
-  description?: string;
+// Each script hands the words typed so far to agentcron as arguments, and offers files when it suggests nothing.
+// They are ours because the libraries' bash scripts `eval` the typed line, or need a package that macOS lacks.
+const SCRIPTS = {
+  bash: `_agentcron() {
+  local words word rest line=\${COMP_LINE:0:COMP_POINT}
+  # COMP_WORDS is split at every colon and equals sign too, and bash replaces only the last such piece, which is $2.
+  read -ra words <<< "$line"
+  [[ $line == *' ' ]] && words+=('')
+  local kept=\${words[\${#words[@]}-1]%"$2"}
+  COMPREPLY=()
+  while read -r word rest; do
+    COMPREPLY+=("\${word#"$kept"}")
+  done < <(agentcron complete-words -- "\${words[@]:1}" 2>/dev/null)
 }
+complete -o default -F _agentcron agentcron`,
 
-/** The last of `words` is the one being typed. `jobNames` gets the value of a `--config` among them. */
-export async function suggest(
-  program: Command,
-  words: readonly string[],
-  jobNames: (configFlag: string | undefined) => Promise<string[]>,
-): Promise<Suggestion[]> {
+  zsh: `#compdef agentcron
+_agentcron() {
+  local -a found
+  found=(\${(f)"$(agentcron complete-words -- "\${(@Q)words[2,CURRENT-1]}" "$PREFIX" 2>/dev/null)"})
+  found=(\${\${found//:/\\\\:}/$'\\t'/:})
+  _describe agentcron found || _files
+}
+if [[ $funcstack[1] == _agentcron ]]; then _agentcron; else compdef _agentcron agentcron; fi`,
+
+  fish: `function __agentcron_complete
+  set -l typed (commandline -ct)
+  set -l found (agentcron complete-words -- (commandline -opc)[2..-1] "$typed" 2>/dev/null)
+  if set -q found[1]
+    printf '%s\\n' $found
+  else
+    __fish_complete_path "$typed"
+  end
+end
+complete -c agentcron -f -a '(__agentcron_complete)'`,
+};
+
+export const printScript = (shell: keyof typeof SCRIPTS) => print(SCRIPTS[shell]);
+
+/** Goes by the declared commands. The last of `words` is the one being typed. */
+export async function printSuggestions(program: Command, words: string[], host: RunnerHost): Promise<void> {
   const typed = words.at(-1) ?? "";
   const { command, operands, awaiting, values } = readLine(program, words.slice(0, -1));
   const { registeredArguments } = command;
@@ -25,19 +56,20 @@ export async function suggest(
   const argument = registeredArguments[operands.length] ?? (last?.variadic ? last : undefined);
   const [, flag] = /^(--[^=]+)=/.exec(typed) ?? [];
 
-  let all: Suggestion[];
+  let all: { word: string; description?: string }[];
   if (awaiting) all = choicesOf(awaiting).map((word) => ({ word }));
   else if (flag) all = choicesOf(findOption(command, flag)).map((choice) => ({ word: `${flag}=${choice}` }));
   else if (typed.startsWith("-"))
     all = optionsOf(command).map(({ long = "", description }) => ({ word: long, description }));
   else if (argument) {
-    const names = argument.name() === "job" ? await jobNames(values.get("--config")) : (argument.argChoices ?? []);
-    all = names.filter((name) => !operands.includes(name)).map((word) => ({ word }));
+    const names = argument.name() === "job" ? await jobNames(host, values.get("--config")) : argument.argChoices;
+    all = (names ?? []).filter((name) => !operands.includes(name)).map((word) => ({ word }));
   } else {
     const commands = command.createHelp().visibleCommands(command);
     all = commands.map((one) => ({ word: one.name(), description: one.description() }));
   }
-  return all.filter(({ word }) => word.startsWith(typed));
+  for (const { word, description } of all)
+    if (word.startsWith(typed)) print(description ? `${word}\t${description}` : word);
 }
 
 function readLine(program: Command, words: readonly string[]) {
@@ -68,7 +100,7 @@ const findOption = (command: Command, flag: string) => optionsOf(command).find((
 const choicesOf = (option: Option | undefined) => option?.argChoices ?? (option?.long === "--agent" ? AGENT_NAMES : []);
 
 /** The jobs that `run` would know. Pressing Tab never runs a script that merely lies in the working directory. */
-export async function findJobNames(host: RunnerHost, flag: string | undefined): Promise<string[]> {
+async function jobNames(host: RunnerHost, flag: string | undefined): Promise<string[]> {
   const options = host.loadOptions({ dryRun: true });
   const file = locateConfig({ ...options, flag, searchFrom: workingDirectory() });
   const mayLoad = /\.(?:json|ya?ml)$/.test(file ?? "") || file === locateConfig({ ...options, flag });
