@@ -29,8 +29,7 @@ export function readEnvelope(log: EventLog, row: JsonObject): void {
 
 /** Recent clients keep a pid file, and title a session in its own file. */
 export function isRecent(version: string): boolean {
-  const differences = version
-    .split(".")
-    .map((part, index) => Number.parseInt(part, 10) - (PID_FILE_VERSION[index] ?? 0));
+  const parts = version.split(".");
+  const differences = parts.map((part, index) => Number.parseInt(part, 10) - (PID_FILE_VERSION[index] ?? 0));
   return (differences.find((difference) => difference !== 0) ?? 0) >= 0;
 }

@@ -37,10 +37,6 @@ export function toStrictSchema(schema: JsonObject): JsonObject {
     const present = toStrictSchema(asObject(property));
     return [name, asArray(schema.required).includes(name) ? present : { anyOf: [present, { type: "null" }] }];
   });
-  return {
-    ...strict,
-    properties: Object.fromEntries(entries),
-    required: Object.keys(properties),
-    additionalProperties: false,
-  };
+  const required = Object.keys(properties);
+  return { ...strict, properties: Object.fromEntries(entries), required, additionalProperties: false };
 }

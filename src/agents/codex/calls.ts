@@ -1,3 +1,4 @@
+// Codex reports one call up to three times, in any order. This gives one start and at most one ending.
 import { fingerprint } from "../../base/hash.ts";
 import { asArray, asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
 import { textsOf } from "../../sessions/content.ts";
@@ -9,8 +10,6 @@ import type { Receipt, ToolCall, WorkerChange } from "../../sessions/session.ts"
 import { readAnswers } from "./message-text.ts";
 import { describeCall, type Ending, endingOfItem, endingOfOutput, planStepsIn } from "./tool-shapes.ts";
 
-export const WORKER_REPORTS = new Set(["SubAgentActivity", "sub_agent_activity", "collab_agent_spawn_end"]);
-
 const WORKER_STATUSES = new Map<unknown, WorkerChange["status"]>([
   ["started", "running"],
   ["completed", "completed"],
@@ -18,7 +17,7 @@ const WORKER_STATUSES = new Map<unknown, WorkerChange["status"]>([
   ["interrupted", "failed"],
 ]);
 
-export type CallState = TodoState & { calls: CallRecord[] };
+export type CallState = TodoState & { calls: CallRecord[]; cwd?: string };
 
 interface CallRecord {
   id: string;
@@ -37,99 +36,86 @@ interface CallRecord {
   receipts?: Receipt[];
 }
 
-/** Codex reports one call up to three times, in any order. This gives one start and at most one ending. */
-export class CallTracker {
-  readonly #log: EventLog;
-  readonly #state: CallState;
+/** A running call may yet name a commit or a pull request, so outputs must be read whole. */
+export const awaitsReceipts = ({ calls }: CallState) => calls.some(({ isTelling, ended }) => isTelling && !ended);
 
-  constructor(log: EventLog, state: CallState) {
-    this.#log = log;
-    this.#state = state;
-  }
+/** The model asked for a tool. */
+export function readRequest(log: EventLog, state: CallState, payload: JsonObject): void {
+  const id = asString(payload.call_id) ?? asString(payload.id) ?? "";
+  const type = asString(payload.type) ?? "";
+  const name = asString(payload.name) ?? type.replace(/_call$/, "");
+  const namespace = asString(payload.namespace);
+  const given = payload.arguments ?? payload.input ?? payload.action;
+  const fullName = namespace?.startsWith("mcp") ? `${namespace}__${name}` : name;
+  const call = describeCall({ id, name: fullName, given, cwd: state.cwd });
+  // The API runs these itself, and their item or event may have come first.
+  const isHosted = type === "web_search_call" || type === "image_generation_call";
+  if (isHosted && findCall(state, id)) return;
+  const args = asObject(call.input);
+  const steps = planStepsIn(call);
+  if (steps)
+    Object.assign(call, rewriteTodo(state, steps, "step"), call.toolKind !== "other" && { detail: call.detail });
+  const question = name === "request_user_input" ? describeQuestions(args.questions) : "";
+  if (question) log.emit({ kind: "reply", text: question, form: "question" });
+  const record = startCall(log, state, call);
+  if (question) record.askedAt = { ...log.place };
+  if (name === "exec") record.awaits = likeness(call);
+  if (name === "write_stdin" || name === "wait") record.polls = String(args.session_id ?? args.cell_id);
+  if (isHosted) endCall(log, record, endingOfItem(payload));
+}
 
-  /** A running call may yet name a commit or a pull request, so outputs must be read whole. */
-  get awaitsReceipts(): boolean {
-    return this.#state.calls.some(({ isTelling, ended }) => isTelling && !ended);
+/** What the model got back. */
+export function readOutput(log: EventLog, state: CallState, payload: JsonObject): void {
+  const record = findCall(state, payload.call_id);
+  if (!record || record.ended) return;
+  const ending = endingOfOutput(payload.output);
+  if (record.askedAt) {
+    const { questions } = parseObject(String(asObject(log.rowAt(record.askedAt).payload).arguments)) ?? {};
+    const text = readAnswers(questions, payload.output);
+    if (text) log.emit({ kind: "prompt", text, queued: true, isAnswer: true });
   }
+  const polled = record.polls ? state.calls.findLast(({ left }) => left === record.polls) : undefined;
+  const running = polled ?? record;
+  const receipts = running.isTelling ? receiptsIn(printedIn(payload.output)) : undefined;
+  if ("outcome" in ending) endCall(log, running, ending, receipts);
+  else if (receipts) running.receipts = receipts.flatMap(({ hash, branch }) => (branch ? { hash } : []));
+  if (record.polls) endCall(log, record, { outcome: "ok" });
+  else if ("running" in ending) record.left = ending.running;
+}
 
-  /** The model asked for a tool. */
-  readRequest(payload: JsonObject, cwd: string | undefined): void {
-    const id = asString(payload.call_id) ?? asString(payload.id) ?? "";
-    const type = asString(payload.type) ?? "";
-    const name = asString(payload.name) ?? type.replace(/_call$/, "");
-    const namespace = asString(payload.namespace);
-    const given = payload.arguments ?? payload.input ?? payload.action;
-    const call = describeCall({ id, name: namespace?.startsWith("mcp") ? `${namespace}__${name}` : name, given, cwd });
-    // The API runs these itself, and their item or event may have come first.
-    const isHosted = type === "web_search_call" || type === "image_generation_call";
-    if (isHosted && this.#find(id)) return;
-    const args = asObject(call.input);
-    const steps = planStepsIn(call);
-    if (steps)
-      Object.assign(
-        call,
-        rewriteTodo(this.#state, steps, "step"),
-        call.toolKind !== "other" && { detail: call.detail },
-      );
-    const question = name === "request_user_input" ? describeQuestions(args.questions) : "";
-    if (question) this.#log.emit({ kind: "reply", text: question, form: "question" });
-    const record = this.#start(call);
-    if (question) record.askedAt = { ...this.#log.place };
-    if (name === "exec") record.awaits = likeness(call);
-    if (name === "write_stdin" || name === "wait") record.polls = String(args.session_id ?? args.cell_id);
-    if (isHosted) this.#end(record, endingOfItem(payload));
-  }
+/** What really ran. `name` is for when no request announced it. */
+export function readCompletion(log: EventLog, state: CallState, item: JsonObject, name: string): void {
+  const id = asString(item.call_id) ?? asString(item.id) ?? "";
+  // An item mixes what was asked with what came of it, and results never leave the reader.
+  const { command, cwd, changes, query, path } = item;
+  const given = item.arguments ?? asObject(item.invocation).arguments ?? { command, cwd, changes, query, path };
+  const call = describeCall({ id, name, given, cwd: state.cwd });
+  log.visit(call.cwd);
+  const like = likeness(call);
+  const scripts = like === undefined ? [] : state.calls.filter(({ awaits }) => awaits === like);
+  const record =
+    findCall(state, id) ?? scripts.find(({ ended }) => !ended) ?? scripts.at(-1) ?? startCall(log, state, call);
+  record.awaits = undefined;
+  const printed = asString(item.aggregated_output ?? item.stdout) ?? "";
+  endCall(log, record, endingOfItem(item), mayGiveReceipts(call.command) ? receiptsIn(printed) : undefined);
+}
 
-  /** What the model got back. */
-  readOutput(payload: JsonObject): void {
-    const record = this.#find(payload.call_id);
-    if (!record || record.ended) return;
-    const ending = endingOfOutput(payload.output);
-    if (record.askedAt) {
-      const { questions } = parseObject(String(asObject(this.#log.rowAt(record.askedAt).payload).arguments)) ?? {};
-      const text = readAnswers(questions, payload.output);
-      if (text) this.#log.emit({ kind: "prompt", text, queued: true, isAnswer: true });
-    }
-    const polled = record.polls ? this.#state.calls.findLast(({ left }) => left === record.polls) : undefined;
-    const running = polled ?? record;
-    const receipts = running.isTelling ? receiptsIn(printedIn(payload.output)) : undefined;
-    if ("outcome" in ending) this.#end(running, ending, receipts);
-    else if (receipts) running.receipts = receipts.flatMap(({ hash, branch }) => (branch ? { hash } : []));
-    if (record.polls) this.#end(record, { outcome: "ok" });
-    else if ("running" in ending) record.left = ending.running;
-  }
+function findCall({ calls }: CallState, id: unknown): CallRecord | undefined {
+  return id ? calls.findLast((record) => record.id === id) : undefined;
+}
 
-  /** What really ran. `name` is for when no request announced it. */
-  readCompletion(item: JsonObject, { name, cwd }: { name: string; cwd: string | undefined }): void {
-    const id = asString(item.call_id) ?? asString(item.id) ?? "";
-    const given = item.arguments ?? asObject(item.invocation).arguments ?? argumentsIn(item);
-    const call = describeCall({ id, name, given, cwd });
-    this.#log.visit(call.cwd);
-    const like = likeness(call);
-    const scripts = like === undefined ? [] : this.#state.calls.filter(({ awaits }) => awaits === like);
-    const record = this.#find(id) ?? scripts.find(({ ended }) => !ended) ?? scripts.at(-1) ?? this.#start(call);
-    record.awaits = undefined;
-    const printed = asString(item.aggregated_output ?? item.stdout) ?? "";
-    this.#end(record, endingOfItem(item), mayGiveReceipts(call.command) ? receiptsIn(printed) : undefined);
-  }
+function startCall(log: EventLog, state: CallState, call: ToolCall): CallRecord {
+  const record = { id: call.id, isTelling: mayGiveReceipts(call.command) || undefined };
+  pushBounded(state.calls, record);
+  log.visit(call.cwd);
+  log.emit(call);
+  return record;
+}
 
-  #find(id: unknown): CallRecord | undefined {
-    return id ? this.#state.calls.findLast((record) => record.id === id) : undefined;
-  }
-
-  #start(call: ToolCall): CallRecord {
-    const record = { id: call.id, isTelling: mayGiveReceipts(call.command) || undefined };
-    pushBounded(this.#state.calls, record);
-    this.#log.visit(call.cwd);
-    this.#log.emit(call);
-    return record;
-  }
-
-  #end(record: CallRecord, { outcome, exitCode }: Ending, receipts = record.receipts): void {
-    if (record.ended) return;
-    record.ended = true;
-    this.#log.emit({ kind: "tool-result", id: record.id, outcome, exitCode, receipts });
-  }
+function endCall(log: EventLog, record: CallRecord, { outcome, exitCode }: Ending, receipts = record.receipts): void {
+  if (record.ended) return;
+  record.ended = true;
+  log.emit({ kind: "tool-result", id: record.id, outcome, exitCode, receipts });
 }
 
 /** Older tools and scripts wrap what a command printed in JSON. */
@@ -137,11 +123,6 @@ function printedIn(output: unknown): string {
   return textsOf(output)
     .map((text) => asString(parseObject(text)?.output) ?? text)
     .join("\n");
-}
-
-/** An item mixes what was asked with what came of it, and results never leave the reader. */
-function argumentsIn({ command, cwd, changes, query, path }: JsonObject): JsonObject {
-  return { command, cwd, changes, query, path };
 }
 
 function likeness({ command, toolKind }: ToolCall): number | undefined {

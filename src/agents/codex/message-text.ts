@@ -1,7 +1,7 @@
 // Codex stores messages with marks that its own screens hide or render. This gives what people typed and read.
 import { asArray, asObject, parseObject } from "../../base/json.ts";
 import { removeBetween, tagText, textsOf } from "../../sessions/content.ts";
-import { describeAnswers } from "../../sessions/dialogue.ts";
+import { describeAnswers, describeAnswersTo } from "../../sessions/dialogue.ts";
 import type { Prompt } from "../../sessions/session.ts";
 import { words } from "../arguments.ts";
 import { classifyUserText } from "../claude-user-text.ts";
@@ -27,12 +27,8 @@ export function readPrompt(stored: string): Pick<Prompt, "text" | "isAnswer"> | 
   const replies =
     stored.startsWith("<send_user_message_question_reply>") && tagText(stored, "send_user_message_question_reply");
   const answers = asArray(replies && parseObject(`{"answers":${replies}}`)?.answers).map(asObject);
-  if (answers.length > 0) {
-    return {
-      text: describeAnswers(answers.map(({ question, answer }) => [String(question), String(answer ?? "")])),
-      isAnswer: true,
-    };
-  }
+  const pairs = answers.map(({ question, answer }): [string, string] => [String(question), String(answer ?? "")]);
+  if (pairs.length > 0) return { text: describeAnswers(pairs), isAnswer: true };
   const spoken = stored.startsWith("<realtime_delegation>") && tagText(stored, "input");
   const heading = CONTEXT_HEADING.test(stored) ? REQUEST_HEADING.exec(stored) : null;
   return { text: spoken || (heading ? stored.slice(heading.index + heading[0].length) : stored) };
@@ -72,12 +68,10 @@ export function readImportedReply(stored: string): { text: string; calls: { name
 /** The answers in the output of a blocking question. A typed one follows the choice "None of the above". */
 export function readAnswers(questions: unknown, output: unknown): string {
   const given = asObject(parseObject(textsOf(output)[0] ?? "")?.answers);
-  const pairs = asArray(questions)
-    .map(asObject)
-    .map(({ id, question }): [string, string] => {
-      const parts = asArray(asObject(given[String(id)]).answers).map(String);
-      const said = parts.filter((part) => parts.length === 1 || part !== "None of the above");
-      return [String(question), said.map((part) => part.replace(/^user_note: /, "")).join("\n\n")];
-    });
-  return describeAnswers(pairs);
+  return describeAnswersTo(questions, (index) => {
+    const { id } = asObject(asArray(questions)[index]);
+    const parts = asArray(asObject(given[String(id)]).answers).map(String);
+    const said = parts.filter((part) => parts.length === 1 || part !== "None of the above");
+    return said.map((part) => part.replace(/^user_note: /, "")).join("\n\n");
+  });
 }

@@ -5,7 +5,15 @@ import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf, wrapperOf } from "..
 import type { EventLog } from "../../sessions/event-log.ts";
 import { pushBounded } from "../../sessions/recent.ts";
 import type { Reply } from "../../sessions/session.ts";
-import { type CallState, CallTracker, taskIn, WORKER_REPORTS, workerChangeIn } from "./calls.ts";
+import {
+  awaitsReceipts,
+  type CallState,
+  readCompletion,
+  readOutput,
+  readRequest,
+  taskIn,
+  workerChangeIn,
+} from "./calls.ts";
 import { originOf, type Thread } from "./files.ts";
 import { readImportedPrompt, readImportedReply, readPrompt, readReply } from "./message-text.ts";
 import { skimRow } from "./skim.ts";
@@ -28,11 +36,12 @@ const COMPLETIONS = new Map([
   ["ImageView", "view_image"],
 ]);
 
+const WORKER_REPORTS = new Set(["SubAgentActivity", "sub_agent_activity", "collab_agent_spawn_end"]);
+
 interface State extends CallState {
   usage: UsageState;
   /** The prompts that no rewind has abandoned. */
   live: [turn: number, ordinal: number][];
-  cwd?: string;
   /** Index of the last segment whose `session_meta` was read. */
   openedSegment?: number;
   /** A worker's file starts with a copy of its parent's history. */
@@ -61,14 +70,12 @@ export class CodexParser implements Parser {
   readonly #log: EventLog;
   readonly #state: State;
   readonly #usage: UsageCounter;
-  readonly #calls: CallTracker;
   #ordinal = 0;
 
   constructor(log: EventLog, ref: Thread, saved: State | undefined) {
     this.#log = log;
     this.#state = saved ?? { usage: {}, calls: [], live: [] };
     this.#usage = new UsageCounter(log, ref, this.#state.usage);
-    this.#calls = new CallTracker(log, this.#state);
   }
 
   state(): State {
@@ -76,7 +83,7 @@ export class CodexParser implements Parser {
   }
 
   skim(bytes: Buffer): JsonObject | undefined {
-    return this.#calls.awaitsReceipts ? undefined : skimRow(bytes);
+    return awaitsReceipts(this.#state) ? undefined : skimRow(bytes);
   }
 
   read(row: JsonObject, { inheritedBefore }: Segment): void {
@@ -196,11 +203,10 @@ export class CodexParser implements Parser {
       this.#state.shellCommand = fingerprint(command.trim());
       this.#say("prompt", `!${command}`, type === "CommandExecution");
     } else if (tool) {
-      const { server, tool: serverTool } = asObject(item.invocation ?? item);
-      const name = asString(server)
-        ? `mcp__${asString(server)}__${asString(serverTool)}`
-        : (asString(serverTool) ?? tool);
-      this.#calls.readCompletion(item, { name, cwd: this.#state.cwd });
+      const invocation = asObject(item.invocation ?? item);
+      const [server, serverTool] = [invocation.server, invocation.tool].map(asString);
+      const name = server ? `mcp__${server}__${serverTool}` : (serverTool ?? tool);
+      readCompletion(this.#log, this.#state, item, name);
     }
   }
 
@@ -209,9 +215,9 @@ export class CodexParser implements Parser {
     const type = asString(item.type) ?? "";
     if (type.endsWith("_call")) {
       if (!this.#state.hasTurnMarkers) this.#log.facts.turnOpen = true;
-      this.#calls.readRequest(item, this.#state.cwd);
+      readRequest(this.#log, this.#state, item);
     } else if (type.endsWith("_output")) {
-      this.#calls.readOutput(item);
+      readOutput(this.#log, this.#state, item);
     } else if (type === "message" && item.role === "user") {
       for (const text of textsOf(item.content)) this.#readInjected(text);
     } else if (type === "agent_message" && this.#log.facts.worker) {

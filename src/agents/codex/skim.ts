@@ -24,7 +24,6 @@ export function skimRow(bytes: Buffer): JsonObject | undefined {
   }
   const headerEnd = OUTPUT_HEADER.exec(head)?.[0].length;
   const outputEnd = headerEnd === undefined ? -1 : endOfString(bytes, headerEnd);
-  return outputEnd < 0
-    ? undefined
-    : parseObject(bytes.toString("utf8", 0, headerEnd) + bytes.toString("utf8", outputEnd));
+  if (outputEnd < 0) return undefined;
+  return parseObject(bytes.toString("utf8", 0, headerEnd) + bytes.toString("utf8", outputEnd));
 }

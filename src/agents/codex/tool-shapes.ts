@@ -39,7 +39,8 @@ export function describeCall(call: { id: string; name: string; given: unknown; c
   let patch = name === "apply_patch" ? (asString(args.input) ?? text) : undefined;
   if (command?.startsWith("apply_patch ")) [command, patch] = [undefined, command];
   // Current models call tools from JavaScript.
-  if (name === "exec") [command, patch] = [commandInScript(text), patchInScript(text)];
+  if (name === "exec")
+    [command, patch] = [commandInScript(text), SCRIPTED_PATCH.test(text) ? unescapeLiteral(text) : undefined];
 
   const patched = patch === undefined ? Object.keys(asObject(args.changes)) : filesInPatch(patch);
   const isEdit = patch !== undefined || name === "apply_patch";
@@ -92,10 +93,6 @@ function commandInScript(script: string): string | undefined {
   return script[start] === "`" && literal.includes("${") ? undefined : unescapeLiteral(literal);
 }
 
-function patchInScript(script: string): string | undefined {
-  return SCRIPTED_PATCH.test(script) ? unescapeLiteral(script) : undefined;
-}
-
 function unescapeLiteral(literal: string): string {
   const named: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
   return literal.replace(/\\(?:u([0-9a-fA-F]{4})|(.))/gs, (_, code: string | undefined, character: string) =>
@@ -119,10 +116,7 @@ export function endingOfItem(item: JsonObject): Ending {
 /** From the text that the model got back. `running` names the process or script that is still going. */
 export function endingOfOutput(output: unknown): Ending | { running: string } {
   const [first = "", second = ""] = textsOf(asArray(output).length > 0 ? asArray(output).slice(0, 2) : output);
-  if (first.startsWith("{")) {
-    const exitCode = asObject(parseObject(first)?.metadata).exit_code;
-    return endingOfExit(asNumber(exitCode));
-  }
+  if (first.startsWith("{")) return endingOfExit(asNumber(asObject(parseObject(first)?.metadata).exit_code));
   const [header = ""] = first.slice(0, HEADER_CHARS).split("\nOutput:", 1);
   const exitCode = /^(?:Exit code:|Process exited with code) (-?\d+)/m.exec(header)?.[1];
   if (exitCode) return endingOfExit(Number(exitCode));
