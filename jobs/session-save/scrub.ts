@@ -5,7 +5,7 @@ import { Failure, tolerate } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
 import type { WorkContext } from "../../src/context.ts";
-import { Checkpoints } from "../../src/notes/checkpoints.ts";
+import { keepCheckpoints } from "../../src/notes/checkpoints.ts";
 import { readPage } from "../../src/notes/page/page.ts";
 import { openNoteStore } from "../../src/notes/saver.ts";
 import { createFinders } from "../../src/notes/scrub/finders.ts";
@@ -60,7 +60,7 @@ export function scrubNotes(context: WorkContext, options: SaveOptions, print: (l
     context.progress("Scrubbing notes", files.length, files.length);
     print(`${dryRun ? "Would scrub" : "Scrubbed"} ${changed} of ${plural(files.length, "note")}.`);
     // They hold the starts and ends of messages, redacted by the old rules.
-    new Checkpoints(context).keepOnly([]);
+    keepCheckpoints(context, []);
     if (problems.length > 0) throw new Failure(`Not every note was scrubbed. ${problems.join(" ")}`);
     ledger.noteScrubbed();
   });

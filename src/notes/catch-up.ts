@@ -3,6 +3,7 @@
 import { localTime } from "../base/time.ts";
 import { keyOf } from "../sessions/cursor.ts";
 import type { SessionRef } from "../sessions/session.ts";
+import { readCheckpoint } from "./checkpoints.ts";
 import { type Entry, Feed } from "./feed.ts";
 import { endsAtOldRow, isOld } from "./migrations.ts";
 import { firstWords, REWOUND_CALLOUT } from "./page/blocks.ts";
@@ -26,7 +27,7 @@ export function findStart(ref: SessionRef, note: Note | undefined, known: KnownP
   if (!note?.progress) return { feed: new Feed(ref), progress: undefined };
   const { progress } = note;
   const lastPage = note.lastPart ?? note.main;
-  const state = isOld(lastPage) ? undefined : tools.checkpoints.read(ref);
+  const state = isOld(lastPage) ? undefined : readCheckpoint(tools.context, ref);
   const feed = new Feed(ref, state && state.count <= progress.count ? state : undefined);
   if (feed.reaches(progress)) return goOnFrom(feed, progress);
   const { byKey, byTime } = new Feed(ref).search(progress);

@@ -1,3 +1,4 @@
+// Where reading stopped in each large session. Only ever a short cut: the note says what has been saved.
 import fs from "node:fs";
 import path from "node:path";
 import { shortHash } from "../base/hash.ts";
@@ -13,48 +14,37 @@ import type { FeedState } from "./feed.ts";
 /** A smaller transcript is read again in about the time that its checkpoint takes to store. */
 const MIN_FINISHED_BYTES = 4 * 2 ** 20;
 
-const forget = () => ({ checksum: shortHash("null") });
+const checksumOf = (feed: unknown = null) => shortHash(JSON.stringify(feed));
+const forget = () => ({ checksum: checksumOf() });
 
 /** The checksum stands in for validating every field. */
 const FORMAT: StateFormat<{ feed?: FeedState; checksum: string }> = {
   // An older checkpoint costs one full read, which also finds what newer readers see in the rows.
   migrations: [forget, forget, forget],
-  check: ({ feed, checksum }) =>
-    checksum === shortHash(JSON.stringify(feed ?? null)) ? { feed: feed as FeedState, checksum } : undefined,
+  check: ({ feed, checksum }) => (checksum === checksumOf(feed) ? { feed: feed as FeedState, checksum } : undefined),
 };
 
-/** Where reading stopped in each large session. Only ever a short cut: the note says what has been saved. */
-export class Checkpoints {
-  readonly #context: WorkContext;
-  readonly #folder: string;
+const folderOf = ({ settings }: WorkContext) => vaultStatePath(settings, "checkpoints");
+const nameOf = (ref: SessionRef) => `${shortHash(ref.id + ref.path)}.json`;
 
-  constructor(context: WorkContext) {
-    this.#context = context;
-    this.#folder = vaultStatePath(context.settings, "checkpoints");
-  }
+export function readCheckpoint(context: WorkContext, ref: SessionRef): FeedState | undefined {
+  const access = { warn: (message: string) => context.log.warn(message), readOnly: context.dryRun };
+  return readState(path.join(folderOf(context), nameOf(ref)), FORMAT, access)?.feed;
+}
 
-  read(ref: SessionRef): FeedState | undefined {
-    const { log, dryRun } = this.#context;
-    return readState(this.#fileOf(ref), FORMAT, { warn: (message) => log.warn(message), readOnly: dryRun })?.feed;
-  }
+export const isWorthCheckpoint = ({ bytes }: SessionRef, { isGrowing }: { isGrowing: boolean }) =>
+  bytes >= (isGrowing ? MIN_GROWING_BYTES : MIN_FINISHED_BYTES);
 
-  write(ref: SessionRef, takeState: () => FeedState, { isGrowing }: { isGrowing: boolean }): void {
-    const minimum = isGrowing ? MIN_GROWING_BYTES : MIN_FINISHED_BYTES;
-    if (this.#context.dryRun || ref.bytes < minimum) return;
-    const feed = takeState();
-    writeState(this.#fileOf(ref), FORMAT, { feed, checksum: shortHash(JSON.stringify(feed)) });
-  }
+export function writeCheckpoint(context: WorkContext, ref: SessionRef, feed: FeedState): void {
+  if (context.dryRun) return;
+  writeState(path.join(folderOf(context), nameOf(ref)), FORMAT, { feed, checksum: checksumOf(feed) });
+}
 
-  /** Deletes those of sessions that have gone. */
-  keepOnly(sessions: readonly SessionRef[]): void {
-    if (this.#context.dryRun) return;
-    const large = sessions.flatMap(copiesOf).filter(({ bytes }) => bytes >= MIN_GROWING_BYTES);
-    const wanted = new Set(large.map((ref) => this.#fileOf(ref)));
-    const files = listFolder(this.#folder).map(({ name }) => path.join(this.#folder, name));
-    for (const file of files) if (!wanted.has(file)) fs.rmSync(file, { force: true });
-  }
-
-  #fileOf(ref: SessionRef): string {
-    return path.join(this.#folder, `${shortHash(ref.id + ref.path)}.json`);
-  }
+/** Deletes those of all other sessions. */
+export function keepCheckpoints(context: WorkContext, sessions: readonly SessionRef[]): void {
+  if (context.dryRun) return;
+  const large = sessions.flatMap(copiesOf).filter((ref) => isWorthCheckpoint(ref, { isGrowing: true }));
+  const wanted = new Set(large.map(nameOf));
+  const folder = folderOf(context);
+  for (const { name } of listFolder(folder)) if (!wanted.has(name)) fs.rmSync(path.join(folder, name), { force: true });
 }

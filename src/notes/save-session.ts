@@ -3,7 +3,7 @@
 import { Failure } from "../base/errors.ts";
 import type { SessionExcluder } from "../catalog/exclude.ts";
 import { copiesOf } from "../catalog/list.ts";
-import type { NoteOptions } from "../context.ts";
+import type { NoteOptions, WorkContext } from "../context.ts";
 import { forSession, type Redact } from "../redact/redactor.ts";
 import { heardBy } from "../sessions/secrets.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
@@ -13,7 +13,7 @@ import { isFallbackOf, titleOf } from "../summary/title.ts";
 import { workOf } from "../summary/work.ts";
 import { EditConflict, type NoteStore } from "../vault/note-store.ts";
 import { findStart, ownMarksOf } from "./catch-up.ts";
-import type { Checkpoints } from "./checkpoints.ts";
+import { isWorthCheckpoint, writeCheckpoint } from "./checkpoints.ts";
 import type { Feed } from "./feed.ts";
 import type { SkipReason } from "./ledger.ts";
 import { isOld, wasUnseen } from "./migrations.ts";
@@ -30,14 +30,12 @@ const REWIND_NOTICE = { kind: "rewind", needsNotice: true, fromTurn: 0, turn: 0,
 
 /** What the saves of one run share. */
 export interface SaveTools {
+  context: WorkContext;
   store: NoteStore;
-  checkpoints: Checkpoints;
   options: NoteOptions;
   redact: Redact;
   isExcluded: SessionExcluder;
   costOf(ref: SessionRef, facts: SessionFacts): Subject["cost"];
-  /** Sessions last active before this get no new note. */
-  sinceMs: number;
 }
 
 export interface SaveRequest {
@@ -104,7 +102,7 @@ function saveSession(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
 }
 
 function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): SaveOutcome {
-  const { store, checkpoints, options, redact } = tools;
+  const { store, redact } = tools;
   const { known, named } = request;
   const note = findNote(store, ref.id, known);
   const whyMissing = note ? undefined : request.whyMissing();
@@ -121,11 +119,12 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
     let batch = feed.takeBatch();
     // Text is about to be written before the end is in sight, where an excluded directory may yet turn up.
     const facts = batch.isLast ? feed.reader.facts : readFacts(ref);
-    const reason = reasonToSkip(tools, facts, { ref, hasNote: note !== undefined, named });
+    const reading = { ref, note, feed, facts };
+    const reason = reasonToSkip(tools, request, reading);
     if (reason) return { status: "skipped", reason, facts };
 
-    const describe = () => describeSession({ ref, feed, facts }, request, tools);
-    const writer = new NoteWriter({ store, options, redact, ref, facts, note, progress, describe });
+    const describe = () => describeSession(tools, request, reading);
+    const writer = new NoteWriter({ ...tools, ...reading, progress, describe });
     if ((abandoned || isRedo) && batch.entries.length > 0)
       writer.add({ ...REWIND_NOTICE, prompts: abandoned, isRedo }, feed.count - batch.entries.length);
     let isDormant = isOld(note?.main) && !named && !request.brief && !request.revive;
@@ -139,7 +138,7 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
     if (!isDormant) writer.finish(request.isEcho ? undefined : feed.place.key);
     if (!writer.note) return { status: "skipped", reason: "no prompt", facts };
     const isGrowing = (note !== undefined && writer.hasWritten) || isLikelyToGrow(facts.updatedMs ?? ref.modifiedMs);
-    checkpoints.write(ref, () => feed.state(redact), { isGrowing });
+    if (isWorthCheckpoint(ref, { isGrowing })) writeCheckpoint(tools.context, ref, feed.state(redact));
     const status = !note ? "created" : writer.hasWritten ? "updated" : "unchanged";
     const isAtEnd = writer.note.progress?.key === feed.place.key;
     const ownMarks = isAtEnd && ref.store.deletesRewound ? ownMarksOf(feed, known) : undefined;
@@ -150,11 +149,10 @@ function attemptSave(tools: SaveTools, ref: SessionRef, request: SaveRequest): S
 }
 
 /** The session as far as it has been read. */
-function describeSession(
-  { ref, feed, facts }: { ref: SessionRef; feed: Feed; facts: SessionFacts },
-  request: SaveRequest,
-  { store, redact, costOf }: SaveTools,
-): Subject {
+type Reading = { ref: SessionRef; note?: Note; feed: Feed; facts: SessionFacts };
+
+function describeSession({ store, redact, costOf }: SaveTools, request: SaveRequest, reading: Reading): Subject {
+  const { ref, feed, facts } = reading;
   const digest = feed.digest.state;
   const { key } = feed.place;
   const offered = request.brief && (request.brief.key ?? key) === key ? request.brief : undefined;
@@ -178,21 +176,19 @@ function describeSession(
   };
 }
 
-function reasonToSkip(
-  { isExcluded, options, sinceMs }: SaveTools,
-  facts: SessionFacts,
-  { ref, hasNote, named }: { ref: SessionRef; hasNote: boolean; named?: boolean },
-): SkipReason | undefined {
+function reasonToSkip({ isExcluded, options }: SaveTools, { named }: SaveRequest, { ref, facts, note }: Reading) {
   if (isExcluded(ref, facts)) return "excluded";
   if (facts.worker) return "worker";
   if (facts.skippedLines > 0 && facts.turns === 0 && facts.startedMs === undefined) {
     throw new Failure("No line of it could be read: it is not UTF-8 JSON, one row to a line.");
   }
-  if (hasNote) return undefined;
+  if (note) return undefined;
   if (facts.turns === 0) return "no prompt";
   if (named) return undefined;
   // A fork that is still being copied has no start of its own yet, and the date in a name is for good.
   if (facts.forkedFrom && facts.startedMs === undefined) return "no prompt";
   if (facts.headless && !options.headless) return "headless";
+  const { since = { atMs: Number.NEGATIVE_INFINITY } } = options;
+  const sinceMs = "atMs" in since ? since.atMs : Date.now() - since.agoMs;
   return (facts.updatedMs ?? ref.modifiedMs) < sinceMs ? "old" : undefined;
 }

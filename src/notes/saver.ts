@@ -12,7 +12,7 @@ import { isUnderRecorded } from "../sessions/usage.ts";
 import { frontmatterOf, parseProperties } from "../vault/frontmatter.ts";
 import { NoteStore } from "../vault/note-store.ts";
 import { vaultStatePath } from "../vault/vault.ts";
-import { Checkpoints } from "./checkpoints.ts";
+import { keepCheckpoints } from "./checkpoints.ts";
 import type { Ledger, SkipReason } from "./ledger.ts";
 import type { Note } from "./page/find.ts";
 import { currentBriefSource } from "./page/header.ts";
@@ -21,39 +21,35 @@ import { type SaveOutcome, type SaveRequest, type SaveTools, saveCopies } from "
 
 /** Make it, and use it, while holding the vault's lock. */
 export class Saver {
-  readonly tools: SaveTools;
+  readonly #tools: SaveTools;
   /** What `exclude` has read of workers and copies. */
-  readonly catalog: Catalog;
-  readonly #context: WorkContext;
+  readonly #catalog: Catalog;
   readonly #ledger: Ledger;
   readonly #keepRates: () => void;
 
   constructor(context: WorkContext, options: NoteOptions, ledger: Ledger) {
     const { settings, dryRun } = context;
-    const { since = { atMs: Number.NEGATIVE_INFINITY } } = options;
-    this.#context = context;
     this.#ledger = ledger;
     this.#keepRates = recallRates(settings.llmDir);
-    this.catalog = openCatalog(context, dryRun);
-    this.tools = {
+    this.#catalog = openCatalog(context, dryRun);
+    this.#tools = {
+      context,
       options,
       store: openNoteStore(settings, options, dryRun),
-      checkpoints: new Checkpoints(context),
       redact: context.redact,
-      isExcluded: createSessionExcluder(this.catalog, settings.exclude),
+      isExcluded: createSessionExcluder(this.#catalog, settings.exclude),
       costOf: (ref, facts) => this.#costOf(ref, facts),
-      sinceMs: "atMs" in since ? since.atMs : Date.now() - since.agoMs,
     };
   }
 
   save(ref: SessionRef, request: Omit<SaveRequest, "known" | "isEcho" | "whyMissing"> = {}): SaveOutcome {
-    const { log } = this.#context;
+    const { log } = this.#tools.context;
     const before = this.#ledger.entries.get(ref.id);
     const { path: notePath, lastPart, savedUntilMs, ownMarks } = before ?? {};
     const known = { path: notePath, lastPart, savedUntilMs, ownMarks };
     const isEcho = !request.revive && !request.brief && this.#ledger.hasOnlyNoteChanged(ref);
     const whyMissing = () => this.#whyMissing(ref.id, request);
-    const outcome = saveCopies(this.tools, ref, { ...request, known, isEcho, whyMissing });
+    const outcome = saveCopies(this.#tools, ref, { ...request, known, isEcho, whyMissing });
 
     const skippedLines = outcome.facts?.skippedLines || undefined;
     if (skippedLines && skippedLines !== before?.skippedLines) {
@@ -68,7 +64,7 @@ export class Saver {
       }
       if (reason === "unseen" && before?.skipped === reason) return outcome;
       if (reason === "unseen") {
-        log.warn(`${known.path} was not found, and may be in ${this.tools.store.blindSpot}, which cannot be read.`);
+        log.warn(`${known.path} was not found, and may be in ${this.#tools.store.blindSpot}, which cannot be read.`);
       }
       const puzzling = (reason === "no prompt" && facts?.turns === 0 && facts.updatedMs !== undefined) || undefined;
       const isUnplaced = (reason === "excluded" && facts?.directories.length === 0) || undefined;
@@ -93,24 +89,24 @@ export class Saver {
 
   /** Stores what makes the next save quicker, and drops what belongs to none of these sessions. */
   keepShortCuts(sessions: readonly SessionRef[]): void {
-    this.catalog.save();
-    this.tools.checkpoints.keepOnly(sessions);
-    if (!this.#context.dryRun) this.#keepRates();
+    this.#catalog.save();
+    keepCheckpoints(this.#tools.context, sessions);
+    if (!this.#tools.context.dryRun) this.#keepRates();
   }
 
   #costOf(ref: SessionRef, facts: SessionFacts): Subject["cost"] {
-    const { catalog } = this;
+    const catalog = this.#catalog;
     const childrenOf = (id: string) => this.#ledger.workersOf(id).flatMap((worker) => catalog.byId(worker) ?? []);
     // The catalog's entries pay off only if this session is saved again.
     const once = { describe: (worker: SessionRef) => ({ facts: readFacts(worker) }) };
     const reader = isLikelyToGrow(facts.updatedMs ?? ref.modifiedMs) ? catalog : once;
     const workers = spendingOfWorkers(ref, facts, { catalog: reader, childrenOf });
-    const cost = costOf([...facts.usage, ...workers.usage], this.#context.settings.prices);
+    const cost = costOf([...facts.usage, ...workers.usage], this.#tools.context.settings.prices);
     return { ...cost, isPartial: workers.isPartial || isUnderRecorded(facts) };
   }
 
   #whyMissing(id: string, { revive, named }: Pick<SaveRequest, "revive" | "named">): SkipReason | undefined {
-    const { store } = this.tools;
+    const { store } = this.#tools;
     const { entries } = this.#ledger;
     const { path: notePath, skipped } = entries.get(id) ?? {};
     if (notePath === undefined || named) return undefined;
@@ -127,10 +123,7 @@ export class Saver {
 
 export function openNoteStore(settings: Settings, { folder }: NoteOptions, dryRun: boolean): NoteStore {
   const tidy = path.join(folder).replace(/\/$/, "");
-  const pattern = tidy
-    .split(/\{\w+\}/)
-    .map(escapeRegExp)
-    .join("[^/]*");
+  const pattern = escapeRegExp(tidy).replace(/\\\{\w+\\\}/g, "[^/]*");
   return new NoteStore(settings.vault, {
     dryRun,
     cacheFile: vaultStatePath(settings, "notes.json"),

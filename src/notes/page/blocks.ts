@@ -7,7 +7,7 @@ import type { TurnEnd } from "../../sessions/session.ts";
 import { inertMarkdown, literalText } from "../../vault/inert.ts";
 import type { Entry } from "../feed.ts";
 import { splitLongText } from "./pieces.ts";
-import type { Ending } from "./record.ts";
+import type { Progress } from "./record.ts";
 import { type RenderContext, renderToolLine } from "./tool-line.ts";
 
 const MAX_HEADING_CHARS = 60;
@@ -18,15 +18,11 @@ export const REWOUND_CALLOUT = "> [!quote]- Rewound\n";
 const REDO_NOTICE = "> [!quote] Restored\n> The session took back its last rewind, and goes on from the turns above.";
 
 /** What was written last, which decides the separator before the next entry. */
-export interface Layout {
-  ending: Ending;
+export interface Layout extends Pick<Progress, "ending" | "blocks" | "day"> {
   /** Inside a callout of rewound turns. */
   folded: boolean;
   /** Nothing stands below the heading yet. */
   atTop: boolean;
-  blocks: number;
-  /** The date of the last heading, or of the note. */
-  day: string;
 }
 
 /** An entry's own text, redacted and inert, in several pieces only if it is too long for a part. A prompt has a heading. */
@@ -60,10 +56,8 @@ function renderRewindNotice(prompts: number): string {
 
 export function firstWords(text: string): string {
   const start = text.trimStart().slice(0, 8 * MAX_HEADING_CHARS);
-  const words =
-    proseLines(start)
-      .map((line) => line.text)
-      .join(" ") || oneLine(start);
+  const lines = proseLines(start).map((line) => line.text);
+  const words = lines.join(" ") || oneLine(start);
   return literalText(clipAtWord(words.replaceAll("`", ""), MAX_HEADING_CHARS));
 }
 
@@ -108,9 +102,7 @@ export function placePiece(
   return text;
 }
 
-export function renderContinuation(link: string): string {
-  return `${SEPARATOR}Continued in ${link}.\n`;
-}
+export const renderContinuation = (link: string) => `${SEPARATOR}Continued in ${link}.\n`;
 
 function quote(text: string): string {
   const lines = text.slice(0, -1).split("\n");

@@ -7,13 +7,11 @@ import type { Page } from "./page.ts";
 const SPEAKER_LABEL = /^[> ]*\*\*\w+:?\*\*:?/;
 
 /** For a note with no record. If it is one of ours that lost it, what it lacks from before was taken out by the user. */
-export function createSavedTest(
-  { properties, file }: Page,
-  savedUntilMs: number | undefined,
-  redact: Redact,
-): (entry: Entry) => boolean {
+export function createSavedTest({ properties, file }: Page, savedUntilMs: number | undefined, redact: Redact) {
   const untilMs = savedUntilMs ?? ("resume" in properties ? Date.parse(String(properties.updated)) + 999 : Number.NaN);
-  return Number.isNaN(untilMs) ? createPresenceTest(file.text, redact) : (entry) => (entry.timeMs ?? 0) <= untilMs;
+  return Number.isNaN(untilMs)
+    ? createPresenceTest(file.text, redact)
+    : (entry: Entry) => (entry.timeMs ?? 0) <= untilMs;
 }
 
 /** Gives a test, to be called on each entry in order, of whether the note has it already. */

@@ -6,7 +6,7 @@ import { editFrontmatter } from "../../vault/frontmatter.ts";
 import { oldHashOfBrief } from "../migrations.ts";
 import { composePage, type Draft, lineEndingOf, type Page } from "./page.ts";
 import { hashProperties, propertiesOf, type Subject, updateProperties } from "./properties.ts";
-import { BRIEF_SOURCES, type BriefSource, type Generated, type Progress } from "./record.ts";
+import { BRIEF_SOURCES, type BriefSource, type Progress } from "./record.ts";
 
 /** The heading, and the run of lines below it. */
 export const BRIEF_SECTION = /^(## Executive Brief[ \t]*\r?\n(?:[ \t]*\r?\n)*)(.+(?:\r?\n[ \t]*\S.*)*)/m;
@@ -18,19 +18,20 @@ export interface Brief {
 }
 
 /** A new note, from its properties down to the end of `transcript`. */
-export function composeNote(
-  subject: Subject,
-  { progress, path, transcript }: { progress: Progress; path: string; transcript: string },
-): Draft {
-  const properties = propertiesOf(subject, progress.blocks, path);
+export function composeNote(subject: Subject, progress: Progress, page: { path: string; transcript: string }): Draft {
+  const properties = propertiesOf(subject, progress.blocks, page.path);
   const brief = renderBullets(subject.brief);
-  const generated: Generated = {
+  const generated = {
     briefSource: subject.brief.source,
     briefHash: hashBrief(brief),
     briefKey: progress.key,
     propertyHashes: hashProperties(properties),
   };
-  return composePage(properties, { progress, generated }, `## Executive Brief\n\n${brief}\n\n---\n\n${transcript}`);
+  return composePage(
+    properties,
+    { progress, generated },
+    `## Executive Brief\n\n${brief}\n\n---\n\n${page.transcript}`,
+  );
 }
 
 /** Whose brief the note has now. It is the user's once they have changed it, or set `brief: user`. */
@@ -56,10 +57,8 @@ export function updateHeader(page: Page, text: string, subject: Subject, progres
     briefSource = subject.brief.source;
     Object.assign(next, { briefSource, briefHash: hashBrief(brief), briefKey: progress.key });
     if (next.briefHash !== generated.briefHash) {
-      edited = edited.replace(
-        BRIEF_SECTION,
-        (_, heading: string) => heading + brief.replaceAll("\n", lineEndingOf(text)),
-      );
+      const lines = brief.replaceAll("\n", lineEndingOf(text));
+      edited = edited.replace(BRIEF_SECTION, (_, heading: string) => heading + lines);
     }
   }
   // A user's brief is worth noting in the properties, but not worth a write of its own.
@@ -69,9 +68,7 @@ export function updateHeader(page: Page, text: string, subject: Subject, progres
   return { text: editFrontmatter(edited, () => yaml), generated: { ...next, propertyHashes: hashes } };
 }
 
-function renderBullets({ bullets }: Brief): string {
-  return bullets.map((bullet) => `- ${bullet}`).join("\n");
-}
+const renderBullets = ({ bullets }: Brief) => bullets.map((bullet) => `- ${bullet}`).join("\n");
 
 /** The same after a formatter has changed its bullets, emphasis marks, escapes, quotes or line breaks. */
 export function hashBrief(brief: string): string {

@@ -41,13 +41,8 @@ export function nameNote(store: NoteStore, subject: Subject, options: NoteOption
 
 /** Parts go beside the note, wherever that is now. */
 export function namePart(store: NoteStore, notePath: string, number: number): string {
-  return store.firstFree(path.join(path.dirname(notePath), `${legalName(stemOf(notePath))} (part ${number})`));
+  const { dir, name } = path.parse(notePath);
+  return store.firstFree(path.join(dir, `${legalName(name)} (part ${number})`));
 }
 
-export function linkTo(file: string): string {
-  return `[[${stemOf(file)}]]`;
-}
-
-function stemOf(file: string): string {
-  return path.basename(file, path.extname(file));
-}
+export const linkTo = (file: string) => `[[${path.parse(file).name}]]`;

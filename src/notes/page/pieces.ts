@@ -27,7 +27,8 @@ export function splitLongText(text: string, render: (text: string) => string): s
     if (cut === rest.length) return pieces;
     rest = rest.slice(cut);
     // Code that spans the cut must still be code in the next part.
-    fence = openFenceIn(source);
+    const open = source.split(/\r\n?|\n/).reduce(fenceAfter, undefined);
+    fence = open ? `${(open.marks + open.info).slice(0, 200)}\n` : "";
   }
 }
 
@@ -39,11 +40,6 @@ function findCut(text: string, limit: number): number {
     if (index > limit / 2) return index + 1;
   }
   return (text.codePointAt(limit - 1) ?? 0) > 0xffff ? limit - 1 : limit;
-}
-
-function openFenceIn(text: string): string {
-  const open = text.split(/\r\n?|\n/).reduce(fenceAfter, undefined);
-  return open ? `${(open.marks + open.info).slice(0, 200)}\n` : "";
 }
 
 /** The fence that is open after this line, given the one that was open before it. */

@@ -14,7 +14,6 @@ export type BriefSource = (typeof BRIEF_SOURCES)[number];
 
 /** How the transcript ends: in a prompt, in the agent's text, or in tool lines with or without text above them. */
 const ENDINGS = ["none", "prompt", "reply", "calls", "reply+calls"] as const;
-export type Ending = (typeof ENDINGS)[number];
 
 /** How far the transcript has been saved. */
 export interface Progress extends Place {
@@ -24,7 +23,7 @@ export interface Progress extends Place {
   blocks: number;
   /** The part that the next text goes into. The note itself is part 1. */
   part: number;
-  ending: Ending;
+  ending: (typeof ENDINGS)[number];
   /** Hash of the last lines written, to find them above anything that the user has added. */
   tail: string;
   /** The date of the last heading. Empty if there has been none. */
@@ -34,7 +33,7 @@ export interface Progress extends Place {
 }
 
 /** What we last generated. Each thing is replaced only while it still hashes the same. */
-export interface Generated {
+interface Generated {
   briefSource: BriefSource;
   briefHash: string;
   /** The key of the last entry that the brief covers. */
@@ -86,26 +85,17 @@ export function decodeRecord(text: string, file: string): NoteRecord | undefined
   const [tag = "", ...stored] = text.split(";");
   const version = Number(/^v(\d+)$/.exec(tag)?.[1]);
   const fields = migrate(stored, RECORD_FORMAT, { version, owner: file }) ?? [];
-  const [count, key = "", timeMs, pieces, blocks, part, ending, tail, day = "", marks = "", ...rest] = fields;
+  const [count, key = "", timeMs, pieces, blocks, part, storedEnding, tail, day = "", joinedMarks = "", ...rest] =
+    fields;
   const numbers = { count: Number(count), pieces: Number(pieces), blocks: Number(blocks), part: Number(part) };
-  const knownEnding = ENDINGS.find((known) => known === ending);
+  const ending = ENDINGS.find((known) => known === storedEnding);
   const isWhole = Object.values(numbers).every((value) => Number.isSafeInteger(value) && value >= 0);
-  if (!isWhole || numbers.part < 1 || !knownEnding || tail === undefined) return undefined;
+  if (!isWhole || numbers.part < 1 || !ending || tail === undefined) return undefined;
 
-  const progress = {
-    ...numbers,
-    key,
-    timeMs: Number(timeMs) || 0,
-    ending: knownEnding,
-    tail,
-    day,
-    marks: marks.match(new RegExp(`.{${MARK_CHARS}}`, "g")) ?? [],
-  };
+  const marks = joinedMarks.match(new RegExp(`.{${MARK_CHARS}}`, "g")) ?? [];
+  const progress = { ...numbers, key, timeMs: Number(timeMs) || 0, ending, tail, day, marks };
   const [source, briefHash = "", briefKey = "", hashes = ""] = rest;
   const briefSource = BRIEF_SOURCES.find((known) => known === source);
-  return {
-    progress,
-    version,
-    generated: briefSource && { briefSource, briefHash, briefKey, propertyHashes: hashes.split(".") },
-  };
+  const generated = briefSource && { briefSource, briefHash, briefKey, propertyHashes: hashes.split(".") };
+  return { progress, version, generated };
 }

@@ -163,7 +163,7 @@ export class NoteWriter {
     } else {
       const transcript = `## Session Transcript\n${addition}`;
       progress.tail = tailHash(transcript);
-      if (subject) this.#main = this.#create(mainPath, composeNote(subject, { progress, path: mainPath, transcript }));
+      if (subject) this.#main = this.#create(mainPath, composeNote(subject, progress, { path: mainPath, transcript }));
       else {
         const body = `Part ${part} of ${linkTo(mainPath)}.\n\n${transcript}`;
         const draft = composePage({ about: ref.id, part }, { progress }, body);

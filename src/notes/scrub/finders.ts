@@ -44,10 +44,8 @@ export function alsoQuotesOf(messages: string[], finders: Finders): Finders {
     const spellings = [first.toUpperCase() + rest, first.toLowerCase() + rest].map(escapeRegExp);
     return secret.length >= MIN_STUMP_CHARS ? new RegExp(`(?<!\\w)(?:${spellings.join("|")})(?!\\w)`, "g") : [];
   });
-  return {
-    ...finders,
-    findSecrets: (text) => mergeSpans([...finders.findSecrets(text), ...findMatches(text, quotes)]),
-  };
+  const findSecrets = (text: string) => mergeSpans([...finders.findSecrets(text), ...findMatches(text, quotes)]);
+  return { ...finders, findSecrets };
 }
 
 /** A message was redacted without the blank lines around it, which a pattern with `^` or `$` can tell. */

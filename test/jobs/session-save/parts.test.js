@@ -118,3 +118,19 @@ test("a session too long to hold in memory is still refused if it ends in an exc
   await createSaver(home, { settings: { exclude: ["/home/dev/secret"] } }).save();
   expect(notes()).toEqual([]);
 });
+
+test("a small session gets a checkpoint only if it is in use, whatever its file's time", async () => {
+  const home = makeHome();
+  const { save } = createSaver(home);
+  const checkpoints = () =>
+    fs.readdirSync(home.at(".llm"), { recursive: true }).filter((name) => name.includes("checkpoints/"));
+  const ended = new ClaudeTranscript(home).prompt("An old question").reply(FILLER);
+  await save();
+  expect(checkpoints()).toHaveLength(0);
+  new ClaudeTranscript(home).at(Date.now()).prompt("A new question").reply(FILLER);
+  await save();
+  expect(checkpoints()).toHaveLength(1);
+  ended.prompt("One more thing");
+  await save();
+  expect(checkpoints()).toHaveLength(2);
+});
