@@ -4,6 +4,7 @@ import fs from "node:fs";
 import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { asObject, type JsonObject } from "../base/json.ts";
+import { withFile } from "../os/files.ts";
 import { decodeState, encodeState, type StateFormat } from "../os/versioned.ts";
 import { EventLog, type TitlePlace } from "./event-log.ts";
 import { isCompressed, readLines } from "./lines.ts";
@@ -48,14 +49,8 @@ export interface Parser {
   state(): unknown;
 }
 
-interface Position {
-  offset: number;
-  /** Changes if the bytes before `offset` were replaced. */
-  seal: string;
-}
-
 interface StoredBookmark {
-  positions: Position[];
+  positions: ReturnType<typeof positionIn>[];
   facts: SessionFacts;
   title?: TitlePlace;
   parser: unknown;
@@ -120,23 +115,21 @@ function usableBookmark(bookmark: Bookmark | undefined, segments: Segment[]): St
   const json = bookmark?.json;
   if (typeof json !== "string" || shortHash(json) !== bookmark?.checksum) return undefined;
   const stored = ifReadable(() => decodeState(json, BOOKMARK_FORMAT, "A bookmark"));
-  const stillHolds = ({ offset, seal }: Position, index: number) => {
+  const stillHolds = stored?.positions.every(({ offset, seal }, index) => {
     const file = segments[index]?.file;
     return file !== undefined && positionIn(file, offset).seal === seal;
-  };
-  return stored?.positions.every(stillHolds) ? stored : undefined;
+  });
+  return stillHolds ? stored : undefined;
 }
 
-export function positionIn(file: string, offset: number): Position {
-  const descriptor = fs.openSync(file, "r");
-  try {
+/** The seal changes if the bytes before `offset` were replaced. */
+export function positionIn(file: string, offset: number): { offset: number; seal: string } {
+  return withFile(file, {}, (descriptor) => {
     const end = isCompressed(file) ? fs.fstatSync(descriptor).size : offset;
     const length = Math.min(end, SEAL_BYTES);
     const sample = Buffer.alloc(2 * length);
     fs.readSync(descriptor, sample, 0, length, 0);
     fs.readSync(descriptor, sample, length, length, end - length);
     return { offset, seal: shortHash(sample.toString("latin1")) };
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  });
 }

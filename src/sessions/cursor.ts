@@ -39,11 +39,8 @@ export abstract class Cursor<Counted extends SessionEvent> {
   protected abstract take(event: SessionEvent): Counted | undefined;
 
   get place(): Place {
-    return {
-      count: this.count,
-      key: typeof this.#last === "string" ? this.#last : keyOf(this.#last),
-      timeMs: this.#timeMs,
-    };
+    const key = typeof this.#last === "string" ? this.#last : keyOf(this.#last);
+    return { count: this.count, key, timeMs: this.#timeMs };
   }
 
   next(): Counted | undefined {

@@ -33,16 +33,14 @@ export function describeAnswersTo(questions: unknown, answerAt: (index: number) 
   return describeAnswers(asked.map((question, index) => [question, answerAt(index)]));
 }
 
-const STATUSES: Record<string, TodoItem["status"]> = {
-  in_progress: "started",
-  completed: "done",
-  deleted: "dropped",
-  cancelled: "dropped",
-};
+const STATUSES = new Map<unknown, TodoItem["status"]>([
+  ["in_progress", "started"],
+  ["completed", "done"],
+  ["deleted", "dropped"],
+  ["cancelled", "dropped"],
+]);
 
-export function todoStatus(status: unknown): TodoItem["status"] {
-  return (Object.hasOwn(STATUSES, String(status)) && STATUSES[String(status)]) || "added";
-}
+export const todoStatus = (status: unknown) => STATUSES.get(status) ?? "added";
 
 /** Where a parser keeps the list as it last was: a fingerprint of each item with its status. */
 export interface TodoState {

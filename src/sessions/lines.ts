@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import { Decompress } from "fzstd";
 import { describeError, Failure } from "../base/errors.ts";
 
 const MAX_LINE_BYTES = 128 * 2 ** 20;
@@ -83,6 +82,8 @@ function* readChunks(file: string, offset: number, maxBytes: number, firstBytes 
 }
 
 function* expandChunks(file: string, offset: number): Generator<Buffer, void> {
+  // Loaded here, since few machines have a compressed transcript.
+  const { Decompress }: typeof import("fzstd") = require("fzstd");
   const expanded: Buffer[] = [];
   const decoder = new Decompress((block) => expanded.push(Buffer.from(block)));
   let toSkip = offset;

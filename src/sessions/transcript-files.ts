@@ -20,11 +20,16 @@ export function describeFile(file: string): TranscriptFile | undefined {
 
 /** The transcripts at most `depth` folders down. One bad entry costs only itself. */
 export function findTranscripts(folder: string, depth: number, onProblem = (_error: unknown) => {}): TranscriptFile[] {
+  // Most sessions have no folder of workers, and the error of listing one costs more than a look.
+  return orReport(onProblem, () => statIfPresent(folder)).flatMap(() => walk(folder, depth, onProblem));
+}
+
+function walk(folder: string, depth: number, onProblem: (error: unknown) => void): TranscriptFile[] {
   return orReport(onProblem, () => listFolder(folder)).flatMap((entry) => {
     if (entry.name.startsWith(".")) return [];
     const child = `${folder}/${entry.name}`;
     if (TRANSCRIPT_SUFFIX.test(entry.name)) return orReport(onProblem, () => describeFile(child));
-    return depth > 0 && !entry.isFile() ? findTranscripts(child, depth - 1, onProblem) : [];
+    return depth > 0 && !entry.isFile() ? walk(child, depth - 1, onProblem) : [];
   });
 }
 
