@@ -82,6 +82,7 @@ const WHEN_QUALIFIED: Partial<Record<Meaning, Meaning>> = {
 
 /** How far a name may reach on each side of its clue. A run that is longer on both is data. */
 const MAX_SIDE_CHARS = 48;
+const NAME_HEAD = /(?<=([\w-]{0,48}))/y;
 const NAME_TAIL = /[\w-]{0,48}/y;
 const LOG_IN = /\b(?:log|sign) in\b/iy;
 const FOREIGN_WORD = new RegExp([...FOREIGN_PASSWORD, ...FOREIGN_TOKEN].join("|"), "iy");
@@ -90,10 +91,9 @@ const FOREIGN_WORD = new RegExp([...FOREIGN_PASSWORD, ...FOREIGN_TOKEN].join("|"
 export function readName(text: string, clueStart: number): Name | undefined {
   const phraseEnd = matchEnd(LOG_IN, text, clueStart);
   if (phraseEnd) return { start: clueStart, end: phraseEnd, text: "login", meaning: "login" };
-  let start = clueStart;
-  while (clueStart - start < MAX_SIDE_CHARS && isNameCharacter(text.charCodeAt(start - 1))) start--;
-  if (clueStart - start === MAX_SIDE_CHARS && isNameCharacter(text.charCodeAt(clueStart + MAX_SIDE_CHARS)))
-    return undefined;
+  NAME_HEAD.lastIndex = clueStart;
+  let start = clueStart - (NAME_HEAD.exec(text)?.[1]?.length ?? 0);
+  if (clueStart - start === MAX_SIDE_CHARS && /[\w-]/.test(text.charAt(clueStart + MAX_SIDE_CHARS))) return undefined;
   // The letter of an escaped line end is no part of the name.
   if (text[start - 1] === "\\" && /[nrt]/.test(text.charAt(start))) start++;
   const end = matchEnd(FOREIGN_WORD, text, clueStart) ?? matchEnd(NAME_TAIL, text, clueStart) ?? clueStart;
@@ -105,11 +105,6 @@ export function readName(text: string, clueStart: number): Name | undefined {
   const wordBefore = /(?:\\[nrt])?([A-Za-z]+)[ .]$/.exec(text.slice(Math.max(0, start - 16), start))?.[1] ?? "";
   const meaning = meaningOf(words, wordBefore.toLowerCase());
   return meaning && { start, end, text: name, meaning };
-}
-
-function isNameCharacter(code: number): boolean {
-  const lower = code | 32;
-  return (lower >= 97 && lower <= 122) || (code >= 48 && code <= 57) || code === 95 || code === 45;
 }
 
 function meaningOf(words: string[], wordBefore: string): Meaning | undefined {

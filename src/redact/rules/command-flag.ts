@@ -39,9 +39,8 @@ export const commandFlag: ClueRule = {
     for (const { programs, flag, looks } of FLAGS) {
       const start = matchEnd(flag, text, space + 1);
       if (!start || /[\s-]/.test(text.charAt(start))) continue;
-      const command = words ?? wordsOfCommand(text, space);
-      words = command;
-      if (wordList(programs).some((program) => command.has(program))) spans.push(...secretAt(text, start, looks));
+      words ??= wordsOfCommand(text, space);
+      if (wordList(programs).some((program) => words?.has(program))) spans.push(...secretAt(text, start, looks));
     }
     return spans;
   },

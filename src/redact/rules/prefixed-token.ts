@@ -33,9 +33,8 @@ export const prefixedToken: RunRule = {
       const prefixEnd = offset + index;
       const start = prefixEnd - (WORD_SO_FAR.exec(lineBefore(text, prefixEnd).slice(-48))?.[0].length ?? 0);
       const end = prefixEnd + body.length;
-      if (isToken(text.slice(start, Math.min(end, start + REACH))) && standsAlone(text, [start, end])) {
-        spans.push([start, end]);
-      }
+      const word = text.slice(start, Math.min(end, start + REACH));
+      if (isToken(word) && standsAlone(text, [start, end])) spans.push([start, end]);
     }
     return spans;
   },

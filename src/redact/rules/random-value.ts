@@ -3,7 +3,7 @@
 import { matchAny } from "../../base/patterns.ts";
 import { lookOf } from "../evidence/look.ts";
 import { announcesFact } from "../evidence/name.ts";
-import type { RunRule, Span } from "../rule.ts";
+import type { RunRule } from "../rule.ts";
 import { lineBefore, matchEnd } from "../text.ts";
 import { isIdentifier } from "./prefixed-token.ts";
 
@@ -23,19 +23,14 @@ export const randomValue: RunRule = {
   name: "random-value",
   atRun(text, [start]) {
     const end = matchEnd(MIXED, text, start);
-    return end && isKey(text, [start, end]) ? [[start, end]] : [];
+    if (!end) return [];
+    const value = text.slice(start, end);
+    // Pasted as a whole message, it is the answer to "what is your key?".
+    const isAlone = start === 0 && text.trimEnd() === value;
+    const isPlaced = isAlone ? /^[A-Za-z\d]{32,}$/.test(value) : isGivenToService(lineBefore(text, start));
+    return isPlaced && lookOf(value) === "random" && !isIdentifier(value) ? [[start, end]] : [];
   },
 };
-
-function isKey(text: string, [start, end]: Span): boolean {
-  const value = text.slice(start, end);
-  // Pasted as a whole message, it is the answer to "what is your key?".
-  const isPlaced =
-    start === 0 && text.trimEnd() === value
-      ? /^[A-Za-z\d]{32,}$/.test(value)
-      : isGivenToService(lineBefore(text, start));
-  return isPlaced && lookOf(value) === "random" && !isIdentifier(value);
-}
 
 function isGivenToService(before: string): boolean {
   const name = PLACE.exec(before.slice(-64))?.slice(1).find(Boolean);

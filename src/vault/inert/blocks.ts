@@ -108,7 +108,7 @@ export class BlockReader {
     if (isText && this.#block?.kind === "paragraph") {
       line.advance(indent);
       const text = wasInside ? content : escapeBlockMarker(content);
-      this.#block.lines.push({ prefix: line.prefix, text, opensContainer: false, isLazy: !wasInside });
+      this.#block.lines.push({ prefix: line.prefix, text, isLazy: !wasInside });
     } else if (isText && wasInside && indent < CODE_INDENT && this.#block?.kind === "table") {
       line.advance(indent);
       this.#output.push({ kind: "row", prefix: line.prefix, text: content });
@@ -159,11 +159,7 @@ export class BlockReader {
       this.#block = { kind: "fenced", code };
     } else if (HEADING.test(content)) this.#output.push(readHeading(line.prefix, content));
     else if (RULE.test(content)) this.#output.push(line.toString());
-    else
-      this.#block = {
-        kind: "paragraph",
-        lines: [{ prefix: line.prefix, text: content, opensContainer, isLazy: false }],
-      };
+    else this.#block = { kind: "paragraph", lines: [{ prefix: line.prefix, text: content, opensContainer }] };
   }
 
   #endBlock(): void {

@@ -31,10 +31,8 @@ export function findTarget(destination: string, cwd: string | undefined): Target
   if (HAS_SCHEME.test(file)) return { kind: "unsafe" };
   const base = file.startsWith("/") ? "/" : cwd;
   if (!base?.startsWith("/") || file.startsWith("~/")) return { kind: "path" };
-  return {
-    kind: "url",
-    url: `file://${encode(path.posix.join(stripControls(base).replace(/[%#?&]/g, percent), file))}`,
-  };
+  const folder = stripControls(base).replace(/[%#?&]/g, percent);
+  return { kind: "url", url: `file://${encode(path.posix.join(folder, file))}` };
 }
 
 const encode = (url: string) => url.replace(UNSAFE, percent);

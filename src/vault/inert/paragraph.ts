@@ -31,9 +31,9 @@ export interface TextLine {
   prefix: string;
   text: string;
   /** It carries the marker of a quote or list item that starts on it. */
-  opensContainer: boolean;
+  opensContainer?: boolean;
   /** It continues a paragraph without repeating the markers or indentation of the paragraph's containers. */
-  isLazy: boolean;
+  isLazy?: boolean;
 }
 
 const CELL_BORDER = /(?<!\\)\|/;
