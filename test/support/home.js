@@ -23,7 +23,7 @@ const MAC_ENV = {
 /** A throwaway home, removed after the test. Its environment cannot reach the real home, tmux or session bus. */
 export function makeHome({ recorded = false } = {}) {
   const dir = fs.realpathSync(fs.mkdtempSync(path.join(TEMPORARY, "agentcron-")));
-  onTestFinished(() => fs.rmSync(dir, { recursive: true, force: true, maxRetries: 5 }));
+  onTestFinished(() => removeHome(dir));
   if (recorded) fs.cpSync(path.join(FIXTURES, "recorded"), dir, { recursive: true });
   const env = { HOME: dir, PATH: process.env.PATH, TZ: "UTC", TMUX_TMPDIR: dir, ...(IS_MAC && MAC_ENV) };
   const at = (...parts) => path.join(dir, ...parts);
@@ -53,6 +53,19 @@ export function makeHome({ recorded = false } = {}) {
         env: { ...env, ...options.env, NODE_OPTIONS: `${preload} ${options.env?.NODE_OPTIONS ?? ""}` },
       }),
   };
+}
+
+/** A detached run may still be writing in it. `maxRetries` would not do: it does not look for new files. */
+function removeHome(dir) {
+  return until(() => {
+    try {
+      fs.rmSync(dir, { recursive: true, force: true });
+      return true;
+    } catch (error) {
+      if (error.code !== "ENOTEMPTY") throw error;
+      return false;
+    }
+  });
 }
 
 /** Polls until `look` gives something truthy, and returns that. */
