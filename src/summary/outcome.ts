@@ -2,7 +2,7 @@
 
 import { anyOf } from "../base/patterns.ts";
 import { capitalise, isOneWord, type Sentence, sentencesIn, withItems } from "../base/prose.ts";
-import { clip } from "../base/text.ts";
+import { clip, oneLine } from "../base/text.ts";
 import { countShared, leansOnContext, substanceOf } from "./substance.ts";
 
 /** An agent says what it did this early. The rest is detail. */
@@ -99,7 +99,7 @@ function scoreReport({ kind, text }: Sentence, prompt: string): number {
 
 /** A client's recap says where the work stands, and then what comes next or what it waits for. */
 export function splitRecap(recap: string): { outcome: string; next?: string } {
-  const [outcome = "", next] = recap.split(NEXT_STEP, 2);
+  const [outcome = "", next] = oneLine(recap).split(NEXT_STEP, 2);
   return { outcome: outcome.replace(/;$/, "."), next: next && capitalise(next.replace(/^Next[^.:,]{0,12}[:,] /i, "")) };
 }
 

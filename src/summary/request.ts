@@ -30,7 +30,7 @@ const SHELL_PROMPT = /^[$❯➜] /m;
 /** A program's output rarely opens with plain words. */
 const PROSE = /^(?:[\p{L}'’]+,?(?: |\W?$)){3}|^[\u3040-\ud7af]/u;
 const PASTE_IN_LINE = /(?<=[a-z]:) (?=[$❯➜] |\d{4}[-/]\d\d[-/]\d\d[T ]\d|\w{0,40}[Ee]rror: )/;
-const PASTE_START = /^(?:```\w{0,20}\n{1,3}|> )\*?(.+?)\*?$/m;
+const PASTE_START = /^(?:```\w{0,20}\n{1,3}|> )\*?(?:\d+\. )?(?:[[(]\w+[\])] )?(.+?)\*?$/m;
 const HARD_WRAP = / ?\n *(?=[a-z]+ )(?<=.{60}[\w,] ?\n *)/g;
 const ERROR_LINE =
   /^(?:\S{0,200}\d\S{0,3} (?:- )?){0,2}[^\w\n]{0,4}((?:[\w.]{0,80}(?:Error|Exception)|error(?:\[\w+\]| TS\d+)?|panic|fatal): .{6,}|npm (?:ERR!|error) (?!code).{6,}|(?:FAIL(?:ED)?|ERROR|FATAL)\]?:? .+)/m;
@@ -123,14 +123,18 @@ function requestInProse(prompt: string): Request | undefined {
   const lastLine = text.length > HEAD_CHARS ? /\n.+$/.exec(text.slice(-TAIL_CHARS))?.[0] : undefined;
   const all = typedSentencesOf((lastLine ? `${head}…\n${lastLine}` : head).replace(ERROR_LINE, ""));
   const sentences = error || SHELL_PROMPT.test(head) ? all.filter((one) => one.asks || PROSE.test(one.text)) : all;
+  const isLong = text.length > TYPED_CHARS;
+  const [first, last] = [sentences[0], sentences.at(-1)];
+  // A last line such as "Is this right?" makes all above it a quotation, whose own questions and orders do not count.
+  const isRemark = isLong && first && !isOrder(first) && last?.asks && last.line !== sentences.at(-2)?.line;
+  const subject = isRemark && isVague(last.text) && sentences.find((one) => substanceOf(one.text) >= 3);
+  if (subject && !error) return { parts: [last.text, subject.text.replace(/:$/, "")] };
   const chosen = choose(sentences);
   if (!chosen) return error ? { parts: [causeOf(error)], isError: true } : undefined;
   if (error && !(chosen.asks && isClear(chosen.text)))
     return { parts: [chosen.text.replace(/:$/, ""), causeOf(error)], isError: isVague(chosen.text) };
-  const isLong = text.length > TYPED_CHARS;
-  const parts = (isLong && remarkOnPaste(sentences)) || withItems(chosen, sentences, substanceOf(chosen.text) < 2);
+  const parts = withItems(chosen, sentences, substanceOf(chosen.text) < 2);
   // A description does not say what to do with it, as "Review the changes." before it does.
-  const [first] = sentences;
   if (first?.asks && !chosen.asks && isVague(first.text) && !leansOnContext(first.text)) parts.unshift(first.text);
   if (isVague(parts.join(" "))) parts.push(...subjectOfPaste(head));
   const isOwn = chosen.asks ? !isLong || chosen.line === 0 : isOrder(chosen) && !text.includes("\n");
@@ -145,19 +149,10 @@ function causeOf(error: string): string {
   return links.slice(links.length > 3 ? Math.max(0, start) : 0).join(": ");
 }
 
-/** A last line such as "Is this right?" makes all above it a quotation, whose own questions and orders do not count. */
-function remarkOnPaste(sentences: Typed[]): string[] | undefined {
-  const [first, last] = [sentences[0], sentences.at(-1)];
-  if (!first || isOrder(first) || !last?.asks || last.line === sentences.at(-2)?.line) return undefined;
-  const subject = sentences.find(({ text }) => substanceOf(text) >= 3 && !PRELIMINARY.test(text));
-  return subject && isVague(last.text) ? [last.text, subject.text.replace(/:$/, "")] : undefined;
-}
-
 /** What "fix these" points at: the first words of the block or quotation below it, if they are prose. */
 function subjectOfPaste(text: string): string[] {
-  const [sentence = ""] = sentencesIn(PASTE_START.exec(text)?.[1]?.replace(PASTED_LINE, "") ?? "").map(
-    (one) => one.text,
-  );
+  const line = PASTE_START.exec(text)?.[1]?.replace(PASTED_LINE, "") ?? "";
+  const sentence = sentencesIn(line)[0]?.text ?? "";
   return substanceOf(sentence) >= 3 && PROSE.test(sentence) ? [sentence] : [];
 }
 

@@ -43,6 +43,10 @@ export function countShared(sentence: string, other: string): number {
   return [...stems].filter((stem) => text.includes(stem)).length;
 }
 
+/** Whether the text holds half of the sentence's particular words, or else `enough` of them. */
+export const isAbout = (sentence: string, text = "", enough = Infinity) =>
+  countShared(sentence, text) >= Math.max(1, Math.min(enough, substanceOf(sentence) / 2));
+
 /** Whether it needs what was said before it. A pronoun does, unless the sentence has named something by then. */
 export function leansOnContext(sentence: string): boolean {
   const [named = "", rest] = sentence.split(PRONOUN, 2);

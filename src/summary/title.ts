@@ -7,11 +7,14 @@ import { isTrunk } from "../sessions/project.ts";
 import type { SessionFacts } from "../sessions/session.ts";
 import type { DigestState } from "./digest.ts";
 import { type Request, requestIn } from "./request.ts";
-import { substanceOf } from "./substance.ts";
+import { leansOnContext, substanceOf } from "./substance.ts";
 
 const MAX_TITLE_CHARS = 300;
 /** Past this, what was typed without a full stop is several sentences. */
 const MAX_SENTENCE_CHARS = 120;
+/** Where a long sentence runs on into another, unless it has only led up to the request so far. */
+const RUN_ON =
+  /^(?=.{80})(?!(?:if|when|after|before|since|as|in|on|for|I|we|it|there|the|this|(?:\w+ a )?look)\b)(.+?), (?:and then|then|also|(?:can|could) (?:you|we)|I|make sure)\b/i;
 const UNTITLED = "Untitled Session";
 /** Stands between a vague request and what it turned out to be about. */
 const ABOUT = " – ";
@@ -55,7 +58,9 @@ function fallbackTitle(branch: string | undefined, clues: Clues, redact: Redact)
   const said = request ? "" : (clues.opening.find((prompt) => !ONLY_ATTACHMENT.test(prompt)) ?? "");
   const words = request ? inWords(request) : shorten(oneLine(redact(said)), MAX_SENTENCE_CHARS);
   const subject = oneLine(redact(subjectOf(branch, clues) ?? ""));
-  return [words, subject].filter(Boolean).join(ABOUT) || UNTITLED;
+  // Beside its subject, a long request that names nothing needs only its first order.
+  const lead = subject && request?.isVague ? words.replace(/(?<=.{15})(?=.{40}),? and .*/, "") : words;
+  return [lead, subject].filter(Boolean).join(ABOUT) || UNTITLED;
 }
 
 function subjectOf(branch: string | undefined, { commits, files }: Clues): string | undefined {
@@ -68,7 +73,9 @@ function inWords({ parts, isCommand, isGoal, isError }: Request): string {
   const plain = (text: string) => text.replace(URL, nameUrl).replace(MARKS, "");
   const [sentence = "", ...items] = (isError ? parts.slice(-1) : parts).map(plain);
   const head = isCommand ? spellOut(sentence).replace("PR PR", "PR") : sentence.replace(WISH, "");
-  const whole = items.length > 0 ? `${head.replace(/\?$/, "")}: ${items.join("; ")}` : head;
+  const clause = RUN_ON.exec(head)?.[1] ?? "";
+  const opening = substanceOf(clause) > 0 && !leansOnContext(clause) ? clause : head;
+  const whole = items.length > 0 ? `${head.replace(/\?$/, "")}: ${items.join("; ")}` : opening;
   // It may lose its last clauses, but never half of one.
   const clauses = shorten(whole, MAX_SENTENCE_CHARS);
   const title = clauses.endsWith("…") ? shorten(whole, 2 * MAX_SENTENCE_CHARS) : clauses;

@@ -10,22 +10,25 @@ import type { CheckRun } from "./commands.ts";
 import type { DigestState, Exchange } from "./digest.ts";
 import { closingQuestionIn, outcomeIn, splitRecap } from "./outcome.ts";
 import { headingIn, type Request, requestIn } from "./request.ts";
-import { countShared, substanceOf } from "./substance.ts";
+import { isAbout } from "./substance.ts";
 
-const MAX_LATER_REQUESTS = 2;
 /** Agents leave a list behind when the work moves on, without ticking it off. */
 const MAX_TODO_AGE_TURNS = 3;
-/** Beside the main piece of work, another is told only if it was at least this share of it. */
+/** The share of the main piece of work that makes another worth telling, and of all work that makes one the main. */
 const WORTH_TELLING = 1 / 3;
+const UNDOING = /^.{0,30}\b(?:revert|undo|roll(?: \w+)? ?back|(?:put|change|go)(?: \w+)? back)\b/i;
+const CHORE = /^(?!.{0,20}\b(?:add|set up|write)\b).{0,40}\b(?:lint\w*|rebase|conflicts?)\b/i;
 
 /** Plain JSON, all of it redacted. The texts are single lines of Markdown, neither cut nor escaped. */
 export interface Work extends Pick<Changes, "commits" | "pullRequest"> {
-  /** The first request, and then the later ones that led to the most work. */
+  /** The first request, and at most one later one. */
   asked: Request[];
-  /** What came of the main piece of work. Absent if its commits tell that better than anything that was said. */
-  outcome?: string[];
-  /** That and at most one other, in the order in which they came. */
+  /** What came of those, in their order. Empty if the commits tell that better than anything that was said. */
   outcomes: string[][];
+  /** What came of the main piece of work, whether or not its request can be quoted. */
+  outcome?: string[];
+  /** The index of the first commit of each large piece of work, the largest first. */
+  mainCommits: number[];
   /** From the project's root, the most changed first. */
   files: string[];
   /** The last run of each kind. */
@@ -44,18 +47,14 @@ export function workOf(digest: DigestState, facts: SessionFacts, redact: Redact)
   // While a turn goes on, the agent's last words are only what it is about to do.
   const last = digest.exchanges.at(-1);
   const exchanges = digest.exchanges.map((one) => (stop && one === last ? { ...one, reply: undefined } : one));
-  const asked = mainRequestsOf(exchanges, redact);
-  const main = largeAmong(exchanges).find(({ edits }) => edits > 0) ?? asked[0] ?? exchanges[0];
-  const told = main ? outcomesOf(main, { exchanges, asked }, redact) : [];
   const next = nextStepOf(digest, exchanges.at(-1), redact);
   const isTodoCurrent = facts.turns - (digest.todoTurn ?? 0) <= MAX_TODO_AGE_TURNS;
   const todo = (isTodoCurrent ? digest.todo : []).map(redact).filter((item) => !/^task \d+$/.test(item));
   return {
-    asked: asked.map(({ request }) => request),
-    outcome: told[0]?.parts,
-    outcomes: told.toSorted((a, b) => a.turn - b.turn).map(({ parts }) => parts),
+    ...storyOf({ exchanges, redact }),
     files: nameFiles(files, fileNamer(facts, redact)),
     commits,
+    mainCommits: largeAmong(exchanges).flatMap(({ commit }) => commit ?? []),
     pullRequest,
     checks: digest.checks.map((check) => ({ ...check, name: redact(check.name) })),
     open: [...todo, ...(next ? [next] : [])].map(oneLine),
@@ -75,32 +74,50 @@ function stopOf({ ending, exchanges, question }: DigestState, facts: SessionFact
 
 function nextStepOf({ question }: DigestState, last: Exchange | undefined, redact: Redact): string | undefined {
   if (question) return redact(question).split("\n", 1)[0];
-  if (last?.recap) return splitRecap(oneLine(redact(last.recap))).next;
+  if (last?.recap) return splitRecap(redact(last.recap)).next;
   return last?.reply && /[?？]/.test(last.reply.slice(-8)) ? closingQuestionIn(redact(last.reply)) : undefined;
 }
 
-type Asked = Exchange & { request: Request };
+type Talk = { exchanges: Exchange[]; redact: Redact };
+const isCommitted = ({ commit }: Exchange) => commit !== undefined;
 
-/** A later request is told only if it led to much of the work, and the reply shows that the work was about it. */
-function mainRequestsOf(exchanges: Exchange[], redact: Redact): Asked[] {
-  let first: Asked | undefined;
-  for (const exchange of exchanges) {
-    const request = requestIn(redact(exchange.prompt));
-    // A command that set nothing going, such as a test run by hand, only prepares the request.
-    const isPreparation = request?.isCommand && exchange.weight === 0;
-    if (request && !(isPreparation && first)) first = { ...exchange, request };
-    if (request && !isPreparation) break;
+function storyOf(talk: Talk): Pick<Work, "asked" | "outcome" | "outcomes"> {
+  const { exchanges, redact } = talk;
+  const requestOf = ({ prompt }: Exchange) => requestIn(redact(prompt));
+  // A command that set nothing going, such as a test run by hand, only prepares the request.
+  const first = exchanges.find((one) => requestOf(one) && (one.weight > 0 || !requestOf(one)?.isCommand));
+  const start = first ?? exchanges.find(requestOf) ?? exchanges[0];
+  const asked = [start && requestOf(start)].filter((request) => !!request);
+  const isOpening = ({ prompt }: Exchange) => prompt === start?.prompt;
+  const tries = largeAmong(exchanges.filter(isOpening));
+  // An answer that is given again replaces the one before it.
+  const opening = exchanges.findLast((one) => tries.includes(one) && one.reply && one.edits === 0) ?? tries[0];
+  if (!opening) return { asked, outcomes: [] };
+  const large = largeAmong(exchanges.filter((one) => isOpening(one) || !CHORE.test(one.prompt)));
+  const main = large.find(({ edits }) => edits > 0) ?? opening;
+  const answer = outcomeOf(opening, main === opening, talk);
+  const outcome = main === opening ? answer : outcomeOf(main, true, talk);
+  const tell = (...told: (string[] | undefined)[]) => ({ asked, outcome, outcomes: told.filter((one) => !!one) });
+
+  const said = outcome?.join(" ") ?? "";
+  const answersFirst = main === opening || isAbout(said, opening.prompt, 2) || isAbout(said, opening.reply);
+  // The recap of work that the opening talk led to tells of that talk too.
+  if (answersFirst && main.recap && opening.edits === 0) return tell(outcome);
+  // No piece of a long run of commits can stand for them all.
+  const total = large.reduce((sum, { weight }) => sum + weight, 0);
+  const isDiffuse = main !== opening && main.weight < total * WORTH_TELLING && large.some(isCommitted);
+  const second = main === opening ? large.find((one) => !isOpening(one)) : main;
+  const request = second && !isDiffuse && requestOf(second);
+  if (request && isTakenUp(request, second, second === main ? said : "")) {
+    asked.push(request);
+    const later = second === main ? outcome : outcomeOf(second, false, talk);
+    // Commits tell of both requests, where words would tell of only one.
+    return isCommitted(second) && !(outcome && later) ? tell() : tell(answer, later);
   }
-  if (!first) return [];
-  const asked = [first];
-  for (const exchange of largeAmong(exchanges)) {
-    if (asked.length > MAX_LATER_REQUESTS || asked.some(({ prompt }) => prompt === exchange.prompt)) continue;
-    const request = requestIn(redact(exchange.prompt));
-    const words = request?.standsAlone ? request.parts.join(" ") : "";
-    const isTakenUp = countShared(words, exchange.reply ?? words) >= Math.min(2, substanceOf(words) / 2);
-    if (request?.standsAlone && isTakenUp) asked.push({ ...exchange, request });
-  }
-  return asked.sort((a, b) => a.turn - b.turn);
+  if (answersFirst) return tell(outcome);
+  // Work that no request explains is left to its commits, if it has any.
+  if (isDiffuse) return opening.edits > 0 ? tell(answer) : tell();
+  return isCommitted(main) ? tell(answer) : tell(answer, outcome);
 }
 
 /** Those worth telling, the most work first. Edits outweigh any amount of reading. */
@@ -110,31 +127,29 @@ function largeAmong(exchanges: Exchange[]): Exchange[] {
   return sorted.filter(({ weight }) => weight >= (sorted[0]?.weight ?? 0) * WORTH_TELLING);
 }
 
-/** The main outcome, and at most one other. An answer is told only if its question is quoted too. */
-function outcomesOf(main: Exchange, { exchanges, asked }: { exchanges: Exchange[]; asked: Asked[] }, redact: Redact) {
-  // After edits, a later recap dwells on whatever small thing came last.
-  const summedUp = exchanges.filter(({ recap, turn }) => recap && turn >= main.turn).at(main.edits > 0 ? 0 : -1);
-  const recap = summedUp?.recap && splitRecap(oneLine(redact(summedUp.recap))).outcome;
-  const parts = recap ? [recap] : quoteOf(main, main.commit === undefined, redact);
-  const told = parts ? [{ parts, turn: main.turn }] : [];
-  const first = asked[0]?.prompt ?? "";
-  const isFirstTold = main.prompt === first || (recap && countShared(recap, first) >= 2);
-  const later = largeAmong(exchanges).filter(({ turn }) => turn > (summedUp ?? main).turn);
-  const others = isFirstTold ? later : exchanges.filter(({ prompt }) => prompt === first);
-  // Where commits are to tell the result, nothing smaller may take their place.
-  const leastWeight = main.weight * (parts || main.commit === undefined ? WORTH_TELLING ** 2 : 1);
-  for (const one of others.sort((a, b) => b.turn - a.turn)) {
-    const isWorthIt = one.weight >= leastWeight && (!parts || asked.some(({ prompt }) => prompt === one.prompt));
-    const other = isWorthIt && quoteOf(one, false, redact);
-    if (other && other[0] !== parts?.[0]) return [...told, { parts: other, turn: one.turn }];
-  }
-  return told;
+/** A request that is unclear alone needs an outcome that explains it. */
+function isTakenUp(request: Request, { reply, commit }: Exchange, outcome: string): boolean {
+  const words = request.parts.join(" ");
+  if (!request.standsAlone) return !request.isVague && /^\p{L}/u.test(words) && isAbout(words, outcome, 2);
+  // Commits with no report may as well be the earlier work, which a remark only interrupted.
+  return reply ? isAbout(words, reply, 2) : commit === undefined;
 }
 
-/** A mere detail is better than nothing, but not than a commit's subject or beside another outcome. */
-function quoteOf({ reply, plan, prompt, edits, commit }: Exchange, mayBeDetail: boolean, redact: Redact) {
+/** A mere detail is better than nothing, but not than a commit's subject or beside the main outcome. */
+function outcomeOf(work: Exchange, isMain: boolean, { exchanges, redact }: Talk): string[] | undefined {
+  const { reply, plan, prompt, edits, commit } = work;
+  const since = exchanges.filter(({ turn }) => turn >= work.turn);
+  const nextWork = since.find((one) => one.edits > 0 && one.prompt !== prompt);
+  if (edits > 0 && nextWork && UNDOING.test(nextWork.prompt)) return undefined;
+  // A recap dwells on whatever came last.
+  const recaps = since.filter(({ recap, turn }) => recap && turn < (nextWork?.turn ?? Infinity));
+  const recap = recaps.at(edits > 0 ? 0 : -1)?.recap;
+  const told = recap && splitRecap(redact(recap)).outcome;
+  const summedUp = told ? (outcomeIn(told, "", true)?.parts ?? [told]) : undefined;
+  if (summedUp && isMain) return summedUp;
   const outcome = reply ? outcomeIn(redact(reply), prompt, edits > 0 || commit !== undefined) : undefined;
-  if (outcome?.isWhole || !mayBeDetail) return outcome?.isWhole ? outcome.parts : undefined;
+  if (outcome?.isWhole) return outcome.parts;
+  if (!isMain || commit !== undefined) return edits > 0 ? summedUp : undefined;
   const heading = plan && headingIn(redact(plan));
   return heading ? [heading] : outcome?.parts;
 }

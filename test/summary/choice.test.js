@@ -86,6 +86,74 @@ describe("a later request", () => {
   });
 });
 
+describe("a session that moves on", () => {
+  const question = { prompt: "Do we need Redis?", command: "ls", reply: "The queue lives in Redis." };
+  const commit = (...subjects) => subjects.map((subject) => `git commit -m '${subject}'`).join(" && ");
+  const mailer = { edits: 6, reply: "The mailer now retries bounced invoices." };
+
+  test("quotes the request behind its main work, even one that only the outcome makes clear", () => {
+    expect(briefOf(question, { ...mailer, prompt: "make the mailer retry these invoices" }).slice(1, 3)).toEqual([
+      "Then asked: “Make the mailer retry these invoices”",
+      "Result: “The queue lives in Redis.” Later: “The mailer now retries bounced invoices.”",
+    ]);
+  });
+
+  test("leaves work that no request explains to its commits", () => {
+    const work = { ...mailer, prompt: "12:00:01 WARN depth=9000 shard=eu", command: commit("Retry bounces") };
+    expect(briefOf(question, work).slice(1)).toEqual([
+      "Result: “The queue lives in Redis.”",
+      "Changed `a.ts`; committed “Retry bounces”.",
+    ]);
+  });
+
+  test("tells no result that was undone", () => {
+    const undo = { prompt: "please revert this", edits: 1, reply: "Done." };
+    expect(bullet("Result", EXPORT, undo)).toBeUndefined();
+  });
+
+  test("tells the commit, and not the result that a later request overtook", () => {
+    const change = { prompt: "Use TSV instead", edits: 2, command: commit("Export TSV"), reply: "TSV it is." };
+    expect(briefOf(EXPORT, change).slice(1, 3)).toEqual([
+      "Then asked: “Use TSV instead”",
+      "Result: Committed “Export TSV”.",
+    ]);
+  });
+
+  test.each([
+    ["Rebase onto trunk and settle the conflicts", false],
+    ["Fix the eslint and lint warnings", false],
+    ["Add a lint step for migrations", true],
+  ])("quotes no housekeeping: %j", (prompt, isQuoted) => {
+    expect(bullet("Then", EXPORT, { prompt, edits: 4, reply: `Changed: ${prompt}.` }) !== undefined).toBe(isQuoted);
+  });
+
+  test("does not credit a remark that interrupted the work with all its commits", () => {
+    const remark = { prompt: "Delete the scratch folder", edits: 9, command: commit("Stream rows"), ending: false };
+    expect(bullet("Then", { ...EXPORT, reply: undefined, ending: "aborted" }, remark)).toBeUndefined();
+  });
+
+  test("through many pieces of work names the commits of the largest, and no tests or docs", () => {
+    const pieces = [
+      [4, "Rename the mailer"],
+      [6, "Add tests for bounces", "Retry bounces"],
+      [5, "Batch invoices", "Log each batch"],
+      [7, "Document the queue", "Shard the queue"],
+      [4, "Drop the old flag"],
+    ].map(([edits, ...subjects], at) => ({ ...mailer, prompt: `shard=${at}`, edits, command: commit(...subjects) }));
+    expect(bullet("Result", question, ...pieces)).toBe(
+      "Result: Made 8 commits, among them “Retry bounces”, “Batch invoices” and “Shard the queue”.",
+    );
+  });
+
+  test("through many pull requests does not list them all", () => {
+    const { state } = digestOf([{ ...EXPORT, command: "gh pr create --title 'Export orders'" }]);
+    const facts = { cwd: "/app", directories: [], turns: 1, pullRequests: [1, 2, 3, 4, 5] };
+    expect(renderDigest(workOf(state, facts, createRedactor()), facts)[2]).toBe(
+      "Changed `a.ts`; opened 5 pull requests, the last “Export orders”.",
+    );
+  });
+});
+
 describe("the result", () => {
   const recap = "Added a CSV export with streaming. Ready to commit when you are.";
   const typo = { prompt: "typo in the header", edits: 1, reply: "Corrected the header's spelling." };
@@ -93,6 +161,18 @@ describe("the result", () => {
   test("is the recap after the main work, without what it waits for", () => {
     expect(bullet("Result", { ...EXPORT, recap }, { ...typo, recap: "The latest task was a typo." })).toBe(
       "Result: “Added a CSV export with streaming.”",
+    );
+  });
+
+  test("is one sentence of a recap", () => {
+    const long = "Goal was an export for finance. Added a CSV export with streaming. Nothing is left to do.";
+    expect(bullet("Result", { ...EXPORT, recap: long })).toBe("Result: “Added a CSV export with streaming.”");
+  });
+
+  test("has one whole item of a list, rather than several cut ones", () => {
+    const item = `a guide to the export, ${"with its columns and limits, ".repeat(3)}for finance`;
+    expect(bullet("Result", { ...EXPORT, reply: `I added:\n- ${item}\n- ${item} again` })).toBe(
+      `Result: “I added:” “${item}”`,
     );
   });
 
@@ -112,14 +192,14 @@ describe("the result", () => {
     expect(bullet("Result", { ...EXPORT, reply: "Done." }, { prompt: "is it fast?", reply: "Yes." })).toBeUndefined();
   });
 
-  test("of a repeated review ends with its last verdict", () => {
+  test("of a repeated review is its last verdict", () => {
     const review = { prompt: "Review the branch", command: "git diff", reply: "High: the writer drops long rows." };
     const again = {
       prompt: "review again",
       command: "git diff",
       reply: "**Findings**\n\nNo findings.\n\nRisk: untested locales.",
     };
-    expect(bullet("Result", review, again)).toBe("Result: “High: the writer drops long rows.” Later: “No findings.”");
+    expect(bullet("Result", review, again)).toBe("Result: “No findings.”");
   });
 
   describe.each([

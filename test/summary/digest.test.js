@@ -229,6 +229,10 @@ test.each([
     "fix these\n```\n*1. The export writes dates in the wrong zone*\nexport.ts:12\n```",
     "- Asked: “Fix these” “The export writes dates in the wrong zone”",
   ],
+  [
+    "more findings!\n```\n1. (Low) The export writes dates in the wrong zone\n```",
+    "- Asked: “More findings!” “The export writes dates in the wrong zone”",
+  ],
   ["fix these\n```\nconst zone = zones[index];\n```", "- Asked: “Fix these”"],
   ["Not quite. The export writes dates in UTC.", "- Asked: “The export writes dates in UTC.”"],
 ])("a request that says nothing alone gains what it points at: %j", async (prompt, asked) => {

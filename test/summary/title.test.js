@@ -48,6 +48,14 @@ describe("a session's title", () => {
       ],
       "Let the importer skip rows with no date and list them at the end of its run",
     ],
+    [
+      ["Profile the invoice export, I suspect the date parser but have not measured anything on real data"],
+      "Profile the invoice export",
+    ],
+    [
+      ["When the invoice export runs past midnight on the billing host, I get two files for one day"],
+      "When the invoice export runs past midnight on the billing host, I get two files for one day",
+    ],
     [["/tmp is full again"], "/tmp is full again"],
     [["[Image #1]"], "Untitled Session"],
     [["Implement the following plan:\n\n# Plan tokens per model"], "Plan tokens per model"],
@@ -80,6 +88,12 @@ describe("a session's title", () => {
   ];
   test.each([
     [["Fix these"], "main", { commits, files }, "Fix these – Round coupons down"],
+    [
+      ["Check the latest changes and tell me what you think should happen with all of them"],
+      "sam/coupons",
+      {},
+      "Check the latest changes – sam/coupons",
+    ],
     [["181"], "sam/coupons", { files }, "181 – sam/coupons"],
     [["Discuss"], "main", { files }, "Discuss – coupon.ts"],
     [["Discuss", "Should coupons stack?"], "main", {}, "Should coupons stack?"],
