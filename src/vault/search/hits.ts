@@ -53,7 +53,7 @@ function readContent(file: string): Buffer {
 export class NoteText {
   readonly bytes: string;
   /** Where the frontmatter ends, and then each stretch of text and of scaffolding. */
-  readonly #ends: number[] = [];
+  readonly #ends: number[];
   /** Those of the stretches, and of the next. What the user writes above the transcript counts as the brief does. */
   readonly #ranks: Rank[] = [RANK.none, RANK.brief];
   /** The stretch that was last asked for. The next is seldom far from it. */
@@ -61,6 +61,8 @@ export class NoteText {
 
   constructor(bytes: string) {
     this.bytes = bytes;
+    FRONTMATTER_END.lastIndex = 4;
+    this.#ends = [FRONTMATTER_END.exec(bytes)?.index ?? 0];
   }
 
   /** Quick, because it counts the scaffolding too. */
@@ -71,11 +73,18 @@ export class NoteText {
 
   /** The first that a reader would see, from `from` on. */
   nextHit(matcher: Matcher, from = 0): Hit | undefined {
-    for (let match = nextMatch(this.bytes, matcher, from); match; ) {
-      const hit = this.#weigh(match);
-      if (hit.rank !== RANK.none) return hit;
+    const { bytes } = this;
+    for (let match = nextMatch(bytes, matcher, from); match; ) {
+      const { start, end } = match;
+      const stretch = this.#stretchAt(start);
+      const isProperty = stretch === 0;
+      MADE_COMMIT.lastIndex = start;
+      const place = MADE_COMMIT.test(bytes) ? RANK.commit : (this.#ranks[stretch] ?? RANK.none);
+      const rank = isProperty ? rankProperty(bytes, start, end) : place;
+      const isMidWord = isLower(bytes.charCodeAt(start)) && isLower(bytes.charCodeAt(start - 1) | 0x20);
+      if (rank !== RANK.none) return { start, end, rank, isProperty, isMidWord };
       // A phrase that seems to begin with the stars of a speaker's line must not hide the one that follows.
-      match = nextMatch(this.bytes, matcher, hit.isProperty ? hit.end : Math.min(hit.end, this.#endOf(this.#at)));
+      match = nextMatch(bytes, matcher, isProperty ? end : Math.min(end, this.#ends[stretch] ?? end));
     }
     return undefined;
   }
@@ -86,34 +95,19 @@ export class NoteText {
     return hits;
   }
 
-  #weigh({ start, end }: Range): Hit {
-    const { bytes } = this;
-    while (this.#at > 0 && this.#endOf(this.#at - 1) > start) this.#at--;
-    while (this.#endOf(this.#at) <= start) this.#at++;
-    const isProperty = this.#at === 0;
-    MADE_COMMIT.lastIndex = start;
-    const place = MADE_COMMIT.test(bytes) ? RANK.commit : (this.#ranks[this.#at] ?? RANK.none);
-    const isMidWord = isLower(bytes.charCodeAt(start)) && isLower(bytes.charCodeAt(start - 1) | 0x20);
-    return { start, end, rank: isProperty ? rankProperty(bytes, start, end) : place, isProperty, isMidWord };
-  }
-
-  #endOf(stretch: number): number {
-    if (stretch === this.#ends.length) this.#layOutMore();
-    return this.#ends[stretch] ?? this.bytes.length;
-  }
-
-  #layOutMore(): void {
-    const laidOut = this.#ends.at(-1);
-    if (laidOut === undefined) {
-      FRONTMATTER_END.lastIndex = 4;
-      this.#ends.push(FRONTMATTER_END.exec(this.bytes)?.index ?? 0);
-      return;
+  #stretchAt(offset: number): number {
+    const ends = this.#ends;
+    for (let laidOut = ends.at(-1) ?? 0; laidOut <= offset; ) {
+      SCAFFOLDING.lastIndex = laidOut;
+      const match = SCAFFOLDING.exec(this.bytes);
+      const next = match?.[1] === "User" ? RANK.prompt : match?.[2] === "Executive Brief" ? RANK.brief : RANK.reply;
+      laidOut = match ? SCAFFOLDING.lastIndex : Number.POSITIVE_INFINITY;
+      ends.push(match?.index ?? laidOut, laidOut);
+      this.#ranks.push(RANK.none, next);
     }
-    SCAFFOLDING.lastIndex = laidOut;
-    const match = SCAFFOLDING.exec(this.bytes);
-    const next = match?.[1] === "User" ? RANK.prompt : match?.[2] === "Executive Brief" ? RANK.brief : RANK.reply;
-    this.#ends.push(match?.index ?? this.bytes.length, SCAFFOLDING.lastIndex);
-    this.#ranks.push(RANK.none, next);
+    while (this.#at > 0 && (ends[this.#at - 1] ?? 0) > offset) this.#at--;
+    while ((ends[this.#at] ?? Number.POSITIVE_INFINITY) <= offset) this.#at++;
+    return this.#at;
   }
 }
 

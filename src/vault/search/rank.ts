@@ -1,4 +1,5 @@
 // Ranks in two passes, with no index. The first looks for each word once in every note; the second reads the best closely.
+import { sumOf } from "../../base/group.ts";
 import { type Hit, type NoteText, RANK } from "./hits.ts";
 import { isSentence, type Term, type Word } from "./query.ts";
 import type { Matcher } from "./terms.ts";
@@ -56,7 +57,7 @@ export async function rankNotes(ranking: Ranking): Promise<{ best: Ranked[]; ful
     isPhrase && counts.has(exact) ? { text, exact, forms: exact } : words,
   );
   const readClosely = async (skimmed: Skimmed[], isFull: boolean) => {
-    const promiseOf = ({ finds }: Skimmed) => sum(finds.map((find) => find.worth * weightOf(find.word, find.matcher)));
+    const promiseOf = ({ finds }: Skimmed) => sumOf(finds, (find) => find.worth * weightOf(find.word, find.matcher));
     const ranked: Ranked[] = [];
     for (const { id } of sortBy(skimmed, promiseOf)) {
       if (ranked.length >= Math.max(SHORTLIST, limit)) break;
@@ -91,16 +92,18 @@ async function skimNotes(ranking: Ranking) {
   const full: Skimmed[] = [];
   const near: Skimmed[] = [];
   const counts: Counts = new Map();
-  for (const id of ranking.ids) {
-    await ranking.pause();
-    const texts = ranking.textsOf(id);
-    const mayBeNear = wantsNear(ranking, full.length);
-    if (!mayBeNear && !mayHoldAll(texts, words, counts)) continue;
+  const skim = (id: string, texts: NoteText[], mayBeNear: boolean) => {
+    if (!mayBeNear && !mayHoldAll(texts, words, counts)) return;
     const finds = words.flatMap((word) => skimFor(word, texts, counts, mayBeNear) ?? []);
-    for (const phrase of phrases) if (holdsTerm(texts, phrase, finds)) count(counts, phrase.exact);
-    if (finds.length === words.length && ranking.terms.every((term) => holdsTerm(texts, term, finds))) {
+    const holds = (term: Term) => holdsTerm(texts, term, finds);
+    for (const phrase of phrases.filter(holds)) count(counts, phrase.exact);
+    if (finds.length === words.length && ranking.terms.every(holds)) {
       if (ranking.isWanted(id)) full.push({ id, finds });
     } else if (mayBeNear && finds.length > 0) near.push({ id, finds });
+  };
+  for (const id of ranking.ids) {
+    await ranking.pause();
+    skim(id, ranking.textsOf(id), wantsNear(ranking, full.length));
   }
   return { full, near, counts };
 }
@@ -129,7 +132,7 @@ function holdsTerm(texts: NoteText[], term: Term, finds: Find[]): boolean {
   return term.words.every(isFound) && holdsExactly(texts, term);
 }
 
-export const holdsExactly = (texts: NoteText[], { exact }: Pick<Term, "exact">) => worthOfFirstHit(texts, exact) > 0;
+export const holdsExactly = (texts: NoteText[], { exact }: Pick<Term, "exact">) => texts.some((text) => text.nextHit(exact));
 
 function matchersOf({ forms, typos }: Word, texts: NoteText[], counts: Counts): Matcher[] {
   if (!typos || (counts.get(forms) ?? 0) >= MIN_NOTES_OF_REAL_WORD) return [forms];
@@ -154,9 +157,9 @@ function scoreNote(
   words: Word[],
   { counts, weightOf }: { counts: Counts; weightOf(word: Word, matcher: Matcher): number },
 ) {
-  const bytes = sum(texts.map((text) => text.bytes.length));
+  const bytes = sumOf(texts, (text) => text.bytes.length);
   const saturate = (hits: Hit[]) => {
-    const count = sum(hits.map(({ isMidWord }) => (isMidWord ? MID_WORD_SHARE : 1)));
+    const count = sumOf(hits, ({ isMidWord }) => (isMidWord ? MID_WORD_SHARE : 1));
     return count / (count + 0.3 + (0.9 * bytes) / TYPICAL_BYTES);
   };
   const found = words.flatMap((word) => {
@@ -167,7 +170,7 @@ function scoreNote(
     }
     return [];
   });
-  const byWord = found.map(({ hitsByText, weight }) => {
+  const forWords = sumOf(found, ({ hitsByText, weight }) => {
     const hits = hitsByText.flat();
     const place = hits.reduce((best, hit) => Math.max(best, hit.isMidWord ? 0 : (PLACE_WORTH[hit.rank] ?? 0)), 0);
     return weight * (saturate(hits) + PROMPT_WORTH * saturate(hits.filter(({ rank }) => rank === RANK.prompt)) + place);
@@ -176,7 +179,7 @@ function scoreNote(
     findPassage(found.map(({ hitsByText, weight }) => ({ hits: hitsByText[at] ?? [], weight }))),
   );
   return {
-    score: sum(byWord) + Math.max(0, ...byText),
+    score: forWords + Math.max(0, ...byText),
     matchers: found.map(({ matcher }) => matcher),
     lacks: words.filter((word) => !found.some((one) => one.word === word)).map(({ text }) => text),
   };
@@ -184,20 +187,18 @@ function scoreNote(
 
 /** The most weight that any one passage holds. A word counts for less the further back it last stood. */
 function findPassage(words: { hits: Hit[]; weight: number }[]): number {
-  const hits = words.flatMap((word, at) =>
-    word.hits.flatMap(({ start, isMidWord }) => (isMidWord ? [] : { start, at })),
+  const trails = words.map((word) => ({ ...word, lastStart: Number.NEGATIVE_INFINITY }));
+  const steps = trails.flatMap((trail) =>
+    trail.hits.filter((hit) => !hit.isMidWord).map(({ start }) => ({ start, trail })),
   );
-  const lastStarts = words.map(() => Number.NEGATIVE_INFINITY);
   let best = 0;
-  for (const { start, at } of hits.sort((a, b) => a.start - b.start)) {
-    lastStarts[at] = start;
-    const fade = (last = 0) => 1 / (1 + (start - last) / PASSAGE_BYTES);
-    best = Math.max(best, sum(words.map(({ weight }, other) => weight * fade(lastStarts[other]))));
+  for (const { start, trail } of steps.sort((a, b) => a.start - b.start)) {
+    trail.lastStart = start;
+    const held = sumOf(trails, ({ weight, lastStart }) => weight * (1 / (1 + (start - lastStart) / PASSAGE_BYTES)));
+    best = Math.max(best, held);
   }
   return best;
 }
-
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 /** Highest first, and stable. */
 function sortBy<Item>(items: Item[], scoreOf: (item: Item) => number): Item[] {
