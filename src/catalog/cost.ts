@@ -62,10 +62,9 @@ export function costOf(usage: UsageRow[], prices: Settings["prices"]) {
 }
 
 /** In dollars. Undefined if the model has no price. */
-export function priceOf(row: UsageRow, prices: Settings["prices"] = {}): number | undefined {
+export function priceOf(row: UsageRow, prices?: Settings["prices"]): number | undefined {
   const { model = UNKNOWN_MODEL, context = 0, input = 0, cached = 0, written = 0, writtenForHour = 0 } = row;
-  const name = [model, model.replace(/-\d{8}$/, "")].find((one) => Object.hasOwn(prices, one));
-  const rates = name ? toRates(prices[name]) : listRates(model, row.timeMs ?? Date.now());
+  const rates = (prices && ownRates(model, prices)) ?? listRates(model, row.timeMs ?? Date.now());
   if (!rates) return undefined;
   const rateOf = (key: string) => {
     const rate = rates[key];
@@ -85,7 +84,11 @@ export function priceOf(row: UsageRow, prices: Settings["prices"] = {}): number 
 /** Many sessions cost less than a cent. */
 export const roundDollars = (dollars: number) => Number(dollars.toFixed(4));
 
-function toRates({ input, output, cacheRead, cacheWrite }: Partial<Price> = {}): ModelPrice {
+function ownRates(model: string, prices: Record<string, Price>): ModelPrice | undefined {
+  const name = [model, model.replace(/-\d{8}$/, "")].find((one) => Object.hasOwn(prices, one));
+  const price = name ? prices[name] : undefined;
+  if (!price) return undefined;
+  const { input, output, cacheRead, cacheWrite } = price;
   return { input_mtok: input, output_mtok: output, cache_read_mtok: cacheRead, cache_write_mtok: cacheWrite };
 }
 
@@ -122,8 +125,8 @@ export function recallRates(llmDir: string): () => void {
 
 /** Asking the library about each request would take longer than reading it, so an answer is kept while it holds. */
 function listRates(model: string, timeMs: number): ModelPrice | undefined {
-  const dayKey = `${model}\n${Math.floor(timeMs / DAY_MS)}`;
-  for (const key of [model, dayKey]) if (knownRates.has(key)) return knownRates.get(key) ?? undefined;
+  const key = knownRates.has(model) ? model : `${model}\n${Math.floor(timeMs / DAY_MS)}`;
+  if (knownRates.has(key)) return knownRates.get(key) ?? undefined;
   // Loaded here, since it is large and most commands price nothing.
   const { calcPrice }: typeof import("@pydantic/genai-prices") = require("@pydantic/genai-prices");
   const ask = (providerId?: string) => calcPrice({}, model, { providerId, timestamp: new Date(timeMs) });
@@ -131,6 +134,6 @@ function listRates(model: string, timeMs: number): ModelPrice | undefined {
   const all = found?.model.prices;
   if (!Array.isArray(all)) knownRates.set(model, found?.model_price ?? null);
   else if (all.every(({ constraint }) => constraint?.type !== "time_of_date"))
-    knownRates.set(dayKey, found?.model_price ?? null);
+    knownRates.set(key, found?.model_price ?? null);
   return found?.model_price;
 }

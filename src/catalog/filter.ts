@@ -37,7 +37,7 @@ export function createFilter(flags: FilterFlags, { notes }: KnownSessions): (ses
   const isFile = flags.file === undefined ? undefined : createFileTest(flags.file);
   const hasChanged = ({ id, files = [], cwd = "/", transcript, isBehindNote }: KnownSession) => {
     const noted = transcript && !isBehindNote ? [] : notes.filesOf(id).flatMap(editedFilesIn);
-    return [...files, ...noted].some((file) => isFile?.(path.resolve(cwd, file)));
+    return [...files.map(([file]) => file), ...noted].some((file) => isFile?.(path.resolve(cwd, file)));
   };
   return (session) =>
     (agent === undefined || session.agent === agent) &&

@@ -9,7 +9,7 @@ import { statIfPresent } from "../os/files.ts";
 import type { Redact } from "../redact/redactor.ts";
 import { projectName } from "../sessions/project.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
-import type { Commit } from "../summary/changes.ts";
+import type { Changes, Commit } from "../summary/changes.ts";
 import { identifyNote, readHead } from "../vault/scan.ts";
 import { type Catalog, openCatalog, type SessionSummary } from "./catalog.ts";
 import { directoriesOf } from "./exclude.ts";
@@ -32,7 +32,7 @@ export interface KnownSession {
   branches?: string[];
   /** Those that it made, oldest first, and the files that it changed. Absent without a transcript. */
   commits?: Commit[];
-  files?: string[];
+  files?: Changes["files"];
   /** The copy in which something was said last. */
   transcript?: { ref: SessionRef; facts: SessionFacts };
   /** Its note has later turns than any transcript or archived copy. */
@@ -44,12 +44,14 @@ export class KnownSessions {
   readonly notes: Notes;
   /** The workers among the sessions read so far. */
   readonly workers: KnownSession[] = [];
-  readonly #context: WorkContext;
+  readonly redact: Redact;
+  readonly #vault: string;
   readonly #unread = new Set<string>();
   #refsById: Catalog["listed"] | undefined;
 
   constructor(context: WorkContext, catalog = openCatalog(context, context.dryRun)) {
-    this.#context = context;
+    this.redact = context.redact;
+    this.#vault = context.settings.vault;
     this.catalog = catalog;
     this.notes = new Notes(context.settings, context.dryRun);
   }
@@ -100,7 +102,7 @@ export class KnownSessions {
   fromNote(id: string): KnownSession | undefined {
     const note = this.notes.read(id);
     if (!note) return undefined;
-    const { redact } = this.#context;
+    const { redact } = this;
     const { agent, startedMs, updatedMs } = note;
     const title = redact(note.title ?? oneLine(path.basename(this.notes.pathOf(id) ?? "", ".md")));
     const cwd = note.cwd && redact(note.cwd);
@@ -140,7 +142,7 @@ export class KnownSessions {
   /** A part, or a report, stands for the session that it is about. */
   #idOfNoteAt(query: string, cwd: string): string | undefined {
     if (!/\.md$/i.test(query)) return undefined;
-    const candidates = [cwd, this.#context.settings.vault].map((folder) => path.resolve(folder, query));
+    const candidates = [cwd, this.#vault].map((folder) => path.resolve(folder, query));
     const files = candidates.filter((file) => statIfPresent(file)?.isFile());
     const [id] = files.flatMap((file) => {
       const identity = identifyNote(readHead(file));
@@ -152,7 +154,7 @@ export class KnownSessions {
   }
 
   #fromTranscript(listed: SessionRef): KnownSession | undefined {
-    const read = () => describeTranscript(this.catalog.settle(listed), this.catalog, this.#context.redact);
+    const read = () => describeTranscript(this.catalog.settle(listed), this.catalog);
     return tolerate(read, (reason) => this.#unread.add(reason));
   }
 
@@ -162,7 +164,7 @@ export class KnownSessions {
   }
 }
 
-export function describeTranscript(ref: SessionRef, catalog: Catalog, redact: Redact): KnownSession {
+export function describeTranscript(ref: SessionRef, catalog: Catalog, redact = catalog.options.redact): KnownSession {
   const latest = catalog.describe(ref);
   const { facts } = latest;
   // A transcript that came back with only its later rows lacks the session's start.
@@ -181,7 +183,7 @@ export function describeTranscript(ref: SessionRef, catalog: Catalog, redact: Re
     spans: all.flatMap((one) => one.facts.spans),
     branches: branchesOf(all, commits, redact),
     commits,
-    files: [...new Set(all.flatMap(({ changes }) => changes.files.map((change) => change[0])))],
+    files: all.flatMap(({ changes }) => changes.files),
     transcript: { ref, facts },
   };
 }

@@ -83,7 +83,7 @@ export function waitingFor({ session: { transcript }, status, holder }: SessionR
 }
 
 /** The keys are a contract, and each is always there. */
-export function toJson(row: SessionRow, { notes, catalog }: KnownSessions) {
+export function toJson(row: SessionRow, { notes, catalog, redact }: KnownSessions) {
   const { session, status, holder } = row;
   const stop = status.activity ? status.stop : session.transcript?.facts.stop;
   return {
@@ -101,6 +101,6 @@ export function toJson(row: SessionRow, { notes, catalog }: KnownSessions) {
     resumable: isResumable(catalog, session.transcript?.ref),
     stopped_by: stop?.by ?? null,
     resets_at: isoTime(stop?.resetsMs) ?? null,
-    waiting_for: status.isCutOff ? "restore" : (waitingFor(row, catalog.options.redact)?.replace(/^for /, "") ?? null),
+    waiting_for: status.isCutOff ? "restore" : (waitingFor(row, redact)?.replace(/^for /, "") ?? null),
   };
 }

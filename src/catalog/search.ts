@@ -2,12 +2,10 @@
 import { setImmediate } from "node:timers/promises";
 import { ifReadable } from "../base/errors.ts";
 import { uptimeMs } from "../base/time.ts";
-import type { WorkContext } from "../context.ts";
 import { forSession } from "../redact/redactor.ts";
 import type { SessionRef } from "../sessions/session.ts";
 import { findWorker } from "../sessions/store.ts";
 import { hashesOf, isSameHash } from "../summary/changes.ts";
-import { literalText } from "../vault/inert.ts";
 import { NoteText, readText } from "../vault/search/hits.ts";
 import { isHash, parseQuery, type Term } from "../vault/search/query.ts";
 import { holdsExactly, type Ranked, rankNotes } from "../vault/search/rank.ts";
@@ -43,13 +41,13 @@ export interface Match {
 }
 
 /** The best matches, full ones first, and how many full ones there are in all. */
-export async function searchNotes(known: KnownSessions, query: SearchQuery, { redact }: Pick<WorkContext, "redact">) {
-  const { notes } = known;
+export async function searchNotes(known: KnownSessions, query: SearchQuery) {
+  const { notes, redact } = known;
   const terms = parseQuery(query.words, query);
   const matches = createFilter(query, known);
   const isWanted = hasFilter(query) ? (id: string) => [known.get(id) ?? []].flat().some(matches) : () => true;
   const pause = createPause(query.signal);
-  const commits = await findCommits(known, terms, { redact, pause });
+  const commits = await findCommits(known, terms, pause);
   const read = (file: string) => readText(file, notes.addProblem) ?? [];
   const textsOf = (id: string) => (commits.get(id) ?? []).concat(notes.filesOf(id).flatMap(read));
   // Names begin with the date, so of equal matches the newer comes first.
@@ -93,19 +91,16 @@ export function createPause(signal: AbortSignal | undefined): () => Promise<void
  * For each session that made a commit that the query names, the tool line that says so. An earlier release's note
  * lacks that line, and no note has a worker's.
  */
-async function findCommits(
-  { catalog }: KnownSessions,
-  terms: Term[],
-  { redact, pause }: Pick<WorkContext, "redact"> & { pause(): Promise<void> },
-): Promise<Map<string, NoteText[]>> {
+async function findCommits({ catalog }: KnownSessions, terms: Term[], pause: () => Promise<void>) {
   const wanted = terms.flatMap(({ words }) => words.map(({ text }) => text.toLowerCase())).filter(isHash);
   const found = new Map<string, NoteText[]>();
   if (wanted.length === 0) return found;
+  const { literalText } = await import("../vault/inert.ts");
   const owners = new Map(catalog.listing.sessions.map(({ id }) => [id, id]));
   const refs: SessionRef[] = [...catalog.listing.sessions];
   for (const ref of refs) {
     await pause();
-    const { commits = [], transcript } = ifReadable(() => describeTranscript(ref, catalog, redact)) ?? {};
+    const { commits = [], transcript } = ifReadable(() => describeTranscript(ref, catalog)) ?? {};
     const owner = transcript?.facts.worker?.parentId ?? owners.get(ref.id) ?? ref.id;
     for (const id of transcript?.facts.workers ?? []) {
       const unlisted = owners.has(id) ? undefined : ifReadable(() => findWorker(ref, id));

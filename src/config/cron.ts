@@ -1,4 +1,4 @@
-import { Cron } from "croner";
+import type { Cron } from "croner";
 import { describeError } from "../base/errors.ts";
 import { getOrMake } from "../base/group.ts";
 
@@ -10,7 +10,10 @@ const parsed = new Map<string, Cron>();
 
 /** All that the rest of the app sees of a cron pattern. */
 export function parseSchedule(pattern: string, timezone?: string) {
-  const cron = getOrMake(parsed, `${pattern}\n${timezone}`, () => new Cron(pattern, { mode: "5-part", timezone }));
+  // Loaded here, since a command whose config sets no schedule needs none.
+  const croner: typeof import("croner") = require("croner");
+  const key = `${pattern}\n${timezone}`;
+  const cron = getOrMake(parsed, key, () => new croner.Cron(pattern, { mode: "5-part", timezone }));
   return {
     /** The first slot strictly after this instant. */
     nextAfter: (ms: number) => cron.nextRun(new Date(ms))?.getTime(),

@@ -100,7 +100,7 @@ describe.each(["a transcript", "only a note"])("the filters, for a session that 
 
 describe("a search", () => {
   const search = (context, words, more) =>
-    searchNotes(new KnownSessions(context), { words, limit: 10, snippetChars: 80, ...more }, context);
+    searchNotes(new KnownSessions(context), { words, limit: 10, snippetChars: 80, ...more });
 
   it.each(["a new note", "an earlier note", "only a note", "no note"])(
     "by hash finds a session with %s",

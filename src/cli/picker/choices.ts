@@ -91,7 +91,7 @@ export class Choices {
     try {
       await sleep(TYPING_PAUSE_MS, undefined, { signal });
       const query = { ...MATCHES, words: this.#words, project: this.project, signal };
-      const { best } = await searchNotes(this.known, query, this.context);
+      const { best } = await searchNotes(this.known, query);
       signal.throwIfAborted();
       this.matches = new Map(best.map((match) => [match.session.id, match]));
       this.isSearching = false;
@@ -102,12 +102,11 @@ export class Choices {
   }
 
   async #refresh(newest: number) {
-    const { settings, redact } = this.context;
-    const holders = await findHolders(settings.sources);
+    const holders = await findHolders(this.context.settings.sources);
     const catalog = openLiveCatalog(this.context, holders);
     this.#holders = holders;
     const refs = catalog.listing.sessions.filter((ref, at) => at < newest || mayBeLive(ref, holders));
-    await this.#read(refs, (ref) => ifReadable(() => describeTranscript(catalog.settle(ref), catalog, redact)));
+    await this.#read(refs, (ref) => ifReadable(() => describeTranscript(catalog.settle(ref), catalog)));
     return catalog;
   }
 

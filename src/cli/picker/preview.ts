@@ -9,7 +9,8 @@ import { forSession } from "../../redact/redactor.ts";
 import { readText } from "../../vault/search/hits.ts";
 import { asRead } from "../../vault/search/snippet.ts";
 import { fromBytes } from "../../vault/search/terms.ts";
-import * as cells from "../sessions/rows.ts";
+import { describeNear, highlight, NO_TITLE } from "../sessions/rows.ts";
+import { describeAge, describePane, detailOf, isNoteOnly, paintLabel } from "../sessions/states.ts";
 import { paint } from "../terminal.ts";
 import type { Choices } from "./choices.ts";
 
@@ -25,19 +26,17 @@ let last = { key: "", detail: "", brief: [""], prompts: [""] };
 export function renderPreview(choices: Choices, width: number, height: number): string[] {
   const row = choices.rows[choices.index];
   if (!row) return [];
-  const { id, title = cells.NO_TITLE, project, startedMs, transcript } = row.session;
+  const { id, title = NO_TITLE, project, startedMs, transcript } = row.session;
   const { detail, brief, prompts } = read(row, choices);
   const match = choices.matches.get(id);
-  const marked = (text: string) => cells.highlight(text, match);
-  const wrap = (text: string, mark = "", below = mark) =>
-    text
-      ? wrapTextWithAnsi(text, Math.max(1, width - mark.length)).map(
-          (line, at) => paint("dim", at ? below : mark) + line,
-        )
-      : [];
+  const marked = (text: string) => highlight(text, match);
+  const wrap = (text: string, mark = "", below = mark) => {
+    const lines = text ? wrapTextWithAnsi(text, Math.max(1, width - mark.length)) : [];
+    return lines.map((line, at) => paint("dim", at ? below : mark) + line);
+  };
   const facts = [project, transcript?.facts.branch, startedMs && describeTime(startedMs), shortId(id)];
   const factsLine = paint("dim", oneLine(choices.context.redact(facts.filter(Boolean).join(" · "))));
-  const near = match?.match === "near" ? paint("dim", cells.describeNear(match)) : "";
+  const near = match?.match === "near" ? paint("dim", describeNear(match)) : "";
   const sections = [
     [paint("bold", oneLine(title)), factsLine, ...wrap(describeState(row, detail))],
     [...wrap(marked(match?.snippet ?? ""), "┃ "), ...wrap(near, "┃ ")],
@@ -60,15 +59,15 @@ function read(row: SessionRow, { known, context }: Choices): typeof last {
   const plain = (markdown = "") => redact(asRead(markdown));
   const bullets = redact(BRIEF_SECTION.exec(note)?.[2] ?? "").split("\n", MAX_LINES);
   const prompts = [...note.matchAll(PROMPT_HEADING)].slice(-MAX_LINES).map(([, words]) => plain(words));
-  last = { key, detail: cells.detailOf(row, context), brief: bullets.map(plain), prompts };
+  last = { key, detail: detailOf(row, context), brief: bullets.map(plain), prompts };
   return last;
 }
 
 function describeState(row: SessionRow, detail: string): string {
-  const [label, pane] = [labelOf(row.status), cells.describePane(row)];
-  const words = [label, cells.describeAge(row), pane && `in ${pane}`, detail];
+  const [label, pane] = [labelOf(row.status), describePane(row)];
+  const words = [label, describeAge(row), pane && `in ${pane}`, detail];
   const hint = label === "limited" ? `. ${ELSEWHERE}` : "";
-  if (label) return cells.paintLabel(oneLine(words.filter(Boolean).join(" ")) + hint, row);
-  if (cells.isNoteOnly(row)) return `Only its note is on this machine. ${ELSEWHERE}`;
+  if (label) return paintLabel(oneLine(words.filter(Boolean).join(" ")) + hint, row);
+  if (isNoteOnly(row)) return `Only its note is on this machine. ${ELSEWHERE}`;
   return row.session.transcript?.ref.archivedIn ? "Its client has deleted it. Resuming brings it back." : detail;
 }

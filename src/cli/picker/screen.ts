@@ -3,7 +3,8 @@ import { type Input, truncateToWidth, visibleWidth } from "@earendil-works/pi-tu
 import { formatTable } from "../../base/table.ts";
 import { clip, oneLine, plural } from "../../base/text.ts";
 import { labelOf } from "../../live/status.ts";
-import { describeAge, highlight, isNoteOnly, NO_TITLE, paintLabel } from "../sessions/rows.ts";
+import { highlight, NO_TITLE } from "../sessions/rows.ts";
+import { describeAge, isNoteOnly, paintLabel } from "../sessions/states.ts";
 import { paint } from "../terminal.ts";
 import type { Choices } from "./choices.ts";
 import { renderPreview } from "./preview.ts";

@@ -57,7 +57,7 @@ async function askForSession(context: WorkContext): Promise<UsageError> {
 
 async function withNearest(error: Failure, words: string[], context: WorkContext): Promise<Failure> {
   const { searchNotes } = await import("../../catalog/search.ts");
-  const { best } = await searchNotes(new KnownSessions(context), { words, limit: MAX_NEAR, snippetChars: 1 }, context);
+  const { best } = await searchNotes(new KnownSessions(context), { words, limit: MAX_NEAR, snippetChars: 1 });
   const nearest = listCandidates(best.map(({ session }) => session));
   return nearest ? new Failure(`${error.message}\nThe notes of these come nearest:\n${nearest}`) : error;
 }

@@ -6,11 +6,8 @@ import { plural } from "../../base/text.ts";
 import { localDate } from "../../base/time.ts";
 import { type FilterFlags, hasFilter } from "../../catalog/filter.ts";
 import { type KnownSession, KnownSessions } from "../../catalog/known.ts";
-import { rowOf, toJson } from "../../catalog/rows.ts";
 import { type Match, searchNotes } from "../../catalog/search.ts";
 import type { Settings, WorkContext } from "../../context.ts";
-import { findCutOff } from "../../live/outside.ts";
-import { findHolders } from "../../live/status.ts";
 import { paint, printJson, printStyled, warn } from "../terminal.ts";
 import { cellsOf, describeNear, finish, highlight } from "./rows.ts";
 
@@ -18,33 +15,31 @@ const MIN_SNIPPET_CHARS = 20;
 const MAX_SNIPPET_CHARS = 160;
 const DATE_COLUMN = " ".repeat("2026-03-01  ".length);
 
-export async function search(
-  context: WorkContext,
-  words: string[],
-  flags: FilterFlags & { limit: number; exact?: boolean },
-) {
+type SearchFlags = FilterFlags & { limit: number; exact?: boolean };
+
+export async function search(context: WorkContext, words: string[], flags: SearchFlags): Promise<void> {
   const known = new KnownSessions(context);
   const columns = flags.json ? Number.POSITIVE_INFINITY : terminalWidth();
   const snippetChars = Math.max(MIN_SNIPPET_CHARS, Math.min(MAX_SNIPPET_CHARS, columns - DATE_COLUMN.length));
-  const { best, fullCount } = await searchNotes(known, { ...flags, words, snippetChars }, context);
+  const { best, fullCount } = await searchNotes(known, { ...flags, words, snippetChars });
 
-  if (flags.json) {
-    const holders = await findHolders(context.settings.sources);
-    const cutOff = findCutOff(context.settings.llmDir);
-    const jsonOf = (noted: KnownSession) => toJson(rowOf(known.get(noted.id) ?? noted, holders, cutOff), known);
-    printJson(
-      best.map(({ session, snippet, match, lacks }) => ({
-        ...jsonOf(session),
-        snippet,
-        match,
-        lacks: match === "near" ? lacks : undefined,
-      })),
-    );
-  } else printMatches(best, columns);
+  if (flags.json) printJson(await jsonOf(best, known, context.settings));
+  else printMatches(best, columns);
   const more = fullCount - best.filter(({ match }) => match === "full").length;
   if (best.length === 0) reportNoMatch(known, context.settings, flags);
   else if (more > 0 && !flags.json) warn(`${plural(more, "more match", "more matches")}. Add a word, or --limit N.`);
   finish(known, context);
+}
+
+/** Only JSON tells live states, so only it loads what they take. */
+async function jsonOf(best: Match[], known: KnownSessions, { sources, llmDir }: Settings) {
+  const { rowOf, toJson } = await import("../../catalog/rows.ts");
+  const holders = await (await import("../../live/status.ts")).findHolders(sources);
+  const cutOff = (await import("../../live/outside.ts")).findCutOff(llmDir);
+  return best.map(({ session, snippet, match, lacks }) => {
+    const row = toJson(rowOf(known.get(session.id) ?? session, holders, cutOff), known);
+    return { ...row, snippet, match, lacks: match === "near" ? lacks : undefined };
+  });
 }
 
 function reportNoMatch({ notes }: KnownSessions, { vault, home }: Settings, flags: FilterFlags): void {

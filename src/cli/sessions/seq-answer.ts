@@ -59,12 +59,8 @@ export async function answerSurface(name: SurfaceName, session: string | undefin
   const { settings, log, progress } = context;
   const { sources, home } = settings;
   const absolute = (file?: string) => (file === undefined ? file : path.resolve(expandHome(file, home)));
-  const selector = {
-    ...flags,
-    session: session ?? flags.sessionId,
-    path: absolute(flags.path),
-    root: absolute(flags.root),
-  };
+  const places = { path: absolute(flags.path), root: absolute(flags.root), workdir: absolute(flags.workdir) };
+  const selector = { ...flags, ...places, session: session ?? flags.sessionId };
   const redact = flags.raw ? (text: string) => text : forSession(context.redact);
   const catalog = flags.raw
     ? new Catalog({ sources, archiveDir: archiveDirOf(settings), redact })
@@ -103,7 +99,7 @@ export async function answerSurface(name: SurfaceName, session: string | undefin
     const held = [...holders].filter(([id]) => !flags.root || sessions.some((ref) => ref.id === id));
     printLines(formatSessions(query, new Map(held), flags.format as RowFormat));
   } else {
-    const rows = ROW_SURFACES[name](query, { ...flags, workdir: absolute(flags.workdir) });
+    const rows = ROW_SURFACES[name](query, selector);
     printLines(flags.format === "dot" ? formatDot(rows, redact) : formatRows(rows, flags.format as RowFormat, redact));
   }
   catalog.save();

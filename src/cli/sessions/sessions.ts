@@ -9,7 +9,8 @@ import type { WorkContext } from "../../context.ts";
 import { describeCount, findHolders, labelOf } from "../../live/status.ts";
 import { INACTIVE_ON_TERMINAL } from "../../seq/surfaces/sessions.ts";
 import { paint, print, printJson, printStyled, warn } from "../terminal.ts";
-import { cellsOf, describeAge, describePane, detailOf, finish, isNoteOnly, paintLabel } from "./rows.ts";
+import { cellsOf, finish } from "./rows.ts";
+import { describeAge, describePane, detailOf, isNoteOnly, paintLabel } from "./states.ts";
 
 interface SessionsFlags extends FilterFlags {
   live?: boolean;
@@ -45,12 +46,8 @@ function printTable(listed: SessionRow[], limit: number | undefined, context: Wo
   const rows = shown.map((one, index) => {
     const [first = "", ...rest] = cellsOf(one.session);
     const state = [labelOf(one.status), describePane(one), describeAge(one)].filter(Boolean).join(" ");
-    return [
-      state,
-      isNoteOnly(one) ? `${first}*` : first,
-      ...rest,
-      ...(details[index] && !isBelow(one) ? [details[index]] : []),
-    ];
+    const beside = details[index] && !isBelow(one) ? [details[index]] : [];
+    return [state, isNoteOnly(one) ? `${first}*` : first, ...rest, ...beside];
   });
   const lines = formatTable(rows);
   const below = (detail: string) => `\n${paint("dim", formatTable([[`  └ ${detail}`]]).join(""))}`;

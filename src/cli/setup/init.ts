@@ -5,6 +5,7 @@ import { AGENTS, MODEL_AGENTS } from "../../agents/registry.ts";
 import { defaultSources } from "../../agents/sources.ts";
 import { archiveDirOf, introduceArchive } from "../../archive/location.ts";
 import { describeOrRethrow, Failure, ifReadable, UsageError } from "../../base/errors.ts";
+import { groupBy } from "../../base/group.ts";
 import { abbreviateHome, expandHome } from "../../base/paths.ts";
 import { quoteCommand } from "../../base/quote.ts";
 import { formatTable } from "../../base/table.ts";
@@ -150,12 +151,8 @@ function readChoice(answer: string, listed: string[]): string {
 
 /** The directories that sessions started in, the busiest first. */
 function findProjects(sessions: SessionRef[]) {
-  const counts = new Map<string, number>();
-  for (const session of sessions) {
-    const facts = ifReadable(() => peekSession(session));
-    if (facts?.cwd && !facts.worker) counts.set(facts.cwd, (counts.get(facts.cwd) ?? 0) + 1);
-  }
-  return [...counts]
-    .map(([directory, count]) => ({ directory, sessions: count }))
+  const starts = sessions.flatMap((session) => ifReadable(() => peekSession(session)) ?? []);
+  return [...groupBy(starts, ({ cwd, worker }) => !worker && cwd)]
+    .flatMap(([directory, own]) => (directory ? { directory, sessions: own.length } : []))
     .sort((a, b) => b.sessions - a.sessions || a.directory.localeCompare(b.directory));
 }

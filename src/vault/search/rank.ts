@@ -132,7 +132,8 @@ function holdsTerm(texts: NoteText[], term: Term, finds: Find[]): boolean {
   return term.words.every(isFound) && holdsExactly(texts, term);
 }
 
-export const holdsExactly = (texts: NoteText[], { exact }: Pick<Term, "exact">) => texts.some((text) => text.nextHit(exact));
+export const holdsExactly = (texts: NoteText[], { exact }: Pick<Term, "exact">) =>
+  texts.some((text) => text.nextHit(exact));
 
 function matchersOf({ forms, typos }: Word, texts: NoteText[], counts: Counts): Matcher[] {
   if (!typos || (counts.get(forms) ?? 0) >= MIN_NOTES_OF_REAL_WORD) return [forms];

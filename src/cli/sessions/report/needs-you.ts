@@ -10,7 +10,7 @@ import { labelOf } from "../../../live/status.ts";
 import { listFolder } from "../../../os/files.ts";
 import { isGood, viewJobState } from "../../../runner/job-state.ts";
 import { configPath } from "../../../runner/runner.ts";
-import { detailOf } from "../rows.ts";
+import { detailOf } from "../states.ts";
 import type { Item, Layout } from "./layout.ts";
 import type { Teller } from "./story.ts";
 

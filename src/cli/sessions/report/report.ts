@@ -50,7 +50,7 @@ export async function report(context: WorkContext, flags: FilterFlags & { by?: K
     printJson(told.map((stint) => ({ ...jsonOf(stint), ...sumUp(stint.shares) })));
   } else {
     const layout = process.stdout.isTTY ? TERMINAL : MARKDOWN;
-    const teller = { known, redact, layout };
+    const teller = { known, layout };
     // A stop after the period's end is not part of it, and a run belongs to no project, branch or agent.
     const settled = sessions.filter(({ updatedMs = 0 }) => updatedMs <= (until ?? updatedMs));
     const agents = by ? [] : stoppedAgents(rankRows(settled, holders, redact, cutOff), context, layout);

@@ -9,7 +9,6 @@ import { briefIn, currentBriefSource } from "../../../notes/page/header.ts";
 import { RECORD_PROPERTY } from "../../../notes/page/page.ts";
 import { decodeRecord } from "../../../notes/page/record.ts";
 import { readDocument } from "../../../os/files.ts";
-import type { Redact } from "../../../redact/redactor.ts";
 import type { Commit } from "../../../summary/changes.ts";
 import { RESULT_LABEL, STOPS } from "../../../summary/digest-bullets.ts";
 import { frontmatterOf, plainProperty } from "../../../vault/frontmatter.ts";
@@ -30,7 +29,6 @@ const UPKEEP = /^(?:chore|ci|docs?|lint|style|tests?|wip|fixup)\b/i;
 
 export interface Teller {
   known: KnownSessions;
-  redact: Redact;
   layout: Layout;
 }
 
@@ -138,13 +136,13 @@ function describeOpen(day: Partial<Day> | undefined, { layout: { plain, prose } 
 }
 
 /** A brief that somebody wrote says more than a digest can. Its `brief` property learns of an edit only at the next save. */
-function outcomeOf({ session, days }: Stint, { known, redact, layout }: Teller): string {
+function outcomeOf({ session, days }: Stint, { known, layout }: Teller): string {
   const said = days.findLast(({ outcome }) => outcome)?.outcome;
   const path = known.notes.pathOf(session.id);
   const text = (path && ifReadable(() => readDocument(path))) ?? "";
   const isDigest = !path || ifReadable(() => briefSourceOf({ path, text })) === "digest";
   const bullets = isDigest && session.transcript && !session.isBehindNote ? [] : briefIn(text).split(/^[-*+] +/m);
-  const lines = bullets.flatMap((bullet) => oneLine(redact(bullet)) || []);
+  const lines = bullets.flatMap((bullet) => oneLine(known.redact(bullet)) || []);
   const result = lines.find((line) => line.startsWith(RESULT_LABEL))?.slice(RESULT_LABEL.length);
   // The digests of earlier releases have no labels, and open with the request.
   const noted = isDigest ? (result ?? lines.at(1)) : lines[0];
