@@ -167,7 +167,7 @@ export class Catalog {
 
 /** Changes whenever a session does. */
 export function sessionStamp({ bytes, modifiedMs, title }: SessionRef): string {
-  return [bytes, modifiedMs, title && shortHash(title, 6)].join(" ");
+  return `${bytes} ${modifiedMs} ${title ? shortHash(title, 6) : ""}`;
 }
 
 const modifiedMsIn = (stamp: string) => Number(stamp.split(" ")[1]);

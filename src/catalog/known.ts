@@ -166,25 +166,29 @@ export class KnownSessions {
 
 export function describeTranscript(ref: SessionRef, catalog: Catalog, redact = catalog.options.redact): KnownSession {
   const latest = catalog.describe(ref);
-  const { facts } = latest;
   // A transcript that came back with only its later rows lacks the session's start.
   const all = [latest].concat(ref.copies?.flatMap((copy) => ifReadable(() => catalog.describe(copy)) ?? []) ?? []);
-  const first = all.reduce((earliest, one) => (startOf(one) < startOf(earliest) ? one : earliest));
-  const placed = all.find((one) => one.facts.cwd)?.facts ?? facts;
-  const commits = all.reduce(addOwnCommits, []).sort((a, b) => (a.timeMs ?? 0) - (b.timeMs ?? 0));
+  const transcript = { ref, facts: latest.facts };
+  return { id: ref.id, agent: ref.agent, transcript, ...joinOrigins(all, latest, redact), ...joinWork(all, redact) };
+}
+
+function joinOrigins(copies: SessionSummary[], latest: SessionSummary, redact: Redact) {
+  const first = copies.reduce((earliest, one) => (startOf(one) < startOf(earliest) ? one : earliest));
+  const { title } = copies.find(({ isFallbackTitle }) => !isFallbackTitle) ?? first;
+  const { startedMs } = first.facts;
+  const { updatedMs = startedMs } = latest.facts;
+  const { facts } = copies.find((one) => one.facts.cwd) ?? latest;
+  return { title, startedMs, updatedMs, project: projectName(facts, redact), cwd: facts.cwd && redact(facts.cwd) };
+}
+
+function joinWork(copies: SessionSummary[], redact: Redact) {
+  const commits = copies.reduce(addOwnCommits, []).sort((a, b) => (a.timeMs ?? 0) - (b.timeMs ?? 0));
+  const recorded = copies.flatMap(({ facts }) => [facts.branch ?? [], facts.laterBranches ?? []].flat()).map(redact);
   return {
-    id: ref.id,
-    agent: ref.agent,
-    title: (all.find(({ isFallbackTitle }) => !isFallbackTitle) ?? first).title,
-    project: projectName(placed, redact),
-    cwd: placed.cwd && redact(placed.cwd),
-    startedMs: first.facts.startedMs,
-    updatedMs: facts.updatedMs ?? first.facts.startedMs,
-    spans: all.flatMap((one) => one.facts.spans),
-    branches: branchesOf(all, commits, redact),
     commits,
-    files: all.flatMap(({ changes }) => changes.files),
-    transcript: { ref, facts },
+    spans: copies.flatMap(({ facts }) => facts.spans),
+    files: copies.flatMap(({ changes }) => changes.files),
+    branches: [...new Set(recorded.concat(commits.flatMap(({ branch }) => branch ?? [])))],
   };
 }
 
@@ -195,9 +199,4 @@ function addOwnCommits(commits: Commit[], { changes, facts }: SessionSummary): C
   const isOwn = ({ timeMs = 0 }: Commit) => !facts.forkedFrom || timeMs >= (facts.startedMs ?? Number.NaN);
   const isNew = (commit: Commit) => !commits.some(({ timeMs }) => timeMs === commit.timeMs);
   return commits.concat(changes.commits.filter((commit) => isOwn(commit) && isNew(commit)));
-}
-
-function branchesOf(copies: SessionSummary[], commits: Commit[], redact: Redact): string[] {
-  const recorded = copies.flatMap(({ facts }) => [facts.branch ?? [], facts.laterBranches ?? []].flat()).map(redact);
-  return [...new Set(recorded.concat(commits.flatMap(({ branch }) => branch ?? [])))];
 }
