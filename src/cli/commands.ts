@@ -4,6 +4,7 @@ import os from "node:os";
 import { Argument, type Command, Option } from "commander";
 import { UsageError } from "../base/errors.ts";
 import { suggest } from "../config/suggest.ts";
+import type { JobEvent } from "../job.ts";
 import { countParser } from "./flags.ts";
 import type { RunnerHost } from "./host.ts";
 
@@ -49,7 +50,7 @@ export function addRunnerCommands(program: Command, host: RunnerHost): void {
     );
   running("hook", "run the jobs that wait for an event")
     .addArgument(new Argument("<event>", "what has happened").choices(["shutdown", "login"]))
-    .action(async (event, flags) => (await import("./jobs/hook.ts")).hook(host, event, flags));
+    .action(async (event: JobEvent, flags) => (await import("./jobs/hook.ts"))[event](host, flags));
   command("daemon", "tick every minute in the foreground, where there is no service manager")
     .option("--dry-run", DRY_RUN)
     .action(async (flags) => (await import("./jobs/daemon.ts")).daemon(host, flags));

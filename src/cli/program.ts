@@ -8,15 +8,6 @@ import { addSessionCommands } from "./sessions/commands.ts";
 import { addSeqCommand } from "./sessions/seq-command.ts";
 
 export async function runProgram(app: App): Promise<void> {
-  try {
-    await (await createProgram(app)).parseAsync();
-  } catch (error) {
-    if (!(error instanceof CommanderError)) throw error;
-    process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
-  }
-}
-
-async function createProgram(app: App): Promise<Command> {
   const program = new Command("agentcron")
     .description("Looks after your coding agents while nobody is watching.")
     .version(manifest.version, "-V, --version", "print the version")
@@ -35,5 +26,8 @@ async function createProgram(app: App): Promise<Command> {
   addSeqCommand(program, host);
   program.commandsGroup("Jobs:");
   addRunnerCommands(program, host);
-  return program;
+  await program.parseAsync().catch((error) => {
+    if (!(error instanceof CommanderError)) throw error;
+    process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+  });
 }

@@ -6,6 +6,8 @@ import type { Settings } from "../context.ts";
 import type { OptionFields } from "../job.ts";
 import { show } from "./issues.ts";
 
+const OPENING_VARIABLE = /^\$\{?[A-Z_]+\}?(\/|$)/;
+
 /** Relative paths start at the config's folder. */
 export function createFields({ configFile, home }: Pick<Settings, "configFile" | "home">): OptionFields {
   const folder = configFile ? path.dirname(configFile) : home;
@@ -16,10 +18,7 @@ export function createFields({ configFile, home }: Pick<Settings, "configFile" |
       .trim()
       .min(1, "Empty. Give a path.")
       .refine((text) => !text.includes("\0"), "A path cannot hold a NUL byte.")
-      .refine(
-        (text) => !/^\$\{?[A-Z_]+\}?(\/|$)/.test(text),
-        "Variables are not expanded. Write ~ for your home folder.",
-      )
+      .refine((text) => !OPENING_VARIABLE.test(text), "Variables are not expanded. Write ~ for your home folder.")
       .transform((text) => path.resolve(folder, expandHome(text, home))),
     duration: z
       .string({ error: ({ input }) => notDuration(input) })

@@ -55,8 +55,7 @@ export function emptyIndex(): VaultIndex {
 }
 
 /** Finds session notes wherever they were moved, outside dot-folders. Reads only the head of each note. */
-export function scanVault(vault: string, options: ScanOptions = {}): VaultIndex {
-  const { cacheFile, readOnly, ourFolders } = options;
+export function scanVault(vault: string, { cacheFile, readOnly, ourFolders }: ScanOptions): VaultIndex {
   const index = emptyIndex();
   const before = (cacheFile && ifReadable(() => peekState(cacheFile, CACHE_FORMAT))?.files) || {};
   // A note that was moved keeps its size and time.

@@ -1,3 +1,4 @@
+// `hook login` and `hook shutdown`.
 import { formatDuration, MINUTE_MS } from "../../base/duration.ts";
 import { EXIT } from "../../base/errors.ts";
 import { type Config, DEFAULT_SHUTDOWN_BUDGET_MS, type Job, typeOf } from "../../config/config.ts";
@@ -15,11 +16,7 @@ import { warn } from "../terminal.ts";
 import { createRunner, type RunFlags, reportRuns } from "./runs.ts";
 import { loadUnattended, recall, type UnattendedConfig } from "./unattended-config.ts";
 
-export function hook(host: RunnerHost, event: JobEvent, flags: RunFlags): Promise<void> {
-  return event === "login" ? hookLogin(host, flags) : hookShutdown(host, flags);
-}
-
-async function hookLogin(host: RunnerHost, flags: RunFlags): Promise<void> {
+export async function login(host: RunnerHost, flags: RunFlags): Promise<void> {
   const loaded = await loadUnattended(host, flags);
   const { settings } = loaded.config;
   const runner = createRunner(host.app, loaded.config, { ...flags, signal: interruptionSignal() });
@@ -29,7 +26,7 @@ async function hookLogin(host: RunnerHost, flags: RunFlags): Promise<void> {
   await fire("login", isFirst ? loaded : { ...loaded, config: { settings, jobs: [] } }, { runner, flags });
 }
 
-async function hookShutdown(host: RunnerHost, flags: RunFlags): Promise<void> {
+export async function shutdown(host: RunnerHost, flags: RunFlags): Promise<void> {
   // Everything is being told to stop, and this process has its own deadline.
   for (const name of STOP_SIGNALS) if (name !== "SIGINT") process.on(name, () => {});
   const { config: last, isCurrent } = recall(host, flags) ?? {};
@@ -61,10 +58,8 @@ function runnerWithinBudget(host: RunnerHost, config: Config, flags: RunFlags): 
   const { settings } = config;
   const controller = new AbortController();
   beforeDeadline(settings, windUpMsOf(settings), () => controller.abort(outOfTime(settings)));
-  return {
-    ...createRunner(host.app, config, { ...flags, signal: controller.signal }),
-    graceMs: windUpMsOf(settings) / 4,
-  };
+  const runner = createRunner(host.app, config, { ...flags, signal: controller.signal });
+  return { ...runner, graceMs: windUpMsOf(settings) / 4 };
 }
 
 function beforeDeadline({ shutdownBudgetMs }: Settings, marginMs: number, act: () => void): void {

@@ -47,12 +47,10 @@ function findRepository(facts: Partial<SessionFacts> & { cwd: string }, { catalo
   );
   const checkouts = [...new Set([...nearby, ...used])].filter((dir) => isDirectory(path.join(dir, ".git")));
   const { branch = "HEAD" } = facts;
+  const isOwnRecord = (record: string) => readDocument(`${record}/gitdir`)?.trim() === `${root}/.git`;
   const signs = [
     // Git remembers a worktree that was deleted without it.
-    (dir: string) =>
-      inside(path.join(dir, ".git/worktrees")).some(
-        (kept) => readDocument(`${kept}/gitdir`)?.trim() === `${root}/.git`,
-      ),
+    (dir: string) => inside(path.join(dir, ".git/worktrees")).some(isOwnRecord),
     (dir: string) => path.basename(dir) === name,
     (dir: string) => !isTrunk(branch) && statIfPresent(path.join(dir, ".git/logs/refs/heads", branch)),
   ];

@@ -99,12 +99,8 @@ function toWord(text: string): Word {
   const isLong = root.length > MIN_TYPO_CHARS;
   const isTypo = (found: string) => isOneEditApart(word, found) || (isLong && isOneEditApart(stem, stemmer(found)));
   const opening = word.slice(0, Math.min(TYPO_OPENING_CHARS, isLong ? root.length : word.length));
-  return {
-    text,
-    exact,
-    forms,
-    typos: matcherOf(`${forms.pattern.source}|${patternOfTypos(opening)}${REST_OF_WORD}`, isTypo),
-  };
+  const typos = matcherOf(`${forms.pattern.source}|${patternOfTypos(opening)}${REST_OF_WORD}`, isTypo);
+  return { text, exact, forms, typos };
 }
 
 /** Both choices begin with known letters, which keeps the scan fast. An edit in the first two is found by looking back. */

@@ -1,6 +1,6 @@
 // What was done in each project: session by session for a day, and branch by branch for longer.
 import { ifReadable } from "../../../base/errors.ts";
-import { groupBy } from "../../../base/group.ts";
+import { groupBy, sumOf } from "../../../base/group.ts";
 import { clipAtWord, listSome, oneLine, plural, shortId } from "../../../base/text.ts";
 import { localTime } from "../../../base/time.ts";
 import type { Day } from "../../../catalog/days.ts";
@@ -103,9 +103,8 @@ function tellBranches(stints: Stint[], teller: Teller): Item[] {
 
 /** The longest session stands for them all, with the id that `open` and `resume` take. */
 function describeTitles(stints: Stint[], { layout }: Teller): string {
-  const [longest] = stints.map((stint) => ({ stint, ...sumUp(stint.shares) })).sort((a, b) => b.minutes - a.minutes);
-  if (!longest) return "";
-  const { session } = longest.stint;
+  const minutesOf = ({ shares }: Stint) => Math.round(sumOf(shares, ({ minutes = 0 }) => minutes));
+  const { session } = stints.reduce((longest, stint) => (minutesOf(stint) > minutesOf(longest) ? stint : longest));
   const others = stints.length > 1 ? ` and ${plural(stints.length - 1, "more session")}` : "";
   return `${layout.plain(clipAtWord(session.title ?? "", MAX_TITLE_CHARS))} (${shortId(session.id)}${others})`;
 }
