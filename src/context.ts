@@ -1,6 +1,7 @@
 // What any piece of work is given, whether a job or a command started it.
 
 import type { Model } from "./model/ask.ts";
+import type { LogLevel } from "./os/log.ts";
 import type { Redact } from "./redact/redactor.ts";
 import type { Source } from "./sessions/session.ts";
 
@@ -48,12 +49,7 @@ export interface NoteOptions {
   fileName: string;
 }
 
-export interface JobLog {
-  debug(message: string): void;
-  info(message: string): void;
-  warn(message: string): void;
-  error(message: string): void;
-}
+export type JobLog = Record<LogLevel, (message: string) => void>;
 
 /** What built-in machinery needs, whether a run or a command started it. */
 export interface WorkContext {

@@ -47,8 +47,6 @@ export interface OptionFields {
   duration: z.ZodType<number, string>;
 }
 
-export type OptionsSchema<Options> = z.ZodType<Options> & z.ZodObject;
-
 export interface Check {
   name: string;
   status: "ok" | "warn" | "fail";
@@ -80,7 +78,7 @@ export interface JobType<Options = unknown> {
   /** Most runs only look and find nothing, so the history keeps only the last of several `unchanged` or failed runs in a row. */
   polls?: boolean;
   /** The type's own options, beside those that every job takes. What it parses to must be plain JSON. */
-  options(fields: OptionFields): OptionsSchema<Options> | Promise<OptionsSchema<Options>>;
+  options(fields: OptionFields): Promise<z.ZodType<Options> & z.ZodObject>;
   /** For options that other jobs and commands go by: what they add to the settings. Throws a `Failure` to refuse them. */
   addSettings?(settings: Settings, options: Options, job: { name: string; schedule?: string }): Partial<Settings>;
   /**

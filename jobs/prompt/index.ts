@@ -1,6 +1,5 @@
-import type { Command } from "commander";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../src/base/duration.ts";
-import type { CommandHost, JobType } from "../../src/job.ts";
+import type { JobType } from "../../src/job.ts";
 import type { PromptSettings } from "./options.ts";
 import { describeQueue, hasWork } from "./queue/store.ts";
 
@@ -12,9 +11,29 @@ export const promptType: JobType<PromptSettings> = {
   needsFullWake: true,
   options: async (fields) => (await import("./options.ts")).promptOptions(fields),
   run: async (context, options) => (await import("./run.ts")).runPromptJob(context, options),
-  addCommands: addPromptCommand,
   doctor: async (settings, options) => (await import("./doctor.ts")).checkPrompt(settings, options),
   probe: async (settings, options) => (await import("./doctor.ts")).probePrompt(settings, options),
+
+  addCommands(program, host) {
+    program
+      .command("prompt [text]")
+      .description("give an agent one prompt, now or later; with - it is read from stdin")
+      .option("--at <time>", "queue it for 03:00, a date and time, a duration, or `reset` of the usage limit")
+      .option("--agent <agent>", "default: the one last used in that folder")
+      .option("--cwd <dir>", "default: the working directory, or the session's")
+      .option("--allow <what>", "read (the default) or edit")
+      .option("--worktree", "edit in a fresh git worktree, and leave a branch")
+      .option("--context <command>", "run this first, and give its output to the agent")
+      .option("--session <session>", "continue this one: an id, a title or a tmux pane (%3)")
+      .option("--timeout <duration>", "end it after this long", "30m")
+      .option("--list", "list the queued prompts")
+      .option("--cancel <id>", "take a prompt off the queue")
+      .option("--json", "print JSON")
+      .option("--dry-run", "say what would be sent to whom")
+      .action(async (text: string | undefined, flags) =>
+        (await import("./queue/command.ts")).promptCommand(await host.open(flags), text, flags),
+      );
+  },
 };
 
 export const queueType: JobType = {
@@ -33,24 +52,3 @@ export const queueType: JobType = {
   doctorIfOff: async (settings) => (await import("./doctor.ts")).checkLeftOver(settings),
   notices: async (settings) => describeQueue(settings),
 };
-
-function addPromptCommand(program: Command, host: CommandHost): void {
-  program
-    .command("prompt [text]")
-    .description("give an agent one prompt, now or later; with - it is read from stdin")
-    .option("--at <time>", "queue it for 03:00, a date and time, a duration, or `reset` of the usage limit")
-    .option("--agent <agent>", "default: the one last used in that folder")
-    .option("--cwd <dir>", "default: the working directory, or the session's")
-    .option("--allow <what>", "read (the default) or edit")
-    .option("--worktree", "edit in a fresh git worktree, and leave a branch")
-    .option("--context <command>", "run this first, and give its output to the agent")
-    .option("--session <session>", "continue this one: an id, a title or a tmux pane (%3)")
-    .option("--timeout <duration>", "end it after this long", "30m")
-    .option("--list", "list the queued prompts")
-    .option("--cancel <id>", "take a prompt off the queue")
-    .option("--json", "print JSON")
-    .option("--dry-run", "say what would be sent to whom")
-    .action(async (text: string | undefined, flags) =>
-      (await import("./queue/command.ts")).promptCommand(await host.open(flags), text, flags),
-    );
-}

@@ -21,6 +21,7 @@ import { exec } from "../../src/os/exec.ts";
 import { whileAwake } from "../../src/os/power.ts";
 import { forSession } from "../../src/redact/redactor.ts";
 import type { RunRecord } from "../../src/runner/job-state.ts";
+import { timesSince } from "../../src/runner/runner.ts";
 import { heardBy } from "../../src/sessions/secrets.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import type { Stop } from "../../src/sessions/stop.ts";
@@ -31,8 +32,8 @@ import { openWorktree, recoverWorktrees } from "./git/worktree.ts";
 import { gatherContext, readPrompt } from "./input.ts";
 import type { PromptSettings } from "./options.ts";
 import { cancel, enqueue, listQueue, type Task } from "./queue/store.ts";
-import { findTarget, type Target } from "./target.ts";
-import { describePlan, firstLine, headline, sentences } from "./wording.ts";
+import { describePlan, findTarget, type Target } from "./target.ts";
+import { firstLine, headline, sentences } from "./wording.ts";
 
 /** A run that is stopped has only seconds before it is killed. */
 const LAST_SAVE_MS = 1000;
@@ -57,7 +58,7 @@ export async function runPromptJob(context: RunContext, options: PromptSettings)
 
 /** Times a prompt that is not a whole job, as the runner would, and gives a record of it however it ends. */
 export async function runTimed(context: WorkContext, task: Task, trigger: RunRecord["trigger"]): Promise<RunRecord> {
-  const started = new Date();
+  const startMs = Date.now();
   const limit = new AbortController();
   const reason = new Failure(`Timed out after ${formatDuration(task.timeoutMs)}`);
   const cancelTimer = afterAwake(task.timeoutMs, () => limit.abort(reason));
@@ -66,9 +67,8 @@ export async function runTimed(context: WorkContext, task: Task, trigger: RunRec
     (error) => ({ status: "failed", summary: describeError(error) }) as const,
   );
   cancelTimer();
-  const durationMs = Math.max(0, Date.now() - started.getTime());
   const summary = oneLine(context.redact(ending.summary));
-  return { job: task.job ?? "prompt", trigger, startedAt: started.toISOString(), durationMs, ...ending, summary };
+  return { job: task.job ?? "prompt", trigger, ...timesSince(startMs), ...ending, summary };
 }
 
 async function runTask(work: WorkContext, task: Task): Promise<JobResult> {

@@ -58,3 +58,10 @@ export async function findTarget(context: WorkContext, { options, ownSession, cu
     holder: holder?.abandoned && !facts.turnOpen ? undefined : holder,
   };
 }
+
+/** Such as "Claude, allowed to edit, in ~/shop, on a new branch". */
+export function describePlan(target: Target, { allow, worktree }: Task["options"]): string {
+  const who = `${agentOf(target).label}${target.ref ? `'s session ${target.ref.id}` : ""}`;
+  if (target.holder) return `${who}, which is live and keeps its own permissions`;
+  return `${who}, allowed to ${allow}, in ${target.cwd}${worktree ? ", on a new branch" : ""}`;
+}

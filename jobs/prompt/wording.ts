@@ -1,9 +1,6 @@
 import type { HeadlessOutcome } from "../../src/agents/agent.ts";
-import { agentOf } from "../../src/agents/registry.ts";
 import { clipAtWord, oneLine, plural } from "../../src/base/text.ts";
 import type { Redact } from "../../src/redact/redactor.ts";
-import type { PromptSettings } from "./options.ts";
-import type { Target } from "./target.ts";
 
 const HEADLINE_LENGTH = 160;
 /** A line such as "## Summary" or "**Daily report:**" only announces the next. */
@@ -29,11 +26,4 @@ export function firstLine(text: string, redact: Redact): string {
 export function sentences(...parts: (string | false | undefined)[]): string {
   const said = parts.filter(Boolean) as string[];
   return said.map((part, at) => (at === said.length - 1 || /[.?!…]$/.test(part) ? part : `${part}.`)).join(" ");
-}
-
-/** Such as "Claude, allowed to edit, in ~/shop, on a new branch". */
-export function describePlan(target: Target, { allow, worktree }: PromptSettings): string {
-  const who = `${agentOf(target).label}${target.ref ? `'s session ${target.ref.id}` : ""}`;
-  if (target.holder) return `${who}, which is live and keeps its own permissions`;
-  return `${who}, allowed to ${allow}, in ${target.cwd}${worktree ? ", on a new branch" : ""}`;
 }

@@ -2,15 +2,17 @@
 import { constants } from "node:os";
 import { formatDuration } from "../base/duration.ts";
 import { describeError } from "../base/errors.ts";
-import { configFolder, typeOf } from "../config/config.ts";
+import { configFolder, type Job, typeOf } from "../config/config.ts";
 import type { JobLog } from "../context.ts";
+import type { Trigger } from "../job.ts";
 import { afterAwake } from "../os/awake-timer.ts";
 import type { Lock } from "../os/lock.ts";
 import { followLines, followRows } from "../os/output-lines.ts";
 import { startGroup } from "../os/process-group.ts";
-import type { RunStatus } from "./job-state.ts";
+import { followersOf } from "./after.ts";
+import type { JobState, RunStatus } from "./job-state.ts";
 import { WORKER_COMMAND, type WorkerEnding, type WorkerMessage, type WorkOrder } from "./protocol.ts";
-import { OutOfTime, type Runner } from "./runner.ts";
+import { jobPath, OutOfTime, type Runner } from "./runner.ts";
 
 export interface Outcome {
   status: RunStatus;
@@ -22,17 +24,23 @@ export interface Outcome {
   isPartial?: boolean;
 }
 
-export interface Supervision {
+export interface Run {
   runner: Runner;
+  job: Job;
+  trigger: Trigger;
   log: JobLog;
   /** Absent in a dry run. */
-  lock: Lock | undefined;
+  lock?: Lock;
 }
 
-export async function attempt(order: WorkOrder, { runner, log, lock }: Supervision): Promise<Outcome> {
-  const { signal } = runner;
-  const argv = [process.execPath, runner.app.executable, WORKER_COMMAND, order.job.name];
-  const group = await startGroup(argv, { cwd: configFolder(order.settings), withChannel: true, isRoutine: true });
+export async function attempt(run: Run, { previous }: JobState): Promise<Outcome> {
+  const { runner, job, trigger, log, lock } = run;
+  const { app, settings, dryRun, signal } = runner;
+  const lockFolder = lock && jobPath(settings, job.name, "lock");
+  const followers = followersOf(runner, job).map(({ name }) => name);
+  const order: WorkOrder = { settings, job, trigger, dryRun, previous, followers, lockFolder };
+  const argv = [process.execPath, app.executable, WORKER_COMMAND, job.name];
+  const group = await startGroup(argv, { cwd: configFolder(settings), withChannel: true, isRoutine: true });
   const flushLines = followLines(group, (line, stream) => log.info(stream === "stderr" ? `stderr: ${line}` : line));
   let ending: WorkerEnding | undefined;
   const hear = (message: WorkerMessage) => {
@@ -48,12 +56,10 @@ export async function attempt(order: WorkOrder, { runner, log, lock }: Supervisi
     void group.end(graceMs);
   };
   const abort = () => stop(outcomeOfAbort(signal));
-  const { timeoutMs } = order.job;
   // A shutdown has a budget of its own.
-  const graceMs = order.trigger === "shutdown" ? undefined : typeOf(order.job, runner.app)?.graceMs;
-  const cancelTimer = afterAwake(timeoutMs, () =>
-    stop({ status: "timeout", summary: `Timed out after ${formatDuration(timeoutMs)}` }, graceMs),
-  );
+  const graceMs = trigger === "shutdown" ? undefined : typeOf(job, app)?.graceMs;
+  const timedOut: Outcome = { status: "timeout", summary: `Timed out after ${formatDuration(job.timeoutMs)}` };
+  const cancelTimer = afterAwake(job.timeoutMs, () => stop(timedOut, graceMs));
   signal.addEventListener("abort", abort);
   try {
     // The worker waits for its order, so it can never be at work without a claim of its own.

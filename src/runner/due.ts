@@ -3,10 +3,10 @@ import { type Job, typeOf } from "../config/config.ts";
 import { isInDarkWake } from "../os/power.ts";
 import { isLeftWaiting } from "./after.ts";
 import { openJobLog } from "./job-log.ts";
-import { readJobState, updateJobState } from "./job-state.ts";
+import { type JobState, readJobState, updateJobState } from "./job-state.ts";
 import { isPaused } from "./pause.ts";
 import type { Runner } from "./runner.ts";
-import { planSlot } from "./slots.ts";
+import { planSlot, type Timing } from "./slots.ts";
 
 /** The jobs with a slot or an `after` to run. For the others it records what needs no run: a first sight or a dropped slot. */
 export async function findDueJobs(runner: Runner, jobs: Job[]): Promise<Job[]> {
@@ -31,23 +31,23 @@ export async function keepRunnable({ app }: Runner, jobs: Job[]): Promise<Job[]>
 
 async function needsRun(runner: Runner, job: Job): Promise<boolean> {
   const nowMs = Date.now();
-  let isDamaged = false;
-  const warn = () => {
-    isDamaged = true;
-  };
-  const state = readJobState(runner.settings, job.name, { warn, readOnly: true });
+  const damage: string[] = [];
+  const state = readJobState(runner.settings, job.name, { warn: (why) => damage.push(why), readOnly: true });
   const timing = { ...job, isPaused: isPaused(runner, job) };
   const plan = planSlot(timing, state.slot, nowMs);
   if (plan.due) return true;
-  if (runner.dryRun || !(plan.record || state.running || isDamaged)) return false;
-  const passed = await updateJobState(runner, job.name, (current) => ({
-    ...current,
-    slot: planSlot(timing, current.slot, nowMs).record ?? current.slot,
-  }));
+  if (runner.dryRun || !(plan.record || state.running || damage.length > 0)) return false;
+  const passed = await passSlot(runner, timing, nowMs);
   if (passed && plan.dropped) {
     const log = openJobLog(runner.settings, job.name, { dryRun: false, echo: runner.warn });
     log.info("Dropped a slot that was over two minutes late, because catchUp is false");
     await log.flush();
   }
   return false;
+}
+
+/** Moves the job's slot on without a run. False if the job is busy. */
+export function passSlot(runner: Runner, job: Job & Timing, nowMs: number): Promise<boolean> {
+  const slotAfter = ({ slot }: JobState) => planSlot(job, slot, nowMs).record ?? slot;
+  return updateJobState(runner, job.name, (state) => ({ ...state, slot: slotAfter(state) }));
 }

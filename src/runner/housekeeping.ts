@@ -6,7 +6,7 @@ import { launchdLogFile, machinePath } from "../base/paths.ts";
 import { type Config, OWN_NAME } from "../config/config.ts";
 import { COMPILED_FOLDER } from "../config/import-script.ts";
 import { REMEMBERED_FOLDER } from "../config/remembered.ts";
-import { listFolder, modifiedMs, statIfPresent } from "../os/files.ts";
+import { listPaths, modifiedMs, removeTree, statIfPresent } from "../os/files.ts";
 import { lockHolder } from "../os/lock.ts";
 import { MAX_LOG_FILE_BYTES } from "../os/log.ts";
 import { configPath } from "./runner.ts";
@@ -18,18 +18,16 @@ export function tidyUp({ settings, jobs }: Config, nowMs: number): void {
   const names = [OWN_NAME, ...jobs.map(({ name }) => name)];
   const own = configPath(settings);
   const candidates = [
-    ...entriesOf(own).filter((file) => file.endsWith(".tmp")),
-    ...entriesOf(path.join(own, "jobs")).filter((folder) => !names.includes(path.basename(folder))),
-    ...entriesOf(path.dirname(own)).filter((folder) => folder !== own),
-    ...entriesOf(machinePath([COMPILED_FOLDER])),
-    ...entriesOf(machinePath([REMEMBERED_FOLDER])),
-    ...entriesOf(machinePath(["locks"])).filter((folder) => lockHolder(folder) === undefined),
+    ...listPaths(own, /\.tmp$/),
+    ...listPaths(path.join(own, "jobs")).filter((folder) => !names.includes(path.basename(folder))),
+    ...listPaths(path.dirname(own)).filter((folder) => folder !== own),
+    ...listPaths(machinePath([COMPILED_FOLDER])),
+    ...listPaths(machinePath([REMEMBERED_FOLDER])),
+    ...listPaths(machinePath(["locks"])).filter((folder) => lockHolder(folder) === undefined),
   ];
   // Release 0.1.0 kept compiled code here.
-  fs.rmSync(machinePath(["code-cache"]), { recursive: true, force: true });
-  for (const entry of candidates) {
-    if (nowMs - lastChangeMs(entry) > KEEP_MS) fs.rmSync(entry, { recursive: true, force: true });
-  }
+  removeTree(machinePath(["code-cache"]));
+  for (const entry of candidates) if (nowMs - lastChangeMs(entry) > KEEP_MS) removeTree(entry);
 }
 
 /** launchd only ever appends, and a broken config adds a few lines every minute. */
@@ -38,10 +36,6 @@ export function rotateLaunchdLog(home: string): void {
   if ((statIfPresent(file)?.size ?? 0) > MAX_LOG_FILE_BYTES) fs.renameSync(file, `${file}.old`);
 }
 
-function entriesOf(folder: string): string[] {
-  return listFolder(folder).map(({ name }) => path.join(folder, name));
-}
-
 function lastChangeMs(entry: string): number {
-  return Math.max(modifiedMs(entry), ...entriesOf(entry).map(lastChangeMs));
+  return Math.max(modifiedMs(entry), ...listPaths(entry).map(lastChangeMs));
 }

@@ -1,7 +1,7 @@
 // All that is remembered of one job, in one file, so that a slot, a run and its record change together or not at all.
 // Only the holder of the job's lock writes it.
 import { asObject, isObject, type JsonObject } from "../base/json.ts";
-import type { Settings } from "../context.ts";
+import type { Settings, WorkContext } from "../context.ts";
 import type { JobType, RunContext, Trigger } from "../job.ts";
 import { lockHolder, tryLock } from "../os/lock.ts";
 import { peekState, type ReadStateOptions, readState, type StateFormat, writeState } from "../os/versioned.ts";
@@ -51,23 +51,17 @@ const FORMAT: StateFormat<JobState> = {
 };
 
 /** Release 0.1.0 kept the runs since the one that began at `after` beside the state. Once that moves on, they are void. */
-interface QuietRuns extends Pick<JobState, "slot" | "runs"> {
-  after: string;
-}
+const quietRunsAfter = ({ startedAt }: RunRecord): StateFormat<JobState> => ({
+  check: (stored) => (stored.after === startedAt ? FORMAT.check({ ...stored, told: {} }) : undefined),
+});
 
-const QUIET_FORMAT: StateFormat<QuietRuns> = {
-  check(stored) {
-    const state = FORMAT.check({ ...stored, told: {} });
-    const { after } = stored;
-    return state && typeof after === "string" ? { after, slot: state.slot, runs: state.runs } : undefined;
-  },
-};
-
+/** Without `readOnly` it is for the holder of the job's lock, who knows that a run still marked as running is dead. */
 export function readJobState(settings: Settings, job: string, options: ReadStateOptions): JobState {
   const state = readState(jobPath(settings, job, "state.json"), FORMAT, options) ?? { told: {}, runs: [] };
+  if (state.running) return options.readOnly ? state : settleInterrupted(state, job);
   const last = state.runs.at(-1);
-  const quiet = last && !state.running && peekState(jobPath(settings, job, "quiet.json"), QUIET_FORMAT);
-  if (!quiet || quiet.after !== last.startedAt) return state;
+  const quiet = last && peekState(jobPath(settings, job, "quiet.json"), quietRunsAfter(last));
+  if (!quiet) return state;
   return { ...quiet.runs.reduce((all, run) => withRun(all, run), state), slot: quiet.slot };
 }
 
@@ -83,7 +77,7 @@ export async function updateJobState(
 ): Promise<boolean> {
   const lock = await tryLock(jobPath(settings, job, "lock"));
   try {
-    if (lock) writeJobState(settings, job, await update(settleInterrupted(readJobState(settings, job, { warn }), job)));
+    if (lock) writeJobState(settings, job, await update(readJobState(settings, job, { warn })));
     return lock !== undefined;
   } finally {
     lock?.release();
@@ -91,14 +85,8 @@ export async function updateJobState(
 }
 
 /** For the holder of the job's lock: adds a run that the runner did not start, and signals its `followers`. */
-export function addRun(
-  settings: Settings,
-  job: string,
-  run: RunRecord,
-  warn: Runner["warn"],
-  followers: string[] = [],
-) {
-  const state = settleInterrupted(readJobState(settings, job, { warn }), job);
+export function addRun({ settings, log }: WorkContext, job: string, run: RunRecord, followers: string[] = []): void {
+  const state = readJobState(settings, job, { warn: log.warn });
   for (const name of run.status === "ok" ? followers : [])
     state.signalled = { ...state.signalled, [name]: run.startedAt };
   writeJobState(settings, job, withRun(state, run));
@@ -114,7 +102,7 @@ export function viewJobState(settings: Settings, job: string, warn: (message: st
 }
 
 /** For a state whose `running` is known to be dead. */
-export function settleInterrupted(state: JobState, job: string): JobState {
+function settleInterrupted(state: JobState, job: string): JobState {
   if (!state.running) return state;
   const { trigger, startedAt } = state.running;
   const summary = "Cut off: its runner was killed, or the machine went down";

@@ -1,12 +1,13 @@
 // Settles a due slot without a worker when the job's `look` finds nothing to do. In doubt, the job runs.
 import { DAY_MS, SECOND_MS } from "../base/duration.ts";
 import { type Job, typeOf } from "../config/config.ts";
-import type { LookContext, Quiet } from "../job.ts";
+import type { LookContext } from "../job.ts";
 import { Surveyor } from "../live/surveyor.ts";
 import { redactorOf } from "../redact/redactor.ts";
 import { isLeftWaiting } from "./after.ts";
+import { passSlot } from "./due.ts";
 import { isGood, type JobState, type RunRecord, readJobState, updateJobState, withRun } from "./job-state.ts";
-import type { Runner } from "./runner.ts";
+import { type Runner, timesSince } from "./runner.ts";
 import { EVERY_MINUTE, planSlot } from "./slots.ts";
 import { wasStuckLately } from "./watchdog.ts";
 
@@ -19,7 +20,7 @@ const LOOK_LIMIT_MS = 2 * SECOND_MS;
 export async function passQuietJobs(runner: Runner, due: Job[]): Promise<{ passed: RunRecord[]; rest: Job[] }> {
   if (wasStuckLately()) return { passed: [], rest: due };
   const { settings, dryRun } = runner;
-  const shared: Shared = {
+  const shared: Omit<LookContext, "name"> = {
     trigger: "schedule",
     settings,
     dryRun,
@@ -35,10 +36,8 @@ export async function passQuietJobs(runner: Runner, due: Job[]): Promise<{ passe
   return { passed: passes.flatMap((records) => records ?? []), rest: due.filter((_, index) => !passes[index]) };
 }
 
-type Shared = Omit<LookContext, "name">;
-
 /** Undefined if the job has to run. */
-async function pass(runner: Runner, job: Job, shared: Shared): Promise<RunRecord[] | undefined> {
+async function pass(runner: Runner, job: Job, shared: Omit<LookContext, "name">): Promise<RunRecord[] | undefined> {
   const { app, settings, dryRun } = runner;
   const type = typeOf(job, app);
   if (!type?.look || isLeftWaiting(runner, job)) return undefined;
@@ -55,41 +54,23 @@ async function pass(runner: Runner, job: Job, shared: Shared): Promise<RunRecord
   if (quiet.summary === undefined) {
     // The next tick would be due anyway, so there is no need to write down that this one had no work.
     if (dryRun || (job.schedule === EVERY_MINUTE && !before.running)) return [];
-    await updateJobState(runner, job.name, (state) => ({
-      ...state,
-      slot: planSlot(job, state.slot, startMs).record ?? state.slot,
-    }));
+    await passSlot(runner, job, startMs);
     return [];
   }
   if (dryRun || !hasRunLately(before, type.polls)) return undefined;
-  return recordQuietRun(runner, job, { ...quiet, summary: quiet.summary }, { before, startMs });
-}
 
-async function recordQuietRun(
-  runner: Runner,
-  job: Job,
-  quiet: Quiet & { summary: string },
-  { before, startMs }: { before: JobState; startMs: number },
-): Promise<RunRecord[] | undefined> {
   const last = before.runs.at(-1);
-  const record: RunRecord = {
-    job: job.name,
-    trigger: "schedule",
-    status: "unchanged",
-    startedAt: new Date(startMs).toISOString(),
-    durationMs: Math.max(0, Date.now() - startMs),
-    // Preparing the rules costs more than some looks do.
-    summary: quiet.summary === last?.summary ? quiet.summary : redactorOf(runner.settings)(quiet.summary),
-  };
+  // Preparing the rules costs more than some looks do.
+  const summary = quiet.summary === last?.summary ? quiet.summary : redactorOf(settings)(quiet.summary);
+  const record = { job: job.name, trigger: "schedule", status: "unchanged", ...timesSince(startMs), summary } as const;
   // Writing it would only move the time of the last line.
-  const isSame =
-    JSON.stringify([record.summary, quiet.state]) === JSON.stringify([last?.summary, before.previous?.state]);
-  if (isSame && job.schedule === EVERY_MINUTE && typeOf(job, runner.app)?.polls) return [record];
+  const isSame = JSON.stringify([summary, quiet.state]) === JSON.stringify([last?.summary, before.previous?.state]);
+  if (isSame && job.schedule === EVERY_MINUTE && type.polls) return [record];
   const isRecorded = await updateJobState(runner, job.name, (state) => {
     const { due, record: slot } = planSlot(job, state.slot, startMs);
     if (!due || state.runs.at(-1)?.startedAt !== last?.startedAt) giveUp("The job has run since the look began");
     const previous = state.previous && { ...state.previous, state: quiet.state ?? state.previous.state };
-    return { ...withRun(state, record, typeOf(job, runner.app)), slot, previous };
+    return { ...withRun(state, record, type), slot, previous };
   });
   return isRecorded ? [record] : undefined;
 }

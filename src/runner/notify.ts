@@ -1,7 +1,7 @@
 import { escapeXml } from "../base/quote.ts";
 import { clip, oneLine, stripControls } from "../base/text.ts";
 import { configFolder, OWN_NAME } from "../config/config.ts";
-import type { JobLog, Settings } from "../context.ts";
+import type { WorkContext } from "../context.ts";
 import { ask, type ExecOptions, findProgram } from "../os/exec.ts";
 import { redactorOf } from "../redact/redactor.ts";
 
@@ -11,11 +11,7 @@ export interface Notice {
   message: string;
 }
 
-export interface Messenger {
-  settings: Settings;
-  log: JobLog;
-  signal?: AbortSignal;
-}
+export type Messenger = Pick<WorkContext, "settings" | "log"> & { signal?: AbortSignal };
 
 const MAX_MESSAGE_LENGTH = 1000;
 const TIMEOUT_MS = 15_000;

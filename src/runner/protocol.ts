@@ -1,7 +1,6 @@
 // What a supervisor and the process of one attempt say to each other.
 import type { Job } from "../config/config.ts";
-import type { Settings } from "../context.ts";
-import type { JobResult, RunContext, Trigger } from "../job.ts";
+import type { JobResult, RunContext } from "../job.ts";
 import type { LogLevel } from "../os/log.ts";
 
 /** The executable's first argument when it is to be that process. */
@@ -10,12 +9,8 @@ export const WORKER_COMMAND = "run-attempt";
 export const SUPERVISOR_COMMAND = "run-due";
 
 /** Sent as JSON on the worker's stdin. */
-export interface WorkOrder {
-  settings: Settings;
+export interface WorkOrder extends Pick<RunContext, "settings" | "trigger" | "dryRun" | "previous"> {
   job: Job;
-  trigger: Trigger;
-  dryRun: boolean;
-  previous: RunContext["previous"];
   /** The jobs that run after it. */
   followers: string[];
   /** Absent in a dry run. */

@@ -12,27 +12,12 @@ import { lockHolder, tryLock, waitForLock } from "../os/lock.ts";
 import { redactorOf } from "../redact/redactor.ts";
 import { followersOf, owedTo, withSignals } from "./after.ts";
 import { outdate, reportStorageFault, tellFailure, tellRecovery } from "./alerts.ts";
-import { attempt, type Outcome, outcomeOfAbort, type Supervision } from "./attempt.ts";
+import { attempt, type Outcome, outcomeOfAbort, type Run } from "./attempt.ts";
 import { openJobLog } from "./job-log.ts";
-import {
-  isFailure,
-  isGood,
-  type JobState,
-  type RunRecord,
-  readJobState,
-  settleInterrupted,
-  withRun,
-  writeJobState,
-} from "./job-state.ts";
+import { isFailure, isGood, type JobState, type RunRecord, readJobState, withRun, writeJobState } from "./job-state.ts";
 import { isPaused } from "./pause.ts";
-import type { WorkOrder } from "./protocol.ts";
-import { jobPath, type Runner } from "./runner.ts";
+import { jobPath, type Runner, timesSince } from "./runner.ts";
 import { planSlot } from "./slots.ts";
-
-interface Run extends Supervision {
-  job: Job;
-  trigger: Trigger;
-}
 
 const MAX_SUMMARY_LENGTH = 1000;
 
@@ -58,10 +43,10 @@ async function runChain(runner: Runner, job: Job, trigger: Trigger): Promise<Run
 async function runJob(runner: Runner, job: Job, trigger: Trigger): Promise<RunRecord | undefined> {
   const { settings, dryRun, signal } = runner;
   const log = openJobLog(settings, job.name, { dryRun, echo: (message) => runner.warn(`${job.name}: ${message}`) });
-  const run: Run = { runner, job, trigger, log, lock: undefined };
+  const run: Run = { runner, job, trigger, log };
   const startMs = Date.now();
   try {
-    if (dryRun) return recordOf(run, startMs, await attempt(orderFor(run, peekState(run)), run));
+    if (dryRun) return recordOf(run, startMs, await attempt(run, peekState(run)));
     const folder = jobPath(settings, job.name, "lock");
     // An event comes only once, so it waits its turn.
     const isEvent = trigger === "shutdown" || trigger === "login";
@@ -84,7 +69,7 @@ async function runLocked(run: Run): Promise<RunRecord | undefined> {
   const { runner, job, trigger, log } = run;
   const { settings, signal } = runner;
   removeAbandonedWrites(path.dirname(jobPath(settings, job.name, "state.json")));
-  let state = settleInterrupted(readJobState(settings, job.name, { warn: log.warn }), job.name);
+  let state = readJobState(settings, job.name, { warn: log.warn });
   const startMs = Date.now();
   if (trigger === "schedule") {
     const plan = planSlot(job, state.slot, startMs);
@@ -96,7 +81,7 @@ async function runLocked(run: Run): Promise<RunRecord | undefined> {
   if (trigger === "after" && Object.keys(owed).length === 0) return undefined;
   writeJobState(settings, job.name, { ...state, running: { trigger, startedAt: new Date(startMs).toISOString() } });
 
-  const outcome = await attemptWithRetries(run, orderFor(run, state));
+  const outcome = await attemptWithRetries(run, state);
   if (outcome.remark) runner.warn(outcome.remark);
   const record = recordOf(run, startMs, outcome);
   state = withSignals(runner, withRun(state, record, typeOf(job, runner.app)), { job, record, owed });
@@ -118,12 +103,12 @@ async function runLocked(run: Run): Promise<RunRecord | undefined> {
   return record;
 }
 
-async function attemptWithRetries(run: Run, order: WorkOrder): Promise<Outcome> {
+async function attemptWithRetries(run: Run, state: JobState): Promise<Outcome> {
   const { retries, retryDelayMs } = run.job;
   const { signal } = run.runner;
   const asFailure = (error: unknown): Outcome => ({ status: "failed", summary: describeOrRethrow(error) });
   for (let count = 1; ; count++) {
-    const outcome = await attempt(order, run).catch(asFailure);
+    const outcome = await attempt(run, state).catch(asFailure);
     if (!isFailure(outcome) || outcome.isPartial || count > retries || signal.aborted) return outcome;
     run.log.warn(
       `Attempt ${count} of ${retries + 1} failed; the next is in ${formatDuration(retryDelayMs)}. ${outcome.summary}`,
@@ -150,21 +135,7 @@ function peekState({ runner, job, log }: Run): JobState {
   return readJobState(runner.settings, job.name, { warn: log.warn, readOnly: true });
 }
 
-function orderFor({ runner, job, trigger }: Run, { previous }: JobState): WorkOrder {
-  const { settings, dryRun } = runner;
-  const lockFolder = dryRun ? undefined : jobPath(settings, job.name, "lock");
-  const followers = followersOf(runner, job).map(({ name }) => name);
-  return { settings, job, trigger, dryRun, previous, followers, lockFolder };
-}
-
 function recordOf({ runner, job, trigger }: Run, startMs: number, { status, summary }: Outcome): RunRecord {
-  const redacted = redactorOf(runner.settings)(stripControls(summary));
-  return {
-    job: job.name,
-    trigger,
-    status,
-    startedAt: new Date(startMs).toISOString(),
-    durationMs: Math.max(0, Date.now() - startMs),
-    summary: clip(oneLine(redacted), MAX_SUMMARY_LENGTH),
-  };
+  const redacted = oneLine(redactorOf(runner.settings)(stripControls(summary)));
+  return { job: job.name, trigger, status, ...timesSince(startMs), summary: clip(redacted, MAX_SUMMARY_LENGTH) };
 }

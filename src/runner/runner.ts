@@ -22,6 +22,11 @@ export class OutOfTime extends Error {}
 /** Longer than the second that a job's own `exec` gives its programs. */
 export const GRACE_MS = 2000;
 
+/** For the record of a run that ends now. */
+export function timesSince(startMs: number) {
+  return { startedAt: new Date(startMs).toISOString(), durationMs: Math.max(0, Date.now() - startMs) };
+}
+
 /** A path in the folder under llmDir that belongs to one config file. */
 export function configPath({ llmDir, configFile }: Settings, ...parts: string[]): string {
   return statePath(llmDir, "runner", configKey(configFile), ...parts);

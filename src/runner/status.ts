@@ -5,7 +5,6 @@ import { listOf } from "../base/text.ts";
 import { isoTime } from "../base/time.ts";
 import { type App, type Config, type Job, typeOf } from "../config/config.ts";
 import { parseSchedule } from "../config/cron.ts";
-import type { Settings } from "../context.ts";
 import { readHeartbeat } from "./heartbeat.ts";
 import { type JobState, viewJobState } from "./job-state.ts";
 import { describePauses, FOR_GOOD_MS, pausedUntilMs } from "./pause.ts";
@@ -18,7 +17,9 @@ const RECENT_RUNS = 12;
 
 export async function gatherStatus({ settings, jobs }: Config, app: App, warn: (message: string) => void) {
   const { state, lastTickMs } = readHeartbeat(settings);
-  const notices = await Promise.all(jobs.map((job) => noticesOf(job, settings, app)));
+  const noticesOf = async (job: Job) => (await typeOf(job, app)?.notices?.(settings, job.options)) ?? [];
+  const noticesOrFault = (job: Job) => noticesOf(job).catch((error) => `${job.name}: ${describeOrRethrow(error)}`);
+  const notices = await Promise.all(jobs.map(noticesOrFault));
   return {
     configFile: settings.configFile ?? null,
     vault: settings.vault,
@@ -38,7 +39,7 @@ export async function gatherStatus({ settings, jobs }: Config, app: App, warn: (
 
 function statusOf(job: Job, { slot, running, runs }: JobState, pauseEndMs?: number) {
   const endMs = pauseEndMs === FOR_GOOD_MS ? undefined : pauseEndMs;
-  const nextMs = pauseEndMs === FOR_GOOD_MS ? undefined : nextRunMs(job, slot, endMs);
+  const nextMs = pauseEndMs === FOR_GOOD_MS ? undefined : planSlot(job, slot, endMs ?? Date.now()).nextMs;
   return {
     job: job.name,
     type: job.type,
@@ -53,14 +54,9 @@ function statusOf(job: Job, { slot, running, runs }: JobState, pauseEndMs?: numb
     running: running ?? null,
     lastRun: runs.at(-1) ?? null,
     /** In the past, if the job is due. */
-    nextRunAt: isoTime(nextMs) ?? null,
+    nextRunAt: isoTime(nextMs && Math.max(nextMs, endMs ?? 0)) ?? null,
     recent: runs.slice(-RECENT_RUNS).map(({ status }) => status),
   };
-}
-
-function nextRunMs(job: Job, slot: JobState["slot"], pauseEndMs?: number): number | undefined {
-  const { nextMs } = planSlot(job, slot, pauseEndMs ?? Date.now());
-  return nextMs && Math.max(nextMs, pauseEndMs ?? 0);
 }
 
 function describeTriggers({ schedule, timezone, on, after = [] }: Job): string {
@@ -70,12 +66,4 @@ function describeTriggers({ schedule, timezone, on, after = [] }: Job): string {
     after.length > 0 && `after ${listOf(after, "or")}`,
   ];
   return triggers.filter(Boolean).join(", and ").replace(/^a/, "A") || "Manual";
-}
-
-async function noticesOf(job: Job, settings: Settings, app: App): Promise<string[]> {
-  try {
-    return (await typeOf(job, app)?.notices?.(settings, job.options)) ?? [];
-  } catch (error) {
-    return [`${job.name}: ${describeOrRethrow(error)}`];
-  }
 }

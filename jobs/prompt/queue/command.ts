@@ -23,8 +23,8 @@ import { findCheckout } from "../git/repository.ts";
 import { recoverWorktrees } from "../git/worktree.ts";
 import { promptOptions } from "../options.ts";
 import { AFTER_RESET_MS, runTimed, stopOf } from "../run.ts";
-import { findTarget, type Target } from "../target.ts";
-import { describePlan, firstLine } from "../wording.ts";
+import { describePlan, findTarget, type Target } from "../target.ts";
+import { firstLine } from "../wording.ts";
 import { cancel, type Entry, enqueue, listQueue, type Task } from "./store.ts";
 
 type PromptFlags = Partial<
@@ -69,8 +69,7 @@ async function runNow(context: WorkContext, task: Task, { json }: PromptFlags): 
   log.info(`Prompt started in ${task.options.cwd ?? `session ${task.options.session}`}`);
   const record = await runTimed(context, task, "manual");
   const { status, summary } = record;
-  if (!dryRun)
-    await withLock(jobPath(settings, OWN_NAME, "lock"), {}, () => addRun(settings, OWN_NAME, record, log.warn));
+  if (!dryRun) await withLock(jobPath(settings, OWN_NAME, "lock"), {}, () => addRun(context, OWN_NAME, record));
   if (status === "failed") throw new Failure(summary);
   return json ? printJson([{ status, summary }]) : print(summary);
 }

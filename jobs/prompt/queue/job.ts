@@ -37,7 +37,7 @@ export async function runQueue(context: RunContext): Promise<JobResult> {
     const late = whyTooLate(entry);
     if (late) return settle(entry, `It was due at ${describeTime(entry.atMs)} and was not run, because ${late}.`);
     const record = await runTimed(context, entry, context.trigger);
-    if (entry.job && !dryRun) addRun(settings, entry.job, record, log.warn, entry.followers);
+    if (entry.job && !dryRun) addRun(context, entry.job, record, entry.followers);
     await settle(entry, record.summary, record.status === "failed");
   };
   const isHeld = (name?: string) =>
