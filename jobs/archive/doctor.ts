@@ -2,7 +2,7 @@ import { agentOf } from "../../src/agents/registry.ts";
 import { archiveDirOf, checkOutsideVault, chooseDir } from "../../src/archive/location.ts";
 import { DamagedCopy } from "../../src/archive/packed.ts";
 import { listEntries } from "../../src/archive/record.ts";
-import { checkMounted } from "../../src/archive/state.ts";
+import { checkMounted, describeState } from "../../src/archive/state.ts";
 import { ifReadable } from "../../src/base/errors.ts";
 import { groupBy } from "../../src/base/group.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
@@ -17,7 +17,6 @@ import { type Check, caution, fail, ok } from "../../src/job.ts";
 import { realPath, statIfPresent } from "../../src/os/files.ts";
 import { redactorOf } from "../../src/redact/redactor.ts";
 import { listSetAside } from "./folders.ts";
-import { describeState } from "./notices.ts";
 import type { Options } from "./options.ts";
 import { faultsOf, findCutFiles, type Item, sizeOfItems, surveyArchive } from "./survey.ts";
 

@@ -3,27 +3,20 @@
 import fs from "node:fs";
 import path from "node:path";
 import { compare } from "../../src/archive/packed.ts";
-import {
-  listNames,
-  listPaths,
-  makePrivateFolder,
-  removeAbandonedWrites,
-  removeTree,
-  statIfPresent,
-} from "../../src/os/files.ts";
+import { listPaths, makePrivateFolder, removeAbandonedWrites, removeTree, statIfPresent } from "../../src/os/files.ts";
 import { ignoreInGit } from "../../src/os/llm-dir.ts";
 import { readContent } from "../../src/sessions/lines.ts";
 
-const STAGING_PREFIX = ".agentcron-staging";
+const ANY_STAGING = /^\.agentcron-staging/;
 /** Its own, since a machine that wakes in the middle of a run may find another at work. */
-const STAGING = `${STAGING_PREFIX}-${Math.random().toString(36).slice(2)}`;
+const STAGING = `.agentcron-staging-${Math.random().toString(36).slice(2)}`;
 const SET_ASIDE = "agentcron-damaged";
 
 /** `dir` may be a folder of the user's, so git is told to ignore only what the archive puts there. */
 export function prepareArchive(dir: string): void {
   ignoreInGit(dir, ["/*@*/", "/.agentcron-*", "/agentcron-*"]);
   removeAbandonedWrites(dir);
-  for (const name of listNames(dir)) if (name.startsWith(STAGING_PREFIX)) removeTree(path.join(dir, name));
+  for (const staging of listPaths(dir, ANY_STAGING)) removeTree(staging);
 }
 
 /** `fill` makes the folder's content under another name. If it gives false, no folder is made. */
@@ -31,11 +24,9 @@ export function createFolder(folder: string, fill: (staging: string) => unknown)
   const staging = path.join(path.dirname(folder), STAGING);
   try {
     fs.mkdirSync(staging, 0o700);
-    if (fill(staging) === false) removeTree(staging);
-    else fs.renameSync(staging, folder);
-  } catch (error) {
+    if (fill(staging) !== false) fs.renameSync(staging, folder);
+  } finally {
     removeTree(staging);
-    throw error;
   }
 }
 

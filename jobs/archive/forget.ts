@@ -1,8 +1,9 @@
 // `archive --forget`.
 
+import fs from "node:fs";
 import path from "node:path";
 import { type AgentName, isAgentName } from "../../src/agents/registry.ts";
-import { everyArchiveDir } from "../../src/archive/location.ts";
+import { archiveDirOf } from "../../src/archive/location.ts";
 import { listEntries, type SessionRecord, sessionFolder, writeRecord } from "../../src/archive/record.ts";
 import { checkMounted } from "../../src/archive/state.ts";
 import { Failure } from "../../src/base/errors.ts";
@@ -15,8 +16,12 @@ import { surveyArchive } from "./survey.ts";
 import { withArchive } from "./turns.ts";
 
 export async function forgetSession(context: WorkContext, query: string): Promise<string[]> {
-  const dirs = everyArchiveDir(context.settings);
-  for (const dir of dirs) checkMounted(dir, context.settings);
+  const { settings, dryRun } = context;
+  const { llmDir, archiveDirs = [] } = settings;
+  // An earlier config may have filled the default folder.
+  const earlier = [archiveDirOf({ llmDir })].filter((dir) => fs.existsSync(dir));
+  const dirs = [...new Set([archiveDirOf(settings), ...archiveDirs, ...earlier])];
+  for (const dir of dirs) checkMounted(dir, settings);
   // A copy with a damaged record, or in another folder, is in no listing of sessions and is known only by its whole id.
   const { id, agent } =
     dirs.flatMap(listEntries).find((entry) => entry.id === query) ??
@@ -25,8 +30,8 @@ export async function forgetSession(context: WorkContext, query: string): Promis
   const hadCopy = items.some((item) => item.id === id && !item.record?.forgotten);
   const forks = [...new Set(items.filter(({ record }) => record?.parents.includes(id)).map((item) => item.id))];
   if (!isAgentName(agent)) throw new Failure(`The note of ${id} names no agent, so the archive has no copy of it.`);
-  for (const dir of context.dryRun ? [] : dirs) await withArchive(dir, context, () => forget(dir, { id, agent }));
-  const outcome = context.dryRun
+  for (const dir of dryRun ? [] : dirs) await withArchive(dir, context, () => forget(dir, { id, agent }));
+  const outcome = dryRun
     ? `Would remove any copy of ${id} from the archive, and not copy it again.`
     : `${hadCopy ? `Removed ${id} from the archive` : `The archive has no copy of ${id}`}, and it will not be copied again.`;
   const loss = `Without its transcript, ${listOf(forks)} cannot be resumed either: the earlier turns lie in it.`;

@@ -21,7 +21,7 @@ export const archiveType: JobType<Options> = {
   run: async (context, options) => (await import("./job.ts")).runArchive(context, options),
   doctor: async (settings, options) => (await import("./doctor.ts")).checkArchive(settings, options),
   doctorIfOff: async (settings) => (await import("./doctor.ts")).checkWithoutArchive(settings),
-  notices: async (settings, options) => (await import("./notices.ts")).describeState(settings, options),
+  notices: async (settings, options) => (await import("../../src/archive/state.ts")).describeState(settings, options),
 
   addCommands(program, host) {
     program

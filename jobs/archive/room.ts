@@ -5,6 +5,7 @@ import { type ArchivedSession, sizeOf } from "../../src/archive/record.ts";
 import { findSuperseded, findUnheld, removeVersions } from "../../src/archive/versions.ts";
 import { DAY_MS } from "../../src/base/duration.ts";
 import { ifReadable } from "../../src/base/errors.ts";
+import { getOrMake } from "../../src/base/group.ts";
 import { formatSize } from "../../src/base/size.ts";
 import { plural } from "../../src/base/text.ts";
 import type { Catalog } from "../../src/catalog/catalog.ts";
@@ -13,7 +14,7 @@ import type { WorkContext } from "../../src/context.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 import { type Copy, planEviction, type Removal } from "./eviction.ts";
 import { removeFolder } from "./folders.ts";
-import type { Item } from "./survey.ts";
+import { type Item, sizeOfItems } from "./survey.ts";
 
 /** For this long before its client deletes a session, its copy counts as the only one. */
 const LAST_CHANCE_MS = 3 * DAY_MS;
@@ -25,112 +26,87 @@ export interface RoomSetup {
   maxSize: number;
 }
 
-export class Room {
-  /** What the archive holds. */
-  bytes = 0;
-  /** The copies that were removed, and how many of them were only copies. */
-  readonly removed: Copy[] = [];
-  lost = 0;
-  readonly #items: Map<string, Item>;
+export function openRoom(items: Item[], { context, catalog, isExcluded, maxSize }: RoomSetup) {
+  const { dryRun } = context;
+  const itemsById = new Map(items.map((item) => [item.id, item]));
   /** As they were listed before anything was removed. */
-  readonly #refs: Catalog["listed"];
-  readonly #parents: Set<string>;
-  readonly #setup: RoomSetup;
-  readonly #sizes = new Map<string, number>();
-  readonly #weighed = new Map<string, Copy>();
+  const refs = catalog.listed;
+  const parentIds = new Set(items.flatMap(({ record, parents = [] }) => [...parents, ...(record?.parents ?? [])]));
+  const sizes = new Map(items.map(({ id, record }) => [id, sizeOf(record?.files)]));
+  const weighed = new Map<string, Copy>();
+  /** What the archive holds, the copies that were removed, and how many of them were only copies. */
+  const tally = { bytes: sizeOfItems(items), removed: [] as Copy[], lost: 0 };
   /** The last plain newcomer that was refused. One that is older and no smaller needs no plan of its own. */
-  #refused: Copy | undefined;
+  let refused: Copy | undefined;
 
-  constructor(items: Item[], setup: RoomSetup) {
-    this.#items = new Map(items.map((item) => [item.id, item]));
-    this.#refs = setup.catalog.listed;
-    this.#parents = new Set(items.flatMap(({ record, parents = [] }) => [...parents, ...(record?.parents ?? [])]));
-    this.#setup = setup;
-    for (const { id, record } of items) this.resize(id, sizeOf(record?.files));
-  }
-
-  resize(id: string, bytes: number): void {
-    this.bytes += bytes - this.sizeOf(id);
-    this.#sizes.set(id, bytes);
-    this.#weighed.delete(id);
-    this.#refused = undefined;
-  }
-
-  sizeOf(id: string): number {
-    return this.#sizes.get(id) ?? 0;
-  }
-
+  const bytesOf = (id: string) => sizes.get(id) ?? 0;
   /** Reads the session, so it is only asked when room is short. */
-  weigh(item: Item): Copy {
-    const { id, folder, record } = item;
-    const copy = this.#weighed.get(id) ?? this.#weigh(item, record && { folder, record });
-    this.#weighed.set(id, copy);
-    return copy;
+  const weigh = (item: Item) => getOrMake(weighed, item.id, () => weighAfresh(item));
+
+  function resize(id: string, bytes: number): void {
+    tally.bytes += bytes - bytesOf(id);
+    sizes.set(id, bytes);
+    weighed.delete(id);
+    refused = undefined;
   }
 
   /** What must go, if `wanted` is to have a copy of that size. Undefined if it cannot have one. */
-  plan(wanted?: { item: Item; bytes: number; made?: ArchivedSession }): Removal[] | undefined {
-    const { maxSize } = this.#setup;
-    if (this.bytes + (wanted ? wanted.bytes - this.sizeOf(wanted.item.id) : 0) <= maxSize) return [];
-    const weighAll = () => [...this.#items.values()].flatMap((item) => (item === wanted?.item ? [] : this.weigh(item)));
-    if (!wanted) return planEviction(weighAll(), maxSize);
+  function plan(wanted?: { item: Item; bytes: number; made?: ArchivedSession }): Removal[] | undefined {
+    if (!wanted) return tally.bytes <= maxSize ? [] : planEviction(items.map(weigh), maxSize);
     const { item, bytes, made } = wanted;
-    const newcomer = { ...(made ? this.#weigh(item, made) : this.weigh(item)), bytes };
-    const isPlain = !item.record && !newcomer.isOnly && !this.#parents.has(item.id);
-    if (isPlain && this.#refused && newcomer.saidMs <= this.#refused.saidMs && bytes >= this.#refused.bytes)
-      return undefined;
-    const removals = planEviction([...weighAll(), newcomer], maxSize, item.id);
-    if (isPlain && !removals) this.#refused = newcomer;
+    if (tally.bytes + bytes - bytesOf(item.id) <= maxSize) return [];
+    const newcomer = { ...(made ? weighAfresh({ ...item, ...made }) : weigh(item)), bytes };
+    const isPlain = !item.record && !newcomer.isOnly && !parentIds.has(item.id);
+    if (isPlain && refused && newcomer.saidMs <= refused.saidMs && bytes >= refused.bytes) return undefined;
+    const others = items.filter((other) => other !== item);
+    const removals = planEviction([...others.map(weigh), newcomer], maxSize, item.id);
+    if (isPlain && !removals) refused = newcomer;
     return removals;
   }
 
-  async carryOut(removals: Removal[] = []): Promise<void> {
-    const { dryRun } = this.#setup.context;
-    const itemOf = ({ id }: Removal) => this.#items.get(id) as Item;
-    const lost = removals
-      .filter(({ what }) => what === "copy")
-      .map(itemOf)
-      .filter(holdsOnlyRows);
+  async function carryOut(removals: Removal[] = []): Promise<void> {
+    const itemOf = ({ id }: Removal) => itemsById.get(id) as Item;
+    const lost = removals.filter((removal) => removal.what === "copy" && holdsOnlyRows(itemOf(removal)));
     // The notice comes first, so that a kill can repeat it but never swallow it.
-    if (lost.length > 0) await this.#announce(lost);
+    if (lost.length > 0) await announce(lost);
     for (const removal of removals) {
       const item = itemOf(removal);
       const { id, folder, record } = item;
       if (removal.what === "copy") {
-        this.removed.push(this.weigh(item));
-        if (lost.includes(item)) this.lost++;
+        tally.removed.push(weigh(item));
+        if (lost.includes(removal)) tally.lost++;
         if (!dryRun) removeFolder(folder);
         item.record = undefined;
       } else if (record && !dryRun) removeVersions({ folder, record }, findSuperseded({ folder, record }));
-      this.resize(id, this.sizeOf(id) - removal.bytes);
+      resize(id, bytesOf(id) - removal.bytes);
     }
   }
 
-  #weigh(item: Item, session: ArchivedSession | undefined): Copy {
-    const { catalog } = this.#setup;
-    const { id, ref } = item;
-    const known = this.#refs.get(id);
+  function weighAfresh(item: Item): Copy {
+    const { id, ref, folder, record } = item;
+    const known = refs.get(id);
     const saidMs = known && ifReadable(() => catalog.describe(catalog.settle(known)).facts.updatedMs);
     return {
       id,
-      bytes: this.sizeOf(id),
-      supersededBytes: session ? sizeOf(findSuperseded(session)) : 0,
-      isOnly: (session && holdsOnlyRows({ ...item, ...session })) || (ref !== undefined && isAboutToExpire(ref)),
-      saidMs: saidMs ?? ref?.modifiedMs ?? session?.record.modifiedMs ?? 0,
-      parents: [...(session?.record.parents ?? []), ...(item.parents ?? [])],
+      bytes: bytesOf(id),
+      supersededBytes: record ? sizeOf(findSuperseded({ folder, record })) : 0,
+      isOnly: (record && holdsOnlyRows(item)) || (ref !== undefined && isAboutToExpire(ref)),
+      saidMs: saidMs ?? ref?.modifiedMs ?? record?.modifiedMs ?? 0,
+      parents: [...(record?.parents ?? []), ...(item.parents ?? [])],
     };
   }
 
-  async #announce(lost: Item[]): Promise<void> {
-    const { context, isExcluded, maxSize } = this.#setup;
+  async function announce(lost: Removal[]): Promise<void> {
     const names = lost.map(({ id }) => {
-      const ref = this.#refs.get(id);
+      const ref = refs.get(id);
       return ref && ifReadable(() => isExcluded(ref)) !== false ? "an excluded session" : id;
     });
-    const message = `To stay within its maxSize of ${formatSize(maxSize)}, the archive ${context.dryRun ? "would remove" : "removed"} the only copy of ${plural(lost.length, "session")}. Raise "maxSize" to keep more. No longer resumable: ${names.join(", ")}`;
+    const message = `To stay within its maxSize of ${formatSize(maxSize)}, the archive ${dryRun ? "would remove" : "removed"} the only copy of ${plural(lost.length, "session")}. Raise "maxSize" to keep more. No longer resumable: ${names.join(", ")}`;
     context.log.warn(message);
-    if (!context.dryRun) await context.notify("archive_full", message);
+    if (!dryRun) await context.notify("archive_full", message);
   }
+
+  return { tally, bytesOf, weigh, resize, plan, carryOut };
 }
 
 /** A transcript that cannot be looked at may lack anything. */

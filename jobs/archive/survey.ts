@@ -13,7 +13,7 @@ import {
 } from "../../src/archive/record.ts";
 import { readerOf } from "../../src/archive/versions.ts";
 import { DAY_MS } from "../../src/base/duration.ts";
-import { describeError, isExpected } from "../../src/base/errors.ts";
+import { describeOrRethrow } from "../../src/base/errors.ts";
 import { bootId } from "../../src/os/process-identity.ts";
 import type { SessionRef } from "../../src/sessions/session.ts";
 
@@ -62,8 +62,7 @@ function readItem(id: string, folder: string): Item {
   try {
     return { id, folder, record: readRecord(folder) };
   } catch (error) {
-    if (!isExpected(error)) throw error;
-    return { id, folder, fault: { message: describeError(error), isDamage: error instanceof DamagedCopy } };
+    return { id, folder, fault: { message: describeOrRethrow(error), isDamage: error instanceof DamagedCopy } };
   }
 }
 

@@ -7,7 +7,7 @@ import { sumOf } from "../../src/base/group.ts";
 import { removeTree } from "../../src/os/files.ts";
 import { inheritFromForks, type Removal } from "./eviction.ts";
 import { isSuperseded, setAside } from "./folders.ts";
-import { Room, type RoomSetup } from "./room.ts";
+import { openRoom, type RoomSetup } from "./room.ts";
 import { dueForCheck, faultsOf, type Item, verify } from "./survey.ts";
 import { applyUpdate, isUpdateExcluded, planUpdate, type Update, unpackedSizeOf } from "./update.ts";
 
@@ -41,7 +41,7 @@ export async function sweep(items: Item[], setup: SweepSetup) {
     });
   }
 
-  const room = new Room(items, setup);
+  const room = openRoom(items, setup);
   // A session with no transcript is never offered again, so its size need not be kept.
   const live = new Set(items.flatMap(({ ref }) => ref?.id ?? []));
   const unfitting: ArchiveState["unfitting"] = {};
@@ -53,7 +53,7 @@ export async function sweep(items: Item[], setup: SweepSetup) {
   const copy = async (item: Item, update: Update) => {
     if (settings.exclude.length > 0 && isUpdateExcluded(update, catalog, isExcluded)) return;
     // A session that did not fit last time is not packed again only to be refused.
-    let bytes = Math.min(state?.unfitting[item.id] ?? 0, room.sizeOf(item.id) + unpackedSizeOf(update));
+    let bytes = Math.min(state?.unfitting[item.id] ?? 0, room.bytesOf(item.id) + unpackedSizeOf(update));
     let removals: Removal[] | undefined = bytes > 0 ? room.plan({ item, bytes }) : [];
     if (removals && !dryRun) {
       if (item.fault) log.warn(`${item.fault.message} A new copy is made.`);
@@ -69,16 +69,16 @@ export async function sweep(items: Item[], setup: SweepSetup) {
       else if (aside) log.warn(`The damaged copy is now ${aside}.`);
     }
     if (!removals) return leaveOut(item.id, bytes, room.weigh(item).saidMs);
-    room.resize(item.id, bytes || room.sizeOf(item.id));
+    room.resize(item.id, bytes || room.bytesOf(item.id));
     updates.delete(item);
     await room.carryOut(removals);
   };
 
   // If room may run short, the newest come first, so that nothing goes for a session that another then displaces.
   const queue = [...updates];
-  if (room.bytes + sumOf([...updates.values()], unpackedSizeOf) > maxSize) {
+  if (room.tally.bytes + sumOf([...updates.values()], unpackedSizeOf) > maxSize) {
     for (const item of items) await attempt(item, () => room.weigh(item));
-    const times = new Map(inheritFromForks(items.map((item) => room.weigh(item))).map((one) => [one.id, one.saidMs]));
+    const times = new Map(inheritFromForks(items.map(room.weigh)).map((one) => [one.id, one.saidMs]));
     queue.sort(([a], [b]) => (times.get(b.id) ?? 0) - (times.get(a.id) ?? 0));
     await room.carryOut(room.plan());
   }
@@ -88,19 +88,18 @@ export async function sweep(items: Item[], setup: SweepSetup) {
   }
   context.progress("Archiving sessions", queue.length, queue.length);
 
-  for (const { id, bytes, saidMs } of room.removed) if (room.sizeOf(id) === 0) leaveOut(id, bytes, saidMs);
+  for (const { id, bytes, saidMs } of room.tally.removed) if (room.bytesOf(id) === 0) leaveOut(id, bytes, saidMs);
   for (const item of items) {
     const advice = item.fault?.isDamage === false ? "" : ` To give it up: agentcron archive --forget ${item.id}`;
     problems.push(...faultsOf(item).map((fault) => fault + advice));
   }
-  const { bytes, lost } = room;
-  const [copied, removed] = [queue.length - updates.size, room.removed.length];
+  const { bytes, lost } = room.tally;
+  const [copied, removed] = [queue.length - updates.size, room.tally.removed.length];
   full &&= { ...full, removed: full.removed + removed, lost: (full.lost ?? 0) + lost };
   const sweptMs = copied > 0 ? startedMs : (state?.sweptMs ?? startedMs);
   const isBehind = (item: Item) => updates.has(item) && item.ref && item.ref.modifiedMs < sweptMs;
-  const differing = items.flatMap((item) =>
-    item.record && (isBehind(item) || hasOtherRows(item.record)) ? item.id : [],
-  );
+  const differs = (item: Item) => item.record && (isBehind(item) || hasOtherRows(item.record));
+  const differing = items.filter(differs).map(({ id }) => id);
   const next = { createdMs: state?.createdMs ?? Date.now(), unfitting, full, bytes, sweptMs, differing };
   return { copied, removed, lost, next, problems };
 }

@@ -24,9 +24,8 @@ export const liveFileStamp = ({ stats }: LiveFile) => `${stats.ino} ${stats.size
 export function findLiveFiles(dir: string, { transcripts, extras = [] }: ResumeFiles): LiveFile[] {
   const describe = (file: string, restoreAs: string, isTranscript: boolean): LiveFile[] => {
     const stats = statIfPresent(file);
-    if (!stats) return [];
     const relative = path.relative(dir, restoreAs);
-    if (!staysInside(relative)) return [];
+    if (!stats || !staysInside(relative)) return [];
     if (stats.isFile()) return [{ file, stats, path: relative, isTranscript }];
     // A link can lead to anything, such as a whole project.
     const children = isTranscript ? [] : listFolder(file).filter((entry) => !entry.isSymbolicLink());

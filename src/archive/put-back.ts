@@ -32,10 +32,7 @@ export function bringBack({ settings, dryRun, log }: WorkContext, ref: SessionRe
  * session and of those that it needs.
  */
 export function putBack(session: ArchivedSession, dir: string, { dryRun = false } = {}) {
-  const linked = withLinked(session, ({ record }) => [
-    ...record.parents,
-    ...(record.successor ? [record.successor] : []),
-  ]);
+  const linked = withLinked(session, ({ record }) => record.parents.concat(record.successor ?? []));
   const { store } = AGENTS[session.record.store];
   const listed = store.list(dir, () => {});
   const warnings: string[] = [];

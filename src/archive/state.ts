@@ -6,9 +6,13 @@ import { Failure } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { isObject } from "../base/json.ts";
 import { abbreviateHome, isWithin, statePath } from "../base/paths.ts";
+import { formatSize } from "../base/size.ts";
+import { plural } from "../base/text.ts";
+import { localDate } from "../base/time.ts";
 import type { Settings } from "../context.ts";
 import { realPath, writePrivate } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
+import { chooseDir } from "./location.ts";
 import { listEntries } from "./record.ts";
 
 export interface ArchiveState {
@@ -24,6 +28,9 @@ export interface ArchiveState {
   differing?: string[];
 }
 
+/** The share of `maxSize` from which `status` warns. */
+const NEARLY_FULL = 0.8;
+
 const FORMAT: StateFormat<ArchiveState> = {
   check: ({ version: _version, ...stored }) =>
     typeof stored.createdMs === "number" && isObject(stored.unfitting)
@@ -35,6 +42,22 @@ const fileIn = (dir: string) => path.join(dir, "agentcron-archive.json");
 
 export const readArchiveState = (dir: string) => peekState(fileIn(dir), FORMAT);
 export const writeArchiveState = (dir: string, state: ArchiveState) => writeState(fileIn(dir), FORMAT, state);
+
+/** A line for `status` and `doctor`, if the archive is full or nearly so. */
+export function describeState(settings: Settings, options: { dir?: string; maxSize: number }): string[] {
+  const { maxSize } = options;
+  const { bytes = 0, full } = readArchiveState(chooseDir(settings, options)) ?? {};
+  const outlook = "Sessions that their clients have deleted may soon lose their only copy.";
+  if (full?.maxSize !== maxSize) {
+    const room = `${formatSize(bytes)} of its maxSize of ${formatSize(maxSize)}`;
+    return bytes >= maxSize * NEARLY_FULL ? [`The archive holds ${room}. ${outlook}`] : [];
+  }
+  const { removed, lost = 0, untilMs } = full;
+  const loss = lost > 0 ? ` (${plural(lost, "only copy", "only copies")})` : "";
+  const cost = removed > 0 ? `${plural(removed, "copy was", "copies were")} removed${loss}, and sessions` : "Sessions";
+  const gap = `${cost} up to ${localDate(untilMs)} may have no copy.`;
+  return [`The archive has reached its maxSize of ${formatSize(maxSize)}. ${gap} ${outlook}`];
+}
 
 const markerOf = (dir: string, { llmDir }: Settings) => statePath(llmDir, "archives", shortHash(dir));
 

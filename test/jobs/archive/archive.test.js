@@ -7,7 +7,7 @@ import { describe, expect, it, vi } from "vitest";
 import { createApp } from "../../../bin/app.ts";
 import { checkArchive, checkWithoutArchive } from "../../../jobs/archive/doctor.ts";
 import { forgetSession } from "../../../jobs/archive/forget.ts";
-import { describeState } from "../../../jobs/archive/notices.ts";
+import { describeState } from "../../../src/archive/state.ts";
 import { openCatalog } from "../../../src/catalog/catalog.ts";
 import { isResumable } from "../../../src/catalog/resumable.ts";
 import { parseConfig } from "../../../src/config/parse.ts";

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { inheritFromForks, planEviction } from "../../../jobs/archive/eviction.ts";
-import { describeState } from "../../../jobs/archive/notices.ts";
+import { describeState } from "../../../src/archive/state.ts";
 import { makeHome } from "../../support/home.js";
 import { ClaudeTranscript } from "../../support/transcripts.js";
 import { createArchiver, readTree, setAge } from "./archiver.js";
