@@ -6,6 +6,7 @@ import { Failure, UsageError } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
 import { callingSession, findSession, newestSessionIn } from "../../src/catalog/find.ts";
+import { print } from "../../src/cli/terminal.ts";
 import type { WorkContext } from "../../src/context.ts";
 import { type Brief, currentBriefSource } from "../../src/notes/page/header.ts";
 import { saveNamed } from "../../src/notes/save-named.ts";
@@ -16,22 +17,18 @@ import { runSessionSave } from "./job.ts";
 import type { SaveOptions } from "./options.ts";
 
 export interface SaveFlags {
+  session?: string;
   all?: boolean;
   brief?: string;
   scrub?: boolean;
   dryRun?: boolean;
 }
 
-/** Gives the lines to print. */
-export async function runSaveCommand(
-  context: WorkContext,
-  options: SaveOptions,
-  flags: SaveFlags & { session: string | undefined },
-): Promise<string[]> {
+export async function runSaveCommand(context: WorkContext, options: SaveOptions, flags: SaveFlags): Promise<void> {
   const { settings, dryRun, log } = context;
   if (flags.all) {
     if (flags.session !== undefined || flags.brief) throw new UsageError("--all takes neither a session nor --brief.");
-    return [(await runSessionSave(context, options, { revive: true })).summary ?? ""];
+    return print((await runSessionSave(context, options, { revive: true })).summary);
   }
   const brief = flags.brief === undefined ? undefined : await readBrief(flags.brief, context);
   const ref = await chooseSession(flags.session, context);
@@ -41,10 +38,8 @@ export async function runSaveCommand(
   const { contextTokens, outputTokens } = outcome.facts;
   const file = abbreviateHome(`${settings.vault}/${main.file.path}`, settings.home);
   const tokens = `${contextTokens} context / ${outputTokens} output / ${contextTokens + outputTokens} total`;
-  return [
-    `Session ${dryRun ? "would be saved" : "saved"}: ${file}`,
-    `Tokens: ${tokens} | Messages: ${progress?.blocks}`,
-  ];
+  print(`Session ${dryRun ? "would be saved" : "saved"}: ${file}`);
+  print(`Tokens: ${tokens} | Messages: ${progress?.blocks}`);
 }
 
 async function chooseSession(query: string | undefined, context: WorkContext): Promise<SessionRef> {

@@ -74,14 +74,12 @@ function checkTranscripts(settings: Settings, { sessions, problems }: Listing, l
   if (problems.length > 0) return fail(name, sample(problems), "Make them readable for this user.");
   const odd = sessions.flatMap(({ id, path: file }) => {
     const { puzzling, skippedLines, unknownWrappers } = ledger.entries.get(id) ?? {};
-    const fault = [
+    const faults = [
       puzzling && "replies but no prompt",
       skippedLines && plural(skippedLines, "unreadable line"),
       unknownWrappers && `a prompt in the unknown wrapper ${listOf(unknownWrappers)}`,
-    ]
-      .filter(Boolean)
-      .join(", ");
-    return fault ? `${abbreviateHome(file, settings.home)} (${fault})` : [];
+    ].filter(Boolean);
+    return faults.length > 0 ? `${abbreviateHome(file, settings.home)} (${faults.join(", ")})` : [];
   });
   if (odd.length === 0) {
     const used = [...new Set(sessions.map(({ dir }) => abbreviateHome(dir, settings.home)))].sort();

@@ -1,5 +1,4 @@
 import { UsageError } from "../../src/base/errors.ts";
-import { print } from "../../src/cli/terminal.ts";
 import type { JobType } from "../../src/job.ts";
 import type { SaveFlags } from "./command.ts";
 import type { SaveOptions } from "./options.ts";
@@ -10,10 +9,7 @@ export const sessionSaveType: JobType<SaveOptions> = {
   triggers: { schedule: "*/5 * * * *" },
   options: async (fields) => (await import("./options.ts")).saveOptions(fields),
   addSettings: (_, { since, headless, folder, fileName }) => ({ notes: { since, headless, folder, fileName } }),
-  async look(context, options) {
-    const summary = await (await import("./job.ts")).whyNothingToSave({ ...context, dryRun: true }, options);
-    return summary ? { summary } : undefined;
-  },
+  look: async (context, options) => (await import("./job.ts")).lookForChanges({ ...context, dryRun: true }, options),
   run: async (context, options) => (await import("./job.ts")).runSessionSave(context, options),
   doctor: async (settings, options) => (await import("./doctor.ts")).checkSessionSave(settings, options),
 
@@ -33,10 +29,9 @@ export const sessionSaveType: JobType<SaveOptions> = {
         if (flags.scrub && (session !== undefined || flags.all || flags.brief))
           throw new UsageError("--scrub covers every note, so it takes no session, --all or --brief.");
         const context = await host.open({ dryRun: flags.dryRun });
-        const options = await context.optionsOf(sessionSaveType);
-        if (flags.scrub) return (await import("./scrub.ts")).scrubNotes(context, options, print);
-        const { runSaveCommand } = await import("./command.ts");
-        for (const line of await runSaveCommand(context, options, { ...flags, session })) print(line);
+        const options = context.optionsOf(sessionSaveType);
+        if (flags.scrub) return (await import("./scrub.ts")).scrubNotes(context, options);
+        return (await import("./command.ts")).runSaveCommand(context, options, { ...flags, session });
       });
   },
 };

@@ -4,22 +4,15 @@ import { failureOf } from "../../src/base/errors.ts";
 import { abbreviateHome } from "../../src/base/paths.ts";
 import { plural } from "../../src/base/text.ts";
 import type { Settings, WorkContext } from "../../src/context.ts";
-import type { JobResult } from "../../src/job.ts";
+import type { Quiet } from "../../src/job.ts";
 import { type Sweep, sweep, sweepIfSettled } from "../../src/notes/sweep.ts";
 import { answersQuickly } from "../../src/os/exec.ts";
-import type { BriefPass } from "./model-pass.ts";
+import { writeModelBriefs } from "./model-pass.ts";
 import type { SaveOptions } from "./options.ts";
 
-export async function runSessionSave(
-  context: WorkContext,
-  options: SaveOptions,
-  { revive = false } = {},
-): Promise<JobResult> {
+export async function runSessionSave(context: WorkContext, options: SaveOptions, { revive = false } = {}) {
   const swept = await sweep(context, options, { revive });
-  const briefs: BriefPass =
-    options.brief === "model"
-      ? await (await import("./model-pass.ts")).writeModelBriefs(context, options, swept)
-      : { briefed: 0 };
+  const briefs = await writeModelBriefs(context, options, swept);
 
   const changes = describeChanges(swept, briefs.briefed, context);
   const sentences = [changes ?? describeIdleness(swept, context.settings)];
@@ -30,17 +23,14 @@ export async function runSessionSave(
 }
 
 /** The same test that a run begins with, so the two cannot disagree. */
-export async function whyNothingToSave(context: WorkContext, options: SaveOptions): Promise<string | undefined> {
+export async function lookForChanges(context: WorkContext, options: SaveOptions): Promise<Quiet | undefined> {
   const { settings, signal } = context;
   const folders = [settings.vault, archiveDirOf(settings), ...settings.sources.map(({ dir }) => dir)];
   if (!(await answersQuickly(folders, signal))) return undefined;
   const swept = await sweepIfSettled(context, options);
   if (!swept) return undefined;
-  if (options.brief === "model") {
-    const { briefed } = await (await import("./model-pass.ts")).writeModelBriefs(context, options, swept);
-    if (briefed > 0) return undefined;
-  }
-  return swept.problems.length === 0 ? describeIdleness(swept, settings) : undefined;
+  const { briefed } = await writeModelBriefs(context, options, swept);
+  return briefed === 0 && swept.problems.length === 0 ? { summary: describeIdleness(swept, settings) } : undefined;
 }
 
 function describeChanges({ created, updated }: Sweep, briefed: number, { settings, dryRun }: WorkContext) {

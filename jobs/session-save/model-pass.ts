@@ -14,17 +14,14 @@ import type { SaveOptions } from "./options.ts";
 const MAX_FAILURES_IN_A_ROW = 2;
 const FIRST_BACKOFF_MS = 15 * MINUTE_MS;
 
-export interface BriefPass {
-  briefed: number;
-  /** Why the last one failed, if any did. */
-  failure?: string;
-}
-
-export async function writeModelBriefs(context: WorkContext, options: SaveOptions, swept: Sweep): Promise<BriefPass> {
+/** Counts the briefs, and says why the last one failed if any did. */
+export async function writeModelBriefs(context: WorkContext, options: SaveOptions, swept: Sweep) {
   const { settings, log } = context;
+  const pass: { briefed: number; failure?: string } = { briefed: 0 };
+  if (options.brief !== "model") return pass;
   if (!settings.model) {
     swept.problems.push(`brief is "model", but the config has no "model". Add ${MODEL_EXAMPLE}`);
-    return { briefed: 0 };
+    return pass;
   }
   const model = shortHash(JSON.stringify(settings.model), 6);
   const { entries } = swept.ledger;
@@ -35,7 +32,6 @@ export async function writeModelBriefs(context: WorkContext, options: SaveOption
   const { askForBrief } = await import("./model-brief.ts");
   const { Saver } = await import("../../src/notes/saver.ts");
   const isExcluded = createSessionExcluder(openCatalog(context, true), settings.exclude);
-  const pass: BriefPass = { briefed: 0 };
 
   let failuresInARow = 0;
   for (const [done, ref] of due.entries()) {

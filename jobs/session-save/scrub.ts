@@ -4,6 +4,7 @@ import path from "node:path";
 import { Failure, tolerate } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
+import { print } from "../../src/cli/terminal.ts";
 import type { WorkContext } from "../../src/context.ts";
 import { keepCheckpoints } from "../../src/notes/checkpoints.ts";
 import { readPage } from "../../src/notes/page/page.ts";
@@ -23,7 +24,7 @@ const NOT_THE_USERS = /^(?:agentcron|session_id|about|resume|continues): .*|\[\[
 /** A title begins with a capital, whatever was typed. */
 const asTyped = (name: string) => [name, name.replace(/\p{Lu}/u, (letter) => letter.toLowerCase())];
 
-export function scrubNotes(context: WorkContext, options: SaveOptions, print: (line: string) => void): Promise<void> {
+export function scrubNotes(context: WorkContext, options: SaveOptions): Promise<void> {
   const { settings, dryRun } = context;
   return withLedger(context, options, async (ledger) => {
     const store = openNoteStore(settings, options, dryRun);

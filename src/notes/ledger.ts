@@ -62,17 +62,14 @@ const FORMAT: StateFormat<Stored> = {
   isPolled: true,
   migrations: [
     ({ sessions }) => {
-      const entries = Object.entries(sessions as Stored["sessions"]);
-      for (const [, entry] of entries) if (entry.path && !entry.skipped) entry.savedUntilMs = entry.modifiedMs;
+      const entries = Object.values(sessions as Stored["sessions"]);
+      for (const entry of entries) if (entry.path && !entry.skipped) entry.savedUntilMs = entry.modifiedMs;
       return { sessions, rules: [] };
     },
   ],
   check({ sessions, rules }) {
     const isEntry = (entry: unknown) =>
-      isObject(entry) &&
-      isOptionalText(entry.path) &&
-      isOptionalText(entry.lastPart) &&
-      Array.isArray(entry.ownMarks ?? []);
+      isObject(entry) && [entry.path, entry.lastPart].every(isOptionalText) && Array.isArray(entry.ownMarks ?? []);
     const isWhole = isObject(sessions) && Object.values(sessions).every(isEntry);
     return isWhole ? { sessions: sessions as Stored["sessions"], rules: asArray(rules).map(String) } : undefined;
   },

@@ -13,13 +13,7 @@ import type { Saver } from "./saver.ts";
 /** How much work a killed first run loses. */
 const LEDGER_INTERVAL_MS = 5000;
 
-export interface Sweep {
-  sessions: SessionRef[];
-  ledger: Ledger;
-  created: number;
-  updated: number;
-  problems: string[];
-}
+export type Sweep = ReturnType<typeof beginSweep>;
 
 /** Runs `work` under the vault's lock, and stores what it did to the ledger even if it fails. */
 export function withLedger<T>(
@@ -105,7 +99,7 @@ export function sweepIfSettled(context: WorkContext, options: NoteOptions): Prom
   });
 }
 
-function beginSweep({ settings, log }: WorkContext, ledger: Ledger): Sweep {
+function beginSweep({ settings, log }: WorkContext, ledger: Ledger) {
   const { sessions, problems } = listSessions(settings.sources, archiveDirOf(settings));
   for (const { message, fix } of listUnread(settings.sources, settings.home)) log.warn(`${message}. ${fix}`);
   return { sessions, ledger, created: 0, updated: 0, problems };
