@@ -9,7 +9,7 @@ import { ClaudeTranscript } from "../test/support/transcripts.js";
 import { agentcron, EMPTY_NODE, measure, median } from "./measure.js";
 import { megabytesRow, ratioRow } from "./rows.js";
 
-const [PANES, AGENTS, MINUTES, MINUTE_MS] = [20, 12, 10, 60_000];
+const [PANES, AGENTS, WARM_UP_MINUTES, MINUTES, MINUTE_MS] = [20, 12, 2, 10, 60_000];
 /** The turns that each growing session starts with. A turn is about 50 KB. */
 const GROWING_TURNS = [20, 60, 200];
 const STAND_INS = path.resolve(import.meta.dirname, "../test/support/tmux");
@@ -65,7 +65,7 @@ async function measureDay(scratch, isBusy) {
     tick = spawn(node, agentcron("tick", "--stay").slice(1), { env, cwd: scratch, stdio: "inherit" });
     const server = Number(tmux("display-message", "-p", "#{pid}"));
     const totals = () => ({ ms: cpuMs(tick.pid) + cpuMs(server), bytes: procField(tick.pid, "io", "write_bytes") });
-    await untilHalfMinute();
+    for (let minute = 0; minute < WARM_UP_MINUTES; minute++) await untilHalfMinute();
     const before = totals();
     const baselines = [];
     for (let minute = 1; minute <= MINUTES; minute++) {
