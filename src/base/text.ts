@@ -15,7 +15,7 @@ export function oneLine(text: string): string {
 }
 
 /** Each run of white space becomes one space. */
-export const singleSpaced = (text: string) => text.replace(/\s+/g, " ");
+export const singleSpaced = (text: string) => text.replace(/\s{2,}|[^\S ]/g, " ");
 
 /** Cuts to at most `limit` characters, ending in an ellipsis. Redact first: half a secret is not recognised. */
 export function clip(text: string, limit: number): string {

@@ -24,9 +24,10 @@ export function afterAwake(delayMs: number, callback: () => void): () => void {
 
 /** Waits for `work`, but no longer than `limitMs`. True if it finished. */
 export function finishesWithin(limitMs: number, work: Promise<unknown>): Promise<boolean> {
-  const over = new AbortController();
-  const limit = sleepAwake(limitMs, over.signal).then(() => false);
-  return Promise.race([work.then(() => true), limit]).finally(() => over.abort());
+  return new Promise((resolve, reject) => {
+    const cancel = afterAwake(limitMs, () => resolve(false));
+    work.then(() => resolve(true), reject).finally(cancel);
+  });
 }
 
 /** Ends early, without throwing, when the signal aborts. */

@@ -20,11 +20,14 @@ const LOOK_LIMIT_MS = 2 * SECOND_MS;
 export async function passQuietJobs(runner: Runner, due: Job[]): Promise<{ passed: RunRecord[]; rest: Job[] }> {
   if (wasStuckLately()) return { passed: [], rest: due };
   const { settings, dryRun } = runner;
+  // Unlike `AbortSignal.timeout`, this does not wake a staying tick once the looks are over.
+  const limit = new AbortController();
+  const timer = setTimeout(() => limit.abort(), LOOK_LIMIT_MS);
   const shared: Omit<LookContext, "name"> = {
     trigger: "schedule",
     settings,
     dryRun,
-    signal: AbortSignal.timeout(LOOK_LIMIT_MS),
+    signal: limit.signal,
     surveyor: new Surveyor(settings.sources),
     redact: redactorOf(settings),
     log: { debug() {}, info() {}, warn: giveUp, error: giveUp },
@@ -33,6 +36,7 @@ export async function passQuietJobs(runner: Runner, due: Job[]): Promise<{ passe
   };
   // Whatever goes wrong here, the run will meet it too, and report it.
   const passes = await Promise.all(due.map((job) => pass(runner, job, shared).catch(() => undefined)));
+  clearTimeout(timer);
   return { passed: passes.flatMap((records) => records ?? []), rest: due.filter((_, index) => !passes[index]) };
 }
 
