@@ -1,7 +1,7 @@
 // One look at every live session: who has waited long enough, who has been stopped, and whose long turn has ended.
 
 import { MINUTE_MS, roughDuration } from "../../src/base/duration.ts";
-import { describeError, isExpected, PartialFailure } from "../../src/base/errors.ts";
+import { describeOrRethrow, PartialFailure } from "../../src/base/errors.ts";
 import { plural, shortId } from "../../src/base/text.ts";
 import { createExcluder, directoriesOf } from "../../src/catalog/exclude.ts";
 import { openLiveCatalog } from "../../src/catalog/live.ts";
@@ -88,8 +88,7 @@ export async function runAttention(context: RunContext & Partial<LookContext>, o
       memories.set(live.sessionId, memory);
       if (notice) sent.push(notice);
     } catch (error) {
-      if (!isExpected(error)) throw error;
-      log.warn(`Session ${live.sessionId} was skipped: ${describeError(error)}`);
+      log.warn(`Session ${live.sessionId} was skipped: ${describeOrRethrow(error)}`);
       unreadable++;
     }
   }

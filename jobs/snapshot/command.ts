@@ -6,7 +6,7 @@ import type { CommandContext } from "../../src/job.ts";
 import { mainFile } from "../../src/live/outside.ts";
 import { realPath, statIfPresent, writePrivate } from "../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
-import { findTmux, MissingTmux } from "../../src/tmux/command.ts";
+import { findTmux, MISSING_TMUX } from "../../src/tmux/command.ts";
 import type { Pane, Server } from "../../src/tmux/panes.ts";
 import { knownSockets } from "../../src/tmux/sockets.ts";
 import { type Row, renderSnapshot } from "./document.ts";
@@ -32,7 +32,7 @@ export async function snapshotCommand(context: CommandContext, flags: SnapshotFl
     { ...flags, occasion: "command", select: (rows, servers) => selectRows(rows, servers, flags) },
   );
   if (!taken?.snapshot.rows.length) {
-    if (!findTmux()) throw new MissingTmux();
+    if (!findTmux()) throw new Failure(MISSING_TMUX);
     const sockets = knownSockets(flags.sockets).join(" or ");
     throw new Failure(`No tmux server is running on ${sockets}, and no agent outside tmux. There is nothing to save.`);
   }

@@ -4,7 +4,7 @@ import type { Holding } from "../agents/client.ts";
 import { agentOf } from "../agents/registry.ts";
 import { ifReadable } from "../base/errors.ts";
 import { openSession, toRef } from "../sessions/store.ts";
-import { type Batch, runTmux } from "../tmux/command.ts";
+import { type Batch, tryTmux } from "../tmux/command.ts";
 import { WAIT_OPTION } from "../tmux/panes.ts";
 
 export function markAsWaiting(paneId: string, sessionId: string): Batch {
@@ -19,7 +19,7 @@ export async function withRestoredWait(holding: Holding): Promise<Holding> {
   const sinceMs = ifReadable(() => waitingSinceMs(holding, Number(markedMs)));
   if (sinceMs !== undefined) return { ...holding, activity: "waiting", activitySinceMs: sinceMs };
   // The mark is removed only so that later looks need not read the transcript, so a failure does no harm.
-  await runTmux({ socket, timeoutMs: 1000 }, [["set-option", "-pu", "-t", id, WAIT_OPTION]]).catch(() => {});
+  await tryTmux(socket, 1000, [["set-option", "-pu", "-t", id, WAIT_OPTION]]);
   return holding;
 }
 

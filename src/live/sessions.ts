@@ -2,7 +2,7 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import type { Doing, Match } from "../agents/client.ts";
+import type { Holding } from "../agents/client.ts";
 import { AGENTS, agentOf } from "../agents/registry.ts";
 import { ifReadable } from "../base/errors.ts";
 import { getOrMake } from "../base/group.ts";
@@ -14,19 +14,15 @@ import { currentSocket, knownSockets } from "../tmux/sockets.ts";
 import { recogniseAgent, surveyAgents } from "./survey.ts";
 import { Surveyor } from "./surveyor.ts";
 
-export interface LiveSession extends Doing {
+/** Its `match` says how sure it is that this very process shows this session, and its `note` gives the evidence. */
+export interface LiveSession extends Omit<Holding, "client"> {
   agent: string;
-  sessionId: string;
   pid: number;
   /** When that process started. */
   startMs: number;
   /** The folder of its sessions and settings. */
   dir: string;
   cwd?: string;
-  /** How sure it is that this very process shows this session. */
-  match: Match;
-  /** The evidence, in words. */
-  note: string;
   pane?: { id: string; socket?: string };
   /** Run by a script or an editor. */
   headless: boolean;
@@ -113,23 +109,17 @@ async function surveySessions(surveyor: Surveyor): Promise<{ live: LiveSession[]
   const known = new Set(shown.filter(({ match }) => match !== "guess").map(({ client }) => client));
   const unknownTerminals = clients.filter((client) => client.launch.role === "terminal" && !known.has(client));
   const live = [...shown, ...holdings.filter(({ background }) => background)].flatMap((holding) => {
-    const { client, sessionId, match, note, activity, activitySinceMs, background = false } = holding;
+    const { client, background = false, ...evidence } = holding;
     if (!dirs.has(client.realDir)) return [];
     const { agent, launch, pane } = client;
     const mayBeShown = unknownTerminals.some(({ realDir }) => realDir === client.realDir);
     return {
+      ...evidence,
       agent,
-      sessionId,
       pid: client.process.pid,
       startMs: client.process.startMs,
       dir: client.dir,
       cwd: launch.role === "daemon" ? undefined : client.cwd,
-      match,
-      note,
-      activity,
-      activitySinceMs,
-      hasMenuOpen: holding.hasMenuOpen,
-      hasBackgroundWork: holding.hasBackgroundWork,
       pane: pane && !background ? { id: pane.id, socket: pane.socket } : undefined,
       headless: launch.role === "headless",
       background,

@@ -10,17 +10,11 @@ import { realPath } from "../os/files.ts";
 import { identifyProgram, isInteractiveShell } from "../os/processes/program.ts";
 import type { ProcessDetails, ProcessInfo, ProcessTable } from "../os/processes/table.ts";
 import type { Source } from "../sessions/session.ts";
-import { runTmux } from "../tmux/command.ts";
+import { tryTmux } from "../tmux/command.ts";
 import { socketIn } from "../tmux/sockets.ts";
 import { withRestoredWait } from "./restored-wait.ts";
 
 const FOOT_LINES = 6;
-
-export interface Survey {
-  /** Youngest first, from every folder: an agent may have been started with one that is no source. */
-  clients: Client[];
-  holdings: Holding[];
-}
 
 interface Sighting {
   agent: string;
@@ -30,11 +24,10 @@ interface Sighting {
   dir?: string;
 }
 
-export async function surveyAgents(
-  sources: readonly Source[],
-  table: ProcessTable,
-  panes: readonly PaneView[] = [],
-): Promise<Survey> {
+type Sightings = Map<number, Sighting>;
+
+/** The `clients` come youngest first, from every folder: an agent may have been started with one that is no source. */
+export async function surveyAgents(sources: readonly Source[], table: ProcessTable, panes: readonly PaneView[] = []) {
   const sightings = findSightings(sources, table);
   const strangers = findStrangers(panes, sightings, table);
   const allDetails = await table.backend.inspect([...sightings.keys(), ...strangers.map(({ pid }) => pid)]);
@@ -83,8 +76,7 @@ async function withApproval(holding: Holding): Promise<Holding> {
 
 /** The last lines of a pane's screen. Empty if it cannot be read. */
 export async function readFoot({ id = "", socket }: Partial<Client["pane"]> = {}, lines = FOOT_LINES): Promise<string> {
-  if (!socket) return "";
-  const screen = await runTmux({ socket, timeoutMs: 1000 }, [["capture-pane", "-p", "-t", id]]).catch(() => "");
+  const screen = await tryTmux(socket, 1000, [["capture-pane", "-p", "-t", id]]);
   return screen.trimEnd().split("\n").slice(-lines).join("\n");
 }
 
@@ -101,7 +93,7 @@ export function recogniseAgent(process: ProcessInfo): { agent: string; launch: L
 }
 
 /** What a process has registered in a source outranks what its command line says. */
-function findSightings(sources: readonly Source[], table: ProcessTable): Map<number, Sighting> {
+function findSightings(sources: readonly Source[], table: ProcessTable): Sightings {
   const named = table.all.flatMap((process) => {
     const recognised = recogniseAgent(process);
     return recognised ? { ...recognised, process } : [];
@@ -109,18 +101,12 @@ function findSightings(sources: readonly Source[], table: ProcessTable): Map<num
   const registered = sources.flatMap(({ agent, dir }) =>
     (agentOf({ agent }).clients.registered?.(dir, table) ?? []).map((found) => ({ ...found, agent, dir })),
   );
-  const byPid = new Map<number, Sighting>(
-    [...named, ...registered].map((sighting) => [sighting.process.pid, sighting]),
-  );
+  const byPid: Sightings = new Map([...named, ...registered].map((sighting) => [sighting.process.pid, sighting]));
   return new Map([...byPid].filter(([, { launch }]) => launch.role !== "tool"));
 }
 
 /** The panes' foreground processes that may be agents under other names. What an agent itself runs is left out. */
-function findStrangers(
-  panes: readonly PaneView[],
-  sightings: Map<number, Sighting>,
-  table: ProcessTable,
-): ProcessInfo[] {
+function findStrangers(panes: readonly PaneView[], sightings: Sightings, table: ProcessTable): ProcessInfo[] {
   const isClient = (above: ProcessInfo) => sightings.has(above.pid) && !identifyProgram(above).script;
   return panes
     .flatMap((pane) => table.family(pane.pid))
@@ -144,7 +130,7 @@ function recogniseWriter(process: ProcessInfo, details: ReadonlyMap<number, Proc
 }
 
 /** A launcher script and the program that it starts are one client. */
-function mergeLaunchers(sightings: Map<number, Sighting>): void {
+function mergeLaunchers(sightings: Sightings): void {
   for (const { agent, process, launch } of [...sightings.values()]) {
     const parent = sightings.get(process.parentPid);
     if (parent?.agent !== agent || parent.launch.role !== launch.role) continue;

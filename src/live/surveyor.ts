@@ -3,13 +3,13 @@ import { type ProcessTable, readProcessTable } from "../os/processes/table.ts";
 import type { Source } from "../sessions/session.ts";
 import type { Server } from "../tmux/panes.ts";
 import { type Listings, type ListOptions, listServers } from "../tmux/servers.ts";
-import { type Survey, surveyAgents } from "./survey.ts";
+import { surveyAgents } from "./survey.ts";
 
 /** The panes, processes and agents of one moment. Each is read once, however many ask, so a tick's looks share one. */
 export class Surveyor {
   readonly sources: readonly Source[];
   readonly #listings = new Map<string, Promise<Listings>>();
-  readonly #surveys = new Map<readonly Server[] | undefined, Promise<Survey>>();
+  readonly #surveys = new Map<readonly Server[] | undefined, ReturnType<typeof surveyAgents>>();
   #table: Promise<ProcessTable> | undefined;
 
   constructor(sources: readonly Source[]) {
@@ -28,7 +28,7 @@ export class Surveyor {
     return this.#table;
   }
 
-  agents(servers: readonly Server[]): Promise<Survey> {
+  agents(servers: readonly Server[]) {
     const panes = servers.flatMap((server) => server.panes);
     const key = servers.length > 0 ? servers : undefined;
     return getOrMake(this.#surveys, key, async () => surveyAgents(this.sources, await this.table(), panes));

@@ -1,4 +1,4 @@
-import { Failure } from "../base/errors.ts";
+import { Failure, isExpected } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { exec, findProgram } from "../os/exec.ts";
 
@@ -12,23 +12,16 @@ const NO_SERVER =
   /^(?:no server running on|error connecting to .*\((?:No such file|Connection refused)|no current target|no sessions)/m;
 const HUNG_UP = /^(?:server exited|lost server|protocol version mismatch)/m;
 
-export class MissingTmux extends Failure {
-  constructor() {
-    super("tmux is not on PATH. Install it (apt install tmux, or brew install tmux), or add its folder to PATH.");
-  }
-}
+export const MISSING_TMUX =
+  "tmux is not on PATH. Install it (apt install tmux, or brew install tmux), or add its folder to PATH.";
+export const noAnswer = (socket: string) =>
+  new Failure(`The tmux server on ${socket} does not answer. Check that it is not stopped.`);
 
 /** Nothing listens on the socket, or the server has no sessions. */
 export class NoServer extends Failure {}
 
 /** The server took the call and closed it. Either it is exiting, or it is of another tmux version. */
 export class ServerHungUp extends Failure {}
-
-export class NoAnswer extends Failure {
-  constructor(socket: string) {
-    super(`The tmux server on ${socket} does not answer. Check that it is not stopped.`);
-  }
-}
 
 export interface TmuxOptions {
   timeoutMs?: number;
@@ -49,11 +42,6 @@ export interface Connection extends TmuxOptions {
 /** Commands that belong together. tmux stops at the first that fails. */
 export type Batch = string[][];
 
-export interface BatchResult {
-  output: string;
-  error?: string;
-}
-
 /** Gives what the commands print. */
 export async function runTmux(connection: Connection, batch: Batch): Promise<string> {
   const { output, error } = await callTmux(connection, batch);
@@ -66,15 +54,17 @@ export async function runTmux(connection: Connection, batch: Batch): Promise<str
   throw NO_SERVER.test(error) ? new NoServer(message) : new Failure(message);
 }
 
+/** For a call that may come to nothing. Gives "" where there is no socket, or its server has ended or hangs. */
+export async function tryTmux(socket: string | undefined, timeoutMs: number, batch: Batch): Promise<string> {
+  if (!socket) return "";
+  return runTmux({ socket, timeoutMs }, batch).catch((error) => (isExpected(error) ? "" : Promise.reject(error)));
+}
+
 /** Runs a batch for each item, in as few calls as fit. A batch that fails does not stop the others. */
-export async function runForEach<Item>(
-  connection: Connection,
-  items: readonly Item[],
-  toBatch: (item: Item) => Batch,
-): Promise<[Item, BatchResult][]> {
+export async function runForEach<Item>(connection: Connection, items: readonly Item[], toBatch: (item: Item) => Batch) {
   const batches = items.map((item): [Item, Batch] => [item, toBatch(item)]);
   const done = `done-${Math.random().toString(36).slice(2)}`;
-  const results: [Item, BatchResult][] = [];
+  const results: [Item, { output: string; error?: string }][] = [];
   while (results.length < batches.length) {
     const sent = takeWhatFits(batches.slice(results.length));
     const commands = sent.flatMap(([, batch]) => [...batch, ["display-message", "-p", done]]);
@@ -96,16 +86,16 @@ function takeWhatFits<Entry extends [unknown, Batch]>(batches: Entry[]): Entry[]
   });
 }
 
-async function callTmux(connection: Connection, batch: Batch): Promise<BatchResult> {
+async function callTmux(connection: Connection, batch: Batch): Promise<{ output: string; error?: string }> {
   const program = findTmux();
-  if (!program) throw new MissingTmux();
+  if (!program) throw new Failure(MISSING_TMUX);
   // tmux ends a command at any word that ends in a semicolon.
   const words = batch.flatMap((command) => [";", ...command.map((word) => word.replace(/;$/, "\\;"))]).slice(1);
   const { socket, timeoutMs = DEFAULT_TIMEOUT_MS, signal, env, cwd } = connection;
   // Without -u and a UTF-8 locale, as under a timer, tmux prints `_` for tabs, newlines and all that is not ASCII.
   const argv = [program, "-u", "-S", socket, ...words];
   const { stdout, stderr, exitCode, timedOut } = await exec(argv, { timeoutMs, signal, env, cwd, isRoutine: true });
-  if (timedOut) throw new NoAnswer(socket);
+  if (timedOut) throw noAnswer(socket);
   return { output: stdout, error: exitCode === 0 ? undefined : oneLine(stderr) || `exit ${exitCode}` };
 }
 

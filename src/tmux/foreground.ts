@@ -22,7 +22,7 @@ export function foregroundProgram(panePid: number, table: ProcessTable): Process
 /** The pane's shells and shell wrappers, outermost first, and then the program that was typed. */
 function pathToForeground(panePid: number, table: ProcessTable): ProcessInfo[] {
   const nextAfter = ({ pid, argv, foreground }: ProcessInfo) => {
-    if (isShellWrapper(argv)) return table.children(pid).find((child) => isShell(programName(child.argv)));
+    if (isShellWrapper(argv)) return table.children(pid).find((child) => isShell(child.argv));
     if (!isInteractiveShell(argv) || foreground) return undefined;
     return table.children(pid).find((child) => table.family(child.pid).some((below) => below.foreground));
   };
@@ -70,33 +70,24 @@ export async function findIdlePanes(panes: readonly Pane[], table: ProcessTable)
     shell.pid === pane.pid ? helpers : [shell, ...helpers],
   );
   const details = await table.backend.inspect(doubtful.map(({ pid }) => pid));
-  const listening = candidates.filter((candidate) => hasKeyboard(candidate, details));
+  // The shell of `curl ... | sh` reads a script, and a menu that a start-up file runs is no helper.
+  const listening = candidates.filter(({ pane: { tty }, shell, helpers }) => {
+    const readsKeys = (helper?: ProcessDetails) => helper?.input === tty || helper?.openFiles.includes("/dev/tty");
+    return (details.get(shell.pid)?.input ?? tty) === tty && !helpers.some(({ pid }) => readsKeys(details.get(pid)));
+  });
   // A shell that runs `read` or a sourced script has no child to give it away, but its line editor is off.
-  const plain = await findPlainTerminals(listening.filter(({ editsLines }) => editsLines).map(({ pane }) => pane.tty));
+  const editing = await withLineEditorOn(listening.filter(({ editsLines }) => editsLines).map(({ pane }) => pane));
   // dash and ksh may have no line editor, so only their screen tells `read` from a prompt.
-  const asking = await findWithoutPrompt(listening.filter(({ editsLines }) => !editsLines).map(({ pane }) => pane));
-  return new Set(
-    listening.filter(({ pane }) => !plain.has(pane.tty) && !asking.includes(pane)).map(({ pane }) => pane.id),
-  );
+  const prompting = await withPrompt(listening.filter(({ editsLines }) => !editsLines).map(({ pane }) => pane));
+  return new Set([...editing, ...prompting].map(({ id }) => id));
 }
 
 /** The panes must be of one server. */
-async function findWithoutPrompt(panes: readonly Pane[]): Promise<Pane[]> {
+async function withPrompt(panes: Pane[]): Promise<Pane[]> {
   const lines = await runForEach({ socket: panes[0]?.socket ?? "" }, panes, ({ id, cursorRow }) => [
     ["capture-pane", "-p", "-t", id, "-S", String(cursorRow), "-E", String(cursorRow)],
   ]);
-  return lines.filter(([, { output }]) => NO_PROMPT.test(output)).map(([pane]) => pane);
-}
-
-/** The shell of `curl ... | sh` reads a script, and a menu that a start-up file runs is no helper. */
-function hasKeyboard(
-  { pane, shell, helpers }: { pane: Pane; shell: ProcessInfo; helpers: ProcessInfo[] },
-  details: ReadonlyMap<number, ProcessDetails>,
-): boolean {
-  const readsKeys = (helper?: ProcessDetails) => helper?.input === pane.tty || helper?.openFiles.includes("/dev/tty");
-  return (
-    (details.get(shell.pid)?.input ?? pane.tty) === pane.tty && !helpers.some(({ pid }) => readsKeys(details.get(pid)))
-  );
+  return lines.filter(([, { output }]) => !NO_PROMPT.test(output)).map(([pane]) => pane);
 }
 
 /** Keys sent to a synchronized pane reach its neighbours too. */
@@ -106,21 +97,18 @@ export function acceptsKeys({ dead, inputOff, synchronized }: Pane): boolean {
 
 /** tmux runs a pane's own command with `sh -c`. One with several steps is a script. */
 function runsStartCommand(argv: readonly string[]): boolean {
-  return isShell(programName(argv)) && argv[1] === "-c" && !/[;&\n]/.test(argv.slice(2).join(" "));
+  return isShell(argv) && argv[1] === "-c" && !/[;&\n]/.test(argv.slice(2).join(" "));
 }
 
-/**
- * The terminals that are set as for `read`, and not as for a shell's line editor. One whose settings cannot be read is
- * left out.
- */
-async function findPlainTerminals(ttys: readonly string[]): Promise<Set<string>> {
-  if (ttys.length === 0) return new Set();
-  const { stdout } = await exec(["/bin/sh", "-c", STTY_SCRIPT, "sh", ...ttys], {
+/** Leaves out those whose terminal is set as for `read`. One whose settings cannot be read stays. */
+async function withLineEditorOn(panes: Pane[]): Promise<Pane[]> {
+  if (panes.length === 0) return [];
+  const { stdout } = await exec(["/bin/sh", "-c", STTY_SCRIPT, "sh", ...panes.map(({ tty }) => tty)], {
     env: { PATH: `/bin:/usr/bin:${process.env.PATH}` },
     timeoutMs: 15_000,
   });
   const settings = stdout.split("@@");
-  return new Set(ttys.filter((_, position) => isPlain(settings[position] ?? "")));
+  return panes.filter((_, position) => !isPlain(settings[position] ?? ""));
 }
 
 /** "Press any key" turns off lines and echo too, but only a line editor keeps Enter apart from Ctrl-J. */

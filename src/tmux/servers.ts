@@ -5,7 +5,7 @@ import { quoteWord } from "../base/quote.ts";
 import { realPath, statIfPresent } from "../os/files.ts";
 import { programName } from "../os/processes/program.ts";
 import { type ProcessTable, readProcessTable } from "../os/processes/table.ts";
-import { NoAnswer, type TmuxOptions } from "./command.ts";
+import { noAnswer, type TmuxOptions } from "./command.ts";
 import { readServer, type Server } from "./panes.ts";
 
 export type Listings = Awaited<ReturnType<typeof listServers>>;
@@ -41,7 +41,7 @@ export async function listServers(sockets: readonly string[], options: ListOptio
   const bySocket = new Map<string, Server | undefined>();
   const problems = new Map<string, string>();
   for (const socket of sockets) {
-    const result = results.has(socket) ? results.get(socket) : new NoAnswer(socket);
+    const result = results.has(socket) ? results.get(socket) : noAnswer(socket);
     if (result instanceof Error) problems.set(socket, describeOrRethrow(result));
     else bySocket.set(socket, result);
   }
@@ -51,18 +51,14 @@ export async function listServers(sockets: readonly string[], options: ListOptio
 /** A cleaner of /tmp can remove the socket of a server that still runs. */
 async function readOrExplain(socket: string, options: ListOptions): Promise<Server | undefined> {
   if (statIfPresent(socket)) return readServer(socket, options);
-  const pid = await findServerProcess(socket, await (options.readTable ?? readProcessTable)());
-  if (pid === undefined) return undefined;
-  const folder = path.dirname(socket);
-  const fix = `${statIfPresent(folder) ? "" : `mkdir -m 700 ${quoteWord(folder)} && `}kill -USR1 ${pid}`;
-  throw new Failure(`The tmux server still runs, but its socket ${socket} was removed. To get it back, run: ${fix}`);
-}
-
-async function findServerProcess(socket: string, table: ProcessTable): Promise<number | undefined> {
+  const table = await (options.readTable ?? readProcessTable)();
   const withPanes = table.all.filter(({ argv, pid }) => /^tmux/.test(programName(argv)) && table.children(pid)[0]);
   if (withPanes.length === 0) return undefined;
   const bound = await table.backend.boundSockets(withPanes.map(({ pid }) => pid));
-  const found = [...bound].find(([, paths]) => paths.some((file) => realPath(file) === realPath(socket)));
+  const [pid] = [...bound].find(([, paths]) => paths.some((file) => realPath(file) === realPath(socket))) ?? [];
   // A server that has started meanwhile has made the file.
-  return statIfPresent(socket) ? undefined : found?.[0];
+  if (pid === undefined || statIfPresent(socket)) return undefined;
+  const folder = path.dirname(socket);
+  const fix = `${statIfPresent(folder) ? "" : `mkdir -m 700 ${quoteWord(folder)} && `}kill -USR1 ${pid}`;
+  throw new Failure(`The tmux server still runs, but its socket ${socket} was removed. To get it back, run: ${fix}`);
 }

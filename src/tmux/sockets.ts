@@ -2,23 +2,17 @@ import path from "node:path";
 import { Failure } from "../base/errors.ts";
 import { makePrivateFolder, realPath, statIfPresent } from "../os/files.ts";
 
-/** The socket that `tmux -L name` uses. */
-function namedSocket(name: string): string {
-  return realPath(path.join(process.env.TMUX_TMPDIR || "/tmp", `tmux-${process.getuid?.()}`, name));
+/** Takes a name, as for `tmux -L`, or a path. */
+export function resolveSocket(socket: string): string {
+  if (socket.includes("/")) return realPath(socket);
+  return realPath(path.join(process.env.TMUX_TMPDIR || "/tmp", `tmux-${process.getuid?.()}`, socket));
 }
 
-export function defaultSocket(): string {
-  return namedSocket("default");
-}
+export const defaultSocket = () => resolveSocket("default");
 
 /** The server that a plain `tmux` would reach: the one that this process runs in, else the default. */
 export function currentSocket(): string {
   return realPath(socketIn(process.env.TMUX) ?? defaultSocket());
-}
-
-/** Takes a name, as for `tmux -L`, or a path. */
-export function resolveSocket(socket: string): string {
-  return socket.includes("/") ? realPath(socket) : namedSocket(socket);
 }
 
 /** The default server, the caller's, and these others. */
@@ -31,7 +25,7 @@ export function socketHere(saved: string): string {
   const folder = path.dirname(saved);
   const owner = /^tmux-(\d+)$/.exec(path.basename(folder))?.[1];
   const isElsewhere = owner && (Number(owner) !== process.getuid?.() || !statIfPresent(path.dirname(folder)));
-  return isElsewhere ? namedSocket(path.basename(saved)) : saved;
+  return isElsewhere ? resolveSocket(path.basename(saved)) : saved;
 }
 
 /** A reboot empties /tmp. For a socket given by path, tmux neither makes the folder nor checks whose it is. */

@@ -3,7 +3,7 @@
 import { describeError, Failure, isExpected } from "../../../src/base/errors.ts";
 import type { Settings, WorkContext } from "../../../src/context.ts";
 import { markAsWaiting } from "../../../src/live/restored-wait.ts";
-import { findTmux, MissingTmux, runForEach } from "../../../src/tmux/command.ts";
+import { findTmux, MISSING_TMUX, runForEach } from "../../../src/tmux/command.ts";
 import { findIdlePanes } from "../../../src/tmux/foreground.ts";
 import type { Pane } from "../../../src/tmux/panes.ts";
 import { listServers } from "../../../src/tmux/servers.ts";
@@ -27,7 +27,7 @@ type Plan = Awaited<ReturnType<typeof planSocket>>;
 export async function restoreSnapshot(context: WorkContext, snapshot: Snapshot, choices: Choices): Promise<Step[]> {
   const { settings, signal, log } = context;
   const hasTmux = findTmux() !== undefined;
-  if (!hasTmux && !snapshot.rows.some(({ isOutside }) => isOutside)) throw new MissingTmux();
+  if (!hasTmux && !snapshot.rows.some(({ isOutside }) => isOutside)) throw new Failure(MISSING_TMUX);
   const steps = createSteps(snapshot, settings.home);
   const sockets = [...new Set(steps.map(({ socket }) => socket))];
   const { servers, bySocket, problems } = await listServers(knownSockets(sockets), { signal });

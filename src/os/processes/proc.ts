@@ -77,13 +77,11 @@ export function parseStat(stat: string, bootMs: number): Omit<ProcessInfo, "argv
 
 /** The holder of each `major:minor:inode`. The lines of those who only wait for a lock have an arrow, and no match. */
 export function parseLocks(text: string): Map<string, number> {
+  const holders = new Map<string, number>();
   const held = text.matchAll(/^\d+: FLOCK +\w+ +\w+ +(\d+) ([\da-f]+):([\da-f]+):(\d+) /gm);
-  return new Map(
-    [...held].map(([, pid, major, minor, inode]) => [
-      `${BigInt(`0x${major}`)}:${BigInt(`0x${minor}`)}:${inode}`,
-      Number(pid),
-    ]),
-  );
+  for (const [, pid, major, minor, inode] of held)
+    holders.set(`${BigInt(`0x${major}`)}:${BigInt(`0x${minor}`)}:${inode}`, Number(pid));
+  return holders;
 }
 
 function readDetails(pid: number): ProcessDetails {

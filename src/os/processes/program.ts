@@ -21,13 +21,11 @@ export function programName(argv: readonly string[]): string {
   return path.basename(argv[0] ?? "").replace(/^-/, "");
 }
 
-export function isShell(name: string): boolean {
-  return SHELL.test(name);
-}
+export const isShell = (argv: readonly string[]) => SHELL.test(programName(argv));
 
 /** A shell with neither a script nor a command to run. */
 export function isInteractiveShell(argv: readonly string[]): boolean {
-  return isShell(programName(argv)) && firstOperand(argv, SHELL_VALUE_FLAGS) < 0 && !argv.includes("-s");
+  return isShell(argv) && firstOperand(argv, SHELL_VALUE_FLAGS) < 0 && !argv.includes("-s");
 }
 
 /**
@@ -36,16 +34,16 @@ export function isInteractiveShell(argv: readonly string[]): boolean {
  */
 export function isShellWrapper(argv: readonly string[]): boolean {
   const [, shell = ""] = /^(\S+) \([\w-]*term\)(?: |$)/.exec(argv.join(" ")) ?? [];
-  return isShell(programName([shell]));
+  return isShell([shell]);
 }
 
 export function identifyProgram({ argv, splitAtSpaces }: Pick<ProcessInfo, "argv" | "splitAtSpaces">): Program {
   const name = programName(argv);
   const plain = { name, args: argv.slice(1), splitAtSpaces };
-  if (!isShell(name) && !INTERPRETER.test(name)) return plain;
-  const position = firstOperand(argv, isShell(name) ? SHELL_VALUE_FLAGS : INTERPRETER_VALUE_FLAGS);
+  if (!SHELL.test(name) && !INTERPRETER.test(name)) return plain;
+  const position = firstOperand(argv, SHELL.test(name) ? SHELL_VALUE_FLAGS : INTERPRETER_VALUE_FLAGS);
   const script = argv[position];
-  const inlineCode = isShell(name) ? /^-[a-z]*c[a-z]*$/ : /^(?:-[cep]|--eval|--print)$/;
+  const inlineCode = SHELL.test(name) ? /^-[a-z]*c[a-z]*$/ : /^(?:-[cep]|--eval|--print)$/;
   if (script === undefined || argv.slice(1, position).some((flag) => inlineCode.test(flag))) return plain;
   const args = argv.slice(position + 1);
   return { ...plain, name: path.basename(script), args, script: { path: script, interpreter: name } };

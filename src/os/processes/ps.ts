@@ -35,9 +35,8 @@ export const psBackend: ProcessBackend = {
   async boundSockets(pids) {
     const files = parseLsof(await ask("lsof", ["-n", "-P", "-w", "-Ffn", "-a", "-U", "-p", pids.join()]));
     // Some builds of lsof put the socket's type after its path.
-    return new Map(
-      [...files].map(([pid, { openFiles }]) => [pid, openFiles.map((file) => file.replace(/ type=.*/, ""))]),
-    );
+    const withoutType = (file: string) => file.replace(/ type=.*/, "");
+    return new Map([...files].map(([pid, { openFiles }]) => [pid, openFiles.map(withoutType)]));
   },
 };
 
@@ -108,9 +107,7 @@ export function parseEnvironments(text: string): Map<number, Record<string, stri
   );
 }
 
-function unescapeControls(word: string): string {
-  return word.replaceAll("\\011", "\t").replaceAll("\\012", "\n");
-}
+const unescapeControls = (word: string) => word.replaceAll("\\011", "\t").replaceAll("\\012", "\n");
 
 function unescapeName(name: string): string {
   return name.replace(/(?:\\x[\da-f]{2}){1,1024}|\\[nt\\]/gi, (escaped) => {
@@ -123,13 +120,10 @@ function unescapeName(name: string): string {
 async function ask(program: string, args: string[]): Promise<string> {
   // The system's own come first: a timer's PATH may lack /usr/sbin, and a user's may hold a GNU ps.
   const file = findProgram(program, "/bin:/usr/sbin:/usr/bin") ?? program;
-  const { stdout, timedOut } = await exec([file, ...args], { env: plainLocale(), timeoutMs: 10_000 });
+  // Dates in a known shape, and names left unescaped. One invalid locale variable would void the others, so all go.
+  const inherited = Object.keys(process.env).filter((name) => /^(?:LANG$|LC_)/.test(name));
+  const env = { ...Object.fromEntries(inherited.map((name) => [name, undefined])), LC_CTYPE: UTF8_LOCALE, TZ: "UTC" };
+  const { stdout, timedOut } = await exec([file, ...args], { env, timeoutMs: 10_000 });
   if (timedOut) throw new Failure(`${program} did not answer in 10s. A network volume may be hanging.`);
   return stdout;
-}
-
-/** Dates in a known shape, and names left unescaped. One invalid locale variable would void the others, so all go. */
-function plainLocale(): Record<string, string | undefined> {
-  const inherited = Object.keys(process.env).filter((name) => /^(?:LANG$|LC_)/.test(name));
-  return { ...Object.fromEntries(inherited.map((name) => [name, undefined])), LC_CTYPE: UTF8_LOCALE, TZ: "UTC" };
 }

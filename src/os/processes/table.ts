@@ -78,8 +78,7 @@ export class ProcessTable {
   }
 }
 
-export async function readProcessTable(
-  backend = process.platform === "linux" ? procBackend : psBackend,
-): Promise<ProcessTable> {
+export async function readProcessTable(): Promise<ProcessTable> {
+  const backend = process.platform === "linux" ? procBackend : psBackend;
   return new ProcessTable(await backend.list(), backend);
 }
