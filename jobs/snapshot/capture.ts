@@ -94,14 +94,11 @@ export function shownBy(client: Client | undefined, { holdings }: Scene["survey"
 function describeAgent(client: Client, { survey, home, keepFlags }: Scene): Content {
   const agent = agentOf(client);
   const { homeVariable, storeVariable, resumeCommand, clients } = agent;
-  const { freshCommand, fallbackCommand, fallbackNote } = clients;
   const holding = shownBy(client, survey);
   // Resuming a session with no transcript fails, and the fallback would open another pane's conversation.
-  const argv = !holding
-    ? fallbackCommand
-    : holding.empty
-      ? freshCommand
-      : resumeCommand(holding.sessionId, holding.dir);
+  const sessionId = holding && !holding.empty ? holding.sessionId : null;
+  const withoutSession = holding ? clients.freshCommand : clients.fallbackCommand;
+  const argv = sessionId ? resumeCommand(sessionId, holding?.dir) : withoutSession;
   const kept = client.launch.flags.filter((flag) => keepFlags.includes(flagName(flag)));
   const dropped = new Set(client.launch.flags.filter((flag) => !kept.includes(flag)).map(flagName));
   // macOS may hide a process's variables, and then its pid file or transcript shows the folder.
@@ -114,8 +111,8 @@ function describeAgent(client: Client, { survey, home, keepFlags }: Scene): Cont
     tool: client.agent,
     command: assignments.join("") + quoteCommand([...argv, ...kept.flat()]),
     cwd: client.cwd,
-    session_id: holding && !holding.empty ? holding.sessionId : null,
-    note: holding ? `${holding.note}${holding.empty ? "; no conversation yet" : ""}` : fallbackNote,
+    session_id: sessionId,
+    note: holding ? `${holding.note}${holding.empty ? "; no conversation yet" : ""}` : clients.fallbackNote,
     match: holding?.match ?? "none",
     was: holding?.activity ?? (holding?.isBetweenTurns?.() ? "idle" : undefined),
     dropped_flags: dropped.size > 0 ? [...dropped] : undefined,
@@ -129,13 +126,8 @@ function describeProgram(pane: Pane, table: ProcessTable): Content {
   const rerun = judgeProgram(typed, table);
   // A rewritten title may hold arguments, and arguments secrets.
   if (!rerun) return { ...idle, note: `not captured: ${identifyProgram(typed).name.split(" ")[0]}` };
-  return {
-    tool: "command",
-    command: quoteCommand(rerun.argv),
-    session_id: null,
-    note: `${rerun.viewer ? "read-only" : "best-effort"}; re-runs command`,
-    restore_default: rerun.viewer,
-  };
+  const note = `${rerun.viewer ? "read-only" : "best-effort"}; re-runs command`;
+  return { ...idle, tool: "command", command: quoteCommand(rerun.argv), note, restore_default: rerun.viewer };
 }
 
 function placeOf(pane: Pane, server: Server): PanePlace {

@@ -7,7 +7,7 @@ import { mainFile } from "../../src/live/outside.ts";
 import { realPath, statIfPresent, writePrivate } from "../../src/os/files.ts";
 import { resourceLockFolder, withLock } from "../../src/os/lock.ts";
 import { findTmux, MISSING_TMUX } from "../../src/tmux/command.ts";
-import type { Pane, Server } from "../../src/tmux/panes.ts";
+import type { Pane } from "../../src/tmux/panes.ts";
 import { knownSockets } from "../../src/tmux/sockets.ts";
 import { type Row, renderSnapshot } from "./document.ts";
 import type { CaptureOptions } from "./options.ts";
@@ -29,7 +29,7 @@ export async function snapshotCommand(context: CommandContext, flags: SnapshotFl
   const isExport = file !== realPath(main);
   const taken = await takeSnapshot(
     { ...context, dryRun: dryRun || isExport },
-    { ...flags, occasion: "command", select: (rows, servers) => selectRows(rows, servers, flags) },
+    { ...flags, occasion: "command", select: (rows, panes) => selectRows(rows, panes, flags) },
   );
   if (!taken?.snapshot.rows.length) {
     if (!findTmux()) throw new Failure(MISSING_TMUX);
@@ -49,12 +49,8 @@ export async function snapshotCommand(context: CommandContext, flags: SnapshotFl
   const isWithheld = taken.outcome === "withheld" && !isExport;
   if (isWithheld) context.log.warn(`No agent is running, so ${shown} was kept: \`agentcron restore\` still needs it.`);
   if (flags.json) {
-    const rows = snapshot.rows.map((row) => ({
-      ...row,
-      name: redact(row.name),
-      command: row.command && redact(row.command),
-    }));
-    return print(renderSnapshot({ ...snapshot, rows }).trimEnd());
+    const redacted = (row: Row) => ({ ...row, name: redact(row.name), command: row.command && redact(row.command) });
+    return print(renderSnapshot({ ...snapshot, rows: snapshot.rows.map(redacted) }).trimEnd());
   }
   print(formatRowTable([["SLOT", "PANE", "DIRECTORY", "COMMAND", "NOTE"], ...snapshot.rows.map(toCells)], redact));
   if (!isWithheld) print(`\n${dryRun ? "Would save" : "Saved"} ${countRows(snapshot.rows)} to ${shown}`);
@@ -64,18 +60,14 @@ export async function snapshotCommand(context: CommandContext, flags: SnapshotFl
     print("To keep a dropped flag, list it in the snapshot job's keepFlags.");
 }
 
-function selectRows(rows: Row[], servers: Server[], { tmuxSession, attached }: SnapshotFlags): Row[] {
+function selectRows(rows: Row[], panes: Pane[], { tmuxSession, attached }: SnapshotFlags): Row[] {
   if (tmuxSession === undefined && !attached) return rows;
   const viewsOf = (pane: Pane) => [pane, ...pane.alsoIn];
   const isWanted = (view: { session: string; attached: boolean }) =>
     (tmuxSession === undefined || view.session === tmuxSession) && (!attached || view.attached);
-  const wanted = new Set(
-    servers.flatMap(({ id, panes }) =>
-      panes.filter((pane) => viewsOf(pane).some(isWanted)).map((pane) => id + pane.id),
-    ),
-  );
-  if (wanted.size > 0) return rows.filter(({ tmux }) => tmux && wanted.has(tmux.server + tmux.pane_id));
-  const names = new Set(servers.flatMap(({ panes }) => panes.flatMap(viewsOf).map(({ session }) => session)));
+  const wanted = new Set(panes.filter((pane) => viewsOf(pane).some(isWanted)).map(({ socket, id }) => socket + id));
+  if (wanted.size > 0) return rows.filter(({ tmux }) => tmux && wanted.has(tmux.socket + tmux.pane_id));
+  const names = new Set(panes.flatMap(viewsOf).map(({ session }) => session));
   const missing = `${attached ? "attached " : ""}tmux session${tmuxSession === undefined ? "" : ` named "${tmuxSession}"`}`;
   throw new UsageError(`There is no ${missing}. The sessions are: ${[...names].join(", ")}.`);
 }

@@ -36,15 +36,13 @@ export const restoreType: JobType<RestoreJobOptions> = {
   run: async (context, options) => (await import("./restore/command.ts")).runRestoreJob(context, options),
 
   addCommands(program, host) {
+    const collect = (slot: string, earlier: string[] = []) => [...earlier, slot];
     program
       .command("restore")
       .description("bring the agents of a snapshot back into their tmux panes; shows the plan unless given --go")
       .argument("[file]", "a snapshot; default: the pending one, else the latest")
       .option("--go", "carry out the plan")
-      .option("--skip <slot>", "leave this row out; repeat it, or use commas", (slot, all: string[] = []) => [
-        ...all,
-        slot,
-      ])
+      .option("--skip <slot>", "leave this row out; repeat it, or use commas", collect)
       .option("--commands", "also start dev servers and other long-running commands")
       .option("--continue", "tell the agents that were working to go on; approves nothing")
       .option("--list", "list the pending and earlier snapshots, with their agents")

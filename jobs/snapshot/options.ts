@@ -5,14 +5,9 @@ export type CaptureOptions = z.infer<ReturnType<typeof snapshotOptions>>;
 export type RestoreJobOptions = z.infer<typeof restoreOptions>;
 
 export function snapshotOptions(fields: OptionFields) {
-  const socketName = z
-    .string()
-    .trim()
-    .regex(/^[^/]+$/);
-  const flag = z
-    .string()
-    .trim()
-    .regex(/^--?\w[\w-]*$/, 'Give the flag alone, with its dashes, such as "--model"');
+  const word = z.string().trim();
+  const socketName = word.regex(/^[^/]+$/);
+  const flag = word.regex(/^--?\w[\w-]*$/, 'Give the flag alone, with its dashes, such as "--model"');
   return z.strictObject({
     sockets: z.array(z.union([socketName, fields.path])).default([]),
     keepFlags: z.array(flag).default([]),

@@ -4,7 +4,6 @@ import { plural } from "../../src/base/text.ts";
 import { describeTime } from "../../src/base/time.ts";
 import type { Settings } from "../../src/context.ts";
 import { bootTimeMs, identifyProcess } from "../../src/os/process-identity.ts";
-import type { Server } from "../../src/tmux/panes.ts";
 import { type Listings, listServers } from "../../src/tmux/servers.ts";
 import { currentSocket } from "../../src/tmux/sockets.ts";
 import { isAgentRow, type Row } from "./document.ts";
@@ -23,7 +22,8 @@ export function isPending(record: ServerRecord, { bySocket }: Listings): boolean
   if (record.id === OUTSIDE) return true;
   if (!bySocket.has(socketOf(record))) return !isStillRunning(record);
   const server = bySocket.get(socketOf(record));
-  return !server || !isSameServer(record, server);
+  // Another program's file does not name its server, but cannot be of one that started later.
+  return !server || (record.socket ? server.id !== record.id : server.startedMs >= record.capturedMs);
 }
 
 export async function pendingNotices(settings: Settings): Promise<string[]> {
@@ -46,17 +46,10 @@ export function countRows(all: Row[]): string {
   return rows.length === all.length ? inPanes : rows.length === 0 ? outside : `${inPanes} and ${outside}`;
 }
 
-/** Another program's file does not name its server, but cannot be of one that started later. */
-function isSameServer(record: ServerRecord, server: Server): boolean {
-  return record.socket ? server.id === record.id : server.startedMs < record.capturedMs;
-}
-
 /** A server's id is its start time in seconds and its pid. */
 function isStillRunning({ id }: ServerRecord): boolean {
   const [startedAt = 0, pid = 0] = id.split("-").map(Number);
   return (startedAt + 1) * 1000 > bootTimeMs() && pid > 0 && identifyProcess(pid) !== undefined;
 }
 
-function socketOf({ socket }: ServerRecord): string {
-  return socket ?? currentSocket();
-}
+const socketOf = ({ socket }: ServerRecord) => socket ?? currentSocket();

@@ -7,27 +7,20 @@
 //   agentcron/snapshots/state.json          what is known about each server
 import fs from "node:fs";
 import path from "node:path";
-import { describeError, Failure } from "../../src/base/errors.ts";
+import { Failure } from "../../src/base/errors.ts";
 import { shortHash } from "../../src/base/hash.ts";
 import { asNumber, asObject, isObject } from "../../src/base/json.ts";
 import { statePath } from "../../src/base/paths.ts";
 import {
   isCutOff,
+  isRecent,
   mainFile,
   type OutsideAgent,
   outsideFile,
   readOutside,
-  SNAPSHOTS_KEPT_MS,
   writeOutside,
 } from "../../src/live/outside.ts";
-import {
-  listFolder,
-  modifiedMs,
-  readDocument,
-  removeAbandonedWrites,
-  statIfPresent,
-  writePrivate,
-} from "../../src/os/files.ts";
+import { listPaths, modifiedMs, readDocument, removeAbandonedWrites, writePrivate } from "../../src/os/files.ts";
 import { readState, type StateFormat, writeState } from "../../src/os/versioned.ts";
 import {
   createSnapshot,
@@ -132,9 +125,8 @@ export class SnapshotStore {
   saveMain(snapshot: Snapshot): void {
     const text = renderSnapshot(snapshot);
     const file = mainFile(this.#llmDir);
-    for (const record of this.records.filter(({ id }) => id !== OUTSIDE)) {
-      const isStored = statIfPresent(this.#path("servers", `${record.id}.json`));
-      if (!isStored) this.saveRecord(record.id, record.snapshot);
+    for (const { id, snapshot: own } of this.records) {
+      if (id !== OUTSIDE && !fs.existsSync(this.#path("servers", `${id}.json`))) this.saveRecord(id, own);
     }
     if (this.#damaged.has(file)) fs.renameSync(file, `${file}.damaged`);
     if (this.main && fingerprint(this.main.snapshot) !== fingerprint(snapshot)) this.#addToHistory(this.main);
@@ -143,10 +135,9 @@ export class SnapshotStore {
 
   /** Ends a record's time as pending. Gives the file in which it stays in the history. */
   settle(record: ServerRecord): string {
-    this.#addToHistory(record);
     if (record.id === OUTSIDE) this.outside = this.outside.filter((agent) => !isCutOff(agent));
     else this.state.servers[record.id] = { seenMs: Date.now(), settled: true };
-    return this.#historyFile(record);
+    return this.#addToHistory(record);
   }
 
   /** Writes the state, and deletes what has expired. */
@@ -171,13 +162,11 @@ export class SnapshotStore {
   }
 
   /** Only snapshots with agents, so that a day of idle shells does not push them out. */
-  #addToHistory(stored: StoredSnapshot): void {
-    if (stored.snapshot.rows.some(isAgentRow)) writePrivate(this.#historyFile(stored), renderSnapshot(stored.snapshot));
-  }
-
-  #historyFile({ snapshot, capturedMs }: StoredSnapshot): string {
+  #addToHistory({ snapshot, capturedMs }: StoredSnapshot): string {
     const time = new Date(capturedMs).toISOString().replace(/[-:]|\.\d+/g, "");
-    return this.#path("history", `${time}-${fingerprint(snapshot)}.json`);
+    const file = this.#path("history", `${time}-${fingerprint(snapshot)}.json`);
+    if (snapshot.rows.some(isAgentRow)) writePrivate(file, renderSnapshot(snapshot));
+    return file;
   }
 
   #readFolder(folder: string): StoredSnapshot[] {
@@ -190,18 +179,14 @@ export class SnapshotStore {
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       this.#damaged.add(file);
-      this.#warn(describeError(error));
+      this.#warn(error.message);
       return undefined;
     }
   }
 
   /** Oldest first, since names begin with a time. */
   #list(folder: string): string[] {
-    const names = listFolder(this.#path(folder)).map(({ name }) => name);
-    return names
-      .filter((name) => name.endsWith(".json"))
-      .sort()
-      .map((name) => this.#path(folder, name));
+    return listPaths(this.#path(folder), /\.json$/).sort();
   }
 
   #path(...parts: string[]): string {
@@ -231,8 +216,4 @@ export function splitByServer(stored: StoredSnapshot): ServerRecord[] {
     socket,
     snapshot: { ...snapshot, rows: snapshot.rows.filter((row) => serverOf(row) === server) },
   }));
-}
-
-function isRecent(timeMs: number): boolean {
-  return Date.now() - timeMs < SNAPSHOTS_KEPT_MS;
 }

@@ -5,7 +5,7 @@ import { Failure } from "../../src/base/errors.ts";
 import type { WorkContext } from "../../src/context.ts";
 import { isCutOff, withStoreLock } from "../../src/live/outside.ts";
 import { Surveyor } from "../../src/live/surveyor.ts";
-import type { Server } from "../../src/tmux/panes.ts";
+import type { Pane } from "../../src/tmux/panes.ts";
 import { currentSocket, defaultSocket, knownSockets } from "../../src/tmux/sockets.ts";
 import { captureServer, readScene } from "./capture.ts";
 import { createSnapshot, isAgentRow, numberRows, parseOutside, type Row, type Snapshot } from "./document.ts";
@@ -28,7 +28,7 @@ export interface TakeOptions extends CaptureOptions {
   /** When a look last found that all was stored. */
   lookedMs?: number;
   /** Narrows the snapshot that is given back and becomes the main file. Each server's record stays whole. */
-  select?(rows: Row[], servers: Server[]): Row[];
+  select?(rows: Row[], panes: Pane[]): Row[];
 }
 
 export interface Taken {
@@ -85,8 +85,10 @@ async function takeOnce(context: WorkContext, options: TakeOptions, patienceMs: 
     return earlier?.filter(({ tmux }) => tmux?.socket === socket) ?? [];
   };
   const rows = numberRows([...covered.flatMap(rowsOn), ...outside]);
-  const selected = numberRows(problems.length > 0 ? rows : (options.select?.(rows, servers) ?? rows));
-  const snapshot = createSnapshot(selected, nowMs, attachedSession(servers, selected));
+  const panes = servers.flatMap((server) => server.panes);
+  const selected = numberRows(problems.length > 0 ? rows : (options.select?.(rows, panes) ?? rows));
+  const attached = panes.find((pane) => pane.attached && selected.some(({ tmux }) => tmux?.session === pane.session));
+  const snapshot = createSnapshot(selected, nowMs, attached?.session);
   const isAnyPending = () => store.records.some((record) => isPending(record, listings));
   const isWithheld = !selected.some(isAgentRow) && isAnyPending();
   const keepsPanes = !hasServers || (!selected.some((row) => isAgentRow(row) && !row.isOutside) && isAnyPending());
@@ -127,9 +129,4 @@ function updateServer(store: SnapshotStore, id: string, captured: Row[], occasio
   const rows = record ? keepAgents(record.snapshot.rows, captured, { isShutdown }) : captured;
   store.state.servers[id] = { seenMs: nowMs, heldUntilMs, agentsGone: !rows.some(isAgentRow) };
   return rows;
-}
-
-function attachedSession(servers: readonly Server[], rows: readonly Row[]): string | undefined {
-  const attached = servers.flatMap(({ panes }) => panes.filter((pane) => pane.attached).map(({ session }) => session));
-  return attached.find((name) => rows.some(({ tmux }) => tmux?.session === name));
 }

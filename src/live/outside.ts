@@ -10,7 +10,7 @@ import { bootId, bootTimeMs, UNKNOWN_BOOT } from "../os/process-identity.ts";
 import { type ReadStateOptions, readState, type StateFormat, writeState } from "../os/versioned.ts";
 
 export const SNAPSHOT_SCHEMA = "resume-after-reboot/v1";
-export const SNAPSHOTS_KEPT_MS = 30 * DAY_MS;
+const SNAPSHOTS_KEPT_MS = 30 * DAY_MS;
 
 /** The other keys are those of a snapshot's row. */
 export interface OutsideAgent extends JsonObject {
@@ -29,6 +29,7 @@ const FORMAT: StateFormat<{ schema?: string; outside: OutsideAgent[] }> = {
   },
 };
 
+export const isRecent = (timeMs: number) => Date.now() - timeMs < SNAPSHOTS_KEPT_MS;
 export const mainFile = (llmDir: string) => path.join(llmDir, "resume-after-reboot-state.json");
 export const outsideFile = (llmDir: string) => statePath(llmDir, "snapshots", "outside.json");
 
@@ -39,7 +40,7 @@ export function withStoreLock<T>({ settings, signal, dryRun }: WorkContext, work
 
 export function readOutside(llmDir: string, options: ReadStateOptions = { warn() {}, readOnly: true }): OutsideAgent[] {
   const { outside = [] } = readState(outsideFile(llmDir), FORMAT, options) ?? {};
-  return outside.filter(({ seenMs }) => Date.now() - seenMs < SNAPSHOTS_KEPT_MS);
+  return outside.filter(({ seenMs }) => isRecent(seenMs));
 }
 
 export function writeOutside(llmDir: string, outside: OutsideAgent[]): void {

@@ -1,7 +1,8 @@
 // Which rows to start. Where they go is decided in place.ts.
 
 import path from "node:path";
-import { AGENTS, type AgentName, finalSessionId } from "../../../src/agents/registry.ts";
+import { AGENTS, agentOf, finalSessionId } from "../../../src/agents/registry.ts";
+import { agentDir } from "../../../src/agents/sources.ts";
 import { ifReadable } from "../../../src/base/errors.ts";
 import { shortHash } from "../../../src/base/hash.ts";
 import { expandHome } from "../../../src/base/paths.ts";
@@ -12,7 +13,7 @@ import { currentSocket, socketHere } from "../../../src/tmux/sockets.ts";
 import { captureOutside, captureServer, type Scene } from "../capture.ts";
 import { isAgentRow, isSure, type Row, type Snapshot } from "../document.ts";
 import { isGitView } from "../programs.ts";
-import { folderOf, parseCommand } from "./shell-line.ts";
+import { parseCommand } from "./shell-line.ts";
 import { type Step, startedMark } from "./step.ts";
 
 export const NEEDS_TMUX = "tmux is not on PATH";
@@ -45,13 +46,15 @@ export function createSteps({ rows, captured }: Snapshot, home: string): Step[] 
 }
 
 /** The conversation may have moved to a new id since the snapshot, or before it without an older release noticing. */
-export function followSession(row: Row, home: string): Pick<Step, "sessionId" | "command"> {
+export function followSession(row: Row, home: string): Pick<Step, "source" | "sessionId" | "command"> {
   const command = parseCommand(row.command ?? "");
-  const savedId = row.session_id;
-  if (!savedId || !isAgentRow(row) || !command.argv.some((word) => word.includes(savedId)))
-    return { sessionId: savedId ?? undefined, command };
-  const sessionId = finalSessionId({ agent: row.tool, dir: folderOf(command, row.tool, home) }, savedId);
-  return { sessionId, command: { ...command, argv: command.argv.map((word) => word.replace(savedId, sessionId)) } };
+  const savedId = row.session_id ?? undefined;
+  if (!isAgentRow(row)) return { sessionId: savedId, command };
+  const source = { agent: row.tool, dir: agentDir(AGENTS[row.tool], Object.fromEntries(command.environment), home) };
+  if (!savedId || !command.argv.some((word) => word.includes(savedId))) return { source, sessionId: savedId, command };
+  const sessionId = finalSessionId(source, savedId);
+  const argv = command.argv.map((word) => word.replace(savedId, sessionId));
+  return { source, sessionId, command: { ...command, argv } };
 }
 
 /** Turns into a skip each step that should not start. */
@@ -64,7 +67,6 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
     .flatMap((server) => captureServer(server, scene))
     .concat(captureOutside(scene).map(({ row }) => row))
     .filter((row) => !savedIds.has(row.session_id ?? undefined));
-  const folderFor = (step: Step, agent: AgentName) => folderOf(step.command, agent, settings.home);
   const resumedBy = new Map<string, Step>();
   const fallbacks = new Set<string>();
 
@@ -77,10 +79,10 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
     return twin && { reason: `already running ${twin.tmux ? `in ${twin.tmux.pane_id}` : "outside tmux"}` };
   };
 
-  const isTaken = (step: Step, agent: AgentName, sessionId: string): Verdict | undefined => {
+  const isTaken = (step: Step, folder: string, sessionId: string): Verdict | undefined => {
     const rival = resumedBy.get(sessionId);
     if (rival) return { reason: `slot ${rival.row.slot} resumes the same session` };
-    const dirs = [folderFor(step, agent), ...settings.sources.map(({ dir }) => dir)].map(realPath);
+    const dirs = [folder, ...settings.sources.map(({ dir }) => dir)].map(realPath);
     const holdings = scene.survey.holdings.filter(
       ({ client, sessionId: held }) => held === sessionId && dirs.includes(realPath(client.dir)),
     );
@@ -99,21 +101,21 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
   };
 
   const judge = (step: Step): Verdict | undefined => {
-    const { row } = step;
+    const { row, source } = step;
     const plain = judgeRow(step, choices);
     if (plain) return plain;
-    const isFallback = isAgentRow(row) && !row.session_id && (row.match ?? "none") === "none";
+    const isFallback = source && !row.session_id && (row.match ?? "none") === "none";
     const scope = `${row.tool} ${step.directory}`;
     if (isFallback && fallbacks.has(scope)) {
       return { reason: `only one ${row.tool} fallback starts in a directory`, keepsPane: true };
     }
     if (isFallback) fallbacks.add(scope);
-    const live = isAgentRow(row) && step.sessionId ? isTaken(step, row.tool, step.sessionId) : alreadyRuns(step);
+    const live = source && step.sessionId ? isTaken(step, source.dir, step.sessionId) : alreadyRuns(step);
     if (live) return live;
     if (marks.has(startedMark(step.key))) return { reason: "already started by an earlier restore" };
     if (!isFallback) return undefined;
-    const newest = AGENTS[row.tool].clients.newestSession(folderFor(step, row.tool), step.directory ?? "");
-    const clash = newest ? isTaken(step, row.tool, newest) : undefined;
+    const newest = agentOf(source).clients.newestSession(source.dir, step.directory ?? "");
+    const clash = newest ? isTaken(step, source.dir, newest) : undefined;
     return clash && { reason: `its fallback would open the newest session: ${clash.reason}`, keepsPane: true };
   };
 
@@ -139,14 +141,15 @@ function judgeRow({ row, command, directory }: Step, choices: Choices): Verdict 
   return { reason: row.cwd ? `the directory ${row.cwd} does not exist` : "the row has no cwd", unfinished: true };
 }
 
-/** Sets `continuation` on each starting step whose agent was working. */
+/** Sets `isTold` or `whyNotTold` on each starting step whose agent was working. */
 export function decideContinuations(steps: Step[]): void {
   for (const step of steps) {
     const { row, action, sessionId, outlivedPane } = step;
     if (action !== "start" || row.was !== "working" || !isAgentRow(row)) continue;
     // A guess could be the session of the next pane, which was waiting for approval.
-    if (!sessionId || !isSure(row)) step.continuation = "guessed";
-    else if (outlivedPane) step.continuation = "uninterrupted";
-    else step.continuation = AGENTS[row.tool].clients.promptArguments ? "told" : "unsupported";
+    if (!sessionId || !isSure(row)) step.whyNotTold = "not told to go on, since its session is a guess";
+    else if (outlivedPane) step.whyNotTold = "it kept running in the background";
+    else if (AGENTS[row.tool].clients.promptArguments) step.isTold = true;
+    else step.whyNotTold = "tell it to go on yourself";
   }
 }

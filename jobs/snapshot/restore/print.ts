@@ -3,26 +3,20 @@
 import { ifReadable } from "../../../src/base/errors.ts";
 import { abbreviateHome } from "../../../src/base/paths.ts";
 import { quoteWord } from "../../../src/base/quote.ts";
-import { fitsTerminal, formatTable } from "../../../src/base/table.ts";
+import { fitsTerminal, wrapLine } from "../../../src/base/table.ts";
 import { plural } from "../../../src/base/text.ts";
 import { openCatalog } from "../../../src/catalog/catalog.ts";
 import { print, printJson } from "../../../src/cli/terminal.ts";
 import type { WorkContext } from "../../../src/context.ts";
 import { realPath } from "../../../src/os/files.ts";
 import { defaultSocket } from "../../../src/tmux/sockets.ts";
-import { isAgentRow, isSure } from "../document.ts";
+import { isAgentRow } from "../document.ts";
 import { describeSnapshot } from "../pending.ts";
 import { formatRowTable } from "../row-table.ts";
 import type { Choice } from "./choose.ts";
 import { NEEDS_COMMANDS, NEEDS_TMUX } from "./decide.ts";
-import { folderOf, typeCommand, typeWord } from "./shell-line.ts";
-import type { Step } from "./step.ts";
-
-const NOT_TOLD = {
-  guessed: "not told to go on, since its session is a guess",
-  uninterrupted: "it kept running in the background",
-  unsupported: "tell it to go on yourself",
-};
+import { typeCommand, typeWord } from "./shell-line.ts";
+import { type Step, wasCutOff } from "./step.ts";
 
 export function printStepsAsJson(steps: Step[], { sources, older }: Choice, context: WorkContext): void {
   const { redact } = context;
@@ -46,7 +40,7 @@ export function printStepsAsJson(steps: Step[], { sources, older }: Choice, cont
 export function printTable(steps: Step[], { sources, older }: Choice, context: WorkContext): void {
   const { settings, dryRun } = context;
   const shorten = (file: string) => abbreviateHome(file, settings.home);
-  const printWrapped = (text: string) => print(formatTable([[text]], { wrap: true }).join("\n"));
+  const printWrapped = (text: string) => print(wrapLine(text).join("\n"));
   for (const source of sources) printWrapped(`${describeSnapshot(source)} (${shorten(source.file)})`);
   print(`\n${formatRowTable(toTable(steps, dryRun), context.redact)}\n`);
   for (const { row, action, sessionId, fromArchive, title } of dryRun ? steps : []) {
@@ -62,8 +56,7 @@ export function printTable(steps: Step[], { sources, older }: Choice, context: W
   }
   const hasWork = steps.some(({ action, pane, keepsPane }) => action === "start" || (keepsPane && !pane));
   printWrapped(`${summarise(steps, dryRun)}.${dryRun && hasWork ? " Nothing was changed: add --go to restore." : ""}`);
-  const canContinue = ({ row, action, continuation, outlivedPane }: Step) =>
-    action === "start" && row.was === "working" && isSure(row) && !continuation && !outlivedPane;
+  const canContinue = (step: Step) => wasCutOff(step, "working") && !step.isTold && !step.whyNotTold;
   if (dryRun && steps.some(canContinue)) print("Add --continue too, to tell those that were working to go on.");
   // The job soon replaces the main file with one that lacks these commands, so a bare `restore` would not find them.
   const waiting = dryRun ? [] : steps.filter(({ reason }) => reason === NEEDS_COMMANDS);
@@ -101,11 +94,10 @@ function describeResult(step: Step, dryRun: boolean): string {
   return `${status === "failed" ? "FAILED: " : dryRun ? "start " : ""}${explain(step, dryRun)}${doubt}`;
 }
 
-function explain({ reason: outcome, fromArchive, status, continuation }: Step, dryRun: boolean): string {
+function explain({ reason: outcome, fromArchive, status, isTold, whyNotTold }: Step, dryRun: boolean): string {
   const reason = fromArchive ? `${outcome}, from the archive` : outcome;
-  if (!continuation || status === "failed") return reason;
-  if (continuation !== "told") return `${reason}; ${NOT_TOLD[continuation]}`;
-  return `${reason}; ${dryRun ? "tell it" : "told"} to go on`;
+  const remark = isTold ? `${dryRun ? "tell it" : "told"} to go on` : whyNotTold;
+  return remark && status !== "failed" ? `${reason}; ${remark}` : reason;
 }
 
 /** As it was saved, but for the session that the conversation has moved to. */
@@ -115,9 +107,7 @@ function commandOf({ row: { command, session_id: savedId }, sessionId }: Step): 
 
 /** Sets `title` where a transcript can be read. Storing titles instead would make the snapshot job read transcripts. */
 export function addTitles(steps: readonly Step[], { settings, redact }: WorkContext): void {
-  const folders = steps.flatMap(({ row, command }) =>
-    isAgentRow(row) ? { agent: row.tool, dir: folderOf(command, row.tool, settings.home) } : [],
-  );
+  const folders = steps.flatMap(({ source }) => source ?? []);
   const sources = [...new Map([...folders, ...settings.sources].map((one) => [realPath(one.dir), one])).values()];
   const catalog = openCatalog({ settings: { ...settings, sources }, redact }, true);
   for (const step of steps) {
@@ -137,11 +127,9 @@ export function summarise(steps: Step[], dryRun: boolean): string {
   };
   const stuck = steps.filter(({ status }) => status === "dialog");
   const missed = steps.filter(({ unfinished }) => unfinished);
-  const told = started.filter(({ continuation }) => continuation === "told");
-  const cutOff = (activity: string) =>
-    started.filter(
-      (step) => step.row.was === activity && step.status !== "dialog" && !step.outlivedPane && !told.includes(step),
-    );
+  const told = started.filter(({ isTold }) => isTold);
+  const untold = started.filter(({ status, outlivedPane, isTold }) => status !== "dialog" && !outlivedPane && !isTold);
+  const cutOff = (activity: string) => untold.filter(({ row }) => row.was === activity);
   const remarks = [
     name(told, dryRun ? "to be told to go on" : "told to go on"),
     name(cutOff("working"), "cut off while working"),

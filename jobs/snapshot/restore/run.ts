@@ -9,7 +9,7 @@ import type { Pane } from "../../../src/tmux/panes.ts";
 import { listServers } from "../../../src/tmux/servers.ts";
 import { knownSockets } from "../../../src/tmux/sockets.ts";
 import { agentsIn, readScene, type Scene } from "../capture.ts";
-import { isSure, type Snapshot } from "../document.ts";
+import type { Snapshot } from "../document.ts";
 import { describePlace } from "../row-table.ts";
 import { buildPanes, type Site, unwantedVariables } from "./build.ts";
 import { type Choices, createSteps, decide, decideContinuations, NEEDS_TMUX } from "./decide.ts";
@@ -18,7 +18,7 @@ import { placeSteps } from "./place.ts";
 import { putSessionsBack } from "./put-back.ts";
 import { type Typing, typeLines } from "./send-lines.ts";
 import { commandToType, typeCommand } from "./shell-line.ts";
-import { fail, isUnderWay, markAsUnstarted, type Step, startedMark } from "./step.ts";
+import { fail, isUnderWay, markAsUnstarted, type Step, startedMark, wasCutOff } from "./step.ts";
 import { verifySteps } from "./verify.ts";
 
 /** What is to be done on one socket. */
@@ -93,16 +93,11 @@ async function carryOut({ steps, additions, panes, ownPane }: Plan, site: Site, 
     else typedIn.set(Object.assign(step, { place: placeOf(result) }), result);
   }
   await verifySteps(typedIn, site, settings);
-  const waiting = steps.filter((step) => wasCutOffWaiting(step) && step.status !== "failed");
+  const waiting = steps.filter((step) => wasCutOff(step, "waiting") && step.status !== "failed");
   await runForEach(site, waiting, ({ paneId = "", sessionId = "" }) => markAsWaiting(paneId, sessionId));
   if (!own) return;
   await deferTyping(site.socket, toTyping(own));
   Object.assign(own, { status: "deferred", reason: "starts in this pane when restore exits" });
-}
-
-/** A guessed session may not be the one that waited. */
-function wasCutOffWaiting({ action, row, outlivedPane }: Step): boolean {
-  return action === "start" && row.was === "waiting" && isSure(row) && !outlivedPane;
 }
 
 function toTyping(step: Step): Typing {

@@ -2,11 +2,10 @@
 // Other programs' files need that: they hold `less a;touch x` for a file with that name.
 
 import os from "node:os";
-import { AGENTS, type AgentName } from "../../../src/agents/registry.ts";
-import { agentDir, homeVariableValue } from "../../../src/agents/sources.ts";
+import { agentOf } from "../../../src/agents/registry.ts";
+import { homeVariableValue } from "../../../src/agents/sources.ts";
 import { quoteWord } from "../../../src/base/quote.ts";
 import { splitWords } from "../../../src/base/shell.ts";
-import { isAgentRow } from "../document.ts";
 import type { Step } from "./step.ts";
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
@@ -31,11 +30,6 @@ export function parseCommand(command: string) {
   return { environment, argv: words.slice(environment.length) };
 }
 
-/** The agent's folder that the command would use. */
-export function folderOf({ environment }: Command, agent: AgentName, home: string): string {
-  return agentDir(AGENTS[agent], Object.fromEntries(environment), home);
-}
-
 /** Printable ASCII that sh, bash, zsh and fish all read as the same words. */
 export function typeCommand({ environment, argv }: Command): string {
   return [...environment.map(([name, value]) => `${name}=${typeWord(value)}`), ...argv.map(typeWord)].join(" ");
@@ -50,19 +44,16 @@ export function typeWord(word: string): string {
   return `"$(printf '${[...Buffer.from(word)].map(toText).join("")}')"`;
 }
 
-export function commandToType({ row, command, continuation }: Step): Command {
-  if (!isAgentRow(row)) return command;
-  const prompt = continuation === "told" && AGENTS[row.tool].clients.promptArguments?.(PROMPT);
+export function commandToType({ row, command, source, isTold }: Step): Command {
+  if (!source) return command;
+  const agent = agentOf(source);
+  const { homeVariable } = agent;
+  // A pane may inherit from us a variable that names another folder than the command means.
+  const isInherited = process.env[homeVariable] && !command.environment.some(([name]) => name === homeVariable);
   // Only an exact match proves that a row without an assignment was in the default folder.
-  const unsetting = row.match === "exact" ? unsetOtherFolder(command, row.tool, os.homedir()) : [];
+  const mustUnset =
+    isInherited && row.match === "exact" && !homeVariableValue(agent, source.dir, process.env, os.homedir());
+  const unsetting = mustUnset ? ["env", "-u", homeVariable] : [];
+  const prompt = isTold && agent.clients.promptArguments?.(PROMPT);
   return { ...command, argv: [...unsetting, ...command.argv, ...(prompt || [])] };
-}
-
-/** A pane may inherit from us a variable that names another folder than the command means. */
-function unsetOtherFolder(command: Command, name: AgentName, home: string): string[] {
-  const agent = AGENTS[name];
-  const isAssigned = command.environment.some(([variable]) => variable === agent.homeVariable);
-  if (isAssigned || !process.env[agent.homeVariable]) return [];
-  const value = homeVariableValue(agent, folderOf(command, name, home), process.env, home);
-  return value === undefined ? ["env", "-u", agent.homeVariable] : [];
 }

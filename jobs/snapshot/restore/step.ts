@@ -1,6 +1,7 @@
+import type { Source } from "../../../src/sessions/session.ts";
 import type { Batch } from "../../../src/tmux/command.ts";
 import { MARK_OPTION, type Pane } from "../../../src/tmux/panes.ts";
-import type { Row } from "../document.ts";
+import { isSure, type Row } from "../document.ts";
 import type { Command } from "./shell-line.ts";
 
 /** One row on its way through restore: decided, placed, built, typed, then checked. */
@@ -11,6 +12,8 @@ export interface Step {
   socket: string;
   /** Absolute, with links resolved, as tmux reports a pane's. Absent if it does not exist. */
   directory?: string;
+  /** For an agent's row: the folder that its command would use. */
+  source?: Source;
   /** The row's session, or the one that it has since continued in. */
   sessionId?: string;
   /** What is typed: the row's command, for that session. */
@@ -19,8 +22,9 @@ export interface Step {
   fromArchive?: boolean;
   /** A daemon or background process still holds its session, so its turn was not cut off. */
   outlivedPane?: boolean;
-  /** With --continue, for an agent that was working: `told` to go on, or why it is not. */
-  continuation?: "told" | "guessed" | "uninterrupted" | "unsupported";
+  /** With --continue, for an agent that was working: it is told to go on, or the user is told why not. */
+  isTold?: boolean;
+  whyNotTold?: string;
   action: "start" | "skip";
   reason: string;
   /** Its pane is wanted for the layout's sake, whether or not anything starts in it. */
@@ -47,9 +51,12 @@ export function isUnderWay(step: Step): boolean {
   return step.action === "start" && step.status === undefined;
 }
 
-export function startedMark(key: string): string {
-  return `${key}-started`;
+/** A guessed session may not be the one that was doing that. */
+export function wasCutOff({ action, row, outlivedPane }: Step, activity: Row["was"]): boolean {
+  return action === "start" && row.was === activity && isSure(row) && !outlivedPane;
 }
+
+export const startedMark = (key: string) => `${key}-started`;
 
 /** With this mark a pane still stands for its row after the user has changed directory in it. */
 export function markAsUnstarted({ paneId = "", key }: Step): Batch {

@@ -26,23 +26,24 @@ const DIALOG_LINES = 8;
 /** `typedIn` has each step's pane as it was before the typing. Sets each step's `status` and `reason`. */
 export async function verifySteps(typedIn: Map<Step, Pane>, site: Site, settings: Settings): Promise<void> {
   const startMs = Date.now();
-  let waiting = [...typedIn].map(([step, { cursorLine }]) => ({ step, cursorLine, isQuiet: watchForQuiet() }));
+  let waiting = [...typedIn].map(([step, before]) => ({ step, before, isQuiet: watchForQuiet() }));
   for (; waiting.length > 0; waiting = waiting.filter(({ step }) => isUnderWay(step))) {
     // Quick starters are seen at once, and slow ones are not slowed further by the watching.
     await sleep(Math.min((Date.now() - startMs) / 4, MAX_POLL_MS), undefined, { signal: site.signal });
     const server = await readServer(site.socket, site);
     const scene = await readScene(server ? [server] : [], settings);
-    const screens = await runForEach(site, waiting, ({ step }) => captureScreen(step));
-    for (const [{ step, cursorLine, isQuiet }, { output }] of screens) {
+    const screens = await runForEach(site, waiting, ({ before }) => [["capture-pane", "-p", "-J", "-t", before.id]]);
+    for (const [{ step, before, isQuiet }, { output }] of screens) {
       const pane = server?.panes.find(({ id }) => id === step.paneId);
       if (!pane) {
         fail(step, "its pane closed");
         continue;
       }
-      const screen = footOf(output);
+      const lines = output.split("\n").filter((line) => line.trim());
+      const screen = lines.slice(-DIALOG_LINES).join("\n");
       const elapsedMs = Date.now() - startMs;
       const isEarly = elapsedMs < SCREEN_MS;
-      const hasReacted = !isEarly || pane.cursorLine !== cursorLine;
+      const hasReacted = !isEarly || pane.cursorLine !== before.cursorLine;
       const isSettled =
         (isQuiet({ pane, screen: isEarly ? screen : "", scene }) && hasReacted) || elapsedMs > TIMEOUT_MS;
       judge(step, { pane, screen, scene }, isSettled);
@@ -70,10 +71,9 @@ function judge(step: Step, { pane, screen, scene }: Sight, isSettled: boolean): 
   } else if (!isAgentRow(row)) conclude("running", "running");
   else {
     const [client] = agentsIn(pane, scene);
-    const { holdings } = scene.survey;
     const shown = shownBy(client, scene.survey);
     const isSameFolder = ({ dir }: { dir: string }) => client && realPath(dir) === realPath(client.dir);
-    const isHeld = holdings.some(
+    const isHeld = scene.survey.holdings.some(
       (held) => held.sessionId === shown?.sessionId && isSameFolder(held.client) && held.match !== "guess",
     );
     const isRight = !step.sessionId || (shown?.sessionId === step.sessionId && !shown.empty);
@@ -96,11 +96,4 @@ function watchForQuiet(): (sight: Sight) => boolean {
     if (look !== last.look || family.some(({ state }) => state === "running")) last = { look, sinceMs: Date.now() };
     return Date.now() - last.sinceMs >= Math.min(Math.max(MIN_QUIET_MS, cpuMs * QUIET_PER_CPU), MAX_QUIET_MS);
   };
-}
-
-const captureScreen = ({ paneId = "" }: Step) => [["capture-pane", "-p", "-J", "-t", paneId]];
-
-function footOf(screen: string): string {
-  const lines = screen.split("\n").filter((line) => line.trim());
-  return lines.slice(-DIALOG_LINES).join("\n");
 }
