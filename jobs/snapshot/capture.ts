@@ -19,7 +19,7 @@ import { judgeProgram } from "./programs.ts";
 
 type Content = Omit<Row, "slot" | "name" | "tmux" | "cwd"> & { cwd?: string };
 
-/** The processes and agents of one moment. */
+/** The processes and agents of one moment. Its `home` has links resolved, as the directories of processes have. */
 export type Scene = Awaited<ReturnType<typeof readScene>>;
 
 /** Also corrects the directories of the servers' panes. */
@@ -32,7 +32,7 @@ export async function readScene(
   const table = await surveyor.table();
   const panes = servers.flatMap((server) => server.panes);
   const [survey] = await Promise.all([surveyor.agents(servers), correctFromShells(panes, table)]);
-  return { table, survey, home, realHome: realPath(home), keepFlags };
+  return { table, survey, home: realPath(home), keepFlags };
 }
 
 /** A row for each pane, and one more for each further agent that is suspended in it. Slots are left at 0. */
@@ -45,7 +45,7 @@ export function captureServer(server: Server, scene: Scene): Row[] {
         name: pane.windowName,
         tool,
         command,
-        cwd: abbreviateHome(withoutDeletedMark(cwd), scene.realHome),
+        cwd: abbreviateHome(withoutDeletedMark(cwd), scene.home),
         ...rest,
         tmux: placeOf(pane, server),
       }),
@@ -59,8 +59,8 @@ export function agentsIn(pane: Pane, scene: Scene): Client[] {
 }
 
 /** Root sees every user's processes, and macOS may hide a process's variables. */
-export function isOurs({ isProven, details: { environment } }: Client, { realHome }: Scene): boolean {
-  return environment.HOME ? realPath(environment.HOME) === realHome : isProven;
+export function isOurs({ isProven, details: { environment } }: Client, { home }: Scene): boolean {
+  return environment.HOME ? realPath(environment.HOME) === home : isProven;
 }
 
 /** A row for each of this user's agents that has no pane, oldest first. */
@@ -70,7 +70,7 @@ export function captureOutside(scene: Scene): { pid: number; row: Row }[] {
     .sort((a, b) => a.process.startMs - b.process.startMs || a.process.pid - b.process.pid)
     .map((client) => {
       const content = describeAgent(client, scene);
-      const cwd = abbreviateHome(withoutDeletedMark(content.cwd ?? ""), scene.realHome);
+      const cwd = abbreviateHome(withoutDeletedMark(content.cwd ?? ""), scene.home);
       return { pid: client.process.pid, row: { slot: 0, name: path.basename(cwd), ...content, cwd } };
     });
 }

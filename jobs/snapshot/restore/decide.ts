@@ -72,9 +72,7 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
 
   const alreadyRuns = ({ row, directory }: Step): Verdict | undefined => {
     const isLike = (other: Row) => other.tool === row.tool && (isAgentRow(row) || other.command === row.command);
-    const position = running.findIndex(
-      (other) => isLike(other) && expandHome(other.cwd, realPath(scene.home)) === directory,
-    );
+    const position = running.findIndex((other) => isLike(other) && expandHome(other.cwd, scene.home) === directory);
     const [twin] = position < 0 ? [] : running.splice(position, 1);
     return twin && { reason: `already running ${twin.tmux ? `in ${twin.tmux.pane_id}` : "outside tmux"}` };
   };
