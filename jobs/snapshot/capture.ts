@@ -19,7 +19,7 @@ import { judgeProgram } from "./programs.ts";
 
 type Content = Omit<Row, "slot" | "name" | "tmux" | "cwd"> & { cwd?: string };
 
-/** The processes and agents of one moment. Its `home` has links resolved, as the directories of processes have. */
+/** The panes, processes and agents of one moment. Its `home` has links resolved, as a process's directory has. */
 export type Scene = Awaited<ReturnType<typeof readScene>>;
 
 /** Also corrects the directories of the servers' panes. */
@@ -32,7 +32,7 @@ export async function readScene(
   const table = await surveyor.table();
   const panes = servers.flatMap((server) => server.panes);
   const [survey] = await Promise.all([surveyor.agents(servers), correctFromShells(panes, table)]);
-  return { table, survey, home: realPath(home), keepFlags };
+  return { servers, panes, table, survey, sources, home: realPath(home), keepFlags };
 }
 
 /** A row for each pane, and one more for each further agent that is suspended in it. Slots are left at 0. */

@@ -7,8 +7,8 @@ export const snapshotType: JobType<CaptureOptions> = {
   protective: true,
   triggers: { schedule: "*/2 * * * *", on: ["shutdown"] },
   options: async (fields) => (await import("./options.ts")).snapshotOptions(fields),
-  look: async (context, options) => (await import("./job.ts")).lookAtPanes(context, options),
-  run: async (context, options) => (await import("./job.ts")).runSnapshotJob(context, options),
+  look: async (context, options) => (await import("./take.ts")).lookAtPanes(context, options),
+  run: async (context, options) => (await import("./take.ts")).runSnapshotJob(context, options),
   doctor: async (settings, options) => (await import("./doctor.ts")).checkSnapshots(settings, options),
   notices: async (settings) => (await import("./pending.ts")).pendingNotices(settings),
 
@@ -55,6 +55,6 @@ export const restoreType: JobType<RestoreJobOptions> = {
       });
     program
       .command("restore-own-pane <request>", { hidden: true })
-      .action(async (request) => (await import("./restore/own-pane.ts")).typeAfterExit(request));
+      .action(async (request) => (await import("./restore/send-lines.ts")).typeAfterExit(request));
   },
 };

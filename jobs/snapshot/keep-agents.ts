@@ -16,11 +16,9 @@ export function keepAgents(
     id !== null && list.some((row) => row.session_id === id);
   const inPane = ({ tmux }: Row) => rows.filter((row) => row.tmux?.pane_id === tmux?.pane_id);
   // Claude Code removes its pid file a moment before it exits, and a guess must not displace what was known.
+  const known = before.filter((old) => isSure(old) && old.session_id);
   const isOverruled = (row: Row) =>
-    !isSure(row) &&
-    before.some(
-      (old) => old.tmux?.pane_id === row.tmux?.pane_id && old.tool === row.tool && isSure(old) && old.session_id,
-    );
+    !isSure(row) && known.some((old) => old.tmux?.pane_id === row.tmux?.pane_id && old.tool === row.tool);
   const accountedFor = new Set(rows.filter((row) => isSure(row) && hasSession(before, row)));
   const brokenWindows = new Set<string | undefined>();
 
@@ -48,9 +46,8 @@ export function keepAgents(
 
 /** Before the first later row of its session, else at the end. */
 function positionFor({ tmux: place }: Row, rows: readonly Row[]): number {
-  const later = rows.findIndex(
-    ({ tmux: other }) =>
-      place && other?.session === place.session && (other.window - place.window || other.pane - place.pane) > 0,
-  );
-  return later < 0 ? rows.length : later;
+  const isLater = ({ tmux: other }: Row) =>
+    place && other?.session === place.session && (other.window - place.window || other.pane - place.pane) > 0;
+  const position = rows.findIndex(isLater);
+  return position < 0 ? rows.length : position;
 }

@@ -1,5 +1,6 @@
 // Follows the agents that have no pane. No server's end tells of theirs, and a terminal that quits at shutdown looks
 // just like one that the user has closed. So what counts is whether an agent was live in the last minutes of a boot.
+import type { Holding } from "../../src/agents/client.ts";
 import { MINUTE_MS } from "../../src/base/duration.ts";
 import { isCutOff, type OutsideAgent } from "../../src/live/outside.ts";
 import { bootId } from "../../src/os/process-identity.ts";
@@ -29,14 +30,10 @@ export function followOutside(before: OutsideAgent[], scene: Scene, moment: Mome
     .filter(({ pid }) => !live.some((agent) => agent.pid === pid))
     .map((agent) => (agent.isGone ? agent : asGone(agent, moment)))
     .filter(({ seenMs }) => Math.abs(nowMs - seenMs) <= LAST_MINUTES_MS);
+  const isShown = ({ sessionId, background, match, client }: Holding) =>
+    !background && isOurs(client, scene) && (match !== "guess" || client.launch.sessionId === sessionId);
   const isBack = ({ session_id: id }: OutsideAgent) =>
-    scene.survey.holdings.some(
-      ({ sessionId, background, match, client }) =>
-        sessionId === id &&
-        !background &&
-        isOurs(client, scene) &&
-        (match !== "guess" || client.launch.sessionId === id),
-    );
+    scene.survey.holdings.some((holding) => holding.sessionId === id && isShown(holding));
   return [...live, ...[...ended, ...before.filter(isCutOff)].filter((agent) => !isBack(agent))];
 }
 

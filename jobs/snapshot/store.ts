@@ -8,6 +8,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Failure } from "../../src/base/errors.ts";
+import { groupBy } from "../../src/base/group.ts";
 import { shortHash } from "../../src/base/hash.ts";
 import { asNumber, asObject, isObject } from "../../src/base/json.ts";
 import { statePath } from "../../src/base/paths.ts";
@@ -22,15 +23,7 @@ import {
 } from "../../src/live/outside.ts";
 import { listPaths, modifiedMs, readDocument, removeAbandonedWrites, writePrivate } from "../../src/os/files.ts";
 import { readState, type StateFormat, writeState } from "../../src/os/versioned.ts";
-import {
-  createSnapshot,
-  isAgentRow,
-  parseOutside,
-  type Row,
-  readSnapshot,
-  renderSnapshot,
-  type Snapshot,
-} from "./document.ts";
+import { createSnapshot, isAgentRow, parseOutside, readSnapshot, renderSnapshot, type Snapshot } from "./document.ts";
 
 /** The id of the record that holds the agents which a reboot cut off outside tmux. */
 export const OUTSIDE = "outside";
@@ -208,12 +201,10 @@ export function fingerprint({ rows }: Snapshot): string {
 /** A record for each server of which the snapshot has agents. */
 export function splitByServer(stored: StoredSnapshot): ServerRecord[] {
   const { snapshot } = stored;
-  const serverOf = ({ tmux, isOutside }: Row) => (isOutside ? OUTSIDE : tmux?.server);
-  const places = new Map(snapshot.rows.filter(isAgentRow).map((row) => [serverOf(row), row.tmux?.socket]));
-  return [...places].map(([server, socket]) => ({
-    ...stored,
-    id: server ?? `${Date.parse(snapshot.captured) / 1000 || 0}-imported`,
-    socket,
-    snapshot: { ...snapshot, rows: snapshot.rows.filter((row) => serverOf(row) === server) },
-  }));
+  const byServer = groupBy(snapshot.rows, ({ tmux, isOutside }) => (isOutside ? OUTSIDE : tmux?.server));
+  return [...byServer].flatMap(([server, rows]) => {
+    const agent = rows.findLast(isAgentRow);
+    const id = server ?? `${Date.parse(snapshot.captured) / 1000 || 0}-imported`;
+    return agent ? { ...stored, id, socket: agent.tmux?.socket, snapshot: { ...snapshot, rows } } : [];
+  });
 }

@@ -1,8 +1,10 @@
-// Takes a snapshot and stores it, in such a way that a good one is never lost.
+// The snapshot job: takes a snapshot and stores it, in such a way that a good one is never lost.
 
 import { HOUR_MS, MINUTE_MS } from "../../src/base/duration.ts";
 import { Failure } from "../../src/base/errors.ts";
+import { asNumber, asObject } from "../../src/base/json.ts";
 import type { WorkContext } from "../../src/context.ts";
+import type { JobResult, LookContext, Quiet, RunContext } from "../../src/job.ts";
 import { isCutOff, withStoreLock } from "../../src/live/outside.ts";
 import { Surveyor } from "../../src/live/surveyor.ts";
 import type { Pane } from "../../src/tmux/panes.ts";
@@ -12,7 +14,7 @@ import { createSnapshot, isAgentRow, numberRows, parseOutside, type Row, type Sn
 import { keepAgents } from "./keep-agents.ts";
 import type { CaptureOptions } from "./options.ts";
 import { areSameAgents, followOutside } from "./outside.ts";
-import { isPending } from "./pending.ts";
+import { countRows, isPending } from "./pending.ts";
 import { fingerprint, SnapshotStore } from "./store.ts";
 
 /** How long after each occasion the runs of the job may not remove an agent. */
@@ -21,7 +23,7 @@ const HOLD_MS = { command: HOUR_MS, shutdown: 2 * MINUTE_MS, job: 0 };
 const QUICK_PATIENCE_MS = 200;
 const PATIENCE_MS = 5000;
 
-export interface TakeOptions extends CaptureOptions {
+interface TakeOptions extends CaptureOptions {
   occasion: keyof typeof HOLD_MS;
   /** Only for a dry run. What is stored must be read under the lock. */
   surveyor?: Surveyor;
@@ -31,12 +33,35 @@ export interface TakeOptions extends CaptureOptions {
   select?(rows: Row[], panes: Pane[]): Row[];
 }
 
-export interface Taken {
+interface Taken {
   snapshot: Snapshot;
   /** `withheld`: it has no agents, and would have replaced a snapshot that is pending. */
   outcome: "changed" | "same" | "withheld";
   /** Storing it changes nothing but times. */
   isStored: boolean;
+}
+
+/** Its summary holds only counts: command lines can hold secrets, and directories can be excluded. */
+export async function runSnapshotJob(context: RunContext, options: CaptureOptions): Promise<JobResult> {
+  const occasion = context.trigger === "shutdown" ? "shutdown" : "job";
+  const lookedMs = asNumber(asObject(context.previous?.state).lookedMs);
+  return resultOf(await takeSnapshot(context, { ...options, occasion, lookedMs }), context);
+}
+
+/** Takes a whole snapshot, as a dry run, so that it misses nothing that a run would see. */
+export async function lookAtPanes(context: LookContext, options: CaptureOptions): Promise<Quiet | undefined> {
+  const { surveyor } = context;
+  const taken = await takeSnapshot({ ...context, dryRun: true }, { ...options, occasion: "job", surveyor });
+  const state = taken?.snapshot.rows.some(({ isOutside }) => isOutside) ? { lookedMs: Date.now() } : undefined;
+  return !taken || taken.isStored ? { ...resultOf(taken, context), state } : undefined;
+}
+
+function resultOf(taken: Taken | undefined, context: WorkContext): JobResult {
+  if (!taken) return { unchanged: true, summary: "No tmux server is running" };
+  if (taken.outcome === "withheld") return { unchanged: true, summary: "No agents; kept the pending snapshot" };
+  const counts = countRows(taken.snapshot.rows);
+  if (taken.outcome === "same") return { unchanged: true, summary: `Still ${counts}` };
+  return { summary: `${context.dryRun ? "Would save" : "Saved"} ${counts}` };
 }
 
 /**
@@ -85,9 +110,9 @@ async function takeOnce(context: WorkContext, options: TakeOptions, patienceMs: 
     return earlier?.filter(({ tmux }) => tmux?.socket === socket) ?? [];
   };
   const rows = numberRows([...covered.flatMap(rowsOn), ...outside]);
-  const panes = servers.flatMap((server) => server.panes);
-  const selected = numberRows(problems.length > 0 ? rows : (options.select?.(rows, panes) ?? rows));
-  const attached = panes.find((pane) => pane.attached && selected.some(({ tmux }) => tmux?.session === pane.session));
+  const selected = numberRows(problems.length > 0 ? rows : (options.select?.(rows, scene.panes) ?? rows));
+  const isSelected = ({ session }: Pane) => selected.some(({ tmux }) => tmux?.session === session);
+  const attached = scene.panes.find((pane) => pane.attached && isSelected(pane));
   const snapshot = createSnapshot(selected, nowMs, attached?.session);
   const isAnyPending = () => store.records.some((record) => isPending(record, listings));
   const isWithheld = !selected.some(isAgentRow) && isAnyPending();

@@ -45,9 +45,8 @@ export async function correctFromShells(panes: readonly Pane[], table: ProcessTa
     const wrapped = wrapperAt < 0 ? undefined : path[wrapperAt + 1];
     return shell && (wrapped || pane.cwd === "") ? { pane, shell, wrapped } : [];
   });
-  const details = await table.backend.inspect(
-    doubtful.flatMap(({ shell, wrapped = shell }) => [shell.pid, wrapped.pid]),
-  );
+  const pids = doubtful.flatMap(({ shell, wrapped = shell }) => [shell.pid, wrapped.pid]);
+  const details = await table.backend.inspect(pids);
   for (const { pane, shell, wrapped } of doubtful) {
     pane.cwd = details.get(shell.pid)?.cwd ?? pane.cwd;
     if (wrapped) pane.tty = details.get(wrapped.pid)?.input ?? pane.tty;
@@ -90,8 +89,19 @@ async function withPrompt(panes: Pane[]): Promise<Pane[]> {
   return lines.filter(([, { output }]) => !NO_PROMPT.test(output)).map(([pane]) => pane);
 }
 
+/** The pane in which this command was typed. One in which a script, an editor or an agent ran it stays busy. */
+export function findOwnPane(panes: readonly Pane[], table: ProcessTable): Pane | undefined {
+  const lineage = table.lineage(process.pid);
+  return panes.find((pane) => {
+    const typed = foregroundProgram(pane.pid, table);
+    if (!typed || typed.pid === pane.pid || !lineage.includes(typed) || !acceptsKeys(pane)) return false;
+    const isLauncher = /^(?:npm|npx)\b/.test(programName(typed.argv));
+    return typed.pid === process.pid || isLauncher;
+  });
+}
+
 /** Keys sent to a synchronized pane reach its neighbours too. */
-export function acceptsKeys({ dead, inputOff, synchronized }: Pane): boolean {
+function acceptsKeys({ dead, inputOff, synchronized }: Pane): boolean {
   return !dead && !inputOff && !synchronized;
 }
 

@@ -88,21 +88,20 @@ function moveToOldNumber({ window: { place }, steps }: Addition, panes: readonly
 function newWindow(addition: Addition, where: { panes: readonly Pane[]; site: Site; index?: number }): PaneRequest[] {
   const sessionId = sessionIdOf(addition, where.panes);
   const command = ["new-window", "-d", "-t", `${sessionId}:${where.index ?? ""}`];
-  const batch = [[...command, ...windowOptions(addition, where.site), ...PRINT_PANE]];
-  return sessionId ? [{ step: addition.steps[0], batch }] : [];
+  return sessionId ? [requestWindow(command, addition, where.site)] : [];
 }
 
 function newSession(addition: Addition, site: Site): PaneRequest {
   const layout = parseLayout(addition.window.place?.layout ?? "");
   const size = layout ? ["-x", String(layout.width), "-y", String(layout.height)] : [];
-  const name = unescapedName(addition.window.session);
-  const batch = [["new-session", "-d", "-s", name, ...size, ...windowOptions(addition, site), ...PRINT_PANE]];
-  return { step: addition.steps[0], batch };
+  return requestWindow(["new-session", "-d", "-s", unescapedName(addition.window.session), ...size], addition, site);
 }
 
-function windowOptions(addition: Addition, { home }: Site): string[] {
+function requestWindow(command: string[], addition: Addition, { home }: Site): PaneRequest {
+  const [step] = addition.steps;
   const name = windowName(addition);
-  return ["-c", escapeFormat(addition.steps[0]?.directory ?? home), ...(name ? ["-n", escapeFormat(name)] : [])];
+  const naming = name ? ["-n", escapeFormat(name)] : [];
+  return { step, batch: [[...command, "-c", escapeFormat(step?.directory ?? home), ...naming, ...PRINT_PANE]] };
 }
 
 function windowName({ window, steps }: Addition): string | undefined {

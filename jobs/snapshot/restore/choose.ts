@@ -3,7 +3,7 @@ import { Failure } from "../../../src/base/errors.ts";
 import type { WorkContext } from "../../../src/context.ts";
 import { mainFile, withStoreLock } from "../../../src/live/outside.ts";
 import { resourceLockFolder, withLock } from "../../../src/os/lock.ts";
-import { isAgentRow, numberRows, type Snapshot } from "../document.ts";
+import { isAgentRow, numberRows, type Row, type Snapshot } from "../document.ts";
 import { OUTSIDE, readStored, type ServerRecord, SnapshotStore, type StoredSnapshot } from "../store.ts";
 import { NEEDS_TMUX } from "./decide.ts";
 import type { Step } from "./step.ts";
@@ -41,14 +41,11 @@ export function withRestoreLock<T>({ settings, signal, dryRun }: WorkContext, wo
 
 /** The pending snapshots whose every agent has now been started, was running already, or was left out on purpose. */
 export function findRestored(pending: ServerRecord[], steps: Step[]): ServerRecord[] {
-  return pending.filter(({ snapshot }) =>
-    snapshot.rows.filter(isAgentRow).every((row) => {
-      const same = steps.filter(
-        (step) => step.row.tmux?.server === row.tmux?.server && step.row.command === row.command,
-      );
-      return same.length > 0 && same.every(({ unfinished, reason }) => !unfinished && reason !== NEEDS_TMUX);
-    }),
-  );
+  const isDone = ({ tmux, command }: Row) => {
+    const same = steps.filter(({ row }) => row.tmux?.server === tmux?.server && row.command === command);
+    return same.length > 0 && same.every(({ unfinished, reason }) => !unfinished && reason !== NEEDS_TMUX);
+  };
+  return pending.filter(({ snapshot }) => snapshot.rows.filter(isAgentRow).every(isDone));
 }
 
 /** Gives the records with the files that now hold them. */

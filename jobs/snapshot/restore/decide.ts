@@ -6,9 +6,7 @@ import { agentDir } from "../../../src/agents/sources.ts";
 import { ifReadable } from "../../../src/base/errors.ts";
 import { shortHash } from "../../../src/base/hash.ts";
 import { expandHome } from "../../../src/base/paths.ts";
-import type { Settings } from "../../../src/context.ts";
 import { realPath, statIfPresent } from "../../../src/os/files.ts";
-import type { Server } from "../../../src/tmux/panes.ts";
 import { currentSocket, socketHere } from "../../../src/tmux/sockets.ts";
 import { captureOutside, captureServer, type Scene } from "../capture.ts";
 import { isAgentRow, isSure, type Row, type Snapshot } from "../document.ts";
@@ -58,12 +56,11 @@ export function followSession(row: Row, home: string): Pick<Step, "source" | "se
 }
 
 /** Turns into a skip each step that should not start. */
-export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; settings: Settings }, choices: Choices) {
-  const { servers, scene, settings } = now;
-  const marks = new Set(servers.flatMap(({ panes }) => panes.map(({ mark }) => mark)));
+export function decide(steps: Step[], scene: Scene, choices: Choices): void {
+  const marks = new Set(scene.panes.map(({ mark }) => mark));
   const savedIds = new Set(steps.map(({ sessionId }) => sessionId).filter(Boolean));
   // Rows without a session id are matched to running panes by command and directory, each pane at most once.
-  const running = servers
+  const running = scene.servers
     .flatMap((server) => captureServer(server, scene))
     .concat(captureOutside(scene).map(({ row }) => row))
     .filter((row) => !savedIds.has(row.session_id ?? undefined));
@@ -80,7 +77,7 @@ export function decide(steps: Step[], now: { servers: Server[]; scene: Scene; se
   const isTaken = (step: Step, folder: string, sessionId: string): Verdict | undefined => {
     const rival = resumedBy.get(sessionId);
     if (rival) return { reason: `slot ${rival.row.slot} resumes the same session` };
-    const dirs = [folder, ...settings.sources.map(({ dir }) => dir)].map(realPath);
+    const dirs = [folder, ...scene.sources.map(({ dir }) => dir)].map(realPath);
     const holdings = scene.survey.holdings.filter(
       ({ client, sessionId: held }) => held === sessionId && dirs.includes(realPath(client.dir)),
     );

@@ -1,10 +1,14 @@
 // Plans a restore and, unless it is a dry run, carries it out.
 
-import { describeError, Failure, isExpected } from "../../../src/base/errors.ts";
+import { agentOf } from "../../../src/agents/registry.ts";
+import { archiveDirOf } from "../../../src/archive/location.ts";
+import { putBack } from "../../../src/archive/put-back.ts";
+import { findArchived } from "../../../src/archive/record.ts";
+import { describeError, describeOrRethrow, Failure, ifReadable, isExpected } from "../../../src/base/errors.ts";
 import type { Settings, WorkContext } from "../../../src/context.ts";
 import { markAsWaiting } from "../../../src/live/restored-wait.ts";
 import { findTmux, MISSING_TMUX, runForEach } from "../../../src/tmux/command.ts";
-import { findIdlePanes } from "../../../src/tmux/foreground.ts";
+import { findIdlePanes, findOwnPane } from "../../../src/tmux/foreground.ts";
 import type { Pane } from "../../../src/tmux/panes.ts";
 import { listServers } from "../../../src/tmux/servers.ts";
 import { knownSockets } from "../../../src/tmux/sockets.ts";
@@ -12,11 +16,9 @@ import { agentsIn, readScene, type Scene } from "../capture.ts";
 import type { Snapshot } from "../document.ts";
 import { describePlace } from "../row-table.ts";
 import { buildPanes, type Site, unwantedVariables } from "./build.ts";
-import { type Choices, createSteps, decide, decideContinuations, NEEDS_TMUX } from "./decide.ts";
-import { deferTyping, findOwnPane } from "./own-pane.ts";
+import { type Choices, createSteps, decide, decideContinuations, followSession, NEEDS_TMUX } from "./decide.ts";
 import { placeSteps } from "./place.ts";
-import { putSessionsBack } from "./put-back.ts";
-import { type Typing, typeLines } from "./send-lines.ts";
+import { deferTyping, type Typing, typeLines } from "./send-lines.ts";
 import { commandToType, typeCommand } from "./shell-line.ts";
 import { fail, isUnderWay, markAsUnstarted, type Step, startedMark, wasCutOff } from "./step.ts";
 import { verifySteps } from "./verify.ts";
@@ -33,9 +35,9 @@ export async function restoreSnapshot(context: WorkContext, snapshot: Snapshot, 
   const { servers, bySocket, problems } = await listServers(knownSockets(sockets), { signal });
   for (const problem of problems.values()) log.warn(problem);
   const scene = await readScene(servers, settings);
-  decide(steps, { servers, scene, settings }, choices);
+  decide(steps, scene, choices);
   // The session that a conversation moved to may have a client already.
-  if (putSessionsBack(steps, context)) decide(steps, { servers, scene, settings }, choices);
+  if (putSessionsBack(steps, context)) decide(steps, scene, choices);
   if (!hasTmux) {
     for (const step of steps.filter(isUnderWay)) Object.assign(step, { action: "skip", reason: NEEDS_TMUX });
     return steps;
@@ -59,11 +61,36 @@ export async function restoreSnapshot(context: WorkContext, snapshot: Snapshot, 
   return steps;
 }
 
+/**
+ * A snapshot can outlive its transcripts: a client's clean-up runs before the restore, or the disk is new. So this puts
+ * back what the steps that will start need. True if one of them turns out to have moved to another session.
+ */
+function putSessionsBack(steps: Step[], { settings, dryRun, log }: WorkContext): boolean {
+  let hasMoved = false;
+  for (const step of steps.filter(isUnderWay)) {
+    const { row, source, sessionId: id } = step;
+    if (!id || !source) continue;
+    try {
+      const archived = findArchived(archiveDirOf(settings), { agent: row.tool, id });
+      const { restored = [], warnings = [] } = archived ? putBack(archived, source.dir, { dryRun }) : {};
+      for (const warning of warnings) log.warn(warning);
+      if (restored.length > 0) Object.assign(step, { fromArchive: true, ...followSession(row, settings.home) });
+      hasMoved ||= step.sessionId !== id;
+    } catch (error) {
+      log.warn(describeOrRethrow(error));
+      const present = ifReadable(() => agentOf(source).store.list(source.dir, () => {}));
+      const reason = "its transcript is gone, and could not be put back from the archive";
+      if (!present?.some((one) => one.id === id)) Object.assign(step, { action: "skip", unfinished: true, reason });
+    }
+  }
+  return hasMoved;
+}
+
 async function planSocket(steps: Step[], panes: Pane[], scene: Scene, savedSession: string) {
   // A suspended agent would be buried under a new one.
   const withoutAgents = panes.filter((pane) => agentsIn(pane, scene).length === 0);
   const idle = await findIdlePanes(withoutAgents, scene.table);
-  const ownPane = findOwnPane(withoutAgents, scene);
+  const ownPane = findOwnPane(withoutAgents, scene.table);
   if (ownPane) idle.add(ownPane.id);
   const current =
     panes.find(({ session }) => session === savedSession) ?? panes.find(({ attached }) => attached) ?? panes[0];

@@ -1,7 +1,10 @@
 // Types each line once its pane shows a prompt, however long that shell takes to start.
 import { setTimeout as sleep } from "node:timers/promises";
+import { UsageError } from "../../../src/base/errors.ts";
+import { asString, parseObject } from "../../../src/base/json.ts";
+import { spawnDetached } from "../../../src/os/exec.ts";
 import { readProcessTable } from "../../../src/os/processes/table.ts";
-import { type Batch, type Connection, runForEach } from "../../../src/tmux/command.ts";
+import { type Batch, type Connection, escapeFormat, runForEach, runTmux } from "../../../src/tmux/command.ts";
 import { correctFromShells, findIdlePanes } from "../../../src/tmux/foreground.ts";
 import { MARK_OPTION, type Pane, readServer } from "../../../src/tmux/panes.ts";
 import { typeWord } from "./shell-line.ts";
@@ -62,6 +65,26 @@ export async function typeLines<Line extends Typing>(tmux: Connection, typings: 
     if (waiting.length > 0) await sleep(POLL_MS, undefined, { signal: tmux.signal });
   }
   return results;
+}
+
+/** The pane that restore runs in is busy with restore itself, so a helper types there once the prompt is back. */
+export async function deferTyping(socket: string, typing: Typing): Promise<void> {
+  const request = JSON.stringify({ socket, ...typing });
+  await spawnDetached([process.execPath, process.argv[1] ?? "", "restore-own-pane", request]);
+}
+
+export async function typeAfterExit(request: string): Promise<void> {
+  const fields = parseObject(request) ?? {};
+  const [socket, paneId, line, directory, mark] = ["socket", "paneId", "line", "directory", "mark"].map((key) =>
+    asString(fields[key]),
+  );
+  if (!socket || !paneId || !line || !directory || !mark)
+    throw new UsageError("This command is for restore's own use.");
+  const [result] = (await typeLines({ socket }, [{ paneId, line, directory, mark, used: true }])).values();
+  if (typeof result !== "string") return;
+  // Restore has long since reported, so tmux's status line is the only way left to the user. It also expands `%`.
+  const message = escapeFormat(`agentcron: ${result}. Start this yourself: ${line}`).replaceAll("%", "%%");
+  await runTmux({ socket }, [["display-message", "-d", "0", message]]);
 }
 
 async function listPanes(tmux: Connection, ids: ReadonlySet<string>): Promise<Map<string, Pane>> {

@@ -51,9 +51,9 @@ export function commandToType({ row, command, source, isTold }: Step): Command {
   // A pane may inherit from us a variable that names another folder than the command means.
   const isInherited = process.env[homeVariable] && !command.environment.some(([name]) => name === homeVariable);
   // Only an exact match proves that a row without an assignment was in the default folder.
-  const mustUnset =
-    isInherited && row.match === "exact" && !homeVariableValue(agent, source.dir, process.env, os.homedir());
-  const unsetting = mustUnset ? ["env", "-u", homeVariable] : [];
+  const meansDefault =
+    row.match === "exact" && homeVariableValue(agent, source.dir, process.env, os.homedir()) === undefined;
+  const unsetting = isInherited && meansDefault ? ["env", "-u", homeVariable] : [];
   const prompt = isTold && agent.clients.promptArguments?.(PROMPT);
   return { ...command, argv: [...unsetting, ...command.argv, ...(prompt || [])] };
 }

@@ -34,7 +34,7 @@ export async function verifySteps(typedIn: Map<Step, Pane>, site: Site, settings
     const scene = await readScene(server ? [server] : [], settings);
     const screens = await runForEach(site, waiting, ({ before }) => [["capture-pane", "-p", "-J", "-t", before.id]]);
     for (const [{ step, before, isQuiet }, { output }] of screens) {
-      const pane = server?.panes.find(({ id }) => id === step.paneId);
+      const pane = scene.panes.find(({ id }) => id === before.id);
       if (!pane) {
         fail(step, "its pane closed");
         continue;
@@ -73,9 +73,8 @@ function judge(step: Step, { pane, screen, scene }: Sight, isSettled: boolean): 
     const [client] = agentsIn(pane, scene);
     const shown = shownBy(client, scene.survey);
     const isSameFolder = ({ dir }: { dir: string }) => client && realPath(dir) === realPath(client.dir);
-    const isHeld = scene.survey.holdings.some(
-      (held) => held.sessionId === shown?.sessionId && isSameFolder(held.client) && held.match !== "guess",
-    );
+    const holdings = scene.survey.holdings.filter(({ sessionId }) => sessionId === shown?.sessionId);
+    const isHeld = holdings.some((held) => isSameFolder(held.client) && held.match !== "guess");
     const isRight = !step.sessionId || (shown?.sessionId === step.sessionId && !shown.empty);
     if (AGENTS[row.tool].clients.dialog.test(screen) || shown?.activity === "waiting" || shown?.hasMenuOpen)
       conclude("dialog", "waiting at a dialog; answer it in its pane");
