@@ -22,11 +22,7 @@ interface AppendedFormat<Session, State> {
   /** The stretches of file that make up the session's history, in order. Default: its one file. */
   segments?(session: Session): Segment[];
   /** `saved` is what an earlier parser's `state` held. */
-  Parser: new (
-    log: EventLog,
-    session: Session,
-    saved?: State,
-  ) => Parser;
+  makeParser(log: EventLog, session: Session, saved?: State): Parser;
   titleIn?(row: JsonObject): string | undefined;
 }
 
@@ -69,7 +65,7 @@ export function readAppended<Session, State>(format: AppendedFormat<Session, Sta
     });
     if (saved?.title) log.offerTitle(saved.title, format.titleIn?.(log.rowAt(saved.title)));
     if (ref.title) log.offerTitle({ rank: Number.POSITIVE_INFINITY, segment: 0, offset: 0 }, ref.title);
-    const parser = new format.Parser(log, ref as Session, saved?.parser as State | undefined);
+    const parser = format.makeParser(log, ref as Session, saved?.parser as State | undefined);
 
     return {
       resumed: saved !== undefined,

@@ -1,12 +1,11 @@
 import path from "node:path";
 import { asNumber, asString, parseObject } from "../../base/json.ts";
 import { readDocument } from "../../os/files.ts";
-import { readAppended } from "../../sessions/appended.ts";
 import type { Agent, ModelQuestion, ModelWorkspace } from "../agent.ts";
 import { breakMentions } from "../mentions.ts";
 import { findWorkerFile, listTranscripts, listWorkerFiles, sessionAt } from "./files.ts";
 import { claudeHeadless, errorIn } from "./headless.ts";
-import { ClaudeParser, titleIn } from "./parser.ts";
+import { open } from "./parser.ts";
 import { continuedIn } from "./process/background.ts";
 import { claudeClients } from "./process/clients.ts";
 import { filesToResume } from "./resume-files.ts";
@@ -47,7 +46,7 @@ export const claude: Agent = {
     sessionAt,
     findWorker: findWorkerFile,
     listWorkers: listWorkerFiles,
-    open: readAppended({ Parser: ClaudeParser, titleIn }),
+    open,
     filesToResume: (session) => filesToResume(session, claude.store),
     rowId: (row) => asString(row.uuid),
   },

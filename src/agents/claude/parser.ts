@@ -1,7 +1,7 @@
 import path from "node:path";
 import { fingerprint } from "../../base/hash.ts";
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
-import type { Parser } from "../../sessions/appended.ts";
+import { type Parser, readAppended } from "../../sessions/appended.ts";
 import { isBlank, tagText, textsOf } from "../../sessions/content.ts";
 import type { EventLog, RowPlace } from "../../sessions/event-log.ts";
 import { pushBounded, take } from "../../sessions/recent.ts";
@@ -40,7 +40,9 @@ interface State extends CallState, QueueState, RewindState, UsageState {
   lastUuid?: string;
 }
 
-export function titleIn(row: JsonObject): string | undefined {
+export const open = readAppended<Transcript, State>({ makeParser: (...args) => new ClaudeParser(...args), titleIn });
+
+function titleIn(row: JsonObject): string | undefined {
   return asString(row.customTitle) ?? asString(row.aiTitle) ?? (isUsable(row.summary) ? row.summary : undefined);
 }
 
@@ -51,7 +53,7 @@ export class ClaudeParser implements Parser {
   readonly #isWorker: boolean;
   #seen: Set<number>;
 
-  constructor(log: EventLog, ref: Transcript, saved: State | undefined) {
+  constructor(log: EventLog, ref: Transcript, saved?: State) {
     this.#log = log;
     this.#ref = ref;
     this.#state = saved ?? { prompts: [], loose: [], seen: [], openCalls: [], runningWorkers: [], summaries: [] };

@@ -1,11 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import { readAppended } from "../../sessions/appended.ts";
 import type { Agent } from "../agent.ts";
 import { askCodex } from "./ask.ts";
-import { filesToResume, findThread, isPutAway, listThreads, SESSION_FOLDERS, segmentsOf, sessionAt } from "./files.ts";
+import { filesToResume, findThread, isPutAway, listThreads, SESSION_FOLDERS, sessionAt } from "./files.ts";
 import { codexHeadless } from "./headless.ts";
-import { CodexParser, titleIn } from "./parser.ts";
+import { open } from "./parser.ts";
 import { codexClients } from "./process/clients.ts";
 
 export const codex: Agent = {
@@ -26,7 +25,7 @@ export const codex: Agent = {
     folders: SESSION_FOLDERS,
     sessionAt,
     findWorker: findThread,
-    open: readAppended({ segments: segmentsOf, Parser: CodexParser, titleIn }),
+    open,
     filesToResume,
   },
   clients: codexClients,

@@ -1,6 +1,6 @@
 import { fingerprint } from "../../base/hash.ts";
 import { asArray, asNumber, asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
-import type { Parser, Segment } from "../../sessions/appended.ts";
+import { type Parser, readAppended, type Segment } from "../../sessions/appended.ts";
 import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf, wrapperOf } from "../../sessions/content.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
 import { pushBounded } from "../../sessions/recent.ts";
@@ -14,11 +14,11 @@ import {
   taskIn,
   workerChangeIn,
 } from "./calls.ts";
-import { originOf, type Thread } from "./files.ts";
+import { originOf, segmentsOf, type Thread } from "./files.ts";
 import { readImportedPrompt, readImportedReply, readPrompt, readReply } from "./message-text.ts";
 import { skimRow } from "./skim.ts";
 import { commandText } from "./tool-shapes.ts";
-import { UsageCounter, type UsageState } from "./usage.ts";
+import { type UsageState, usageCounter } from "./usage.ts";
 
 /** Rewinds further back than this abandon only so many turns, which keeps bookmarks small. */
 const MAX_LIVE_TURNS = 2000;
@@ -62,20 +62,22 @@ interface State extends CallState {
   resetsMs?: number;
 }
 
-export function titleIn(row: JsonObject): string | undefined {
-  return asString(asObject(row.payload).thread_name);
-}
+export const open = readAppended<Thread, State>({
+  segments: segmentsOf,
+  makeParser: (...args) => new CodexParser(...args),
+  titleIn: (row) => asString(asObject(row.payload).thread_name),
+});
 
 export class CodexParser implements Parser {
   readonly #log: EventLog;
   readonly #state: State;
-  readonly #usage: UsageCounter;
+  readonly #usage: ReturnType<typeof usageCounter>;
   #ordinal = 0;
 
-  constructor(log: EventLog, ref: Thread, saved: State | undefined) {
+  constructor(log: EventLog, ref: Thread, saved?: State) {
     this.#log = log;
     this.#state = saved ?? { usage: {}, calls: [], live: [] };
-    this.#usage = new UsageCounter(log, ref, this.#state.usage);
+    this.#usage = usageCounter(log, ref, this.#state.usage);
   }
 
   state(): State {

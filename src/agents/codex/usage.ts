@@ -17,35 +17,26 @@ export interface UsageState {
 }
 
 /** Counts each of a thread's own model responses once. */
-export class UsageCounter {
-  readonly #log: EventLog;
-  readonly #ref: Thread;
-  readonly #state: UsageState;
-  #parentTotals: Set<string> | undefined;
-
-  constructor(log: EventLog, ref: Thread, state: UsageState) {
-    this.#log = log;
-    this.#ref = ref;
-    this.#state = state;
-  }
+export function usageCounter(log: EventLog, ref: Thread, state: UsageState) {
+  let parentTotals: Set<string> | undefined;
+  return { expectReplayOf, readRecord, readCount };
 
   /** Older forks copy their parent's rows under new timestamps, with nothing to mark where the copy ends. */
-  expectReplayOf(parentId: string): void {
-    this.#state.replay = { parentId, untilMs: (this.#log.timeMs ?? 0) + REPLAY_BURST_MS };
+  function expectReplayOf(parentId: string): void {
+    state.replay = { parentId, untilMs: (log.timeMs ?? 0) + REPLAY_BURST_MS };
   }
 
-  readRecord(payload: JsonObject, isInherited: boolean): void {
+  function readRecord(payload: JsonObject, isInherited: boolean): void {
     const responseId = asString(payload.response_id);
-    if (responseId && responseId === this.#state.lastResponseId) return;
-    this.#state.hasRecords = true;
-    this.#state.lastResponseId = responseId;
-    const isCopy = this.#state.replay !== undefined && (payload.thread_id ?? this.#ref.id) !== this.#ref.id;
-    this.#count(asObject(payload.usage), isInherited || isCopy, asString(payload.model));
+    if (responseId && responseId === state.lastResponseId) return;
+    state.hasRecords = true;
+    state.lastResponseId = responseId;
+    const isCopy = state.replay !== undefined && (payload.thread_id ?? ref.id) !== ref.id;
+    count(asObject(payload.usage), isInherited || isCopy, asString(payload.model));
   }
 
   /** These events repeat, so one counts only if the running total moved. */
-  readCount(payload: JsonObject, isInherited: boolean): void {
-    const state = this.#state;
+  function readCount(payload: JsonObject, isInherited: boolean): void {
     const info = asObject(payload.info);
     const total = totalIn(payload);
     if (state.hasRecords || total === undefined || total === state.lastTotal) return;
@@ -53,22 +44,22 @@ export class UsageCounter {
     const last = info.last_token_usage ?? { output_tokens: Math.max(0, totalOutput - (state.lastTotalOutput ?? 0)) };
     state.lastTotal = total;
     state.lastTotalOutput = totalOutput;
-    this.#count(asObject(last), isInherited || this.#isReplayed(total));
+    count(asObject(last), isInherited || isReplay(total));
   }
 
-  #count(usage: JsonObject, isInherited: boolean, model?: string): void {
+  function count(usage: JsonObject, isInherited: boolean, model?: string): void {
     const written = asNumber(usage.cache_write_input_tokens);
     const [output, input, cached] = [usage.output_tokens, usage.input_tokens, usage.cached_input_tokens].map(asNumber);
-    this.#log.countUsage(isInherited ? { context: input } : { output, input, cached, written, model, context: input });
+    log.countUsage(isInherited ? { context: input } : { output, input, cached, written, model, context: input });
   }
 
-  #isReplayed(total: string): boolean {
-    const { replay } = this.#state;
+  function isReplay(total: string): boolean {
+    const { replay } = state;
     if (!replay) return false;
-    this.#parentTotals ??= readTotals(findThread(this.#ref, replay.parentId));
-    const { timeMs = Number.POSITIVE_INFINITY } = this.#log;
-    const isReplayed = this.#parentTotals.size > 0 ? this.#parentTotals.has(total) : timeMs < replay.untilMs;
-    if (!isReplayed) this.#state.replay = undefined;
+    parentTotals ??= readTotals(findThread(ref, replay.parentId));
+    const { timeMs = Number.POSITIVE_INFINITY } = log;
+    const isReplayed = parentTotals.size > 0 ? parentTotals.has(total) : timeMs < replay.untilMs;
+    if (!isReplayed) state.replay = undefined;
     return isReplayed;
   }
 }

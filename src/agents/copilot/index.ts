@@ -2,7 +2,7 @@ import { readAppended } from "../../sessions/appended.ts";
 import type { Agent } from "../agent.ts";
 import { copilotClients } from "./clients.ts";
 import { findUnread, listEventFiles, sessionAt } from "./files.ts";
-import { CopilotParser } from "./parser.ts";
+import { makeParser } from "./parser.ts";
 
 export const copilot: Agent = {
   label: "Copilot",
@@ -21,7 +21,7 @@ export const copilot: Agent = {
     unread: findUnread,
     // A rewind rewrites the file, which no bookmark into the deleted turns survives.
     deletesRewound: true,
-    open: readAppended({ Parser: CopilotParser }),
+    open: readAppended({ makeParser }),
   },
   clients: copilotClients,
   headless: "it runs the hooks of a trusted project, and no flag turns them off",

@@ -32,79 +32,60 @@ interface State extends CallState {
   echo?: number;
 }
 
-export class CopilotParser implements Parser {
-  readonly #log: EventLog;
-  readonly #session: StoredSession;
-  readonly #state: State;
-  readonly #workspace: (key: string) => string | undefined;
+export function makeParser(log: EventLog, session: StoredSession, state: State = { openCalls: [] }): Parser {
+  const { facts } = log;
+  const { inlineWorker } = session;
+  const workspace = readWorkspace(session.path);
+  const name = workspace("name") ?? workspace("summary");
+  const isEcho = name && (fingerprint(name) === state.echo || name.startsWith("[Scheduled prompt #"));
+  if (name && !inlineWorker && !isEcho) facts.title = name;
+  return { read, state: () => state };
 
-  constructor(log: EventLog, session: StoredSession, saved: State = { openCalls: [] }) {
-    this.#log = log;
-    this.#session = session;
-    this.#state = saved;
-    this.#workspace = readWorkspace(session.path);
-    const name = this.#workspace("name") ?? this.#workspace("summary");
-    const isEcho = name && (fingerprint(name) === saved.echo || name.startsWith("[Scheduled prompt #"));
-    if (name && !session.inlineWorker && !isEcho) log.facts.title = name;
-  }
-
-  state(): State {
-    return this.#state;
-  }
-
-  read(row: JsonObject): void {
-    const log = this.#log;
+  function read(row: JsonObject): void {
     const { type } = row;
     const data = asObject(row.data);
-    const { inlineWorker } = this.#session;
     const status = WORKER_STATUSES.get(type);
     // Older versions tell a worker by the call that started it.
     const worker = asString(row.agentId) ?? asString(status ? data.toolCallId : data.parentToolCallId);
     log.setTime(row.timestamp);
-    if (type === "session.shutdown" && !inlineWorker && !this.#state.hasUsageRows) this.#countTotals(data);
-    if (type === "session.start") this.#readStart(data);
-    else if (type === "session.resume") this.#readContext(asObject(data.context));
+    if (type === "session.shutdown" && !inlineWorker && !state.hasUsageRows) countTotals(data);
+    if (type === "session.start") readStart(data);
+    else if (type === "session.resume") readContext(asObject(data.context));
     else if (status && worker && worker !== inlineWorker) {
       const [name, role, model] = [data.agentDisplayName, data.agentName, data.model].map(asString);
       if (!inlineWorker) log.emit({ kind: "worker", id: worker, status, name, role, model });
     } else if (worker === inlineWorker) {
-      log.facts.startedMs ??= log.timeMs;
-      this.#readOwn(type, data);
-    } else if (!inlineWorker && type === (this.#state.hasUsageRows ? "session.usage_record" : "assistant.message")) {
-      this.#countUsage(asObject(data.usage ?? data), true);
+      facts.startedMs ??= log.timeMs;
+      readOwn(type, data);
+    } else if (!inlineWorker && type === (state.hasUsageRows ? "session.usage_record" : "assistant.message")) {
+      countUsage(asObject(data.usage ?? data), true);
     }
   }
 
-  #readOwn(type: unknown, data: JsonObject): void {
-    const log = this.#log;
-    const state = this.#state;
-    if (type === "user.message") this.#readPrompt(data);
-    else if (type === "session.schedule_created") this.#readSchedule(data);
-    else if (type === "session.info" && data.infoType === "fork") this.#readFork(asString(data.message) ?? "");
-    else if (type === "assistant.message") this.#readReply(data);
+  function readOwn(type: unknown, data: JsonObject): void {
+    if (type === "user.message") readPrompt(data);
+    else if (type === "session.schedule_created") readSchedule(data);
+    else if (type === "session.info" && data.infoType === "fork") readFork(asString(data.message) ?? "");
+    else if (type === "assistant.message") readReply(data);
     else if (type === "tool.execution_start") startCall(log, state, data, state.cwd);
     else if (type === "tool.execution_complete") endCall(log, state, data);
     else if (type === "permission.requested" || type === "permission.completed") readPermission(log, state, data);
     else if (type === "session.context_changed") {
-      this.#readContext(data);
+      readContext(data);
       log.moveTo(state.cwd);
     } else if (type === "session.compaction_complete" && data.success !== false) log.emit({ kind: "compaction" });
     else if (type === "session.usage_record") {
       state.hasUsageRows = true;
-      this.#countUsage(asObject(data.usage));
+      countUsage(asObject(data.usage));
     } else if (type === "tool.user_requested") {
       log.emit({ kind: "prompt", text: `!${asString(asObject(data.arguments).command) ?? ""}` });
     } else if (type === "skill.invoked" || type === "skill.invoked_ref") {
-      log.emit({
-        kind: "skill",
-        name: String(data.name),
-        path: asString(data.path),
-        text: asString(data.content) ?? "",
-      });
+      const text = asString(data.content) ?? "";
+      log.emit({ kind: "skill", name: String(data.name), path: asString(data.path), text });
     } else if (type === "session.task_complete") {
       if (asString(data.summary)) log.emit({ kind: "reply", text: String(data.summary) });
-      if (log.facts.turnOpen) log.endTurn("complete");
-    } else if (log.facts.turnOpen) {
+      if (facts.turnOpen) log.endTurn("complete");
+    } else if (facts.turnOpen) {
       if (type === "assistant.turn_end" && state.isAnswered) log.endTurn("complete");
       else if (type === "session.error")
         log.endTurn("error", asString(data.message), { codes: [data.errorType, data.statusCode] });
@@ -115,88 +96,81 @@ export class CopilotParser implements Parser {
     }
   }
 
-  #readStart(data: JsonObject): void {
-    const { facts } = this.#log;
+  function readStart(data: JsonObject): void {
     facts.clientVersion = asString(data.copilotVersion);
     facts.model = asString(data.selectedModel);
-    if (this.#session.inlineWorker) facts.worker = { parentId: asString(data.sessionId) };
-    else facts.startedMs ??= this.#log.timeMs;
-    this.#readContext(data.context ? asObject(data.context) : { cwd: this.#workspace("cwd") });
+    if (inlineWorker) facts.worker = { parentId: asString(data.sessionId) };
+    else facts.startedMs ??= log.timeMs;
+    readContext(data.context ? asObject(data.context) : { cwd: workspace("cwd") });
   }
 
-  #readContext({ cwd, branch, repository }: JsonObject): void {
-    const { facts } = this.#log;
-    this.#state.cwd = asString(cwd) ?? this.#state.cwd;
-    this.#log.visit(this.#state.cwd);
+  function readContext({ cwd, branch, repository }: JsonObject): void {
+    state.cwd = asString(cwd) ?? state.cwd;
+    log.visit(state.cwd);
     facts.branch = asString(branch) ?? facts.branch;
     facts.repository ??= asString(repository)?.split("/").at(-1);
   }
 
-  #readPrompt(data: JsonObject): void {
-    const log = this.#log;
-    const isInjected = CLIENT_SOURCE.test(asString(data.source) ?? "") && !this.#session.inlineWorker;
+  function readPrompt(data: JsonObject): void {
+    const isInjected = CLIENT_SOURCE.test(asString(data.source) ?? "") && !inlineWorker;
     const content = asString(data.content)?.replace(RESEARCH_NOTICE, "") ?? "";
     const text = isBlank(content) && asArray(data.attachments).length > 0 ? IMAGE_PROMPT : content;
     if (isInjected || data.isAutopilotContinuation || isBlank(text)) return;
-    if (this.#state.echo === undefined) this.#dropEcho(text);
+    if (state.echo === undefined) dropEcho(text);
     log.noteWrapper(wrapperOf(text));
-    log.facts.turnOpen = true;
-    this.#state.isAnswered = false;
+    facts.turnOpen = true;
+    state.isAnswered = false;
     log.emit({ kind: "prompt", text, queued: data.delivery === "steering" });
   }
 
   /** The user typed it once, after `/every` or `/after`. The messages that it then causes are the client's. */
-  #readSchedule({ prompt, origin }: JsonObject): void {
+  function readSchedule({ prompt, origin }: JsonObject): void {
     const text = asString(prompt);
-    if (!text || origin !== "user") return;
-    this.#log.emit({ kind: "prompt", text, queued: this.#log.facts.turnOpen });
+    if (text && origin === "user") log.emit({ kind: "prompt", text, queued: facts.turnOpen });
   }
 
   /** This row follows those that were copied. The parent has one too, in other words. */
-  #readFork(message: string): void {
+  function readFork(message: string): void {
     if (!message.startsWith("Forked from")) return;
-    this.#log.facts.forkedFrom = message.match(SESSION_ID)?.findLast((id) => id !== this.#session.id);
-    this.#log.disownUsage();
+    facts.forkedFrom = message.match(SESSION_ID)?.findLast((id) => id !== session.id);
+    log.disownUsage();
   }
 
   /** Copilot names a session by the start of its first prompt, which may be cut inside a secret. Ours is cut after redaction. */
-  #dropEcho(prompt: string): void {
-    const { facts } = this.#log;
+  function dropEcho(prompt: string): void {
     const { title } = facts;
     // A name that was cut may be that of a first prompt which has since been rewound.
     const name = title?.replace(/(?: \(fork\))+$/, "");
     const isEcho = name && (/(?:\.{3}|…)\s*$/.test(name) || oneLine(prompt).startsWith(oneLine(name)));
-    this.#state.echo = title && isEcho && this.#workspace("user_named") !== "true" ? fingerprint(title) : 0;
-    if (this.#state.echo) facts.title = undefined;
+    state.echo = title && isEcho && workspace("user_named") !== "true" ? fingerprint(title) : 0;
+    if (state.echo) facts.title = undefined;
   }
 
-  #readReply(data: JsonObject): void {
-    const log = this.#log;
+  function readReply(data: JsonObject): void {
     const text = asString(data.content) ?? "";
-    log.facts.model = asString(data.model) ?? log.facts.model;
-    log.facts.turnOpen = true;
-    this.#state.isAnswered = asArray(data.toolRequests).length === 0;
+    facts.model = asString(data.model) ?? facts.model;
+    facts.turnOpen = true;
+    state.isAnswered = asArray(data.toolRequests).length === 0;
     if (!isBlank(text)) log.emit({ kind: "reply", text });
-    if (!this.#state.hasUsageRows) this.#countUsage(data);
+    if (!state.hasUsageRows) countUsage(data);
   }
 
   /** Without usage rows, input is counted only when a client leaves. The totals run on across a resume. */
-  #countTotals({ modelMetrics }: JsonObject): void {
-    this.#state.totals ??= {};
-    const { totals } = this.#state;
+  function countTotals({ modelMetrics }: JsonObject): void {
+    state.totals ??= {};
     for (const [model, metrics] of Object.entries(asObject(modelMetrics))) {
       const { input = 0, cached = 0, written = 0 } = tokensIn(asObject(asObject(metrics).usage));
-      const before = totals[model] ?? { input: 0, cached: 0, written: 0 };
+      const before = state.totals[model] ?? { input: 0, cached: 0, written: 0 };
       if (input <= before.input) continue;
-      totals[model] = { input, cached, written };
+      state.totals[model] = { input, cached, written };
       const cache = { cached: Math.max(0, cached - before.cached), written: Math.max(0, written - before.written) };
-      this.#log.countUsage({ model, input: input - before.input, ...cache });
+      log.countUsage({ model, input: input - before.input, ...cache });
     }
   }
 
-  #countUsage(usage: JsonObject, isDelegated?: true): void {
+  function countUsage(usage: JsonObject, isDelegated?: true): void {
     const tokens = tokensIn(usage);
-    this.#log.countUsage({ ...tokens, context: tokens.input, model: asString(usage.model), isDelegated });
+    log.countUsage({ ...tokens, context: tokens.input, model: asString(usage.model), isDelegated });
   }
 }
 

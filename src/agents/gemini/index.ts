@@ -17,17 +17,17 @@ import {
   ownerOfSandboxStore,
   sandboxStoreOf,
 } from "./files.ts";
-import { GeminiParser, titleIn } from "./parser.ts";
+import { makeParser, titleIn } from "./parser.ts";
 import { partsOf, placeFiles } from "./put-back.ts";
 
 const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
 const DAYS_PER_UNIT: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 };
 
-const openLog = readAppended({ Parser: GeminiParser, titleIn });
+const openLog = readAppended({ makeParser, titleIn });
 const openDocument = readWhole((session, log) => {
   const document = parseObject(readDocument(session.path, MAX_DOCUMENT_BYTES) ?? "");
   if (!document) throw new Failure(`${session.path} is not whole JSON. Gemini may be writing it.`);
-  const parser = new GeminiParser(log, session);
+  const parser = makeParser(log, session);
   parser.read(document);
   parser.caughtUp();
 });

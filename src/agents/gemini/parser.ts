@@ -4,7 +4,6 @@
 import path from "node:path";
 import { fingerprint } from "../../base/hash.ts";
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
-import type { Parser } from "../../sessions/appended.ts";
 import { IMAGE_PROMPT, isBlank, textsOf, wrapperOf } from "../../sessions/content.ts";
 import type { TodoState } from "../../sessions/dialogue.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
@@ -53,205 +52,178 @@ export function titleIn(row: JsonObject): string | undefined {
   return asString(asObject(row.$set).summary) ?? asString(row.summary);
 }
 
-export class GeminiParser implements Parser {
-  readonly #log: EventLog;
-  readonly #session: StoredSession;
-  readonly #state: State;
-
-  constructor(log: EventLog, session: StoredSession, saved: State = { prompts: [], replies: [] }) {
-    this.#log = log;
-    this.#session = session;
-    this.#state = saved;
-  }
-
-  state(): State {
-    return this.#state;
-  }
-
-  read(row: JsonObject): void {
-    if (typeof row.id === "string") this.#readMessage(row, fingerprint(row.id));
-    else this.#readEdit(row);
-  }
-
-  #readEdit(row: JsonObject): void {
-    const log = this.#log;
+export function makeParser(log: EventLog, session: StoredSession, state: State = { prompts: [], replies: [] }) {
+  const read = (row: JsonObject) => {
+    if (typeof row.id === "string") return readMessage(log, state, row);
     const { messages, directories } = row.$set ? asObject(row.$set) : row;
-    if (row.projectHash) this.#readHeader(row);
+    if (row.projectHash) readHeader(log, state, session, row);
     for (const directory of asArray(directories)) log.visit(asString(directory));
     // A worker's summary is its result.
     if (!log.facts.worker) log.offerTitle({ ...log.place, rank: 0 }, titleIn(row));
-    if (row.$patch || messages) this.#endCopies();
-    if (typeof row.$rewindTo === "string") this.#rewind(fingerprint(row.$rewindTo));
+    if (row.$patch || messages) endCopies(state);
+    if (typeof row.$rewindTo === "string") rewind(log, state, fingerprint(row.$rewindTo));
     // Any later list only restates the history.
-    if (log.facts.turns === 0) for (const message of asArray(messages)) this.read(asObject(message));
-  }
+    if (log.facts.turns === 0) for (const message of asArray(messages)) read(asObject(message));
+  };
+  return { read, caughtUp: () => endAnsweredTurn(log, state), state: () => state };
+}
 
-  caughtUp(): void {
-    const { endingMs } = this.#state;
-    if (endingMs === undefined) return;
-    Object.assign(this.#state, { endingMs: undefined, isComplete: true });
-    this.#log.timeMs = endingMs || undefined;
-    this.#log.endTurn("complete");
-  }
+function endAnsweredTurn(log: EventLog, state: State): void {
+  if (state.endingMs === undefined) return;
+  log.timeMs = state.endingMs || undefined;
+  Object.assign(state, { endingMs: undefined, isComplete: true });
+  log.endTurn("complete");
+}
 
-  #readHeader({ projectHash, startTime, kind }: JsonObject): void {
-    const log = this.#log;
-    this.#state.projectHash = asString(projectHash);
-    log.setTime(startTime);
-    log.facts.startedMs ??= log.timeMs;
-    log.visit(directoryOf(this.#session, projectHash));
-    if (kind !== "subagent") return;
-    const folder = path.basename(path.dirname(this.#session.path));
-    log.facts.worker = { parentId: folder === "chats" ? undefined : folder };
-  }
+function readHeader(log: EventLog, state: State, session: StoredSession, row: JsonObject): void {
+  state.projectHash = asString(row.projectHash);
+  log.setTime(row.startTime);
+  log.facts.startedMs ??= log.timeMs;
+  log.visit(directoryOf(session, row.projectHash));
+  if (row.kind !== "subagent") return;
+  const folder = path.basename(path.dirname(session.path));
+  log.facts.worker = { parentId: folder === "chats" ? undefined : folder };
+}
 
-  #readMessage(row: JsonObject, id: number): void {
-    const log = this.#log;
-    if (row.type === "user") this.caughtUp();
-    log.setTime(row.timestamp);
-    const text = visibleTexts(row.content).join("");
-    if (row.type === "user") this.#readUser(row, id);
-    else if (row.type === "gemini" && (row.model || !Array.isArray(row.content))) this.#readReply(row, id, text);
-    else if (row.type === "gemini" && text && !text.startsWith(INTERRUPTED)) this.#readRestated(text);
-    else if (text.startsWith("Agent execution blocked")) this.#state.isBlocked = true;
-    else if (!log.facts.turnOpen || this.#state.endingMs !== undefined) return;
-    else if (row.type === "error") log.endTurn("error", text || undefined);
-    else if (text === "Request cancelled.") log.endTurn("aborted");
-  }
+function readMessage(log: EventLog, state: State, row: JsonObject): void {
+  if (row.type === "user") endAnsweredTurn(log, state);
+  log.setTime(row.timestamp);
+  const text = visibleTexts(row.content).join("");
+  if (row.type === "user") readUser(log, state, row);
+  else if (row.type === "gemini" && (row.model || !Array.isArray(row.content))) readReply(log, state, row, text);
+  else if (row.type === "gemini" && text && !text.startsWith(INTERRUPTED)) readRestated(log, state, text);
+  else if (text.startsWith("Agent execution blocked")) state.isBlocked = true;
+  else if (!log.facts.turnOpen || state.endingMs !== undefined) return;
+  else if (row.type === "error") log.endTurn("error", text || undefined);
+  else if (text === "Request cancelled.") log.endTurn("aborted");
+}
 
-  #readUser(row: JsonObject, id: number): void {
-    const log = this.#log;
-    const state = this.#state;
-    const texts = visibleTexts(row.content);
-    const sent = texts.filter((text) => !NOTICES.some((notice) => text.startsWith(notice)));
-    const [first = ""] = sent;
-    // When the client restates its history, it joins what it added to the prompt that follows.
-    const print = fingerprint(sent.find((text) => !CONTEXT.test(text)) ?? first);
-    const parts = asArray(row.content).map(asObject);
-    if (sent.length === 0 && texts.length > 0) return;
-    if (parts.some((part) => part.functionResponse)) {
-      this.#readHint(first, id);
-    } else if (state.copies && state.prompts.some(({ text }) => text === print)) {
-      pushBounded(state.copies, [id, print]);
-    } else if (state.prompts.length > 0 && first.trimStart().startsWith("<session_context>")) {
-      state.copies ??= [];
-    } else if (log.facts.turns > 0 && !row.displayContent && SUMMARY.test(first)) {
-      state.copies ??= [];
-      log.emit({ kind: "compaction" });
-    } else if (!state.prompts.some(({ ids }) => ids.includes(id))) {
-      const shown = row.displayContent ? visibleTexts(row.displayContent) : sent;
-      const typed = shown.filter((part) => !CONTEXT.test(part)).join("");
-      const text = typed.split(ATTACHMENTS, 1)[0] || (parts.some((part) => part.inlineData) ? IMAGE_PROMPT : "");
-      if (isBlank(text) || (row.displayContent && this.#isHooksDemand(text, print))) return;
-      const command = TYPED_COMMAND.exec(text)?.[1]?.replace(/\\([\\`])/g, "$1");
-      log.noteWrapper(wrapperOf(text));
-      log.facts.turnOpen = command === undefined;
-      Object.assign(state, { isComplete: command !== undefined, typed: fingerprint(text), isBlocked: false });
-      log.emit({ kind: "prompt", text: command === undefined ? (HINT.exec(text)?.[1] ?? text) : `!${command}` });
-      pushBounded(state.prompts, { turn: log.facts.turns, text: print, ids: [id] });
-    }
+function readUser(log: EventLog, state: State, row: JsonObject): void {
+  const id = fingerprint(String(row.id));
+  const texts = visibleTexts(row.content);
+  const sent = texts.filter((text) => !NOTICES.some((notice) => text.startsWith(notice)));
+  const [first = ""] = sent;
+  // When the client restates its history, it joins what it added to the prompt that follows.
+  const print = fingerprint(sent.find((text) => !CONTEXT.test(text)) ?? first);
+  const parts = asArray(row.content).map(asObject);
+  if (sent.length === 0 && texts.length > 0) return;
+  if (parts.some((part) => part.functionResponse)) {
+    readHint(log, state, first, id);
+  } else if (state.copies && state.prompts.some(({ text }) => text === print)) {
+    pushBounded(state.copies, [id, print]);
+  } else if (state.prompts.length > 0 && first.trimStart().startsWith("<session_context>")) {
+    state.copies ??= [];
+  } else if (log.facts.turns > 0 && !row.displayContent && SUMMARY.test(first)) {
+    state.copies ??= [];
+    log.emit({ kind: "compaction" });
+  } else if (!state.prompts.some(({ ids }) => ids.includes(id))) {
+    const shown = row.displayContent ? visibleTexts(row.displayContent) : sent;
+    const typed = shown.filter((part) => !CONTEXT.test(part)).join("");
+    const text = typed.split(ATTACHMENTS, 1)[0] || (parts.some((part) => part.inlineData) ? IMAGE_PROMPT : "");
+    if (isBlank(text) || (row.displayContent && isHooksDemand(state, text, print))) return;
+    const command = TYPED_COMMAND.exec(text)?.[1]?.replace(/\\([\\`])/g, "$1");
+    log.noteWrapper(wrapperOf(text));
+    log.facts.turnOpen = command === undefined;
+    Object.assign(state, { isComplete: command !== undefined, typed: fingerprint(text), isBlocked: false });
+    log.emit({ kind: "prompt", text: command === undefined ? (HINT.exec(text)?.[1] ?? text) : `!${command}` });
+    pushBounded(state.prompts, { turn: log.facts.turns, text: print, ids: [id] });
   }
+}
 
-  /** The client wrote this in the model's name. Before any real reply, it is history that `/chat resume` brought in. */
-  #readRestated(text: string): void {
-    const state = this.#state;
-    if (state.replies.length > 0 || state.copies) {
-      state.copies ??= [];
-    } else {
-      this.#log.emit({ kind: "reply", text });
-      state.endingMs = this.#log.timeMs ?? 0;
-    }
+/** The client wrote this in the model's name. Before any real reply, it is history that `/chat resume` brought in. */
+function readRestated(log: EventLog, state: State, text: string): void {
+  if (state.replies.length > 0 || state.copies) state.copies ??= [];
+  else {
+    log.emit({ kind: "reply", text });
+    state.endingMs = log.timeMs ?? 0;
   }
+}
 
-  /** A hint that was typed while a tool ran travels with the tool's result. */
-  #readHint(sent: string, id: number): void {
-    const text = HINT.exec(sent)?.[1];
-    const { hints = [], copies } = this.#state;
-    if (!text || hints.includes(copies ? fingerprint(text) : id)) return;
-    for (const print of [id, fingerprint(text)]) pushBounded(hints, print);
-    this.#state.hints = hints;
-    this.#log.emit({ kind: "prompt", text, queued: true });
-  }
+/** A hint that was typed while a tool ran travels with the tool's result. */
+function readHint(log: EventLog, state: State, sent: string, id: number): void {
+  const text = HINT.exec(sent)?.[1];
+  const { hints = [], copies } = state;
+  if (!text || hints.includes(copies ? fingerprint(text) : id)) return;
+  for (const print of [id, fingerprint(text)]) pushBounded(hints, print);
+  state.hints = hints;
+  log.emit({ kind: "prompt", text, queued: true });
+}
 
-  /**
-   * A hook that wants more work sends its reason, displayed as the last prompt again. A command that is typed twice
-   * can also send two texts, so for a command it takes the client's warning too, which a headless run does not write.
-   */
-  #isHooksDemand(shown: string, sent: number): boolean {
-    const { prompts, typed, isBlocked = false } = this.#state;
-    const lastSent = prompts.at(-1)?.text;
-    return fingerprint(shown) === typed && sent !== lastSent && (isBlocked || typed === lastSent);
-  }
+/**
+ * A hook that wants more work sends its reason, displayed as the last prompt again. A command that is typed twice
+ * can also send two texts, so for a command it takes the client's warning too, which a headless run does not write.
+ */
+function isHooksDemand({ prompts, typed, isBlocked = false }: State, shown: string, sent: number): boolean {
+  const lastSent = prompts.at(-1)?.text;
+  return fingerprint(shown) === typed && sent !== lastSent && (isBlocked || typed === lastSent);
+}
 
-  #readReply(row: JsonObject, id: number, text: string): void {
-    const log = this.#log;
-    const state = this.#state;
-    const calls = asArray(row.toolCalls).map(asObject);
-    let reply = state.replies.findLast((known) => known.id === id);
-    if (!reply) {
-      reply = { id, isCounted: false, started: 0, ended: [] };
-      pushBounded(state.replies, reply);
-      this.#endCopies();
-      state.endingMs = log.timeMs ?? 0;
-      log.facts.turnOpen = true;
-      log.facts.model = asString(row.model) ?? log.facts.model;
-      if (!isBlank(text)) log.emit({ kind: "reply", text });
-    }
-    if (row.tokens && !reply.isCounted) {
-      reply.isCounted = true;
-      const count = (name: string) => asNumber(asObject(row.tokens)[name]) ?? 0;
-      const input = count("input");
-      log.countUsage({ output: count("output") + count("thoughts"), input, cached: count("cached"), context: input });
-    }
-    for (const call of calls.slice(reply.started)) {
-      Object.assign(state, { endingMs: undefined, isComplete: false });
-      log.facts.turnOpen = true;
-      if (call.name === "exit_plan_mode") showPlan(log, state, call, calls.slice(0, reply.started));
-      reply.started++;
-      if (!log.facts.cwd) this.#findDirectory(asObject(call.args));
-      startCall(log, state, call);
-    }
-    for (const [index, call] of calls.entries()) {
-      if (!hasEnded(call) || reply.ended.includes(index)) continue;
-      reply.ended.push(index);
-      log.setTime(call.timestamp ?? row.timestamp);
-      endCall(log, call);
-      noteDraft(log, state, call, index);
-      if (call.name === "complete_task" && call.status === "success") log.endTurn("complete");
-    }
+function readReply(log: EventLog, state: State, row: JsonObject, text: string): void {
+  const id = fingerprint(String(row.id));
+  const calls = asArray(row.toolCalls).map(asObject);
+  let reply = state.replies.findLast((known) => known.id === id);
+  if (!reply) {
+    reply = { id, isCounted: false, started: 0, ended: [] };
+    pushBounded(state.replies, reply);
+    endCopies(state);
+    state.endingMs = log.timeMs ?? 0;
+    log.facts.turnOpen = true;
+    log.facts.model = asString(row.model) ?? log.facts.model;
+    if (!isBlank(text)) log.emit({ kind: "reply", text });
   }
+  if (row.tokens && !reply.isCounted) {
+    reply.isCounted = true;
+    const count = (name: string) => asNumber(asObject(row.tokens)[name]) ?? 0;
+    const input = count("input");
+    log.countUsage({ output: count("output") + count("thoughts"), input, cached: count("cached"), context: input });
+  }
+  for (const call of calls.slice(reply.started)) {
+    Object.assign(state, { endingMs: undefined, isComplete: false });
+    log.facts.turnOpen = true;
+    if (call.name === "exit_plan_mode") showPlan(log, state, call, calls.slice(0, reply.started));
+    reply.started++;
+    if (!log.facts.cwd) findDirectory(log, state, asObject(call.args));
+    startCall(log, state, call);
+  }
+  for (const [index, call] of calls.entries()) {
+    if (!hasEnded(call) || reply.ended.includes(index)) continue;
+    reply.ended.push(index);
+    log.setTime(call.timestamp ?? row.timestamp);
+    endCall(log, call);
+    noteDraft(log, state, call, index);
+    if (call.name === "complete_task" && call.status === "success") log.endTurn("complete");
+  }
+}
 
-  /** Nothing names the directory of a project that only an older client has seen, but its files lie below it. */
-  #findDirectory(input: JsonObject): void {
-    const parts = (asString(input.file_path) ?? asString(input.absolute_path) ?? "").split("/", 50);
-    const folders = parts.map((_, index) => parts.slice(0, index).join("/"));
-    this.#log.visit(folders.find((folder) => hashOfProject(folder) === this.#state.projectHash));
-  }
+/** Nothing names the directory of a project that only an older client has seen, but its files lie below it. */
+function findDirectory(log: EventLog, state: State, input: JsonObject): void {
+  const parts = (asString(input.file_path) ?? asString(input.absolute_path) ?? "").split("/", 50);
+  const folders = parts.map((_, index) => parts.slice(0, index).join("/"));
+  log.visit(folders.find((folder) => hashOfProject(folder) === state.projectHash));
+}
 
-  /** A later rewind names a copy. They are of the latest turns, so prompts with the same text pair up from the end. */
-  #endCopies(): void {
-    const { copies = [], prompts } = this.#state;
-    let before = prompts.length;
-    for (const [id, text] of copies.reverse()) {
-      before = prompts.findLastIndex((prompt, index) => index < before && prompt.text === text);
-      prompts[before]?.ids.splice(1, 1, id);
-    }
-    this.#state.copies = undefined;
+/** A later rewind names a copy. They are of the latest turns, so prompts with the same text pair up from the end. */
+function endCopies(state: State): void {
+  const { copies = [], prompts } = state;
+  let before = prompts.length;
+  for (const [id, text] of copies.reverse()) {
+    before = prompts.findLastIndex((prompt, index) => index < before && prompt.text === text);
+    prompts[before]?.ids.splice(1, 1, id);
   }
+  state.copies = undefined;
+}
 
-  #rewind(id: number): void {
-    this.caughtUp();
-    const { prompts, isComplete } = this.#state;
-    const index = prompts.findIndex(({ ids }) => ids.includes(id));
-    const [first, ...later] = index < 0 ? [] : prompts.splice(index);
-    // The client takes back a turn that failed or was cancelled in the same way, and that is no rewind by the user.
-    if (!first || (later.length === 0 && !isComplete)) return;
-    this.#log.facts.turnOpen = false;
-    this.#state.isComplete = true;
-    // The row has no time of its own.
-    this.#log.timeMs = this.#log.facts.updatedMs;
-    this.#log.emit({ kind: "rewind", fromTurn: first.turn });
-  }
+function rewind(log: EventLog, state: State, id: number): void {
+  endAnsweredTurn(log, state);
+  const index = state.prompts.findIndex(({ ids }) => ids.includes(id));
+  const [first, ...later] = index < 0 ? [] : state.prompts.splice(index);
+  // The client takes back a turn that failed or was cancelled in the same way, and that is no rewind by the user.
+  if (!first || (later.length === 0 && !state.isComplete)) return;
+  log.facts.turnOpen = false;
+  state.isComplete = true;
+  // The row has no time of its own.
+  log.timeMs = log.facts.updatedMs;
+  log.emit({ kind: "rewind", fromTurn: first.turn });
 }
 
 function visibleTexts(content: unknown): string[] {
