@@ -23,8 +23,7 @@ export async function runInTerminal(
   argv: readonly string[],
   { input, ...options }: LaunchOptions & { input?: string } = {},
 ): Promise<number> {
-  const { command, settings } = prepareLaunch(argv, options);
-  const [file, ...args] = command;
+  const { file, args, settings } = prepareLaunch(argv, options);
   const { execaSync } = await import("execa");
   const { detached: _, ...attached } = settings;
   const stdio = [input === undefined ? "inherit" : "pipe", "inherit", "inherit"] as const;

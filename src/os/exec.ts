@@ -28,20 +28,13 @@ export interface ExecOptions extends LaunchOptions {
   onRow?(row: JsonObject): void;
 }
 
-export interface ExecResult {
-  stdout: string;
-  stderr: string;
-  /** Death by a signal is 128 + its number, as in a shell. */
-  exitCode: number;
-  timedOut: boolean;
-  truncated: boolean;
-}
+export type ExecResult = Awaited<ReturnType<typeof exec>>;
 
 const DEFAULT_OUTPUT_BYTES = 16 * 1024 * 1024;
 const GRACE_MS = 1000;
 
 /** Runs a program to its end, in a process group that dies with this process. A non-zero exit does not throw. */
-export async function exec(argv: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
+export async function exec(argv: readonly string[], options: ExecOptions = {}) {
   const { signal, timeoutMs } = options;
   signal?.throwIfAborted();
   const group = await startGroup(argv, options);
@@ -87,8 +80,7 @@ export async function spawnDetached(
   argv: readonly string[],
   { output = "ignore", ...options }: LaunchOptions & { output?: "ignore" | "inherit" } = {},
 ): Promise<number> {
-  const { command, settings } = prepareLaunch(argv, options);
-  const [file, ...args] = command;
+  const { file, args, settings } = prepareLaunch(argv, options);
   const child = spawn(file, args, { ...settings, stdio: ["ignore", output, output] });
   await once(child, "spawn");
   child.unref();

@@ -8,7 +8,7 @@ export const MAX_DOCUMENT_BYTES = 10 * 1024 * 1024;
 
 const TEMPORARY_NAME = /^\.agentcron-(\d+)-\w+\.tmp$/;
 
-export interface WriteOptions {
+interface WriteOptions {
   mode?: number;
   /** Called just before the new content takes the file's place. If it says no, the file stays as it was. */
   confirm?: () => boolean;

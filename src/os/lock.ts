@@ -5,7 +5,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { shortHash } from "../base/hash.ts";
 import { machinePath } from "../base/paths.ts";
-import { listFolder, makePrivateFolder, realPath } from "./files.ts";
+import { listNames, makePrivateFolder, realPath } from "./files.ts";
 import { identifyProcess, isAlive } from "./process-identity.ts";
 
 export interface Lock {
@@ -121,10 +121,5 @@ function sweepClaims(folder: string): string[] {
   return live;
 }
 
-function listClaims(folder: string): string[] {
-  return listFolder(folder).flatMap(({ name }) => (CLAIM.test(name) ? [name] : []));
-}
-
-function isLive(claim: string): boolean {
-  return isAlive(CLAIM.exec(claim)?.[1] ?? "");
-}
+const listClaims = (folder: string) => listNames(folder).filter((name) => CLAIM.test(name));
+const isLive = (claim: string) => isAlive(CLAIM.exec(claim)?.[1] ?? "");

@@ -49,11 +49,8 @@ export function readLog(folder: string, limit: number): LogEntry[] {
   let entries: LogEntry[] = [];
   for (const name of listDayFiles(folder).reverse()) {
     if (entries.length >= limit) break;
-    const text = readIfPresent(path.join(folder, name)) ?? "";
-    entries = text
-      .split("\n")
-      .flatMap((line) => decodeState(line, FORMAT, folder) ?? [])
-      .concat(entries);
+    const lines = (readIfPresent(path.join(folder, name)) ?? "").split("\n");
+    entries = lines.flatMap((line) => decodeState(line, FORMAT, folder) ?? []).concat(entries);
   }
   return entries.slice(-limit);
 }

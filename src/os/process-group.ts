@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
-import type { Duplex, Readable, Writable } from "node:stream";
+import type { Duplex, Readable } from "node:stream";
 import { Failure, tolerate } from "../base/errors.ts";
 import { finishesWithin } from "./awake-timer.ts";
 import { statIfPresent, workingDirectory } from "./files.ts";
@@ -15,11 +15,8 @@ export interface LaunchOptions {
   isRoutine?: boolean;
 }
 
-export interface ProcessGroup {
+interface ProcessGroup extends Pick<ChildProcessWithoutNullStreams, "stdin" | "stdout" | "stderr"> {
   pid: number;
-  stdin: Writable;
-  stdout: Readable;
-  stderr: Readable;
   /** The other end is a worker's `CHANNEL_DESCRIPTOR`. */
   channel: Duplex | null;
   /** The exit code, once the program has ended and its output has been read. Death by a signal is 128 + its number. */
@@ -44,21 +41,18 @@ export function observeGroups(observer: (group: ProcessGroup) => void): void {
 }
 
 /** Starts a program in a process group of its own, which does not outlive this process. */
-export async function startGroup(
-  argv: readonly string[],
-  options: LaunchOptions & { withChannel?: boolean },
-): Promise<ProcessGroup> {
-  const { command, settings } = prepareLaunch(argv, options);
-  const args = ["-c", TETHER, "sh", ...command];
+export async function startGroup(argv: readonly string[], options: LaunchOptions & { withChannel?: boolean }) {
+  const { file, args, settings } = prepareLaunch(argv, options);
+  const shellArgs = ["-c", TETHER, "sh", file, ...args];
   const stdio = ["pipe", "pipe", "pipe", "pipe", options.withChannel ? "pipe" : "ignore"] as const;
   if (options.isRoutine) {
-    const child = spawn("/bin/sh", args, { ...settings, stdio: [...stdio] });
+    const child = spawn("/bin/sh", shellArgs, { ...settings, stdio: [...stdio] });
     if (child.pid === undefined)
       throw new Failure(`Cannot start ${argv[0]}: ${(await once(child, "error"))[0].message}`);
     return track(child as ChildProcessWithoutNullStreams, child.pid);
   }
   const { execa } = await import("execa");
-  const child = execa("/bin/sh", args, { ...settings, buffer: false, stdio });
+  const child = execa("/bin/sh", shellArgs, { ...settings, buffer: false, stdio });
   if (child.pid === undefined) throw new Failure(`Cannot start ${argv[0]}: ${(await child).originalMessage}`);
   return track(child as unknown as ChildProcessWithoutNullStreams, child.pid);
 }
@@ -116,7 +110,7 @@ export function prepareLaunch([program = "", ...args]: readonly string[], { cwd,
   // execa asks for the working directory unless it is given one, which throws if that has been deleted.
   const folder = cwd ?? workingDirectory();
   const settings = { cwd: folder, env: environment, extendEnv: false, detached: true, reject: false } as const;
-  return { command: [file, ...args] as const, settings };
+  return { file, args, settings };
 }
 
 function signalGroup(pid: number, signal: NodeJS.Signals): void {

@@ -68,12 +68,10 @@ function readIfClosed<T>(file: string, read: () => T): T | undefined {
 function readAt<T>({ DatabaseSync }: Driver, url: string, read: (query: Query) => T): T {
   const connection = new DatabaseSync(url, { readOnly: true });
   const statements = new Map<string, ReturnType<Connection["prepare"]>>();
+  const prepare = (sql: string) => getOrMake(statements, sql, () => connection.prepare(sql));
   try {
     connection.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; BEGIN`);
-    return read((sql, ...parameters) => {
-      const statement = getOrMake(statements, sql, () => connection.prepare(sql));
-      return statement.all(...parameters);
-    });
+    return read((sql, ...parameters) => prepare(sql).all(...parameters));
   } finally {
     connection.close();
   }
