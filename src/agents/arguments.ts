@@ -8,7 +8,7 @@ export interface Grammar {
   oneValue: readonly string[];
   manyValues: readonly string[];
   /** What may follow each subcommand: at most so many operands, or one of these words and then anything. */
-  subcommands: ReadonlyMap<string, number | readonly string[]>;
+  subcommands?: readonly [name: string, allowed: number | readonly string[]][];
 }
 
 /**
@@ -29,7 +29,7 @@ export function parseArguments({ args, splitAtSpaces }: Pick<Program, "args" | "
     else operands.push(word);
   }
   const [first = "", ...rest] = operands;
-  const allowed = grammar.subcommands.get(first);
+  const allowed = grammar.subcommands?.find(([name]) => name === first)?.[1];
   const subcommand = allowed !== undefined && (!splitAtSpaces || fits(rest, allowed)) ? first : undefined;
   const isInPrompt = (operandsBefore: number) =>
     !subcommand && splitAtSpaces && operandsBefore > 0 && operandsBefore < operands.length;
@@ -40,6 +40,7 @@ export function parseArguments({ args, splitAtSpaces }: Pick<Program, "args" | "
     subcommand,
     /** What follows the subcommand, or the prompt. */
     operands: subcommand ? rest : operands,
+    value: (...names: string[]) => flagValue(flags, ...names),
     has: (...names: string[]) => flagValue(flags, ...names) !== undefined,
     flagsBesides: (names: string[]) => flags.filter((flag) => !names.includes(flagName(flag))),
   };

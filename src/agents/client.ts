@@ -122,8 +122,8 @@ export interface ClientKind {
   recogniseWriter?(file: string, program: Program): { dir: string; launch: Launch } | undefined;
   /** Takes all the clients of one folder together, so that no session is given out twice by guessing. */
   identify(dir: string, clients: Client[], table: ProcessTable): Holding[];
-  /** The session that `fallbackCommand` would open in a directory. */
-  newestSession(dir: string, cwd: string): string | undefined;
+  /** The session that `fallbackCommand` would open in a directory. Absent if it opens none by itself. */
+  newestSession?(dir: string, cwd: string): string | undefined;
   freshCommand: string[];
   fallbackCommand: string[];
   fallbackNote: string;

@@ -2,7 +2,7 @@
 import { ifReadable } from "../base/errors.ts";
 import { type JsonObject, parseObject } from "../base/json.ts";
 import { listNames, readDocument, readInto, statIfPresent } from "../os/files.ts";
-import { readRows } from "../sessions/rows.ts";
+import { findInHead, readRows } from "../sessions/rows.ts";
 
 export const TAIL_BYTES = 64 * 1024;
 const START_BYTES = 1024;
@@ -17,8 +17,10 @@ export function readStart(file: string): string {
   return readInto(file, Buffer.allocUnsafe(START_BYTES)).toString();
 }
 
-/** The object in a JSON file. Empty if it cannot be read. */
-export const peekObject = (file: string): JsonObject => parseObject(ifReadable(() => readDocument(file)) ?? "") ?? {};
-
-/** The names in a folder. None if it cannot be read. */
+// Each of these finds nothing in what cannot be read.
+export const peekText = (file: string) => ifReadable(() => readDocument(file)) ?? "";
+export const peekObject = (file: string): JsonObject => parseObject(peekText(file)) ?? {};
+export const peekStats = (file: string) => ifReadable(() => statIfPresent(file));
 export const peekNames = (folder: string) => ifReadable(() => listNames(folder)) ?? [];
+export const peekRow = (file: string, isWanted: (row: JsonObject) => unknown) =>
+  ifReadable(() => findInHead(file, (row) => (isWanted(row) ? row : undefined)));

@@ -41,9 +41,8 @@ export function defaultSources(env: Environment, home: string): Source[] {
 
 /** Unsets what an agent sets for its own commands, which would tie a client that we start to its session or pane. */
 export function withoutCallerVariables(env: Environment): Record<string, undefined> {
-  return Object.fromEntries(
-    Object.keys(env).flatMap((name) => (name === "TMUX_PANE" || isAgentVariable(name) ? [[name, undefined]] : [])),
-  );
+  const names = Object.keys(env).filter((name) => name === "TMUX_PANE" || isAgentVariable(name));
+  return Object.fromEntries(names.map((name) => [name, undefined]));
 }
 
 export function isAgentVariable(name: string): boolean {

@@ -109,7 +109,7 @@ export function decide(steps: Step[], scene: Scene, choices: Choices): void {
     if (live) return live;
     if (marks.has(startedMark(step.key))) return { reason: "already started by an earlier restore" };
     if (!isFallback) return undefined;
-    const newest = agentOf(source).clients.newestSession(source.dir, step.directory ?? "");
+    const newest = agentOf(source).clients.newestSession?.(source.dir, step.directory ?? "");
     const clash = newest ? isTaken(step, source.dir, newest) : undefined;
     return clash && { reason: `its fallback would open the newest session: ${clash.reason}`, keepsPane: true };
   };

@@ -2,20 +2,19 @@
 
 import path from "node:path";
 import { getOrMake } from "../../base/group.ts";
-import { asString, isObject } from "../../base/json.ts";
+import { asString, isObject, type JsonObject } from "../../base/json.ts";
 import { findInHead } from "../../sessions/rows.ts";
 import type { StoredSession } from "../../sessions/session.ts";
 import { describeFile, findTranscripts, orReport, type TranscriptFile } from "../../sessions/transcript-files.ts";
 import { asSessionId } from "../arguments.ts";
-import { SiblingTitles } from "./sibling-titles.ts";
+import { siblingTitlesIn } from "./sibling-titles.ts";
 
 const WORKER_PREFIX = "agent-";
 /** A workflow's workers lie in folders of their own. */
 const MAX_WORKER_DEPTH = 3;
 
-export interface Transcript extends StoredSession {
-  siblingTitles?: SiblingTitles;
-}
+type SiblingTitles = ReturnType<typeof siblingTitlesIn>;
+export type Transcript = StoredSession & { siblingTitles?: SiblingTitles };
 
 export const isWorkerFile = (file: string) => /^agent-(?:\w+|a[\w-]*[0-9a-f]{6})\./.test(path.basename(file));
 
@@ -25,20 +24,17 @@ export function listTranscripts(dir: string, onProblem: (error: unknown) => void
   return findTranscripts(projects, 1, onProblem).flatMap((file) => {
     if (isWorkerFile(file.path)) return [];
     const folder = file.path.slice(0, file.path.lastIndexOf("/"));
-    const siblingTitles = getOrMake(byFolder, folder, () => new SiblingTitles(file.path));
-    return orReport(onProblem, () => toSession(file, dir, siblingTitles));
+    return orReport(onProblem, () => toSession(file, dir, getOrMake(byFolder, folder, siblingTitlesIn)));
   });
 }
 
 export function sessionAt(file: string, assumedDir: string): StoredSession | undefined {
   const described = describeFile(file);
-  const isClaude = findInHead(
-    file,
-    (row) => isObject(row.message) || ("sessionId" in row && "type" in row) || undefined,
-  );
+  const isOwnRow = (row: JsonObject) => isObject(row.message) || ("sessionId" in row && "type" in row);
+  const isClaude = findInHead(file, (row) => isOwnRow(row) || undefined);
   // Its own config folder, where that can be told, since the pid files of its client are there.
   const dir = /^(.*)\/projects\/[^/]+\/[^/]+$/.exec(file)?.[1] ?? assumedDir;
-  return described && isClaude ? toSession(described, dir, new SiblingTitles(file)) : undefined;
+  return described && isClaude ? toSession(described, dir, siblingTitlesIn(path.dirname(file))) : undefined;
 }
 
 export function findWorkerFile(parent: StoredSession, id: string): StoredSession | undefined {

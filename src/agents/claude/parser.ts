@@ -153,7 +153,7 @@ export class ClaudeParser implements Parser {
     const { facts, titlePlace } = this.#log;
     // A recent client titles its own file during the first turn, which spares reading the folder.
     if (titlePlace?.rank || (facts.turnOpen && (facts.leavesTrace || isRecent(facts.clientVersion ?? "")))) return;
-    facts.title = this.#ref.siblingTitles?.byLeaf.get(uuid) ?? facts.title;
+    facts.title = this.#ref.siblingTitles?.().get(uuid) ?? facts.title;
   }
 
   #readReply(row: JsonObject): true {

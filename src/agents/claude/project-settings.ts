@@ -8,10 +8,9 @@ import { readDocument, realPath, statIfPresent } from "../../os/files.ts";
 /** What a project's settings forbid. A rule that asks for approval counts too, since nobody is there to give it. */
 export function readDenyRules(project: string): string[] {
   // In a subfolder Claude also reads the repository's local settings, though not its shared ones.
-  const local = [project, repositoryOf(realPath(project)) ?? project].map((folder) =>
-    path.join(folder, ".claude/settings.local.json"),
-  );
-  return [path.join(project, ".claude/settings.json"), ...new Set(local)].flatMap((file) => {
+  const localIn = (folder: string) => path.join(folder, ".claude/settings.local.json");
+  const local = new Set([localIn(project), localIn(repositoryOf(realPath(project)) ?? project)]);
+  return [path.join(project, ".claude/settings.json"), ...local].flatMap((file) => {
     const { deny, ask } = asObject(readSettings(file).permissions);
     return [...asArray(deny), ...asArray(ask)].flatMap((rule) => asString(rule) ?? []);
   });

@@ -13,19 +13,18 @@ export function filesToResume(session: Transcript, store: Store): ResumeFiles {
   const folder = path.dirname(file);
   const tail = readTailText(session);
   const fields = [...tail.matchAll(FIELD)];
-  const valuesOf = (key: string) => fields.filter((field) => field[1] === key).map((field) => field[2] as string);
-  const plans = valuesOf("slug")
-    .slice(-1)
-    .map((slug) => path.join(dir, "plans", `${slug}.md`));
+  const lastValueOf = (key: string) => fields.findLast((field) => field[1] === key)?.[2];
+  const slug = lastValueOf("slug");
+  const plans = slug ? [path.join(dir, "plans", `${slug}.md`)] : [];
   // Only the old clients, which name no entry point, put a title in a neighbouring file.
-  const isTitledOutside = !tail.includes('"entrypoint":') && siblingTitles?.byLeaf.size;
+  const isTitledOutside = !tail.includes('"entrypoint":') && siblingTitles?.().size;
   const tasks = path.join(dir, "tasks", id);
   return {
     // The client finds a session by this name alone, which a sync tool's conflict copy has lost.
     transcripts: [{ file, restoreAs: path.join(folder, `${id}.jsonl`) }],
     extras: [path.join(folder, id), path.join(dir, "file-history", id), tasks, ...plans],
     lists: [tasks],
-    successor: valuesOf("continuedInSessionId").at(-1),
+    successor: lastValueOf("continuedInSessionId"),
     title: isTitledOutside ? readFacts({ ...session, agent: "claude", store }).title : undefined,
   };
 }

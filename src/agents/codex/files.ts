@@ -2,7 +2,7 @@
 // or flat in <home>/archived_sessions, and either may be compressed.
 
 import path from "node:path";
-import { groupBy } from "../../base/group.ts";
+import { groupBy, sumOf } from "../../base/group.ts";
 import { asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
 import { ifPresent } from "../../os/files.ts";
 import type { Segment } from "../../sessions/appended.ts";
@@ -74,13 +74,10 @@ export function filesToResume(thread: Thread): ResumeFiles {
   const parents = segmentsOf(thread).flatMap(({ file, inheritedBefore }) =>
     inheritedBefore === undefined ? [] : (thread.rollouts.find((rollout) => rollout.path === file)?.threadId ?? []),
   );
-  const ownName = (file: string) =>
-    path
-      .basename(file)
-      .replace(AFTER_IDS, "$1.jsonl")
-      .replace(/\.zst$/, "");
+  const ownName = (name: string) => name.replace(AFTER_IDS, "$1.jsonl").replace(/\.zst$/, "");
+  const restoredPath = (file: string) => path.join(path.dirname(file), ownName(path.basename(file)));
   return {
-    transcripts: thread.files.map((file) => ({ file, restoreAs: path.join(path.dirname(file), ownName(file)) })),
+    transcripts: thread.files.map((file) => ({ file, restoreAs: restoredPath(file) })),
     parents: [...new Set(parents)].filter((id) => id !== thread.id),
   };
 }
@@ -156,7 +153,7 @@ function toThread(own: Rollout[], near: Pick<Thread, "dir" | "rollouts" | "title
     id: own[0]?.threadId ?? "",
     path: files.at(-1) ?? "",
     files,
-    bytes: own.reduce((sum, { bytes }) => sum + bytes, 0),
+    bytes: sumOf(own, ({ bytes }) => bytes),
     modifiedMs: Math.max(...own.map(({ modifiedMs }) => modifiedMs)),
     ...near,
   };

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, parseObject } from "../../base/json.ts";
+import { asObject, asString, parseJson } from "../../base/json.ts";
 import type { Headless, ModelWorkspace } from "../agent.ts";
 import { flagName, flagValue, words } from "../arguments.ts";
 import { GRAMMAR } from "./process/launch.ts";
@@ -74,8 +74,8 @@ export function featuresOff(features: string[]): string[] {
 /** Settings merge with the user's, so an empty table would leave their MCP servers running: each has to be named. */
 async function serversOff(workspace: ModelWorkspace, flags: string[]): Promise<string> {
   const listing = await workspace.run(["codex", "mcp", "list", "--json", ...flags]);
-  const { servers } = parseObject(`{"servers": ${listing}}`) ?? {};
+  const servers = parseJson(listing);
   if (!Array.isArray(servers)) throw workspace.failure("did not list its MCP servers, which must be off for this call");
-  const names = asArray(servers).flatMap((server) => asString(asObject(server).name) ?? []);
+  const names = servers.flatMap((server) => asString(asObject(server).name) ?? []);
   return `mcp_servers={${names.map((name) => `${JSON.stringify(name)}={enabled=false}`).join(",")}}`;
 }

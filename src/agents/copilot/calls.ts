@@ -21,26 +21,25 @@ const TOOL_KINDS = toolKinds({
 const PLAN_FEEDBACK = /^Plan not approved\. User feedback:\n\n(.+)\n\nPlease update the plan /s;
 
 export interface CallState extends TodoState {
+  cwd?: string;
   openCalls: [id: string, name: string][];
   /** The call that asked for approval, and has not got it. */
   asking?: string;
 }
 
-export function startCall(log: EventLog, state: CallState, data: JsonObject, cwd: string | undefined): void {
+export function startCall(log: EventLog, state: CallState, data: JsonObject): void {
   const name = asString(data.toolName) ?? "unknown";
   const input = asObject(data.arguments);
   const listed = name === "str_replace_editor" && input.command === "view" ? "read" : TOOL_KINDS.get(name);
   const toolKind = data.mcpServerName ? "mcp" : (listed ?? "other");
-  const call = toToolCall({ id: asString(data.toolCallId) ?? "", name, toolKind, cwd }, input);
+  const call = toToolCall({ id: asString(data.toolCallId) ?? "", name, toolKind, cwd: state.cwd }, input);
   if (name === "apply_patch" || name === "str_replace_editor") {
     const patch = asString(data.arguments) ?? asString(input.input) ?? "";
     const patched = [...patch.matchAll(/^\*\*\* (?:Add|Update|Delete) File: (.+)/gm)].map(([, file]) => file);
     const files = [input.path, ...patched].flatMap((file) => asString(file) ?? []);
-    Object.assign(call, {
-      input: data.arguments,
-      detail: files.join(", "),
-      files: toolKind === "edit" ? files : undefined,
-    });
+    call.input = data.arguments;
+    call.detail = files.join(", ");
+    call.files = toolKind === "edit" ? files : undefined;
   } else if (name === "update_todo") {
     const items = [...String(input.todos).matchAll(/^ *[-*] \[(.)\] (.+)/gm)];
     const list = items.map(([, mark, text]) => ({ text, status: mark === " " ? "pending" : "completed" }));

@@ -1,15 +1,12 @@
 // A Copilot client leaves inuse.<pid>.lock in its session's folder. A resumed one does so only at its first prompt.
 
-import fs from "node:fs";
 import path from "node:path";
-import { ifReadable } from "../../base/errors.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
-import { statIfPresent } from "../../os/files.ts";
 import type { Program } from "../../os/processes/program.ts";
 import type { ProcessTable } from "../../os/processes/table.ts";
-import { asSessionId, flagValue, type Grammar, parseArguments, words } from "../arguments.ts";
+import { asSessionId, type Grammar, parseArguments, words } from "../arguments.ts";
 import type { Client, ClientKind, Holding, Launch } from "../client.ts";
-import { peekNames, peekObject, readTail } from "../peek.ts";
+import { peekNames, peekObject, peekStats, readTail } from "../peek.ts";
 import { EVENTS_FILE, stateFolder } from "./files.ts";
 
 const GRAMMAR: Grammar = {
@@ -21,7 +18,6 @@ const GRAMMAR: Grammar = {
   manyValues: words(
     "--allow-tool --allow-url --available-tools --deny-tool --deny-url --excluded-tools --secret-env-vars",
   ),
-  subcommands: new Map(),
 };
 const PROMPT_FLAGS = words("-i --interactive -p --prompt");
 const HEADLESS_FLAGS = words("-p --prompt -s --silent --output-format --acp --headless --server --stdio");
@@ -33,7 +29,6 @@ const CLOCK_SLACK_MS = 2000;
 export const copilotClients: ClientKind = {
   recognise,
   identify,
-  newestSession: () => undefined,
   freshCommand: ["copilot"],
   // This opens a list to choose from. `--continue` could open the session of another directory.
   fallbackCommand: ["copilot", "--resume"],
@@ -46,12 +41,12 @@ export const copilotClients: ClientKind = {
 function recognise(program: Program): Launch | undefined {
   if (program.name !== "copilot" && !/\/@github\/copilot\/(?:npm-loader|index)\.js$/.test(program.script?.path ?? ""))
     return undefined;
-  const { flags, operands, has, flagsBesides } = parseArguments(program, GRAMMAR);
+  const { operands, has, value, flagsBesides } = parseArguments(program, GRAMMAR);
   // It takes no prompt as an operand, so one is a subcommand: its own, or one of AWS's program of the same name.
   const isTool = (operands.length > 0 && !has(...PROMPT_FLAGS)) || has("-h", "--help", "-v", "--version");
   return {
     role: isTool ? "tool" : has(...HEADLESS_FLAGS) ? "headless" : "terminal",
-    sessionId: asSessionId(flagValue(flags, "-r", "--resume", "--session-id")),
+    sessionId: asSessionId(value("-r", "--resume", "--session-id")),
     flags: flagsBesides(SESSION_FLAGS),
   };
 }
@@ -61,7 +56,7 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
   const open = peekObject(path.join(dir, "open-sessions-state.json"));
   const hold = (client: Client, sessionId: string, match: Holding["match"], note: string): Holding => {
     const file = path.join(stateFolder(dir), sessionId, EVENTS_FILE);
-    const held = { client, sessionId, match, note, empty: !fs.existsSync(file) };
+    const held = { client, sessionId, match, note, empty: !peekStats(file) };
     const askedMs = findOpenQuestion(file);
     if (askedMs >= client.process.startMs) return { ...held, activity: "waiting", activitySinceMs: askedMs };
     // A client that was killed leaves its entry as it was.
@@ -88,7 +83,7 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
 
 /** The newest first. Making a lock changes its folder's time, so older folders are not opened. */
 function readLocks(dir: string, sinceMs: number): { id: string; pid: number; modifiedMs: number }[] {
-  const modifiedMsOf = (file: string) => ifReadable(() => statIfPresent(file))?.mtimeMs ?? 0;
+  const modifiedMsOf = (file: string) => peekStats(file)?.mtimeMs ?? 0;
   return peekNames(stateFolder(dir))
     .flatMap((id) => {
       const folder = path.join(stateFolder(dir), id);

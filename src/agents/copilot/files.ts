@@ -1,31 +1,39 @@
 // Where Copilot CLI keeps sessions: <dir>/session-state/<id>/events.jsonl, or <id>.jsonl in older versions.
 
 import path from "node:path";
-import { ifReadable } from "../../base/errors.ts";
 import { asObject, asString, parseJson } from "../../base/json.ts";
-import { listNames, listPaths, modifiedMs, readDocument } from "../../os/files.ts";
+import { listNames, listPaths, modifiedMs } from "../../os/files.ts";
 import { findInHead } from "../../sessions/rows.ts";
 import type { StoredSession } from "../../sessions/session.ts";
 import type { Store } from "../../sessions/store.ts";
 import { describeFile, orReport } from "../../sessions/transcript-files.ts";
+import { peekText } from "../peek.ts";
 
 export const EVENTS_FILE = "events.jsonl";
 export const stateFolder = (dir: string) => path.join(dir, "session-state");
 
-export function listEventFiles(dir: string, onProblem: (error: unknown) => void): StoredSession[] {
-  return orReport(onProblem, () => listNames(stateFolder(dir))).flatMap((name) => {
-    const id = name.replace(/\.jsonl$/, "");
-    const file = path.join(stateFolder(dir), name, id === name ? EVENTS_FILE : "");
-    return orReport(onProblem, () => toSession(id, file, dir));
-  });
-}
-
-export function sessionAt(file: string, assumedDir: string): StoredSession | undefined {
-  const id = findInHead(file, ({ type, data }) =>
-    type === "session.start" ? asString(asObject(data).sessionId) : undefined,
-  );
-  return id ? toSession(id, file, /^(.*)\/session-state\//.exec(file)?.[1] ?? assumedDir) : undefined;
-}
+export const layout: Omit<Store, "open"> = {
+  list: (dir, onProblem) =>
+    orReport(onProblem, () => listNames(stateFolder(dir))).flatMap((name) => {
+      const id = name.replace(/\.jsonl$/, "");
+      const file = path.join(stateFolder(dir), name, id === name ? EVENTS_FILE : "");
+      return orReport(onProblem, () => toSession(id, file, dir));
+    }),
+  folders: ["session-state"],
+  sessionAt(file, assumedDir) {
+    const id = findInHead(file, ({ type, data }) =>
+      type === "session.start" ? asString(asObject(data).sessionId) : undefined,
+    );
+    return id ? toSession(id, file, /^(.*)\/session-state\//.exec(file)?.[1] ?? assumedDir) : undefined;
+  },
+  findWorker: (parent, id) => ({ ...parent, id, inlineWorker: id }),
+  unread(dir) {
+    const folder = path.join(dir, "history-session-state");
+    return listPaths(folder, /\.json$/).length > 0 ? [{ path: folder, format: "Copilot CLI before 0.0.342" }] : [];
+  },
+  // A rewind rewrites the file, which no bookmark into the deleted turns survives.
+  deletesRewound: true,
+};
 
 function toSession(id: string, file: string, dir: string): StoredSession | undefined {
   const described = describeFile(file);
@@ -35,16 +43,11 @@ function toSession(id: string, file: string, dir: string): StoredSession | undef
   return { id, dir, path: file, files: [file], bytes: described.bytes, modifiedMs: changedMs };
 }
 
-export const findUnread: Store["unread"] = (dir) => {
-  const folder = path.join(dir, "history-session-state");
-  return listPaths(folder, /\.json$/).length > 0 ? [{ path: folder, format: "Copilot CLI before 0.0.342" }] : [];
-};
-
 const workspaceFile = (eventsFile: string) => path.join(path.dirname(eventsFile), "workspace.yaml");
 
 /** The file is a flat list of scalars. A YAML library here would be loaded by every command, with or without Copilot. */
 export function readWorkspace(eventsFile: string): (key: string) => string | undefined {
-  const text = ifReadable(() => readDocument(workspaceFile(eventsFile))) ?? "";
+  const text = peekText(workspaceFile(eventsFile));
   return (key) => {
     const block = new RegExp(`^${key}: +(?:[|>][-+\\d]*(?=\\s))?(.*(?:[\\r\\n]+ .*)*)`, "m").exec(text)?.[1];
     const lines = block?.split(/[\r\n]+/).map((line) => line.trim()) ?? [];

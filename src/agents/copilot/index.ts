@@ -1,7 +1,7 @@
 import { readAppended } from "../../sessions/appended.ts";
 import type { Agent } from "../agent.ts";
 import { copilotClients } from "./clients.ts";
-import { findUnread, listEventFiles, sessionAt } from "./files.ts";
+import { layout } from "./files.ts";
 import { makeParser } from "./parser.ts";
 
 export const copilot: Agent = {
@@ -13,16 +13,7 @@ export const copilot: Agent = {
   keyVariables: /^COPILOT_.*(?:KEY|TOKEN)$/,
   resumeCommand: (id) => ["copilot", `--resume=${id}`],
   resumeHereFlags: ["-C", "."],
-  store: {
-    list: listEventFiles,
-    folders: ["session-state"],
-    sessionAt,
-    findWorker: (parent, id) => ({ ...parent, id, inlineWorker: id }),
-    unread: findUnread,
-    // A rewind rewrites the file, which no bookmark into the deleted turns survives.
-    deletesRewound: true,
-    open: readAppended({ makeParser }),
-  },
+  store: { ...layout, open: readAppended({ makeParser }) },
   clients: copilotClients,
   headless: "it runs the hooks of a trusted project, and no flag turns them off",
 };

@@ -22,7 +22,6 @@ const RESEARCH_NOTICE = /^GitHub search tools not available\..*\n\n(?=Researchin
 const SESSION_ID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g;
 
 interface State extends CallState {
-  cwd?: string;
   /** The last reply asked for no tool. Copilot's own "turn" is one call to the model. */
   isAnswered?: boolean;
   hasUsageRows?: boolean;
@@ -67,7 +66,7 @@ export function makeParser(log: EventLog, session: StoredSession, state: State =
     else if (type === "session.schedule_created") readSchedule(data);
     else if (type === "session.info" && data.infoType === "fork") readFork(asString(data.message) ?? "");
     else if (type === "assistant.message") readReply(data);
-    else if (type === "tool.execution_start") startCall(log, state, data, state.cwd);
+    else if (type === "tool.execution_start") startCall(log, state, data);
     else if (type === "tool.execution_complete") endCall(log, state, data);
     else if (type === "permission.requested" || type === "permission.completed") readPermission(log, state, data);
     else if (type === "session.context_changed") {

@@ -57,8 +57,11 @@ export function endCall(log: EventLog, stored: JsonObject): void {
   const feedback = stored.name === "exit_plan_mode" && PLAN_FEEDBACK.exec(text)?.[1];
   if (feedback) log.emit({ kind: "prompt", text: feedback, queued: true });
   if (result.outcome !== "ok") return;
-  if (stored.name === "ask_user") readAnswers(log, input.questions, text);
-  else if (stored.name === "activate_skill") {
+  if (stored.name === "ask_user") {
+    const answers = asObject(parseObject(text)?.answers);
+    const said = describeAnswersTo(input.questions, (index) => asString(answers[index]) ?? "");
+    if (said) log.emit({ kind: "prompt", text: said, queued: true, isAnswer: true });
+  } else if (stored.name === "activate_skill") {
     const folder = /loaded from `(.+)`/.exec(asString(stored.resultDisplay) ?? "")?.[1];
     const body = tagText(text, "instructions")?.trim() ?? "";
     log.emit({ kind: "skill", name: String(input.name), path: folder && path.join(folder, "SKILL.md"), text: body });
@@ -75,12 +78,6 @@ function judge({ name, status }: JsonObject, text: string): Pick<ToolResult, "ou
   if (/^(?:<\w+>\n)?Command was (?:automatically )?cancelled/.test(text)) return { outcome: "interrupted" };
   const exitCode = Number(EXIT_CODE.exec(text.slice(-1000))?.[1] ?? 0);
   return { outcome: exitCode === 0 ? "ok" : "failed", exitCode };
-}
-
-function readAnswers(log: EventLog, questions: unknown, output: string): void {
-  const answers = asObject(parseObject(output)?.answers);
-  const text = describeAnswersTo(questions, (index) => asString(answers[index]) ?? "");
-  if (text) log.emit({ kind: "prompt", text, queued: true, isAnswer: true });
 }
 
 /** A plan is a Markdown file that the model writes and edits. The call that puts it before the user only names it. */

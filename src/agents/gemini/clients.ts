@@ -5,11 +5,11 @@ import path from "node:path";
 import { ifReadable } from "../../base/errors.ts";
 import { groupBy } from "../../base/group.ts";
 import { asArray, asObject, asString, parseJson } from "../../base/json.ts";
-import { readDocument } from "../../os/files.ts";
 import type { Program } from "../../os/processes/program.ts";
 import { readRows } from "../../sessions/rows.ts";
-import { asSessionId, flagValue, type Grammar, parseArguments, taking, words } from "../arguments.ts";
+import { asSessionId, type Grammar, parseArguments, taking, words } from "../arguments.ts";
 import type { Activity, Client, ClientKind, Holding, Launch } from "../client.ts";
+import { peekText } from "../peek.ts";
 import { type Chat, chatAt, chatFiles, isDocument, projectFolders, rootOfProject, sandboxStoreOf } from "./files.ts";
 
 const GRAMMAR: Grammar = {
@@ -17,11 +17,9 @@ const GRAMMAR: Grammar = {
     -r --resume --session-file --session-id -w --worktree`),
   manyValues: words(`--admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories
     --policy`),
-  subcommands: new Map(
-    taking(
-      "add config disable enable install link list logs migrate new remove setup start status stop uninstall update validate",
-      "extension extensions gemma hook hooks mcp models skill skills",
-    ),
+  subcommands: taking(
+    "add config disable enable install link list logs migrate new remove setup start status stop uninstall update validate",
+    "extension extensions gemma hook hooks mcp models skill skills",
   ),
 };
 const TOOL_FLAGS = words("-h --help -v --version -l --list-extensions --list-models --list-sessions --delete-session");
@@ -57,10 +55,10 @@ function recognise(program: Program): Launch | undefined {
     program.name === "gemini" ||
     /\/@google\/gemini-cli\/(?:bundle\/gemini|dist\/index)\.js$/.test(program.script?.path ?? "");
   if (!isGemini) return undefined;
-  const { flags, subcommand, has, flagsBesides } = parseArguments(program, GRAMMAR);
+  const { subcommand, has, value, flagsBesides } = parseArguments(program, GRAMMAR);
   return {
     role: subcommand || has(...TOOL_FLAGS) ? "tool" : has(...HEADLESS_FLAGS) ? "headless" : "terminal",
-    sessionId: asSessionId(flagValue(flags, "-r", "--resume", "--session-id")),
+    sessionId: asSessionId(value("-r", "--resume", "--session-id")),
     flags: flagsBesides(SESSION_FLAGS),
   };
 }
@@ -136,11 +134,9 @@ function hasConversation(chat: Chat): boolean {
 /** The log files all that is typed into a client under the session that it began with, also after a /clear. */
 function readSwitches(project: string): { id: unknown; timeMs: number; isNew: boolean }[] {
   // It is rewritten in place at each prompt, so it may be torn.
-  const entries = parseJson(ifReadable(() => readDocument(path.join(project, "logs.json"))) ?? "");
-  return asArray(entries)
-    .map(asObject)
-    .flatMap(({ sessionId, timestamp, message }) => {
-      const command = /^\/(?:(clear|new)\b|resume\s*$)/.exec(asString(message) ?? "");
-      return command ? { id: sessionId, timeMs: Date.parse(String(timestamp)), isNew: command[1] !== undefined } : [];
-    });
+  const entries = asArray(parseJson(peekText(path.join(project, "logs.json")))).map(asObject);
+  return entries.flatMap(({ sessionId, timestamp, message }) => {
+    const command = /^\/(?:(clear|new)\b|resume\s*$)/.exec(asString(message) ?? "");
+    return command ? { id: sessionId, timeMs: Date.parse(String(timestamp)), isNew: command[1] !== undefined } : [];
+  });
 }

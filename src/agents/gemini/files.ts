@@ -3,22 +3,19 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { ifReadable } from "../../base/errors.ts";
 import { groupBy } from "../../base/group.ts";
 import { shortHash } from "../../base/hash.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
-import { listPaths, readDocument } from "../../os/files.ts";
+import { listPaths } from "../../os/files.ts";
 import type { StoredSession } from "../../sessions/session.ts";
-import type { ResumeFiles } from "../../sessions/store.ts";
+import type { Store } from "../../sessions/store.ts";
 import { describeFile, orReport } from "../../sessions/transcript-files.ts";
-import { peekObject, readStart } from "../peek.ts";
+import { peekObject, peekText, readStart } from "../peek.ts";
 
 const CHAT_NAME = /^session-.*\.jsonl?$/;
 export const ROOT_MARKER = ".project_root";
 
-export interface Chat extends StoredSession {
-  startedMs: number;
-}
+export type Chat = StoredSession & { startedMs: number };
 
 export const isDocument = ({ path: file }: StoredSession) => file.endsWith(".json");
 export const hashOfProject = (directory: string) => shortHash(directory, 64);
@@ -32,7 +29,21 @@ export function ownerOfSandboxStore(dir: string): string | undefined {
   return sandboxStoreOf(owner) === dir && !fs.existsSync(path.join(dir, "settings.json")) ? owner : undefined;
 }
 
-export function listChats(dir: string, onProblem: (error: unknown) => void): Chat[] {
+export const layout: Omit<Store, "open"> = {
+  list: listChats,
+  folders: ["tmp"],
+  sessionAt: chatAt,
+  findWorker: (parent, id) => chatAt(path.join(workerFolderOf(parent), `${path.basename(id)}.jsonl`), parent.dir),
+  listWorkers: (parent) => listPaths(workerFolderOf(parent)).flatMap((file) => chatAt(file, parent.dir) ?? []),
+  filesToResume: (session) => ({
+    transcripts: [{ file: session.path, restoreAs: session.path }],
+    // The marker lets Gemini find the project's folder again if its list of projects is gone too.
+    extras: [path.join(projectFolderOf(session), ROOT_MARKER), workerFolderOf(session)],
+    cwd: directoryOf(session, /"projectHash":\s*"(\w+)"/.exec(readStart(session.path))?.[1]),
+  }),
+};
+
+function listChats(dir: string, onProblem: (error: unknown) => void): Chat[] {
   const chats = orReport(onProblem, () => projectFolders(dir))
     .flatMap((project) => orReport(onProblem, () => chatFiles(project)))
     .flatMap((file) => orReport(onProblem, () => chatAt(file, dir)));
@@ -67,22 +78,14 @@ export function chatAt(file: string, assumedDir: string): Chat | undefined {
 }
 
 /** Every worker lies in a folder named for the session that started it. */
-export function findWorkerChat(parent: StoredSession, id: string): Chat | undefined {
-  const name = path.join(path.basename(parent.id), `${path.basename(id)}.jsonl`);
-  return chatAt(path.join(projectFolderOf(parent), "chats", name), parent.dir);
-}
+const workerFolderOf = (parent: StoredSession) => path.join(projectFolderOf(parent), "chats", path.basename(parent.id));
 
-export function listWorkerChats(parent: StoredSession): Chat[] {
-  const folder = path.join(projectFolderOf(parent), "chats", path.basename(parent.id));
-  return listPaths(folder).flatMap((file) => chatAt(file, parent.dir) ?? []);
-}
-
-export function projectFolderOf({ path: file }: StoredSession): string {
+function projectFolderOf({ path: file }: StoredSession): string {
   return file.replace(/\/chats\/(?:[^/]+\/)?[^/]+$/, "");
 }
 
 export function rootOfProject(project: string): string | undefined {
-  return ifReadable(() => readDocument(path.join(project, ROOT_MARKER)))?.trim() || undefined;
+  return peekText(path.join(project, ROOT_MARKER)).trim() || undefined;
 }
 
 /** A transcript has only the hash of its directory. */
@@ -97,14 +100,4 @@ export function directoryOf(session: StoredSession, projectHash: unknown): strin
 /** The name of each directory's folder. */
 export function registeredProjects(dir: string): JsonObject {
   return asObject(peekObject(path.join(dir, "projects.json")).projects);
-}
-
-/** The marker lets Gemini find the project's folder again if its list of projects is gone too. */
-export function filesToResume(session: StoredSession): ResumeFiles {
-  const project = projectFolderOf(session);
-  return {
-    transcripts: [{ file: session.path, restoreAs: session.path }],
-    extras: [path.join(project, ROOT_MARKER), path.join(project, "chats", path.basename(session.id))],
-    cwd: directoryOf(session, /"projectHash":\s*"(\w+)"/.exec(readStart(session.path))?.[1]),
-  };
 }

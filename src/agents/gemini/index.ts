@@ -7,16 +7,7 @@ import { readAppended } from "../../sessions/appended.ts";
 import { readWhole } from "../../sessions/store.ts";
 import type { Agent } from "../agent.ts";
 import { geminiClients } from "./clients.ts";
-import {
-  chatAt,
-  filesToResume,
-  findWorkerChat,
-  isDocument,
-  listChats,
-  listWorkerChats,
-  ownerOfSandboxStore,
-  sandboxStoreOf,
-} from "./files.ts";
+import { isDocument, layout, ownerOfSandboxStore, sandboxStoreOf } from "./files.ts";
 import { makeParser, titleIn } from "./parser.ts";
 import { partsOf, placeFiles } from "./put-back.ts";
 
@@ -45,21 +36,14 @@ export const gemini: Agent = {
   retention(dir) {
     const file = path.join(ownerOfSandboxStore(dir) ?? dir, "settings.json");
     // The file may have comments.
-    const settings = parseObject(
-      (readDocument(file) ?? "").replace(/("(?:[^"\\]|\\.)*")|\/\/[^\n]*|\/\*.*?\*\//gs, "$1"),
-    );
-    const { enabled, maxAge } = asObject(asObject(settings?.general).sessionRetention);
+    const json = (readDocument(file) ?? "").replace(/("(?:[^"\\]|\\.)*")|\/\/[^\n]*|\/\*.*?\*\//gs, "$1");
+    const { enabled, maxAge } = asObject(asObject(parseObject(json)?.general).sessionRetention);
     const [, count = 30, unit = "d"] = /^(\d+)([hdwm])$/.exec(asString(maxAge) ?? "") ?? [];
     const days = Math.floor(Number(count) * (DAYS_PER_UNIT[unit] ?? 1));
     return enabled === false ? undefined : { days, setting: "general.sessionRetention.maxAge", file };
   },
   store: {
-    list: listChats,
-    folders: ["tmp"],
-    sessionAt: chatAt,
-    findWorker: findWorkerChat,
-    listWorkers: listWorkerChats,
-    filesToResume,
+    ...layout,
     partsOf,
     placeFiles: (dir, files) => placeFiles(dir, files, gemini.retention?.(dir)?.days),
     // True of the older documents. A log says so in a row.

@@ -36,11 +36,8 @@ function folderFor(root: string, oldFolder: string, dir: string): string {
   const registered = Object.entries(registeredProjects(dir));
   const ownerOf = (folder: string) =>
     rootOfProject(folder) ?? registered.find(([, name]) => name === path.basename(folder))?.[0];
-  const known = [
-    ...registered.map(([, name]) => path.join(dir, "tmp", path.basename(String(name)))),
-    ...projectFolders(dir),
-  ];
-  let folder = known.find((one) => ownerOf(one) === root) ?? oldFolder;
+  const named = registered.map(([, name]) => path.join(dir, "tmp", path.basename(String(name))));
+  let folder = [...named, ...projectFolders(dir)].find((one) => ownerOf(one) === root) ?? oldFolder;
   for (let count = 1; (ownerOf(folder) ?? root) !== root; count++) folder = `${oldFolder}-${count}`;
   return folder;
 }

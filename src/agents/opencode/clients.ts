@@ -4,7 +4,7 @@ import { ifReadable } from "../../base/errors.ts";
 import { asNumber, asObject } from "../../base/json.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Program } from "../../os/processes/program.ts";
-import { flagValue, type Grammar, parseArguments, taking, words } from "../arguments.ts";
+import { type Grammar, parseArguments, taking, words } from "../arguments.ts";
 import type { Client, ClientKind, Holding, Launch, Role } from "../client.ts";
 import { databasesIn, describeSessions, withRecords } from "./database.ts";
 import { createdMsOf, isCutOff, type SessionInfo, type SessionRecords } from "./records.ts";
@@ -25,7 +25,7 @@ const GRAMMAR: Grammar = {
   oneValue: words(`--agent --attach --command --dir --format --hostname --log-level --mdns-domain -m --model -p
     --password --port --prompt --replay-limit -s --server --session --title -u --username --variant`),
   manyValues: words("--cors -f --file"),
-  subcommands: new Map(taking(Number.POSITIVE_INFINITY, `${Object.keys(ROLES).join(" ")} ${OTHER_SUBCOMMANDS}`)),
+  subcommands: taking(Number.POSITIVE_INFINITY, `${Object.keys(ROLES).join(" ")} ${OTHER_SUBCOMMANDS}`),
 };
 const SESSION_FLAGS = words("-s --session -c --continue --fork --prompt --dir");
 /** The npm package's binary ends in `.exe` on every system, and Nix names it for being wrapped. */
@@ -39,9 +39,8 @@ const LAST_MESSAGES = 4;
 export const opencodeClients: ClientKind = {
   recognise,
   identify,
-  // `--continue` would open the newest session, which is likely to be another pane's.
-  newestSession: () => undefined,
   freshCommand: ["opencode"],
+  // `--continue` would open the newest session, which is likely to be another pane's.
   fallbackCommand: ["opencode"],
   fallbackNote: "no session in the pane title",
   openingArguments: (prompt) => ["--prompt", prompt],
@@ -52,14 +51,14 @@ export const opencodeClients: ClientKind = {
 
 export function recognise(program: Program): Launch | undefined {
   if (!BINARY_NAME.test(program.name)) return undefined;
-  const { flags, subcommand, operands, has, flagsBesides } = parseArguments(program, GRAMMAR);
+  const { subcommand, operands, has, value, flagsBesides } = parseArguments(program, GRAMMAR);
   const role = subcommand ? (ROLES[subcommand] ?? "tool") : "terminal";
   // Where arguments were split at spaces, the words of a prompt would pass for the project.
   const project = subcommand || (program.splitAtSpaces && has("--prompt")) ? undefined : operands.join(" ");
   return {
     role: has("-h", "--help", "-v", "--version") ? "tool" : role,
-    sessionId: has("--fork") ? undefined : /^ses_\w+$/.exec(flagValue(flags, "-s", "--session") ?? "")?.[0],
-    directory: flagValue(flags, "--dir") || project || undefined,
+    sessionId: has("--fork") ? undefined : /^ses_\w+$/.exec(value("-s", "--session") ?? "")?.[0],
+    directory: value("--dir") || project || undefined,
     flags: flagsBesides(SESSION_FLAGS),
   };
 }
@@ -69,6 +68,12 @@ function identify(dir: string, clients: Client[]): Holding[] {
   const all = (ifReadable(() => databasesIn(dir, named)) ?? [])
     .flatMap((path) => (ifReadable(() => describeSessions(path)) ?? []).map((info) => ({ ...info, path })))
     .sort((a, b) => b.updatedMs - a.updatedMs);
+  // Without a database that can be read, the arguments are all there is.
+  if (all.length === 0)
+    return clients.flatMap((client) => {
+      const { sessionId } = client.launch;
+      return sessionId ? { client, sessionId, match: "guess", note: "id in its arguments" } : [];
+    });
   let free = all;
   const holdings = new Map<Client, Holding>();
   for (const matcher of MATCHERS) {
@@ -81,12 +86,7 @@ function identify(dir: string, clients: Client[]): Holding[] {
       free = free.filter((other) => other !== session);
     }
   }
-  // Without a database that can be read, the arguments are all there is.
-  const told = clients.flatMap((client): Holding[] => {
-    const { sessionId } = client.launch;
-    return all.length === 0 && sessionId ? [{ client, sessionId, match: "guess", note: "id in its arguments" }] : [];
-  });
-  return [...holdings.values(), ...told];
+  return [...holdings.values()];
 }
 
 function byUniqueTitle(client: Client, _free: Session[], all: Session[]): Finding | undefined {

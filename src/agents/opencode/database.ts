@@ -102,7 +102,7 @@ export function withRecords<T>(
       known.includes(table) ? query(`SELECT ${INFO} FROM ${table} WHERE id = ?`, id).map(infoOf)[0] : undefined,
     );
     const older = first && readVersion1(query, first, last);
-    const records = second ? readVersion2(query, second, older, last) : older;
+    const records = second ? readVersion2(query, second, last, older) : older;
     return records && use(records);
   });
 }
@@ -118,12 +118,7 @@ function readVersion1(query: Query, info: SessionInfo, last: number): SessionRec
   };
 }
 
-function readVersion2(
-  query: Query,
-  info: SessionInfo,
-  older: SessionRecords | undefined,
-  last: number,
-): SessionRecords {
+function readVersion2(query: Query, info: SessionInfo, last: number, older?: SessionRecords): SessionRecords {
   const tables = tablesOf(query);
   const ifThere = (table: string, sql: string, value: string) => (tables.includes(table) ? query(sql, value) : []);
   const olderTimes = "SELECT time_created FROM message WHERE session_id = ?1";

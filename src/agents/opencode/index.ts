@@ -22,8 +22,8 @@ const store: Store = {
     );
     // Some releases copied the older files into the database, and left them in place.
     const copied = new Set(current.map(({ id }) => id));
-    const older = orReport(onProblem, () => sessionFilesIn(dir)).flatMap(({ id, file }) =>
-      copied.has(id) ? [] : orReport(onProblem, () => sessionInFile(file)),
+    const older = orReport(onProblem, () => sessionFilesIn(dir)).flatMap((file) =>
+      copied.has(path.basename(file, ".json")) ? [] : orReport(onProblem, () => sessionInFile(file)),
     );
     return [...current, ...older.map((one) => (databases.length > 0 ? { ...one, unresumable: LEFT_BEHIND } : one))];
   },

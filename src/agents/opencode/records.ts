@@ -3,17 +3,7 @@
 import { HOUR_MS } from "../../base/duration.ts";
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
 
-export interface SessionInfo {
-  id: string;
-  title?: string;
-  directory?: string;
-  parentId?: string;
-  version?: string;
-  createdMs: number;
-  updatedMs: number;
-  headless: boolean;
-  /** Set by /undo: this message and all later ones go when the next prompt comes. */
-  undoneFrom?: string;
+export interface SessionInfo extends ReturnType<typeof readInfo> {
   /** The directories that `/cd` has left. */
   movedFrom?: string[];
   /** Version 2 works in a background server, which outlives the client. */
@@ -53,7 +43,8 @@ export function delayMs(id: string, later: string | number): number {
 }
 
 /** `session` has the database's columns, with `permission` and `revert` parsed. */
-export function readInfo(session: JsonObject): SessionInfo {
+export function readInfo(session: JsonObject) {
+  const rules = asArray(session.permission).map(asObject);
   return {
     id: String(session.id),
     title: readTitle(session.title),
@@ -62,7 +53,9 @@ export function readInfo(session: JsonObject): SessionInfo {
     version: asString(session.version),
     createdMs: asNumber(session.time_created) ?? 0,
     updatedMs: asNumber(session.time_updated) ?? 0,
-    headless: isHeadless(session.permission),
+    // `opencode run` has nobody to ask, and starts its session with a rule that says so.
+    headless: rules.some(({ permission, action }) => permission === "question" && action === "deny"),
+    /** Set by /undo: this message and all later ones go when the next prompt comes. */
     undoneFrom: asString(asObject(session.revert).messageID),
   };
 }
@@ -75,11 +68,4 @@ const PLACEHOLDER_TITLE = /^(?:New|Child) session - \d{4}-\d\d-\d\dT[\d:.]+Z$/;
 
 export function readTitle(title: unknown): string | undefined {
   return PLACEHOLDER_TITLE.test(String(title)) ? undefined : asString(title);
-}
-
-/** `opencode run` has nobody to ask, and starts its session with a rule that says so. */
-function isHeadless(permissionRules: unknown): boolean {
-  return asArray(permissionRules)
-    .map(asObject)
-    .some(({ permission, action }) => permission === "question" && action === "deny");
 }

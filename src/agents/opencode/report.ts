@@ -2,9 +2,9 @@
 import { sumOf } from "../../base/group.ts";
 import { asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { EventLog } from "../../sessions/event-log.ts";
-import type { Timeline } from "./timeline.ts";
+import type { buildTimeline } from "./timeline.ts";
 
-export function reportTimeline({ info, moments, damagedRows }: Timeline, log: EventLog): void {
+export function reportTimeline({ info, moments, damagedRows }: ReturnType<typeof buildTimeline>, log: EventLog): void {
   const { facts } = log;
   facts.title = info.title;
   facts.startedMs = info.createdMs;

@@ -12,11 +12,9 @@ const SESSION_FILE = /^(.*)\/storage\/session\/[^/]+\/(ses_\w+)\.json$/;
 /** A prompt's pictures lie inside its parts. */
 const MAX_FILE_BYTES = 128 * 2 ** 20;
 
-export function sessionFilesIn(dir: string): { id: string; file: string }[] {
+export function sessionFilesIn(dir: string): string[] {
   const projects = path.join(dir, "storage/session");
-  return listFolder(projects)
-    .flatMap((project) => (project.isFile() ? [] : jsonFilesIn(path.join(projects, project.name))))
-    .map((file) => ({ id: path.basename(file, ".json"), file }));
+  return listFolder(projects).flatMap((one) => (one.isFile() ? [] : jsonFilesIn(path.join(projects, one.name))));
 }
 
 export function sessionInFile(file: string): StoredSession | undefined {

@@ -1,10 +1,9 @@
 // Tells what a person typed from what the client, a skill or a plugin stored in their name.
 import path from "node:path";
-import { ifReadable } from "../../base/errors.ts";
 import { asString, type JsonObject } from "../../base/json.ts";
-import { readDocument } from "../../os/files.ts";
 import { isBlank } from "../../sessions/content.ts";
 import type { EventBody, SkillActivation } from "../../sessions/session.ts";
+import { peekText } from "../peek.ts";
 
 /** oh-my-opencode ends the prompts that it sends with this. */
 const PLUGIN_MARK = /<!-- \w+_INTERNAL_INITIATOR -->$/;
@@ -38,7 +37,7 @@ export function readPrompt(stored: string, parts: JsonObject[], isFromRun: boole
     skills.push({ kind: "skill", name, path: file, text: body });
     const words = text.slice(foot.index + lines.length).trim();
     // Where the skill has a place for the user's words, its body is the only copy of them.
-    const isFilledIn = !words && PLACEHOLDER.test(ifReadable(() => readDocument(file)) ?? "");
+    const isFilledIn = !words && PLACEHOLDER.test(peekText(file));
     text = `/${name} ${isFilledIn ? body : words}`.trimEnd();
   } else if (isFromRun) text = text.replace(QUOTED_ARGUMENT, unquote);
   return [{ kind: "prompt", text, ...(text !== stored && { storedLength: stored.length }) }, ...skills];

@@ -8,17 +8,13 @@ import { createdMsOf, delayMs, type Item, type SessionInfo, type SessionRecords,
 import { readPrompt, shownText } from "./text.ts";
 import { endsTurn, eventsAtEnd, eventsAtStart } from "./tools.ts";
 
-type ModelCall<Kind> = { kind: Kind; message: JsonObject };
-
-export interface Moment {
+interface Moment {
   timeMs: number;
   /** Its message is one that /undo has taken back. */
   isUndone: boolean;
   /** `request` and `response` are the start and the end of one call to the model. */
-  what: EventBody | ModelCall<"request"> | ModelCall<"response"> | { kind: "unfinished" };
+  what: EventBody | { kind: "request" | "response"; message: JsonObject } | { kind: "unfinished" };
 }
-
-export type Timeline = ReturnType<typeof buildTimeline>;
 
 interface Message {
   data: JsonObject;

@@ -6,7 +6,6 @@ import { filesInPatch, toolKinds, toToolCall } from "../../sessions/content.ts";
 import { describeAnswersTo, describeQuestions, rewriteTodo, type TodoState } from "../../sessions/dialogue.ts";
 import { mayGiveReceipts, receiptsIn } from "../../sessions/receipts.ts";
 import type { EventBody, ToolOutcome, WorkerChange } from "../../sessions/session.ts";
-import { words } from "../arguments.ts";
 
 const KINDS = toolKinds({
   shell: ["bash", "shell"],
@@ -17,7 +16,7 @@ const KINDS = toolKinds({
   spawn: ["subagent", "task"],
 });
 /** For the others, `path` is a folder to search. */
-const PATH_TOOLS = words("edit read write");
+const PATH_TOOLS = ["edit", "read", "write"];
 const REFUSAL =
   /^(?:Error: )?The user (?:rejected permission|declined this tool call|dismissed this question|has specified a rule)/;
 const FEEDBACK = /^(?:Error: )?The user rejected permission [^:]*feedback: (.+)/s;
@@ -30,10 +29,8 @@ export function eventsAtStart(part: JsonObject, cwd: string | undefined, todo: T
   const named = asString(input.filePath) ?? (PATH_TOOLS.includes(name) ? asString(input.path) : undefined);
   const files = named ? [named] : filesInPatch(asString(input.patchText) ?? "");
   const workdir = asString(input.workdir);
-  const call = toToolCall(
-    { id: idOf(part), name, toolKind, cwd: cwd && workdir ? path.resolve(cwd, workdir) : cwd },
-    input,
-  );
+  const runsIn = cwd && workdir ? path.resolve(cwd, workdir) : cwd;
+  const call = toToolCall({ id: idOf(part), name, toolKind, cwd: runsIn }, input);
   call.detail = files.join(", ") || (toolKind === "skill" && asString(input.name ?? input.id)) || call.detail;
   call.files = toolKind === "edit" && files.length > 0 ? files : undefined;
   if (name === "todowrite") Object.assign(call, rewriteTodo(todo, input.todos, "content"));

@@ -3,12 +3,12 @@
 import path from "node:path";
 import { asObject, asString, type JsonObject } from "../../../base/json.ts";
 import { asSessionId } from "../../arguments.ts";
-import type { Client, Holding } from "../../client.ts";
+import type { Client, Doing, Holding } from "../../client.ts";
 import { peekObject, readTail } from "../../peek.ts";
 import type { PidFile } from "./pid-files.ts";
 import { Projects } from "./projects.ts";
 
-type Job = Pick<PidFile, "sessionId" | "cwd" | "activity" | "activitySinceMs">;
+type Job = Doing & { sessionId: string; cwd?: string };
 
 export interface Folder {
   dir: string;

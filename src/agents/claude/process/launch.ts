@@ -1,5 +1,5 @@
 import type { Program } from "../../../os/processes/program.ts";
-import { asSessionId, flagValue, type Grammar, parseArguments, taking, words } from "../../arguments.ts";
+import { asSessionId, type Grammar, parseArguments, taking, words } from "../../arguments.ts";
 import type { Launch, Role } from "../../client.ts";
 
 export const GRAMMAR: Grammar = {
@@ -10,7 +10,7 @@ export const GRAMMAR: Grammar = {
     --setting-sources --settings --system-prompt --system-prompt-file --system-prompt-snapshot --teleport -w --worktree`),
   manyValues: words(`--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file
     --mcp-config --tools`),
-  subcommands: new Map([
+  subcommands: [
     ...taking(0, "agents doctor gateway migrate-installer remote-control setup-token update upgrade"),
     ...taking(1, "accept-program import install kill logs purge respawn rm stop ultrareview"),
     // A session's name may have spaces. The other two are the helpers of background sessions.
@@ -21,7 +21,7 @@ export const GRAMMAR: Grammar = {
     ...taking("logs run status stop uninstall", "daemon"),
     ...taking("add add-json get list login logout remove serve", "mcp"),
     ...taking("configure eval install list marketplace test uninstall update validate", "plugin plugins"),
-  ]),
+  ],
 };
 const SESSION_FLAGS = words("-r --resume -c --continue --session-id --fork-session --from-pr --teleport");
 
@@ -33,11 +33,11 @@ export function recognise(program: Program): Launch | undefined {
 }
 
 export function readLaunch(program: Program): Launch {
-  const { flags, subcommand, operands, has, flagsBesides } = parseArguments(program, GRAMMAR);
-  const resumed = has("--fork-session") ? undefined : flagValue(flags, "-r", "--resume");
+  const { subcommand, operands, has, value, flagsBesides } = parseArguments(program, GRAMMAR);
+  const resumed = has("--fork-session") ? undefined : value("-r", "--resume");
   return {
     role: roleOf(subcommand, has),
-    sessionId: asSessionId(flagValue(flags, "--session-id") ?? resumed),
+    sessionId: asSessionId(value("--session-id") ?? resumed),
     target: subcommand === "attach" ? operands.join(" ") : undefined,
     // The flags of `claude agents` are for the sessions that it starts, not for the one that it shows.
     flags: subcommand ? [] : flagsBesides(SESSION_FLAGS),

@@ -5,11 +5,11 @@ import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
 import { getOrMake } from "../../../base/group.ts";
 import { asNumber, asString, type JsonObject } from "../../../base/json.ts";
-import { readDocument, statIfPresent } from "../../../os/files.ts";
+import { listPaths, statIfPresent } from "../../../os/files.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
 import { asSessionId } from "../../arguments.ts";
-import type { Activity, Doing, Role } from "../../client.ts";
-import { peekNames, peekObject } from "../../peek.ts";
+import type { Activity, Role } from "../../client.ts";
+import { peekObject, peekText } from "../../peek.ts";
 
 const ACTIVITIES = new Map<unknown, Activity>([
   ["busy", "working"],
@@ -21,47 +21,27 @@ const ACTIVITIES = new Map<unknown, Activity>([
 /** `ps` gives start times in whole seconds. */
 const CLOCK_SLACK_MS = 2000;
 
-export interface PidFile extends Doing {
-  pid: number;
-  /** On Linux: the machine and the pid namespace in which the pid means something. */
-  pidDomain?: string;
-  /** The process that wrote it still runs. */
-  live: boolean;
-  sessionId: string;
-  role: Role;
-  /** The session's name, which a pane that shows it has in its title. */
-  name?: string;
-  /** A background session's id for `claude attach`. It stays the same after /clear. */
-  jobId?: string;
-  /** The job that this client moved its conversation to. `sessionId` still names the old session. */
-  parkedJobId?: string;
-  cwd?: string;
-  updatedMs?: number;
-}
+export type PidFile = NonNullable<ReturnType<typeof readPidFile>>;
 
 /** A table stands for one moment, and several steps of a survey ask about it. */
 const readAlready = new WeakMap<ProcessTable, Map<string, PidFile[]>>();
 
 export function readPidFiles(dir: string, table: ProcessTable): PidFile[] {
   const byDir = getOrMake(readAlready, table, () => new Map<string, PidFile[]>());
-  const folder = path.join(dir, "sessions");
-  return getOrMake(byDir, dir, () =>
-    peekNames(folder)
-      .filter((name) => /^\d+\.json$/.test(name))
-      .flatMap((name) => ifReadable(() => readPidFile(path.join(folder, name), table)) ?? []),
-  );
+  const listFiles = () => ifReadable(() => listPaths(path.join(dir, "sessions"), /^\d+\.json$/)) ?? [];
+  return getOrMake(byDir, dir, () => listFiles().flatMap((file) => ifReadable(() => readPidFile(file, table)) ?? []));
 }
 
 export function sessionsOutOfSight(dir: string, table: ProcessTable): string[] {
   const ownNamespace = ifReadable(() => fs.readlinkSync("/proc/self/ns/pid"));
   if (!ownNamespace) return [];
-  const machine = `linux:${ifReadable(() => readDocument("/etc/machine-id"))?.trim() ?? ""}:`;
+  const machine = `linux:${peekText("/etc/machine-id").trim()}:`;
   return readPidFiles(dir, table)
     .filter(({ pidDomain }) => pidDomain?.startsWith(machine) && pidDomain !== machine + ownNamespace)
     .map(({ sessionId }) => sessionId);
 }
 
-function readPidFile(file: string, table: ProcessTable): PidFile | undefined {
+function readPidFile(file: string, table: ProcessTable) {
   const fields = peekObject(file);
   const sessionId = asSessionId(asString(fields.sessionId));
   if (!sessionId) return undefined;
@@ -75,12 +55,17 @@ function readPidFile(file: string, table: ProcessTable): PidFile | undefined {
   const hasMenuOpen = fields.status === "waiting" && fields.waitingFor === "dialog open";
   return {
     pid,
+    /** On Linux: the machine and the pid namespace in which the pid means something. */
     pidDomain: asString(fields.pidDomain),
+    /** The process that wrote it still runs. */
     live,
     sessionId,
     role: roleOf(fields),
+    /** The session's name, which a pane that shows it has in its title. */
     name: asString(fields.name),
+    /** A background session's id for `claude attach`. It stays the same after /clear. */
     jobId: asString(fields.jobId),
+    /** The job that this client moved its conversation to. `sessionId` still names the old session. */
     parkedJobId: asString(fields.parkedJobId),
     cwd: asString(fields.cwd),
     activity: hasMenuOpen ? undefined : ACTIVITIES.get(fields.status),

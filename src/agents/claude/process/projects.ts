@@ -1,12 +1,11 @@
 // The few questions about transcripts that matching needs, answered without listing every project.
 import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
+import { getOrMake } from "../../../base/group.ts";
 import { asObject, asString } from "../../../base/json.ts";
-import { statIfPresent } from "../../../os/files.ts";
-import { findInHead } from "../../../sessions/rows.ts";
 import { describeFile, findTranscripts, type TranscriptFile } from "../../../sessions/transcript-files.ts";
 import { asSessionId } from "../../arguments.ts";
-import { peekNames, readTail } from "../../peek.ts";
+import { peekNames, peekRow, peekStats, readTail } from "../../peek.ts";
 
 /** Longer folder names are cut here and given a hash. */
 const MAX_FOLDER_NAME = 200;
@@ -27,24 +26,20 @@ export class Projects {
 
   /** The sessions filed under a directory, newest first. */
   filedUnder(cwd: string): TranscriptFile[] {
-    const known = this.#listed.get(cwd);
-    if (known) return known;
-    const name = folderName(cwd);
-    const cut = `${name.slice(0, MAX_FOLDER_NAME)}-`;
-    const folders =
-      name.length > MAX_FOLDER_NAME ? peekNames(this.#root).filter((other) => other.startsWith(cut)) : [name];
-    const files = folders
-      .flatMap((folder) => findTranscripts(path.join(this.#root, folder), 0))
-      .filter(({ stem }) => asSessionId(stem))
-      .sort((a, b) => b.modifiedMs - a.modifiedMs);
-    this.#listed.set(cwd, files);
-    return files;
+    return getOrMake(this.#listed, cwd, () => {
+      const name = folderName(cwd);
+      const cut = `${cutFolderName(cwd)}-`;
+      const folders =
+        name.length > MAX_FOLDER_NAME ? peekNames(this.#root).filter((other) => other.startsWith(cut)) : [name];
+      const files = folders.flatMap((folder) => findTranscripts(path.join(this.#root, folder), 0));
+      return files.filter(({ stem }) => asSessionId(stem)).sort((a, b) => b.modifiedMs - a.modifiedMs);
+    });
   }
 
   /** `filedUnder`, less files that are known to be older, which spares a look at each of them. */
   maybeCreatedSince(sinceMs: number, cwd: string): TranscriptFile[] {
     const folder = path.join(this.#root, folderName(cwd));
-    const folderMs = ifReadable(() => statIfPresent(folder))?.mtimeMs;
+    const folderMs = peekStats(folder)?.mtimeMs;
     if (folderMs === undefined || Date.now() - folderMs < COARSE_TIME_MS) return this.filedUnder(cwd);
     if (folderMs < sinceMs - COARSE_TIME_MS) return [];
     const known = lastListings.get(folder);
@@ -66,18 +61,16 @@ export class Projects {
 
 /** Whether a client of this kind, in this directory, could have written it. Folder names are lossy, so rows decide. */
 export function couldBelongTo(file: TranscriptFile, cwd: string, { headless }: { headless: boolean }): boolean {
-  const row = ifReadable(() => findInHead(file.path, (candidate) => (candidate.cwd ? candidate : undefined)));
+  const row = peekRow(file.path, (candidate) => candidate.cwd);
   if (!row) return !headless;
   const startedIn = asString(row.cwd) ?? "";
-  const isNamesake = startedIn !== cwd && sharesFolder(startedIn, cwd);
+  const isNamesake = startedIn !== cwd && cutFolderName(startedIn) === cutFolderName(cwd);
   return !isNamesake && !row.isSidechain && /^sdk/.test(asString(row.entrypoint) ?? "") === headless;
 }
 
 /** When the /clear that began this session was typed, if one began it. */
 export function clearedAtMs(file: TranscriptFile): number | undefined {
-  const first = ifReadable(() =>
-    findInHead(file.path, (row) => (row.type === "user" && !row.isMeta ? row : undefined)),
-  );
+  const first = peekRow(file.path, (row) => row.type === "user" && !row.isMeta);
   const isClear = asString(asObject(first?.message).content)?.startsWith("<command-name>/clear<");
   return isClear ? Date.parse(asString(first?.timestamp) ?? "") : undefined;
 }
@@ -87,10 +80,5 @@ export function wasLeft(file: TranscriptFile): boolean {
   return readTail(file.path).at(-1)?.type === "cost-state";
 }
 
-function folderName(cwd: string): string {
-  return cwd.replace(/[^A-Za-z0-9]/g, "-");
-}
-
-function sharesFolder(a: string, b: string): boolean {
-  return folderName(a).slice(0, MAX_FOLDER_NAME) === folderName(b).slice(0, MAX_FOLDER_NAME);
-}
+const folderName = (cwd: string) => cwd.replace(/[^A-Za-z0-9]/g, "-");
+const cutFolderName = (cwd: string) => folderName(cwd).slice(0, MAX_FOLDER_NAME);

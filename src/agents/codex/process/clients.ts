@@ -165,8 +165,8 @@ function candidatesByName(client: Client, threads: Threads): string[] {
 }
 
 function namedInTitle(client: Client, threads: Threads): string[] {
-  const title = titleOf(client);
-  if (!title.text.includes(" | ")) return [];
+  const { text: title } = titleOf(client);
+  if (!title.includes(" | ")) return [];
   const named = [...threads.names].filter(([, name]) => showsName(title, name)).map(([id]) => id);
   // The threads that a /cd left behind keep their name, and the directory that the process is still in.
   const moved = named.filter((id) => showsProjectOf(title, movedTo(client, id, threads) ?? ""));

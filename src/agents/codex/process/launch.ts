@@ -1,5 +1,5 @@
 import type { Program } from "../../../os/processes/program.ts";
-import { asSessionId, flagName, flagValue, type Grammar, parseArguments, taking, words } from "../../arguments.ts";
+import { asSessionId, flagName, type Grammar, parseArguments, taking, words } from "../../arguments.ts";
 import type { Launch, Role } from "../../client.ts";
 
 export const GRAMMAR: Grammar = {
@@ -7,7 +7,7 @@ export const GRAMMAR: Grammar = {
     --local-provider -m --model -o --output-last-message --output-schema -p --profile --remote --remote-auth-token-env
     -s --sandbox`),
   manyValues: ["-i", "--image"],
-  subcommands: new Map([
+  subcommands: [
     ...taking(0, "agents doctor exec-server logout mcp-server migrate-nfs-db migrate-rollouts proto queue update"),
     ...taking(1, "a app apply archive completion delete help review unarchive"),
     ...taking(Number.POSITIVE_INFINITY, "e exec fork resume"),
@@ -19,7 +19,7 @@ export const GRAMMAR: Grammar = {
     ...taking("add get list login logout marketplace remove", "mcp plugin"),
     ...taking("pair start stop", "remote-control"),
     ...taking("linux macos uninstall", "sandbox"),
-  ]),
+  ],
 };
 /** An `app-server` other than the shared daemon belongs to an editor or a desktop app. */
 const HEADLESS_SUBCOMMANDS = words("app-server e exec mcp-server proto review");
@@ -39,12 +39,12 @@ export function readHolderLaunch(program: Program): Launch {
 }
 
 function readLaunch(program: Program): Launch {
-  const { flags, subcommand, operands, flagsBesides } = parseArguments(program, GRAMMAR);
+  const { flags, subcommand, operands, value, flagsBesides } = parseArguments(program, GRAMMAR);
   const [verb, id] = subcommand === "resume" ? [subcommand, ...operands] : operands;
   return {
     role: roleOf(subcommand, operands[0], flags.map(flagName)),
     sessionId: verb === "resume" ? asSessionId(id) : undefined,
-    directory: flagValue(flags, "-C", "--cd"),
+    directory: value("-C", "--cd"),
     flags: flagsBesides(SESSION_FLAGS),
   };
 }
@@ -53,7 +53,6 @@ function roleOf(subcommand: string | undefined, next: string | undefined, flagNa
   if (flagNames.includes("--managed-daemon")) return "daemon";
   if (flagNames.some((flag) => /^(?:-h|--help|-V|--version|--codex-run-as-.*)$/.test(flag))) return "tool";
   if (subcommand === undefined || subcommand === "resume" || subcommand === "fork") return "terminal";
-  return HEADLESS_SUBCOMMANDS.includes(subcommand) && !(subcommand === "app-server" && next === "daemon")
-    ? "headless"
-    : "tool";
+  if (subcommand === "app-server" && next === "daemon") return "tool";
+  return HEADLESS_SUBCOMMANDS.includes(subcommand) ? "headless" : "tool";
 }

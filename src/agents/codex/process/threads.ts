@@ -4,12 +4,11 @@ import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
 import { asObject, asString, parseJson } from "../../../base/json.ts";
 import { isWithin } from "../../../base/paths.ts";
-import { listPaths, modifiedMs, realPath } from "../../../os/files.ts";
+import { listPaths, realPath } from "../../../os/files.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
-import { findInHead } from "../../../sessions/rows.ts";
 import { findTranscripts, type TranscriptFile, UUID } from "../../../sessions/transcript-files.ts";
 import type { Client } from "../../client.ts";
-import { readStart } from "../../peek.ts";
+import { peekRow, peekStats, readStart } from "../../peek.ts";
 import { type Origin, originOf, readTitles } from "../files.ts";
 
 const LOCK_FOLDER = "thread-writer-locks";
@@ -53,7 +52,7 @@ export class Threads {
       const isLock = suffix === "lock";
       // The sessions folder may be a link to elsewhere, but another home's lock is not ours.
       if (isLock && !isWithin(home, realPath(file))) continue;
-      (isLock ? lockedMs : writtenMs).set(id, ifReadable(() => modifiedMs(file)) ?? 0);
+      (isLock ? lockedMs : writtenMs).set(id, peekStats(file)?.mtimeMs ?? 0);
       if (!isLock) this.#openRollouts.set(id, file);
       if (client.launch.role !== "daemon") this.taken.add(id);
     }
@@ -82,7 +81,7 @@ export class Threads {
   origin(id: string): Origin | undefined {
     if (!this.#origins.has(id)) {
       const file = this.fileOf(id);
-      this.#origins.set(id, file ? readOrigin(file) : undefined);
+      this.#origins.set(id, file ? originOf(asObject(peekRow(file, () => true)?.payload)) : undefined);
     }
     return this.#origins.get(id);
   }
@@ -112,8 +111,4 @@ function peekDirectory(file: string | undefined): string | undefined {
   const start = file && ifReadable(() => readStart(file));
   const quoted = start && /[{,]"cwd":("(?:[^"\\]|\\.)*")/.exec(start)?.[1];
   return asString(quoted && parseJson(quoted));
-}
-
-function readOrigin(file: string): Origin {
-  return originOf(asObject(ifReadable(() => findInHead(file, (row) => asObject(row.payload)))));
 }

@@ -10,8 +10,6 @@ const ACTION_REQUIRED = /^\[ . \] Action Required(?: \| )?/;
 const ID_START = /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{5,12}/;
 const TITLE_SETTING = 'terminal_title = ["activity", "thread-id", "project-name"]';
 
-type PaneTitle = ReturnType<typeof titleOf>;
-
 export function titleOf({ pane }: Client) {
   const title = pane?.title ?? "";
   // Never `idle`: a title that is set up without the activity looks the same.
@@ -22,7 +20,7 @@ export function titleOf({ pane }: Client) {
 }
 
 /** A name may itself hold ` | `, and a long one is cut and ends in `...`. */
-export function showsName({ text }: PaneTitle, name: string): boolean {
+export function showsName(text: string, name: string): boolean {
   const projectAt = text.lastIndexOf(" | ");
   if (projectAt < 0) return false;
   const shown = text.slice(0, projectAt);
@@ -30,7 +28,7 @@ export function showsName({ text }: PaneTitle, name: string): boolean {
 }
 
 /** The project is the name of the directory, or of the repository above it. */
-export function showsProjectOf({ text }: PaneTitle, directory: string): boolean {
+export function showsProjectOf(text: string, directory: string): boolean {
   return directory.split("/").some((folder) => text.endsWith(` | ${folder}`));
 }
 

@@ -1,8 +1,5 @@
-// What the end of a rollout says about the turn in progress. A wait for approval looks just like a running command.
-import { ifReadable } from "../../../base/errors.ts";
 import { asObject, asString, type JsonObject } from "../../../base/json.ts";
-import { statIfPresent } from "../../../os/files.ts";
-import { readTail, TAIL_BYTES } from "../../peek.ts";
+import { peekStats, readTail, TAIL_BYTES } from "../../peek.ts";
 
 export interface Turn {
   isOver: boolean;
@@ -14,7 +11,7 @@ export interface Turn {
 
 /** A turn that was last written before its client started was cut off earlier, and is not running. */
 export function readTurn(file: string | undefined, clientStartMs: number): Turn {
-  const stats = file && ifReadable(() => statIfPresent(file));
+  const stats = file && peekStats(file);
   if (!stats || stats.mtimeMs < clientStartMs) return { isOver: true };
   const tail = readTail(file).map(({ timestamp, payload }): JsonObject & { timeMs: number } => ({
     ...asObject(payload),
