@@ -97,7 +97,7 @@ export interface HeadlessRequest {
   args: string[];
 }
 
-export interface HeadlessLaunch {
+interface HeadlessLaunch {
   argv: string[];
   env?: Record<string, string>;
   hasNoShell?: boolean;

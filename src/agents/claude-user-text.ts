@@ -5,7 +5,7 @@ import { anyOf } from "../base/patterns.ts";
 import { hasImage, IMAGE_PROMPT, isBlank, tagText, textsOf, wrapperOf } from "../sessions/content.ts";
 import { SENT_MARK } from "../sessions/event-log.ts";
 
-export type UserText =
+type UserText =
   | { kind: "typed"; text: string; wrapper?: string; continues?: string }
   /** A command that may only concern the client, such as /model. It is a prompt if the agent answers it. */
   | { kind: "command"; text: string }

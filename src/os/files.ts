@@ -8,17 +8,14 @@ export const MAX_DOCUMENT_BYTES = 10 * 1024 * 1024;
 
 const TEMPORARY_NAME = /^\.agentcron-(\d+)-\w+\.tmp$/;
 
-interface WriteOptions {
-  mode?: number;
-  /** Called just before the new content takes the file's place. If it says no, the file stays as it was. */
-  confirm?: () => boolean;
-}
-
-/** Replaces a file so that a crash leaves the old content or the new, never a mix. False if `confirm` declined. */
+/**
+ * Replaces a file so that a crash leaves the old content or the new, never a mix. `confirm` is called just before
+ * the new content takes the file's place. If it says no, the file stays as it was, and the result is false.
+ */
 export function writeAtomic(
   file: string,
   content: string | Uint8Array | Generator<Uint8Array>,
-  options: WriteOptions = {},
+  options: { mode?: number; confirm?: () => boolean } = {},
 ): boolean {
   const name = `.agentcron-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
   const temporary = path.join(path.dirname(file), name);

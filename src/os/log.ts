@@ -10,7 +10,7 @@ import { decodeState, type StateFormat, versionOf } from "./versioned.ts";
 const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
-export interface LogEntry {
+interface LogEntry {
   time: string;
   level: LogLevel;
   message: string;

@@ -70,11 +70,13 @@ function track(child: ChildProcessWithoutNullStreams, pid: number): ProcessGroup
   });
   let ending: Promise<void> | undefined;
   let released = false;
+  // It may have gone already: ESRCH, or on macOS EPERM while only zombies are left.
+  const signalGroup = (signal: NodeJS.Signals) => tolerate(() => process.kill(-pid, signal));
   const end = async (graceMs: number) => {
     if (released) return;
-    signalGroup(pid, "SIGTERM");
+    signalGroup("SIGTERM");
     await finishesWithin(graceMs, Promise.all([exited, drained]));
-    signalGroup(pid, "SIGKILL");
+    signalGroup("SIGKILL");
     await exited;
   };
   const finished = exited.then(async (exitCode) => {
@@ -111,9 +113,4 @@ export function prepareLaunch([program = "", ...args]: readonly string[], { cwd,
   const folder = cwd ?? workingDirectory();
   const settings = { cwd: folder, env: environment, extendEnv: false, detached: true, reject: false } as const;
   return { file, args, settings };
-}
-
-function signalGroup(pid: number, signal: NodeJS.Signals): void {
-  // It may have gone already: ESRCH, or on macOS EPERM while only zombies are left.
-  tolerate(() => process.kill(-pid, signal));
 }

@@ -61,9 +61,8 @@ const lastPolled = new Map<string, { text: string; state: unknown }>();
 export function readState<State>(
   file: string,
   format: StateFormat<State>,
-  options: ReadStateOptions,
+  { warn, readOnly }: ReadStateOptions,
 ): State | undefined {
-  const { warn, readOnly } = options;
   const text = readIfPresent(file);
   if (text === undefined) return undefined;
   const last = readOnly ? lastPolled.get(file) : undefined;

@@ -14,7 +14,6 @@ const PERMISSIONS = {
 const COMMON = ["--print", "--output-format", "stream-json", "--verbose"];
 /** Without a terminal there is no trust dialog, so any project's settings could run their hooks. */
 const USER_SETTINGS = ["--setting-sources", "user"];
-const HIDING_FLAGS = words("--output-format --input-format --bg --background --cloud --no-session-persistence");
 const WRITING_FLAGS = words(`--permission-mode --dangerously-skip-permissions --setting-sources --mcp-config
   --plugin-dir --plugin-url -w --worktree`);
 const ALLOWING_FLAGS = words("--allowedTools --allowed-tools");
@@ -40,7 +39,7 @@ export const claudeHeadless: Headless = {
 
   flags: {
     grammar: GRAMMAR,
-    hiding: HIDING_FLAGS,
+    hiding: words("--output-format --input-format --bg --background --cloud --no-session-persistence"),
     resuming: words("-r --resume -c --continue"),
     mayWrite,
     mayEscape: (flag) => ESCAPING_FLAGS.includes(flagName(flag)),

@@ -11,7 +11,9 @@ const FIELD = /"(slug|continuedInSessionId)":"([\w-]+)"/g;
 export function filesToResume(session: Transcript, store: Store): ResumeFiles {
   const { id, dir, path: file, siblingTitles } = session;
   const folder = path.dirname(file);
-  const tail = readTailText(session);
+  // As text, since parsing the rows would cost more than compressing them.
+  const chunks = readContent(file, Math.max(0, session.bytes - TAIL_BYTES), { wantsAll: true });
+  const tail = Array.from(chunks, (chunk) => chunk.toString("latin1")).join("");
   const fields = [...tail.matchAll(FIELD)];
   const lastValueOf = (key: string) => fields.findLast((field) => field[1] === key)?.[2];
   const slug = lastValueOf("slug");
@@ -27,10 +29,4 @@ export function filesToResume(session: Transcript, store: Store): ResumeFiles {
     successor: lastValueOf("continuedInSessionId"),
     title: isTitledOutside ? readFacts({ ...session, agent: "claude", store }).title : undefined,
   };
-}
-
-/** As text, since parsing the rows would cost more than compressing them. */
-function readTailText({ path: file, bytes }: Transcript): string {
-  const offset = Math.max(0, bytes - TAIL_BYTES);
-  return Array.from(readContent(file, offset, { wantsAll: true }), (chunk) => chunk.toString("latin1")).join("");
 }

@@ -6,7 +6,6 @@ import { describeQuestions, rewriteTodo, type TodoState } from "../../sessions/d
 import type { EventLog } from "../../sessions/event-log.ts";
 import { receiptsIn } from "../../sessions/receipts.ts";
 import { pushBounded, take } from "../../sessions/recent.ts";
-import type { ToolOutcome } from "../../sessions/session.ts";
 
 const TOOL_KINDS = toolKinds({
   shell: ["bash", "powershell"],
@@ -66,9 +65,11 @@ export function endCall(log: EventLog, state: CallState, data: JsonObject): void
   // Older versions have the exit code only at the end of the output.
   const stated = TOOL_KINDS.get(name) === "shell" ? /exit code (\d+)>\s*$/.exec(output.slice(-100))?.[1] : undefined;
   const exitCode = asNumber(asObject(data.shellExecution).exitCode) ?? (stated ? Number(stated) : undefined);
-  // A command that failed is stored as a success.
-  const failure = id === state.asking ? "denied" : outcomeOf(asObject(data.error));
+  const code = String(asObject(data.error).code);
+  const isDenied = id === state.asking || code === "denied" || code === "rejected";
+  const failure = isDenied ? "denied" : /abort|cancel/.test(code) ? "interrupted" : "failed";
   const isTurnedDown = name === "exit_plan_mode" && output.startsWith("Plan not approved");
+  // A command that failed is stored as a success.
   const outcome = data.success === false ? failure : isTurnedDown ? "denied" : exitCode ? "failed" : "ok";
   const receipts = TOOL_KINDS.get(name) === "shell" ? receiptsIn(output) : undefined;
   log.emit({ kind: "tool-result", id, outcome, exitCode, receipts });
@@ -92,9 +93,4 @@ export function abortCalls(log: EventLog, state: CallState): void {
   for (const [id] of state.openCalls.splice(0)) {
     log.emit({ kind: "tool-result", id, outcome: id === state.asking ? "denied" : "interrupted" });
   }
-}
-
-function outcomeOf({ code }: JsonObject): ToolOutcome {
-  if (code === "denied" || code === "rejected") return "denied";
-  return /abort|cancel/.test(String(code)) ? "interrupted" : "failed";
 }

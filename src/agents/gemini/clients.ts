@@ -70,10 +70,8 @@ function identifyIn(dir: string, cwd: string, clients: Client[]): Holding[] {
   const found = new Map<Client, { chat: Chat; note: string }>();
   const taken = new Set<string>();
   const free = () => chats.filter(({ id }) => !taken.has(id));
-  const firstAfter = (ms: number) =>
-    free()
-      .filter(({ startedMs }) => startedMs >= ms)
-      .sort((a, b) => a.startedMs - b.startedMs)[0];
+  const begunAfter = (ms: number) => free().filter(({ startedMs }) => startedMs >= ms);
+  const firstAfter = (ms: number) => begunAfter(ms).sort((a, b) => a.startedMs - b.startedMs)[0];
   const lastWrittenAfter = (ms: number) => free().find((chat) => chat.modifiedMs >= ms && hasConversation(chat));
   const unmatched = () => clients.filter((client) => !found.has(client));
   const match = (note: string, among: Client[], find: (client: Client) => Chat | undefined) => {

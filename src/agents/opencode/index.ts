@@ -17,9 +17,8 @@ const LEFT_BEHIND = "It is in the files of an OpenCode before 1.2, which the lat
 const store: Store = {
   list(dir, onProblem) {
     const databases = orReport(onProblem, () => databasesOf(dir));
-    const current = databases.flatMap((file) =>
-      canReadSqlite() ? orReport(onProblem, () => listDatabase(file, dir)) : [],
-    );
+    const readable = databases.length > 0 && canReadSqlite() ? databases : [];
+    const current = readable.flatMap((file) => orReport(onProblem, () => listDatabase(file, dir)));
     // Some releases copied the older files into the database, and left them in place.
     const copied = new Set(current.map(({ id }) => id));
     const older = orReport(onProblem, () => sessionFilesIn(dir)).flatMap((file) =>
