@@ -1,4 +1,4 @@
-// One executable, five roles. Each runs only its own code: the listener stays resident, and workers start often.
+// One executable, five roles. Beyond the common code each loads only its own, since workers start often.
 import { setMaxListeners } from "node:events";
 import path from "node:path";
 import { LOADER_COMMAND } from "../src/config/config.ts";
