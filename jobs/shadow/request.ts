@@ -5,9 +5,7 @@ import type { ShadowOptions } from "./define.ts";
 export const MODES = ["observe", "propose", "apply"] as const;
 export const UNTIL = ["stopped", "idle", "workers"] as const;
 
-export const DEFAULT_INTERVAL_MS = 30 * SECOND_MS;
-export const DEFAULT_MAX_DURATION_MS = 4 * HOUR_MS;
-export const DEFAULT_MAX_MODEL_CALLS = 20;
+export const DEFAULTS = { intervalMs: 30 * SECOND_MS, maxDurationMs: 4 * HOUR_MS, maxModelCalls: 20 };
 
 /** `ShadowOptions` with its durations in milliseconds. */
 export interface WatchOptions extends Omit<ShadowOptions, "interval" | "maxDuration"> {

@@ -45,7 +45,6 @@ async function advanceWatch(key: string, context: RunContext, options: WatchOpti
   const owner = new WatchOwner(watch, context);
   owner.obeyCancel();
   const finding = !owner.watch.ending && isDue(watch, context) && (await runCycle(owner, context));
-  owner.obeyCancel();
   const note = await owner.finish();
   const news = [finding, note && "final note saved"].filter(Boolean).join(", ");
   return news ? `${shortId(sessionLabel(owner.watch))} through ${watch.skill.name}: ${news}` : undefined;
@@ -55,8 +54,8 @@ async function loadWatch(key: string, context: RunContext, options: WatchOptions
   const stored = readWatch(context, key);
   if (!declaresWatch(options) || key !== declaredKey(context.settings, options)) return stored;
   if (stored) return withTerms(stored, termsOf(options, context.settings));
-  const { watch, contract } = await planWatch(options, context, "config");
-  context.log.info(renderSetup(watch, contract, context));
+  const watch = await planWatch(options, context, "config");
+  context.log.info(renderSetup(watch, context));
   return watch;
 }
 

@@ -15,13 +15,6 @@ import { sessionLabel, type Watch } from "../watch/watch.ts";
 import { planChanges } from "./edits.ts";
 import { type Proof, tryChanges } from "./undo.ts";
 
-export interface Applied {
-  /** What changed or ran, with its proof. */
-  done: string[];
-  /** Why the rest was left to the user. */
-  refusal?: string;
-}
-
 /** `onAction` must store the hash of the `--action` that is about to run. */
 type Context = WorkContext & { watch: Watch; opinion: Opinion; onAction(hash: string): void };
 
@@ -29,7 +22,7 @@ const COMMAND_TIMEOUT_MS = 5 * MINUTE_MS;
 const OUTPUT_BYTES = 256 * 1024;
 const PROOF_LINES = 3;
 
-export async function applyOpinion(context: Context): Promise<Applied> {
+export async function applyOpinion(context: Context) {
   const done: string[] = [];
   const explain = (error: unknown) => clip(context.opinion.clean(describeOrRethrow(error)), TEXT_LENGTH);
   return { done, refusal: await act(context, done).catch(explain) };

@@ -2,17 +2,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
-import { Failure } from "../../../src/base/errors.ts";
+import { Failure, tolerate } from "../../../src/base/errors.ts";
 import type { WorkContext } from "../../../src/context.ts";
-import {
-  ifPresent,
-  listFolder,
-  makeFolder,
-  readIfPresent,
-  statIfPresent,
-  writeAtomic,
-  writePrivate,
-} from "../../../src/os/files.ts";
+import { makeFolder, readIfPresent, statIfPresent, writeAtomic, writePrivate } from "../../../src/os/files.ts";
 import { readState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
 import { listWatchKeys, placesOf } from "../watch/places.ts";
 import { withWatchLock } from "../watch/store.ts";
@@ -53,8 +45,8 @@ export async function tryChanges(
       }
       replace(file, current, before);
     }
-    for (const folder of newFolders.sort().reverse())
-      if (listFolder(folder).length === 0) ifPresent(() => fs.rmdirSync(folder));
+    // The system refuses to remove one that is not empty.
+    for (const folder of newFolders.sort().reverse()) tolerate(() => fs.rmdirSync(folder));
     fs.rmSync(undo, { force: true });
   }
 }

@@ -9,34 +9,29 @@ import type { CommandContext } from "../../../src/job.ts";
 import { forSession } from "../../../src/redact/redactor.ts";
 import { formatJson } from "../../../src/seq/format.ts";
 import { undoAbandonedEdits } from "../apply/undo.ts";
+import { NOTHING_NEW } from "../judge/finding.ts";
 import { observe } from "../judge/observation.ts";
 import { cycleRecord, renderCycle } from "../report/cycle.ts";
 import { EventLines, stamp } from "../report/event-lines.ts";
 import { renderOpening, renderSetup, renderSummary } from "../report/summary.ts";
-import { DEFAULT_INTERVAL_MS, type WatchRequest } from "../request.ts";
+import { DEFAULTS, type WatchRequest } from "../request.ts";
 import { WatchOwner } from "../watch/owner.ts";
 import { placesOf } from "../watch/places.ts";
 import { continueWatch, planWatch } from "../watch/plan.ts";
 import { pruneWatches, readWatch, withWatchLock } from "../watch/store.ts";
 import { ENDINGS, remainingMs, sessionLabel, type Watch } from "../watch/watch.ts";
-
-export interface StartFlags {
-  once?: boolean;
-  detach?: boolean;
-  json?: boolean;
-  verbose?: boolean;
-}
+import type { Flags } from "./shadow.ts";
 
 /** Whether to print one line for each event, in place of the reports. */
-const isPlain = ({ json, verbose }: StartFlags) => process.stdout.isTTY && !json && !verbose;
+const isPlain = ({ json, verbose }: Flags) => process.stdout.isTTY && !json && !verbose;
 
 /** Gives the exit code. */
-export async function startWatch(request: WatchRequest & StartFlags, opened: CommandContext) {
+export async function startWatch(request: WatchRequest & Flags, opened: CommandContext) {
   const context = { ...opened, redact: forSession(opened.redact) };
   const { json, detach } = request;
   const { settings, dryRun } = context;
   await undoAbandonedEdits(context);
-  const { watch: planned, contract } = await planWatch(request, context, detach ? "detached" : "command");
+  const planned = await planWatch(request, context, detach ? "detached" : "command");
   const exitCode = await withWatchLock(context, planned.key, () => {
     const stored = readWatch(context, planned.key);
     // The job is running this watch, and two loops on one cursor would each report half of the evidence.
@@ -45,7 +40,7 @@ export async function startWatch(request: WatchRequest & StartFlags, opened: Com
     owner.start();
     if (!dryRun) pruneWatches(settings.llmDir);
     if (isPlain(request)) print(renderOpening(owner.watch, context));
-    else if (!json) print(`${renderSetup(owner.watch, contract, context)}\n`);
+    else if (!json) print(`${renderSetup(owner.watch, context)}\n`);
     return detach ? handOver(owner.watch, context, request) : follow(owner, context, request);
   });
   if (exitCode !== undefined) return exitCode;
@@ -53,7 +48,7 @@ export async function startWatch(request: WatchRequest & StartFlags, opened: Com
   throw new Failure(`This watch is already running. To end it: agentcron shadow --cancel ${session}`, EXIT.busy);
 }
 
-function handOver(watch: Watch, context: CommandContext, { json }: StartFlags): number {
+function handOver(watch: Watch, context: CommandContext, { json }: Flags): number {
   const { settings, dryRun, log } = context;
   const { reports } = placesOf(settings.llmDir, watch.key);
   const where = `Its reports go to ${abbreviateHome(reports, settings.home)}`;
@@ -68,7 +63,7 @@ function handOver(watch: Watch, context: CommandContext, { json }: StartFlags): 
   return EXIT.ok;
 }
 
-async function follow(owner: WatchOwner, context: CommandContext, flags: StartFlags) {
+async function follow(owner: WatchOwner, context: CommandContext, flags: Flags) {
   const { settings, redact, signal } = context;
   const { json, once = context.dryRun } = flags;
   const tell = (paragraph: string) => void (json || print(`${paragraph}\n`));
@@ -83,11 +78,10 @@ async function follow(owner: WatchOwner, context: CommandContext, flags: StartFl
     const seen = await observe(owner.watch, context, lines?.add.bind(lines));
     const cycle = await owner.runCycle(seen, { once, onBrief: tell });
     const { watch } = owner;
-    const record = cycleRecord(watch, cycle);
     const isQuiet = cycle.findings.length === 0 && !cycle.remark && !watch.ending && !once;
-    if (json) print(formatJson(record, redact));
+    if (json) print(formatJson(cycleRecord(watch, cycle), redact));
     else if (lines) for (const line of lines.take(watch, cycle)) print(line);
-    else if (isQuiet) print(`Cycle ${record.cycle}: ${record.finding} (${record.activity ?? record.state})`);
+    else if (isQuiet) print(`Cycle ${watch.cycle}: ${NOTHING_NEW.name} (${watch.activity ?? watch.state})`);
     else tell(renderCycle(watch, cycle, redact));
     if (once && !watch.ending) return EXIT.ok;
     await pause(owner, signal);
@@ -102,7 +96,7 @@ async function follow(owner: WatchOwner, context: CommandContext, flags: StartFl
 
 /** Waits for the next cycle, in steps short enough to notice `--cancel`. */
 async function pause(owner: WatchOwner, signal: AbortSignal): Promise<void> {
-  const wakeMs = performance.now() + (owner.watch.terms.intervalMs ?? DEFAULT_INTERVAL_MS);
+  const wakeMs = performance.now() + (owner.watch.terms.intervalMs ?? DEFAULTS.intervalMs);
   for (owner.obeyCancel(); !owner.watch.ending; owner.obeyCancel()) {
     const leftMs = Math.min(wakeMs - performance.now(), remainingMs(owner.watch));
     await sleep(Math.max(0, Math.min(leftMs, SECOND_MS)));

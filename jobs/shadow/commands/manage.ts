@@ -55,9 +55,7 @@ function cancel({ key }: Watch, context: CommandContext): Promise<string | undef
   writePrivate(placesOf(context.settings.llmDir, key).cancel, "");
   return withWatchLock(context, key, () => {
     const watch = readWatch(context, key);
-    const owner = watch && new WatchOwner(watch, context);
-    owner?.obeyCancel();
-    return owner?.finish();
+    return watch && new WatchOwner(watch, context).finish();
   });
 }
 
@@ -91,7 +89,6 @@ async function findUnfinished(query: string, { settings, log, redact }: CommandC
   const sessions = [...new Set(matches.map(sessionLabel))];
   if (sessions.length === 0) throw new Failure(`No unfinished watch matches "${query}". See: agentcron shadow --list`);
   if (sessions.length === 1) return matches;
-  throw new UsageError(
-    `"${query}" matches ${sessions.length} watched sessions. Give one of:\n  ${sessions.join("\n  ")}`,
-  );
+  const choices = sessions.join("\n  ");
+  throw new UsageError(`"${query}" matches ${sessions.length} watched sessions. Give one of:\n  ${choices}`);
 }

@@ -1,6 +1,6 @@
 // `--scaffold`: the commands and blank reports for someone, or some agent, who will judge the session themselves.
 import path from "node:path";
-import { quoteCommand } from "../../../src/base/quote.ts";
+import { quoteWord } from "../../../src/base/quote.ts";
 import type { WorkContext } from "../../../src/context.ts";
 import { LIFECYCLE_FINDINGS, MODEL_FINDINGS } from "../judge/finding.ts";
 import { DELTAS } from "../judge/observation.ts";
@@ -8,6 +8,7 @@ import { tuningBrief } from "../judge/seq-gaps.ts";
 import { describeSubject, renderSections } from "../report/cycle.ts";
 import { renderSetup } from "../report/summary.ts";
 import type { WatchRequest } from "../request.ts";
+import { readContract } from "../skill/contract.ts";
 import { planWatch } from "../watch/plan.ts";
 import { sessionLabel, type Watch } from "../watch/watch.ts";
 
@@ -23,6 +24,7 @@ const CONTRACT_PARTS = [
   "Companion-skill handoffs",
   "Protected-skill constraints",
 ];
+const SUMMARY_PARTS = ["Key findings", "Actions proposed/taken", "Remaining uncertainty"];
 
 const STOP_RULES = `- running: a live process holds the session, be it working, waiting for approval or idle. Go on.
 - stopped: write the final summary, and do not go on.
@@ -31,12 +33,16 @@ const STOP_RULES = `- running: a live process holds the session, be it working, 
 export async function renderScaffold(request: WatchRequest, context: WorkContext): Promise<string> {
   // The reader is the judge, so apply mode needs no model here, and no command will run.
   const harmless = { ...request, mode: "propose", validate: undefined, action: undefined } as const;
-  const { watch: planned, contract } = await planWatch(harmless, context);
+  const planned = await planWatch(harmless, context, "command");
   const watch = { ...planned, terms: { ...planned.terms, mode: request.mode ?? "propose" } };
-  const [setup = ""] = renderSetup(watch, contract, context).split(" Judged by ");
-  const { terms, skill } = watch;
-  const files = [...contract.documents.map((document) => document.path), ...contract.resources];
-  const seq = (command: string, ...more: string[]) => seqCommand(watch, [...command.split(" "), ...more]);
+  const [setup = ""] = renderSetup(watch, context).split(" Judged by ");
+  const { terms, skill, target } = watch;
+  const { documents, resources } = readContract(skill.dir);
+  const files = [...documents.map((document) => document.path), ...resources];
+  const selector = /\.jsonl(\.zst)?$/.test(target.query)
+    ? `--path ${quoteWord(path.resolve(target.cwd, target.query))}`
+    : `--session-id ${quoteWord(target.id ?? target.query)}`;
+  const seq = (surface: string, ...flags: string[]) => ["agentcron seq", surface, selector, ...flags].join(" ");
   const blankGap = { need: "<monitoring need>", finding: "<missing or slow command>", remedy: "<smallest change>" };
   const sections = {
     Settings: [
@@ -54,13 +60,13 @@ export async function renderScaffold(request: WatchRequest, context: WorkContext
     Evidence: [
       "Use only these commands. Never read the transcript itself.",
       fence("sh", [
-        seq("session-detail --format markdown"),
-        seq("turns --limit 20"),
-        seq("tool-lifecycle --limit 20"),
-        seq("session-tooling --summary --group-by executable"),
-        seq("tool-search --mode summary --group-by command --limit 20"),
-        seq("session-prompts --roles user,assistant --strip-skill-blocks --limit 100 --format jsonl"),
-        seq("skill-blocks --skill", skill.name, "--history", "latest", "--format", "json"),
+        seq("session-detail", "--format markdown"),
+        seq("turns", "--limit 20"),
+        seq("tool-lifecycle", "--limit 20"),
+        seq("session-tooling", "--summary --group-by executable"),
+        seq("tool-search", "--mode summary --group-by command --limit 20"),
+        seq("session-prompts", "--roles user,assistant --strip-skill-blocks --limit 100 --format jsonl"),
+        seq("skill-blocks", "--skill", quoteWord(skill.name), "--history latest --format json"),
       ]),
     ].join("\n\n"),
     "Stop rules": `Take the state from session-detail.\n\n${STOP_RULES}`,
@@ -72,14 +78,6 @@ export async function renderScaffold(request: WatchRequest, context: WorkContext
     "seq tuning brief": fence("text", [tuningBrief(blankGap, sessionLabel(watch))]),
   };
   return [setup, ...Object.entries(sections).map(([heading, body]) => `## ${heading}\n\n${body}`)].join("\n\n");
-}
-
-function seqCommand({ target }: Watch, [surface = "", ...flags]: string[]): string {
-  const isPath = /\.jsonl(\.zst)?$/.test(target.query);
-  const selector = isPath
-    ? ["--path", path.resolve(target.cwd, target.query)]
-    : ["--session-id", target.id ?? target.query];
-  return quoteCommand(["agentcron", "seq", surface, ...selector, ...flags]);
 }
 
 function blankCycle(watch: Watch): string {
@@ -100,9 +98,7 @@ function blankCycle(watch: Watch): string {
 }
 
 function blankSummary(watch: Watch): string {
-  const blanks = ["Key findings", "Actions proposed/taken", "Remaining uncertainty"].map(
-    (name) => `${name}: <summary>`,
-  );
+  const blanks = SUMMARY_PARTS.map((part) => `${part}: <summary>`);
   return renderSections({ "Shadow complete": [...describeSubject(watch), "Final state: stopped", ...blanks] });
 }
 

@@ -7,17 +7,13 @@ import { UsageError } from "../../../src/base/errors.ts";
 import { countParser, durationParser } from "../../../src/cli/flags.ts";
 import { print } from "../../../src/cli/terminal.ts";
 import type { CommandHost } from "../../../src/job.ts";
-import {
-  DEFAULT_INTERVAL_MS,
-  DEFAULT_MAX_DURATION_MS,
-  DEFAULT_MAX_MODEL_CALLS,
-  MODES,
-  UNTIL,
-  type WatchOptions,
-} from "../request.ts";
-import type { StartFlags } from "./foreground.ts";
+import { DEFAULTS, MODES, UNTIL, type WatchOptions } from "../request.ts";
 
-interface Flags extends WatchOptions, StartFlags {
+export interface Flags extends WatchOptions {
+  once?: boolean;
+  detach?: boolean;
+  json?: boolean;
+  verbose?: boolean;
   scaffold?: boolean;
   list?: boolean;
   cancel?: string;
@@ -25,7 +21,9 @@ interface Flags extends WatchOptions, StartFlags {
 }
 
 export function addShadowCommand(program: Command, host: CommandHost): void {
-  const [interval, maxDuration] = [DEFAULT_INTERVAL_MS, DEFAULT_MAX_DURATION_MS].map(formatDuration);
+  const intervalHelp = `the wait between cycles (default: ${formatDuration(DEFAULTS.intervalMs)})`;
+  const durationHelp = `end with exit 3 after this long (default: ${formatDuration(DEFAULTS.maxDurationMs)})`;
+  const callsHelp = `then the rules go on alone (default: ${DEFAULTS.maxModelCalls})`;
   program
     .command("shadow")
     .description("watch one session through a skill until it stops")
@@ -40,18 +38,10 @@ export function addShadowCommand(program: Command, host: CommandHost): void {
     .option("--validate <command>", "apply: must succeed, or edits are undone and --action does not run")
     .option("--action <command>", "apply: runs at most once, on ready_for_target_action")
     .addOption(new Option("--until <end>", "when the watch is done (default: stopped)").choices(UNTIL))
-    .option("--interval <duration>", `the wait between cycles (default: ${interval})`, durationParser("--interval"))
-    .option(
-      "--max-duration <duration>",
-      `end with exit 3 after this long (default: ${maxDuration})`,
-      durationParser("--max-duration"),
-    )
+    .option("--interval <duration>", intervalHelp, durationParser("--interval"))
+    .option("--max-duration <duration>", durationHelp, durationParser("--max-duration"))
     .option("--max-cycles <n>", "end with exit 3 after this many cycles", countParser("--max-cycles"))
-    .option(
-      "--max-model-calls <n>",
-      `then the rules go on alone (default: ${DEFAULT_MAX_MODEL_CALLS})`,
-      countParser("--max-model-calls", 0),
-    )
+    .option("--max-model-calls <n>", callsHelp, countParser("--max-model-calls", 0))
     .option("--keep-polling", "do not end with exit 4 when the state is unknown twice in a row")
     .addOption(new Option("--once", "run one cycle; the next run continues from it").conflicts("detach"))
     .option("--detach", "hand the watch to the scheduled shadow job")

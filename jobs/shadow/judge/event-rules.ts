@@ -4,7 +4,7 @@ import { anyOf } from "../../../src/base/patterns.ts";
 import { escapeRegExp, plural } from "../../../src/base/text.ts";
 import { isSameSkill } from "../../../src/seq/surfaces/skill-blocks.ts";
 import type { Evidence } from "../../../src/seq/trail.ts";
-import type { Memory, Skill, Watch } from "../watch/watch.ts";
+import type { Memory, Watch } from "../watch/watch.ts";
 import type { Finding } from "./finding.ts";
 import { toolLabel } from "./news.ts";
 
@@ -25,7 +25,7 @@ export function createEventRules({ skill, memory: remembered }: Watch) {
   let failures = 0;
 
   function add(evidence: Evidence, workerId?: string): void {
-    if (evidence.kind === "tool-call" && readsSkill(evidence, skill)) memory.reading = evidence.id;
+    if (evidence.kind === "tool-call" && readsSkill(evidence, skill.name)) memory.reading = evidence.id;
     if (evidence.kind === "tool-result") noteResult(evidence);
     if (evidence.kind === "skill" && names.some((name) => isSameSkill(evidence.name, name))) {
       noteActivation(evidence.turn, workerId);
@@ -98,7 +98,7 @@ export function createEventRules({ skill, memory: remembered }: Watch) {
 }
 
 /** An agent may read the skill's file itself, which the client does not record as an activation. */
-function readsSkill({ toolKind, command, detail }: Extract<Evidence, { kind: "tool-call" }>, { name }: Skill): boolean {
+function readsSkill({ toolKind, command, detail }: Extract<Evidence, { kind: "tool-call" }>, name: string): boolean {
   const mayRead = toolKind === "read" || /\b(?:cat|sed|head|less|nl|bat)\s/.test(command ?? "");
   return mayRead && (command ?? detail).includes(`/${name}/SKILL.md`);
 }

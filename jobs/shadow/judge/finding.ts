@@ -4,8 +4,6 @@ export interface Finding {
   /** It quotes the transcript only if the watch allows that. */
   explanation: string;
   proposal?: string;
-  /** The proposal is a brief for improving seq. */
-  tunesSeq?: boolean;
   /** Set if the user should be notified. It may leave the machine, so it never quotes the transcript. */
   alert?: string;
   byModel?: boolean;
@@ -47,9 +45,8 @@ const RANKING = [
   "not_judged",
 ];
 
-export function refusalFinding(refusal: string | undefined): Finding[] {
-  if (refusal === undefined) return [];
-  return [{ name: "needs_user_approval", explanation: `Not applied: ${refusal}`, alert: "A change needs you." }];
+export function refusalFinding(refusal: string): Finding {
+  return { name: "needs_user_approval", explanation: `Not applied: ${refusal}`, alert: "A change needs you." };
 }
 
 /** The most important first, which is the cycle's own finding. */

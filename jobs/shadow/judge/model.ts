@@ -15,7 +15,7 @@ import { endReason, isPrivate, remainingMs, sessionLabel, type Watch } from "../
 import { type Finding, LIFECYCLE_FINDINGS, MODEL_FINDINGS } from "./finding.ts";
 import { narrate, withoutLabels } from "./news.ts";
 import { type Observation, pollWatch } from "./observation.ts";
-import { tuningBrief } from "./seq-gaps.ts";
+import { gapFinding } from "./seq-gaps.ts";
 import { createUnquoter, sanitise } from "./unquote.ts";
 
 export interface Opinion {
@@ -109,19 +109,15 @@ async function consultModel(watch: Watch, model: Model, context: WorkContext): P
 
 function toFinding(reply: z.infer<typeof replySchema>, clean: Opinion["clean"], session: string): Finding {
   const edits = reply.edits ?? [];
-  const name = classOf(clean(reply.finding));
+  const claimed = clean(reply.finding).toLowerCase().replaceAll(" ", "_");
+  const name = /^[a-z][\w-]*$/.test(claimed) && !LIFECYCLE_FINDINGS.includes(claimed) ? claimed : "not_judged";
   const explanation = oneLine(clean(reply.interpretation));
   const brief = [clean(reply.proposal ?? ""), ...edits.slice(0, SHOWN_EDITS).map((edit) => showEdit(edit, clean))];
   const proposal = brief.filter(Boolean).join("\n") || undefined;
   if (name !== "seq_tuning_gap") return { name, explanation, proposal, alert: ALERTS.get(name), byModel: true };
   const remedy = oneLine(proposal ?? "Add the missing surface to seq.");
   const gap = { need: "the evidence that this skill calls for", finding: explanation, remedy };
-  return { name, explanation, proposal: tuningBrief(gap, session), tunesSeq: true, byModel: true };
-}
-
-function classOf(text: string): string {
-  const name = text.toLowerCase().replaceAll(" ", "_");
-  return /^[a-z][\w-]*$/.test(name) && !LIFECYCLE_FINDINGS.includes(name) ? name : "not_judged";
+  return { ...gapFinding(gap, session), byModel: true };
 }
 
 function showEdit(edit: Edit, clean: (text: string) => string): string {

@@ -1,9 +1,9 @@
 // One look at the watched session: what is new, and what the rules make of it.
+import { getOrMake } from "../../../src/base/group.ts";
 import type { WorkContext } from "../../../src/context.ts";
 import { type Poll, type PollOptions, pollSession } from "../../../src/seq/poll.ts";
-import { type Memory, sessionLabel, type Watch } from "../watch/watch.ts";
+import { sessionLabel, type Watch } from "../watch/watch.ts";
 import { createEventRules } from "./event-rules.ts";
-import type { Finding } from "./finding.ts";
 import { News, type NewsKind } from "./news.ts";
 import { findSeqGaps } from "./seq-gaps.ts";
 import { judgeStatusChange } from "./status-rules.ts";
@@ -33,20 +33,15 @@ export interface SessionChange {
 }
 
 /** `memory` is what the rules will remember if this look becomes a cycle. */
-export type Observation = SessionChange & { findings: Finding[]; memory: Memory; delta: Delta };
+export type Observation = Awaited<ReturnType<typeof observe>>;
 
-export async function observe(
-  watch: Watch,
-  context: WorkContext,
-  listener?: PollOptions["onEvidence"],
-): Promise<Observation> {
+export async function observe(watch: Watch, context: WorkContext, listener?: PollOptions["onEvidence"]) {
   const beganMs = Date.now();
   let news = new News();
   const workerNews = new Map<string, News>();
   let rules = createEventRules(watch);
   const poll = await pollWatch(watch, context, (evidence, workerId) => {
-    if (workerId !== undefined && !workerNews.has(workerId)) workerNews.set(workerId, new News());
-    (workerId === undefined ? news : workerNews.get(workerId))?.add(evidence);
+    (workerId === undefined ? news : getOrMake(workerNews, workerId, () => new News())).add(evidence);
     rules.add(evidence, workerId);
     listener?.(evidence, workerId);
   });
@@ -75,10 +70,8 @@ export function pollWatch(watch: Watch, { settings, redact }: WorkContext, onEvi
 }
 
 /** A cycle has one delta: the change that matters most. Its report lists them all. */
-function classifyDelta(
-  { poll, news, workerNews, stateChanged, activityChanged }: SessionChange,
-  isFirst: boolean,
-): Delta {
+function classifyDelta(change: SessionChange, isFirst: boolean): Delta {
+  const { poll, news, workerNews, stateChanged, activityChanged } = change;
   const everywhere = [news, ...workerNews.values()];
   const has = (...kinds: NewsKind[]) => everywhere.some((some) => kinds.some((kind) => some.count(kind) > 0));
   const changes: [Delta, boolean][] = [

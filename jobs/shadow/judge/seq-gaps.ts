@@ -10,7 +10,7 @@ interface Gap {
   remedy: string;
 }
 
-const GAPS: Record<string, Gap & { applies(poll: Poll, memory: Memory): boolean }> = {
+export const GAPS: Record<string, Gap & { applies(poll: Poll, memory: Memory): boolean }> = {
   state: {
     applies: (poll) => poll.found && poll.status.state === "unknown",
     need: "the state of a session whose client leaves no trace of its process",
@@ -41,16 +41,11 @@ const GAPS: Record<string, Gap & { applies(poll: Poll, memory: Memory): boolean 
 export function findSeqGaps(poll: Poll, memory: Memory, session: string): Finding[] {
   const fresh = Object.entries(GAPS).filter(([name, gap]) => !memory.gaps.includes(name) && gap.applies(poll, memory));
   memory.gaps.push(...fresh.map(([name]) => name));
-  return fresh.map(([, gap]) => ({
-    name: "seq_tuning_gap",
-    explanation: gap.finding,
-    proposal: tuningBrief(gap, session),
-    tunesSeq: true,
-  }));
+  return fresh.map(([, gap]) => gapFinding(gap, session));
 }
 
-export function describeGaps(names: readonly string[]): string[] {
-  return names.flatMap((name) => GAPS[name]?.finding ?? []);
+export function gapFinding(gap: Gap, session: string): Finding {
+  return { name: "seq_tuning_gap", explanation: gap.finding, proposal: tuningBrief(gap, session) };
 }
 
 /** Always a proposal: seq is a protected skill. */

@@ -1,14 +1,13 @@
 // A cycle as people and programs read it.
 import { isoTime } from "../../../src/base/time.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
-import type { Applied } from "../apply/apply.ts";
 import { type Finding, NOTHING_NEW } from "../judge/finding.ts";
 import type { News } from "../judge/news.ts";
 import type { Observation } from "../judge/observation.ts";
 import { interpretByRules, pendingTool } from "../judge/status-rules.ts";
 import { ENDINGS, sessionLabel, type Watch } from "../watch/watch.ts";
 
-export interface Cycle extends Applied {
+export interface Cycle {
   seen: Observation;
   /** The watch before this cycle. */
   previous: Watch;
@@ -16,12 +15,16 @@ export interface Cycle extends Applied {
   findings: Finding[];
   /** Why the model has not judged. */
   remark?: string;
+  /** What apply mode changed or ran, with its proof. */
+  done: string[];
+  /** Why it left the rest to the user. */
+  refusal?: string;
   once?: boolean;
 }
 
-/** The line that `--json` prints. */
+/** The line that `--json` prints. `formatJson` makes null of what is absent. */
 export function cycleRecord(watch: Watch, cycle: Cycle) {
-  const { state, activity = null, position, lastFinding = null } = watch;
+  const { state, activity, position, lastFinding } = watch;
   const trail = position?.trail;
   return {
     cycle: watch.cycle,
@@ -30,9 +33,9 @@ export function cycleRecord(watch: Watch, cycle: Cycle) {
     cursor: {
       last_seen_turn_index: trail?.turn || null,
       last_seen_assistant_message_index: trail?.replies || null,
-      last_seen_assistant_timestamp: isoTime(trail?.lastReplyMs) ?? null,
-      last_seen_tool_call_id: trail?.lastCallId ?? null,
-      last_seen_tool_end_timestamp: isoTime(trail?.lastToolEndMs) ?? null,
+      last_seen_assistant_timestamp: isoTime(trail?.lastReplyMs),
+      last_seen_tool_call_id: trail?.lastCallId,
+      last_seen_tool_end_timestamp: isoTime(trail?.lastToolEndMs),
       last_seen_session_state: state,
       last_reported_finding: lastFinding,
     },
@@ -79,7 +82,8 @@ export function actionOf(watch: Watch, cycle: Cycle): string {
   if (cycle.refusal !== undefined) return "needs approval";
   if (cycle.done.length > 0) return "applied change";
   if (proposalsOf(watch, cycle).length === 0) return "none";
-  return cycle.findings.some(({ tunesSeq }) => tunesSeq) ? "proposed $tune-on-$seq brief" : "proposed brief";
+  const tunesSeq = cycle.findings.some(({ name }) => name === "seq_tuning_gap");
+  return tunesSeq ? "proposed $tune-on-$seq brief" : "proposed brief";
 }
 
 export function proposalsOf({ terms }: Watch, { findings }: Cycle): string[] {

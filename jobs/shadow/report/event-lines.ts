@@ -72,14 +72,14 @@ export class EventLines {
     return [remark];
   }
 
-  #explain({ name, explanation, proposal, byModel, tunesSeq }: Finding, { terms }: Watch, { seen }: Cycle): string[] {
+  #explain({ name, explanation, proposal, byModel }: Finding, { terms }: Watch, { seen }: Cycle): string[] {
     if (explanation === WAITS_FOR_APPROVAL) {
       const calls = [...new Set(this.#openCalls.values())].slice(0, 3).join(", ") || pendingTool(seen.poll);
       return [calls ? `Waits for approval: ${calls}.` : explanation];
     }
     if (!byModel) return [explanation];
     // Apply mode has printed the whole brief already.
-    const proposes = proposal && terms.mode === "propose" && !tunesSeq;
+    const proposes = proposal && terms.mode === "propose" && name !== "seq_tuning_gap";
     return [`The model finds ${name}: ${explanation}`, ...(proposes ? [`It proposes: ${oneLine(proposal)}`] : [])];
   }
 
@@ -104,8 +104,6 @@ export class EventLines {
         return `The user went back to before turn ${evidence.fromTurn}.`;
       case "compaction":
         return "The context was compacted.";
-      default:
-        return undefined;
     }
   }
 

@@ -11,10 +11,10 @@ import { inertLine } from "../../../src/vault/inert.ts";
 import { legalName } from "../../../src/vault/names.ts";
 import { NoteStore } from "../../../src/vault/note-store.ts";
 import { withVault } from "../../../src/vault/vault.ts";
-import { describeGaps } from "../judge/seq-gaps.ts";
+import { GAPS } from "../judge/seq-gaps.ts";
 import { interpretByRules } from "../judge/status-rules.ts";
-import { DEFAULT_INTERVAL_MS } from "../request.ts";
-import type { Contract } from "../skill/contract.ts";
+import { DEFAULTS } from "../request.ts";
+import { readContract } from "../skill/contract.ts";
 import { modelOf } from "../watch/plan.ts";
 import { ENDINGS, isPrivate, sessionLabel, type Tally, type Watch } from "../watch/watch.ts";
 import { actionOf, type Cycle, proposalsOf, renderSections, showState } from "./cycle.ts";
@@ -27,11 +27,11 @@ const UNTIL_WORDS = {
   workers: "the watched session and its workers stop",
 };
 
-export function renderSetup(watch: Watch, contract: Contract, { settings, redact }: WorkContext): string {
-  const { skill, terms, state, position } = watch;
+export function renderSetup(watch: Watch, { settings, redact }: WorkContext): string {
+  const { driver, skill, terms, state, position } = watch;
   const model = modelOf(terms, settings);
-  const pace =
-    watch.driver === "command" ? `a cycle every ${formatDuration(terms.intervalMs ?? DEFAULT_INTERVAL_MS)}` : "";
+  const contract = readContract(skill.dir);
+  const pace = driver === "command" ? `a cycle every ${formatDuration(terms.intervalMs ?? DEFAULTS.intervalMs)}` : "";
   const cycles = terms.maxCycles ? plural(terms.maxCycles, "cycle") : "";
   const calls = model ? plural(terms.maxModelCalls, "model call") : "";
   const limits = [formatDuration(terms.maxDurationMs), cycles, calls].filter(Boolean).join(", ");
@@ -97,7 +97,7 @@ export function renderSummary(watch: Watch, prepare: (text: string) => string): 
   const doubts = [
     ...(ending && ending.reason !== "stopped" ? [`The watch ended because ${ENDINGS[ending.reason].because}.`] : []),
     ...(hasUnjudged ? [`No model judged ${judged ? "the latest" : "the"} evidence against the skill.`] : []),
-    ...describeGaps(watch.memory.gaps),
+    ...watch.memory.gaps.flatMap((name) => GAPS[name]?.finding ?? []),
   ];
   const fields = {
     Session: sessionLabel(watch),

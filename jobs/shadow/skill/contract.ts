@@ -4,12 +4,10 @@ import { describeOrRethrow, ifReadable, UsageError } from "../../../src/base/err
 import { asObject, asString, type JsonObject } from "../../../src/base/json.ts";
 import { isWithin } from "../../../src/base/paths.ts";
 import { clip, isMisdecoded } from "../../../src/base/text.ts";
-import { listFolder, readDocument, realPath } from "../../../src/os/files.ts";
+import { listNames, readDocument, realPath } from "../../../src/os/files.ts";
 import type { Redact } from "../../../src/redact/redactor.ts";
 import { findFrontmatter, parseProperties } from "../../../src/vault/frontmatter.ts";
 import { skillFileIn } from "./lookup.ts";
-
-export type Contract = ReturnType<typeof readContract>;
 
 const POLICY_FILE = "agents/openai.yaml";
 const RESOURCE_FOLDERS = ["scripts", "references", "assets"];
@@ -37,7 +35,7 @@ export function readContract(folder: string) {
   const headings = body.match(/^#{1,6} .{1,200}/gm)?.join("\n") ?? "";
   const alias = asString(fields.name)?.trim();
   const mentioned = new Set(body.match(/(?<=(?:^|[\s`(])\$)[a-z][a-z0-9-]{1,63}\b/g));
-  const filesIn = (name: string) => listFolder(path.join(folder, name)).map((entry) => `${name}/${entry.name}`);
+  const filesIn = (name: string) => listNames(path.join(folder, name)).map((file) => `${name}/${file}`);
   return {
     alias,
     purpose: asString(fields.description)?.trim() ?? /^[^#\s].*/m.exec(body)?.[0],

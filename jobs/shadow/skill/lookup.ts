@@ -6,7 +6,7 @@ import { AGENTS, agentOf } from "../../../src/agents/registry.ts";
 import { UsageError } from "../../../src/base/errors.ts";
 import { abbreviateHome, expandHome } from "../../../src/base/paths.ts";
 import type { Settings } from "../../../src/context.ts";
-import { listFolder, realPath } from "../../../src/os/files.ts";
+import { listPaths, realPath } from "../../../src/os/files.ts";
 
 export interface SkillSearch {
   settings: Pick<Settings, "home" | "sources">;
@@ -29,7 +29,7 @@ export function findSkillFolder(given: string, search: SkillSearch): string {
   const folder = path.basename(asPath).toLowerCase() === SKILL_FILE.toLowerCase() ? path.dirname(asPath) : asPath;
   const roots = skillRoots(search);
   const skills = roots.flatMap(listSkills);
-  const byName = skills.find((skill) => skill.names.includes(name.toLowerCase()));
+  const byName = skills.find(({ names }) => names.some((known) => known.toLowerCase() === name.toLowerCase()));
   if (byName) return byName.folder;
   if (name !== "" && skillFileIn(folder)) return folder;
 
@@ -86,9 +86,6 @@ function upToRepositoryRoot(start: string): string[] {
 function listSkills(root: string): { folder: string; names: string[] }[] {
   // The session's project may belong to another user, and a folder that we may not enter reads as missing.
   const parents = [root, path.join(root, SYSTEM_FOLDER)].filter((dir) => fs.existsSync(dir));
-  const folders = parents.flatMap((dir) => listFolder(dir).map(({ name }) => path.join(dir, name)));
-  return folders.filter(skillFileIn).map((folder) => ({
-    folder,
-    names: [path.basename(folder), path.relative(root, folder)].map((name) => name.toLowerCase()),
-  }));
+  const folders = parents.flatMap((dir) => listPaths(dir)).filter(skillFileIn);
+  return folders.map((folder) => ({ folder, names: [path.basename(folder), path.relative(root, folder)] }));
 }

@@ -1,17 +1,14 @@
 // The only code that changes or stores a watch. Every other stage gets it read-only and returns values.
-import fs from "node:fs";
 import type { WorkContext } from "../../../src/context.ts";
 import { bootId } from "../../../src/os/process-identity.ts";
-import { writeState } from "../../../src/os/versioned.ts";
 import { applyOpinion } from "../apply/apply.ts";
 import { NOT_JUDGED, rankFindings, refusalFinding } from "../judge/finding.ts";
 import { seekOpinion } from "../judge/model.ts";
 import type { Observation } from "../judge/observation.ts";
 import { type Cycle, renderBrief, renderCycle } from "../report/cycle.ts";
 import { tallyCycle, writeFinalNote } from "../report/summary.ts";
-import { placesOf } from "./places.ts";
-import { isCancelRequested, saveReport } from "./store.ts";
-import { endReason, isPrivate, sessionLabel, WATCH_FORMAT, type Watch } from "./watch.ts";
+import { dropCancelRequest, isCancelRequested, saveReport, writeWatch } from "./store.ts";
+import { endReason, isPrivate, sessionLabel, type Watch } from "./watch.ts";
 
 interface CycleOptions {
   once?: boolean;
@@ -37,7 +34,7 @@ export class WatchOwner {
 
   /** Stores the watch as newly started, so that an earlier request to cancel it no longer counts. */
   start(): void {
-    this.#dropCancelRequest();
+    dropCancelRequest(this.#context, this.#watch);
     this.#save();
   }
 
@@ -45,7 +42,7 @@ export class WatchOwner {
   obeyCancel(): void {
     if (!isCancelRequested(this.#context, this.#watch)) return;
     this.#save({ ending: this.#watch.ending ?? { reason: "cancelled", atMs: Date.now() } });
-    this.#dropCancelRequest();
+    dropCancelRequest(this.#context, this.#watch);
   }
 
   /** The same in the foreground and in a job: judge, report, act, and decide whether to go on. */
@@ -58,14 +55,14 @@ export class WatchOwner {
     if (opinion) this.#change({ judged: opinion.poll.position, hasUnjudged: false });
     const found = opinion ? [...seen.findings, opinion.finding] : seen.findings;
     const findings = found.length === 0 && seen.delta !== "none" ? [NOT_JUDGED] : rankFindings(found);
-    let cycle: Cycle = { seen, previous, findings, remark, done: [], once };
+    const cycle: Cycle = { seen, previous, findings, remark, done: [], once };
 
-    if (opinion && previous.terms.mode === "apply" && !opinion.finding.tunesSeq) {
+    if (opinion && previous.terms.mode === "apply" && opinion.finding.name !== "seq_tuning_gap") {
       this.#record(cycle);
       if (opinion.finding.proposal) onBrief?.(renderBrief(opinion.finding));
       const onAction = (hash: string) => this.#save({ actionsRun: [...previous.actionsRun, hash] });
-      const { done, refusal } = await applyOpinion({ ...context, watch: this.#watch, opinion, onAction });
-      cycle = { ...cycle, done, refusal, findings: rankFindings([...findings, ...refusalFinding(refusal)]) };
+      Object.assign(cycle, await applyOpinion({ ...context, watch: this.#watch, opinion, onAction }));
+      if (cycle.refusal !== undefined) cycle.findings = rankFindings([...findings, refusalFinding(cycle.refusal)]);
     }
     const reason = isCancelRequested(context, previous) ? "cancelled" : endReason(this.#watch, seen.poll, { once });
     this.#change({ ...tallyCycle(this.#watch, cycle), ending: reason && { reason, atMs: Date.now() } });
@@ -81,8 +78,9 @@ export class WatchOwner {
     await this.#context.notify(event, `${subject}: ${message}`);
   }
 
-  /** Writes the final note if the watch has ended and has something new to say. Gives the note's path. */
+  /** Writes the final note if the watch has ended or been cancelled, and has something new to say. Gives its path. */
   async finish(): Promise<string | undefined> {
+    this.obeyCancel();
     const { noteDue, ending } = this.#watch;
     if (!noteDue || !ending || this.#context.dryRun) return undefined;
     const note = await writeFinalNote(this.#watch, ending.atMs, this.#context);
@@ -110,7 +108,7 @@ export class WatchOwner {
   #countModelCall(previous: Watch): void {
     const run = { ...this.#watch.run, modelCalls: previous.run.modelCalls + 1 };
     this.#change({ run });
-    this.#write({ ...previous, run: { ...run, cycles: previous.run.cycles } });
+    writeWatch(this.#context, { ...previous, run: { ...run, cycles: previous.run.cycles } });
   }
 
   /** The report goes first: after a crash between the two, the next cycle writes over it and nothing is lost. */
@@ -122,22 +120,12 @@ export class WatchOwner {
     this.#save({ lastFinding: findings[0]?.name ?? previous.lastFinding });
   }
 
-  #dropCancelRequest(): void {
-    const { settings, dryRun } = this.#context;
-    if (!dryRun) fs.rmSync(placesOf(settings.llmDir, this.#watch.key).cancel, { force: true });
-  }
-
   #change(changes: Partial<Watch>): void {
     this.#watch = { ...this.#watch, ...changes };
   }
 
   #save(changes: Partial<Watch> = {}): void {
     this.#change(changes);
-    this.#write(this.#watch);
-  }
-
-  #write(watch: Watch): void {
-    const { settings, dryRun } = this.#context;
-    if (!dryRun) writeState(placesOf(settings.llmDir, watch.key).watch, WATCH_FORMAT, watch);
+    writeWatch(this.#context, this.#watch);
   }
 }

@@ -5,34 +5,30 @@ import { UsageError } from "../../../src/base/errors.ts";
 import { shortHash } from "../../../src/base/hash.ts";
 import { expandHome } from "../../../src/base/paths.ts";
 import { listOf } from "../../../src/base/text.ts";
+import { configFolder } from "../../../src/config/config.ts";
 import type { Settings, WorkContext } from "../../../src/context.ts";
 import { realPath } from "../../../src/os/files.ts";
 import { bootId } from "../../../src/os/process-identity.ts";
 import { identifySession } from "../../../src/seq/locate.ts";
 import type { WatchRequest } from "../request.ts";
-import { type Contract, readContract } from "../skill/contract.ts";
+import { readContract } from "../skill/contract.ts";
 import { findSkillFolder, isProtected } from "../skill/lookup.ts";
 import { declaredKey } from "./places.ts";
 import { type Terms, termsSchema, type Watch } from "./watch.ts";
 
 /** Gives the watch as if it had never run. An unknown session is no error here: the first cycle reports it. */
-export async function planWatch(
-  request: WatchRequest,
-  { settings, redact }: WorkContext,
-  driver: Watch["driver"] = "command",
-): Promise<{ watch: Watch; contract: Contract }> {
+export async function planWatch(request: WatchRequest, context: WorkContext, driver: Watch["driver"]): Promise<Watch> {
+  const { settings, redact } = context;
   const isDeclared = driver === "config";
-  const configFolder = settings.configFile ? path.dirname(settings.configFile) : settings.home;
-  const cwd = isDeclared ? configFolder : process.cwd();
+  const cwd = isDeclared ? configFolder(settings) : process.cwd();
   const terms = termsOf(request, settings);
   const target = { query: expandHome(request.session.trim(), settings.home), cwd };
   const session = await identifySession(target, { sources: settings.sources, redact, hideTitles: isDeclared });
   const dir = findSkillFolder(request.skill, { settings, cwd, session, skillsRoot: request.skillsRoot });
-  const contract = readContract(dir);
-  const { alias, explicitOnly } = contract;
+  const { alias, explicitOnly } = readContract(dir);
   // Each mode has its own cursor, so that `apply` can act on what `propose` has already reported.
   const key = shortHash(JSON.stringify([session?.id ?? target.query, realPath(dir), terms.mode]));
-  const watch: Watch = {
+  return {
     key: isDeclared ? declaredKey(settings, request) : key,
     driver,
     target: { ...target, id: session?.id, source: session?.source },
@@ -48,7 +44,6 @@ export async function planWatch(
     actionsRun: [],
     noteDue: false,
   };
-  return { watch, contract };
 }
 
 /** The planned watch, with the cursor and the memory of the stored one. */

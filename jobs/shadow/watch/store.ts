@@ -2,9 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { DAY_MS } from "../../../src/base/duration.ts";
 import type { WorkContext } from "../../../src/context.ts";
-import { listFolder, modifiedMs, writePrivate } from "../../../src/os/files.ts";
+import { listPaths, modifiedMs, removeTree, writePrivate } from "../../../src/os/files.ts";
 import { lockHolder, tryLock } from "../../../src/os/lock.ts";
-import { peekState, readState } from "../../../src/os/versioned.ts";
+import { peekState, readState, writeState } from "../../../src/os/versioned.ts";
 import { listWatchKeys, placesOf } from "./places.ts";
 import { WATCH_FORMAT, type Watch } from "./watch.ts";
 
@@ -27,6 +27,10 @@ export function readWatch({ settings, log, dryRun }: WorkContext, key: string): 
   return readState(placesOf(settings.llmDir, key).watch, WATCH_FORMAT, { warn: log.warn, readOnly: dryRun });
 }
 
+export function writeWatch({ settings, dryRun }: WorkContext, watch: Watch): void {
+  if (!dryRun) writeState(placesOf(settings.llmDir, watch.key).watch, WATCH_FORMAT, watch);
+}
+
 /** Newest first. Changes nothing. */
 export function listWatches(llmDir: string, warn: (message: string) => void): Watch[] {
   const read = (key: string) => readState(placesOf(llmDir, key).watch, WATCH_FORMAT, { warn, readOnly: true }) ?? [];
@@ -38,13 +42,16 @@ export function isCancelRequested({ settings, dryRun }: WorkContext, { key }: Wa
   return !dryRun && fs.existsSync(placesOf(settings.llmDir, key).cancel);
 }
 
+export function dropCancelRequest({ settings, dryRun }: WorkContext, { key }: Watch): void {
+  if (!dryRun) fs.rmSync(placesOf(settings.llmDir, key).cancel, { force: true });
+}
+
 /** Stores the report of the watch's current cycle, and drops the oldest past the limit. */
 export function saveReport({ settings, dryRun }: WorkContext, watch: Watch, report: string): void {
   if (dryRun) return;
   const { reports } = placesOf(settings.llmDir, watch.key);
   writePrivate(path.join(reports, `${String(watch.cycle).padStart(6, "0")}.md`), `${REPORT_HEADER}\n${report}\n`);
-  const names = listFolder(reports).map(({ name }) => name);
-  for (const name of names.sort().slice(0, -MAX_REPORTS)) fs.rmSync(path.join(reports, name), { force: true });
+  for (const file of listPaths(reports).sort().slice(0, -MAX_REPORTS)) fs.rmSync(file, { force: true });
 }
 
 /** Forgets watches that have not been touched for 30 days. */
@@ -62,6 +69,6 @@ export function pruneWatches(llmDir: string): void {
     if (watch?.driver === "detached" && !watch.ending) continue;
     // A declared watch would start again if its end were forgotten.
     const isKept = watch?.driver === "config" && declaredKept++ < MAX_OLD_DECLARED;
-    fs.rmSync(isKept ? places.reports : places.folder, { recursive: true, force: true });
+    removeTree(isKept ? places.reports : places.folder);
   }
 }

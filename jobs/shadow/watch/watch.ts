@@ -11,7 +11,7 @@ import type { StateFormat } from "../../../src/os/versioned.ts";
 import { isSessionExcluded } from "../../../src/seq/locate.ts";
 import { ACTIVITIES, type Poll, STATES } from "../../../src/seq/poll.ts";
 import { positionSchema, targetSchema } from "../../../src/seq/position.ts";
-import { DEFAULT_MAX_DURATION_MS, DEFAULT_MAX_MODEL_CALLS, MODES, UNTIL } from "../request.ts";
+import { DEFAULTS, MODES, UNTIL } from "../request.ts";
 
 const RESTORE_GRACE_MS = 15 * MINUTE_MS;
 
@@ -26,17 +26,6 @@ export const ENDINGS = {
 };
 type EndReason = keyof typeof ENDINGS;
 
-const skillSchema = z.object({
-  /** Its folder's name. */
-  name: z.string(),
-  /** The name in its front matter, which clients may use instead. */
-  alias: z.string().optional(),
-  dir: z.string(),
-  protected: z.boolean(),
-  /** It may be loaded only when the user asks for it. */
-  explicitOnly: z.boolean(),
-});
-
 /** What the user asked for, with the defaults filled in. */
 export const termsSchema = z.object({
   mode: z.enum(MODES).default("propose"),
@@ -46,9 +35,9 @@ export const termsSchema = z.object({
   rawExcerpts: z.boolean().default(false),
   until: z.enum(UNTIL).default("stopped"),
   intervalMs: z.number().optional(),
-  maxDurationMs: z.number().default(DEFAULT_MAX_DURATION_MS),
+  maxDurationMs: z.number().default(DEFAULTS.maxDurationMs),
   maxCycles: z.number().optional(),
-  maxModelCalls: z.number().default(DEFAULT_MAX_MODEL_CALLS),
+  maxModelCalls: z.number().default(DEFAULTS.maxModelCalls),
   keepPolling: z.boolean().default(false),
   validate: z.string().optional(),
   action: z.string().optional(),
@@ -83,7 +72,16 @@ const watchSchema = z.object({
   /** Who runs its cycles: the `shadow` command, any `shadow` job, or the job that declares it. */
   driver: z.enum(["command", "detached", "config"]),
   target: targetSchema,
-  skill: skillSchema,
+  skill: z.object({
+    /** Its folder's name. */
+    name: z.string(),
+    /** The name in its front matter, which clients may use instead. */
+    alias: z.string().optional(),
+    dir: z.string(),
+    protected: z.boolean(),
+    /** It may be loaded only when the user asks for it. */
+    explicitOnly: z.boolean(),
+  }),
   terms: termsSchema,
   /** What the bounds measure. It starts afresh when the user starts the watch again; the cursor does not. */
   run: z.object({ startedMs: z.number(), bootId: z.string(), cycles: z.number(), modelCalls: z.number() }),
@@ -121,7 +119,6 @@ export const WATCH_FORMAT: StateFormat<Watch> = {
 
 /** Only a `WatchOwner` moves a watch on. */
 export type Watch = Immutable<z.infer<typeof watchSchema>>;
-export type Skill = Watch["skill"];
 export type Terms = Watch["terms"];
 export type Memory = z.infer<typeof memorySchema>;
 export type Tally = Watch["findings"];
