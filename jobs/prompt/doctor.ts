@@ -26,7 +26,7 @@ export async function checkPrompt(settings: Settings, options: PromptSettings): 
   const { label, keyVariables, resumeCommand } = agent;
   const folder = options.cwd ?? configFolder(settings);
   const [program = ""] = resumeCommand("");
-  const service = readInstallation(home)?.launch.env;
+  const service = readInstallation(home)?.env;
   const found = findProgram(program, (service ?? process.env).PATH);
   const cwd = abbreviateHome(folder, home);
   const key = service && Object.keys(process.env).find((name) => keyVariables?.test(name));

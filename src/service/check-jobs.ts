@@ -1,5 +1,5 @@
 import { describeError } from "../base/errors.ts";
-import { quoteCommand } from "../base/quote.ts";
+import { quoteWord } from "../base/quote.ts";
 import { plural } from "../base/text.ts";
 import { ago } from "../base/time.ts";
 import { type App, type Config, typeOf } from "../config/config.ts";
@@ -40,12 +40,8 @@ function checkLastRuns(settings: Settings, name: string): Check[] {
   // A reboot cuts a run off now and then, and the next one completes the work.
   if (!last || (bad.length === 1 && last.status === "interrupted")) return [];
   const runs = bad.length === 1 ? "run" : plural(bad.length, "run");
-  const retry = `then try \`${quoteCommand(["agentcron", "run", name])}\`.`;
-  return [
-    fail(
-      `job ${name}`,
-      `Its last ${runs} failed, most recently ${ago(Date.parse(last.startedAt))}: ${last.summary || last.status}`,
-      `Read \`${quoteCommand(["agentcron", "logs", name])}\`, ${last.status === "timeout" ? "raise its `timeout` if it needs longer, " : ""}${retry}`,
-    ),
-  ];
+  const message = `Its last ${runs} failed, most recently ${ago(Date.parse(last.startedAt))}: ${last.summary || last.status}`;
+  const raise = last.status === "timeout" ? "raise its `timeout` if it needs longer, " : "";
+  const fix = `Read \`agentcron logs ${quoteWord(name)}\`, ${raise}then try \`agentcron run ${quoteWord(name)}\`.`;
+  return [fail(`job ${name}`, message, fix)];
 }

@@ -6,7 +6,8 @@ import { type Check, caution, fail, ok } from "../job.ts";
 import { findProgram } from "../os/exec.ts";
 import { readDocument } from "../os/files.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
-import { chooseManager, findServiceFiles, type Installation, readInstallation } from "./installation.ts";
+import { chooseManager, findServiceFiles, readInstallation } from "./installation.ts";
+import type { Launch } from "./launch.ts";
 import type { ServiceManager } from "./manager.ts";
 import { checkVaultFromService } from "./probe.ts";
 
@@ -30,18 +31,15 @@ export async function checkServices(settings: Settings, { canProbe }: { canProbe
     ? checkTicks(manager, installed, settings)
     : fail("timer", `The timer is installed, but stopped or disabled in ${manager.platform}.`, REINSTALL);
   const canStart = programs.status === "ok" && isLoaded;
-  const access = canProbe && canStart ? [await checkVaultFromService(manager, installed.launch, settings)] : [];
+  const access = canProbe && canStart ? [await checkVaultFromService(manager, installed, settings)] : [];
   return [programs, timer, ...checkFiles(manager), ...access, ...(await manager.check())];
 }
 
 async function checkWithoutInstallation(manager: ServiceManager, settings: Settings): Promise<Check> {
-  const name = "timer";
-  const { state, lastTickMs = 0 } = readHeartbeat(settings);
-  if (state === "ticking") {
-    return ok(name, `None is installed, but something else ticked ${ago(lastTickMs)}.`);
-  }
+  const { state, lastTickMs } = readHeartbeat(settings);
+  if (state === "ticking") return ok("timer", `None is installed, but something else ticked ${ago(lastTickMs)}.`);
   const since = state === "quiet" ? `, and the last tick was ${ago(lastTickMs)}` : "";
-  return fail(name, `No timer is installed${since}, so nothing runs by itself.`, await howToStartTicks(manager));
+  return fail("timer", `No timer is installed${since}, so nothing runs by itself.`, await howToStartTicks(manager));
 }
 
 export async function howToStartTicks(manager: ServiceManager): Promise<string> {
@@ -50,15 +48,10 @@ export async function howToStartTicks(manager: ServiceManager): Promise<string> 
     : "Run `agentcron install`.";
 }
 
-function checkPrograms({ launch: { node, executable } }: Installation): Check {
-  const name = "node";
-  if (!findProgram(node)) {
-    return fail(name, `The services start Node from ${node}, which has gone.`, REINSTALL);
-  }
-  if (!fs.existsSync(executable)) {
-    return fail(name, `The services run ${executable}, which has gone.`, REINSTALL);
-  }
-  return ok(name, `The services run ${quoteCommand([node, executable])}.`);
+function checkPrograms({ node, executable }: Launch): Check {
+  if (!findProgram(node)) return fail("node", `The services start Node from ${node}, which has gone.`, REINSTALL);
+  if (!fs.existsSync(executable)) return fail("node", `The services run ${executable}, which has gone.`, REINSTALL);
+  return ok("node", `The services run ${quoteCommand([node, executable])}.`);
 }
 
 /** They still work, so this is only a warning. */
@@ -68,14 +61,13 @@ function checkFiles(manager: ServiceManager): Check[] {
   return isOld ? [caution("service files", message, REINSTALL)] : [];
 }
 
-function checkTicks(manager: ServiceManager, { launch }: Installation, settings: Settings): Check {
-  const name = "timer";
+function checkTicks(manager: ServiceManager, launch: Launch, settings: Settings): Check {
   const { state, lastTickMs } = readHeartbeat(settings);
-  if (state === "ticking" && lastTickMs) return ok(name, `The last tick was ${ago(lastTickMs)}.`);
+  if (state === "ticking") return ok("timer", `The last tick was ${ago(lastTickMs)}.`);
   if (launch.configFile && launch.configFile !== settings.configFile) {
     const message = `The timer runs ${launch.configFile}, not this config.`;
-    return caution(name, message, "Run `agentcron install` here if it should run this one instead.");
+    return caution("timer", message, "Run `agentcron install` here if it should run this one instead.");
   }
   const message = `The timer has gone quiet: ${lastTickMs ? `its last tick was ${ago(lastTickMs)}` : "it has never ticked"}.`;
-  return fail(name, message, `See \`${manager.inspectCommand("tick")}\` for why. ${REINSTALL}`);
+  return fail("timer", message, `See \`${manager.inspectCommand("tick")}\` for why. ${REINSTALL}`);
 }

@@ -3,28 +3,20 @@ import path from "node:path";
 import { Failure } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { quoteCommand, quoteWord } from "../base/quote.ts";
-import { removeInstallRecord } from "../config/install-record.ts";
+import { readInstallRecord, removeInstallRecord, writeInstallRecord } from "../config/install-record.ts";
 import type { Settings } from "../context.ts";
 import { type Check, fail, ok } from "../job.ts";
-import { ifPresent, listFolder } from "../os/files.ts";
+import { ifPresent, listFolder, makeFolder, readDocument, writeAtomic } from "../os/files.ts";
 import { readHeartbeat } from "../runner/heartbeat.ts";
-import {
-  chooseManager,
-  findServiceFiles,
-  installSkills,
-  readInstallation,
-  readSkillHashes,
-  recordInstallation,
-  renderServiceFiles,
-  writeFiles,
-} from "./installation.ts";
+import { chooseManager, findServiceFiles, readInstallation, readSkillHashes } from "./installation.ts";
 import type { Launch } from "./launch.ts";
 import { type ServiceManager, waitFor } from "./manager.ts";
-import { isUsersOwn, planSkills } from "./package-files.ts";
+import { planSkills, renderServiceFiles, type TextFile } from "./package-files.ts";
 import { checkVaultFromService } from "./probe.ts";
 
 /** Vixie cron takes 1,000, which WSL's PATH alone can exceed. */
 const MAX_CRON_CHARS = 980;
+const TOO_LONG_FOR_CRON = "That is too long for cron, so first drop from its PATH what your jobs do not need.";
 
 export type InstallPlan = Awaited<ReturnType<typeof planInstall>>;
 
@@ -58,6 +50,12 @@ export async function planInstall(
   };
 }
 
+/** Whether the file holds text that we did not write: anything but these hashes. */
+function isUsersOwn(file: string, ...ourHashes: (string | undefined)[]): boolean {
+  const content = readDocument(file);
+  return content !== undefined && !ourHashes.includes(shortHash(content));
+}
+
 function withoutManager({ platform }: ServiceManager, { node, executable, configFile, env }: Launch, reason: string) {
   const config = configFile ? ["--config", configFile] : [];
   const variables = Object.entries(env).map(([name, value]) => `${name}=${quoteWord(value)}`);
@@ -67,9 +65,7 @@ function withoutManager({ platform }: ServiceManager, { node, executable, config
     `Keep \`${quoteCommand(["agentcron", "daemon", ...config])}\` running instead, or add this line with \`crontab -e\`:`,
     // To cron, a bare % is a line break.
     `  * * * * * ${tick.replaceAll("%", "\\%")} >/dev/null`,
-    ...(tick.length > MAX_CRON_CHARS
-      ? ["That is too long for cron, so first drop from its PATH what your jobs do not need."]
-      : []),
+    ...(tick.length > MAX_CRON_CHARS ? [TOO_LONG_FOR_CRON] : []),
   ].join("\n");
 }
 
@@ -77,8 +73,10 @@ function withoutManager({ platform }: ServiceManager, { node, executable, config
 export async function install(plan: InstallPlan, settings: Settings): Promise<Check[]> {
   const { manager, launch } = plan;
   const { home } = settings;
+  const { configFile, ...how } = launch;
+  const service = { platform: manager.platform, folder: manager.folder, ...how, skills: readSkillHashes(home) };
   // Recorded first, so that `uninstall` can clear up after an installation that was cut off.
-  recordInstallation(home, { platform: manager.platform, folder: manager.folder, launch });
+  writeInstallRecord(home, { configFile, service });
   writeFiles(plan.serviceFiles);
   installSkills(home, plan.skills);
   await manager.register();
@@ -86,13 +84,28 @@ export async function install(plan: InstallPlan, settings: Settings): Promise<Ch
   return [await startAndAwaitTick(manager, settings), access, ...(await manager.check())];
 }
 
+/** Their hashes are also recorded where there is no service manager, and so no installation. */
+export function installSkills(home: string, files: TextFile[]): void {
+  const record = readInstallRecord(home);
+  const skills = readSkillHashes(home);
+  for (const file of files) skills[file.path] = shortHash(file.content);
+  writeInstallRecord(home, { ...record, service: { ...record?.service, skills } });
+  writeFiles(files);
+}
+
+function writeFiles(files: TextFile[]): void {
+  for (const file of files) {
+    makeFolder(path.dirname(file.path));
+    // Whatever the umask: launchd refuses a file that others can write.
+    writeAtomic(file.path, file.content, { mode: 0o644 });
+  }
+}
+
 async function startAndAwaitTick(manager: ServiceManager, settings: Settings): Promise<Check> {
   const startedMs = Date.now();
   await manager.start();
-  const ticked = await waitFor(
-    () => (readHeartbeat(settings).lastTickMs ?? 0) >= startedMs || undefined,
-    manager.resultDelayMs.tick,
-  );
+  const hasTicked = () => (readHeartbeat(settings).lastTickMs ?? 0) >= startedMs;
+  const ticked = await waitFor(hasTicked, manager.resultDelayMs.tick);
   if (ticked) return ok("timer", `${manager.platform} ran a tick, and will every minute.`);
   const fix = `See \`${manager.inspectCommand("tick")}\`, then run \`agentcron install\` again.`;
   return fail("timer", `${manager.platform} was asked for a tick, but none ran.`, fix);

@@ -51,9 +51,7 @@ export function launchdManager(home: string): ServiceManager {
       await reload("shutdown");
       await reload("tick");
     },
-    async startProbe() {
-      await ask(["launchctl", "kickstart", "-k", target("probe")]);
-    },
+    startProbe: () => ask(["launchctl", "kickstart", "-k", target("probe")]),
     async remove(removeFiles) {
       for (const service of SERVICES) await ask(["launchctl", "bootout", target(service)]);
       removeFiles();

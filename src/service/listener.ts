@@ -6,13 +6,7 @@ import { describeError, EXIT, Failure, UsageError } from "../base/errors.ts";
 import { shutdownAnnounced, systemBusSocket } from "./logind.ts";
 
 /** Posted as a logout begins, while applications still run, and when it can no longer be cancelled. The case is Apple's. */
-const LOGOUT_KEYS = [
-  "shutdownInitiated",
-  "restartinitiated",
-  "sulogoutinitiated",
-  "logoutInitiated",
-  "logoutNoReturn",
-].map((key) => `com.apple.system.loginwindow.${key}`);
+const LOGOUT_KEYS = ["shutdownInitiated", "restartinitiated", "sulogoutinitiated", "logoutInitiated", "logoutNoReturn"];
 const RESTART_DELAY_MS = 10_000;
 const say = (message: string) => process.stderr.write(`${message}\n`);
 
@@ -61,7 +55,7 @@ function watchLoginwindow(onLogout: () => void): () => void {
   let notifyutil: ChildProcess;
   let restart: NodeJS.Timeout | undefined;
   const start = () => {
-    const watches = LOGOUT_KEYS.flatMap((key) => ["-w", key]);
+    const watches = LOGOUT_KEYS.flatMap((key) => ["-w", `com.apple.system.loginwindow.${key}`]);
     notifyutil = spawn("notifyutil", watches, { stdio: ["ignore", "pipe", "inherit"] });
     notifyutil.stdout?.on("data", (output) => String(output).includes("com.apple.") && onLogout());
     notifyutil.on("error", (error) => say(`Cannot hear loginwindow, only SIGTERM: ${error.message}`));

@@ -24,7 +24,7 @@ export interface ServiceManager {
   /** Starts or restarts the timer and the shutdown hook, and asks for a tick now. Never runs the login jobs. */
   start(): Promise<void>;
   /** Asks for one run of `probe-vault` as a service. */
-  startProbe(): Promise<void>;
+  startProbe(): Promise<unknown>;
   /** Stops everything, calling `removeFiles` at the right moment. Runs under way and tmux servers live on. */
   remove(removeFiles: () => void): Promise<void>;
   isTimerLoaded(): Promise<boolean>;
@@ -44,12 +44,12 @@ export async function demand(argv: string[]): Promise<void> {
   if (!answer.ok) throw new Failure(`\`${quoteCommand(argv)}\` failed: ${answer.complaint}`);
 }
 
-/** Waits for what a service that was just started should leave behind. Undefined if it never comes. */
-export async function waitFor<T>(look: () => T | undefined, delayMs: number): Promise<T | undefined> {
+/** Waits for what a service that was just started should leave behind. It gives up after `delayMs`. */
+export async function waitFor<T>(look: () => T, delayMs: number): Promise<T> {
   const deadline = performance.now() + delayMs;
   for (;;) {
     const found = look();
-    if (found !== undefined || performance.now() >= deadline) return found;
+    if (found || performance.now() >= deadline) return found;
     await sleep(POLL_MS);
   }
 }

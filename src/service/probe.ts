@@ -8,7 +8,7 @@ import { shortHash } from "../base/hash.ts";
 import { machinePath } from "../base/paths.ts";
 import { type App, type Config, type Job, typeOf } from "../config/config.ts";
 import type { Settings } from "../context.ts";
-import { type Check, caution, fail, ok } from "../job.ts";
+import { caution, fail, ok } from "../job.ts";
 import { realPath, statIfPresent, writeAtomic } from "../os/files.ts";
 import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
 import { checkVault } from "../vault/vault.ts";
@@ -69,11 +69,7 @@ function tryWriting(vault: string): void {
 }
 
 /** The terminal's half. */
-export async function checkVaultFromService(
-  manager: ServiceManager,
-  launch: Launch,
-  settings: Settings,
-): Promise<Check> {
+export async function checkVaultFromService(manager: ServiceManager, launch: Launch, settings: Settings) {
   const name = "service access";
   const file = reportFile(settings.home);
   fs.rmSync(file, { force: true });

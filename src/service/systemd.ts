@@ -26,10 +26,8 @@ export function systemdManager(folder: string): ServiceManager {
       const { ok, complaint } = await ask(systemctl("show", "--property=Version"));
       return ok ? undefined : complaint;
     },
-    async register() {
-      // By path, which also works when the manager does not share this shell's XDG_CONFIG_HOME.
-      await demand(systemctl("enable", ...units.map((unit) => path.join(folder, unit))));
-    },
+    // By path, which also works when the manager does not share this shell's XDG_CONFIG_HOME.
+    register: () => demand(systemctl("enable", ...units.map((unit) => path.join(folder, unit)))),
     async start() {
       await ask(systemctl("reset-failed", "agentcron-*"));
       await demand(systemctl("restart", TIMER, LISTENER));
@@ -38,9 +36,7 @@ export function systemdManager(folder: string): ServiceManager {
       // Not `start`, which would only join a tick that began under the old files.
       await ask(systemctl("restart", TICK));
     },
-    async startProbe() {
-      await ask(systemctl("start", PROBE));
-    },
+    startProbe: () => ask(systemctl("start", PROBE)),
     async remove(removeFiles) {
       await ask(systemctl("stop", TIMER, TICK, LISTENER));
       await ask(systemctl("disable", ...units));
@@ -62,13 +58,11 @@ async function checkHook(): Promise<Check> {
   const lock = await ask(["systemd-inhibit", "--what=shutdown", "--mode=delay", "--who=agentcron", "true"]);
   if (!lock.ok) {
     const denied = /denied|authenticat|polkit|PolicyKit/i.test(lock.complaint);
-    return fail(
-      name,
-      denied
-        ? `logind refuses this user a delay lock, as it does without polkit (${lock.complaint}).`
-        : `Cannot take a delay lock from logind: ${lock.complaint}.`,
-      `${denied ? "Install polkit (the package is polkitd or polkit)" : "Start systemd-logind"}, then run \`agentcron install\`. Until then, only the periodic snapshot covers a reboot.`,
-    );
+    const message = denied
+      ? `logind refuses this user a delay lock, as it does without polkit (${lock.complaint}).`
+      : `Cannot take a delay lock from logind: ${lock.complaint}.`;
+    const fix = `${denied ? "Install polkit (the package is polkitd or polkit)" : "Start systemd-logind"}, then run \`agentcron install\`. Until then, only the periodic snapshot covers a reboot.`;
+    return fail(name, message, fix);
   }
   for (const unit of [LISTENER, STOP]) {
     if (await isActive(unit)) continue;
