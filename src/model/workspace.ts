@@ -22,9 +22,8 @@ interface WorkspaceOptions {
 
 /** Gives `work` a new folder for one question's programs, so that no project's instructions or settings apply. */
 export async function withWorkspace<T>(options: WorkspaceOptions, work: (workspace: ModelWorkspace) => Promise<T>) {
-  const { name, redact, signal, timeoutMs } = options;
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "agentcron-model-"));
-  const { cwd = folder } = options;
+  const { name, redact, signal, timeoutMs, cwd = folder } = options;
 
   /** `evidence` is the program's own text, so it is redacted and cut. */
   const failure = (what: string, evidence?: string) =>

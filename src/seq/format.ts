@@ -21,11 +21,8 @@ export function formatRows(rows: Row[], format: RowFormat, redact: Redact): stri
   const cellsIn = (columns: string[]) => rows.map((row) => columns.map((column) => text(row[column])));
   if (format === "csv") return [header, ...cellsIn(header)].map((line) => line.map(quoteCsv).join(","));
 
-  const lines = [
-    header,
-    header.map((name) => "-".repeat(name.length)),
-    ...cellsIn(header).map((line) => line.map(oneLine)),
-  ];
+  const underline = header.map((name) => "-".repeat(name.length));
+  const lines = [header, underline, ...cellsIn(header).map((line) => line.map(oneLine))];
   const hasSaid = header.length > MAX_NARROW_FIELDS && header.some((name) => SAID.includes(name));
   if (!hasSaid || fitsTerminal(lines)) return formatTable(lines);
 

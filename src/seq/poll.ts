@@ -2,11 +2,11 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, ifReadable, isExpected } from "../base/errors.ts";
+import type { CatalogOptions } from "../catalog/catalog.ts";
 import type { LiveSessions } from "../live/sessions.ts";
 import { findHolders, isSurelyHeld, type SessionStatus, statusOf, unwrittenStatus } from "../live/status.ts";
-import type { Redact } from "../redact/redactor.ts";
 import { heardBy } from "../sessions/secrets.ts";
-import type { SessionRef, Source } from "../sessions/session.ts";
+import type { SessionRef } from "../sessions/session.ts";
 import { findWorker } from "../sessions/store.ts";
 import { findUnwritten, locateContinuation } from "./locate.ts";
 import type { Position, Target } from "./position.ts";
@@ -14,9 +14,7 @@ import { type Evidence, followTrail } from "./trail.ts";
 
 export { ACTIVITIES, STATES } from "../live/status.ts";
 
-export interface PollOptions {
-  sources: Source[];
-  redact: Redact;
+export interface PollOptions extends CatalogOptions {
   includeWorkers: boolean;
   /** Hears each new event once, in order: the session's, then each worker's. */
   onEvidence(evidence: Evidence, workerId?: string): void;

@@ -1,25 +1,21 @@
 // One streaming pass over a session, feeding whatever a question needs to keep.
 
-import { type SessionStatus, type Subject, statusOf } from "../live/status.ts";
-import type { SessionEvent, SessionFacts } from "../sessions/session.ts";
+import { type Subject, statusOf } from "../live/status.ts";
+import type { SessionEvent } from "../sessions/session.ts";
 import { openSession } from "../sessions/store.ts";
 
 /** What is known only at the end of a pass. */
-export interface Ending {
-  facts: SessionFacts;
-  status: SessionStatus;
-  /** The first and last turn that each rewind abandoned. */
-  rewinds: [number, number][];
-}
+export type Ending = ReturnType<typeof scan>;
 
 export interface Tracker {
   add(event: SessionEvent): void;
   finish?(ending: Ending): void;
 }
 
-export function scan(subject: Subject, trackers: Tracker[]): Ending {
+export function scan(subject: Subject, trackers: Tracker[]) {
   const reader = openSession(subject.ref);
-  const rewinds: Ending["rewinds"] = [];
+  /** The first and last turn that each rewind abandoned. */
+  const rewinds: [number, number][] = [];
   let lastTurn = 0;
   for (const event of reader.events()) {
     if (event.kind === "prompt") lastTurn = event.turn;

@@ -1,5 +1,6 @@
 // Tool calls with their results: finding them in a session, choosing among them and grouping them.
 
+import { getOrMake } from "../base/group.ts";
 import { primaryExecutable } from "../base/shell.ts";
 import type { Subject } from "../live/status.ts";
 import type { Redact } from "../redact/redactor.ts";
@@ -22,6 +23,15 @@ export interface ToolRun {
 }
 
 export type GroupBy = "tool" | "executable" | "command" | "session" | "workdir";
+
+/** What runs are grouped by, and the column in which a search shows it. */
+const GROUPS: Record<GroupBy, { column: string; keyOf(run: ToolRun, redact: Redact): string }> = {
+  tool: { column: "tool_name", keyOf: ({ call }) => call.name },
+  executable: { column: "primary_executable", keyOf: (run, redact) => executableOf(run, redact) ?? run.call.name },
+  command: { column: "command_text", keyOf: ({ call }) => call.command ?? call.name },
+  session: { column: "session_id", keyOf: ({ session }) => session.id },
+  workdir: { column: "workdir", keyOf: ({ call }) => call.cwd ?? "" },
+};
 
 /** Reports each call once: at its result, or at the end of the pass if it has none. */
 export function trackToolRuns({ ref: session }: Subject, report: (run: ToolRun) => void): Tracker {
@@ -57,10 +67,8 @@ function scanRuns(subject: Subject, query: Query, visit: (run: ToolRun) => void)
 }
 
 export function eachRun(query: Query, visit: (run: ToolRun) => void): void {
-  query.eachSession(
-    (subject) => scanRuns(subject, query, visit),
-    () => query.sinceMs ?? 0,
-  );
+  const fromMs = () => query.sinceMs ?? 0;
+  query.eachSession((subject) => scanRuns(subject, query, visit), fromMs);
 }
 
 /** The newest wanted runs as rows, oldest first. */
@@ -74,13 +82,13 @@ export function listRuns(query: Query, toRow: (run: ToolRun) => Row, isWanted = 
 
 /** The busiest groups, busiest first. */
 export function groupRuns(query: Query, groupBy: GroupBy, isWanted = (_run: ToolRun) => true) {
-  const noRuns = { calls: 0, failed: 0, running: 0 };
+  const { column, keyOf } = GROUPS[groupBy];
+  const noRuns = { column, calls: 0, failed: 0, running: 0 };
   const groups = new Map<string, typeof noRuns & { key: string; sessions: Set<string>; durationsMs: number[] }>();
   eachRun(query, (run) => {
     if (!isWanted(run)) return;
-    const key = groupKey(run, groupBy, query.redact);
-    const group = groups.get(key) ?? { ...noRuns, key, sessions: new Set(), durationsMs: [] };
-    groups.set(key, group);
+    const key = keyOf(run, query.redact);
+    const group = getOrMake(groups, key, () => ({ ...noRuns, key, sessions: new Set<string>(), durationsMs: [] }));
     group.calls++;
     group.sessions.add(run.session.id);
     if (run.status === "failed" || run.status === "running") group[run.status]++;
@@ -88,13 +96,6 @@ export function groupRuns(query: Query, groupBy: GroupBy, isWanted = (_run: Tool
   });
   for (const { durationsMs } of groups.values()) durationsMs.sort((a, b) => a - b);
   return [...groups.values()].sort((a, b) => b.calls - a.calls || a.key.localeCompare(b.key)).slice(0, query.limit);
-}
-
-function groupKey(run: ToolRun, groupBy: GroupBy, redact: Redact): string {
-  if (groupBy === "session") return run.session.id;
-  if (groupBy === "workdir") return run.call.cwd ?? "";
-  if (groupBy === "executable") return executableOf(run, redact) ?? run.call.name;
-  return (groupBy === "command" ? run.call.command : undefined) ?? run.call.name;
 }
 
 export function elapsedMs(startMs: number | undefined, endMs: number | undefined): number | undefined {

@@ -1,6 +1,6 @@
 import { shortHash } from "../base/hash.ts";
 import { Cursor } from "../sessions/cursor.ts";
-import type { SessionEvent, SessionFacts, SessionRef, ToolResult } from "../sessions/session.ts";
+import type { SessionEvent, SessionRef, ToolResult } from "../sessions/session.ts";
 import type { Trail } from "./position.ts";
 
 type NamedResult = Extract<SessionEvent, ToolResult> & { name: string; fingerprint: string };
@@ -18,11 +18,7 @@ class EvidenceCursor extends Cursor<Exclude<SessionEvent, { kind: "usage" }>> {
 }
 
 /** Reports what one transcript has gained since `from`. */
-export function followTrail(
-  ref: SessionRef,
-  from: Trail | undefined,
-  report: (evidence: Evidence) => void,
-): { trail: Trail; facts: SessionFacts; shrank: boolean } {
+export function followTrail(ref: SessionRef, from: Trail | undefined, report: (evidence: Evidence) => void) {
   const { cursor, shrank } = openAfter(ref, from);
   const marks = { ...START, ...from };
   const openCalls = new Map(marks.openCalls.map((call) => [call.id, call]));
@@ -46,7 +42,7 @@ export function followTrail(
   const { facts, bookmark } = cursor.reader;
   const { count: reported, ...place } = cursor.place;
   marks.openCalls = [...openCalls.values()].slice(-MAX_OPEN_CALLS);
-  const trail = { ...marks, ...place, reported, bookmark: bookmark(), skippedLines: facts.skippedLines };
+  const trail: Trail = { ...marks, ...place, reported, bookmark: bookmark(), skippedLines: facts.skippedLines };
   return { trail, facts, shrank };
 }
 

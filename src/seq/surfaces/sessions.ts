@@ -36,11 +36,8 @@ export function formatSessions(query: Query, holders: LiveSessions, format: RowF
     .map(sessionRow);
   if (format !== "table") return formatRows(rows, format, query.redact);
   if (!process.stdout.isTTY) return formatRows(rows.map(everydayColumns), format, query.redact);
-  const shown = rows.slice(
-    0,
-    rows.filter(({ state }) => state === "running").length + (query.limit ?? INACTIVE_ON_TERMINAL),
-  );
-  // The end of an id, because some begin with the time.
+  const running = rows.filter(({ state }) => state === "running");
+  const shown = rows.slice(0, running.length + (query.limit ?? INACTIVE_ON_TERMINAL));
   const narrow = shown.map((row) => ({ ...everydayColumns(row), session_id: shortId(String(row.session_id)) }));
   const table = formatRows(narrow, format, query.redact);
   return rows.length > shown.length ? [...table, "Older sessions are left out. For more, add --limit N."] : table;

@@ -1,3 +1,4 @@
+import { sumOf } from "../../base/group.ts";
 import { isWithin } from "../../base/paths.ts";
 import { includesIgnoringCase } from "../../base/text.ts";
 import { isoTime } from "../../base/time.ts";
@@ -18,13 +19,6 @@ export interface SearchOptions {
 
 const DEFAULT_LIMITS = { rows: 50, summary: 20, args: 50 };
 const MAX_ARGUMENT_DEPTH = 8;
-const GROUP_COLUMNS: Record<GroupBy, string> = {
-  tool: "tool_name",
-  executable: "primary_executable",
-  command: "command_text",
-  session: "session_id",
-  workdir: "workdir",
-};
 
 /** Calls newest first, or groups and arguments most frequent first. */
 export function searchTools(unlimited: Query, options: SearchOptions): Row[] {
@@ -34,11 +28,11 @@ export function searchTools(unlimited: Query, options: SearchOptions): Row[] {
   const isWanted = (run: ToolRun) =>
     matchesText(run.call.command ?? run.call.detail, options) && matchesCall(run, options, query.redact);
   if (options.mode === "summary") {
-    return groupRuns(query, options.groupBy, isWanted).map(({ key, calls, sessions, durationsMs }) => ({
-      [GROUP_COLUMNS[options.groupBy]]: key,
+    return groupRuns(query, options.groupBy, isWanted).map(({ column, key, calls, sessions, durationsMs }) => ({
+      [column]: key,
       calls,
       sessions: sessions.size,
-      avg_wall_ms: average(durationsMs),
+      avg_wall_ms: durationsMs.length > 0 ? Math.round(sumOf(durationsMs, Number) / durationsMs.length) : undefined,
       max_wall_ms: durationsMs.at(-1),
     }));
   }
@@ -96,8 +90,4 @@ function redactNamed(argumentPath: string, value: string, redact: Redact): strin
   const start = `"${argumentPath.split(".").at(-1)}": "`;
   const redacted = redact(`${start}${value}"`);
   return redacted.startsWith(start) ? redacted.slice(start.length).replace(/"$/, "") : redacted;
-}
-
-function average(values: number[]): number | undefined {
-  return values.length === 0 ? undefined : Math.round(values.reduce((sum, value) => sum + value) / values.length);
 }
