@@ -1,7 +1,7 @@
 // One streaming pass over a session, feeding whatever a question needs to keep.
 
 import { type Subject, statusOf } from "../live/status.ts";
-import type { SessionEvent } from "../sessions/session.ts";
+import type { SessionEvent, WorkerChange } from "../sessions/session.ts";
 import { openSession } from "../sessions/store.ts";
 
 /** What is known only at the end of a pass. */
@@ -16,14 +16,16 @@ export function scan(subject: Subject, trackers: Tracker[]) {
   const reader = openSession(subject.ref);
   /** The first and last turn that each rewind abandoned. */
   const rewinds: [number, number][] = [];
+  const workerChanges: (SessionEvent & WorkerChange)[] = [];
   let lastTurn = 0;
   for (const event of reader.events()) {
     if (event.kind === "prompt") lastTurn = event.turn;
     if (event.kind === "rewind") rewinds.push([event.fromTurn, lastTurn]);
+    if (event.kind === "worker") workerChanges.push(event);
     for (const tracker of trackers) tracker.add(event);
   }
   const { facts } = reader;
-  const ending = { facts, status: statusOf(subject, facts), rewinds };
+  const ending = { facts, status: statusOf(subject, facts), rewinds, workerChanges };
   for (const tracker of trackers) tracker.finish?.(ending);
   return ending;
 }

@@ -2,48 +2,38 @@ import { oneLine } from "../../base/text.ts";
 import { isoTime } from "../../base/time.ts";
 import type { Subject } from "../../live/status.ts";
 import type { Redact } from "../../redact/redactor.ts";
-import type { SessionRef, WorkerChange } from "../../sessions/session.ts";
+import type { SessionRef } from "../../sessions/session.ts";
 import { findWorker, openSession } from "../../sessions/store.ts";
 import { mergeSessions, type Query, type Row, type TimedRow } from "../query.ts";
-import { scan, type Tracker } from "../scan.ts";
+import { type Ending, scan } from "../scan.ts";
 import type { TurnOptions } from "./turns.ts";
 
 /** A session's own workers, newest first. */
 export function listEdges(query: Query, options: TurnOptions): Row[] {
-  return mergeSessions(query, (subject) => {
-    const edges: TimedRow[] = [];
-    scan(subject, [trackEdges(subject, edges, options)]);
-    return edges;
-  }).reverse();
+  return mergeSessions(query, (subject) => edgesOf(subject, scan(subject, []), options)).reverse();
 }
 
-/** Fills `edges` at the end of the pass. */
-export function trackEdges({ ref }: Subject, edges: TimedRow[], options: TurnOptions = {}): Tracker {
-  const workers = new Map<string, WorkerChange & { timeMs: number | undefined }>();
-  return {
-    add(event) {
-      if (event.kind !== "worker") return;
-      const { name = event.name, role = event.role, model = event.model, timeMs } = workers.get(event.id) ?? event;
-      workers.set(event.id, { ...event, name, role, model, timeMs });
-    },
-    finish({ status }) {
-      for (const worker of workers.values()) {
-        const workerRef = findWorker(ref, worker.id);
-        const row = {
-          parent_session_id: ref.id,
-          worker_session_id: worker.id,
-          agent_nickname: worker.name,
-          agent_role: worker.role,
-          model: worker.model,
-          worker_status: worker.status === "running" && status.state === "stopped" ? "unresolved" : worker.status,
-          spawned_at: isoTime(worker.timeMs),
-          worker_path: workerRef?.path,
-          ...(options.includeTools && { tools_json: workerRef && JSON.stringify(countTools(workerRef)) }),
-        };
-        edges.push({ timeMs: worker.timeMs, row });
-      }
-    },
-  };
+export function edgesOf({ ref }: Subject, { workerChanges, status }: Ending, options: TurnOptions = {}): TimedRow[] {
+  const workers = new Map<string, (typeof workerChanges)[number]>();
+  for (const change of workerChanges) {
+    const { name = change.name, role = change.role, model = change.model, timeMs } = workers.get(change.id) ?? change;
+    workers.set(change.id, { ...change, name, role, model, timeMs });
+  }
+  return [...workers.values()].map((worker) => {
+    const workerRef = findWorker(ref, worker.id);
+    const row = {
+      parent_session_id: ref.id,
+      worker_session_id: worker.id,
+      agent_nickname: worker.name,
+      agent_role: worker.role,
+      model: worker.model,
+      worker_status: worker.status === "running" && status.state === "stopped" ? "unresolved" : worker.status,
+      spawned_at: isoTime(worker.timeMs),
+      worker_path: workerRef?.path,
+      ...(options.includeTools && { tools_json: workerRef && JSON.stringify(countTools(workerRef)) }),
+    };
+    return { timeMs: worker.timeMs, row };
+  });
 }
 
 export function formatDot(edges: Row[], redact: Redact): string[] {

@@ -3,10 +3,10 @@ import { oneLine, plural } from "../../base/text.ts";
 import { isoTime } from "../../base/time.ts";
 import type { Subject } from "../../live/status.ts";
 import type { Redact } from "../../redact/redactor.ts";
-import { type Cell, Newest, type Query, type Row, type TimedRow } from "../query.ts";
+import { type Cell, Newest, type Query, type Row } from "../query.ts";
 import type { Ending } from "../scan.ts";
 import { type ToolRun, trackToolRuns } from "../tool-runs.ts";
-import { trackEdges } from "./graph.ts";
+import { edgesOf } from "./graph.ts";
 import { lifecycleRow } from "./tools.ts";
 import { readTurns, type TurnOptions } from "./turns.ts";
 
@@ -15,9 +15,9 @@ type SessionDetail = ReturnType<typeof readDetail>;
 /** Everything about one session, oldest first. The limit applies to its turns and to its tools. */
 export function readDetail(subject: Subject, query: Query, { includeTools }: TurnOptions) {
   const runs = new Newest<ToolRun>(query.limit, ({ index }) => index);
-  const edges: TimedRow[] = [];
-  const alongside = [trackToolRuns(subject, (run) => runs.add(run)), trackEdges(subject, edges)];
-  const { turns, ending } = readTurns(subject, query, { includeTools }, alongside);
+  const toolTracker = trackToolRuns(subject, (run) => runs.add(run));
+  const { turns, ending } = readTurns(subject, query, { includeTools }, [toolTracker]);
+  const edges = edgesOf(subject, ending);
   const { skippedLines } = ending.facts;
   const session: Row = { ...sessionRow(subject, ending), spawned_worker_count: edges.length };
   return {
