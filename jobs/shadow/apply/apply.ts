@@ -15,21 +15,20 @@ import { sessionLabel, type Watch } from "../watch/watch.ts";
 import { planChanges } from "./edits.ts";
 import { type Proof, tryChanges } from "./undo.ts";
 
-/** `onAction` must store the hash of the `--action` that is about to run. */
-type Context = WorkContext & { watch: Watch; opinion: Opinion; onAction(hash: string): void };
+/** `done` gets what changed or ran. `onAction` must store the hash of the `--action` that is about to run. */
+type Context = WorkContext & { watch: Watch; opinion: Opinion; done: string[]; onAction(hash: string): void };
 
 const COMMAND_TIMEOUT_MS = 5 * MINUTE_MS;
 const OUTPUT_BYTES = 256 * 1024;
 const PROOF_LINES = 3;
 
-export async function applyOpinion(context: Context) {
-  const done: string[] = [];
+/** Gives the refusal, if there is one. So do its steps. */
+export function applyOpinion(context: Context): Promise<string | undefined> {
   const explain = (error: unknown) => clip(context.opinion.clean(describeOrRethrow(error)), TEXT_LENGTH);
-  return { done, refusal: await act(context, done).catch(explain) };
+  return act(context).catch(explain);
 }
 
-/** This and its two steps add to `done`, and give the refusal if there is one. */
-async function act(context: Context, done: string[]): Promise<string | undefined> {
+async function act(context: Context): Promise<string | undefined> {
   const { watch, opinion, signal } = context;
   const { skill, terms } = watch;
   const isReady = opinion.finding.name === "ready_for_target_action";
@@ -39,13 +38,13 @@ async function act(context: Context, done: string[]): Promise<string | undefined
   if ([watch.state, opinion.poll.status.state].includes("unknown")) return "the session's state is unknown";
   if (skill.protected && !terms.validate) return `${skill.name} is protected, and no --validate was given`;
 
-  const edit = () => editSkill(context, done);
+  const edit = () => editSkill(context);
   const refusal = hasEdits ? await withLock(resourceLockFolder(skill.dir), { signal }, edit) : undefined;
-  return isReady && !refusal ? runAction(context, done) : refusal;
+  return isReady && !refusal ? runAction(context) : refusal;
 }
 
-async function editSkill(context: Context, done: string[]): Promise<string | undefined> {
-  const { watch, opinion } = context;
+async function editSkill(context: Context): Promise<string | undefined> {
+  const { watch, opinion, done } = context;
   const { dir } = watch.skill;
   const changes = isCancelRequested(context, watch) ? [] : planChanges(dir, opinion.edits, watch.terms);
   if (changes.length === 0) return;
@@ -55,8 +54,8 @@ async function editSkill(context: Context, done: string[]): Promise<string | und
   done.push(`Edited ${files}. ${proof.text}`);
 }
 
-async function runAction(context: Context, done: string[]): Promise<string | undefined> {
-  const { watch } = context;
+async function runAction(context: Context): Promise<string | undefined> {
+  const { watch, done } = context;
   const { action } = watch.terms;
   if (!action) return "the skill's action is due, and no --action was given";
   if (watch.actionsRun.includes(shortHash(action)) || isCancelRequested(context, watch)) return;

@@ -61,7 +61,7 @@ export class WatchOwner {
       this.#record(cycle);
       if (opinion.finding.proposal) onBrief?.(renderBrief(opinion.finding));
       const onAction = (hash: string) => this.#save({ actionsRun: [...previous.actionsRun, hash] });
-      Object.assign(cycle, await applyOpinion({ ...context, watch: this.#watch, opinion, onAction }));
+      cycle.refusal = await applyOpinion({ ...context, watch: this.#watch, opinion, done: cycle.done, onAction });
       if (cycle.refusal !== undefined) cycle.findings = rankFindings([...findings, refusalFinding(cycle.refusal)]);
     }
     const reason = isCancelRequested(context, previous) ? "cancelled" : endReason(this.#watch, seen.poll, { once });
