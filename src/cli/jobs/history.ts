@@ -8,7 +8,7 @@ import { viewJobState } from "../../runner/job-state.ts";
 import { jobPath } from "../../runner/runner.ts";
 import type { RunnerHost } from "../host.ts";
 import { paint, printJson, printStyled, type Style, warn } from "../terminal.ts";
-import { findJob, runCells } from "./runs.ts";
+import { findJob, namesOf, runCells } from "./runs.ts";
 
 interface ListFlags {
   json?: boolean;
@@ -19,14 +19,14 @@ const LEVEL_STYLES: Record<LogLevel, Style> = { debug: "dim", info: "dim", warn:
 
 export async function history(host: RunnerHost, name: string | undefined, flags: ListFlags): Promise<void> {
   const { settings, jobs } = await host.loadConfig({ dryRun: true });
-  const runs = namesOf(jobs, name).flatMap((job) => viewJobState(settings, job, warn).runs);
+  const runs = namesAsked(jobs, name).flatMap((job) => viewJobState(settings, job, warn).runs);
   const rows = runs.map((run) => ({ item: run, time: run.startedAt, cells: [oneLine(run.trigger), ...runCells(run)] }));
   printNewest(rows, flags, "No runs yet.");
 }
 
 export async function logs(host: RunnerHost, name: string | undefined, flags: ListFlags): Promise<void> {
   const { settings, jobs } = await host.loadConfig({ dryRun: true });
-  const rows = namesOf(jobs, name).flatMap((job) =>
+  const rows = namesAsked(jobs, name).flatMap((job) =>
     readLog(jobPath(settings, job, "logs"), flags.limit).map((entry) => {
       const cells = [job, paint(LEVEL_STYLES[entry.level], entry.level), stripControls(entry.message)];
       return { item: { job, ...entry }, time: entry.time, cells };
@@ -35,8 +35,8 @@ export async function logs(host: RunnerHost, name: string | undefined, flags: Li
   printNewest(rows, flags, "Nothing has been logged.");
 }
 
-function namesOf(jobs: Job[], name: string | undefined): string[] {
-  if (name === undefined) return [...jobs.map((job) => job.name), OWN_NAME];
+function namesAsked(jobs: Job[], name: string | undefined): string[] {
+  if (name === undefined) return [...namesOf(jobs), OWN_NAME];
   return [name === OWN_NAME ? name : findJob(jobs, name).name];
 }
 

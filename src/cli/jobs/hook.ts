@@ -11,7 +11,7 @@ import { hasLoginFired, markLoginFired } from "../../runner/login.ts";
 import { runJobs } from "../../runner/run-job.ts";
 import { OutOfTime, type Runner } from "../../runner/runner.ts";
 import type { RunnerHost } from "../host.ts";
-import { interruptionSignal, STOP_SIGNALS } from "../interruption.ts";
+import { STOP_SIGNALS } from "../interruption.ts";
 import { warn } from "../terminal.ts";
 import { createRunner, type RunFlags, reportRuns } from "./runs.ts";
 import { loadUnattended, recall, type UnattendedConfig } from "./unattended-config.ts";
@@ -19,7 +19,7 @@ import { loadUnattended, recall, type UnattendedConfig } from "./unattended-conf
 export async function login(host: RunnerHost, flags: RunFlags): Promise<void> {
   const loaded = await loadUnattended(host, flags);
   const { settings } = loaded.config;
-  const runner = createRunner(host.app, loaded.config, { ...flags, signal: interruptionSignal() });
+  const runner = createRunner(host.app, loaded.config, flags);
   // A broken config does not use up the boot's login, so it can still fire after the repair.
   const isFirst = flags.dryRun || loaded.error ? !hasLoginFired(settings) : await markLoginFired(settings);
   if (!isFirst) warn("login has already fired since this boot. To run a job now, use `agentcron run`.");
@@ -58,8 +58,7 @@ function runnerWithinBudget(host: RunnerHost, config: Config, flags: RunFlags): 
   const { settings } = config;
   const controller = new AbortController();
   beforeDeadline(settings, windUpMsOf(settings), () => controller.abort(outOfTime(settings)));
-  const runner = createRunner(host.app, config, { ...flags, signal: controller.signal });
-  return { ...runner, graceMs: windUpMsOf(settings) / 4 };
+  return { ...createRunner(host.app, config, flags, controller.signal), graceMs: windUpMsOf(settings) / 4 };
 }
 
 function beforeDeadline({ shutdownBudgetMs }: Settings, marginMs: number, act: () => void): void {

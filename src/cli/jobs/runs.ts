@@ -32,26 +32,23 @@ export const paintStatus = (status: RunStatus, text: string = status) => paint(S
 export async function run(host: RunnerHost, names: string[], flags: RunFlags): Promise<void> {
   const config = await host.loadConfig(flags);
   const chosen = [...new Set(names)].map((name) => findJob(config.jobs, name));
-  const runner = createRunner(host.app, config, { ...flags, signal: interruptionSignal() });
-  const records = await runJobs(runner, chosen, "manual");
+  const records = await runJobs(createRunner(host.app, config, flags), chosen, "manual");
   reportRuns(records, flags);
   if (records.some(({ status, trigger }) => status === "busy" && trigger === "manual")) process.exitCode ??= EXIT.busy;
 }
 
-export function createRunner(
-  app: App,
-  { settings, jobs }: Config,
-  { dryRun = false, signal }: RunFlags & { signal: AbortSignal },
-): Runner {
-  if (!dryRun) prepareOrWarn(settings.llmDir);
-  return { app, settings, jobs, dryRun, signal, graceMs: GRACE_MS, progress: showProgress, warn };
+export function createRunner(app: App, config: Config, flags: RunFlags, signal = interruptionSignal()): Runner {
+  const { dryRun = false } = flags;
+  if (!dryRun) prepareOrWarn(config.settings.llmDir);
+  return { ...config, app, dryRun, signal, graceMs: GRACE_MS, progress: showProgress, warn };
 }
+
+export const namesOf = (jobs: Job[]) => jobs.map(({ name }) => name);
 
 export function findJob(jobs: Job[], name: string): Job {
   const job = jobs.find((candidate) => candidate.name === name);
   if (job) return job;
-  const names = jobs.map((known) => known.name);
-  const fix = names.length > 0 ? suggest(name, names) : "The config has none.";
+  const fix = jobs.length > 0 ? suggest(name, namesOf(jobs)) : "The config has none.";
   throw new UsageError(`There is no job "${name}". ${fix}`);
 }
 

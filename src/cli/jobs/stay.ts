@@ -21,8 +21,9 @@ export async function stay(host: RunnerHost, flags: TickFlags): Promise<void> {
   const feedWatchdog = startWatchdog();
   const environment = { ...process.env };
   const firstMinute = minuteNow();
-  const stampFoundations = watchFoundations(host);
-  const foundations = stampFoundations();
+  const foundations = listFoundations(host);
+  const stampFoundations = () => ifReadable(() => foundations.map(stampOf).join());
+  const firstStamp = stampFoundations();
   let firstConfig: string | undefined;
 
   for (let minute = firstMinute; !signal.aborted; minute = minuteNow()) {
@@ -38,7 +39,7 @@ export async function stay(host: RunnerHost, flags: TickFlags): Promise<void> {
     while (minuteNow() === minute && !signal.aborted) {
       feedWatchdog();
       await napWithinMinute(signal);
-      if (stampFoundations() === foundations) continue;
+      if (stampFoundations() === firstStamp) continue;
       // The timer found this process running as the minute began, and so has started no tick for it.
       if (minuteNow() !== minute) await tickAfresh();
       return;
@@ -46,18 +47,15 @@ export async function stay(host: RunnerHost, flags: TickFlags): Promise<void> {
   }
 }
 
-/** The stamp that it gives changes with the config file, agentcron, Node or the time zone, also when only a link to one is moved. */
-function watchFoundations(host: RunnerHost): () => string | undefined {
+/** The config, Node, agentcron and the time zone, also by the links that an upgrade may move. */
+function listFoundations(host: RunnerHost): string[] {
   const node = [process.execPath, findProgram(process.argv0, process.env.PATH)];
   const agentcron = [process.argv[1], path.join(import.meta.dirname, "main.js")];
-  const files = new Set([ifReadable(host.locateConfig), ...node, ...agentcron, "/etc/localtime"]);
-  return () => ifReadable(() => [...files].map((file) => file && stampOf(file)).join());
+  return [ifReadable(host.locateConfig), ...node, ...agentcron, "/etc/localtime"].filter((file) => file !== undefined);
 }
 
 /** By the paths that the timer gave, which lead to the new files after an upgrade. */
 function tickAfresh(): Promise<unknown> {
-  return spawnDetached([
-    process.argv0,
-    ...process.argv.slice(1).map((word) => (word === "--stay" ? "--detach" : word)),
-  ]);
+  const words = process.argv.slice(1).map((word) => (word === "--stay" ? "--detach" : word));
+  return spawnDetached([process.argv0, ...words]);
 }

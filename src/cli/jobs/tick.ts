@@ -11,9 +11,8 @@ import { SUPERVISOR_COMMAND } from "../../runner/protocol.ts";
 import { runJobs } from "../../runner/run-job.ts";
 import type { Runner } from "../../runner/runner.ts";
 import { createHost, type RunnerHost } from "../host.ts";
-import { interruptionSignal } from "../interruption.ts";
 import { print, warn } from "../terminal.ts";
-import { createRunner, type RunFlags, reportRuns } from "./runs.ts";
+import { createRunner, namesOf, type RunFlags, reportRuns } from "./runs.ts";
 import { canRunFrom, loadUnattended, recall, type UnattendedConfig } from "./unattended-config.ts";
 
 export interface TickFlags extends RunFlags {
@@ -30,7 +29,7 @@ export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
   const current = recalled?.isCurrent ? recalled : undefined;
   const passed: RunRecord[] = [];
   const findWork = async (loaded: UnattendedConfig, withWork = flags.handedOver ?? []) => {
-    const runner = createRunner(host.app, loaded.config, { ...flags, signal: interruptionSignal() });
+    const runner = createRunner(host.app, loaded.config, flags);
     const jobs = runner.jobs.filter(({ name }) => flags.handedOver?.includes(name) ?? true);
     const due = await findDueJobs(runner, jobs);
     const unseen = due.filter(({ name }) => !withWork.includes(name));
@@ -64,8 +63,6 @@ export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
     print("Nothing is due.");
   if (error) throw error;
 }
-
-const namesOf = (jobs: Job[]) => jobs.map(({ name }) => name);
 
 /** Starts the same tick again, in a session of its own. That one takes the locks and the slots. */
 async function handOver({ app, settings }: Runner, due: Job[], { json, showRuns }: TickFlags): Promise<RunRecord[]> {
