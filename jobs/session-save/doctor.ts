@@ -1,9 +1,8 @@
 import fs from "node:fs";
-import path from "node:path";
 import { agentOf, MODEL_EXAMPLE } from "../../src/agents/registry.ts";
 import { describeSources } from "../../src/agents/sources.ts";
 import { describeError, errorCode, ifReadable, isExpected } from "../../src/base/errors.ts";
-import { abbreviateHome } from "../../src/base/paths.ts";
+import { abbreviateHome, ancestry } from "../../src/base/paths.ts";
 import { listOf, plural, sample } from "../../src/base/text.ts";
 import { type Catalog, openCatalog } from "../../src/catalog/catalog.ts";
 import { createExcluder, directoriesOf } from "../../src/catalog/exclude.ts";
@@ -50,11 +49,10 @@ export async function checkSessionSave(settings: Settings, options: SaveOptions)
 function checkVaultAccess(settings: Settings, ledger: Ledger): Check {
   const name = "vault";
   const shown = abbreviateHome(settings.vault, settings.home);
-  let folder = settings.vault;
+  const folder = ancestry(settings.vault).find(fs.existsSync) ?? settings.vault;
   try {
     checkVault(settings);
     if (ledger.hasNotes) checkHoldsFiles(settings);
-    while (!fs.existsSync(folder)) folder = path.dirname(folder);
     listFolder(folder);
     fs.accessSync(folder, fs.constants.W_OK);
     return ok(name, `${shown} ${folder === settings.vault ? "is writable" : "will be made by the first save"}`);

@@ -18,6 +18,12 @@ export function isWithin(folder: string, file: string): boolean {
   return rest !== ".." && !rest.startsWith("../");
 }
 
+/** The folder, then its parent, and so on to the root. */
+export function ancestry(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestry(parent)];
+}
+
 /** A path under `<llmDir>/agentcron`, which holds everything that users may delete without harm to a note. */
 export function statePath(llmDir: string, ...parts: string[]): string {
   return path.join(llmDir, "agentcron", ...parts);

@@ -61,3 +61,18 @@ export function escapeRegExp(text: string): string {
 export function sample(items: readonly string[]): string {
   return items.slice(0, 3).join("; ") + (items.length > 3 ? `; and ${items.length - 3} more` : "");
 }
+
+/** Swapping two neighbours counts as one edit, since that is the commonest slip. */
+export function editDistance(a: string, b: string): number {
+  const rows: number[][] = [];
+  const at = (i: number, j: number) => rows[i]?.[j] ?? Number.POSITIVE_INFINITY;
+  for (let i = 0; i <= a.length; i++) {
+    const row = [i];
+    rows.push(row);
+    for (let j = 1; j <= b.length; j++) {
+      const swap = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? at(i - 2, j - 2) + 1 : Number.POSITIVE_INFINITY;
+      row.push(Math.min(at(i - 1, j) + 1, at(i, j - 1) + 1, at(i - 1, j - 1) + Number(a[i - 1] !== b[j - 1]), swap));
+    }
+  }
+  return at(a.length, b.length);
+}

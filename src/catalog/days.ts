@@ -42,7 +42,7 @@ export class DayLog {
       this.#fromMs ??= timeMs;
       if (timeMs >= new Date(this.#fromMs).setHours(24, 0, 0, 0)) {
         this.#past.push(this.#describe(this.#fromMs, { ...this.#facts, turnOpen: false }));
-        Object.assign(this.digest.state, { exchanges: [], recap: undefined });
+        this.digest.state.exchanges = [];
         this.#fromMs = timeMs;
       }
     }

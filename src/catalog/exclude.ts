@@ -1,5 +1,4 @@
-import path from "node:path";
-import { inOwnCheckout, isWithin } from "../base/paths.ts";
+import { ancestry, inOwnCheckout, isWithin } from "../base/paths.ts";
 import { realPath } from "../os/files.ts";
 import type { SessionFacts, SessionRef } from "../sessions/session.ts";
 import { findWorker, readFacts, toRef } from "../sessions/store.ts";
@@ -70,9 +69,4 @@ function comparable(file: string): string {
     .normalize("NFC")
     .toLowerCase()
     .replace(/(?<=.)\/+$/, "");
-}
-
-function ancestry(directory: string): string[] {
-  const parent = path.dirname(directory);
-  return parent === directory ? [directory] : [directory, ...ancestry(parent)];
 }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describeError, Failure, ifReadable } from "../base/errors.ts";
-import { expandHome } from "../base/paths.ts";
+import { ancestry, expandHome } from "../base/paths.ts";
 import { ifPresent, statIfPresent } from "../os/files.ts";
 import { ConfigError } from "./config.ts";
 import { installRecordFile, readInstallRecord } from "./install-record.ts";
@@ -70,14 +70,14 @@ function lookingAt<Found>(file: string, fix: string, look: () => Found): Found {
   }
 }
 
-function nearestConfig(folder: string, warn: LookUp["warn"]): string | undefined {
-  const file = configIn(folder);
-  if (file) {
+function nearestConfig(start: string, warn: LookUp["warn"]): string | undefined {
+  for (const folder of ancestry(start)) {
+    const file = configIn(folder);
+    if (!file) continue;
     // A config is code, and anybody can leave one in /tmp.
     const owner = (ifReadable(() => statIfPresent(file)) ?? fs.lstatSync(file)).uid;
     if (owner === 0 || owner === process.getuid?.()) return file;
     warn(`Ignored ${file}, which another user owns. Pass it with --config if you trust it.`);
   }
-  const parent = path.dirname(folder);
-  return parent === folder ? undefined : nearestConfig(parent, warn);
+  return undefined;
 }

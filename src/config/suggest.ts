@@ -1,3 +1,5 @@
+import { editDistance } from "../base/text.ts";
+
 /** The known word that `word` is probably a misspelling of. */
 export function nearest(word: string, known: readonly string[]): string | undefined {
   const typed = simplify(word).slice(0, 100);
@@ -15,19 +17,4 @@ export function suggest(word: string, known: readonly string[]): string {
 
 function simplify(word: string): string {
   return word.toLowerCase().replace(/[\s_-]/g, "");
-}
-
-/** Swapping two neighbours counts as one edit, since that is the commonest slip. */
-function editDistance(a: string, b: string): number {
-  const rows: number[][] = [];
-  const at = (i: number, j: number) => rows[i]?.[j] ?? Number.POSITIVE_INFINITY;
-  for (let i = 0; i <= a.length; i++) {
-    const row = [i];
-    rows.push(row);
-    for (let j = 1; j <= b.length; j++) {
-      const swap = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? at(i - 2, j - 2) + 1 : Number.POSITIVE_INFINITY;
-      row.push(Math.min(at(i - 1, j) + 1, at(i, j - 1) + 1, at(i - 1, j - 1) + Number(a[i - 1] !== b[j - 1]), swap));
-    }
-  }
-  return at(a.length, b.length);
 }

@@ -1,4 +1,5 @@
 // Finds the few places in a text that are worth a closer look, and asks the rules about those alone.
+import { getOrMake } from "../base/group.ts";
 import { escapeRegExp } from "../base/text.ts";
 import { NAME_CLUES, readName } from "./evidence/name.ts";
 import type { ClueRule, NameRule, Rule, Span } from "./rule.ts";
@@ -15,13 +16,7 @@ export function createScanner(rules: readonly Rule[]): (text: string) => Span[] 
   const clues = clueRules.flatMap((rule) => rule.clues).sort((a, b) => b.length - a.length);
   const anyClue = new RegExp(clues.map(escapeRegExp).join("|"), "gi");
   const rulesByClue = new Map<string, ClueRule[]>();
-
-  function rulesFor(found: string): ClueRule[] {
-    const owners =
-      rulesByClue.get(found) ?? clueRules.filter((rule) => rule.clues.some((own) => found.startsWith(own)));
-    rulesByClue.set(found, owners);
-    return owners;
-  }
+  const rulesFor = (found: string) => clueRules.filter((rule) => rule.clues.some((own) => found.startsWith(own)));
 
   return (text) => {
     const spans: Span[] = [];
@@ -33,7 +28,7 @@ export function createScanner(rules: readonly Rule[]): (text: string) => Span[] 
     }
     for (let clue = anyClue.exec(text); clue; clue = anyClue.exec(text)) {
       anyClue.lastIndex = clue.index + 1;
-      for (const rule of rulesFor(clue[0].toLowerCase())) {
+      for (const rule of getOrMake(rulesByClue, clue[0].toLowerCase(), rulesFor)) {
         for (const span of rule.atClue(text, clue.index)) {
           spans.push(span);
           // Every clue deep inside a long secret would otherwise measure it again.

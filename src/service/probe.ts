@@ -5,7 +5,7 @@ import path from "node:path";
 import * as z from "zod";
 import { describeError, errorCode, fullDiskAccessAdvice, tolerate } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
-import { machinePath } from "../base/paths.ts";
+import { ancestry, machinePath } from "../base/paths.ts";
 import { type App, type Config, type Job, typeOf } from "../config/config.ts";
 import type { Settings } from "../context.ts";
 import { caution, fail, ok } from "../job.ts";
@@ -62,8 +62,7 @@ export async function probeVault(home: string, app: App, loadConfig: () => Promi
 
 /** Leaves nothing behind. A vault that does not exist yet is tried where the first save would create it. */
 function tryWriting(vault: string): void {
-  let folder = vault;
-  while (!statIfPresent(folder)) folder = path.dirname(folder);
+  const folder = ancestry(vault).find(statIfPresent) ?? vault;
   fs.readdirSync(folder);
   writeAtomic(path.join(folder, "probe"), "probe\n", { confirm: () => false });
 }

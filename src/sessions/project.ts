@@ -3,6 +3,7 @@
 import os from "node:os";
 import path from "node:path";
 import { ifReadable } from "../base/errors.ts";
+import { getOrMake } from "../base/group.ts";
 import { abbreviateHome, fromRoot, inOwnCheckout, isWithin } from "../base/paths.ts";
 import { oneLine } from "../base/text.ts";
 import { readDocument, statIfPresent } from "../os/files.ts";
@@ -36,10 +37,8 @@ export function projectOf({ cwd, repository }: { cwd?: string; repository?: stri
   const own = inOwnCheckout(cwd);
   const origin = own === cwd ? undefined : projectOf({ cwd: own, repository });
   if (origin) return { name: origin.name, root: cwd.slice(0, -own.length) + origin.root };
-  const key = `${cwd}\0${repository}`;
-  const project = known.get(key) ?? ifReadable(() => findCheckout(cwd)) ?? guessFromPath(cwd, repository);
-  known.set(key, project);
-  return project;
+  const find = () => ifReadable(() => findCheckout(cwd)) ?? guessFromPath(cwd, repository);
+  return getOrMake(known, `${cwd}\0${repository}`, find);
 }
 
 function findCheckout(cwd: string): Project | undefined {

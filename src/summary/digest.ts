@@ -56,11 +56,7 @@ export class Digest {
   /** Not redacted. */
   readonly state: DigestState;
 
-  /** An older stored digest has only the last recap, beside the exchanges. */
-  constructor(saved?: DigestState & { recap?: { text: string; turn: number } }) {
-    const { recap, ...state } = saved ?? { ...noChanges(), opening: [], exchanges: [], checks: [], todo: [] };
-    const summedUp = recap && state.exchanges.findLast(({ turn }) => turn <= recap.turn);
-    if (summedUp) summedUp.recap = recap.text;
+  constructor(state: DigestState = { ...noChanges(), opening: [], exchanges: [], checks: [], todo: [] }) {
     this.state = state;
   }
 

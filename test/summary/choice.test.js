@@ -249,8 +249,10 @@ describe("the result", () => {
     expect(bullet("Result", { prompt: "Do we need Redis?", reply })).toBe(`Result: ${quoted}`);
   });
 
-  test.each(["digest-last-recap.json", "digest-recaps.json"])("is still the recap in the stored %s", (name) => {
-    const saved = JSON.parse(fs.readFileSync(new URL(`../fixtures/stored/session-save/${name}`, import.meta.url)));
+  test("is still the recap in a stored digest", () => {
+    const saved = JSON.parse(
+      fs.readFileSync(new URL("../fixtures/stored/session-save/digest-recaps.json", import.meta.url)),
+    );
     expect(bulletsOf(new Digest(saved), 1)[1]).toBe("Result: “Added a CSV export with streaming.”");
   });
 });

@@ -1,8 +1,10 @@
 // Edits are written to a journal before they are made, so that they can be undone even after a crash.
+
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { Failure, tolerate } from "../../../src/base/errors.ts";
+import { ancestry } from "../../../src/base/paths.ts";
 import type { WorkContext } from "../../../src/context.ts";
 import { makeFolder, readIfPresent, statIfPresent, writeAtomic, writePrivate } from "../../../src/os/files.ts";
 import { readState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
@@ -28,7 +30,7 @@ export async function tryChanges(
   let proof: Proof | undefined;
   try {
     for (const change of changes) {
-      for (let dir = path.dirname(change.file); !fs.existsSync(dir); dir = path.dirname(dir)) newFolders.push(dir);
+      newFolders.push(...ancestry(path.dirname(change.file)).filter((dir) => !fs.existsSync(dir)));
       makeFolder(path.dirname(change.file));
       if (!replace(change.file, change.before, change.after))
         throw new Failure("a file changed while it was being edited");

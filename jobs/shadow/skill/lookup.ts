@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { AGENTS, agentOf } from "../../../src/agents/registry.ts";
 import { UsageError } from "../../../src/base/errors.ts";
-import { abbreviateHome, expandHome } from "../../../src/base/paths.ts";
+import { abbreviateHome, ancestry, expandHome } from "../../../src/base/paths.ts";
 import type { Settings } from "../../../src/context.ts";
 import { listPaths, realPath } from "../../../src/os/files.ts";
 
@@ -75,12 +75,9 @@ function skillRoots({ settings, cwd, skillsRoot, session }: SkillSearch): string
 
 /** Outside a repository, only the directory itself. */
 function upToRepositoryRoot(start: string): string[] {
-  const dirs: string[] = [];
-  for (let dir = start; dir !== path.dirname(dir); dir = path.dirname(dir)) {
-    dirs.push(dir);
-    if (fs.existsSync(path.join(dir, ".git"))) return dirs;
-  }
-  return [start];
+  const dirs = ancestry(start).slice(0, -1);
+  const root = dirs.findIndex((dir) => fs.existsSync(path.join(dir, ".git")));
+  return root < 0 ? [start] : dirs.slice(0, root + 1);
 }
 
 function listSkills(root: string): { folder: string; names: string[] }[] {

@@ -1,15 +1,18 @@
 // A headless run leaves out all that is in a project's .claude folder. That must not go unnoticed where it matters.
+
 import os from "node:os";
 import path from "node:path";
 import { Failure } from "../../base/errors.ts";
 import { asArray, asObject, asString, parseObject } from "../../base/json.ts";
+import { ancestry } from "../../base/paths.ts";
 import { readDocument, realPath, statIfPresent } from "../../os/files.ts";
 
 /** What a project's settings forbid. A rule that asks for approval counts too, since nobody is there to give it. */
 export function readDenyRules(project: string): string[] {
   // In a subfolder Claude also reads the repository's local settings, though not its shared ones.
   const localIn = (folder: string) => path.join(folder, ".claude/settings.local.json");
-  const local = new Set([localIn(project), localIn(repositoryOf(realPath(project)) ?? project)]);
+  const repository = ancestry(realPath(project)).find((folder) => statIfPresent(path.join(folder, ".git")));
+  const local = new Set([localIn(project), localIn(repository ?? project)]);
   return [path.join(project, ".claude/settings.json"), ...local].flatMap((file) => {
     const { deny, ask } = asObject(readSettings(file).permissions);
     return [...asArray(deny), ...asArray(ask)].flatMap((rule) => asString(rule) ?? []);
@@ -20,11 +23,6 @@ export function readSettings(file: string) {
   const settings = parseObject(readDocument(file)?.trim() || "{}");
   if (settings) return settings;
   throw new Failure(`Claude was not started: ${file} is not valid JSON, so its deny rules are unknown.`);
-}
-
-function repositoryOf(folder: string): string | undefined {
-  if (statIfPresent(path.join(folder, ".git"))) return folder;
-  return path.dirname(folder) === folder ? undefined : repositoryOf(path.dirname(folder));
 }
 
 /** Claude would pass such a command to the model as plain text, and the run would look like a good one. */

@@ -4,6 +4,7 @@
 import path from "node:path";
 import { groupBy, sumOf } from "../../base/group.ts";
 import { asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
+import { ancestry } from "../../base/paths.ts";
 import { ifPresent } from "../../os/files.ts";
 import type { Segment } from "../../sessions/appended.ts";
 import { findInHead, readRows } from "../../sessions/rows.ts";
@@ -41,7 +42,8 @@ export function sessionAt(file: string, assumedDir: string): Thread | undefined 
   const described = describeFile(file);
   if (!described || !readMeta(file)) return undefined;
   const rollout = toRollout(described);
-  const dir = homeAbove(file) ?? assumedDir;
+  const folder = ancestry(file).find((above) => SESSION_FOLDERS.includes(path.basename(above)));
+  const dir = folder ? path.dirname(folder) : assumedDir;
   const listed = listThreads(dir, () => {});
   const near = { dir, rollouts: listed[0]?.rollouts ?? [], title: readTitles(dir).get(rollout.threadId) };
   return listed.find(({ files }) => files.includes(file)) ?? toThread([rollout], near);
@@ -157,10 +159,4 @@ function toThread(own: Rollout[], near: Pick<Thread, "dir" | "rollouts" | "title
     modifiedMs: Math.max(...own.map(({ modifiedMs }) => modifiedMs)),
     ...near,
   };
-}
-
-function homeAbove(file: string): string | undefined {
-  const parent = path.dirname(file);
-  if (parent === file) return undefined;
-  return SESSION_FOLDERS.includes(path.basename(parent)) ? path.dirname(parent) : homeAbove(parent);
 }

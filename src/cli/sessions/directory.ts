@@ -2,7 +2,7 @@
 import os from "node:os";
 import path from "node:path";
 import { Failure, ifReadable, UsageError } from "../../base/errors.ts";
-import { expandHome, inOwnCheckout } from "../../base/paths.ts";
+import { ancestry, expandHome, inOwnCheckout } from "../../base/paths.ts";
 import type { KnownSession, KnownSessions } from "../../catalog/known.ts";
 import { listFolder, readDocument, realPath, statIfPresent, workingDirectory } from "../../os/files.ts";
 import { isTrunk, projectOf } from "../../sessions/project.ts";
@@ -12,8 +12,6 @@ import type { StartOptions } from "./start-client.ts";
 
 export const isDirectory = (dir: string) =>
   path.isAbsolute(dir) && ifReadable(() => statIfPresent(dir))?.isDirectory() === true;
-
-const nearestDirectory = (dir: string): string => (isDirectory(dir) ? dir : nearestDirectory(path.dirname(dir)));
 
 /** Undefined if the session names none. */
 export function chooseDirectory(session: KnownSession, { cwd, known, settings }: StartOptions): string | undefined {
@@ -37,7 +35,7 @@ export function chooseDirectory(session: KnownSession, { cwd, known, settings }:
 function findRepository(facts: Partial<SessionFacts> & { cwd: string }, { catalog }: KnownSessions) {
   const { name, root = "" } = projectOf({ ...facts, cwd: inOwnCheckout(facts.cwd) }) ?? {};
   if (!path.isAbsolute(root)) return undefined;
-  const around = projectOf({ cwd: nearestDirectory(root) })?.root;
+  const around = projectOf({ cwd: ancestry(root).find(isDirectory) })?.root;
   if (around && ifReadable(() => statIfPresent(path.join(around, ".git"))) && around !== os.homedir()) return around;
 
   const inside = (dir: string) => (ifReadable(() => listFolder(dir)) ?? []).map((entry) => path.join(dir, entry.name));

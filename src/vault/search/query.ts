@@ -1,7 +1,7 @@
 // A query as it was typed, and the looser ways in which a note may hold each of its words.
 import { stemmer } from "stemmer";
 import { UsageError } from "../../base/errors.ts";
-import { oneLine } from "../../base/text.ts";
+import { editDistance, oneLine } from "../../base/text.ts";
 import { type Matcher, patternOfText } from "./terms.ts";
 
 const MAX_QUERY_CHARS = 500;
@@ -116,14 +116,7 @@ function patternOfTypos(word: string): string {
   return `(?:${first}(?<![A-Za-z][a-z])(?:${later})|${rest.join("")}(?<=\\b([A-Za-z]{0,3})${rest.join("")}))`;
 }
 
-/** A letter is wrong, missing or extra, or two are swapped. */
-function isOneEditApart(a: string, b: string): boolean {
-  let at = 0;
-  while (at < a.length && a[at] === b[at]) at++;
-  const agreeAfter = (inA: number, inB: number) => a.slice(at + inA) === b.slice(at + inB);
-  const isSwap = a[at] === b[at + 1] && a[at + 1] === b[at] && agreeAfter(2, 2);
-  return isSwap || agreeAfter(1, 1) || agreeAfter(1, 0) || agreeAfter(0, 1);
-}
+const isOneEditApart = (a: string, b: string) => Math.abs(a.length - b.length) <= 1 && editDistance(a, b) <= 1;
 
 /** The same few words come again and again, so each is judged once. */
 function matcherOf(source: string, judge?: (found: string) => boolean): Matcher {
