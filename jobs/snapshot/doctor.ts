@@ -1,5 +1,5 @@
 import { agentOf } from "../../src/agents/registry.ts";
-import { describeOrRethrow, ifReadable } from "../../src/base/errors.ts";
+import { ifReadable, tolerate } from "../../src/base/errors.ts";
 import { plural } from "../../src/base/text.ts";
 import type { Settings } from "../../src/context.ts";
 import { type Check, caution, fail, ok } from "../../src/job.ts";
@@ -43,12 +43,10 @@ async function checkTmux(program: string, { sockets }: CaptureOptions): Promise<
 }
 
 function checkMainFile({ llmDir }: Settings): Check[] {
-  try {
-    readSnapshot(mainFile(llmDir));
-    return [];
-  } catch (error) {
-    return [caution("snapshot", describeOrRethrow(error), "Run `agentcron snapshot`")];
-  }
+  const faults: Check[] = [];
+  const complain = (reason: string) => faults.push(caution("snapshot", reason, "Run `agentcron snapshot`"));
+  tolerate(() => readSnapshot(mainFile(llmDir)), complain);
+  return faults;
 }
 
 function checkAgents({ sources }: Settings): Check[] {

@@ -1,7 +1,7 @@
 // Quick looks at the files of a client that may be writing or deleting them just now.
 import { ifReadable } from "../base/errors.ts";
 import { type JsonObject, parseObject } from "../base/json.ts";
-import { listNames, readDocument, readInto, statIfPresent } from "../os/files.ts";
+import { peekText, readInto, statIfPresent } from "../os/files.ts";
 import { findInHead, readRows } from "../sessions/rows.ts";
 
 export const TAIL_BYTES = 64 * 1024;
@@ -18,9 +18,6 @@ export function readStart(file: string): string {
 }
 
 // Each of these finds nothing in what cannot be read.
-export const peekText = (file: string) => ifReadable(() => readDocument(file)) ?? "";
 export const peekObject = (file: string): JsonObject => parseObject(peekText(file)) ?? {};
-export const peekStats = (file: string) => ifReadable(() => statIfPresent(file));
-export const peekNames = (folder: string) => ifReadable(() => listNames(folder)) ?? [];
 export const peekRow = (file: string, isWanted: (row: JsonObject) => unknown) =>
   ifReadable(() => findInHead(file, (row) => (isWanted(row) ? row : undefined)));

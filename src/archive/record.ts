@@ -11,7 +11,7 @@ import { type AgentName, isAgentName } from "../agents/registry.ts";
 import { sumOf } from "../base/group.ts";
 import { asObject, isObject } from "../base/json.ts";
 import { listFolder, readIfPresent } from "../os/files.ts";
-import { decodeState, encodeState, type StateFormat, writeState } from "../os/versioned.ts";
+import { decodeState, encodeState, formatWhere, writeState } from "../os/versioned.ts";
 import { DamagedCopy, type Packed, packedBytes } from "./packed.ts";
 
 const RECORD_NAME = "session.json";
@@ -80,21 +80,17 @@ function isVersion(value: unknown): boolean {
   return staysInside(file) && staysInside(packedPath) && Number.isInteger(bytes) && hasMembers;
 }
 
-const FORMAT: StateFormat<SessionRecord> = {
-  check({ version: _version, ...stored }) {
-    const { id, agent, store, dir, bytes, modifiedMs, parents, files, seen } = stored;
-    const isWhole =
-      [id, dir].every(isText) &&
-      [agent, store].every(isAgentName) &&
-      [bytes, modifiedMs].every(Number.isFinite) &&
-      isObject(seen) &&
-      Array.isArray(parents) &&
-      parents.every(isText) &&
-      Array.isArray(files) &&
-      files.every(isVersion);
-    return isWhole ? (stored as unknown as SessionRecord) : undefined;
-  },
-};
+const FORMAT = formatWhere<SessionRecord>(
+  ({ id, agent, store, dir, bytes, modifiedMs, parents, files, seen }) =>
+    [id, dir].every(isText) &&
+    [agent, store].every(isAgentName) &&
+    [bytes, modifiedMs].every(Number.isFinite) &&
+    isObject(seen) &&
+    Array.isArray(parents) &&
+    parents.every(isText) &&
+    Array.isArray(files) &&
+    files.every(isVersion),
+);
 
 export function sessionFolder(archiveDir: string, { agent, id }: Name): string {
   return path.join(archiveDir, `${agent}@${id.replaceAll("/", "_")}`);

@@ -7,7 +7,7 @@ import path from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { errorCode, Failure, ifReadable, tolerate } from "../base/errors.ts";
 import { groupBy } from "../base/group.ts";
-import { listFolder, makePrivateFolder, removeTree } from "../os/files.ts";
+import { makePrivateFolder, peekNames, removeTree } from "../os/files.ts";
 import { identifyProcess, isAlive } from "../os/process-identity.ts";
 import type { SessionReader, SessionRef, StoredSession } from "../sessions/session.ts";
 import type { Store } from "../sessions/store.ts";
@@ -157,7 +157,7 @@ function writeChunks(file: string, chunks: Iterable<Buffer>): void {
 
 /** What a killed reader left behind is not redacted, so it must not stay. */
 export function removeAbandonedUnpacks(): void {
-  for (const { name } of ifReadable(() => listFolder(os.tmpdir())) ?? []) {
+  for (const name of peekNames(os.tmpdir())) {
     const owner = UNPACKED_NAME.exec(name)?.[1];
     if (owner && !isAlive(owner)) ifReadable(() => removeTree(path.join(os.tmpdir(), name)));
   }

@@ -11,7 +11,7 @@ import { plural } from "../base/text.ts";
 import { localDate } from "../base/time.ts";
 import type { Settings } from "../context.ts";
 import { realPath, writePrivate } from "../os/files.ts";
-import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
+import { formatWhere, peekState, writeState } from "../os/versioned.ts";
 import { chooseDir } from "./location.ts";
 import { listEntries } from "./record.ts";
 
@@ -31,12 +31,9 @@ export interface ArchiveState {
 /** The share of `maxSize` from which `status` warns. */
 const NEARLY_FULL = 0.8;
 
-const FORMAT: StateFormat<ArchiveState> = {
-  check: ({ version: _version, ...stored }) =>
-    typeof stored.createdMs === "number" && isObject(stored.unfitting)
-      ? (stored as unknown as ArchiveState)
-      : undefined,
-};
+const FORMAT = formatWhere<ArchiveState>(
+  (stored) => typeof stored.createdMs === "number" && isObject(stored.unfitting),
+);
 
 const fileIn = (dir: string) => path.join(dir, "agentcron-archive.json");
 

@@ -1,10 +1,10 @@
 import path from "node:path";
 import { AGENT_NAMES, isAgentName } from "../agents/registry.ts";
-import { ifReadable, UsageError } from "../base/errors.ts";
+import { UsageError } from "../base/errors.ts";
 import { fromRoot } from "../base/paths.ts";
 import { listOf } from "../base/text.ts";
 import { describeTime, wasActive } from "../base/time.ts";
-import { readDocument, statIfPresent, workingDirectory } from "../os/files.ts";
+import { peekText, statIfPresent, workingDirectory } from "../os/files.ts";
 import { projectOf } from "../sessions/project.ts";
 import { comparableName } from "../vault/names.ts";
 import type { KnownSession, KnownSessions } from "./known.ts";
@@ -60,7 +60,7 @@ function createFileTest(text: string): (file: string) => boolean {
 
 /** Where there is no transcript, the note's tool lines tell. */
 function editedFilesIn(note: string): string[] {
-  const lines = [...(ifReadable(() => readDocument(note)) ?? "").matchAll(EDIT_LINE)];
+  const lines = [...peekText(note).matchAll(EDIT_LINE)];
   return lines.flatMap(([, files = ""]) => files.replace(/^`+ ?| ?`+$|\\(?=\W|_)/g, "").split(", "));
 }
 

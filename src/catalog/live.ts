@@ -1,11 +1,10 @@
 // The catalog for jobs that look every minute. Listing every session costs more than all the rest of such a look, and
 // reading a long transcript from its start far more, so a staying tick keeps both.
 import { MINUTE_MS } from "../base/duration.ts";
-import { ifReadable } from "../base/errors.ts";
 import type { WorkContext } from "../context.ts";
 import type { LiveSession, LiveSessions } from "../live/sessions.ts";
 import { mayBeLive } from "../live/status.ts";
-import { statIfPresent } from "../os/files.ts";
+import { peekStats } from "../os/files.ts";
 import type { SessionRef } from "../sessions/session.ts";
 import { type Catalog, openCatalog } from "./catalog.ts";
 
@@ -45,12 +44,12 @@ function refresh({ catalog, listedMs, files, activities }: Kept, holders: LiveSe
   });
   if (mayHaveBegun || Math.abs(Date.now() - listedMs) >= LISTING_LASTS_MS) return false;
   return live.every((ref) => {
-    const stats = files.includes(ref) && ifReadable(() => statIfPresent(ref.path));
+    const stats = files.includes(ref) && peekStats(ref.path);
     return stats && Object.assign(ref, { bytes: stats.size, modifiedMs: stats.mtimeMs });
   });
 }
 
 function isOneFile({ path, files, bytes, modifiedMs, copies }: SessionRef): boolean {
-  const stats = ifReadable(() => statIfPresent(path));
+  const stats = peekStats(path);
   return !copies && files.length === 1 && stats?.size === bytes && stats.mtimeMs === modifiedMs;
 }

@@ -9,7 +9,7 @@ import { describeTime, localTime } from "../base/time.ts";
 import type { Settings } from "../context.ts";
 import { whyUnreachable } from "../live/send.ts";
 import type { LiveSession } from "../live/sessions.ts";
-import { peekState, type StateFormat } from "../os/versioned.ts";
+import { formatWhere, peekState } from "../os/versioned.ts";
 import type { Redact } from "../redact/redactor.ts";
 import { projectName } from "../sessions/project.ts";
 import type { SessionFacts } from "../sessions/session.ts";
@@ -37,12 +37,10 @@ export interface Nudges {
   sessions: Record<string, { stopMs: number; promptedMs?: number; times: number; wasRefused?: boolean }>;
 }
 
-export const NUDGES_FORMAT: StateFormat<Nudges> = {
-  check: ({ sinceMs, sessions }) =>
-    typeof sinceMs === "number" && isObject(sessions) && Object.values(sessions).every(isObject)
-      ? ({ sinceMs, sessions } as Nudges)
-      : undefined,
-};
+export const NUDGES_FORMAT = formatWhere<Nudges>(
+  ({ sinceMs, sessions }) =>
+    typeof sinceMs === "number" && isObject(sessions) && Object.values(sessions).every(isObject),
+);
 
 export const nudgesFile = ({ llmDir }: Settings) => statePath(llmDir, "keep-going.json");
 

@@ -3,11 +3,11 @@ import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Jiti, TransformOptions } from "jiti";
-import { Failure, ifReadable, tolerate } from "../base/errors.ts";
+import { Failure, tolerate } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { machinePath } from "../base/paths.ts";
 import { afterAwake } from "../os/awake-timer.ts";
-import { readDocument, writePrivate } from "../os/files.ts";
+import { peekText, readDocument, writePrivate } from "../os/files.ts";
 import { LOAD_LIMIT_MS, stillLoading } from "./config.ts";
 
 export interface ScriptOptions {
@@ -56,7 +56,7 @@ function importedFiles(script: string, jiti: Jiti): Set<string> {
   const files = new Set([script]);
   const links: string[] = [];
   for (const file of files) {
-    const text = ifReadable(() => readDocument(file)) ?? "";
+    const text = peekText(file);
     for (const [, name = ""] of text.matchAll(IMPORT)) {
       // The path as it is written may be a link that an edit points elsewhere.
       if (path.extname(name)) links.push(path.resolve(path.dirname(file), name));

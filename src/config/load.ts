@@ -2,16 +2,13 @@ import path from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { tolerate } from "../base/errors.ts";
 import { type App, type Config, typeOf } from "./config.ts";
-import { CONFIG_EXTENSIONS } from "./locate.ts";
+import { CONFIG_EXTENSIONS, type LookUp } from "./locate.ts";
 import { markOutdated, recallConfig, rememberConfig, type Stamps, stampOf } from "./remembered.ts";
 
-export interface LoadOptions {
+export interface LoadOptions extends Pick<LookUp, "home" | "env" | "warn"> {
   app: App;
-  home: string;
-  env: NodeJS.ProcessEnv;
   /** Writes nothing, not even a cache. */
   readOnly: boolean;
-  warn(message: string): void;
 }
 
 /** Reads and checks a config, or with no file gives the defaults. Throws a `ConfigError`. */

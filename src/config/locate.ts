@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { describeError, Failure, ifReadable } from "../base/errors.ts";
+import { describeError, Failure } from "../base/errors.ts";
 import { ancestry, expandHome } from "../base/paths.ts";
-import { ifPresent, statIfPresent } from "../os/files.ts";
+import { ifPresent, peekStats, statIfPresent } from "../os/files.ts";
 import { ConfigError } from "./config.ts";
 import { installRecordFile, readInstallRecord } from "./install-record.ts";
 
@@ -75,7 +75,7 @@ function nearestConfig(start: string, warn: LookUp["warn"]): string | undefined 
     const file = configIn(folder);
     if (!file) continue;
     // A config is code, and anybody can leave one in /tmp.
-    const owner = (ifReadable(() => statIfPresent(file)) ?? fs.lstatSync(file)).uid;
+    const owner = (peekStats(file) ?? fs.lstatSync(file)).uid;
     if (owner === 0 || owner === process.getuid?.()) return file;
     warn(`Ignored ${file}, which another user owns. Pass it with --config if you trust it.`);
   }

@@ -6,7 +6,7 @@ import type { Holding } from "../agents/client.ts";
 import { AGENTS, agentOf } from "../agents/registry.ts";
 import { ifReadable } from "../base/errors.ts";
 import { getOrMake } from "../base/group.ts";
-import { realPath, statIfPresent } from "../os/files.ts";
+import { peekStats, realPath } from "../os/files.ts";
 import { readProcessTable } from "../os/processes/table.ts";
 import type { Source } from "../sessions/session.ts";
 import type { Server } from "../tmux/panes.ts";
@@ -133,7 +133,7 @@ async function surveySessions(surveyor: Surveyor): Promise<{ live: LiveSession[]
 /** Some clients show their session and activity only in their pane's title, on whichever tmux server they run in. */
 async function findServers(surveyor: Surveyor, dirs: ReadonlySet<string>): Promise<Server[]> {
   const list = async (sockets: string[]) => {
-    const present = sockets.filter((socket) => ifReadable(() => statIfPresent(socket)));
+    const present = sockets.filter((socket) => peekStats(socket));
     return (await surveyor.servers(present, { timeoutMs: 5000 })).servers;
   };
   const known = knownSockets();

@@ -16,10 +16,7 @@ import { withRestoredWait } from "./restored-wait.ts";
 
 const FOOT_LINES = 6;
 
-interface Sighting {
-  agent: string;
-  process: ProcessInfo;
-  launch: Launch;
+interface Sighting extends Pick<Client, "agent" | "process" | "launch"> {
   /** Set if a pid file, a lock or an open transcript shows its folder. */
   dir?: string;
 }

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { errorCode, Failure, UsageError } from "../base/errors.ts";
+import { errorCode, Failure, ifReadable, UsageError } from "../base/errors.ts";
 import { isMisdecoded } from "../base/text.ts";
 
 /** The most that we read of a config, snapshot, skill or model reply. */
@@ -115,6 +115,11 @@ export function listFolder(folder: string): fs.Dirent[] {
 }
 
 export const listNames = (folder: string) => listFolder(folder).map(({ name }) => name);
+
+// Each of these finds nothing in what cannot be read.
+export const peekText = (file: string) => ifReadable(() => readDocument(file)) ?? "";
+export const peekStats = (file: string) => ifReadable(() => statIfPresent(file));
+export const peekNames = (folder: string) => ifReadable(() => listNames(folder)) ?? [];
 
 /** The paths of the entries whose names match. */
 export function listPaths(folder: string, pattern = /./s): string[] {

@@ -23,6 +23,11 @@ export interface ReadStateOptions {
   readOnly?: boolean;
 }
 
+/** A format whose state is all that was stored beside the version, provided that `isWhole` accepts it. */
+export function formatWhere<State>(isWhole: (stored: JsonObject) => boolean): StateFormat<State> {
+  return { check: ({ version: _, ...stored }) => (isWhole(stored) ? (stored as State) : undefined) };
+}
+
 export const versionOf = <Stored>({ migrations = [] }: Versioned<Stored>) => migrations.length + 1;
 
 /** Brings a stored value up to date. Undefined if it is damaged. `owner` names where it was stored. */

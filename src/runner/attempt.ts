@@ -4,7 +4,7 @@ import { formatDuration } from "../base/duration.ts";
 import { describeError } from "../base/errors.ts";
 import { configFolder, type Job, typeOf } from "../config/config.ts";
 import type { JobLog } from "../context.ts";
-import type { Trigger } from "../job.ts";
+import type { JobResult, Trigger } from "../job.ts";
 import { afterAwake } from "../os/awake-timer.ts";
 import type { Lock } from "../os/lock.ts";
 import { followLines, followRows } from "../os/output-lines.ts";
@@ -14,12 +14,10 @@ import type { JobState, RunStatus } from "./job-state.ts";
 import { WORKER_COMMAND, type WorkerEnding, type WorkerMessage, type WorkOrder } from "./protocol.ts";
 import { jobPath, OutOfTime, type Runner } from "./runner.ts";
 
-export interface Outcome {
+export interface Outcome extends Pick<JobResult, "remark" | "state"> {
   status: RunStatus;
   /** Not yet redacted. */
   summary: string;
-  remark?: string;
-  state?: unknown;
   /** See `PartialFailure`. */
   isPartial?: boolean;
 }

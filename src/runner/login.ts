@@ -2,12 +2,10 @@ import type { Settings } from "../context.ts";
 import { modifiedMs } from "../os/files.ts";
 import { withLock } from "../os/lock.ts";
 import { bootId, bootTimeMs, UNKNOWN_BOOT } from "../os/process-identity.ts";
-import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
+import { formatWhere, peekState, writeState } from "../os/versioned.ts";
 import { configPath } from "./runner.ts";
 
-const FORMAT: StateFormat<{ bootId: string }> = {
-  check: (stored) => (typeof stored.bootId === "string" ? { bootId: stored.bootId } : undefined),
-};
+const FORMAT = formatWhere<{ bootId: string }>((stored) => typeof stored.bootId === "string");
 
 export function hasLoginFired(settings: Settings): boolean {
   const file = configPath(settings, "login.json");

@@ -5,7 +5,7 @@ import { listOf } from "../base/text.ts";
 import { describeTime } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
 import { withLock } from "../os/lock.ts";
-import { readState, type StateFormat, writeState } from "../os/versioned.ts";
+import { formatWhere, readState, writeState } from "../os/versioned.ts";
 import { configPath, type Runner } from "./runner.ts";
 
 /** Without `app`, no job counts as protective. */
@@ -23,10 +23,9 @@ interface Pauses {
 
 const NONE: Pauses = { jobs: {}, othersMs: 0 };
 const isTime = (ms: unknown) => typeof ms === "number" && ms >= 0 && ms <= FOR_GOOD_MS;
-const FORMAT: StateFormat<Pauses> = {
-  check: ({ jobs, othersMs }) =>
-    isObject(jobs) && [othersMs, ...Object.values(jobs)].every(isTime) ? ({ jobs, othersMs } as Pauses) : undefined,
-};
+const FORMAT = formatWhere<Pauses>(
+  ({ jobs, othersMs }) => isObject(jobs) && [othersMs, ...Object.values(jobs)].every(isTime),
+);
 
 /** Undefined if the job is not paused. */
 export function pausedUntilMs(reader: Reader, job: Pick<Job, "name" | "type">): number | undefined {

@@ -5,7 +5,7 @@ import { ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { asObject, type JsonObject } from "../base/json.ts";
 import { withFile } from "../os/files.ts";
-import { decodeState, encodeState, type StateFormat } from "../os/versioned.ts";
+import { decodeState, encodeState, formatWhere } from "../os/versioned.ts";
 import { EventLog, type TitlePlace } from "./event-log.ts";
 import { isCompressed, readLines } from "./lines.ts";
 import { parseRow, readRows, rowsAfterTear } from "./rows.ts";
@@ -13,9 +13,7 @@ import type { Bookmark, SessionFacts } from "./session.ts";
 import type { Store } from "./store.ts";
 
 /** Its checksum stands in for checking the fields. A bookmark that no migration can serve costs one full read. */
-const BOOKMARK_FORMAT: StateFormat<StoredBookmark> = {
-  check: (stored) => (asObject(stored.facts).usage ? (stored as unknown as StoredBookmark) : undefined),
-};
+const BOOKMARK_FORMAT = formatWhere<StoredBookmark>(({ facts }) => Boolean(asObject(facts).usage));
 const SEAL_BYTES = 512;
 
 interface AppendedFormat<Session, State> {

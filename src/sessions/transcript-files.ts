@@ -1,14 +1,12 @@
 import { listFolder, statIfPresent } from "../os/files.ts";
+import type { StoredSession } from "./session.ts";
 
 export const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
 const TRANSCRIPT_SUFFIX = /\.jsonl(\.zst)?$/i;
 
-export interface TranscriptFile {
-  path: string;
+export interface TranscriptFile extends Pick<StoredSession, "path" | "bytes" | "modifiedMs"> {
   /** The name, less `.jsonl` and `.zst`. */
   stem: string;
-  bytes: number;
-  modifiedMs: number;
 }
 
 export function describeFile(file: string): TranscriptFile | undefined {

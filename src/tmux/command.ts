@@ -1,6 +1,6 @@
 import { Failure, isExpected } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { exec, findProgram } from "../os/exec.ts";
+import { type ExecOptions, exec, findProgram } from "../os/exec.ts";
 
 /** Where Homebrew and MacPorts put tmux. A timer's PATH has neither. */
 const EXTRA_PATH = "/usr/local/bin:/opt/homebrew/bin:/opt/local/bin";
@@ -23,12 +23,9 @@ export class NoServer extends Failure {}
 /** The server took the call and closed it. Either it is exiting, or it is of another tmux version. */
 export class ServerHungUp extends Failure {}
 
-export interface TmuxOptions {
-  timeoutMs?: number;
-  signal?: AbortSignal;
+export interface TmuxOptions extends Pick<ExecOptions, "cwd" | "signal" | "timeoutMs"> {
   /** Changes to the environment, which a server that this call starts passes on to every pane. */
   env?: Record<string, string | undefined>;
-  cwd?: string;
 }
 
 export function findTmux(): string | undefined {

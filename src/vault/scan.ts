@@ -3,7 +3,7 @@ import path from "node:path";
 import { ifReadable, tolerate } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { listFolder, readInto, realPath, statIfPresent } from "../os/files.ts";
-import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
+import { formatWhere, peekState, writeState } from "../os/versioned.ts";
 import { frontmatterOf, plainProperty } from "./frontmatter.ts";
 import { evictedName, isDataless } from "./icloud.ts";
 
@@ -45,10 +45,9 @@ export interface ScanOptions {
 
 type Remembered = Record<string, [stamp: string, identity?: NoteIdentity]>;
 
-const CACHE_FORMAT: StateFormat<{ files: Remembered }> = {
-  check: ({ files }) =>
-    isObject(files) && Object.values(files).every(Array.isArray) ? { files: files as Remembered } : undefined,
-};
+const CACHE_FORMAT = formatWhere<{ files: Remembered }>(
+  ({ files }) => isObject(files) && Object.values(files).every(Array.isArray),
+);
 
 export function emptyIndex(): VaultIndex {
   return { notes: new Map(), lastEntryMs: new Map(), parts: new Map(), reports: [], unreadable: [] };

@@ -4,14 +4,12 @@ import { Failure, ifReadable } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { asNumber, asObject, asString, parseObject } from "../base/json.ts";
 import { statePath } from "../base/paths.ts";
-import { listFolder, readDocument, statIfPresent } from "../os/files.ts";
+import type { Settings } from "../context.ts";
+import { listFolder, peekNames, peekText, statIfPresent } from "../os/files.ts";
 import { resourceLockFolder, withLock } from "../os/lock.ts";
-import { peekState, type StateFormat, writeState } from "../os/versioned.ts";
+import { formatWhere, peekState, writeState } from "../os/versioned.ts";
 
-export interface VaultPlace {
-  vault: string;
-  llmDir: string;
-}
+export type VaultPlace = Pick<Settings, "vault" | "llmDir">;
 
 /** Where Obsidian lists the vaults that it has opened: macOS, Linux, Flatpak, Snap. */
 const OBSIDIAN_FOLDERS = [
@@ -21,9 +19,7 @@ const OBSIDIAN_FOLDERS = [
   "snap/obsidian/current/.config/obsidian",
 ];
 
-const KNOWN_FORMAT: StateFormat<{ vault: string }> = {
-  check: ({ vault }) => (typeof vault === "string" ? { vault } : undefined),
-};
+const KNOWN_FORMAT = formatWhere<{ vault: string }>(({ vault }) => typeof vault === "string");
 
 /** A path in the folder that holds what this machine remembers about one vault. */
 export function vaultStatePath({ vault, llmDir }: VaultPlace, ...parts: string[]): string {
@@ -90,13 +86,13 @@ function vanished(place: VaultPlace, state: "empty" | "missing"): Failure {
 /** The most recently opened first; then vaults that are only synced here, as on a server. */
 export function findVaults(home: string): string[] {
   const opened = OBSIDIAN_FOLDERS.flatMap((folder) => {
-    const text = ifReadable(() => readDocument(path.join(home, folder, "obsidian.json")));
-    return Object.values(asObject(parseObject(text ?? "")?.vaults)).map(asObject);
+    const text = peekText(path.join(home, folder, "obsidian.json"));
+    return Object.values(asObject(parseObject(text)?.vaults)).map(asObject);
   })
     .sort((a, b) => (asNumber(b.ts) ?? 0) - (asNumber(a.ts) ?? 0))
     .flatMap((vault) => asString(vault.path) ?? []);
   const nearby = [home, path.join(home, "Documents")]
-    .flatMap((parent) => (ifReadable(() => listFolder(parent)) ?? []).map(({ name }) => path.join(parent, name)))
+    .flatMap((parent) => peekNames(parent).map((name) => path.join(parent, name)))
     .filter((folder) => fs.existsSync(path.join(folder, ".obsidian")));
   return [...new Set([...opened, ...nearby])].filter((vault) => path.isAbsolute(vault) && fs.existsSync(vault));
 }

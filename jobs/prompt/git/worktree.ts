@@ -9,7 +9,7 @@ import type { Settings, WorkContext } from "../../../src/context.ts";
 import { findHolders } from "../../../src/live/status.ts";
 import { listFolder, listPaths, makePrivateFolder, realPath, removeTree } from "../../../src/os/files.ts";
 import { lockHolder, tryLock, waitForLock } from "../../../src/os/lock.ts";
-import { peekState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
+import { formatWhere, peekState, writeState } from "../../../src/os/versioned.ts";
 import { readPrompt, runCommand } from "../input.ts";
 import { listQueue, newId, type Task } from "../queue/store.ts";
 import { firstLine } from "../wording.ts";
@@ -32,10 +32,7 @@ export interface Worktree {
   saved?: { branch: string; commit: string };
 }
 
-const FORMAT: StateFormat<Worktree> = {
-  check: ({ version: _, ...stored }) =>
-    [stored.top, stored.base].every((field) => typeof field === "string") ? (stored as unknown as Worktree) : undefined,
-};
+const FORMAT = formatWhere<Worktree>(({ top, base }) => typeof top === "string" && typeof base === "string");
 
 const folderOf = ({ llmDir }: Settings, id = "") => statePath(realPath(llmDir), "worktrees", id);
 const read = (folder: string) => peekState(`${folder}/worktree.json`, FORMAT);

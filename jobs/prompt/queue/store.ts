@@ -10,7 +10,7 @@ import { describeTime } from "../../../src/base/time.ts";
 import type { Settings } from "../../../src/context.ts";
 import { ifPresent, listNames, withFile } from "../../../src/os/files.ts";
 import { lockHolder } from "../../../src/os/lock.ts";
-import { type ReadStateOptions, readState, type StateFormat, writeState } from "../../../src/os/versioned.ts";
+import { formatWhere, type ReadStateOptions, readState, writeState } from "../../../src/os/versioned.ts";
 import type { PromptSettings } from "../options.ts";
 
 export interface Task {
@@ -29,12 +29,9 @@ export interface Task {
 type Stored = Task & { atMs: number };
 export type Entry = Stored & { id: string; isStarted: boolean };
 
-const FORMAT: StateFormat<Stored> = {
-  check: ({ version: _, ...stored }) =>
-    isObject(stored.options) && [stored.atMs, stored.timeoutMs].every(Number.isFinite)
-      ? (stored as unknown as Stored)
-      : undefined,
-};
+const FORMAT = formatWhere<Stored>(
+  ({ options, atMs, timeoutMs }) => isObject(options) && [atMs, timeoutMs].every(Number.isFinite),
+);
 
 const folderOf = ({ llmDir }: Settings) => statePath(llmDir, "queue");
 const fileOf = (settings: Settings, id: string, end = "json") => path.join(folderOf(settings), `${id}.${end}`);

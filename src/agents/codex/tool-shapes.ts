@@ -4,12 +4,9 @@ import { fileURLToPath } from "node:url";
 import { asArray, asNumber, asObject, asString, type JsonObject, parseObject } from "../../base/json.ts";
 import { quoteCommand } from "../../base/quote.ts";
 import { detailOf, filesInPatch, textsOf, toolKinds } from "../../sessions/content.ts";
-import type { ToolCall, ToolOutcome } from "../../sessions/session.ts";
+import type { ToolCall, ToolResult } from "../../sessions/session.ts";
 
-export interface Ending {
-  outcome: ToolOutcome;
-  exitCode?: number;
-}
+export type Ending = Pick<ToolResult, "outcome" | "exitCode">;
 
 const SHELL_TOOLS = new Set(["shell", "shell_command", "exec_command", "local_shell", "container.exec"]);
 const TOOL_KINDS = toolKinds({

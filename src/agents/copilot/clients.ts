@@ -2,11 +2,12 @@
 
 import path from "node:path";
 import { asObject, type JsonObject } from "../../base/json.ts";
+import { peekNames, peekStats } from "../../os/files.ts";
 import type { Program } from "../../os/processes/program.ts";
 import type { ProcessTable } from "../../os/processes/table.ts";
 import { asSessionId, type Grammar, parseArguments, words } from "../arguments.ts";
 import type { Client, ClientKind, Holding, Launch } from "../client.ts";
-import { peekNames, peekObject, peekStats, readTail } from "../peek.ts";
+import { peekObject, readTail } from "../peek.ts";
 import { EVENTS_FILE, stateFolder } from "./files.ts";
 
 const GRAMMAR: Grammar = {

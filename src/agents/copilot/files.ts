@@ -2,12 +2,11 @@
 
 import path from "node:path";
 import { asObject, asString, parseJson } from "../../base/json.ts";
-import { listNames, listPaths, modifiedMs } from "../../os/files.ts";
+import { listNames, listPaths, modifiedMs, peekText } from "../../os/files.ts";
 import { findInHead } from "../../sessions/rows.ts";
 import type { StoredSession } from "../../sessions/session.ts";
 import type { Store } from "../../sessions/store.ts";
 import { describeFile, orReport } from "../../sessions/transcript-files.ts";
-import { peekText } from "../peek.ts";
 
 export const EVENTS_FILE = "events.jsonl";
 export const stateFolder = (dir: string) => path.join(dir, "session-state");

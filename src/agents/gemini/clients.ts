@@ -5,11 +5,11 @@ import path from "node:path";
 import { ifReadable } from "../../base/errors.ts";
 import { groupBy } from "../../base/group.ts";
 import { asArray, asObject, asString, parseJson } from "../../base/json.ts";
+import { peekText } from "../../os/files.ts";
 import type { Program } from "../../os/processes/program.ts";
 import { readRows } from "../../sessions/rows.ts";
 import { asSessionId, type Grammar, parseArguments, taking, words } from "../arguments.ts";
 import type { Activity, Client, ClientKind, Holding, Launch } from "../client.ts";
-import { peekText } from "../peek.ts";
 import { type Chat, chatAt, chatFiles, isDocument, projectFolders, rootOfProject, sandboxStoreOf } from "./files.ts";
 
 const GRAMMAR: Grammar = {

@@ -6,11 +6,11 @@ import path from "node:path";
 import { groupBy } from "../../base/group.ts";
 import { shortHash } from "../../base/hash.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
-import { listPaths } from "../../os/files.ts";
+import { listPaths, peekText } from "../../os/files.ts";
 import type { StoredSession } from "../../sessions/session.ts";
 import type { Store } from "../../sessions/store.ts";
 import { describeFile, orReport } from "../../sessions/transcript-files.ts";
-import { peekObject, peekText, readStart } from "../peek.ts";
+import { peekObject, readStart } from "../peek.ts";
 
 const CHAT_NAME = /^session-.*\.jsonl?$/;
 export const ROOT_MARKER = ".project_root";

@@ -1,9 +1,9 @@
 // Tells what a person typed from what the client, a skill or a plugin stored in their name.
 import path from "node:path";
 import { asString, type JsonObject } from "../../base/json.ts";
+import { peekText } from "../../os/files.ts";
 import { isBlank } from "../../sessions/content.ts";
 import type { EventBody, SkillActivation } from "../../sessions/session.ts";
-import { peekText } from "../peek.ts";
 
 /** oh-my-opencode ends the prompts that it sends with this. */
 const PLUGIN_MARK = /<!-- \w+_INTERNAL_INITIATOR -->$/;

@@ -4,7 +4,7 @@ import { type Config, ConfigError, LOAD_LIMIT_MS } from "../../config/config.ts"
 import { loadConfig, loadFallback } from "../../config/load.ts";
 import { endStuckLoad, loadApart, loadWatched } from "../../config/load-apart.ts";
 import { markOutdated, type Remembered, recallConfig } from "../../config/remembered.ts";
-import { readDocument } from "../../os/files.ts";
+import { peekText } from "../../os/files.ts";
 import { redactorOf } from "../../redact/redactor.ts";
 import type { RunnerHost } from "../host.ts";
 
@@ -46,7 +46,7 @@ export function canRunFrom({ settings: { configFile }, jobs }: Config): boolean 
 }
 
 function mayRunCode(file: string): boolean {
-  return /[jt]s$/i.test(file) || Boolean(ifReadable(() => readDocument(file))?.includes("$import"));
+  return /[jt]s$/i.test(file) || peekText(file).includes("$import");
 }
 
 /** The config as it was when last valid, however long ago. Some jobs lack their options. */

@@ -4,14 +4,13 @@ import path from "node:path";
 import { Failure, ifReadable, UsageError } from "../../base/errors.ts";
 import { ancestry, expandHome, inOwnCheckout } from "../../base/paths.ts";
 import type { KnownSession, KnownSessions } from "../../catalog/known.ts";
-import { listFolder, readDocument, realPath, statIfPresent, workingDirectory } from "../../os/files.ts";
+import { peekNames, peekStats, readDocument, realPath, statIfPresent, workingDirectory } from "../../os/files.ts";
 import { isTrunk, projectOf } from "../../sessions/project.ts";
 import type { SessionFacts } from "../../sessions/session.ts";
 import { warn } from "../terminal.ts";
 import type { StartOptions } from "./start-client.ts";
 
-export const isDirectory = (dir: string) =>
-  path.isAbsolute(dir) && ifReadable(() => statIfPresent(dir))?.isDirectory() === true;
+export const isDirectory = (dir: string) => path.isAbsolute(dir) && peekStats(dir)?.isDirectory() === true;
 
 /** Undefined if the session names none. */
 export function chooseDirectory(session: KnownSession, { cwd, known, settings }: StartOptions): string | undefined {
@@ -36,9 +35,9 @@ function findRepository(facts: Partial<SessionFacts> & { cwd: string }, { catalo
   const { name, root = "" } = projectOf({ ...facts, cwd: inOwnCheckout(facts.cwd) }) ?? {};
   if (!path.isAbsolute(root)) return undefined;
   const around = projectOf({ cwd: ancestry(root).find(isDirectory) })?.root;
-  if (around && ifReadable(() => statIfPresent(path.join(around, ".git"))) && around !== os.homedir()) return around;
+  if (around && peekStats(path.join(around, ".git")) && around !== os.homedir()) return around;
 
-  const inside = (dir: string) => (ifReadable(() => listFolder(dir)) ?? []).map((entry) => path.join(dir, entry.name));
+  const inside = (dir: string) => peekNames(dir).map((name) => path.join(dir, name));
   const nearby = [path.dirname(root), path.resolve(root, "../..")].flatMap(inside);
   const used = catalog.listing.sessions.flatMap(
     (ref) => ifReadable(() => projectOf(catalog.describe(ref).facts)?.root) ?? [],

@@ -4,7 +4,7 @@ import path from "node:path";
 import { AGENTS, MODEL_AGENTS } from "../../agents/registry.ts";
 import { defaultSources } from "../../agents/sources.ts";
 import { archiveDirOf, introduceArchive } from "../../archive/location.ts";
-import { describeOrRethrow, Failure, ifReadable, UsageError } from "../../base/errors.ts";
+import { Failure, ifReadable, tolerate, UsageError } from "../../base/errors.ts";
 import { groupBy } from "../../base/group.ts";
 import { abbreviateHome, expandHome } from "../../base/paths.ts";
 import { quoteCommand } from "../../base/quote.ts";
@@ -70,12 +70,9 @@ export async function init(host: RunnerHost, flags: { config?: string; dryRun?: 
 /** Neither `init` nor `install` fails for want of it. */
 export function offerBase(vault: string, dryRun = false): void {
   const shown = short(path.join(vault, BASE_NAME));
-  try {
-    if (!addBase(vault, dryRun)) return;
-    print(dryRun ? `Would write ${shown}` : `Wrote ${shown}, a table of your sessions for Obsidian.`);
-  } catch (error) {
-    print(`Could not write ${shown}. ${describeOrRethrow(error)}`);
-  }
+  const complain = (reason: string) => print(`Could not write ${shown}. ${reason}`);
+  if (!tolerate(() => addBase(vault, dryRun), complain)) return;
+  print(dryRun ? `Would write ${shown}` : `Wrote ${shown}, a table of your sessions for Obsidian.`);
 }
 
 /** Gives the agent that is to write them, if one is installed and the user agrees. */

@@ -4,10 +4,8 @@
 import { agentOf } from "../../agents/registry.ts";
 import { localDate } from "../../base/time.ts";
 import type { NoteOptions } from "../../context.ts";
-import type { Redact } from "../../redact/redactor.ts";
 import { keyOf } from "../../sessions/cursor.ts";
 import { pushBounded } from "../../sessions/recent.ts";
-import type { SessionFacts, SessionRef } from "../../sessions/session.ts";
 import type { NoteStore } from "../../vault/note-store.ts";
 import type { CallEntry, Entry, MarkedCall } from "../feed.ts";
 import { type Layout, placePiece, renderContinuation, renderEntry } from "./blocks.ts";
@@ -34,12 +32,9 @@ import { type RenderContext, renderContextOf, renderMarks, renderToolLine } from
 /** Kept free in each part for its header and its link to the next. */
 const RESERVED_BYTES = 8192;
 
-interface WriterSetup {
+interface WriterSetup extends Pick<Subject, "ref" | "facts" | "redact"> {
   store: NoteStore;
   options: NoteOptions;
-  redact: Redact;
-  ref: SessionRef;
-  facts: SessionFacts;
   note: Note | undefined;
   progress: Progress | undefined;
   /** The session as far as it has been read. */

@@ -5,11 +5,11 @@ import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
 import { getOrMake } from "../../../base/group.ts";
 import { asNumber, asString, type JsonObject } from "../../../base/json.ts";
-import { listPaths, statIfPresent } from "../../../os/files.ts";
+import { listPaths, peekText, statIfPresent } from "../../../os/files.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
 import { asSessionId } from "../../arguments.ts";
 import type { Activity, Role } from "../../client.ts";
-import { peekObject, peekText } from "../../peek.ts";
+import { peekObject } from "../../peek.ts";
 
 const ACTIVITIES = new Map<unknown, Activity>([
   ["busy", "working"],

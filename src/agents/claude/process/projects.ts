@@ -3,9 +3,10 @@ import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
 import { getOrMake } from "../../../base/group.ts";
 import { asObject, asString } from "../../../base/json.ts";
+import { peekNames, peekStats } from "../../../os/files.ts";
 import { describeFile, findTranscripts, type TranscriptFile } from "../../../sessions/transcript-files.ts";
 import { asSessionId } from "../../arguments.ts";
-import { peekNames, peekRow, peekStats, readTail } from "../../peek.ts";
+import { peekRow, readTail } from "../../peek.ts";
 
 /** Longer folder names are cut here and given a hash. */
 const MAX_FOLDER_NAME = 200;

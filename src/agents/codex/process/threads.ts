@@ -4,11 +4,11 @@ import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
 import { asObject, asString, parseJson } from "../../../base/json.ts";
 import { isWithin } from "../../../base/paths.ts";
-import { listPaths, realPath } from "../../../os/files.ts";
+import { listPaths, peekStats, realPath } from "../../../os/files.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
 import { findTranscripts, type TranscriptFile, UUID } from "../../../sessions/transcript-files.ts";
 import type { Client } from "../../client.ts";
-import { peekRow, peekStats, readStart } from "../../peek.ts";
+import { peekRow, readStart } from "../../peek.ts";
 import { type Origin, originOf, readTitles } from "../files.ts";
 
 const LOCK_FOLDER = "thread-writer-locks";

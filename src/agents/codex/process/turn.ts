@@ -1,6 +1,7 @@
 // What the end of a rollout says about the turn in progress. A wait for approval looks just like a running command.
 import { asObject, asString, type JsonObject } from "../../../base/json.ts";
-import { peekStats, readTail, TAIL_BYTES } from "../../peek.ts";
+import { peekStats } from "../../../os/files.ts";
+import { readTail, TAIL_BYTES } from "../../peek.ts";
 
 export interface Turn {
   isOver: boolean;

@@ -8,7 +8,7 @@ import type { KnownSessions } from "../../../catalog/known.ts";
 import { briefIn, currentBriefSource } from "../../../notes/page/header.ts";
 import { RECORD_PROPERTY } from "../../../notes/page/page.ts";
 import { decodeRecord } from "../../../notes/page/record.ts";
-import { readDocument } from "../../../os/files.ts";
+import { peekText } from "../../../os/files.ts";
 import type { Commit } from "../../../summary/changes.ts";
 import { RESULT_LABEL, STOPS } from "../../../summary/digest-bullets.ts";
 import { frontmatterOf, plainProperty } from "../../../vault/frontmatter.ts";
@@ -138,7 +138,7 @@ function describeOpen(day: Partial<Day> | undefined, { layout: { plain, prose } 
 function outcomeOf({ session, days }: Stint, { known, layout }: Teller): string {
   const said = days.findLast(({ outcome }) => outcome)?.outcome;
   const path = known.notes.pathOf(session.id);
-  const text = (path && ifReadable(() => readDocument(path))) ?? "";
+  const text = path ? peekText(path) : "";
   const isDigest = !path || ifReadable(() => briefSourceOf({ path, text })) === "digest";
   const bullets = isDigest && session.transcript && !session.isBehindNote ? [] : briefIn(text).split(/^[-*+] +/m);
   const lines = bullets.flatMap((bullet) => oneLine(known.redact(bullet)) || []);
