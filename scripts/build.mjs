@@ -17,8 +17,11 @@ const SHARED = {
   metafile: true,
 };
 const COMMON_JS = { ...SHARED, format: "cjs", supported: { "dynamic-import": false }, lineLimit: 160 };
-/** What so many `import()`s need is needed by nearly every process, and loads faster as one file than as dozens. */
-const COMMON_CODE = { name: "common", minShareCount: 20 };
+/**
+ * What so many `import()`s need is needed by nearly every process, and loads faster as one file than as dozens.
+ * That does not hold for zod, which only a process that checks a config needs.
+ */
+const COMMON_CODE = { name: "common", minShareCount: 20, test: (id) => !id.includes("/node_modules/zod/") };
 
 const libraries = new Set();
 const parts = await splitOwnCode();
