@@ -21,7 +21,7 @@ const COMMON_JS = { ...SHARED, format: "cjs", supported: { "dynamic-import": fal
  * What so many `import()`s need is needed by nearly every process, and loads faster as one file than as dozens.
  * That does not hold for zod, which only a process that checks a config needs.
  */
-const COMMON_CODE = { name: "common", minShareCount: 20, test: (id) => !id.includes("/node_modules/zod/") };
+const COMMON_CODE = { name: "common", minShareCount: 12, test: (id) => !id.includes("/node_modules/zod/") };
 
 const libraries = new Set();
 const parts = await splitOwnCode();

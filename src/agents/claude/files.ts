@@ -16,15 +16,16 @@ const MAX_WORKER_DEPTH = 3;
 type SiblingTitles = ReturnType<typeof siblingTitlesIn>;
 export type Transcript = StoredSession & { siblingTitles?: SiblingTitles };
 
-export const isWorkerFile = (file: string) => /^agent-(?:\w+|a[\w-]*[0-9a-f]{6})\./.test(path.basename(file));
+// These run for every session of a listing, where `node:path` is slow.
+export const isWorkerFile = (file: string) => /(?:^|\/)agent-(?:\w+|a[\w-]*[0-9a-f]{6})\.[^/]*$/.test(file);
+const folderOf = (file: string) => file.slice(0, file.lastIndexOf("/"));
 
 export function listTranscripts(dir: string, onProblem: (error: unknown) => void): StoredSession[] {
   const projects = path.basename(dir) === "projects" ? dir : path.join(dir, "projects");
   const byFolder = new Map<string, SiblingTitles>();
   return findTranscripts(projects, 1, onProblem).flatMap((file) => {
     if (isWorkerFile(file.path)) return [];
-    const folder = file.path.slice(0, file.path.lastIndexOf("/"));
-    return orReport(onProblem, () => toSession(file, dir, getOrMake(byFolder, folder, siblingTitlesIn)));
+    return orReport(onProblem, () => toSession(file, dir, getOrMake(byFolder, folderOf(file.path), siblingTitlesIn)));
   });
 }
 
@@ -46,7 +47,7 @@ export function findWorkerFile(parent: StoredSession, id: string): StoredSession
 }
 
 export function listWorkerFiles({ id, dir, path: file }: StoredSession): StoredSession[] {
-  const files = findTranscripts(path.join(path.dirname(file), id, "subagents"), MAX_WORKER_DEPTH, (error) => {
+  const files = findTranscripts(`${folderOf(file)}/${id}/subagents`, MAX_WORKER_DEPTH, (error) => {
     throw error;
   });
   return files.filter((worker) => isWorkerFile(worker.path)).map((worker) => toSession(worker, dir));

@@ -69,9 +69,9 @@ type Measuring = WorkContext & Required<Period> & { known: KnownSessions; childr
 function measure(session: KnownSession, measuring: Measuring): Stint {
   const { known, sinceMs, untilMs } = measuring;
   const { transcript, isBehindNote, spans } = session;
-  const times = spans.filter((span) => wasActive([span], measuring)).flat();
-  const fromMs = Math.max(Math.min(...times), sinceMs);
-  const toMs = Math.min(Math.max(...times), untilMs);
+  const within = spans.filter((span) => wasActive([span], measuring));
+  const fromMs = Math.max(Math.min(...within.map((span) => span[0])), sinceMs);
+  const toMs = Math.min(Math.max(...within.map((span) => span[1])), untilMs);
   const all = sharesInTranscript(session, measuring);
   const shares = all.filter(({ timeMs }) => timeMs >= sinceMs && timeMs <= untilMs);
   const isNoted = !transcript || (isBehindNote && wasActive(spans.slice(-1), measuring));
