@@ -131,6 +131,20 @@ describe("tick", () => {
     expect(statuses(await home.json(["tick"], at("2026-05-01T04:21Z")))).toEqual(["ok"]);
   });
 
+  it("loads zod only when it has a config to check", async () => {
+    const home = homeWithJobs({});
+    const recorder = home.write(
+      "record.cjs",
+      `process.on("exit", () => require("fs").writeFileSync("loaded", Object.keys(require.cache).join("\\n")))`,
+    );
+    const loadsZod = async () => {
+      await home.run(["tick"], { preload: `--require ${recorder}` });
+      const parts = home.read("loaded").split("\n");
+      return parts.some((file) => home.read(file).includes("_zod.parse"));
+    };
+    expect([await loadsZod(), await loadsZod()]).toEqual([true, false]);
+  });
+
   it("sets damaged state aside with a warning, and goes on", async () => {
     const home = homeWithJobs({ count: { schedule: "* * * * *", run: COUNT } });
     await home.run(["tick"], at("2026-05-01T04:00Z"));
