@@ -4,7 +4,7 @@ import path from "node:path";
 import { shortHash } from "../base/hash.ts";
 import { copiesOf } from "../catalog/list.ts";
 import type { WorkContext } from "../context.ts";
-import { listFolder } from "../os/files.ts";
+import { listNames } from "../os/files.ts";
 import { readState, type StateFormat, writeState } from "../os/versioned.ts";
 import type { SessionRef } from "../sessions/session.ts";
 import { MIN_GROWING_BYTES } from "../sessions/store.ts";
@@ -46,5 +46,5 @@ export function keepCheckpoints(context: WorkContext, sessions: readonly Session
   const large = sessions.flatMap(copiesOf).filter((ref) => isWorthCheckpoint(ref, { isGrowing: true }));
   const wanted = new Set(large.map(nameOf));
   const folder = folderOf(context);
-  for (const { name } of listFolder(folder)) if (!wanted.has(name)) fs.rmSync(path.join(folder, name), { force: true });
+  for (const name of listNames(folder)) if (!wanted.has(name)) fs.rmSync(path.join(folder, name), { force: true });
 }

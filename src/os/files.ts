@@ -119,7 +119,11 @@ export const listNames = (folder: string) => listFolder(folder).map(({ name }) =
 // Each of these finds nothing in what cannot be read.
 export const peekText = (file: string) => ifReadable(() => readDocument(file)) ?? "";
 export const peekStats = (file: string) => ifReadable(() => statIfPresent(file));
+export const peekModifiedMs = (file: string) => peekStats(file)?.mtimeMs ?? 0;
 export const peekNames = (folder: string) => ifReadable(() => listNames(folder)) ?? [];
+
+/** A relative path is none: it would depend on where we were started. */
+export const isDirectory = (dir: string) => path.isAbsolute(dir) && peekStats(dir)?.isDirectory() === true;
 
 /** The paths of the entries whose names match. */
 export function listPaths(folder: string, pattern = /./s): string[] {

@@ -3,7 +3,7 @@
 import { Worker } from "node:worker_threads";
 import { HOUR_MS, SECOND_MS } from "../base/duration.ts";
 import { machinePath } from "../base/paths.ts";
-import { peekStats } from "../os/files.ts";
+import { peekModifiedMs } from "../os/files.ts";
 
 /** Checks are counted, and not the time between them, so that sleep is no reason to end a tick. */
 const LIMITS = { everyMs: 25 * SECOND_MS, checks: 3 };
@@ -31,5 +31,5 @@ export function startWatchdog(): () => void {
 
 /** The same look would block the next tick too, so for an hour the jobs run without one, each under its timeout. */
 export function wasStuckLately(): boolean {
-  return Math.abs(Date.now() - (peekStats(markerFile())?.mtimeMs ?? 0)) < HOUR_MS;
+  return Math.abs(Date.now() - peekModifiedMs(markerFile())) < HOUR_MS;
 }

@@ -5,7 +5,7 @@ import { AGENTS, agentOf, finalSessionId } from "../../../src/agents/registry.ts
 import { agentDir } from "../../../src/agents/sources.ts";
 import { shortHash } from "../../../src/base/hash.ts";
 import { expandHome } from "../../../src/base/paths.ts";
-import { peekStats, realPath } from "../../../src/os/files.ts";
+import { isDirectory, realPath } from "../../../src/os/files.ts";
 import { currentSocket, socketHere } from "../../../src/tmux/sockets.ts";
 import { captureOutside, captureServer, type Scene } from "../capture.ts";
 import { isAgentRow, isSure, type Row, type Snapshot } from "../document.ts";
@@ -27,13 +27,12 @@ type Verdict = Pick<Step, "reason"> & Partial<Pick<Step, "keepsPane" | "unfinish
 export function createSteps({ rows, captured }: Snapshot, home: string): Step[] {
   return rows.map((row) => {
     const directory = expandHome(row.cwd, home);
-    const exists = path.isAbsolute(directory) && peekStats(directory)?.isDirectory();
     const origin = row.tmux ? [row.tmux.server, row.tmux.pane_id] : row.isOutside ? [row.cwd] : [captured, row.slot];
     return {
       row,
       key: shortHash(JSON.stringify([...origin, row.command])),
       socket: row.tmux ? socketHere(row.tmux.socket) : currentSocket(),
-      directory: exists ? realPath(directory) : undefined,
+      directory: isDirectory(directory) ? realPath(directory) : undefined,
       ...followSession(row, home),
       action: "start",
       reason: "",

@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { AGENTS } from "../../../src/agents/registry.ts";
+import { sumOf } from "../../../src/base/group.ts";
 import type { Settings } from "../../../src/context.ts";
 import { realPath } from "../../../src/os/files.ts";
 import { isInteractiveShell } from "../../../src/os/processes/program.ts";
@@ -89,7 +90,7 @@ function watchForQuiet(): (sight: Sight) => boolean {
   return ({ pane, screen, scene }) => {
     const family = scene.table.family(pane.pid);
     // What a shell spent on its start-up files says nothing about the agent.
-    const cpuMs = family.reduce((total, { argv, cpuMs }) => total + (isInteractiveShell(argv) ? 0 : cpuMs), 0);
+    const cpuMs = sumOf(family, ({ argv, cpuMs }) => (isInteractiveShell(argv) ? 0 : cpuMs));
     // An idle client still ticks over, so only whole tenths of a second count as work.
     const look = `${family.length} ${Math.floor(cpuMs / 100)} ${screen}`;
     if (look !== last.look || family.some(({ state }) => state === "running")) last = { look, sinceMs: Date.now() };

@@ -2,7 +2,7 @@
 
 import path from "node:path";
 import { asObject, type JsonObject } from "../../base/json.ts";
-import { peekNames, peekStats } from "../../os/files.ts";
+import { peekModifiedMs, peekNames, peekStats } from "../../os/files.ts";
 import type { Program } from "../../os/processes/program.ts";
 import type { ProcessTable } from "../../os/processes/table.ts";
 import { asSessionId, type Grammar, parseArguments, words } from "../arguments.ts";
@@ -84,13 +84,12 @@ function identify(dir: string, clients: Client[], table: ProcessTable): Holding[
 
 /** The newest first. Making a lock changes its folder's time, so older folders are not opened. */
 function readLocks(dir: string, sinceMs: number): { id: string; pid: number; modifiedMs: number }[] {
-  const modifiedMsOf = (file: string) => peekStats(file)?.mtimeMs ?? 0;
   return peekNames(stateFolder(dir))
     .flatMap((id) => {
       const folder = path.join(stateFolder(dir), id);
-      return (modifiedMsOf(folder) < sinceMs ? [] : peekNames(folder)).flatMap((name) => {
+      return (peekModifiedMs(folder) < sinceMs ? [] : peekNames(folder)).flatMap((name) => {
         const pid = /^inuse\.(\d+)\.lock$/.exec(name)?.[1];
-        return pid ? { id, pid: Number(pid), modifiedMs: modifiedMsOf(path.join(folder, name)) } : [];
+        return pid ? { id, pid: Number(pid), modifiedMs: peekModifiedMs(path.join(folder, name)) } : [];
       });
     })
     .sort((a, b) => b.modifiedMs - a.modifiedMs);

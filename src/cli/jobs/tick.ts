@@ -33,7 +33,7 @@ export async function tick(host: RunnerHost, flags: TickFlags): Promise<void> {
     const jobs = runner.jobs.filter(({ name }) => flags.handedOver?.includes(name) ?? true);
     const due = await findDueJobs(runner, jobs);
     const unseen = due.filter(({ name }) => !withWork.includes(name));
-    // The looks need every agent's code, which a tick that was handed its work is spared.
+    // A tick that was handed its work has nothing to look at, so it does not load the code for that.
     if (unseen.length === 0) return { ...loaded, runner, due: await keepRunnable(runner, due) };
     const looks = await (await import("../../runner/look.ts")).passQuietJobs(runner, unseen);
     passed.push(...looks.passed);

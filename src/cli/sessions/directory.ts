@@ -4,13 +4,19 @@ import path from "node:path";
 import { Failure, ifReadable, UsageError } from "../../base/errors.ts";
 import { ancestry, expandHome, inOwnCheckout } from "../../base/paths.ts";
 import type { KnownSession, KnownSessions } from "../../catalog/known.ts";
-import { peekNames, peekStats, readDocument, realPath, statIfPresent, workingDirectory } from "../../os/files.ts";
+import {
+  isDirectory,
+  peekNames,
+  peekStats,
+  readDocument,
+  realPath,
+  statIfPresent,
+  workingDirectory,
+} from "../../os/files.ts";
 import { isTrunk, projectOf } from "../../sessions/project.ts";
 import type { SessionFacts } from "../../sessions/session.ts";
 import { warn } from "../terminal.ts";
 import type { StartOptions } from "./start-client.ts";
-
-export const isDirectory = (dir: string) => path.isAbsolute(dir) && peekStats(dir)?.isDirectory() === true;
 
 /** Undefined if the session names none. */
 export function chooseDirectory(session: KnownSession, { cwd, known, settings }: StartOptions): string | undefined {

@@ -11,12 +11,12 @@ import { copiesOf } from "../../catalog/list.ts";
 import type { Settings, WorkContext } from "../../context.ts";
 import { forgetCutOff } from "../../live/outside.ts";
 import { runInTerminal } from "../../os/desktop.ts";
-import { realPath, statIfPresent } from "../../os/files.ts";
+import { isDirectory, realPath, statIfPresent } from "../../os/files.ts";
 import type { SessionRef, Source } from "../../sessions/session.ts";
 import { runTmux } from "../../tmux/command.ts";
 import { currentSocket } from "../../tmux/sockets.ts";
 import { isInteractive, print } from "../terminal.ts";
-import { chooseDirectory, isDirectory } from "./directory.ts";
+import { chooseDirectory } from "./directory.ts";
 
 export interface StartOptions extends WorkContext {
   known: KnownSessions;

@@ -5,7 +5,7 @@ import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
 import { getOrMake } from "../../../base/group.ts";
 import { asNumber, asString, type JsonObject } from "../../../base/json.ts";
-import { listPaths, peekText, statIfPresent } from "../../../os/files.ts";
+import { listPaths, modifiedMs, peekText } from "../../../os/files.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
 import { asSessionId } from "../../arguments.ts";
 import type { Activity, Role } from "../../client.ts";
@@ -50,7 +50,7 @@ function readPidFile(file: string, table: ProcessTable) {
   const live =
     owner?.startTicks && fields.procStart
       ? String(fields.procStart) === owner.startTicks
-      : owner !== undefined && (statIfPresent(file)?.mtimeMs ?? 0) >= owner.startMs - CLOCK_SLACK_MS;
+      : owner !== undefined && modifiedMs(file) >= owner.startMs - CLOCK_SLACK_MS;
   // The user opened it, as with /model, so nobody is being waited for. A turn may be running behind it.
   const hasMenuOpen = fields.status === "waiting" && fields.waitingFor === "dialog open";
   return {

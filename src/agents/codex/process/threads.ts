@@ -4,7 +4,7 @@ import path from "node:path";
 import { ifReadable } from "../../../base/errors.ts";
 import { asObject, asString, parseJson } from "../../../base/json.ts";
 import { isWithin } from "../../../base/paths.ts";
-import { listPaths, peekStats, realPath } from "../../../os/files.ts";
+import { listPaths, peekModifiedMs, realPath } from "../../../os/files.ts";
 import type { ProcessTable } from "../../../os/processes/table.ts";
 import { findTranscripts, type TranscriptFile, UUID } from "../../../sessions/transcript-files.ts";
 import type { Client } from "../../client.ts";
@@ -52,7 +52,7 @@ export class Threads {
       const isLock = suffix === "lock";
       // The sessions folder may be a link to elsewhere, but another home's lock is not ours.
       if (isLock && !isWithin(home, realPath(file))) continue;
-      (isLock ? lockedMs : writtenMs).set(id, peekStats(file)?.mtimeMs ?? 0);
+      (isLock ? lockedMs : writtenMs).set(id, peekModifiedMs(file));
       if (!isLock) this.#openRollouts.set(id, file);
       if (client.launch.role !== "daemon") this.taken.add(id);
     }
